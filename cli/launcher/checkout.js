@@ -1,0 +1,43 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const root = join(import.meta.dirname, "..", "..");
+
+/** In a checkout, installs and builds whatever is missing or stale. An installed package comes built. */
+export function prepareCheckout() {
+  if (!existsSync(join(root, "scripts", "build.ts"))) return;
+  const lock = readFileSync(join(root, "package-lock.json"));
+  refresh("node_modules/.installed", lock, "Installing packages", "npm", ["ci", "--include=dev", "--no-audit"]);
+  refresh("dist/.built", sourceTimes(), "Building", process.execPath, ["scripts/build.ts"]);
+}
+
+function sourceTimes() {
+  const sources = ["functions", "shared", "cli", "scripts"].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
+  );
+  return [...sources, "package.json", "package-lock.json", "wrangler.toml"]
+    .map((path) => `${path} ${statSync(join(root, path)).mtimeMs}`)
+    .join("\n");
+}
+
+/**
+ * Runs a command, unless its stamp file shows that it last ran on these inputs.
+ * @param {string} stampFile
+ * @param {string | Uint8Array} inputs
+ * @param {string} label
+ * @param {string} command
+ * @param {string[]} args
+ */
+function refresh(stampFile, inputs, label, command, args) {
+  const path = join(root, stampFile);
+  const stamp = createHash("sha256").update(inputs).digest("hex");
+  if (existsSync(path) && readFileSync(path, "utf8") === stamp) return;
+  console.error(`${label}…`);
+  if (spawnSync(command, args, { cwd: root, stdio: ["ignore", 2, 2] }).status !== 0) {
+    console.error(`${label} failed. Mend the error above, then run this again.`);
+    process.exit(1);
+  }
+  writeFileSync(path, stamp);
+}
