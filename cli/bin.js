@@ -7,7 +7,11 @@ if (nodeIsRecent()) {
   prepareCheckout();
   // npm runs scripts in the package's folder, but paths are meant from where the command was typed.
   const { INIT_CWD, npm_package_name } = process.env;
-  if (INIT_CWD && npm_package_name === "bondpad" && /^(start|bondpad)$/.test(process.env.npm_lifecycle_event ?? "")) {
+  if (
+    INIT_CWD &&
+    npm_package_name === "bondpad" &&
+    /^(start|bondpad)$/.test(process.env.npm_lifecycle_event ?? "")
+  ) {
     process.chdir(INIT_CWD);
   }
   await import(new URL("../dist/cli/main.js", import.meta.url).href);

@@ -9,7 +9,11 @@ export const root = join(import.meta.dirname, "..", "..");
 export function prepareCheckout() {
   if (!existsSync(join(root, "scripts", "build.ts"))) return;
   const lock = readFileSync(join(root, "package-lock.json"));
-  refresh("node_modules/.installed", lock, "Installing packages", "npm", ["ci", "--include=dev", "--no-audit"]);
+  refresh("node_modules/.installed", lock, "Installing packages", "npm", [
+    "ci",
+    "--include=dev",
+    "--no-audit",
+  ]);
   refresh("dist/.built", sourceTimes(), "Building", process.execPath, ["scripts/build.ts"]);
 }
 

@@ -35,7 +35,16 @@ function installNode() {
   if (!existsSync(installed)) {
     console.error(`Node ${process.versions.node} is too old for Bondpad. Fetching Node 24 into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    const create = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "nodejs=24"];
+    const create = [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--channel",
+      "conda-forge",
+      "nodejs=24",
+    ];
     if (spawnSync("micromamba", create, { stdio: ["ignore", 2, 2] }).status !== 0) {
       console.error("micromamba is missing or failed. Install Node 22.19 or later, then run this again.");
       process.exit(1);

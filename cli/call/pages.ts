@@ -1,0 +1,70 @@
+import { CliError, isRefusal } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { say } from "../terminal.ts";
+import type { InputSchema } from "./arguments.ts";
+
+type FetchPage = (position: JsonObject) => Promise<JsonObject>;
+
+/** Pages belong together only while these fields stay the same. */
+const SNAPSHOT_FIELDS = ["version", "manifestVersion", "snapshotSha256"];
+const MAX_ATTEMPTS = 5;
+
+/** The argument that asks for the page after this one, or undefined on the last. */
+export function nextPosition(page: JsonObject, schema: InputSchema): JsonObject | undefined {
+  if (typeof page.nextCursor === "string")
+    return { ["after" in schema.properties ? "after" : "cursor"]: page.nextCursor };
+  if (typeof page.nextOffset === "number") return { offset: page.nextOffset };
+  return undefined;
+}
+
+/** Every page as one result, all of one snapshot. */
+export async function fetchAllPages(fetchPage: FetchPage, schema: InputSchema): Promise<JsonObject> {
+  for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+    if (attempt > 1) say("The project changed during the read. Starting again…");
+    const start = attempt > 1 && "offset" in schema.properties ? { offset: 0 } : {};
+    const pages = await fetchSnapshot(fetchPage, start, schema);
+    if (pages) return joinPages(pages);
+  }
+  throw new CliError(
+    `The project changed during each of ${MAX_ATTEMPTS} reads. Try again when it is quieter.`,
+  );
+}
+
+/** Undefined if the project changed on the way. */
+async function fetchSnapshot(
+  fetchPage: FetchPage,
+  start: JsonObject,
+  schema: InputSchema,
+): Promise<JsonObject[] | undefined> {
+  const first = await fetchPage(start);
+  const pages = [first];
+  let position = nextPosition(first, schema);
+  while (position) {
+    const page = await fetchPage(position).catch((error: unknown) => {
+      // An offset that the server gave goes bad only when the file changes under it.
+      if (isRefusal(error, "INVALID_ARGUMENT")) return undefined;
+      throw error;
+    });
+    if (!page || SNAPSHOT_FIELDS.some((field) => page[field] !== first[field])) return undefined;
+    pages.push(page);
+    position = nextPosition(page, schema);
+  }
+  return pages;
+}
+
+function joinPages(pages: JsonObject[]): JsonObject {
+  const joined = { ...pages.at(-1) };
+  for (const [field, last] of Object.entries(joined)) {
+    const parts = pages.map((page) => page[field] ?? []);
+    if (Array.isArray(last)) joined[field] = parts.flat();
+    else if (field === "offset") joined[field] = parts[0];
+    else if (field === "content") joined[field] = joinContent(parts.map(String), joined.encoding);
+  }
+  return joined;
+}
+
+function joinContent(chunks: string[], encoding: unknown): string {
+  if (encoding !== "base64") return chunks.join("");
+  // Each chunk is padded on its own, so the text cannot simply be joined.
+  return Buffer.concat(chunks.map((chunk) => Buffer.from(chunk, "base64"))).toString("base64");
+}

@@ -1,0 +1,70 @@
+import * as z from "zod/mini";
+import { JsonObject } from "../json.ts";
+import { printable, table } from "../terminal.ts";
+
+type Output = string | Uint8Array;
+type Renderer = (result: JsonObject) => Output;
+
+function renderer<Shape extends z.core.$ZodLooseShape>(
+  shape: Shape,
+  render: (result: z.infer<z.ZodMiniObject<Shape>>) => Output,
+): Renderer {
+  return (result) => render(z.object(shape).parse(result));
+}
+
+const ViewedFile = z.object({
+  path: z.string(),
+  text: z.optional(z.string()),
+  nextLine: z.nullish(z.number()),
+  error: z.optional(z.object({ message: z.string() })),
+});
+
+/** The tools whose result reads better in a form of its own. */
+const RENDERERS = new Map<string, Renderer>([
+  [
+    "workspace.files.read",
+    renderer({ content: z.string(), encoding: z.enum(["utf-8", "base64"]) }, ({ content, encoding }) =>
+      Buffer.from(content, encoding),
+    ),
+  ],
+  [
+    "workspace.files.view",
+    renderer({ files: z.array(ViewedFile) }, ({ files }) => files.map(viewedFile).join("\n")),
+  ],
+  ["workspace.files.edit", renderer({ diff: z.string() }, ({ diff }) => endLine(diff))],
+  ["fetch", renderer({ text: z.string() }, ({ text }) => endLine(text))],
+]);
+
+export function render(tool: string, result: JsonObject): Output {
+  return (RENDERERS.get(tool) ?? renderFields)(result);
+}
+
+/** Any result: each list of records as a table, then the other fields, one a line. */
+export function renderFields(result: JsonObject): string {
+  const tables: string[] = [];
+  const fields: string[][] = [];
+  for (const [name, value] of Object.entries(result)) {
+    const records = z.array(JsonObject).safeParse(value).data;
+    if (records?.length) tables.push(recordTable(records));
+    else if (!/^next(?:Cursor|Offset)$/.test(name)) fields.push([name, cell(value)]);
+  }
+  return [...tables, table(fields)].filter(Boolean).map(endLine).join("\n");
+}
+
+function recordTable(records: JsonObject[]): string {
+  const columns = [...new Set(records.flatMap((record) => Object.keys(record)))];
+  return table([columns, ...records.map((record) => columns.map((column) => cell(record[column])))]);
+}
+
+function cell(value: unknown): string {
+  if (value === null || value === undefined) return "-";
+  if (Array.isArray(value)) return value.map(cell).join(", ") || "-";
+  return printable(typeof value === "string" ? value : JSON.stringify(value));
+}
+
+function viewedFile({ path, text, nextLine, error }: z.infer<typeof ViewedFile>): string {
+  const rest = nextLine ? `(continues at line ${nextLine})\n` : "";
+  return `==> ${printable(path)} <==\n${endLine(error?.message ?? text ?? "")}${rest}`;
+}
+
+const endLine = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);

@@ -1,0 +1,62 @@
+import * as z from "zod/mini";
+import { CliError } from "../errors.ts";
+import type { ToolCaller } from "./replies.ts";
+
+const ListedProject = z.object({ projectId: z.string(), slug: z.string(), state: z.string() });
+const ProjectPage = z.object({ projects: z.array(ListedProject), nextCursor: z.nullable(z.string()) });
+const Project = z.object({ projectId: z.string(), slug: z.string(), generation: z.number() });
+
+export type ListedProject = z.infer<typeof ListedProject>;
+export type Project = z.infer<typeof Project>;
+
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const MAX_SLUG_LENGTH = 48;
+const SLUGS_TO_SUGGEST = 10;
+
+export async function listProjects(client: ToolCaller): Promise<ListedProject[]> {
+  const projects: ListedProject[] = [];
+  let after: string | null = null;
+  do {
+    const page: z.infer<typeof ProjectPage> = await client.call(
+      "projects.list",
+      { after, limit: 50 },
+      ProjectPage,
+    );
+    projects.push(...page.projects);
+    after = page.nextCursor;
+  } while (after !== null);
+  return projects;
+}
+
+export function getProject(client: ToolCaller, projectId: string | undefined): Promise<Project> {
+  return client.call("projects.get", { projectId }, Project);
+}
+
+export function createProject(client: ToolCaller, slug: string): Promise<Project> {
+  return client.call("projects.create", { name: slug, slug }, Project);
+}
+
+export const isProjectId = (slugOrId: string): boolean => UUID.test(slugOrId);
+
+export async function findProjectId(client: ToolCaller, slug: string): Promise<string> {
+  const projects = await listProjects(client);
+  const project = projects.find((candidate) => candidate.slug === slug);
+  if (!project) throw noSuchProject(slug, projects);
+  return project.projectId;
+}
+
+export function noSuchProject(slug: string, projects: ListedProject[]): CliError {
+  const slugs = projects.slice(0, SLUGS_TO_SUGGEST).map((project) => project.slug);
+  if (projects.length > SLUGS_TO_SUGGEST) slugs.push("…");
+  const advice = slugs.length > 0 ? `Name one of: ${slugs.join(", ")}` : "Make one with `bondpad push`.";
+  return new CliError(`You have no project "${slug}". ${advice}`);
+}
+
+export function slugify(name: string): string {
+  const words = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return words?.join("-").slice(0, MAX_SLUG_LENGTH) ?? "project";
+}

@@ -1,0 +1,70 @@
+// What the HTTP and MCP clients share: reading a reply, and explaining a failure.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import { SECOND } from "../../shared/limits.ts";
+import { CliError, errorCode, errorMessage, isRefusal, ServerError } from "../errors.ts";
+import { JsonObject, parseJson } from "../json.ts";
+import { say } from "../terminal.ts";
+
+export interface Endpoint {
+  url: string;
+  token?: string;
+  /** What to do if the server refuses the token. */
+  tokenAdvice?: string;
+}
+
+export interface ToolCaller {
+  call<T>(tool: string, args: JsonObject, result: z.ZodMiniType<T>): Promise<T>;
+}
+
+const ErrorReply = z.object({
+  error: z.looseObject({
+    code: z.string(),
+    message: z.string(),
+    applied: z.optional(z.string()),
+    details: z.optional(JsonObject),
+  }),
+});
+
+export function parseReply<T>(reply: unknown, schema: z.ZodMiniType<T>, { url }: Endpoint): T {
+  const parsed = schema.safeParse(reply);
+  if (parsed.success) return parsed.data;
+  throw new CliError(`${url} sent an unexpected reply. Check that it is a Bondpad server of this version.`);
+}
+
+export function parseFailure(body: string, status: number, endpoint: Endpoint): CliError {
+  const reply = ErrorReply.safeParse(parseJson(body));
+  if (reply.success)
+    return new ServerError(reply.data.error, status === 401 ? endpoint.tokenAdvice : undefined);
+  return new CliError(
+    `${endpoint.url} failed without saying why (HTTP ${status}). Check that it is a Bondpad server, and read its log.`,
+  );
+}
+
+export function connectionFailure(error: unknown, { url }: Endpoint): CliError {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  if (errorCode(cause) === "ECONNREFUSED") {
+    return new CliError(
+      `No server is running at ${url}. Start one with \`bondpad serve\`, or correct BONDPAD_URL.`,
+    );
+  }
+  return new CliError(
+    `The connection to ${url} failed: ${errorMessage(cause)}. Check that the server is up. ` +
+      "A change that was under way may have been made.",
+  );
+}
+
+/** Repeats a call that the rate limit refused before it ran, after the wait that the server asks for. */
+export async function withinRateLimit<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let retries = 3; ; retries--) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (retries === 0 || !isRefusal(error, "cloud_rate_limited") || error.refusal.applied !== "no")
+        throw error;
+      const seconds = Number(error.refusal.details?.retryAfterSeconds ?? 60);
+      say(`This token has used up its calls for the minute. Waiting ${seconds} seconds…`);
+      await sleep(seconds * SECOND);
+    }
+  }
+}

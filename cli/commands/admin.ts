@@ -1,0 +1,56 @@
+import * as z from "zod/mini";
+import { InputSchema, parsePairs, synopsis } from "../call/arguments.ts";
+import { withProjectId } from "../call/project-arguments.ts";
+import { renderFields } from "../call/render.ts";
+import { authorize, findServer } from "../client/find-server.ts";
+import { HttpClient } from "../client/http.ts";
+import { CliError } from "../errors.ts";
+import { JsonObject } from "../json.ts";
+import { type OutputOptions, print, printJson } from "../terminal.ts";
+
+const Operation = z.object({
+  name: z.string(),
+  description: z.string(),
+  credential: z.enum(["admin", "operator"]),
+  inputSchema: InputSchema,
+});
+
+type Operation = z.infer<typeof Operation>;
+
+const Operations = z.object({ operations: z.array(Operation) });
+
+/** The server describes its operations, so a new one needs no change here. */
+export async function admin(words: string[], options: OutputOptions): Promise<void> {
+  const server = findServer();
+  const { operations } = await new HttpClient({ url: server.url }).get("/admin/operations", Operations);
+  const firstPair = words.findIndex((word) => word.includes("="));
+  const nameLength = firstPair < 0 ? words.length : firstPair;
+  const name = words.slice(0, nameLength).join("/");
+  const pairs = words.slice(nameLength);
+
+  const operation = operations.find((candidate) => candidate.name === name);
+  if (!operation) {
+    const group = operations.filter((candidate) => name === "" || candidate.name.startsWith(`${name}/`));
+    if (group.length > 0 && pairs.length === 0) return listOperations(group, options);
+    throw new CliError(`There is no operation "${spoken(name)}". \`bondpad admin\` lists them.`);
+  }
+
+  const { inputSchema, credential } = operation;
+  const client = new HttpClient(authorize(server, credential === "operator" ? "secret" : "adminToken"));
+  // An admin token opens no tool, so a slug is looked up with the ordinary one.
+  const toolClient = () => new HttpClient(authorize(server, "token"));
+  const args = await withProjectId(toolClient, parsePairs(pairs, inputSchema), inputSchema);
+  const result = await client.post(`/admin/${name}`, args, JsonObject);
+  if (options.json) printJson(result);
+  else process.stdout.write(renderFields(result) || "Done.\n");
+}
+
+function listOperations(operations: Operation[], { json }: OutputOptions): void {
+  if (json) return printJson({ operations });
+  for (const { name, description, inputSchema } of operations) {
+    print(`${spoken(name)} ${synopsis(inputSchema)}`.trimEnd());
+    print(`    ${description}`);
+  }
+}
+
+const spoken = (name: string): string => name.replaceAll("/", " ");

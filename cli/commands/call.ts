@@ -1,0 +1,70 @@
+import { InputSchema, parsePairs, readStdinArguments, readStdinValue } from "../call/arguments.ts";
+import { fetchAllPages, nextPosition } from "../call/pages.ts";
+import { withProjectId, withVersions } from "../call/project-arguments.ts";
+import { render } from "../call/render.ts";
+import { authorize, findServer, type Server } from "../client/find-server.ts";
+import { dottedName, McpClient } from "../client/mcp.ts";
+import { CliError } from "../errors.ts";
+import { JsonObject } from "../json.ts";
+import { type OutputOptions, print, printJson, say, table } from "../terminal.ts";
+
+export interface CallOptions extends OutputOptions {
+  project?: string;
+  all?: boolean;
+  stdin?: string;
+  stdinJson?: boolean;
+}
+
+export async function call(tool: string | undefined, pairs: string[], options: CallOptions): Promise<void> {
+  if (options.stdin && options.stdinJson) throw new CliError("Give --stdin or --stdin-json, not both.");
+  const server = findServer();
+  const client = new McpClient(authorize(server, "token"));
+  try {
+    await client.connect();
+    if (tool === undefined) await listTools(client, options);
+    else await callTool(client, server, dottedName(tool), pairs, options);
+  } finally {
+    await client.close();
+  }
+}
+
+async function listTools(client: McpClient, { json }: OutputOptions): Promise<void> {
+  const tools = await client.tools();
+  if (json) printJson({ tools });
+  else print(table(tools.map(({ name, title = "" }) => [name, title])));
+}
+
+async function callTool(
+  client: McpClient,
+  server: Server,
+  tool: string,
+  pairs: string[],
+  options: CallOptions,
+): Promise<void> {
+  // A tool that is not listed is called all the same: the server's refusal says why it is not.
+  const listed = (await client.tools()).find(({ name }) => name === tool);
+  const schema = InputSchema.parse(listed?.inputSchema ?? {});
+  const given = await givenArguments(pairs, schema, options);
+  const named = await withProjectId(() => client, given, schema, server.local?.projectId);
+  const args = await withVersions(client, named, schema);
+
+  const fetchPage = (position: JsonObject) => client.call(tool, { ...args, ...position }, JsonObject);
+  const result = await (options.all ? fetchAllPages(fetchPage, schema) : fetchPage({}));
+  if (options.json) return printJson(result);
+  process.stdout.write(render(tool, result));
+  const [next] = Object.entries(nextPosition(result, schema) ?? {});
+  if (next) say(`\nThere is more. Add --all for the whole, or ${next.join("=")} for the next page.`);
+}
+
+async function givenArguments(
+  pairs: string[],
+  schema: InputSchema,
+  options: CallOptions,
+): Promise<JsonObject> {
+  const args = {
+    ...(options.stdinJson && (await readStdinArguments())),
+    ...(options.project && "projectId" in schema.properties && { projectId: options.project }),
+    ...parsePairs(pairs, schema),
+  };
+  return options.stdin ? { ...args, ...(await readStdinValue(options.stdin, args, schema)) } : args;
+}

@@ -1,0 +1,81 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { HttpClient } from "../client/http.ts";
+import { CliError } from "../errors.ts";
+import { type Address, LOOPBACK } from "../server/address.ts";
+import { offerFolder, offerSample } from "../server/first-project.ts";
+import { lockDataFolder } from "../server/lock.ts";
+import { type Deployment, ensureOwner } from "../server/owner.ts";
+import { type Proxy, startProxy } from "../server/proxy.ts";
+import { registerServer } from "../server/registry.ts";
+import { startSupervisedWorkerd } from "../server/supervision.ts";
+import { deploymentSecret, workerVariables } from "../server/variables.ts";
+import { welcome } from "../server/welcome.ts";
+import { defaultDataFolder, makePrivateFolder } from "../storage.ts";
+import { resolveFolder } from "../sync/pairing.ts";
+import { type OutputOptions, print, printJson } from "../terminal.ts";
+
+export interface ServeOptions extends Address, OutputOptions {
+  data?: string;
+  project?: string;
+  approveNewTools?: boolean;
+}
+
+export async function serve(dir: string | undefined, options: ServeOptions): Promise<void> {
+  const root = dir === undefined ? undefined : resolveFolder(dir);
+  const dataFolder = claimDataFolder(options.data ?? defaultDataFolder(), root);
+  const secret = deploymentSecret(dataFolder);
+  const exposed = Boolean(options.host ?? options.publicUrl);
+
+  const workerd = startSupervisedWorkerd({
+    stateFolder: join(dataFolder, "state"),
+    port: exposed ? 0 : options.port,
+    variables: workerVariables(secret, options),
+  });
+  const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  let proxy: Proxy | undefined;
+
+  async function run(): Promise<never> {
+    const origin = await workerd.ready;
+    if (exposed) proxy = await startProxy(options.host ?? LOOPBACK, options.port, origin);
+    await open({ url: proxy?.origin ?? origin, secret, dataFolder }, root, options);
+    await workerd.ended;
+    throw new CliError("workerd stopped unexpectedly. The data is safe: start `bondpad serve` again.");
+  }
+
+  try {
+    await Promise.race([run(), interrupted]);
+  } finally {
+    proxy?.stop();
+    await workerd.stop();
+  }
+  // A push may have been interrupted, and must not keep the process alive.
+  process.exit();
+}
+
+function claimDataFolder(folder: string, root: string | undefined): string {
+  if (existsSync(folder) && realpathSync(folder) === root) {
+    throw new CliError(
+      `${folder} cannot be both the folder to push and the data folder. Give --data another.`,
+    );
+  }
+  makePrivateFolder(folder);
+  const dataFolder = realpathSync(folder);
+  lockDataFolder(dataFolder);
+  return dataFolder;
+}
+
+/** Readies the owner's tokens and a project, then tells the user and the other commands. */
+async function open(deployment: Deployment, root: string | undefined, options: ServeOptions): Promise<void> {
+  const { url, dataFolder } = deployment;
+  const { token, adminToken } = await ensureOwner(deployment, options.approveNewTools);
+  const client = new HttpClient({ url, token });
+  const projectId = root
+    ? await offerFolder(client, root, options.project)
+    : await offerSample(client, dataFolder);
+
+  registerServer({ url, dataFolder, projectId });
+  const { publicUrl } = options;
+  if (options.json) printJson({ url, token, adminToken, projectId, publicUrl });
+  else print(welcome({ url: publicUrl ?? url, token, projectId, dataFolder }));
+}

@@ -1,0 +1,11 @@
+import { join } from "node:path";
+import manifest from "../package.json" with { type: "json" };
+
+export const VERSION = manifest.version;
+
+// This code runs bundled, from dist/cli.
+const root = join(import.meta.dirname, "..", "..");
+
+export const PROGRAM = join(root, "dist", "cli", "main.js");
+export const WORKER_BUNDLE = join(root, "dist", "worker", "index.js");
+export const SAMPLE_DESIGN = join(root, "cli", "sample");

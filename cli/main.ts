@@ -1,0 +1,103 @@
+import { Command, InvalidArgumentError } from "commander";
+import { reportFailure } from "./errors.ts";
+import { VERSION } from "./installation.ts";
+
+// Each action imports its own module, so that no command waits for another's code to load.
+const program = new Command("bondpad")
+  .description("A gateway that lets AI assistants and scripts work on RTL projects.")
+  .version(VERSION)
+  .option("--json", "print the result as one line of JSON")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see how this command is used.");
+
+program
+  .command("serve")
+  .description("run Bondpad on this machine")
+  .argument("[dir]", "a folder to push once the server is up")
+  .option("--port <number>", "the port to listen on; 0 picks a free one", parsePort, 8787)
+  .option("--data <folder>", "where projects and tokens are kept (default: ~/.local/share/bondpad)")
+  .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+  .option("--public-url <url>", "the origin at which others reach this server", parseOrigin)
+  .option("--project <slug>", "the project to push the folder into")
+  .option("--approve-new-tools", "allow the tools that an upgrade added, and replace the printed token")
+  .action(async (dir: string | undefined, _, command: Command) => {
+    const { serve } = await import("./commands/serve.ts");
+    await serve(dir, command.optsWithGlobals());
+  });
+
+program
+  .command("push")
+  .description("save a folder's changes into a project")
+  .argument("<dir>", "the folder")
+  .option("--project <slug>", "the project, created if new (default: the last one, else the folder's name)")
+  .option("--force", "where both sides changed a file, keep the folder's")
+  .action(async (dir: string, _, command: Command) => {
+    const { push } = await import("./commands/push.ts");
+    await push(dir, command.optsWithGlobals());
+  });
+
+program
+  .command("pull")
+  .description("bring a project's changes into a folder")
+  .argument("<dir>", "the folder, created if new")
+  .option("--project <slug>", "the project (default: the last one, else the folder's name)")
+  .option("--force", "where both sides changed a file, keep the project's")
+  .action(async (dir: string, _, command: Command) => {
+    const { pull } = await import("./commands/pull.ts");
+    await pull(dir, command.optsWithGlobals());
+  });
+
+program
+  .command("call")
+  .description("call one tool over MCP, or list the tools")
+  .argument("[tool]", "its name, as workspace.files.read or workspace_files_read")
+  .argument("[key=value...]", "its arguments")
+  .option("--project <slug>", "the project (default: the local server's)")
+  .option("--all", "follow cursors and offsets to the end, and join the pages")
+  .option("--stdin <key>", "take this argument's value from standard input")
+  .option("--stdin-json", "take a JSON object of arguments from standard input")
+  .action(async (tool: string | undefined, pairs: string[], _, command: Command) => {
+    const { call } = await import("./commands/call.ts");
+    await call(tool, pairs, command.optsWithGlobals());
+  });
+
+program
+  .command("admin")
+  .description("run an administrative operation, or list them")
+  .argument("[words...]", "the operation and its arguments, as: tokens create name=ci profile=read")
+  .action(async (words: string[], _, command: Command) => {
+    const { admin } = await import("./commands/admin.ts");
+    await admin(words, command.optsWithGlobals());
+  });
+
+program.command("supervise-workerd", { hidden: true }).action(async () => {
+  const { superviseWorkerd } = await import("./server/supervisor.ts");
+  await superviseWorkerd();
+});
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) {
+    throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  }
+  return Number(text);
+}
+
+function parseOrigin(text: string): string {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol) || url.href !== `${url.origin}/`) {
+    throw new InvalidArgumentError("Give an origin without a path, as in https://bondpad.example.com.");
+  }
+  return url.origin;
+}
+
+// A reader such as `head` may close the pipe early, which is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  reportFailure(error, program.opts());
+  process.exitCode = 1;
+}

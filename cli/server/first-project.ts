@@ -1,0 +1,44 @@
+// The project that `serve` offers. A refusal here never stops the server: mending its cause needs one.
+import type { HttpClient } from "../client/http.ts";
+import { getProject } from "../client/projects.ts";
+import { isRefusal, ServerError } from "../errors.ts";
+import { SAMPLE_DESIGN } from "../installation.ts";
+import { chooseProject } from "../sync/pairing.ts";
+import { pushFolder } from "../sync/push.ts";
+import { describe } from "../sync/report.ts";
+import { say } from "../terminal.ts";
+import { readDataFile, updateDataFile } from "./data-file.ts";
+
+const SAMPLE_SLUG = "sample-uart";
+
+/** Pushes a folder, and returns its project's ID. */
+export async function offerFolder(client: HttpClient, root: string, slug?: string): Promise<string | null> {
+  let projectId: string | null = null;
+  try {
+    const project = await chooseProject(client, root, { project: slug, create: true });
+    projectId = project.projectId;
+    describe("push", await pushFolder(client, root, project));
+  } catch (error) {
+    if (!(error instanceof ServerError)) throw error;
+    say(`${root} was not pushed in full. ${error.message}`);
+  }
+  return projectId;
+}
+
+/** Makes the sample project once, and returns its ID. Once deleted, it stays so. */
+export async function offerSample(client: HttpClient, dataFolder: string): Promise<string | null> {
+  const { sampleProjectId } = readDataFile(dataFolder);
+  try {
+    if (sampleProjectId) return (await getProject(client, sampleProjectId)).projectId;
+    const project = await chooseProject(client, SAMPLE_DESIGN, { project: SAMPLE_SLUG, create: true });
+    await pushFolder(client, SAMPLE_DESIGN, project);
+    updateDataFile(dataFolder, { sampleProjectId: project.projectId });
+    say(`Made the sample project ${SAMPLE_SLUG}.`);
+    return project.projectId;
+  } catch (error) {
+    if (isRefusal(error, "PROJECT_NOT_FOUND")) return null;
+    if (!(error instanceof ServerError)) throw error;
+    say(`The sample project is not available. ${error.message}`);
+    return sampleProjectId ?? null;
+  }
+}

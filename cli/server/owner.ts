@@ -1,0 +1,96 @@
+// The organization that `serve` runs for, and the two tokens that it keeps for its owner.
+import * as z from "zod/mini";
+import { HttpClient } from "../client/http.ts";
+import { isRefusal } from "../errors.ts";
+import { count, say } from "../terminal.ts";
+import { readDataFile, updateDataFile } from "./data-file.ts";
+
+const FIRST_ORGANIZATION = { name: "Local", ownerName: "Owner", ownerEmail: "owner@bondpad.localhost" };
+const BAD_TOKEN = ["UNAUTHENTICATED", "cloud_reauthorization_required"];
+
+const OwnerAccess = z.object({ organizationId: z.string(), adminToken: z.string() });
+const NewToken = z.object({ tokenId: z.string(), token: z.string() });
+const Policy = z.object({ newTools: z.array(z.string()) });
+const Identity = z.object({ reauthorizationRequired: z.boolean() });
+
+export interface Deployment {
+  url: string;
+  secret: string;
+  dataFolder: string;
+}
+
+export interface OwnerTokens {
+  token: string;
+  adminToken: string;
+}
+
+/** Makes whatever is missing, and replaces whatever no longer works. */
+export async function ensureOwner(deployment: Deployment, approveNewTools = false): Promise<OwnerTokens> {
+  const adminToken = await ensureAdminToken(deployment);
+  const admin = new HttpClient({ url: deployment.url, token: adminToken });
+
+  const { newTools } = await admin.post("/admin/policy/get", {}, Policy);
+  const tools = `${count(newTools.length, "new tool")}: ${newTools.join(", ")}`;
+  if (newTools.length > 0 && approveNewTools) {
+    updateDataFile(deployment.dataFolder, { tokenOutdated: true });
+    await admin.post("/admin/policy/update", { allow: newTools }, Policy);
+    say(`Allowed ${tools}.`);
+  } else if (newTools.length > 0) {
+    say(`Awaiting approval, ${tools}. Start with --approve-new-tools to allow them.`);
+  }
+  return { adminToken, token: await ensureToken(deployment, admin) };
+}
+
+async function ensureAdminToken({ url, secret, dataFolder }: Deployment): Promise<string> {
+  const { organizationId, adminToken } = readDataFile(dataFolder);
+  if (adminToken && (await adminTokenWorks(url, adminToken))) return adminToken;
+
+  const operator = new HttpClient({ url, token: secret });
+  const access = organizationId
+    ? await operator.post("/admin/organizations/recover", { organizationId }, OwnerAccess)
+    : await operator.post("/admin/organizations/create", FIRST_ORGANIZATION, OwnerAccess);
+  updateDataFile(dataFolder, access);
+  if (adminToken) say("The stored admin token no longer worked, and has been replaced.");
+  return access.adminToken;
+}
+
+async function ensureToken({ url, dataFolder }: Deployment, admin: HttpClient): Promise<string> {
+  const { token, tokenId, tokenOutdated } = readDataFile(dataFolder);
+  const works = token !== undefined && (await tokenWorks(url, token));
+  if (works && !tokenOutdated) return token;
+
+  const created = await admin.post(
+    "/admin/tokens/create",
+    { name: "bondpad serve", profile: "full" },
+    NewToken,
+  );
+  if (works) await admin.post("/admin/tokens/revoke", { tokenId }, z.unknown());
+  updateDataFile(dataFolder, { ...created, tokenOutdated: false });
+  if (token) {
+    const cause = works ? "lacked the new tools" : "no longer worked";
+    say(`The stored token ${cause}, and has been replaced. Give your clients the new one.`);
+  }
+  return created.token;
+}
+
+async function adminTokenWorks(url: string, token: string): Promise<boolean> {
+  try {
+    await new HttpClient({ url, token }).post("/admin/policy/get", {}, Policy);
+    return true;
+  } catch (error) {
+    if (isRefusal(error, ...BAD_TOKEN, "ROLE_REQUIRED")) return false;
+    throw error;
+  }
+}
+
+async function tokenWorks(url: string, token: string): Promise<boolean> {
+  try {
+    const identity = await new HttpClient({ url, token }).call("identity.get", {}, Identity);
+    return !identity.reauthorizationRequired;
+  } catch (error) {
+    if (isRefusal(error, ...BAD_TOKEN)) return false;
+    // The token was accepted, and only this tool is switched off.
+    if (isRefusal(error, "TOOL_NOT_AVAILABLE")) return true;
+    throw error;
+  }
+}

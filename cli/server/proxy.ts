@@ -1,0 +1,91 @@
+// Miniflare believes headers and serves routes that are meant for its own tooling. Whenever other machines
+// can reach the server, this proxy stands in front and lets none of that through.
+import { once } from "node:events";
+import {
+  Agent,
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  request,
+  type ServerResponse,
+} from "node:http";
+import { unescape } from "node:querystring";
+import { pipeline } from "node:stream";
+import { SECOND } from "../../shared/limits.ts";
+import { errorCode } from "../errors.ts";
+import { listenFailure, localOrigin } from "./address.ts";
+
+const FORGEABLE = /^(?:mf-|cf-|x-forwarded-|forwarded$|x-real-ip$)/;
+// Transfer-Encoding is kept: Node decodes and encodes the chunks, and a body must never go on unframed.
+const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)$/;
+
+export interface Proxy {
+  origin: string;
+  stop(): void;
+}
+
+export async function startProxy(host: string, port: number, upstream: string): Promise<Proxy> {
+  // workerd closes a connection after five idle seconds. Letting go sooner avoids sending into one.
+  const agent = new Agent({ keepAlive: true, timeout: 3 * SECOND });
+  const server = createServer((incoming, outgoing) => forward(incoming, outgoing, upstream, agent));
+  server.on("connect", (_, socket) => {
+    socket.on("error", () => socket.destroy());
+    socket.end("HTTP/1.1 405 Method Not Allowed\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+  });
+
+  await once(server.listen(port, host), "listening").catch((error: unknown) => {
+    throw listenFailure(errorCode(error), host, port);
+  });
+  const bound = server.address();
+  return {
+    origin: localOrigin(host, bound && typeof bound === "object" ? bound.port : port),
+    stop() {
+      server.close().closeAllConnections();
+      agent.destroy();
+    },
+  };
+}
+
+function forward(incoming: IncomingMessage, outgoing: ServerResponse, upstream: string, agent: Agent): void {
+  const path = publicPath(incoming.url);
+  if (!path) return refuse(outgoing, 404, "NOT_FOUND", "There is no such route. Check the address.");
+
+  const clientAddress = incoming.socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
+  const headers = { ...without(incoming.headers, FORGEABLE, HOP_BY_HOP), "cf-connecting-ip": clientAddress };
+  const onward = request(upstream, { method: incoming.method, path, headers, agent }, (reply) => {
+    outgoing.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_BY_HOP, /^transfer-encoding$/));
+    // If the reply breaks off, this destroys the client's too, so that half a download never looks whole.
+    pipeline(reply, outgoing, () => {});
+  });
+  onward.on("error", () => {
+    if (!outgoing.headersSent)
+      refuse(
+        outgoing,
+        503,
+        "UNAVAILABLE",
+        "The server did not answer. Look at the state before you try again.",
+      );
+  });
+  // The Worker may answer before it has read the whole body. The client must be able to finish sending.
+  onward.on("close", () => incoming.unpipe(onward).resume());
+  outgoing.on("close", () => onward.destroy());
+  incoming.pipe(onward);
+}
+
+/** The request's target, resolved so that workerd sees the very path that was checked. */
+function publicPath(target = ""): string | undefined {
+  const url = target.startsWith("/") ? URL.parse(`http://proxy${target}`) : null;
+  if (!url || /^\/+cdn-cgi(?:\/|$)/i.test(unescape(url.pathname))) return undefined;
+  return url.pathname + url.search;
+}
+
+function without(headers: IncomingHttpHeaders, ...names: RegExp[]): IncomingHttpHeaders {
+  return Object.fromEntries(
+    Object.entries(headers).filter(([header]) => !names.some((name) => name.test(header))),
+  );
+}
+
+function refuse(outgoing: ServerResponse, status: 404 | 503, code: string, message: string): void {
+  const error = { code, message, applied: status === 503 ? "maybe" : "no" };
+  outgoing.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+}

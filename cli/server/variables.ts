@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+import { CliError } from "../errors.ts";
+import { acceptedHostnames, type Address } from "./address.ts";
+import { readDataFile, updateDataFile } from "./data-file.ts";
+
+const MIN_SECRET_LENGTH = 32;
+
+/** These tell the other commands where to go, and are none of the Worker's business. */
+const CLIENT_VARIABLES = ["BONDPAD_URL", "BONDPAD_TOKEN", "BONDPAD_ADMIN_TOKEN"];
+
+/** The environment's secret, which is never written down, else the data folder's own. */
+export function deploymentSecret(dataFolder: string): string {
+  const given = process.env.BONDPAD_SECRET;
+  if (given && given.length < MIN_SECRET_LENGTH) {
+    throw new CliError(
+      `BONDPAD_SECRET is shorter than ${MIN_SECRET_LENGTH} characters. Lengthen it, or unset it to have one made.`,
+    );
+  }
+  const known = given || readDataFile(dataFolder).secret;
+  if (known) return known;
+  const secret = randomBytes(32).toString("base64url");
+  updateDataFile(dataFolder, { secret });
+  return secret;
+}
+
+export function workerVariables(secret: string, address: Address): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const [name, value = ""] of Object.entries(process.env)) {
+    if (name.startsWith("BONDPAD_") && !CLIENT_VARIABLES.includes(name)) variables[name] = value;
+  }
+  variables.BONDPAD_SECRET = secret;
+  if (address.publicUrl) variables.BONDPAD_PUBLIC_URL = address.publicUrl;
+  const hostnames = acceptedHostnames(address, variables.BONDPAD_HOSTNAMES?.match(/[^,\s]+/g) ?? []);
+  if (hostnames) variables.BONDPAD_HOSTNAMES = hostnames.join(",");
+  return variables;
+}

@@ -1,0 +1,30 @@
+import { table } from "../terminal.ts";
+
+export interface Welcome {
+  url: string;
+  token: string;
+  projectId: string | null;
+  dataFolder: string;
+}
+
+/** What a person needs to connect a first client. */
+export function welcome({ url, token, projectId, dataFolder }: Welcome): string {
+  const bondpad = { type: "http", url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
+  const facts = table([
+    ["  MCP, every tool", `${url}/mcp`],
+    ["  MCP, read only", `${url}/mcp/read`],
+    ["  MCP, edit and run", `${url}/mcp/execute`],
+    ["  ChatGPT plugin", `${url}/mcp/plugin`],
+    ["  HTTP API", `${url}/api/openapi.json`],
+    ["  Token", token],
+    ...(projectId ? [["  Project", projectId]] : []),
+    ["  Data", dataFolder],
+  ]);
+  return [
+    `Bondpad is running at ${url}`,
+    facts,
+    "To connect an MCP client, paste this into its configuration:",
+    JSON.stringify({ mcpServers: { bondpad } }, null, 2),
+    "Try `bondpad call projects.list` in another terminal. Ctrl-C stops the server.",
+  ].join("\n\n");
+}

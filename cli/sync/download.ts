@@ -1,0 +1,68 @@
+import { buffer } from "node:stream/consumers";
+import { createTarDecoder } from "modern-tar";
+import { sha256 } from "../../shared/hash.ts";
+import type { HttpClient } from "../client/http.ts";
+import { CliError, errorMessage, isRefusal } from "../errors.ts";
+import type { FileState, FileStates } from "./file-state.ts";
+
+/** Past this many files, one archive is quicker than a call each, and spares the rate limit. */
+const MAX_SINGLE_DOWNLOADS = 50;
+
+export interface Download {
+  path: string;
+  state: FileState;
+  /** Undefined when the project no longer holds the version that was asked for. */
+  content: Buffer | undefined;
+}
+
+/** Yields every wanted file once, checked against its hash. */
+export async function* downloadFiles(
+  client: HttpClient,
+  projectId: string,
+  wanted: FileStates,
+): AsyncGenerator<Download> {
+  const missing = new Map(wanted);
+  if (missing.size > MAX_SINGLE_DOWNLOADS) {
+    for await (const { path, content } of archivedFiles(client, projectId)) {
+      const state = missing.get(path);
+      if (state?.version !== sha256(content)) continue;
+      missing.delete(path);
+      yield { path, state, content };
+    }
+  }
+  for (const [path, state] of missing) {
+    const content = await singleFile(client, projectId, path);
+    yield { path, state, content: content && sha256(content) === state.version ? content : undefined };
+  }
+}
+
+async function singleFile(client: HttpClient, projectId: string, path: string): Promise<Buffer | undefined> {
+  try {
+    const reply = await client.download("/api/workspace/files/raw", { projectId, path });
+    return Buffer.from(await reply.arrayBuffer());
+  } catch (error) {
+    if (isRefusal(error, "FILE_NOT_FOUND")) return undefined;
+    throw downloadFailure(error);
+  }
+}
+
+async function* archivedFiles(client: HttpClient, projectId: string) {
+  try {
+    const reply = await client.download("/api/workspace/archive", { projectId });
+    // Only a strict decoder tells an archive that was cut short from a whole one.
+    for await (const { header, body } of reply.body?.pipeThrough(createTarDecoder({ strict: true })) ?? []) {
+      const data = await buffer(body);
+      yield {
+        path: header.name,
+        content: header.type === "symlink" ? Buffer.from(header.linkname ?? "") : data,
+      };
+    }
+  } catch (error) {
+    throw downloadFailure(error);
+  }
+}
+
+function downloadFailure(error: unknown): CliError {
+  if (error instanceof CliError) return error;
+  return new CliError(`The download broke off (${errorMessage(error)}). Pull again to get the rest.`);
+}

@@ -1,0 +1,25 @@
+import * as z from "zod/mini";
+import type { HttpClient } from "../client/http.ts";
+import type { Project } from "../client/projects.ts";
+import { FILE_MODES, type FileStates } from "./file-state.ts";
+
+const FilePage = z.object({
+  files: z.array(z.object({ path: z.string(), version: z.string(), mode: z.enum(FILE_MODES) })),
+  nextCursor: z.nullable(z.string()),
+});
+
+/** The pages need not be of one moment: every write and download is checked against its own file's version. */
+export async function listRemoteFiles(
+  client: HttpClient,
+  { projectId, generation }: Project,
+): Promise<FileStates> {
+  const files: FileStates = new Map();
+  let after: string | null = null;
+  do {
+    const args = { projectId, generation, after, limit: 200 };
+    const page: z.infer<typeof FilePage> = await client.call("workspace.files.list", args, FilePage);
+    for (const { path, ...state } of page.files) files.set(path, state);
+    after = page.nextCursor;
+  } while (after !== null);
+  return files;
+}

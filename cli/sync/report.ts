@@ -1,0 +1,62 @@
+import { comparePaths } from "../../shared/paths.ts";
+import type { Project } from "../client/projects.ts";
+import { count, type OutputOptions, printable, printJson, say } from "../terminal.ts";
+import type { Notice } from "./file-state.ts";
+
+export interface SyncReport {
+  projectId: string;
+  slug: string;
+  saved: number;
+  deleted: number;
+  /** Paths that are not synced, by rule. */
+  skipped: Notice[];
+  /** Paths where the other side's change stood in the way. */
+  conflicts: Notice[];
+  /** Paths that should have been synced, and could not be. */
+  failed: Notice[];
+}
+
+type Direction = "push" | "pull";
+
+const NOTICES_SHOWN = 20;
+
+export function emptyReport({ projectId, slug }: Project): SyncReport {
+  return { projectId, slug, saved: 0, deleted: 0, skipped: [], conflicts: [], failed: [] };
+}
+
+/** Tells the user what happened, and fails the command if anything is left to do. */
+export function conclude(direction: Direction, report: SyncReport, { json }: OutputOptions): void {
+  describe(direction, report);
+  if (json) printJson(report);
+  if (report.conflicts.length + report.failed.length > 0) process.exitCode = 1;
+}
+
+export function describe(direction: Direction, report: SyncReport): void {
+  const { slug, saved, deleted, skipped, conflicts, failed } = report;
+  listSkipped(skipped);
+  for (const notice of conflicts) say(line("Conflict", notice));
+  for (const notice of failed) say(line("Failed", notice));
+
+  const heading = direction === "push" ? `Pushed to ${slug}` : `Pulled from ${slug}`;
+  const outcome =
+    saved + deleted > 0 ? `${count(saved, "file")} saved, ${deleted} deleted` : "nothing changed";
+  say(`${heading}: ${outcome}${skipped.length > 0 ? `, ${skipped.length} skipped` : ""}.`);
+  if (conflicts.length > 0) {
+    say(
+      `${count(conflicts.length, "conflict")} left as found. \`bondpad push --force\` keeps the folder's side, ` +
+        "and `bondpad pull --force` the project's.",
+    );
+  }
+}
+
+/** Shortens the list reason by reason, so that a thousand ignored files cannot hide one that is too large. */
+function listSkipped(skipped: Notice[]): void {
+  const inOrder = skipped.toSorted((a, b) => comparePaths(a.path, b.path));
+  for (const [reason, notices] of Map.groupBy(inOrder, (notice) => notice.reason)) {
+    for (const notice of notices.slice(0, NOTICES_SHOWN)) say(line("Skipped", notice));
+    const more = notices.length - NOTICES_SHOWN;
+    if (more > 0) say(`Skipped ${more} more: ${reason}. --json lists them all.`);
+  }
+}
+
+const line = (label: string, { path, reason }: Notice): string => printable(`${label} ${path}: ${reason}`);

@@ -1,0 +1,104 @@
+import { setImmediate as yieldToNetwork } from "node:timers/promises";
+import * as z from "zod/mini";
+import { KiB, MiB } from "../../shared/limits.ts";
+import type { HttpClient } from "../client/http.ts";
+import type { Project } from "../client/projects.ts";
+import { isRefusal } from "../errors.ts";
+import type { LocalFile } from "./local-file.ts";
+
+const BATCH_BYTES = 4 * MiB;
+const BATCH_CHANGES = 1000;
+/** With two, the server has the next batch at hand when it finishes one. */
+const BATCHES_IN_FLIGHT = 2;
+/** Files are read synchronously, which is fastest, but the sockets are served only in between. */
+const BYTES_BETWEEN_YIELDS = 256 * KiB;
+
+export interface Change {
+  path: string;
+  /** Undefined deletes the path. */
+  file: LocalFile | undefined;
+  /** The version that the project must still hold, or null for no file. */
+  fileVersion: string | null;
+}
+
+export interface UploadListener {
+  saved(change: Change): void;
+  /** Someone else changed the path after the project was listed. */
+  overtaken(change: Change): void;
+}
+
+/** Sends changes in batches while the caller reads on. Only `finish` orders one change before another. */
+export class Uploader {
+  readonly #client: HttpClient;
+  readonly #project: Project;
+  readonly #listener: UploadListener;
+  readonly #inFlight = new Set<Promise<void>>();
+  readonly #failures: unknown[] = [];
+  #batch: Change[] = [];
+  #batchBytes = 0;
+  #bytesSinceYield = 0;
+
+  constructor(client: HttpClient, project: Project, listener: UploadListener) {
+    this.#client = client;
+    this.#project = project;
+    this.#listener = listener;
+  }
+
+  async add(change: Change): Promise<void> {
+    const bytes = change.file?.content.length ?? 0;
+    // A file over the batch size travels alone: the largest allowed still fits a request as base64.
+    if (this.#batch.length === BATCH_CHANGES || this.#batchBytes + bytes > BATCH_BYTES)
+      await this.#dispatch();
+    this.#batch.push(change);
+    this.#batchBytes += bytes;
+    this.#bytesSinceYield += bytes;
+    if (this.#bytesSinceYield < BYTES_BETWEEN_YIELDS) return;
+    this.#bytesSinceYield = 0;
+    await yieldToNetwork();
+  }
+
+  /** Waits until the server has answered for every change so far. */
+  async finish(): Promise<void> {
+    await this.#dispatch();
+    await this.#settle();
+  }
+
+  async #dispatch(): Promise<void> {
+    if (this.#inFlight.size === BATCHES_IN_FLIGHT) await Promise.race(this.#inFlight);
+    if (this.#failures.length > 0) await this.#settle();
+    const request: Promise<void> = this.#send(this.#batch)
+      .catch((error: unknown) => void this.#failures.push(error))
+      .finally(() => this.#inFlight.delete(request));
+    this.#inFlight.add(request);
+    this.#batch = [];
+    this.#batchBytes = 0;
+  }
+
+  /** Throws only once no batch is under way, so that the listener has heard of all that was saved. */
+  async #settle(): Promise<void> {
+    await Promise.all(this.#inFlight);
+    if (this.#failures.length > 0) throw this.#failures[0];
+  }
+
+  async #send(batch: Change[]): Promise<void> {
+    if (batch.length === 0) return;
+    const { projectId, generation } = this.#project;
+    try {
+      const changes = batch.map(toArgument);
+      await this.#client.call("workspace.files.apply", { projectId, generation, changes }, z.object({}));
+    } catch (error) {
+      if (!isRefusal(error, "FILE_VERSION_CONFLICT", "FILE_NOT_FOUND", "PATH_CONFLICT")) throw error;
+      const overtaken = batch.find(({ path }) => path === error.refusal.details?.path);
+      if (!overtaken) throw error;
+      this.#listener.overtaken(overtaken);
+      return this.#send(batch.filter((change) => change !== overtaken));
+    }
+    for (const change of batch) this.#listener.saved(change);
+  }
+}
+
+function toArgument({ path, file, fileVersion }: Change) {
+  if (!file) return { op: "delete", path, fileVersion };
+  const content = file.content.toString("base64");
+  return { op: "write", path, fileVersion, mode: file.mode, encoding: "base64", content };
+}
