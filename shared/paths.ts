@@ -12,11 +12,13 @@ export function normalizePath(path: string): string {
 
 /** Why a path cannot name anything in a workspace, or undefined if it can. */
 export function pathProblem(path: string): string | undefined {
-  if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path)) return "is absolute. Give it from the project's root, as in rtl/top.sv";
+  if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path))
+    return "is absolute. Give it from the project's root, as in rtl/top.sv";
   if (/\p{Cc}/u.test(path)) return "holds a control character. Remove it";
   if (!path.isWellFormed()) return "is not well-formed Unicode. Remove the lone surrogate";
   if (/(?:^|[/\\])\.\.(?:$|[/\\])/.test(path)) return "holds `..`. Give it from the project's root";
-  if (/(?:^|[/\\])\.git(?:$|[/\\])/i.test(path)) return "holds `.git`, which is reserved. Choose another name";
+  if (/(?:^|[/\\])\.git(?:$|[/\\])/i.test(path))
+    return "holds `.git`, which is reserved. Choose another name";
   // The first test keeps a huge path from being split.
   if (path.length > 4 * MAX_PATH_BYTES || Buffer.byteLength(normalizePath(path)) > MAX_PATH_BYTES) {
     return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it`;
@@ -40,4 +42,5 @@ export const comparePaths = (a: string, b: string): number => Buffer.compare(Buf
 /** The first path that sorts after everything inside a folder: `0` follows `/`. */
 export const pastFolder = (folder: string): string => `${folder}0`;
 
-export const isInside = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
+export const isInside = (path: string, folder: string): boolean =>
+  folder === "" || path.startsWith(`${folder}/`);

@@ -1,0 +1,44 @@
+// The operator's operations. They take the deployment secret, since no account may exist yet.
+import { z } from "zod";
+import type { OwnerAccess } from "../../shared/call.ts";
+import { type Env, organizationOf } from "../../shared/env.ts";
+import type { Outcome } from "../../shared/errors.ts";
+import { label, uuid } from "../../shared/fields.ts";
+import { email } from "../../shared/organization/accounts.ts";
+import { validate } from "../../shared/validation.ts";
+
+export interface OperatorOperation {
+  path: string;
+  description: string;
+  input: z.ZodObject;
+  run(sent: unknown, env: Env, requestId: string): Promise<Outcome<OwnerAccess>>;
+}
+
+const founding = z.strictObject({ name: label(100), ownerEmail: email, ownerName: label(100) });
+
+const create: OperatorOperation = {
+  path: "organizations/create",
+  description: "Create an organization and its owner, and get the owner's admin token.",
+  input: founding,
+  run(sent, env, requestId) {
+    const organizationId = crypto.randomUUID();
+    return organizationOf(env, organizationId).found(
+      { organizationId, ...validate(founding, sent) },
+      requestId,
+    );
+  },
+};
+
+const recovery = z.strictObject({ organizationId: uuid, email: email.optional() });
+
+const recover: OperatorOperation = {
+  path: "organizations/recover",
+  description: "Get a new admin token for an organization's first owner, or for the owner with this email.",
+  input: recovery,
+  run(sent, env, requestId) {
+    const args = validate(recovery, sent);
+    return organizationOf(env, args.organizationId).recover(args.email, requestId);
+  },
+};
+
+export default [create, recover];

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { defineOperation } from "../../shared/admin-operation.ts";
+import { CallError } from "../../shared/errors.ts";
+import { resetWorkspace } from "../../shared/workspace/modules.ts";
+
+const nda = defineOperation({
+  path: "projects/nda",
+  description: "Switch a project's NDA protection on, so that no tool can use its content. Needs its owner.",
+  role: "owner",
+  effect: "destructive",
+  home: "workspace",
+  input: { protected: z.boolean() },
+  run(args, { workspace }) {
+    if (!args.protected) {
+      const message =
+        "An admin token can only switch protection on. A project owner switches it off in the console.";
+      throw new CallError("NDA_SETTINGS_OWNER_REQUIRED", message);
+    }
+    workspace.guard.setProtected(true);
+    workspace.snapshots.clear();
+    return { ndaProtected: true };
+  },
+});
+
+const reset = defineOperation({
+  path: "projects/reset",
+  description:
+    "Empty a project's workspace for good, and start its next generation. confirm is the project's slug.",
+  role: "owner|admin",
+  effect: "destructive",
+  home: "workspace",
+  input: { confirm: z.string() },
+  run({ confirm }, { workspace, principal }) {
+    if (confirm !== principal.projectSlug) {
+      const message = "confirm is not this project's slug. Check that this is the project you mean to empty.";
+      throw new CallError("INVALID_ARGUMENT", message, { argument: "confirm" });
+    }
+    resetWorkspace(workspace);
+    return { generation: workspace.guard.state().generation };
+  },
+});
+
+export default [nda, reset];

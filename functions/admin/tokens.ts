@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { defineOperation } from "../../shared/admin-operation.ts";
+import { CallError, projectNotFound } from "../../shared/errors.ts";
+import { label, toolNames, uuid } from "../../shared/fields.ts";
+import { DAY } from "../../shared/limits.ts";
+import { isAdmin, requireAuthorityOver } from "../../shared/organization/accounts.ts";
+import { inProfile, PROFILES } from "../../shared/profiles.ts";
+
+const create = defineOperation({
+  path: "tokens/create",
+  description:
+    "Create a token for a profile's tools or for named tools, or with admin, one for /admin. It is shown once.",
+  role: "member",
+  effect: "additive",
+  home: "organization",
+  input: {
+    name: label(100),
+    profile: z.enum(PROFILES).optional(),
+    tools: toolNames.min(1).optional(),
+    admin: z.boolean().optional(),
+    userId: uuid.optional(),
+    projectId: uuid.optional(),
+    expiresInDays: z.number().positive().max(3650).optional(),
+  },
+  run({ name, profile, admin, projectId, expiresInDays, ...args }, { organization, connection, principal }) {
+    const { accounts, catalog, connections, projects } = organization;
+    if ([profile, args.tools, admin].filter(Boolean).length !== 1 || (admin && projectId)) {
+      throw new CallError(
+        "INVALID_ARGUMENT",
+        "Give exactly one of profile, tools and admin. An admin token takes no projectId.",
+      );
+    }
+    const user = accounts.active(args.userId ?? principal.userId);
+    requireAuthorityOver(connection.user, user);
+    if (projectId && !projects.find(connection.user, projectId)) throw projectNotFound();
+
+    const tools = profile
+      ? catalog.tools.filter((tool) => inProfile(tool, profile))
+      : catalog.named(args.tools);
+    const expiresAt = expiresInDays === undefined ? undefined : Math.round(Date.now() + expiresInDays * DAY);
+    const owners = { userId: user.userId, createdBy: principal.userId };
+    const token = connections.createToken(principal.organizationId, {
+      kind: admin ? "admin" : "api",
+      name,
+      tools,
+      projectId,
+      expiresAt,
+      ...owners,
+    });
+    return { ...token, expiresAt: expiresAt === undefined ? null : new Date(expiresAt).toISOString() };
+  },
+});
+
+const revoke = defineOperation({
+  path: "tokens/revoke",
+  description: "Revoke a token, from its very next call.",
+  role: "member",
+  effect: "destructive",
+  home: "organization",
+  input: { tokenId: uuid },
+  run({ tokenId }, { organization: { connections }, connection: { user } }) {
+    const holder = connections.holderOf(tokenId);
+    if (!holder || (holder.userId !== user.userId && !isAdmin(user))) {
+      throw new CallError("NOT_FOUND", "There is no token with that ID. It may be revoked already.");
+    }
+    requireAuthorityOver(user, holder);
+    connections.revoke(tokenId);
+    return { tokenId };
+  },
+});
+
+export default [create, revoke];

@@ -1,0 +1,21 @@
+import { Catalog } from "../shared/catalog.ts";
+import type { ToolGroup } from "../shared/group.ts";
+import { edgeHandler } from "../shared/http/edge.ts";
+import { downloadSteps } from "../shared/workspace/download-steps.ts";
+import { admin, adminOperations } from "./routes/admin.ts";
+import { apiRoutes } from "./routes/api.ts";
+import { downloads } from "./routes/downloads.ts";
+import { mcpRoutes } from "./routes/mcp.ts";
+
+/** Mounts tool groups beside the other ways in, and gathers the catalog that the Durable Objects share. */
+export function createGateway(groups: ToolGroup[]) {
+  const catalog = new Catalog(
+    groups.flatMap((group) => group.tools),
+    [...adminOperations, ...downloadSteps],
+  );
+  const app = edgeHandler();
+  // The API's own routes come last, since they answer for every tool that does not exist.
+  for (const handler of [mcpRoutes(catalog), ...groups, downloads, admin, apiRoutes(catalog)])
+    app.route("/", handler);
+  return { app, catalog };
+}

@@ -1,0 +1,72 @@
+import type { z } from "zod";
+import type { AdminOperation } from "../../shared/admin-operation.ts";
+import { deploymentSecret } from "../../shared/env.ts";
+import { CallError, unwrap } from "../../shared/errors.ts";
+import { serveAction } from "../../shared/http/api-call.ts";
+import { readJsonBody } from "../../shared/http/body.ts";
+import {
+  bearerOf,
+  checkedOrigin,
+  edgeHandler,
+  methodNotAllowed,
+  reply,
+  requestIdOf,
+} from "../../shared/http/edge.ts";
+import { publishedSchema } from "../../shared/json-schema.ts";
+import { clip, nearestName } from "../../shared/text.ts";
+import { sameSecret } from "../../shared/tokens.ts";
+import operatorOperations from "../admin/organizations.ts";
+import policy from "../admin/policy.ts";
+import projects from "../admin/projects.ts";
+import tokens from "../admin/tokens.ts";
+import users from "../admin/users.ts";
+
+export const adminOperations: AdminOperation[] = [...users, ...tokens, ...policy, ...projects];
+
+export const admin = edgeHandler();
+
+for (const operation of adminOperations)
+  admin.all(`/admin/${operation.path}`, (c) => serveAction(c, operation));
+
+for (const operation of operatorOperations) {
+  admin.all(`/admin/${operation.path}`, async (c) => {
+    if (c.req.method !== "POST") methodNotAllowed("POST");
+    checkedOrigin(c);
+    if (!sameSecret(bearerOf(c) ?? "", deploymentSecret(c.env))) {
+      throw new CallError(
+        "UNAUTHENTICATED",
+        "This needs the deployment secret. Send it as `Authorization: Bearer SECRET`.",
+      );
+    }
+    const access = unwrap(await operation.run((await readJsonBody(c.req.raw)) ?? {}, c.env, requestIdOf(c)));
+    return reply(c, { value: { ...access } });
+  });
+}
+
+admin.get("/admin/operations", (c) => {
+  const describe = (
+    { path, description }: { path: string; description: string },
+    input: z.ZodType,
+    credential: string,
+  ) => ({
+    name: path,
+    description,
+    credential,
+    inputSchema: publishedSchema(input, "input"),
+  });
+  return c.json({
+    operations: [
+      ...adminOperations.map((operation) => describe(operation, operation.arguments.schema, "admin")),
+      ...operatorOperations.map((operation) => describe(operation, operation.input, "operator")),
+    ],
+  });
+});
+
+admin.all("/admin/*", (c) => {
+  const path = c.req.path.slice("/admin/".length);
+  const nearest = nearestName(
+    path,
+    [...adminOperations, ...operatorOperations].map((operation) => operation.path),
+  );
+  throw new CallError("NOT_FOUND", `There is no admin operation ${clip(path)}. Did you mean ${nearest}?`);
+});

@@ -1,0 +1,55 @@
+// The routes that describe the HTTP API. Each tool's own route belongs to its group.
+import { z } from "zod";
+import type { Catalog } from "../../shared/catalog.ts";
+import { organizationOf } from "../../shared/env.ts";
+import { unwrap } from "../../shared/errors.ts";
+import { callerOf, checkedOrigin, edgeHandler, reply } from "../../shared/http/edge.ts";
+import { openApiDocument } from "../../shared/http/openapi.ts";
+import { refuse } from "../../shared/invoke.ts";
+import { listedTool } from "../../shared/mcp/listing.ts";
+import { inProfile, PROFILES } from "../../shared/profiles.ts";
+import { httpPath } from "../../shared/tool.ts";
+import { validate } from "../../shared/validation.ts";
+import { VERSION } from "../../shared/version.ts";
+
+const documentQuery = z.object({ profile: z.enum(PROFILES) });
+
+export function apiRoutes(catalog: Catalog) {
+  return edgeHandler()
+    .get("/health", (c) => c.json({ status: "ok", version: VERSION }))
+
+    .get("/api/openapi.json", (c) => {
+      const { profile } = validate(documentQuery, { profile: c.req.query("profile") || "full" });
+      return c.json(
+        openApiDocument(
+          catalog.tools.filter((tool) => inProfile(tool, profile)),
+          checkedOrigin(c),
+        ),
+      );
+    })
+
+    .get("/api/tools", async (c) => {
+      const { env, credential, route, requestId } = callerOf(c);
+      const offer = unwrap(
+        await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
+      );
+      const tools = catalog.named(offer.names).map((tool) => {
+        const { title, description, inputSchema, annotations } = listedTool(tool, offer.pinned);
+        return {
+          name: tool.name,
+          title,
+          description,
+          group: tool.group,
+          path: httpPath(tool),
+          annotations,
+          inputSchema,
+        };
+      });
+      return reply(c, { value: { tools } });
+    })
+
+    .all("/api/*", async (c) => {
+      const name = c.req.path.slice("/api/".length).replaceAll("/", ".");
+      return reply(c, await refuse(callerOf(c), "", catalog.unknownTool(name).failure));
+    });
+}

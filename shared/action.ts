@@ -1,0 +1,80 @@
+// An action is anything that the call path runs: a tool, an admin operation or a step of a download.
+import type { z } from "zod";
+import type { Admission, Call, Principal } from "./call.ts";
+import type { Cursor } from "./continuation.ts";
+import type { Env } from "./env.ts";
+import type { JsonObject } from "./json.ts";
+import type { Connection } from "./organization/connections.ts";
+import type { OrganizationModules } from "./organization/modules.ts";
+import type { Project } from "./organization/projects.ts";
+import type { Route } from "./profiles.ts";
+import type { Quota } from "./quota.ts";
+import type { Arguments } from "./validation.ts";
+import type { WorkspaceModules } from "./workspace/modules.ts";
+
+export interface CallContext {
+  call: Call;
+  principal: Principal;
+  cursor: Cursor;
+  env: Env;
+}
+
+export interface OrganizationContext extends CallContext {
+  organization: OrganizationModules;
+  connection: Connection;
+  route: Route;
+}
+
+export interface ProjectContext extends OrganizationContext {
+  project: Project;
+}
+
+export interface WorkspaceContext extends CallContext {
+  principal: Admission;
+  workspace: WorkspaceModules;
+  quota: Quota;
+}
+
+/** Where an action runs, and what it gets there. `project` is the Organization, acting on one project. */
+export interface Contexts {
+  organization: OrganizationContext;
+  project: ProjectContext;
+  workspace: WorkspaceContext;
+}
+
+export type Home = keyof Contexts;
+
+/** The least role that may run an action. `a|b` is either. */
+export type Role = "member" | "admin" | "viewer" | "editor" | "owner" | "viewer|admin" | "owner|admin";
+
+export type Effect = "read" | "additive" | "destructive" | "external" | "external-read";
+
+export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
+
+/** The code of an action. It holds no access check: the call path has made them all. */
+export interface Behaviour<H extends Home, Args, Result, Prepared> {
+  /** Everything that awaits. Access is checked again when it ends. */
+  prepare?(args: Args, context: Contexts[H]): Promise<Prepared>;
+  /** Never awaits, so a change commits with its receipt and audit record, or not at all. */
+  run(args: Args, context: Contexts[H], prepared: Prepared): Result;
+}
+
+export interface ActionAt<H extends Home> extends Behaviour<H, JsonObject, JsonObject, unknown> {
+  name: string;
+  home: H;
+  role: Role;
+  effect: Effect;
+  arguments: Arguments;
+  /** The tool whose availability opens this action, or null for an admin operation. */
+  opensWith: string | null;
+  /** Whether it still answers for a project that is being deleted. */
+  whileDeleting?: boolean;
+}
+
+export type Action = { [H in Home]: ActionAt<H> }[Home];
+
+export const changesState = ({ effect }: { effect: Effect }): boolean => !effect.endsWith("read");
+
+/** A dry run changes nothing, whatever its tool's effect. */
+export const willChange = (action: { effect: Effect }, call: Call): boolean =>
+  changesState(action) && call.args.dryRun !== true;

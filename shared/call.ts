@@ -1,0 +1,95 @@
+// The messages that pass between the edge and the Durable Objects.
+import type { Failure, Outcome } from "./errors.ts";
+import type { JsonObject } from "./json.ts";
+import type { Route } from "./profiles.ts";
+import type { Credential } from "./tokens.ts";
+
+/** One call with valid arguments. The fields that the call path handles are apart from the tool's own. */
+export interface Call {
+  action: string;
+  args: JsonObject;
+  projectId?: string;
+  generation?: number;
+  operationId?: string;
+  requestId: string;
+  /** Where links in a result point. */
+  origin: string;
+}
+
+/** What the Organization decides on. */
+export interface Petition {
+  credential: Credential;
+  route: Route;
+  call: Call;
+  /** Found at the edge, but told only to a caller that passes the checks before it. */
+  argumentError?: Failure;
+  /** A second look during a call that was admitted, which does not count against the rate limit. */
+  recheck?: boolean;
+}
+
+/** Whom a call runs for. */
+export interface Principal {
+  organizationId: string;
+  userId: string;
+  connectionId: string;
+}
+
+/** The Organization's leave to run one call in one workspace. */
+export interface Admission extends Principal {
+  projectId: string;
+  projectSlug: string;
+  /** The policy's storage limit, if it sets one. */
+  workspaceBytes: number | null;
+}
+
+export interface AuditRecord extends Principal {
+  requestId: string;
+  time: number;
+  action: string;
+  projectId: string | null;
+  /** The account or token that the call acted on. */
+  subjectId: string | null;
+  /** `ok`, or an error code. */
+  outcome: string;
+  /** Above 1 where a minute's reads are summed up. */
+  count: number;
+}
+
+export interface OwnerAccess {
+  organizationId: string;
+  userId: string;
+  adminToken: string;
+}
+
+export interface Founding {
+  organizationId: string;
+  name: string;
+  ownerEmail: string;
+  ownerName: string;
+}
+
+export interface OrganizationApi {
+  /** Admits a call, and runs it if its home is the Organization. */
+  call(petition: Petition): Promise<Outcome<{ result: JsonObject } | { admission: Admission }>>;
+  /** The names of the tools that a connection may call on a route. */
+  availableTools(credential: Credential, route: Route, requestId: string): Promise<Outcome<ToolOffer>>;
+  record(records: AuditRecord[]): Promise<void>;
+  found(founding: Founding, requestId: string): Promise<Outcome<OwnerAccess>>;
+  recover(email: string | undefined, requestId: string): Promise<Outcome<OwnerAccess>>;
+}
+
+export interface ToolOffer {
+  names: string[];
+  pinned: boolean;
+}
+
+export interface WorkspaceState {
+  generation: number;
+  ndaProtected: boolean;
+}
+
+export interface WorkspaceApi {
+  call(admission: Admission, call: Call): Promise<Outcome<JsonObject>>;
+  state(requestId: string): Promise<Outcome<WorkspaceState>>;
+  destroy(): Promise<void>;
+}

@@ -1,0 +1,150 @@
+// Every tool that changes files comes down to a list of changes, applied in order, all or none.
+import { Buffer } from "node:buffer";
+import { CallError } from "../errors.ts";
+import { sha256 } from "../hash.ts";
+import { formatBytes, MiB } from "../limits.ts";
+import { MAX_PATH_BYTES } from "../paths.ts";
+import type { Quota } from "../quota.ts";
+import { boundedDiff } from "./diff.ts";
+import { Draft, pathConflict } from "./draft.ts";
+import { applyEdits, type Edit } from "./edit.ts";
+import type { FileMode, Files, PendingFile } from "./files.ts";
+import type { Encoding } from "./read.ts";
+import { fileNotFound, requireManifest, requireTextSize } from "./refusals.ts";
+
+type Write = { op: "write"; content: string; encoding?: Encoding; mode?: FileMode };
+
+export type Change = { path: string; fileVersion: string | null } & (
+  | Write
+  | { op: "edit"; edits: Edit[] }
+  | { op: "rename"; newPath: string }
+  | { op: "delete" }
+);
+
+export interface ChangeOptions {
+  quota: Quota;
+  manifestVersion?: string;
+  dryRun?: boolean;
+}
+
+/** Edited files stay in memory until they are saved, and each edit searches its whole file. */
+const MAX_EDITED_BYTES = 16 * MiB;
+const MAX_SEARCHED_BYTES = 128 * MiB;
+
+export function changeFiles(
+  files: Files,
+  changes: Change[],
+  { quota, manifestVersion, dryRun }: ChangeOptions,
+) {
+  const draft = new Draft(files);
+  if (manifestVersion !== undefined) {
+    // A stale file is told before a stale manifest, since it says more.
+    const touched = new Set<string>();
+    for (const change of changes) {
+      if (!touched.has(change.path)) requireVersion(files, draft, change);
+      touched.add(change.path).add(change.op === "rename" ? change.newPath : change.path);
+    }
+    requireManifest(files, manifestVersion);
+  }
+
+  const work = { edited: 0, searched: 0 };
+  for (const change of changes) applyChange(files, draft, change, work);
+  draft.requireWithin(quota);
+  if (!dryRun) draft.commit();
+  return { draft, manifestVersion: files.manifestVersion() };
+}
+
+/** Changes one file, and describes it as it is afterwards. */
+export function changeFile(files: Files, change: Change, options: ChangeOptions) {
+  const { draft, manifestVersion } = changeFiles(files, [change], options);
+  const path = change.op === "rename" ? change.newPath : change.path;
+  const file = draft.find(path);
+  if (!file) throw fileNotFound(files, path);
+  return {
+    result: { path, version: file.version, byteLength: file.byteLength, manifestVersion },
+    bytes: () => draft.bytes(file),
+  };
+}
+
+export function editFile(files: Files, change: Change & { op: "edit" }, options: ChangeOptions) {
+  const saved = files.find(change.path);
+  const before = saved?.version === change.fileVersion ? files.bytes(saved) : new Uint8Array();
+  const { result, bytes } = changeFile(files, change, options);
+  return { ...result, ...boundedDiff(change.path, before, bytes()) };
+}
+
+function applyChange(
+  files: Files,
+  draft: Draft,
+  change: Change,
+  work: { edited: number; searched: number },
+): void {
+  const { path } = change;
+  const current = requireVersion(files, draft, change);
+  if (change.op === "write")
+    return draft.put(path, pending(path, contentOf(path, change), change.mode ?? current?.mode));
+  if (!current) throw fileNotFound(files, path);
+
+  switch (change.op) {
+    case "delete":
+      return draft.remove(path);
+    case "rename":
+      if (draft.find(change.newPath)) throw pathConflict(change.newPath, `${change.newPath} already exists.`);
+      draft.remove(path);
+      return draft.put(change.newPath, current);
+    case "edit": {
+      requireTextSize(path, current.byteLength);
+      const edited = applyEdits(path, draft.bytes(current), change.edits);
+      requireTextSize(path, edited.length);
+      const size = Math.max(current.byteLength, edited.length);
+      work.edited += size;
+      work.searched += size * change.edits.length;
+      if (work.edited > MAX_EDITED_BYTES || work.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
+      return draft.put(path, pending(path, edited, current.mode));
+    }
+  }
+}
+
+function requireVersion(
+  files: Files,
+  draft: Draft,
+  { op, path, fileVersion }: Change,
+): PendingFile | undefined {
+  const current = draft.find(path);
+  if (!current && op !== "write") throw fileNotFound(files, path);
+  const currentVersion = current?.version ?? null;
+  if (currentVersion === fileVersion) return current;
+
+  let message = `${path} changed after you read it. Read it again, review the change, then repeat your edit.`;
+  if (fileVersion === null)
+    message = `${path} already exists. Read it, then pass its version as fileVersion.`;
+  if (currentVersion === null)
+    message = `${path} does not exist now. To create it, pass null as fileVersion.`;
+  throw new CallError("FILE_VERSION_CONFLICT", message, { path, currentVersion });
+}
+
+function contentOf(path: string, { content, encoding = "utf-8" }: Write): Uint8Array {
+  const bytes = Buffer.from(content, encoding);
+  if (encoding === "utf-8") requireTextSize(path, bytes.length);
+  // The decoder skips whatever it cannot read, so only a round trip shows that nothing was lost.
+  else if (bytes.toString("base64") !== content) {
+    const message = `The content of ${path} is not valid base64. Use the standard alphabet, with padding and without line breaks.`;
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+  }
+  return bytes;
+}
+
+function pending(path: string, bytes: Uint8Array, mode: FileMode = "file"): PendingFile {
+  // No file system could make such a link, so it would stop every later download and pull.
+  if (mode === "symlink" && (bytes.length === 0 || bytes.length > MAX_PATH_BYTES || bytes.includes(0))) {
+    const message = `${path} is a link, so its content is its target: 1 to ${MAX_PATH_BYTES} bytes, without NUL. To make it a file, apply a write with mode file.`;
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+  }
+  return { bytes, version: sha256(bytes), byteLength: bytes.length, mode };
+}
+
+function tooManyEdits(): CallError {
+  const [edited, searched] = [MAX_EDITED_BYTES, MAX_SEARCHED_BYTES].map(formatBytes);
+  const message = `One call can edit ${edited} of files, and search ${searched} (each file's size times its edits). Split the call.`;
+  return new CallError("COMPLEXITY_LIMIT_EXCEEDED", message);
+}

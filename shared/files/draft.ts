@@ -1,0 +1,101 @@
+import { CallError } from "../errors.ts";
+import { formatBytes } from "../limits.ts";
+import { ancestors } from "../paths.ts";
+import type { Quota, Usage } from "../quota.ts";
+import { formatCount } from "../text.ts";
+import { type FileChanges, type FileEntry, type Files, type PendingFile } from "./files.ts";
+import { requireWithinLimit } from "./refusals.ts";
+import { requiredPath } from "./size-rules.ts";
+
+/** The saved files with pending changes laid over them. Nothing is stored before `commit`. */
+export class Draft {
+  readonly changes: FileChanges = new Map();
+  readonly #files: Files;
+  readonly #saved = new Map<string, FileEntry | undefined>();
+  /** How many files the pending changes add to each folder, or take from it. */
+  readonly #folderGrowth = new Map<string, number>();
+  readonly #usage: Usage;
+
+  constructor(files: Files) {
+    this.#files = files;
+    this.#usage = { ...files.usage() };
+  }
+
+  saved(path: string): FileEntry | undefined {
+    if (!this.#saved.has(path)) this.#saved.set(path, this.#files.find(path));
+    return this.#saved.get(path);
+  }
+
+  find(path: string): PendingFile | undefined {
+    return this.changes.has(path) ? (this.changes.get(path) ?? undefined) : this.saved(path);
+  }
+
+  bytes(file: PendingFile): Uint8Array {
+    return "bytes" in file ? file.bytes : this.#files.bytes(file);
+  }
+
+  /** Puts a file at a path, under that path's rules. */
+  put(path: string, file: PendingFile): void {
+    requireWithinLimit(path, file.byteLength);
+    const required = requiredPath(path, file.version);
+    if (required !== path) {
+      throw new CallError(
+        "INVALID_PATH",
+        `A file in that folder is named by the SHA-256 of its content. Save it as ${required}.`,
+        { path },
+      );
+    }
+    if (!this.find(path)) this.#requireRoom(path);
+    this.#set(path, file);
+  }
+
+  remove(path: string): void {
+    this.#set(path, null);
+  }
+
+  /** A change that does not grow the workspace passes even over the quota, so that there is a way back. */
+  requireWithin(quota: Quota): void {
+    const before = this.#files.usage();
+    const exceeds = (measure: keyof Usage) =>
+      this.#usage[measure] > Math.max(quota[measure], before[measure]);
+    if (exceeds("fileCount"))
+      throw quota.refuse(`A workspace can hold ${formatCount(quota.fileCount)} files.`);
+    if (exceeds("byteLength")) {
+      const [limit, needed] = [quota.byteLength, this.#usage.byteLength].map(formatBytes);
+      throw quota.refuse(`A workspace can hold ${limit}, and this change would bring it to ${needed}.`);
+    }
+  }
+
+  commit(): void {
+    if (this.changes.size > 0) this.#files.commit(this.changes, this.#usage);
+  }
+
+  #set(path: string, file: PendingFile | null): void {
+    const previous = this.find(path);
+    const growth = (file ? 1 : 0) - (previous ? 1 : 0);
+    this.#usage.fileCount += growth;
+    this.#usage.byteLength += (file?.byteLength ?? 0) - (previous?.byteLength ?? 0);
+    for (const folder of ancestors(path))
+      this.#folderGrowth.set(folder, (this.#folderGrowth.get(folder) ?? 0) + growth);
+
+    const saved = this.saved(path);
+    if (saved?.version === file?.version && saved?.mode === file?.mode) this.changes.delete(path);
+    else this.changes.set(path, file);
+  }
+
+  #requireRoom(path: string): void {
+    const file = ancestors(path).find((folder) => this.find(folder));
+    if (file !== undefined) throw pathConflict(path, `${file} is a file, so it cannot hold ${path}.`);
+    if (this.#isFolder(path)) throw pathConflict(path, `${path} is a folder, so it cannot be a file.`);
+  }
+
+  #isFolder(path: string): boolean {
+    return this.#files.countIn(path) + (this.#folderGrowth.get(path) ?? 0) > 0;
+  }
+}
+
+export function pathConflict(path: string, cause: string): CallError {
+  return new CallError("PATH_CONFLICT", `${cause} Choose another path, or move what is in the way.`, {
+    path,
+  });
+}

@@ -1,0 +1,62 @@
+// The checks that reads and writes of a file share.
+import { distance } from "fastest-levenshtein";
+import { CallError } from "../errors.ts";
+import { formatBytes } from "../limits.ts";
+import { foldPath } from "../paths.ts";
+import type { FileEntry, Files } from "./files.ts";
+import { MAX_TEXT_BYTES, maxFileBytes } from "./size-rules.ts";
+
+/** The file at a path, if it is there and within that path's size limit. */
+export function readableFile(files: Files, path: string): FileEntry {
+  const file = files.find(path);
+  if (!file) throw fileNotFound(files, path);
+  requireWithinLimit(path, file.byteLength);
+  return file;
+}
+
+export function fileNotFound(files: Files, path: string): CallError {
+  const nearPaths = files
+    .namesakes(path)
+    .filter((other) => other !== path)
+    .map((other) => ({ other, distance: distance(foldPath(path), foldPath(other)) }))
+    .toSorted((a, b) => a.distance - b.distance)
+    .slice(0, 3)
+    .map(({ other }) => other);
+  let advice = "workspace.files.list shows the files there are.";
+  if (nearPaths.length > 0) advice = `Did you mean ${nearPaths.join(" or ")}?`;
+  if (files.countIn(path) > 0) advice = "It is a folder: list it with workspace.files.list.";
+  return new CallError("FILE_NOT_FOUND", `There is no file ${path}. ${advice}`, { path, nearPaths });
+}
+
+export function requireWithinLimit(path: string, byteLength: number): void {
+  const limit = maxFileBytes(path);
+  if (byteLength <= limit) return;
+  throw new CallError(
+    "FILE_TOO_LARGE",
+    `${path} comes to ${formatBytes(byteLength)}, and a file at that path can have ${formatBytes(limit)}. Split it, or keep it elsewhere.`,
+    { path, byteLength, limit },
+  );
+}
+
+export function requireTextSize(path: string, byteLength: number): void {
+  requireWithinLimit(path, byteLength);
+  if (byteLength > MAX_TEXT_BYTES) throw requiresBase64(path, `is over ${formatBytes(MAX_TEXT_BYTES)}`);
+}
+
+export function requiresBase64(path: string, cause: string): CallError {
+  return new CallError(
+    "FILE_REQUIRES_BASE64",
+    `${path} ${cause}. Start again at offset 0 with encoding base64.`,
+    { path },
+  );
+}
+
+export function requireManifest(files: Files, expected: string): void {
+  const manifestVersion = files.manifestVersion();
+  if (expected === manifestVersion) return;
+  throw new CallError(
+    "MANIFEST_CONFLICT",
+    "The workspace's files changed after you listed them. Check what changed, then repeat the call with the current manifestVersion.",
+    { manifestVersion, currentVersion: manifestVersion },
+  );
+}

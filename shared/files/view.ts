@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { CallError } from "../errors.ts";
+import { KiB } from "../limits.ts";
+import { fitText, PAGE_BUDGET, takeFitting, wireCost } from "../response-budget.ts";
+import { decode } from "../text.ts";
+import type { FileEntry, Files } from "./files.ts";
+import { readableFile, requireTextSize } from "./refusals.ts";
+
+export interface ViewRequest {
+  path: string;
+  startLine?: number;
+  endLine?: number;
+}
+
+/** A file's lines, or a `note` that it is binary, or its own `error`. */
+export const fileView = z
+  .object({
+    path: z.string(),
+    version: z.string(),
+    text: z.string(),
+    totalLines: z.int(),
+    nextLine: z.int().nullable(),
+    lossy: z.boolean(),
+    truncated: z.boolean(),
+    binary: z.boolean(),
+    note: z.string(),
+    error: z.object({ code: z.string(), message: z.string() }),
+  })
+  .partial()
+  .required({ path: true });
+
+type FileView = z.output<typeof fileView>;
+
+/** A file's view without its text, and the numbered lines that were asked for. */
+interface Selection {
+  view: FileView;
+  firstLine: number;
+  lines: string[];
+}
+
+/** Below the response cap, so that one view stays within what chat clients pass to their model. */
+const TEXT_BUDGET = 96 * KiB;
+/** More lines than this cannot fit, since each costs at least its number and line end. */
+const MAX_LINES = TEXT_BUDGET / 8;
+
+export function viewFiles(files: Files, requests: ViewRequest[]) {
+  const selections = requests.map((request) => select(files, request));
+  const frames = wireCost(selections.map(({ view }) => ({ ...view, text: "", truncated: true })));
+  let budget = Math.min(TEXT_BUDGET, PAGE_BUDGET - frames);
+  if (budget < requests.length * KiB) {
+    throw new CallError(
+      "COMPLEXITY_LIMIT_EXCEEDED",
+      "These paths are too long for one reply. View fewer files at once.",
+    );
+  }
+
+  // The shortest go first, so that what they leave of their equal share goes to the longer ones.
+  const needs = selections.map((selection) => ({
+    selection,
+    need: selection.lines.reduce((sum, line) => sum + line.length, 0),
+  }));
+  const waiting = needs.filter(({ need }) => need > 0).toSorted((a, b) => a.need - b.need);
+  for (const [index, { selection }] of waiting.entries()) {
+    fill(selection, Math.floor(budget / (waiting.length - index)));
+    budget -= wireCost(selection.view.text);
+  }
+  return { files: selections.map(({ view }) => view), manifestVersion: files.manifestVersion() };
+}
+
+function fill({ view, firstLine, lines }: Selection, budget: number): void {
+  const whole = takeFitting(lines, Infinity, budget).taken;
+  const text = whole.join("");
+  // Only a single line can be too long: it is cut, so that a reader still gets past it.
+  view.text = fitText(text, budget);
+  if (view.text.length < text.length) view.truncated = true;
+  const next = firstLine + whole.length;
+  view.nextLine = next > (view.totalLines ?? 0) ? null : next;
+}
+
+function select(files: Files, { path, startLine = 1, endLine = Infinity }: ViewRequest): Selection {
+  const withoutLines = (view: FileView) => ({ view, firstLine: startLine, lines: [] });
+  try {
+    const file = readableFile(files, path);
+    const note = binaryNote(files, file);
+    if (note) return withoutLines({ path, version: file.version, binary: true, note });
+    requireTextSize(path, file.byteLength);
+
+    const lines = decode(files.bytes(file)).split(/\r?\n/);
+    if (lines.at(-1) === "") lines.pop();
+    if (startLine > Math.max(lines.length, 1) || endLine < startLine) {
+      const message = `${path} has ${lines.length} lines. Give a startLine within them, and an endLine not before it.`;
+      throw new CallError("INVALID_ARGUMENT", message);
+    }
+    const view = { path, version: file.version, text: "", totalLines: lines.length, nextLine: null };
+    const wanted = lines.slice(startLine - 1, Math.min(endLine, startLine + MAX_LINES));
+    return {
+      view: file.isUtf8 ? view : { ...view, lossy: true },
+      firstLine: startLine,
+      lines: wanted.map((line, index) => `${startLine + index}\t${line}\n`),
+    };
+  } catch (error) {
+    if (!(error instanceof CallError)) throw error;
+    return withoutLines({ path, error: { code: error.failure.code, message: error.message } });
+  }
+}
+
+/** Git's rule: a NUL in the first 8,000 bytes makes a file binary. */
+function binaryNote(files: Files, file: FileEntry): string | undefined {
+  const start = files.bytes(file, 0, 8000);
+  if (!start.includes(0)) return undefined;
+  const isUtf16 = (start[0] === 0xff && start[1] === 0xfe) || (start[0] === 0xfe && start[1] === 0xff);
+  const kind = isUtf16 ? "UTF-16 text, which shows here once it is saved as UTF-8" : "a binary file";
+  return `This is ${kind}. workspace.files.read gives its bytes in base64.`;
+}

@@ -1,0 +1,14 @@
+import type { Hono } from "hono";
+import { serveAction } from "./http/api-call.ts";
+import { type EdgeEnv, edgeHandler } from "./http/edge.ts";
+import { httpPath, type Tool, type UngroupedTool } from "./tool.ts";
+
+/** A stateless handler for one group's HTTP routes, which also tells the catalog its tools. */
+export type ToolGroup = Hono<EdgeEnv> & { tools: Tool[] };
+
+export function defineGroup(group: string, definitions: UngroupedTool[]): ToolGroup {
+  const tools = definitions.map((tool) => ({ ...tool, group }));
+  const handler = edgeHandler();
+  for (const tool of tools) handler.all(httpPath(tool), (c) => serveAction(c, tool));
+  return Object.assign(handler, { tools });
+}

@@ -1,0 +1,41 @@
+// One action over plain HTTP: its arguments as the body or the query, its result as the reply.
+import { type Action, changesState } from "../action.ts";
+import { CallError, settle } from "../errors.ts";
+import { uuid } from "../fields.ts";
+import { invoke, refuse } from "../invoke.ts";
+import { subschema } from "../json-schema.ts";
+import type { JsonObject } from "../json.ts";
+import { readJsonBody } from "./body.ts";
+import { callerOf, type EdgeContext, methodNotAllowed, reply } from "./edge.ts";
+
+export async function serveAction(c: EdgeContext, action: Action): Promise<Response> {
+  const allowed = action.effect === "read" && action.opensWith !== null ? ["GET", "POST"] : ["POST"];
+  if (!allowed.includes(c.req.method)) methodNotAllowed(allowed.join(", "));
+  const caller = callerOf(c);
+  const request = await settle(caller.requestId, async () => ({
+    sent: c.req.method === "GET" ? queryArguments(c, action) : await readJsonBody(c.req.raw),
+    // Admin operations get no receipts, since their results can hold a token.
+    idempotencyKey: changesState(action) && action.opensWith !== null ? idempotencyKeyOf(c) : undefined,
+  }));
+  if (request.error) return reply(c, await refuse(caller, action.name, request.error));
+  const { sent, idempotencyKey } = request.value;
+  return reply(c, await invoke(caller, action, sent, { idempotencyKey }));
+}
+
+/** A list is given as JSON, or by repeating its parameter. */
+export function queryArguments(c: EdgeContext, action: Action): JsonObject {
+  const entries = Object.entries(c.req.queries()).map(([name, values = []]): [string, unknown] => {
+    const [first = ""] = values;
+    const isList = subschema(action.arguments.shape.properties?.[name])?.type === "array";
+    return [name, values.length > 1 || (isList && /^[^[]/.test(first)) ? values : first];
+  });
+  return Object.fromEntries(entries);
+}
+
+function idempotencyKeyOf(c: EdgeContext): string | undefined {
+  const key = c.req.header("idempotency-key");
+  if (!key) return undefined;
+  if (key.length > 255)
+    throw new CallError("INVALID_ARGUMENT", "Idempotency-Key must have at most 255 characters.");
+  return uuid.safeParse(key).data ?? key;
+}

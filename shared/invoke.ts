@@ -1,0 +1,111 @@
+// The edge's part of the one call path. Every way in turns its request into `invoke`.
+import { type Action, willChange } from "./action.ts";
+import type { Call, Petition } from "./call.ts";
+import { type Env, organizationOf, workspaceOf } from "./env.ts";
+import { CallError, type Failure, maybeApplied, type Outcome, toFailure } from "./errors.ts";
+import type { JsonObject } from "./json.ts";
+import type { Route } from "./profiles.ts";
+import type { Credential } from "./tokens.ts";
+
+export interface Caller {
+  env: Env;
+  credential: Credential;
+  route: Route;
+  requestId: string;
+  origin: string;
+}
+
+export interface InvokeOptions {
+  /** Stands in for `operationId`, and need not be a UUID. */
+  idempotencyKey?: string;
+  /** Set for the later steps of a stream, which do not count as calls. */
+  recheck?: boolean;
+}
+
+export async function invoke(
+  caller: Caller,
+  action: Action,
+  sent: unknown,
+  { idempotencyKey, recheck }: InvokeOptions = {},
+): Promise<Outcome<JsonObject>> {
+  let petition: Petition;
+  try {
+    petition = { ...petitionFor(caller, action.name, splitArguments(action, sent, idempotencyKey)), recheck };
+  } catch (error) {
+    return refuse(caller, action.name, toFailure(error, caller.requestId));
+  }
+  return send(caller, petition, action);
+}
+
+/** Refuses a call that the edge cannot read. A bad token, epoch, rate or gate is still told first. */
+export async function refuse(
+  caller: Caller,
+  name: string,
+  argumentError: Failure,
+): Promise<{ error: Failure }> {
+  const outcome = await send(caller, { ...petitionFor(caller, name, { args: {} }), argumentError });
+  return { error: outcome.error ?? argumentError };
+}
+
+type SplitArguments = Pick<Call, "args" | "projectId" | "generation" | "operationId">;
+
+function petitionFor(
+  { credential, route, requestId, origin }: Caller,
+  action: string,
+  split: SplitArguments,
+): Petition {
+  return { credential, route, call: { action, requestId, origin, ...split } };
+}
+
+function splitArguments(action: Action, sent: unknown, idempotencyKey: string | undefined): SplitArguments {
+  const parsed = action.arguments.parse(sent);
+  const { operationId, ...args } = parsed;
+  const split: SplitArguments = {
+    args,
+    operationId: typeof operationId === "string" ? operationId : idempotencyKey,
+  };
+  if (idempotencyKey !== undefined && split.operationId !== idempotencyKey) {
+    throw new CallError(
+      "INVALID_ARGUMENT",
+      "operationId and the Idempotency-Key header differ. Send only one.",
+    );
+  }
+  if (action.home === "organization") return split;
+  const { projectId, generation, ...own } = args;
+  return {
+    ...split,
+    args: own,
+    projectId: typeof projectId === "string" ? projectId : undefined,
+    generation: typeof generation === "number" ? generation : undefined,
+  };
+}
+
+async function send(
+  { env, requestId }: Caller,
+  petition: Petition,
+  action?: Action,
+): Promise<Outcome<JsonObject>> {
+  const organization = organizationOf(env, petition.credential.organizationId);
+  const changes = action !== undefined && willChange(action, petition.call);
+  let mayHaveRun = action?.home !== "workspace";
+  const withhold = (failure: Failure) => ({ error: changes && mayHaveRun ? maybeApplied(failure) : failure });
+  try {
+    const decision = await organization.call(petition);
+    if (decision.error) return decision;
+    if ("result" in decision.value) return { value: decision.value.result };
+
+    const { admission } = decision.value;
+    mayHaveRun = true;
+    const outcome = await workspaceOf(env, admission.organizationId, admission.projectId).call(
+      admission,
+      petition.call,
+    );
+    if (!action?.prepare) return outcome;
+
+    // The call waited, and the token, the policy or a role may have changed meanwhile.
+    const second = await organization.call({ ...petition, recheck: true });
+    return second.error ? withhold(second.error) : outcome;
+  } catch (error) {
+    return withhold(toFailure(error, requestId));
+  }
+}

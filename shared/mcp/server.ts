@@ -1,0 +1,26 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import type { Outcome } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { VERSION } from "../version.ts";
+import type { ListedTool } from "./listing.ts";
+import { toolResult } from "./result.ts";
+
+export interface ToolService {
+  instructions: string;
+  list(): ListedTool[];
+  call(name: string, args: unknown): Promise<Outcome<JsonObject>>;
+}
+
+/** The SDK serves the protocol. Tools are dispatched, not registered, so a request pays for one tool only. */
+export function mcpServer(service: ToolService): McpServer {
+  const mcp = new McpServer(
+    { name: "bondpad", title: "Bondpad", version: VERSION },
+    { instructions: service.instructions },
+  );
+  mcp.server.registerCapabilities({ tools: {} });
+  mcp.server.setRequestHandler("tools/list", () => ({ tools: service.list() }));
+  mcp.server.setRequestHandler("tools/call", async ({ params }) =>
+    toolResult(await service.call(params.name, params.arguments)),
+  );
+  return mcp;
+}

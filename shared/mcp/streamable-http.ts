@@ -1,0 +1,53 @@
+// Stateless Streamable HTTP through the SDK, with JSON replies, for every protocol version on one route.
+import {
+  createMcpHandler,
+  INVALID_REQUEST,
+  isLegacyRequest,
+  type McpServer,
+  PARSE_ERROR,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import type { Failure } from "../errors.ts";
+import { isObject } from "../json.ts";
+
+/** A reply repeats its request's ID, which must leave room for the result under the response cap. */
+const MAX_ID_LENGTH = 128;
+
+export async function serveStreamableHttp(
+  server: McpServer,
+  request: Request,
+  body: unknown,
+): Promise<Response> {
+  const parsedBody = body ?? null;
+  if (isObject(body) && typeof body.id === "string" && body.id.length > MAX_ID_LENGTH) {
+    return protocolError(INVALID_REQUEST, `A request's id can have ${MAX_ID_LENGTH} characters. Shorten it.`);
+  }
+  if (!(await isLegacyRequest(request, parsedBody))) {
+    return createMcpHandler(() => server, { legacy: "reject" }).fetch(request, { parsedBody });
+  }
+  // The SDK's own fallback for the 2025 versions always answers with an event stream.
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    sessionIdGenerator: undefined,
+    enableJsonResponse: true,
+  });
+  await server.connect(transport);
+  return transport.handleRequest(acceptingBoth(request), { parsedBody });
+}
+
+/** The transport answers 406 unless a client accepts event streams too, though it will send none. */
+function acceptingBoth(request: Request): Request {
+  const accept = request.headers.get("accept") ?? "";
+  if (accept.includes("application/json") && accept.includes("text/event-stream")) return request;
+  const headers = new Headers(request.headers);
+  headers.set("accept", "application/json, text/event-stream");
+  return new Request(request.url, { method: request.method, headers });
+}
+
+/** Answers a body that is not JSON in a form that both JSON-RPC clients and Bondpad's own callers read. */
+export function unreadableMessage(failure: Failure): Response {
+  return protocolError(PARSE_ERROR, failure.message, failure);
+}
+
+function protocolError(code: number, message: string, data?: Failure): Response {
+  return Response.json({ jsonrpc: "2.0", id: null, error: { code, message, data } }, { status: 400 });
+}

@@ -1,0 +1,96 @@
+// The Organization's part of the one call path. The checks stand in the order in which their errors win.
+import type { Action } from "../action.ts";
+import type { Petition } from "../call.ts";
+import type { Env } from "../env.ts";
+import { CallError, projectNotFound, rateLimited } from "../errors.ts";
+import type { Route } from "../profiles.ts";
+import { requireAvailable } from "./availability.ts";
+import type { Connection } from "./connections.ts";
+import type { OrganizationModules } from "./modules.ts";
+import type { OrganizationRecord } from "./policy.ts";
+import type { Project } from "./projects.ts";
+import { requireRole } from "./roles.ts";
+
+export interface Admitted {
+  action: Action;
+  /** Absent only for an action whose home is `organization`. */
+  project: Project | undefined;
+  record: OrganizationRecord;
+}
+
+export function admit(
+  organization: OrganizationModules,
+  env: Env,
+  connection: Connection,
+  petition: Petition,
+): Admitted {
+  const { route, call, argumentError, recheck } = petition;
+  const { catalog, policy, rates } = organization;
+  const action = catalog.action(call.action);
+
+  requireKind(connection, action?.opensWith === null ? "admin" : "tools");
+  // `identity.get` is how a caller finds out why the rest are refused.
+  if (connection.stale && call.action !== "identity.get") {
+    const message = "This connection's user has signed out everywhere. Connect again, or make a new token.";
+    throw new CallError("cloud_reauthorization_required", message);
+  }
+
+  const record = policy.record();
+  // Admin tokens are exempt, so that a limit set too low can always be raised again.
+  if (
+    !recheck &&
+    connection.kind !== "admin" &&
+    !rates.allows(connection.id, record.callsPerMinute || Infinity)
+  ) {
+    throw rateLimited(`This connection has made its ${record.callsPerMinute} calls for this minute.`);
+  }
+
+  if (!action) throw argumentError ? CallError.from(argumentError) : catalog.unknownTool(call.action);
+  if (action.opensWith !== null) {
+    requireAvailable(catalog.tool(action.opensWith), {
+      route,
+      env,
+      connection,
+      policyAllows: (name) => policy.allows(name),
+    });
+  }
+  if (argumentError) throw CallError.from(argumentError);
+
+  const project =
+    action.home === "organization" ? undefined : findProject(organization, connection, petition);
+  if (project?.state === "deleting" && !action.whileDeleting) {
+    throw new CallError("PROJECT_DELETING", "This project is being deleted. Use another one.");
+  }
+  requireRole(action.role, connection.user, project);
+  return { action, project, record };
+}
+
+export function requireKind(connection: Connection, door: "admin" | "tools"): void {
+  if ((connection.kind === "admin") === (door === "admin")) return;
+  const message =
+    door === "admin"
+      ? "/admin needs an admin token, and this is a token for the tools."
+      : "An admin token opens only /admin. Make a token for the tools with /admin/tokens/create.";
+  throw new CallError("UNAUTHENTICATED", message);
+}
+
+/** A pin on the URL and a pin on the connection must both hold. */
+export function withinPins(projectId: string, route: Route, connection: Connection): boolean {
+  return projectId === (route.projectId ?? projectId) && projectId === (connection.projectId ?? projectId);
+}
+
+export const namedProjectId = ({ call, route }: Petition, connection: Connection): string | undefined =>
+  call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
+
+function findProject({ projects }: OrganizationModules, connection: Connection, petition: Petition): Project {
+  const projectId = namedProjectId(petition, connection);
+  if (!projectId) {
+    throw new CallError("INVALID_ARGUMENT", "projectId is required. projects.list gives it.", {
+      argument: "projectId",
+    });
+  }
+  const project =
+    withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);
+  if (!project) throw projectNotFound();
+  return project;
+}

@@ -1,0 +1,46 @@
+// The five gates between a connection and a tool.
+import { type Env, listOf } from "../env.ts";
+import { CallError } from "../errors.ts";
+import { inProfile, type Route } from "../profiles.ts";
+import { mcpName, type Tool } from "../tool.ts";
+import type { Connection } from "./connections.ts";
+
+export interface Gates {
+  route: Route;
+  env: Env;
+  policyAllows(tool: string): boolean;
+  connection: Connection;
+}
+
+const WAY_THROUGH = {
+  profile: "this URL's profile, groups or project leave it out. Connect to /mcp to get every tool",
+  service: "its group is not released on this deployment. The operator can release it",
+  catalog: "it is disabled on this deployment. The operator can enable it",
+  policy: "the organization does not allow it. An administrator can allow it in the tool policy",
+  consent:
+    "this connection was not granted it. Its user can connect again, or make a new token, with this tool",
+};
+
+type Gate = keyof typeof WAY_THROUGH;
+
+/** The first gate that is closed, if any. */
+export function closedGate(tool: Tool, { route, env, connection, ...gates }: Gates): Gate | undefined {
+  const needsAllProjects = tool.home === "organization" && !tool.worksPinned;
+  if (!inProfile(tool, route.profile) || route.groups?.includes(tool.group) === false) return "profile";
+  if (needsAllProjects && route.projectId) return "profile";
+  if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
+  if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))
+    return "catalog";
+  if (!gates.policyAllows(tool.name)) return "policy";
+  const consented =
+    connection.tools.includes(tool.name) && tool.scopes.every((scope) => connection.scopes.includes(scope));
+  return consented && !(needsAllProjects && connection.projectId) ? undefined : "consent";
+}
+
+export function requireAvailable(tool: Tool, gates: Gates): void {
+  const gate = closedGate(tool, gates);
+  if (gate)
+    throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${WAY_THROUGH[gate]}.`, {
+      gate,
+    });
+}

@@ -1,0 +1,35 @@
+import type { Catalog } from "../catalog.ts";
+import type { Env } from "../env.ts";
+import { RateLimiter } from "../rate-limiter.ts";
+import { Database } from "../storage/database.ts";
+import { Receipts } from "../storage/receipts.ts";
+import { Timers } from "../storage/timers.ts";
+import { Accounts } from "./accounts.ts";
+import { Audit } from "./audit.ts";
+import { Connections } from "./connections.ts";
+import { Members } from "./members.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { Policy } from "./policy.ts";
+import { ProjectSources } from "./project-sources.ts";
+import { Projects } from "./projects.ts";
+
+export function openOrganization(storage: DurableObjectStorage, env: Env, catalog: Catalog) {
+  const database = new Database(storage, MIGRATIONS);
+  const timers = new Timers<"deleteProject" | "expireAudit" | "expireReceipts">(database, storage);
+  return {
+    catalog,
+    database,
+    timers,
+    receipts: new Receipts(database, timers),
+    rates: new RateLimiter(),
+    policy: new Policy(database),
+    accounts: new Accounts(database),
+    connections: new Connections(database),
+    projects: new Projects(database, timers),
+    sources: new ProjectSources(database, env),
+    members: new Members(database),
+    audit: new Audit(database, timers),
+  };
+}
+
+export type OrganizationModules = ReturnType<typeof openOrganization>;

@@ -1,0 +1,30 @@
+import type { Role } from "../action.ts";
+import { CallError } from "../errors.ts";
+import { type Account, isAdmin } from "./accounts.ts";
+import type { Project, ProjectRole } from "./projects.ts";
+
+const RANK: Record<ProjectRole, number> = { viewer: 1, editor: 2, owner: 3 };
+
+export function hasRole(role: Role, user: Account, project?: Project): boolean {
+  const rank = project?.role ? RANK[project.role] : 0;
+  switch (role) {
+    case "member":
+      return true;
+    case "admin":
+      return isAdmin(user);
+    case "viewer|admin":
+      return rank >= RANK.viewer || isAdmin(user);
+    case "owner|admin":
+      return rank >= RANK.owner || isAdmin(user);
+    default:
+      return rank >= RANK[role];
+  }
+}
+
+export function requireRole(role: Role, user: Account, project?: Project): void {
+  if (hasRole(role, user, project)) return;
+  const message = project
+    ? `This needs the role ${role.replace("|", " or ")}, and yours in this project is ${project.role ?? "none"}. A project owner or an administrator can change that with members.set.`
+    : "This needs an administrator of the organization. Ask one to do it.";
+  throw new CallError("ROLE_REQUIRED", message, { role });
+}

@@ -1,0 +1,77 @@
+// The home's part of the one call path: guard, receipt, action, second guard check and audit.
+import { type ActionAt, type Contexts, type Home, willChange } from "./action.ts";
+import type { AuditRecord, Call, Principal } from "./call.ts";
+import { CallError, maybeApplied } from "./errors.ts";
+import type { JsonObject } from "./json.ts";
+import type { Database } from "./storage/database.ts";
+import type { Receipts } from "./storage/receipts.ts";
+
+/** What a Durable Object supplies to run an action. */
+export interface Stage {
+  database: Database;
+  receipts: Receipts;
+  /** Throws if the caller may no longer have the result. */
+  checkAgain(): void;
+  auditChange(result: JsonObject): void;
+  auditRead(): void;
+}
+
+export async function perform<H extends Home>(
+  action: ActionAt<H>,
+  context: Contexts[H],
+  stage: Stage,
+): Promise<JsonObject> {
+  const { call, principal } = context;
+  const changes = willChange(action, call);
+  const receipt = changes ? stage.receipts.for(principal, call) : undefined;
+  let prepared: unknown;
+
+  if (action.prepare && !receipt?.replay()) {
+    // The check also replaces an error from `prepare`, which could quote what is now protected.
+    prepared = await action.prepare(call.args, context).finally(() => checkAgain(stage, changes));
+  }
+
+  // Looked up before any version check, and after the wait, in which a twin call may have finished.
+  const replay = receipt?.replay();
+  if (replay || !changes) {
+    const result = replay ?? action.run(call.args, context, prepared);
+    stage.auditRead();
+    return result;
+  }
+
+  return stage.database.transaction(() => {
+    const result = action.run(call.args, context, prepared);
+    receipt?.store(result);
+    stage.auditChange(result);
+    return result;
+  });
+}
+
+function checkAgain(stage: Stage, changes: boolean): void {
+  try {
+    stage.checkAgain();
+  } catch (error) {
+    throw changes && error instanceof CallError ? CallError.from(maybeApplied(error.failure)) : error;
+  }
+}
+
+/** A call's audit record. It holds no argument but the IDs of what was acted on. */
+export function auditRecord(
+  { call, principal }: { call: Omit<Call, "origin">; principal: Principal },
+  outcome: string,
+  result: JsonObject = {},
+): AuditRecord {
+  const firstId = (...values: unknown[]) => values.find((value) => typeof value === "string") ?? null;
+  return {
+    requestId: call.requestId,
+    time: Date.now(),
+    organizationId: principal.organizationId,
+    userId: principal.userId,
+    connectionId: principal.connectionId,
+    action: call.action,
+    projectId: firstId(call.projectId, call.args.projectId, result.projectId),
+    subjectId: firstId(call.args.userId, result.userId, call.args.tokenId, result.tokenId),
+    outcome,
+    count: 1,
+  };
+}

@@ -1,0 +1,23 @@
+import type { Tool } from "./tool.ts";
+
+/** Each profile's MCP route. `full` holds every tool; a tool names the curated ones that hold it. */
+export const PROFILE_ROUTES = {
+  full: "/mcp",
+  plugin: "/mcp/plugin",
+  read: "/mcp/read",
+  execute: "/mcp/execute",
+} as const;
+
+export type Profile = keyof typeof PROFILE_ROUTES;
+export const PROFILES = ["full", "plugin", "read", "execute"] as const satisfies Profile[];
+
+export function inProfile(tool: Tool, profile: Profile): boolean {
+  return profile === "full" || tool.profiles.includes(profile);
+}
+
+/** What a request's URL offers: a profile, perhaps narrowed to some groups or pinned to one project. */
+export interface Route {
+  profile: Profile;
+  groups?: string[];
+  projectId?: string;
+}

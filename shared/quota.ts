@@ -1,0 +1,52 @@
+import { countOf, type Env } from "./env.ts";
+import { CallError } from "./errors.ts";
+import { GiB } from "./limits.ts";
+
+export interface Usage {
+  fileCount: number;
+  byteLength: number;
+}
+
+/** A workspace's limits, and how to word the refusal of a change that passes them. */
+export interface Quota extends Usage {
+  refuse(reason: string): CallError;
+}
+
+/** An organization's policy may move the default either way, but never above what the operator set. */
+export function workspaceBytes(env: Env, byPolicy: number | null): number {
+  const byOperator = countOf(env, "BONDPAD_WORKSPACE_BYTES");
+  return Math.min(byPolicy ?? byOperator ?? GiB, byOperator ?? Infinity);
+}
+
+export function workspaceQuota(env: Env, origin: string, byPolicy: number | null): Quota {
+  return {
+    byteLength: workspaceBytes(env, byPolicy),
+    fileCount: countOf(env, "BONDPAD_WORKSPACE_FILES") ?? 50_000,
+    refuse: (reason) => storageRefusal(env, origin, "STORAGE_LIMIT_EXCEEDED", reason),
+  };
+}
+
+export const maxProjects = (env: Env): number => countOf(env, "BONDPAD_MAX_PROJECTS") ?? 1000;
+
+export function storageRefusal(
+  env: Env,
+  origin: string,
+  code: "STORAGE_LIMIT_EXCEEDED" | "storage_limit_exceeded",
+  reason: string,
+): CallError {
+  const guidance = (
+    env.BONDPAD_STORAGE_GUIDANCE ?? "Delete what you no longer need, or ask for a higher limit."
+  ).trim();
+  const planUrl = URL.parse(env.BONDPAD_PLAN_URL ?? `${origin}/console/usage`);
+  // Clients show the three details as one notice, so they come together or not at all.
+  if (
+    guidance === "" ||
+    !planUrl ||
+    !/^https?:$/.test(planUrl.protocol) ||
+    planUrl.username ||
+    planUrl.password
+  ) {
+    return new CallError(code, "The storage limit is reached. Delete something to make room.");
+  }
+  return new CallError(code, `${reason} ${guidance}`, { reason, guidance, planUrl: planUrl.href });
+}

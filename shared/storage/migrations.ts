@@ -1,0 +1,18 @@
+/** The tables of `Timers` and `Receipts`, as the first migration of each object creates them. */
+export const TIMERS_AND_RECEIPTS = `
+  CREATE TABLE timers (
+    task TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    due INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    PRIMARY KEY (task, subject)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE receipts (
+    key TEXT PRIMARY KEY,
+    arguments_hash TEXT NOT NULL,
+    result TEXT NOT NULL,
+    expires_at INTEGER NOT NULL
+  );
+  CREATE INDEX receipts_by_expiry ON receipts (expires_at);
+`;

@@ -1,0 +1,63 @@
+import { logFault } from "../errors.ts";
+import { HOUR, SECOND } from "../limits.ts";
+import type { Database } from "./database.ts";
+
+type Timer = { task: string; subject: string; attempts: number };
+
+/**
+ * The table behind an object's one alarm. A timer commits with the change that sets it and stays until
+ * its task succeeds, which makes it the outbox for work that spans objects. Tasks must bear a repeat.
+ */
+export class Timers<Task extends string> {
+  readonly #database: Database;
+  readonly #storage: DurableObjectStorage;
+
+  constructor(database: Database, storage: DurableObjectStorage) {
+    this.#database = database;
+    this.#storage = storage;
+  }
+
+  /** Makes sure that a task runs by the given time. */
+  schedule(task: Task, due: number, subject = ""): void {
+    const waiting = this.#database.find(
+      "SELECT 1 FROM timers WHERE task = ? AND subject = ? AND due <= ? AND attempts = 0",
+      task,
+      subject,
+      due,
+    );
+    if (waiting) return;
+    this.#database.run("REPLACE INTO timers VALUES (?, ?, ?, 0)", task, subject, due);
+    this.#setAlarm();
+  }
+
+  async runDue(tasks: Record<Task, (subject: string) => void | Promise<void>>): Promise<void> {
+    const byName = new Map<string, (subject: string) => void | Promise<void>>(Object.entries(tasks));
+    const due = this.#database.all<Timer>(
+      "SELECT * FROM timers WHERE due <= ? ORDER BY due LIMIT 50",
+      Date.now(),
+    );
+    for (const { task, subject, attempts } of due) {
+      // Set for the retry first, so that a crash during the task counts as a failed attempt.
+      const retryAt = Date.now() + Math.min(5 * SECOND * 2 ** attempts, HOUR);
+      this.#database.run("REPLACE INTO timers VALUES (?, ?, ?, ?)", task, subject, retryAt, attempts + 1);
+      try {
+        await byName.get(task)?.(subject);
+        // A task that was scheduled again meanwhile has no attempts, and stays.
+        this.#database.run(
+          "DELETE FROM timers WHERE task = ? AND subject = ? AND attempts > 0",
+          task,
+          subject,
+        );
+      } catch (error) {
+        logFault(error, { task });
+      }
+    }
+    this.#setAlarm();
+  }
+
+  #setAlarm(): void {
+    const { due } = this.#database.one<{ due: number | null }>("SELECT min(due) AS due FROM timers");
+    // The write joins the current transaction at once; the promise only reports on it.
+    if (due !== null) void this.#storage.setAlarm(due);
+  }
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import {
+  type Action,
+  type ActionAt,
+  type ArgumentsOf,
+  type Behaviour,
+  changesState,
+  type Effect,
+  type Home,
+  type Role,
+} from "./action.ts";
+import { positive, uuid } from "./fields.ts";
+import type { Profile } from "./profiles.ts";
+import { Arguments } from "./validation.ts";
+
+export type Scope = "read" | "write" | "execute" | "ai.read" | "ai.infer" | "ai.credentials.write";
+
+interface ToolFacts {
+  name: string;
+  title: string;
+  description: string;
+  scope: Scope;
+  role: Role;
+  effect: Effect;
+  /** False for a workspace tool that reports the generation without asking for it. */
+  takesGeneration?: false;
+  /** For a tool that names no project: whether a connection pinned to one still has it. */
+  worksPinned?: true;
+  whileDeleting?: true;
+}
+
+interface ToolDefinition<H extends Home, Input extends z.ZodRawShape, Output extends z.ZodRawShape, Prepared>
+  extends ToolFacts, Behaviour<H, ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared> {
+  home: H;
+  profiles?: Exclude<Profile, "full">[];
+  input: Input;
+  output: Output;
+}
+
+interface Described extends ToolFacts {
+  profiles: Profile[];
+  /** The OAuth scopes that a connection needs. */
+  scopes: string[];
+  result: z.ZodObject;
+}
+
+export type UngroupedTool = Action & Described;
+export type Tool = UngroupedTool & { group: string };
+
+/**
+ * One definition gives a tool its MCP listing, HTTP route, OpenAPI entry and reference page.
+ * `projectId`, `generation` and `operationId` follow from `home` and `effect`, so `input` leaves them out.
+ * Every tool whose home is the workspace is under the NDA guard.
+ */
+export function defineTool<
+  H extends Home,
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Prepared,
+>(definition: ToolDefinition<H, Input, Output, Prepared>): ActionAt<H> & Described {
+  const { home, input, output, takesGeneration = true } = definition;
+  const changes = changesState(definition);
+  return {
+    ...definition,
+    profiles: definition.profiles ?? [],
+    scopes: [`cloud.${definition.scope}`],
+    opensWith: definition.name,
+    arguments: new Arguments({
+      // Optional here, because a pinned connection may leave it out. The Organization requires it of the others.
+      ...(home !== "organization" && { projectId: uuid.optional() }),
+      ...(home === "workspace" && takesGeneration && { generation: positive }),
+      ...input,
+      ...(changes && { operationId: uuid.optional() }),
+    }),
+    result: z.object({
+      ...(home === "workspace" && { projectId: z.string(), generation: z.int() }),
+      ...output,
+      ...(changes && { replayed: z.boolean().optional() }),
+    }),
+  };
+}
+
+/** Several clients refuse dots in a tool's name. */
+export const mcpName = (tool: { name: string }): string => tool.name.replaceAll(".", "_");
+
+export const httpPath = (tool: { name: string }): string => `/api/${tool.name.replaceAll(".", "/")}`;

@@ -1,0 +1,97 @@
+import { Buffer, isAscii, isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import type { Content } from "../files/files.ts";
+import { KiB } from "../limits.ts";
+import type { Database } from "../storage/database.ts";
+import { decode } from "../text.ts";
+
+const CHUNK_BYTES = 64 * KiB;
+
+type Chunk = { start: number; bytes: ArrayBuffer };
+
+const BLOB = "(SELECT id FROM blobs WHERE sha256 = ?1)";
+
+/**
+ * Content, stored once for each SHA-256, in chunks that a read fetches alone.
+ * A blob lives while a row pins it, so whoever puts one must pin it in the same transaction.
+ */
+export class Blobs {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  idOf(version: string): number {
+    return this.#database.one<{ id: number }>("SELECT id FROM blobs WHERE sha256 = ?", version).id;
+  }
+
+  put({ version, bytes }: Content): number {
+    const gitId = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+    const isText = isUtf8(bytes);
+    const added = this.#database.find<{ id: number }>(
+      `INSERT INTO blobs (sha256, git_id, byte_length, is_utf8, pins) VALUES (?, ?, ?, ?, 0)
+       ON CONFLICT DO NOTHING RETURNING id`,
+      version,
+      gitId,
+      bytes.length,
+      Number(isText),
+    );
+    if (!added) return this.idOf(version);
+
+    let textOffset = 0;
+    for (let start = 0, end = 0; start < bytes.length; start = end) {
+      end = Math.min(start + CHUNK_BYTES, bytes.length);
+      // A chunk of text ends between characters, so that it decodes alone.
+      if (isText) while (isContinuation(bytes[end])) end--;
+      const chunk = bytes.subarray(start, end);
+      this.#database.run(
+        "INSERT INTO chunks VALUES (?, ?, ?, ?)",
+        added.id,
+        start,
+        isText ? textOffset : null,
+        chunk,
+      );
+      if (isText && end < bytes.length) textOffset += isAscii(chunk) ? chunk.length : decode(chunk).length;
+    }
+    return added.id;
+  }
+
+  bytes(version: string, start: number, end: number): Uint8Array {
+    // A chunk that holds `start` begins less than a chunk's length before it.
+    const chunks = this.#database.all<Chunk>(
+      `SELECT byte_offset AS start, bytes FROM chunks
+       WHERE blob_id = ${BLOB} AND byte_offset > ?2 AND byte_offset < ?3 ORDER BY byte_offset`,
+      version,
+      start - CHUNK_BYTES,
+      end,
+    );
+    const [first] = chunks;
+    if (!first) return new Uint8Array();
+    const joined =
+      chunks.length === 1
+        ? new Uint8Array(first.bytes)
+        : Buffer.concat(chunks.map(({ bytes }) => new Uint8Array(bytes)));
+    return joined.subarray(start - first.start, end - first.start);
+  }
+
+  /** The code units from `start` to `end` of a UTF-8 blob, or as many as it has. */
+  text(version: string, start: number, end: number): string {
+    const chunks = this.#database.all<Chunk>(
+      `SELECT text_offset AS start, bytes FROM chunks
+       WHERE blob_id = ${BLOB} AND text_offset < ?3
+         AND text_offset >= (SELECT max(text_offset) FROM chunks WHERE blob_id = ${BLOB} AND text_offset <= ?2)
+       ORDER BY byte_offset`,
+      version,
+      start,
+      end,
+    );
+    const skipped = chunks[0]?.start ?? 0;
+    return chunks
+      .map(({ bytes }) => Buffer.from(bytes).toString())
+      .join("")
+      .slice(start - skipped, end - skipped);
+  }
+}
+
+const isContinuation = (byte = 0) => (byte & 0xc0) === 0x80;

@@ -1,0 +1,92 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Admission, Call, WorkspaceApi } from "../call.ts";
+import type { Catalog } from "../catalog.ts";
+import { Cursor } from "../continuation.ts";
+import { deploymentSecret, type Env } from "../env.ts";
+import { CallError, settle } from "../errors.ts";
+import { HOUR } from "../limits.ts";
+import { auditRecord, perform } from "../perform.ts";
+import { workspaceQuota } from "../quota.ts";
+import { openWorkspace, type WorkspaceModules } from "./modules.ts";
+
+/** One project's content, with the NDA record that guards it. */
+export abstract class WorkspaceObject extends DurableObject<Env> implements WorkspaceApi {
+  protected abstract readonly catalog: Catalog;
+  #modules: WorkspaceModules | undefined;
+
+  call(admission: Admission, sent: Call) {
+    const call = { ...sent, projectId: admission.projectId };
+    return settle(call.requestId, async () => {
+      try {
+        return await this.#guardAndRun(admission, call);
+      } catch (error) {
+        if (error instanceof CallError && error.failure.code.startsWith("NDA_")) {
+          this.#open().audit.add(auditRecord({ call, principal: admission }, error.failure.code));
+        }
+        throw error;
+      }
+    });
+  }
+
+  state(requestId: string) {
+    return settle(requestId, () => this.#open().guard.state());
+  }
+
+  async destroy() {
+    const { guard, audit } = this.#open();
+    guard.markDeleted();
+    await audit.deliver(this.env);
+    await this.#erase();
+    // A call admitted just before the deletion may still arrive, and must not start a new workspace.
+    this.#open().guard.markDeleted();
+    await this.ctx.storage.setAlarm(Date.now() + HOUR);
+  }
+
+  override async alarm() {
+    const { guard, timers, audit, receipts, snapshots } = this.#open();
+    if (guard.isDeleted()) {
+      await audit.deliver(this.env);
+      return this.#erase();
+    }
+    await timers.runDue({
+      deliverAudit: () => audit.deliver(this.env),
+      expireReceipts: () => receipts.expire(),
+      expireSnapshots: () => snapshots.expire(),
+    });
+  }
+
+  async #guardAndRun(principal: Admission, call: Call) {
+    const action = this.catalog.action(call.action);
+    if (action?.home !== "workspace") throw this.catalog.unknownTool(call.action);
+    const workspace = this.#open();
+    const { guard, audit } = workspace;
+    const guarded = action.opensWith !== null;
+    const record = guarded ? guard.check(call.generation) : guard.read();
+
+    const place = { projectId: principal.projectId, generation: record.generation };
+    const cursor = new Cursor(
+      deploymentSecret(this.env),
+      { tool: action.name, userId: principal.userId, ...place },
+      call.args,
+    );
+    const quota = workspaceQuota(this.env, call.origin, principal.workspaceBytes);
+    const context = { call, principal, cursor, quota, workspace, env: this.env };
+    const result = await perform(action, context, {
+      database: workspace.database,
+      receipts: workspace.receipts,
+      checkAgain: () => (guarded ? this.#open().guard.checkUnchanged(record) : this.#open().guard.read()),
+      auditChange: () => audit.add(auditRecord(context, "ok")),
+      auditRead: () => audit.addRead(auditRecord(context, "ok")),
+    });
+    return { ...place, ...result };
+  }
+
+  #open(): WorkspaceModules {
+    return (this.#modules ??= openWorkspace(this.ctx.storage));
+  }
+
+  async #erase(): Promise<void> {
+    this.#modules = undefined;
+    await this.ctx.storage.deleteAll();
+  }
+}

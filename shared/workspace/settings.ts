@@ -1,0 +1,60 @@
+import { Buffer } from "node:buffer";
+import { z } from "zod";
+import { CallError } from "../errors.ts";
+import { failsWith, jsonObject } from "../fields.ts";
+import { sha256 } from "../hash.ts";
+import { canonicalJson, type JsonObject, mergePatch, nestsDeeperThan, parseStoredObject } from "../json.ts";
+import { KiB } from "../limits.ts";
+import { rtlSettings } from "../rtl/settings.ts";
+import type { Database } from "../storage/database.ts";
+import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../validation.ts";
+
+const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+
+export const settingsPatch = jsonObject
+  .refine((patch) => !("nda" in patch), {
+    ...failsWith("NDA_SETTINGS_OWNER_REQUIRED", NDA_IS_NOT_AN_ARGUMENT),
+    path: ["nda"],
+  })
+  .refine((patch) => jsonBytes(patch) <= 64 * KiB, "is larger than 64 KiB. Send it in parts")
+  .refine((patch) => !nestsDeeperThan(patch, 12), "nests more than 12 levels deep. Flatten it");
+
+const knownKeys = z.object({ rtl: rtlSettings.default({}) });
+
+const versionOf = (settings: JsonObject) => sha256(canonicalJson(settings));
+
+export class Settings {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  get() {
+    const settings = parseStoredObject(
+      this.#database.one<{ json: string }>("SELECT json FROM settings").json,
+    );
+    return { settings, settingsVersion: versionOf(settings) };
+  }
+
+  update(patch: JsonObject, expectedVersion: string) {
+    const { settings, settingsVersion } = this.get();
+    if (expectedVersion !== settingsVersion) {
+      const message = "The settings changed after you read them. Read them again, then repeat your patch.";
+      throw new CallError("SETTINGS_CONFLICT", message, { settingsVersion });
+    }
+    const next = mergePatch(settings, patch);
+    if (jsonBytes(next) > 96 * KiB) {
+      const message =
+        "This patch would make the settings larger than 96 KiB. Remove keys by setting them to null.";
+      throw new CallError("INVALID_ARGUMENT", message, { argument: "patch" });
+    }
+    validate(knownKeys, next);
+    this.#database.run("UPDATE settings SET json = ?", JSON.stringify(next));
+    return { settingsVersion: versionOf(next) };
+  }
+
+  clear(): void {
+    this.#database.run("UPDATE settings SET json = '{}'");
+  }
+}

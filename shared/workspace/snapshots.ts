@@ -1,0 +1,72 @@
+import { CallError } from "../errors.ts";
+import type { FileEntry } from "../files/files.ts";
+import { MINUTE } from "../limits.ts";
+import type { Database } from "../storage/database.ts";
+import type { Timers } from "../storage/timers.ts";
+import { FILE_COLUMNS, type FileRow, toEntry } from "./saved-files.ts";
+
+const IDLE_LIFE = 10 * MINUTE;
+/** Each may pin a workspace's worth of replaced content, outside the quota. */
+const MAX_OPEN = 8;
+
+/** The saved files as they were at one moment, kept for a download while later writes go on. */
+export class Snapshots {
+  readonly #database: Database;
+  readonly #timers: Pick<Timers<"expireSnapshots">, "schedule">;
+
+  constructor(database: Database, timers: Pick<Timers<"expireSnapshots">, "schedule">) {
+    this.#database = database;
+    this.#timers = timers;
+  }
+
+  take(): number {
+    return this.#database.transaction(() => {
+      const expiresAt = Date.now() + IDLE_LIFE;
+      const { id } = this.#database.one<{ id: number }>(
+        "INSERT INTO snapshots (expires_at) VALUES (?) RETURNING id",
+        expiresAt,
+      );
+      this.#database.run(
+        "INSERT INTO snapshot_files SELECT ?, path, blob_id, mode, updated_at FROM files",
+        id,
+      );
+      // The one that has been idle longest makes room: most likely its reader is gone.
+      this.#database.run(
+        "DELETE FROM snapshots WHERE id NOT IN (SELECT id FROM snapshots ORDER BY expires_at DESC, id DESC LIMIT ?)",
+        MAX_OPEN,
+      );
+      this.#timers.schedule("expireSnapshots", expiresAt);
+      return id;
+    });
+  }
+
+  /** The next files after a path. Reading keeps the snapshot alive. */
+  filesAfter(id: number, path: string, count: number): FileEntry[] {
+    if (
+      !this.#database.find(
+        "UPDATE snapshots SET expires_at = ? WHERE id = ? RETURNING id",
+        Date.now() + IDLE_LIFE,
+        id,
+      )
+    ) {
+      throw new CallError("UNAVAILABLE", "This download stood idle for too long. Start it again.");
+    }
+    const query = `SELECT ${FILE_COLUMNS} FROM snapshot_files JOIN blobs ON blobs.id = blob_id
+                   WHERE snapshot_id = ? AND path > ? ORDER BY path LIMIT ?`;
+    return this.#database.all<FileRow>(query, id, path, count).map(toEntry);
+  }
+
+  release(id: number): void {
+    this.#database.run("DELETE FROM snapshots WHERE id = ?", id);
+  }
+
+  expire(): void {
+    this.#database.run("DELETE FROM snapshots WHERE expires_at <= ?", Date.now());
+    if (this.#database.find("SELECT 1 FROM snapshots LIMIT 1"))
+      this.#timers.schedule("expireSnapshots", Date.now() + IDLE_LIFE);
+  }
+
+  clear(): void {
+    this.#database.run("DELETE FROM snapshots");
+  }
+}

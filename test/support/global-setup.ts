@@ -1,0 +1,18 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { bundleWorker } from "../../scripts/bundle-worker.ts";
+import { launch } from "./launch.ts";
+
+/** One gateway serves most tests. Each test makes its own organization in it. */
+export default async function setup({ provide }) {
+  const scratch = mkdtempSync(join(tmpdir(), "bondpad-test-"));
+  bundleWorker("test/support/worker.ts", join(scratch, "bundle"));
+  const gateway = await launch(scratch);
+  provide("scratch", scratch);
+  provide("origin", gateway.origin);
+  return async () => {
+    await gateway.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  };
+}

@@ -1,0 +1,72 @@
+// The real Worker, with what tests need beside it: tools that wait, and a door to each object's database.
+import { mount } from "hono/mount";
+import { z } from "zod";
+import { createGateway } from "../../functions/gateway.ts";
+import { groups } from "../../functions/groups.ts";
+import { defineGroup } from "../../shared/group.ts";
+import { edgeHandler } from "../../shared/http/edge.ts";
+import { OrganizationObject } from "../../shared/organization/object.ts";
+import { defineTool } from "../../shared/tool.ts";
+import { WorkspaceObject } from "../../shared/workspace/object.ts";
+
+/** Waits for as long as its row is in the table `held`. */
+async function hold(_, { workspace: { database } }) {
+  database.run("CREATE TABLE IF NOT EXISTS held (id); INSERT INTO held VALUES (1)");
+  while (database.find("SELECT 1 FROM held")) await scheduler.wait(10);
+}
+
+const slow = { title: "Wait", description: "Waits.", home: "workspace", input: {}, prepare: hold };
+
+const slowGroup = defineGroup("slow", [
+  defineTool({
+    ...slow,
+    name: "slow.read",
+    scope: "read",
+    role: "viewer",
+    effect: "read",
+    output: { content: z.string() },
+    run: () => ({ content: "the secret design" }),
+  }),
+  defineTool({
+    ...slow,
+    name: "slow.write",
+    scope: "write",
+    role: "editor",
+    effect: "destructive",
+    output: { settingsVersion: z.string() },
+    run: (_, { workspace: { settings } }) =>
+      settings.update({ written: true }, settings.get().settingsVersion),
+  }),
+]);
+
+const released = createGateway(groups);
+const withSlowTools = createGateway([...groups, slowGroup]);
+const gatewayFor = (env) => (env.TEST_SLOW_TOOLS ? withSlowTools : released);
+
+const testRoutes = edgeHandler().post("/test/sql", async (c) => {
+  const { object, name, query } = await c.req.json();
+  return c.json(await c.env[object].getByName(name).sql(query));
+});
+for (const group of groups) testRoutes.all(`/test/alone/${group.tools[0].group}/*`, mount(group.fetch));
+
+export default {
+  fetch: (request, env, context) =>
+    (new URL(request.url).pathname.startsWith("/test/") ? testRoutes : gatewayFor(env).app).fetch(
+      request,
+      env,
+      context,
+    ),
+};
+
+const opened = (Base) =>
+  class extends Base {
+    catalog = gatewayFor(this.env).catalog;
+
+    async sql(query) {
+      if (query === "ALARM") return this.alarm().then(() => []);
+      return this.ctx.storage.sql.exec(query).toArray();
+    }
+  };
+
+export const Organization = opened(OrganizationObject);
+export const Workspace = opened(WorkspaceObject);
