@@ -44,7 +44,7 @@ export function connection(origin, token) {
   };
 }
 
-export async function newOrganization(origin = inject("origin")) {
+export async function newOrganization(origin = String(inject("origin"))) {
   const founding = { name: "Test Silicon", ownerEmail: "owner@example.com", ownerName: "Owner" };
   const { organizationId, userId, adminToken } = succeeded(
     await post(`${origin}/admin/organizations/create`, SECRET, founding),
