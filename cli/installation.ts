@@ -1,7 +1,4 @@
 import { join } from "node:path";
-import manifest from "../package.json" with { type: "json" };
-
-export const VERSION = manifest.version;
 
 // This code runs bundled, from dist/cli.
 const root = join(import.meta.dirname, "..", "..");

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
+import { VERSION } from "../shared/version.ts";
 import { reportFailure } from "./errors.ts";
-import { VERSION } from "./installation.ts";
 
 // Each action imports its own module, so that no command waits for another's code to load.
 const program = new Command("bondpad")

@@ -20,7 +20,7 @@ export function printJson(value: unknown): void {
 }
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** Text from a project or a file name, with the characters that a terminal would obey written out. */
@@ -55,7 +55,7 @@ export class Progress {
     const { isTTY } = process.stderr;
     if (performance.now() - this.#shownAt < (isTTY ? SECOND / 10 : 2 * SECOND)) return;
     this.#shownAt = performance.now();
-    const line = `${this.#label}: ${this.#done.toLocaleString("en-US")} of ${count(this.#total, "file")}`;
+    const line = `${this.#label}: ${this.#done} of ${count(this.#total, "file")}`;
     process.stderr.write(isTTY ? CLEAR_LINE + line : `${line}\n`);
   }
 

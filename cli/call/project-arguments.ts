@@ -37,8 +37,9 @@ export async function withVersions(
   const projectId = typeof args.projectId === "string" ? args.projectId : undefined;
   if (lacks("generation")) args.generation = (await getProject(client, projectId)).generation;
   if (lacks("manifestVersion")) {
-    const firstPage = { projectId, generation: args.generation, limit: 1 };
-    args.manifestVersion = (await client.call("workspace.files.list", firstPage, Manifest)).manifestVersion;
+    args.manifestVersion = (
+      await client.call("workspace.files.list", { projectId, limit: 1 }, Manifest)
+    ).manifestVersion;
   }
   return args;
 }

@@ -15,6 +15,7 @@ function renderer<Shape extends z.core.$ZodLooseShape>(
 const ViewedFile = z.object({
   path: z.string(),
   text: z.optional(z.string()),
+  note: z.optional(z.string()),
   nextLine: z.nullish(z.number()),
   error: z.optional(z.object({ message: z.string() })),
 });
@@ -62,9 +63,9 @@ function cell(value: unknown): string {
   return printable(typeof value === "string" ? value : JSON.stringify(value));
 }
 
-function viewedFile({ path, text, nextLine, error }: z.infer<typeof ViewedFile>): string {
+function viewedFile({ path, text, note, nextLine, error }: z.infer<typeof ViewedFile>): string {
   const rest = nextLine ? `(continues at line ${nextLine})\n` : "";
-  return `==> ${printable(path)} <==\n${endLine(error?.message ?? text ?? "")}${rest}`;
+  return `==> ${printable(path)} <==\n${endLine(error?.message ?? text ?? note ?? "")}${rest}`;
 }
 
 const endLine = (text: string): string => (text === "" || text.endsWith("\n") ? text : `${text}\n`);

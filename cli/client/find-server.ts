@@ -34,7 +34,7 @@ export function authorize({ url, local }: Server, credential: keyof typeof CREDE
   const variable = CREDENTIAL_VARIABLES[credential];
   const given = process.env[variable]?.trim();
   if (given) {
-    // `fetch` would quote the value in its own complaint.
+    // An HTTP library's own complaint might quote the value.
     if (/[^ -~]/.test(given))
       throw new CliError(`${variable} holds a character that no token has. Copy it again.`);
     return { url, token: given, tokenAdvice: `Check that ${variable} is current, and meant for ${url}.` };

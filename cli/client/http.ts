@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type * as z from "zod/mini";
 import { type JsonObject, parseJson } from "../json.ts";
 import {
@@ -9,7 +10,10 @@ import {
   withinRateLimit,
 } from "./replies.ts";
 
-/** The HTTP API and the admin routes. */
+/** Arguments, or their JSON if the caller has encoded it. */
+type Body = JsonObject | Uint8Array;
+
+/** The HTTP API and the admin routes. It avoids `fetch`, which is slow to load and copies each body twice. */
 export class HttpClient implements ToolCaller {
   readonly #endpoint: Endpoint;
 
@@ -17,44 +21,61 @@ export class HttpClient implements ToolCaller {
     this.#endpoint = endpoint;
   }
 
-  call<T>(tool: string, args: JsonObject, result: z.ZodMiniType<T>): Promise<T> {
+  call<T>(tool: string, args: Body, result: z.ZodMiniType<T>): Promise<T> {
     return this.post(`/api/${tool.replaceAll(".", "/")}`, args, result);
   }
 
-  async post<T>(route: string, body: JsonObject, reply: z.ZodMiniType<T>): Promise<T> {
-    return this.#read(await this.#send(route, JSON.stringify(body)), reply);
+  async post<T>(route: string, body: Body, reply: z.ZodMiniType<T>): Promise<T> {
+    return this.#parse(
+      await this.#send(route, body instanceof Uint8Array ? body : JSON.stringify(body)),
+      reply,
+    );
   }
 
   async get<T>(route: string, reply: z.ZodMiniType<T>): Promise<T> {
-    return this.#read(await this.#send(route), reply);
+    return this.#parse(await this.#send(route), reply);
   }
 
-  download(route: string, query: Record<string, string>): Promise<Response> {
+  /** A reply's bytes as they arrive. One that breaks off ends in an error. */
+  download(route: string, query: Record<string, string>): Promise<IncomingMessage> {
     return this.#send(`${route}?${new URLSearchParams(query).toString()}`);
   }
 
-  #send(route: string, body?: string): Promise<Response> {
+  #send(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
+    return withinRateLimit(async () => {
+      const reply = await this.#request(route, body);
+      const { statusCode = 0 } = reply;
+      if (statusCode >= 200 && statusCode < 300) return reply;
+      throw parseFailure(await this.#text(reply), statusCode, this.#endpoint);
+    });
+  }
+
+  #request(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
     const { url, token } = this.#endpoint;
+    // An `import` of these modules would load the code behind `fetch` as well.
+    const { request } = url.startsWith("https:")
+      ? process.getBuiltinModule("node:https")
+      : process.getBuiltinModule("node:http");
     const headers = {
       "content-type": "application/json",
       ...(token && { authorization: `Bearer ${token}` }),
     };
-    return withinRateLimit(async () => {
-      const response = await this.#overNetwork(
-        fetch(url + route, { method: body ? "POST" : "GET", headers, body }),
-      );
-      if (response.ok) return response;
-      throw parseFailure(await this.#overNetwork(response.text()), response.status, this.#endpoint);
+    return new Promise((resolve, reject) => {
+      request(url + route, { method: body ? "POST" : "GET", headers }, resolve)
+        .on("error", (error) => reject(connectionFailure(error, this.#endpoint)))
+        .end(body);
     });
   }
 
-  async #read<T>(response: Response, reply: z.ZodMiniType<T>): Promise<T> {
-    return parseReply(parseJson(await this.#overNetwork(response.text())), reply, this.#endpoint);
+  async #parse<T>(reply: IncomingMessage, schema: z.ZodMiniType<T>): Promise<T> {
+    return parseReply(parseJson(await this.#text(reply)), schema, this.#endpoint);
   }
 
-  #overNetwork<T>(step: Promise<T>): Promise<T> {
-    return step.catch((error: unknown) => {
+  async #text(reply: IncomingMessage): Promise<string> {
+    try {
+      return (await reply.setEncoding("utf8").toArray()).join("");
+    } catch (error) {
       throw connectionFailure(error, this.#endpoint);
-    });
+    }
   }
 }

@@ -7,8 +7,8 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import type * as z from "zod/mini";
+import { VERSION } from "../../shared/version.ts";
 import { CliError } from "../errors.ts";
-import { VERSION } from "../installation.ts";
 import type { JsonObject } from "../json.ts";
 import {
   connectionFailure,

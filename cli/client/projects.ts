@@ -10,7 +10,6 @@ export type ListedProject = z.infer<typeof ListedProject>;
 export type Project = z.infer<typeof Project>;
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-const MAX_SLUG_LENGTH = 48;
 const SLUGS_TO_SUGGEST = 10;
 
 export async function listProjects(client: ToolCaller): Promise<ListedProject[]> {
@@ -50,13 +49,4 @@ export function noSuchProject(slug: string, projects: ListedProject[]): CliError
   if (projects.length > SLUGS_TO_SUGGEST) slugs.push("…");
   const advice = slugs.length > 0 ? `Name one of: ${slugs.join(", ")}` : "Make one with `bondpad push`.";
   return new CliError(`You have no project "${slug}". ${advice}`);
-}
-
-export function slugify(name: string): string {
-  const words = name
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  return words?.join("-").slice(0, MAX_SLUG_LENGTH) ?? "project";
 }

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { createTarDecoder } from "modern-tar";
 import { sha256 } from "../../shared/hash.ts";
 import type { HttpClient } from "../client/http.ts";
@@ -38,8 +37,7 @@ export async function* downloadFiles(
 
 async function singleFile(client: HttpClient, projectId: string, path: string): Promise<Buffer | undefined> {
   try {
-    const reply = await client.download("/api/workspace/files/raw", { projectId, path });
-    return Buffer.from(await reply.arrayBuffer());
+    return await readAll(await client.download("/api/workspace/files/raw", { projectId, path }));
   } catch (error) {
     if (isRefusal(error, "FILE_NOT_FOUND")) return undefined;
     throw downloadFailure(error);
@@ -50,8 +48,9 @@ async function* archivedFiles(client: HttpClient, projectId: string) {
   try {
     const reply = await client.download("/api/workspace/archive", { projectId });
     // Only a strict decoder tells an archive that was cut short from a whole one.
-    for await (const { header, body } of reply.body?.pipeThrough(createTarDecoder({ strict: true })) ?? []) {
-      const data = await buffer(body);
+    const entries = new Response(reply).body?.pipeThrough(createTarDecoder({ strict: true }));
+    for await (const { header, body } of entries ?? []) {
+      const data = await readAll(body);
       yield {
         path: header.name,
         content: header.type === "symlink" ? Buffer.from(header.linkname ?? "") : data,
@@ -60,6 +59,12 @@ async function* archivedFiles(client: HttpClient, projectId: string) {
   } catch (error) {
     throw downloadFailure(error);
   }
+}
+
+async function readAll(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of stream) chunks.push(chunk);
+  return Buffer.concat(chunks);
 }
 
 function downloadFailure(error: unknown): CliError {

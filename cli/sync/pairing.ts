@@ -1,6 +1,7 @@
 // Which folder and which project a push or pull is between.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { slugFrom } from "../../shared/slug.ts";
 import {
   createProject,
   getProject,
@@ -8,7 +9,6 @@ import {
   listProjects,
   noSuchProject,
   type Project,
-  slugify,
 } from "../client/projects.ts";
 import type { ToolCaller } from "../client/replies.ts";
 import { CliError } from "../errors.ts";
@@ -39,7 +39,7 @@ export async function chooseProject(
 ): Promise<Project> {
   if (wanted && isProjectId(wanted)) return getProject(client, wanted);
   const projects = await listProjects(client);
-  const slug = wanted ?? slugify(basename(root));
+  const slug = wanted ?? slugFrom(basename(root));
   const isActive = (id: string) =>
     projects.some(({ projectId, state }) => projectId === id && state === "active");
   const lastSynced = wanted === undefined ? syncedProjectIds(root).find(isActive) : undefined;

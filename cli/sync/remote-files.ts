@@ -1,9 +1,11 @@
 import * as z from "zod/mini";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
+import { CliError } from "../errors.ts";
 import { FILE_MODES, type FileStates } from "./file-state.ts";
 
 const FilePage = z.object({
+  generation: z.number(),
   files: z.array(z.object({ path: z.string(), version: z.string(), mode: z.enum(FILE_MODES) })),
   nextCursor: z.nullable(z.string()),
 });
@@ -16,8 +18,10 @@ export async function listRemoteFiles(
   const files: FileStates = new Map();
   let after: string | null = null;
   do {
-    const args = { projectId, generation, after, limit: 200 };
+    const args = { projectId, after, limit: 200 };
     const page: z.infer<typeof FilePage> = await client.call("workspace.files.list", args, FilePage);
+    // A reset would otherwise look as if every file had been deleted.
+    if (page.generation !== generation) throw new CliError("The project was reset just now. Run this again.");
     for (const { path, ...state } of page.files) files.set(path, state);
     after = page.nextCursor;
   } while (after !== null);

@@ -82,10 +82,8 @@ export class Uploader {
 
   async #send(batch: Change[]): Promise<void> {
     if (batch.length === 0) return;
-    const { projectId, generation } = this.#project;
     try {
-      const changes = batch.map(toArgument);
-      await this.#client.call("workspace.files.apply", { projectId, generation, changes }, z.object({}));
+      await this.#client.call("workspace.files.apply", encodeBatch(this.#project, batch), z.object({}));
     } catch (error) {
       if (!isRefusal(error, "FILE_VERSION_CONFLICT", "FILE_NOT_FOUND", "PATH_CONFLICT")) throw error;
       const overtaken = batch.find(({ path }) => path === error.refusal.details?.path);
@@ -97,8 +95,15 @@ export class Uploader {
   }
 }
 
-function toArgument({ path, file, fileVersion }: Change) {
-  if (!file) return { op: "delete", path, fileVersion };
-  const content = file.content.toString("base64");
-  return { op: "write", path, fileVersion, mode: file.mode, encoding: "base64", content };
+/** The arguments as JSON. Base64 needs no escaping, so it is spliced in: `JSON.stringify` would scan it all. */
+function encodeBatch({ projectId, generation }: Project, batch: Change[]): Buffer {
+  const unclosed = (fields: object) => JSON.stringify(fields).slice(0, -1);
+  const parts = [Buffer.from(`${unclosed({ projectId, generation })},"changes":[`)];
+  for (const [index, { path, file, fileVersion }] of batch.entries()) {
+    const fields = file ? { op: "write", mode: file.mode, encoding: "base64" } : { op: "delete" };
+    parts.push(Buffer.from(unclosed({ ...fields, path, fileVersion })));
+    if (file) parts.push(Buffer.from(`,"content":"${file.content.toString("base64")}"`, "latin1"));
+    parts.push(Buffer.from(index < batch.length - 1 ? "}," : "}]}"));
+  }
+  return Buffer.concat(parts);
 }
