@@ -22,6 +22,7 @@ export interface ServeOptions extends Address, OutputOptions {
 }
 
 export async function serve(dir: string | undefined, options: ServeOptions): Promise<void> {
+  if (options.project && dir === undefined) throw new CliError("--project needs a folder to push. Name one.");
   const root = dir === undefined ? undefined : resolveFolder(dir);
   const dataFolder = claimDataFolder(options.data ?? defaultDataFolder(), root);
   const secret = deploymentSecret(dataFolder);

@@ -1,5 +1,5 @@
 import { requiredPath } from "../../shared/files/size-rules.ts";
-import { ancestors, isInside } from "../../shared/paths.ts";
+import { ancestors, isInside, MAX_PATH_BYTES } from "../../shared/paths.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { Progress } from "../terminal.ts";
@@ -91,8 +91,13 @@ function obstacleFinder(remote: FileStates): (path: string) => string[] {
       : ancestors(path).filter((folder) => remote.has(folder));
 }
 
+/** Finds here what the server would refuse, since one refusal fails a whole batch. */
 function readStorableFile(root: string, path: string): LocalFile | { problem: string } {
   const file = readLocalFile(root, path);
-  if ("problem" in file || requiredPath(path, file.version) === path) return file;
+  if ("problem" in file) return file;
+  if (file.mode === "symlink" && file.content.length > MAX_PATH_BYTES) {
+    return { problem: `too large: a link's target can have ${MAX_PATH_BYTES} bytes` };
+  }
+  if (requiredPath(path, file.version) === path) return file;
   return { problem: "invalid path: a file in this folder must be named <its SHA-256>.json" };
 }

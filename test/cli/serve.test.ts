@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Home, snapshot, writeFiles } from "./harness.ts";
 import { listen, statusOf } from "./mock-servers.ts";
@@ -92,6 +93,28 @@ test("tokens that no longer work are replaced", async () => {
   const second = await home.serve();
   expect(await second.call("projects.list")).toMatchObject({ projects: [{ slug: "sample-uart" }] });
   expect(second.log()).toMatch(/admin token no longer worked[^]*stored token no longer worked/);
+});
+
+test("a tool that an upgrade added is named, and stays off until it is approved", async () => {
+  const first = await home.serve();
+  await first.stop();
+  // The organization now looks as if it had been made before the tool existed.
+  for (const file of globSync(join(home.path, "data/bondpad/state/**/*Organization/*.sqlite"))) {
+    if (file.endsWith("metadata.sqlite")) continue;
+    const database = new DatabaseSync(file);
+    database.exec("DELETE FROM tool_policy WHERE tool = 'organization.iam'");
+    database.close();
+  }
+
+  const upgraded = await home.serve();
+  await expect(upgraded.call("organization.iam")).rejects.toThrow("TOOL_NOT_AVAILABLE");
+  expect(upgraded.log()).toContain("1 new tool: organization.iam");
+  await upgraded.stop();
+
+  const approved = await home.serve(["--approve-new-tools"]);
+  expect(JSON.stringify(await approved.call("organization.iam"))).toContain("owner");
+  const withOldToken = await home.run(["call", "identity.get"], { env: { BONDPAD_TOKEN: first.token } });
+  expect(withOldToken.stderr).toContain("UNAUTHENTICATED");
 });
 
 test("a folder is pushed at each start, without the data folder in it, and conflicts do not stop the server", async () => {

@@ -138,6 +138,7 @@ describe("push", () => {
       "back\\slash": "",
       "new\nline": "",
     });
+    symlinkSync("x/".repeat(600), join(source, "long-link"));
     execFileSync("mkfifo", [join(source, "pipe")]);
     execFileSync("git", ["init", "--quiet"], { cwd: source });
     execFileSync("git", ["add", "--force", "build/tracked.v"], { cwd: source });
@@ -148,6 +149,7 @@ describe("push", () => {
       notice("huge.bin", "too large"),
       notice("back\\slash", "backslash"),
       notice("new\nline", "invalid path"),
+      notice("long-link", "too large"),
       notice("pipe", "special file"),
     ];
     expect(json).toMatchObject({ saved: 7, skipped: expect.arrayContaining(expected) });
