@@ -1,0 +1,68 @@
+// A first `bondpad push`, against a first Git commit of the same files.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { cpSync, mkdtempSync } from "node:fs";
+import { devNull } from "node:os";
+import { basename, join } from "node:path";
+import { promisify } from "node:util";
+import { MiB } from "../../../shared/limits.ts";
+import { root, startGateway } from "../support/gateway.ts";
+import { compare, milliseconds } from "../support/measure.ts";
+import { writeRtlTree } from "../support/rtl.ts";
+
+// The user's own settings stay out, and so does the packing that Git may start in the background.
+const GIT_SETTINGS = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+const COMMIT_OPTIONS = ["user.name=Bench", "user.email=bench@example.com", "maintenance.auto=false"];
+
+export default async function push({ scratch, repo }) {
+  const tree = join(scratch, "tree");
+  const filter = (path) => basename(path) !== ".git";
+  if (repo) cpSync(`${repo}/`, tree, { recursive: true, verbatimSymlinks: true, filter });
+  else writeRtlTree(tree, 3000);
+
+  await using gateway = await startGateway(scratch);
+  const newFolder = () => mkdtempSync(join(scratch, "run-"));
+  const run = (command, args, variables) =>
+    promisify(execFile)(command, args, {
+      cwd: tree,
+      env: { PATH: process.env.PATH, ...variables },
+      maxBuffer: 64 * MiB,
+      timeout: 120_000,
+    });
+  let pushed, committed;
+
+  async function pushOnce() {
+    const place = await gateway.newProject();
+    const home = newFolder();
+    const variables = {
+      BONDPAD_URL: gateway.origin,
+      BONDPAD_TOKEN: gateway.token,
+      HOME: home,
+      ...Object.fromEntries(["CONFIG", "DATA", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, home])),
+    };
+    const args = [join(root, "cli/bin.js"), "push", tree, "--project", place.projectId];
+    const elapsed = await milliseconds(() => run(process.execPath, args, variables));
+    pushed = await gateway.call("workspace.manifest.get", place);
+    return elapsed;
+  }
+
+  async function commitOnce() {
+    const variables = { ...GIT_SETTINGS, GIT_DIR: newFolder(), GIT_WORK_TREE: tree };
+    const git = (...args) => run("git", args, variables);
+    await git("init", "--quiet");
+    const elapsed = await milliseconds(async () => {
+      await git("add", "-A");
+      await git(...COMMIT_OPTIONS.flatMap((option) => ["-c", option]), "commit", "--quiet", "-m", "Import");
+    });
+    committed = (await git("ls-files", "-z")).stdout.split("\0").length - 1;
+    return elapsed;
+  }
+
+  const figures = await compare({ measured: pushOnce, against: commitOnce }, { warmUps: 1, rounds: 5 });
+  const source = repo ? basename(repo) : "a generated tree (name a real one with --repo DIR)";
+  const size = `${Math.round(pushed.byteLength / MiB)} MiB`;
+  const note = `From ${source}, push stored ${pushed.fileCount} files (${size}) and Git ${committed}.`;
+  // A project refuses a few files that Git takes, such as very large ones.
+  assert.ok(pushed.fileCount >= 0.95 * committed, note);
+  return [{ name: "push : git add and commit", unit: "ms", atMost: 2, note, ...figures }];
+}

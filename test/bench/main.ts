@@ -1,0 +1,32 @@
+// Runs the files in benchmarks/. Each exports a function that takes `{ scratch, repo }` and returns rows.
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { Argument, program } from "commander";
+import { isMet, table } from "./support/table.ts";
+
+const names = readdirSync(join(import.meta.dirname, "benchmarks")).map((file) => basename(file, ".ts"));
+
+program
+  .name("npm run bench --")
+  .addArgument(new Argument("[names...]", "the benchmarks to run, or else all").choices(names))
+  .option("--repo <dir>", "the repository to push, or else a generated tree")
+  .parse();
+
+// npm runs scripts in the package's folder, but a path is meant from where the command was typed.
+const repo = program.opts().repo && resolve(process.env.INIT_CWD ?? "", program.opts().repo);
+const machine = `${availableParallelism()} cores of ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)} at the start`;
+const scratch = mkdtempSync(join(tmpdir(), "bondpad-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+const rows = [];
+for (const name of program.args.length > 0 ? program.args : names) {
+  console.error(`Measuring ${name}…`);
+  const { default: benchmark } = await import(`./benchmarks/${name}.ts`);
+  rows.push(...(await benchmark({ scratch: mkdtempSync(join(scratch, `${name}-`)), repo })));
+}
+
+console.log(`\n${table(rows)}\n`);
+for (const note of new Set(rows.flatMap((row) => row.note ?? []))) console.log(note);
+console.log(`Node ${process.versions.node}, ${machine}.`);
+process.exitCode = rows.every(isMet) ? 0 : 1;

@@ -1,0 +1,54 @@
+// The production bundle on workerd, with one organization, set up through the public routes.
+import { randomUUID } from "node:crypto";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { startWorkerd } from "../../../cli/server/workerd.ts";
+
+export const root = join(import.meta.dirname, "../../..");
+
+export async function startWorker(script, scratch, variables = {}) {
+  const stateFolder = mkdtempSync(join(scratch, "state-"));
+  const workerd = await startWorkerd({ script, stateFolder, port: 0, variables, onLog: console.error });
+  return { origin: workerd.origin, [Symbol.asyncDispose]: () => workerd.stop() };
+}
+
+export async function startGateway(scratch) {
+  const secret = randomUUID();
+  const variables = { BONDPAD_SECRET: secret, BONDPAD_HOSTNAMES: "127.0.0.1" };
+  const worker = await startWorker(join(root, "dist/worker/index.js"), scratch, variables);
+
+  async function post(path, bearer, body) {
+    const headers = { authorization: `Bearer ${bearer}`, "content-type": "application/json" };
+    const reply = await fetch(worker.origin + path, { method: "POST", headers, body: JSON.stringify(body) });
+    if (!reply.ok) throw new Error(`${path}: ${await reply.text()}`);
+    return reply.json();
+  }
+
+  const founding = { name: "Bench", ownerEmail: "owner@example.com", ownerName: "Owner" };
+  const { adminToken } = await post("/admin/organizations/create", secret, founding);
+  // Out of reach but not 0, so that calls are still counted.
+  await post("/admin/policy/update", adminToken, { callsPerMinute: 10_000_000 });
+  const { token } = await post("/admin/tokens/create", adminToken, { name: "bench", profile: "full" });
+  const call = (tool, args) => post(apiPath(tool), token, args);
+
+  /** `files` holds pairs of a path and its text or bytes. */
+  async function newProject(files = []) {
+    const { projectId } = await call("projects.create", { name: randomUUID() });
+    const place = { projectId, generation: 1 };
+    for (let start = 0; start < files.length; start += 1000) {
+      const changes = files.slice(start, start + 1000).map(([path, content]) => ({
+        op: "write",
+        path,
+        fileVersion: null,
+        content: Buffer.from(content).toString("base64"),
+        encoding: "base64",
+      }));
+      await call("workspace.files.apply", { ...place, changes });
+    }
+    return place;
+  }
+
+  return { ...worker, token, headers: { authorization: `Bearer ${token}` }, call, newProject };
+}
+
+export const apiPath = (tool) => `/api/${tool.replaceAll(".", "/")}`;

@@ -1,0 +1,36 @@
+import { Connection, postRequest } from "./connection.ts";
+
+export const VERSIONS = ["2025-11-25", "2026-07-28"];
+
+/** A request as a client of that protocol version sends it. */
+export function mcpRequest({ origin, headers }, version, method, params = {}) {
+  const fields = {
+    ...headers,
+    accept: "application/json, text/event-stream",
+    "mcp-protocol-version": version,
+  };
+  const message = { jsonrpc: "2.0", id: 1, method, params };
+  if (version < "2026") return postRequest(`${origin}/mcp`, fields, message);
+
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": version,
+    "io.modelcontextprotocol/clientInfo": { name: "bondpad-bench", version: "1" },
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  const routing = { "mcp-method": method, ...(params.name && { "mcp-name": params.name }) };
+  return postRequest(
+    `${origin}/mcp`,
+    { ...fields, ...routing },
+    { ...message, params: { ...params, _meta } },
+  );
+}
+
+/** A successful reply's body, which is JSON or one server-sent event, and the result in it. */
+export async function mcpReply(origin, request) {
+  using connection = await Connection.open(origin);
+  const body = await connection.send(request);
+  const text = body.toString();
+  const { result } = JSON.parse(/^data: (.+)$/m.exec(text)?.[1] ?? text);
+  if (!result || result.isError) throw new Error(text);
+  return { body, result };
+}
