@@ -45,6 +45,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
       ? unreadableMessage(body.error)
       : replyFailure(c, body.error);
 
+  const { message, loose } = setLooseArgumentsAside(body.value);
   let failure: Failure | undefined;
   const server = mcpServer({
     instructions: INSTRUCTIONS,
@@ -52,18 +53,26 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
     async call(name, args) {
       const tool = catalog.findTool(name);
       const outcome = await (tool
-        ? invoke(caller, tool, args)
+        ? invoke(caller, tool, args ?? loose)
         : refuse(caller, "", catalog.unknownTool(name).failure));
       failure ??= outcome.error;
       return outcome;
     },
   });
-  const response = await serveStreamableHttp(server, c.req.raw, body.value);
+  const response = await serveStreamableHttp(server, c.req.raw, message);
 
   // Clients start their sign-in on a real 401 only. A batch keeps its replies, since others in it may have run.
   if (isCall && failure && errorStatuses[failure.code] === 401) return replyFailure(c, failure);
   for (const [name, value] of Object.entries(replyHeaders(c, failure))) response.headers.set(name, value);
   return response;
+}
+
+/** The SDK refuses `arguments` that are null or a string of JSON, which the repair rule can read. */
+function setLooseArgumentsAside(message: unknown): { message: unknown; loose?: unknown } {
+  if (!isObject(message) || !isObject(message.params) || isObject(message.params.arguments))
+    return { message };
+  const { arguments: loose, ...params } = message.params;
+  return { message: { ...message, params }, loose };
 }
 
 async function offeredTools({ env, credential, route, requestId }: Caller) {
