@@ -57,7 +57,7 @@ test("reads are summed up by the minute", async () => {
 
 test("a fault is logged with its request ID, and without what caused it", async () => {
   const gateway = await ownGateway();
-  const project = await newProject({}, gateway.origin);
+  const project = await newProject({ a: "" }, gateway.origin);
   await project.sql("UPDATE settings SET json = 'secret_content'");
   const { error, response } = await project.call("workspace.settings.get");
   expect([response.status, error.code]).toEqual([500, "INTERNAL"]);
