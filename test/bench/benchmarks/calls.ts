@@ -10,6 +10,8 @@ import { rtlText } from "../support/rtl.ts";
 /** Checks one reply in full. Under load each must equal it, which costs the client next to nothing. */
 async function side(server, ...message) {
   const request = mcpRequest(server, ...message);
+  // A first reply may be made another way than its repeats.
+  await mcpReply(server.origin, request);
   const { body, result } = await mcpReply(server.origin, request);
   const check = (reply) => reply.equals(body) || assert.fail(`Unexpected reply: ${reply.toString()}`);
   const sample = () =>
