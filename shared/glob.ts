@@ -43,7 +43,8 @@ function translate(pattern: string): string {
       if (token === "{") return "(?:";
       if (token === "}") return ")";
       if (token === "," && openBraces > 0) return "|";
-      if (token.startsWith("[")) return token.replace(/^\[[!^]/, "[^/");
+      // A negated set leaves out `/` too, which must not start a range with a leading `-`.
+      if (token.startsWith("[")) return token.replace(/^\[[!^]-/, "[!\\-").replace(/^\[[!^]/, "[^/");
       return WILDCARDS[token] ?? RE2JS.quote(token);
     });
   return pattern.includes("/") ? body : `(?:.*/)?${body}`;

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 
 export const MAX_PATH_BYTES = 1024;
+/** Leaves room for what normalizing drops. */
+const MAX_SENT_LENGTH = 4 * MAX_PATH_BYTES;
 
 /** The path as it is stored. The workspace's root is the empty string. */
 export function normalizePath(path: string): string {
@@ -12,7 +14,8 @@ export function normalizePath(path: string): string {
 
 /** Why a path cannot name anything in a workspace, or undefined if it can. */
 export function pathProblem(path: string): string | undefined {
-  if (/^(?:[/\\]|[a-z]:[/\\])/i.test(path))
+  // A drive letter counts after `./` too, or the stored path could never be named again.
+  if (/^(?:[/\\]|(?:\.[/\\]+)*[a-z]:[/\\])/i.test(path.slice(0, MAX_SENT_LENGTH)))
     return "is absolute. Give it from the project's root, as in rtl/top.sv";
   if (/\p{Cc}/u.test(path)) return "holds a control character. Remove it";
   if (!path.isWellFormed()) return "is not well-formed Unicode. Remove the lone surrogate";
@@ -20,7 +23,7 @@ export function pathProblem(path: string): string | undefined {
   if (/(?:^|[/\\])\.git(?:$|[/\\])/i.test(path))
     return "holds `.git`, which is reserved. Choose another name";
   // The first test keeps a huge path from being split.
-  if (path.length > 4 * MAX_PATH_BYTES || Buffer.byteLength(normalizePath(path)) > MAX_PATH_BYTES) {
+  if (path.length > MAX_SENT_LENGTH || Buffer.byteLength(normalizePath(path)) > MAX_PATH_BYTES) {
     return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it`;
   }
   return undefined;

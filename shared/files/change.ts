@@ -94,12 +94,13 @@ function applyChange(
       return draft.put(change.newPath, current);
     case "edit": {
       requireTextSize(path, current.byteLength);
-      const edited = applyEdits(path, draft.bytes(current), change.edits);
+      const edited = applyEdits(path, draft.bytes(current), change.edits, (byteLength) => {
+        work.searched += byteLength;
+        if (work.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
+      });
       requireTextSize(path, edited.length);
-      const size = Math.max(current.byteLength, edited.length);
-      work.edited += size;
-      work.searched += size * change.edits.length;
-      if (work.edited > MAX_EDITED_BYTES || work.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
+      work.edited += Math.max(current.byteLength, edited.length);
+      if (work.edited > MAX_EDITED_BYTES) throw tooManyEdits();
       return draft.put(path, pending(path, edited, current.mode));
     }
   }

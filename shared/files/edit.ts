@@ -3,6 +3,7 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { asBuffer } from "../text.ts";
 import { editAmbiguous, editNotFound } from "./edit-refusals.ts";
+import { occurrences } from "./occurrences.ts";
 import { requireTextSize } from "./refusals.ts";
 
 export interface Edit {
@@ -11,12 +12,21 @@ export interface Edit {
   all?: boolean;
 }
 
+const [LF, CR] = [0x0a, 0x0d];
+
 const toByteString = (text: string) => Buffer.from(text).toString("latin1");
 const toLf = (text: string) => text.replaceAll("\r\n", "\n");
 
-export function applyEdits(path: string, bytes: Uint8Array, edits: Edit[]): Uint8Array {
+/** `onSearch` hears the size of each text before it is searched, and may refuse by throwing. */
+export function applyEdits(
+  path: string,
+  bytes: Uint8Array,
+  edits: Edit[],
+  onSearch?: (byteLength: number) => void,
+): Uint8Array {
   let source = asBuffer(bytes).toString("latin1");
   for (const [index, edit] of edits.entries()) {
+    onSearch?.(source.length);
     // An oldText that spells out a carriage return means exactly those bytes.
     const literal = edit.oldText.includes("\r");
     const searched = literal ? source : toLf(source);
@@ -24,7 +34,7 @@ export function applyEdits(path: string, bytes: Uint8Array, edits: Edit[]): Uint
     const newText = literal ? toByteString(edit.newText) : toLf(toByteString(edit.newText));
 
     // Overlapping matches count against a single edit, since either could be the one meant.
-    const starts = occurrences(searched, oldText, edit.all ? oldText.length : 1, edit.all ? Infinity : 50);
+    const starts = occurrences(searched, oldText, { overlap: !edit.all, most: edit.all ? Infinity : 50 });
     if (starts.length === 0) {
       throw editNotFound({ path, index, searched, oldText: edit.oldText, isUtf8: isUtf8(bytes) });
     }
@@ -32,45 +42,51 @@ export function applyEdits(path: string, bytes: Uint8Array, edits: Edit[]): Uint
     requireTextSize(path, searched.length + starts.length * (newText.length - oldText.length));
 
     source = literal
-      ? splice(source, starts, oldText, newText)
-      : spliceKeepingLineEnds(source, starts, oldText, newText);
+      ? source.split(oldText).join(newText)
+      : spliceKeepingLineEnds(searched, source.match(/\r?\n/g) ?? [], starts, oldText, newText);
   }
   return Buffer.from(source, "latin1");
 }
 
-function occurrences(text: string, wanted: string, step: number, most: number): number[] {
-  const starts = [];
-  for (
-    let at = text.indexOf(wanted);
-    at !== -1 && starts.length < most;
-    at = text.indexOf(wanted, at + step)
-  ) {
-    starts.push(at);
-  }
-  return starts;
-}
-
-function splice(source: string, starts: number[], oldText: string, newText: string): string {
-  const kept = [0, ...starts.map((start) => start + oldText.length)].map((from, index) =>
-    source.slice(from, starts[index]),
-  );
-  return kept.join(newText);
-}
-
-/** `starts` are offsets into the source as it reads with LF alone. */
-function spliceKeepingLineEnds(source: string, starts: number[], oldText: string, newText: string): string {
+/** `text` has LF alone, and `endings` says how each of its lines really ends. */
+function spliceKeepingLineEnds(
+  text: string,
+  endings: string[],
+  starts: number[],
+  oldText: string,
+  newText: string,
+): string {
   // Text that the edit repeats around its change is left in place, each line with its own ending.
   const { lead, trail } = sharedEnds(oldText, newText);
-  const newLines = newText.slice(lead, newText.length - trail).split("\n");
-  const reader = new LineEndReader(source);
-  let result = "";
-  for (const start of starts) {
-    result += reader.takeUntil(start + lead);
-    const replaced = reader.takeUntil(start + oldText.length - trail);
-    const endings = replaced.match(/\r?\n/g) ?? [reader.currentEnding()];
-    result += newLines.reduce((text, line, index) => text + (endings[index - 1] ?? endings.at(-1)) + line);
+  const inserted = newText.slice(lead, newText.length - trail);
+  const removedLines = oldText.slice(lead, oldText.length - trail).split("\n").length - 1;
+  // Lines added after the match's last line feed end as that one does, not as the line beyond it.
+  const followsLastLine = oldText.includes("\n") && !oldText.includes("\n", lead);
+  const lastEnding = followsLastLine ? -1 : Math.max(removedLines - 1, 0);
+
+  // There may be a million matches, so the result is built without a string for each.
+  const result = Buffer.alloc(2 * (text.length + starts.length * inserted.length));
+  let length = 0;
+  function write(from: string, start: number, end: number, firstLine: number, lastLine: number): number {
+    let line = firstLine;
+    for (let index = start; index < end; index++) {
+      const byte = from.charCodeAt(index);
+      if (byte === LF && endings[Math.min(line++, lastLine)] === "\r\n") result[length++] = CR;
+      result[length++] = byte;
+    }
+    return line;
   }
-  return result + reader.takeUntil(Infinity);
+
+  const finalLine = endings.length - 1;
+  let [position, line] = [0, 0];
+  for (const start of starts) {
+    line = write(text, position, start + lead, line, finalLine);
+    write(inserted, 0, inserted.length, line, Math.min(line + lastEnding, finalLine));
+    line += removedLines;
+    position = start + oldText.length - trail;
+  }
+  write(text, position, text.length, line, finalLine);
+  return result.toString("latin1", 0, length);
 }
 
 function sharedEnds(a: string, b: string) {
@@ -79,32 +95,4 @@ function sharedEnds(a: string, b: string) {
   while (lead < shorter && a[lead] === b[lead]) lead++;
   while (trail < shorter - lead && a[a.length - 1 - trail] === b[b.length - 1 - trail]) trail++;
   return { lead, trail };
-}
-
-/** Walks forward through a text by offsets that count CRLF as one. */
-class LineEndReader {
-  readonly #text: string;
-  #position = 0;
-  #offset = 0;
-  /** The first line feed at or after the position, or else the text's last. */
-  #lineFeed: number;
-
-  constructor(text: string) {
-    this.#text = text;
-    this.#lineFeed = text.indexOf("\n");
-  }
-
-  takeUntil(offset: number): string {
-    const from = this.#position;
-    for (; this.#offset < offset && this.#position < this.#text.length; this.#offset++) {
-      if (this.#text[this.#position] === "\r" && this.#text[this.#position + 1] === "\n") this.#position++;
-      if (this.#position++ !== this.#lineFeed) continue;
-      this.#lineFeed = Math.max(this.#lineFeed, this.#text.indexOf("\n", this.#position));
-    }
-    return this.#text.slice(from, this.#position);
-  }
-
-  currentEnding(): string {
-    return this.#text[this.#lineFeed - 1] === "\r" ? "\r\n" : "\n";
-  }
 }

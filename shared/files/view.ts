@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../errors.ts";
 import { KiB } from "../limits.ts";
 import { fitText, PAGE_BUDGET, takeFitting, wireCost } from "../response-budget.ts";
-import { decode } from "../text.ts";
+import { clip, decode } from "../text.ts";
 import type { FileEntry, Files } from "./files.ts";
 import { readableFile, requireTextSize } from "./refusals.ts";
 
@@ -42,17 +42,19 @@ interface Selection {
 const TEXT_BUDGET = 96 * KiB;
 /** More lines than this cannot fit, since each costs at least its number and line end. */
 const MAX_LINES = TEXT_BUDGET / 8;
+/** Each file is sure of this much: for some of its text, or for saying that it did not fit. */
+const LEAST_SHARE = KiB;
 
 export function viewFiles(files: Files, requests: ViewRequest[]) {
-  const selections = requests.map((request) => select(files, request));
-  const frames = wireCost(selections.map(({ view }) => ({ ...view, text: "", truncated: true })));
-  let budget = Math.min(TEXT_BUDGET, PAGE_BUDGET - frames);
-  if (budget < requests.length * KiB) {
-    throw new CallError(
-      "COMPLEXITY_LIMIT_EXCEEDED",
-      "These paths are too long for one reply. View fewer files at once.",
-    );
-  }
+  const all = requests.map((request) => select(files, request));
+  const frames = takeFitting(
+    all.map(({ view }) => ({ ...view, text: "", truncated: true })),
+    Infinity,
+    PAGE_BUDGET - requests.length * LEAST_SHARE,
+  ).taken;
+  const selections = all.slice(0, frames.length);
+  const leftOut = requests.slice(frames.length).map(didNotFit);
+  let budget = Math.min(TEXT_BUDGET, PAGE_BUDGET - wireCost([...frames, ...leftOut]));
 
   // The shortest go first, so that what they leave of their equal share goes to the longer ones.
   const needs = selections.map((selection) => ({
@@ -64,7 +66,16 @@ export function viewFiles(files: Files, requests: ViewRequest[]) {
     fill(selection, Math.floor(budget / (waiting.length - index)));
     budget -= wireCost(selection.view.text);
   }
-  return { files: selections.map(({ view }) => view), manifestVersion: files.manifestVersion() };
+  return {
+    files: [...selections.map(({ view }) => view), ...leftOut],
+    manifestVersion: files.manifestVersion(),
+  };
+}
+
+/** Only very long paths lead here, so the path is shortened. */
+function didNotFit({ path }: ViewRequest): FileView {
+  const message = "The paths before this one filled the reply. View it in another call.";
+  return { path: clip(path), error: { code: "COMPLEXITY_LIMIT_EXCEEDED", message } };
 }
 
 function fill({ view, firstLine, lines }: Selection, budget: number): void {

@@ -1,0 +1,45 @@
+/** Past this length V8's own search can take the product of both lengths, on repetitive text. */
+const LONGEST_NATIVE_SEARCH = 250;
+
+interface Search {
+  overlap: boolean;
+  most: number;
+}
+
+/** Where a text starts in another, found in linear time. */
+export function occurrences(text: string, wanted: string, { overlap, most }: Search): number[] {
+  if (wanted.length > text.length) return [];
+  if (wanted.length > LONGEST_NATIVE_SEARCH) return knuthMorrisPratt(text, wanted, { overlap, most });
+  const starts = [];
+  const step = overlap ? 1 : wanted.length;
+  for (
+    let at = text.indexOf(wanted);
+    at !== -1 && starts.length < most;
+    at = text.indexOf(wanted, at + step)
+  ) {
+    starts.push(at);
+  }
+  return starts;
+}
+
+function knuthMorrisPratt(text: string, wanted: string, { overlap, most }: Search): number[] {
+  // For each length matched, how much of it still matches after the shortest shift.
+  const fallback = new Uint32Array(wanted.length + 1);
+  function extend(matched: number, code: number): number {
+    let length = matched;
+    while (length > 0 && wanted.charCodeAt(length) !== code) length = fallback[length] ?? 0;
+    return wanted.charCodeAt(length) === code ? length + 1 : 0;
+  }
+  for (let index = 1; index < wanted.length; index++) {
+    fallback[index + 1] = extend(fallback[index] ?? 0, wanted.charCodeAt(index));
+  }
+
+  const starts = [];
+  for (let index = 0, matched = 0; index < text.length && starts.length < most; index++) {
+    matched = extend(matched, text.charCodeAt(index));
+    if (matched < wanted.length) continue;
+    starts.push(index + 1 - matched);
+    matched = overlap ? (fallback[matched] ?? 0) : 0;
+  }
+  return starts;
+}
