@@ -40,7 +40,7 @@ export function storageRefusal(
   const planUrl = URL.parse(env.BONDPAD_PLAN_URL ?? `${origin}/console/usage`);
   // Clients show the three details as one notice, so they come together or not at all.
   if (
-    guidance === "" ||
+    !/^\P{Cc}{1,1000}$/u.test(guidance) ||
     !planUrl ||
     !/^https?:$/.test(planUrl.protocol) ||
     planUrl.username ||

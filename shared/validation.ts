@@ -68,7 +68,8 @@ function unknownArgument({ keys, path }: z.core.$ZodIssueUnrecognizedKeys, shape
       { argument },
     );
   }
-  const nearest = nearestName(key, names);
+  // The call path adds these to most tools, so a caller that sends one meant no other.
+  const nearest = /^(?:projectId|generation|operationId)$/.test(key) ? undefined : nearestName(key, names);
   const advice = nearest
     ? `Did you mean ${nearest}? The known ones are ${names.join(", ")}.`
     : "Leave it out.";
@@ -82,6 +83,7 @@ function explain(issue: z.core.$ZodIssue): string {
   if (issue.input === undefined && issue.code !== "custom") return "is required";
   switch (issue.code) {
     case "invalid_type":
+      if (issue.input === null) return "cannot be null here";
       return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
     case "invalid_value":
       return `must be ${issue.values.map((value) => JSON.stringify(value)).join(" or ")}`;

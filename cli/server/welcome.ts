@@ -20,11 +20,12 @@ export function welcome({ url, token, projectId, dataFolder }: Welcome): string 
     ...(projectId ? [["  Project", projectId]] : []),
     ["  Data", dataFolder],
   ]);
+  const program = process.env.npm_lifecycle_event === "start" ? "npm run -s bondpad --" : "bondpad";
   return [
     `Bondpad is running at ${url}`,
     facts,
     "To connect an MCP client, paste this into its configuration:",
     JSON.stringify({ mcpServers: { bondpad } }, null, 2),
-    "Try `bondpad call projects.list` in another terminal. Ctrl-C stops the server.",
+    `Try \`${program} call projects.list\` in another terminal. Ctrl-C stops the server.`,
   ].join("\n\n");
 }

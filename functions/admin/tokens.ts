@@ -37,7 +37,9 @@ const create = defineOperation({
     const tools = profile
       ? catalog.tools.filter((tool) => inProfile(tool, profile))
       : catalog.named(args.tools);
-    const expiresAt = expiresInDays === undefined ? undefined : Math.round(Date.now() + expiresInDays * DAY);
+    // No token outlives the one that made it.
+    const latest = Math.min(Date.now() + (expiresInDays ?? Infinity) * DAY, connection.expiresAt ?? Infinity);
+    const expiresAt = latest === Infinity ? undefined : Math.round(latest);
     const owners = { userId: user.userId, createdBy: principal.userId };
     const token = connections.createToken(principal.organizationId, {
       kind: admin ? "admin" : "api",

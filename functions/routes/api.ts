@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { Catalog } from "../../shared/catalog.ts";
 import { organizationOf } from "../../shared/env.ts";
-import { unwrap } from "../../shared/errors.ts";
-import { callerOf, checkedOrigin, edgeHandler, reply } from "../../shared/http/edge.ts";
+import { CallError, unwrap } from "../../shared/errors.ts";
+import { callerOf, checkedOrigin, edgeHandler, methodNotAllowed, reply } from "../../shared/http/edge.ts";
 import { openApiDocument } from "../../shared/http/openapi.ts";
 import { refuse } from "../../shared/invoke.ts";
 import { listedTool } from "../../shared/mcp/listing.ts";
@@ -11,6 +11,8 @@ import { inProfile, PROFILES } from "../../shared/profiles.ts";
 import { httpPath } from "../../shared/tool.ts";
 import { validate } from "../../shared/validation.ts";
 import { VERSION } from "../../shared/version.ts";
+
+const GET_ONLY = ["tools", "openapi.json", "workspace.files.raw", "workspace.archive"];
 
 const documentQuery = z.object({ profile: z.enum(PROFILES) });
 
@@ -50,6 +52,11 @@ export function apiRoutes(catalog: Catalog) {
 
     .all("/api/*", async (c) => {
       const name = c.req.path.slice("/api/".length).replaceAll("/", ".");
-      return reply(c, await refuse(callerOf(c), "", catalog.unknownTool(name).failure));
+      if (GET_ONLY.includes(name)) methodNotAllowed("GET");
+      const tool = catalog.findTool(name);
+      const error = tool
+        ? new CallError("UNKNOWN_TOOL", `That tool's route is ${httpPath(tool)}.`)
+        : catalog.unknownTool(name);
+      return reply(c, await refuse(callerOf(c), "", error.failure));
     });
 }

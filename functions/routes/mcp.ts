@@ -13,6 +13,7 @@ import {
 } from "../../shared/http/edge.ts";
 import { type Caller, invoke, refuse } from "../../shared/invoke.ts";
 import { isObject } from "../../shared/json.ts";
+import { withListReplies } from "../../shared/mcp/list-replies.ts";
 import { listedTool } from "../../shared/mcp/listing.ts";
 import { mcpServer } from "../../shared/mcp/server.ts";
 import { serveStreamableHttp, unreadableMessage } from "../../shared/mcp/streamable-http.ts";
@@ -46,23 +47,29 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
       : replyFailure(c, body.error);
 
   const { message, loose } = setLooseArgumentsAside(body.value);
-  let failure: Failure | undefined;
-  const server = mcpServer({
-    instructions: INSTRUCTIONS,
-    list: () => offer?.names.map((name) => listedTool(catalog.tool(name), offer.pinned)) ?? [],
-    async call(name, args) {
-      const tool = catalog.findTool(name);
-      const outcome = await (tool
-        ? invoke(caller, tool, args ?? loose)
-        : refuse(caller, "", catalog.unknownTool(name).failure));
-      failure ??= outcome.error;
-      return outcome;
-    },
-  });
-  const response = await serveStreamableHttp(server, c.req.raw, message);
+  const failures: (Failure | undefined)[] = [];
+  const server = () =>
+    mcpServer({
+      instructions: INSTRUCTIONS,
+      list: () => offer?.names.map((name) => listedTool(catalog.tool(name), offer.pinned)) ?? [],
+      async call(name, args) {
+        const tool = catalog.findTool(name);
+        const outcome = await (tool
+          ? invoke(caller, tool, args ?? loose)
+          : refuse(caller, "", catalog.unknownTool(name).failure));
+        failures.push(outcome.error);
+        return outcome;
+      },
+    });
+  const response = await withListReplies(c.req.raw, message, offer, () =>
+    serveStreamableHttp(server(), c.req.raw, message),
+  );
 
-  // Clients start their sign-in on a real 401 only. A batch keeps its replies, since others in it may have run.
-  if (isCall && failure && errorStatuses[failure.code] === 401) return replyFailure(c, failure);
+  // The SDK refused this call before its token was checked, and a bad token is told first.
+  if (isCall && failures.length === 0) await offeredTools(caller);
+  // Clients start their sign-in on a real 401 only. A batch in which some call ran keeps its replies.
+  const failure = failures.every(Boolean) ? failures[0] : undefined;
+  if (failure && errorStatuses[failure.code] === 401) return replyFailure(c, failure);
   for (const [name, value] of Object.entries(replyHeaders(c, failure))) response.headers.set(name, value);
   return response;
 }

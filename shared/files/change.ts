@@ -29,7 +29,7 @@ export interface ChangeOptions {
 
 /** Edited files stay in memory until they are saved, and each edit searches its whole file. */
 const MAX_EDITED_BYTES = 16 * MiB;
-const MAX_SEARCHED_BYTES = 128 * MiB;
+const MAX_SEARCHED_BYTES = 64 * MiB;
 
 export function changeFiles(
   files: Files,
@@ -121,6 +121,8 @@ function requireVersion(
     message = `${path} already exists. Read it, then pass its version as fileVersion.`;
   if (currentVersion === null)
     message = `${path} does not exist now. To create it, pass null as fileVersion.`;
+  if (draft.changes.has(path))
+    message = `An earlier entry of this call changes ${path}. Join the two, or pass ${currentVersion} as this one's fileVersion.`;
   throw new CallError("FILE_VERSION_CONFLICT", message, { path, currentVersion });
 }
 

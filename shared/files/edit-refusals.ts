@@ -20,6 +20,10 @@ export function editNotFound({
   oldText,
   isUtf8,
 }: FailedEdit & { oldText: string; isUtf8: boolean }) {
+  if (searched.includes("\0")) {
+    const message = `edits[${index}].oldText is not in ${path}, which is binary or UTF-16. Save it as UTF-8, or write it whole in base64.`;
+    return new CallError("EDIT_NOT_FOUND", message, { path, edit: index, closest: [] });
+  }
   const lines = Buffer.from(searched, "latin1").toString().split(/\r?\n/);
   const closest = closestLines(lines, oldText);
   const advice =
@@ -56,6 +60,6 @@ export function editAmbiguous({ path, index, searched, starts }: FailedEdit & { 
   const lines = starts.map(
     (start, match) => (line += searched.slice(starts[match - 1] ?? 0, start).split("\n").length - 1),
   );
-  const message = `edits[${index}].oldText is in ${path} more than once, at lines ${lines.join(", ")}. Add the text around the one you mean, or set all to true.`;
+  const message = `edits[${index}].oldText is in ${path} more than once, at lines ${[...new Set(lines)].join(", ")}. Add the text around the one you mean, or set all to true.`;
   return new CallError("EDIT_AMBIGUOUS", message, { path, edit: index, lines });
 }

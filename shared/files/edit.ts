@@ -17,6 +17,8 @@ const [LF, CR] = [0x0a, 0x0d];
 const toByteString = (text: string) => Buffer.from(text).toString("latin1");
 const toLf = (text: string) => text.replaceAll("\r\n", "\n");
 
+const BOM = toByteString("\ufeff");
+
 /** `onSearch` hears the size of each text before it is searched, and may refuse by throwing. */
 export function applyEdits(
   path: string,
@@ -27,10 +29,9 @@ export function applyEdits(
   let source = asBuffer(bytes).toString("latin1");
   for (const [index, edit] of edits.entries()) {
     onSearch?.(source.length);
-    // An oldText that spells out a carriage return means exactly those bytes.
-    const literal = edit.oldText.includes("\r");
+    const literal = concernsCarriageReturns(edit);
     const searched = literal ? source : toLf(source);
-    const oldText = toByteString(edit.oldText);
+    const oldText = literal ? toByteString(edit.oldText) : toLf(toByteString(edit.oldText));
     const newText = literal ? toByteString(edit.newText) : toLf(toByteString(edit.newText));
 
     // Overlapping matches count against a single edit, since either could be the one meant.
@@ -41,11 +42,18 @@ export function applyEdits(
     if (starts.length > 1 && !edit.all) throw editAmbiguous({ path, index, searched, starts });
     requireTextSize(path, searched.length + starts.length * (newText.length - oldText.length));
 
-    source = literal
+    const edited = literal
       ? source.split(oldText).join(newText)
       : spliceKeepingLineEnds(searched, source.match(/\r?\n/g) ?? [], starts, oldText, newText);
+    // The mark is invisible, so it gets copied into oldText unawares. Only an edit of it alone removes it.
+    source = source.startsWith(BOM) && !edited.startsWith(BOM) && oldText !== BOM ? BOM + edited : edited;
   }
   return Buffer.from(source, "latin1");
+}
+
+/** An edit of a lone carriage return, or of nothing but CRLF, means exactly those bytes. */
+function concernsCarriageReturns({ oldText, newText }: Edit): boolean {
+  return /\r(?!\n)/.test(oldText) || (oldText.includes("\r") && toLf(oldText) === toLf(newText));
 }
 
 /** `text` has LF alone, and `endings` says how each of its lines really ends. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Cursor } from "../continuation.ts";
+import { CallError } from "../errors.ts";
 import { globMatcher, globPrefix } from "../glob.ts";
 import { pastFolder } from "../paths.ts";
 import { type FileEntry, type Files, filesStartingWith, justAfter } from "./files.ts";
@@ -22,6 +23,7 @@ const following = (entry: Listed) => (isFolder(entry) ? pastFolder(entry.path) :
 
 export function listFiles(files: Files, { limit, glob, folder }: ListRequest, cursor: Cursor) {
   const from = cursor.position(z.string());
+  if (folder && from === undefined) requireFolder(files, folder);
   const matches = glob === undefined ? () => true : globMatcher(glob);
   const all =
     folder === undefined ? everyLevel(files, globPrefix(glob ?? ""), from) : oneLevel(files, folder, from);
@@ -36,6 +38,19 @@ export function listFiles(files: Files, { limit, glob, folder }: ListRequest, cu
     manifestVersion: files.manifestVersion(),
     nextCursor,
   };
+}
+
+/** A folder exists only while it holds a file, so an empty list would always be a mistake. */
+function requireFolder(files: Files, folder: string): void {
+  const [first] = filesStartingWith(files, `${folder}/`);
+  if (first) return;
+  const advice = files.find(folder)
+    ? "It is a file: read it instead."
+    : 'Check its letter case, or list from the root, ".".';
+  throw new CallError("FILE_NOT_FOUND", `There is no folder ${folder}. ${advice}`, {
+    path: folder,
+    nearPaths: [],
+  });
 }
 
 const listed = ({ path, byteLength, version, mode }: FileEntry): ListedFile => ({

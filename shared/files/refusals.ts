@@ -46,7 +46,7 @@ export function requireTextSize(path: string, byteLength: number): void {
 export function requiresBase64(path: string, cause: string): CallError {
   return new CallError(
     "FILE_REQUIRES_BASE64",
-    `${path} ${cause}. Start again at offset 0 with encoding base64.`,
+    `${path} ${cause}. Start again at offset 0 in base64, or write it in base64.`,
     { path },
   );
 }

@@ -13,13 +13,22 @@ export async function serveAction(c: EdgeContext, action: Action): Promise<Respo
   if (!allowed.includes(c.req.method)) methodNotAllowed(allowed.join(", "));
   const caller = callerOf(c);
   const request = await settle(caller.requestId, async () => ({
-    sent: c.req.method === "GET" ? queryArguments(c, action) : await readJsonBody(c.req.raw),
+    sent: c.req.method === "GET" ? queryArguments(c, action) : await bodyArguments(c),
     // Admin operations get no receipts, since their results can hold a token.
     idempotencyKey: changesState(action) && action.opensWith !== null ? idempotencyKeyOf(c) : undefined,
   }));
   if (request.error) return reply(c, await refuse(caller, action.name, request.error));
   const { sent, idempotencyKey } = request.value;
   return reply(c, await invoke(caller, action, sent, { idempotencyKey }));
+}
+
+/** Ignoring a parameter such as `?dryRun=true` would do what the caller asked not to. */
+function bodyArguments(c: EdgeContext): Promise<unknown> {
+  if (!/\?./.test(c.req.url)) return readJsonBody(c.req.raw);
+  throw new CallError(
+    "INVALID_ARGUMENT",
+    "A POST takes its arguments in the JSON body. Move them there from the URL.",
+  );
 }
 
 /** A list is given as JSON, or by repeating its parameter. */

@@ -11,7 +11,10 @@ import type { Failure } from "../errors.ts";
 import { isObject } from "../json.ts";
 
 /** A reply repeats its request's ID, which must leave room for the result under the response cap. */
-const MAX_ID_LENGTH = 128;
+export const MAX_ID_LENGTH = 128;
+
+/** Only version 2025-03-26 has batches, and requires them. The response cap holds for each call in one. */
+const MAX_BATCH = 10;
 
 export async function serveStreamableHttp(
   server: McpServer,
@@ -21,6 +24,9 @@ export async function serveStreamableHttp(
   const parsedBody = body ?? null;
   if (isObject(body) && typeof body.id === "string" && body.id.length > MAX_ID_LENGTH) {
     return protocolError(INVALID_REQUEST, `A request's id can have ${MAX_ID_LENGTH} characters. Shorten it.`);
+  }
+  if (Array.isArray(body) && body.length > MAX_BATCH) {
+    return protocolError(INVALID_REQUEST, `A batch can have ${MAX_BATCH} messages. Split it.`);
   }
   if (!(await isLegacyRequest(request, parsedBody))) {
     return createMcpHandler(() => server, { legacy: "reject" }).fetch(request, { parsedBody });

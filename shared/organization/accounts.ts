@@ -10,7 +10,7 @@ export const email = z
   .trim()
   .toLowerCase()
   .max(254, { abort: true })
-  .regex(/^[^\s@]+@[^\s@]+$/, "must be an email address");
+  .regex(/^[^\s@\p{C}]+@[^\s@\p{C}]+$/u, "must be an email address");
 
 export type Account = {
   userId: string;

@@ -17,6 +17,7 @@ export interface Connection {
   tools: string[];
   /** The one project that it is pinned to. */
   projectId: string | null;
+  expiresAt: number | null;
   /** Its user has signed out everywhere since it was made. */
   stale: boolean;
 }
@@ -37,6 +38,7 @@ type ConnectionRow = Account & {
   scopes: string;
   tools: string;
   projectId: string | null;
+  expiresAt: number | null;
   stale: number;
 };
 
@@ -54,15 +56,24 @@ export class Connections {
   authenticate(tokenHash: string): Connection {
     const row = this.#database.find<ConnectionRow>(
       `SELECT c.id, kind, scopes, tools, project_id AS projectId, c.epoch IS NOT a.epoch AS stale,
-              a.id AS userId, email, a.name, role, state
+              expires_at AS expiresAt, a.id AS userId, email, a.name, role, state
        FROM connections c JOIN accounts a ON a.id = user_id
        WHERE token_hash = ? AND state = 'active' AND (expires_at IS NULL OR expires_at > ?)`,
       tokenHash,
       Date.now(),
     );
     if (!row) throw unauthenticated();
-    const { id, kind, scopes, tools, projectId, stale, ...user } = row;
-    return { id, kind, user, projectId, scopes: words(scopes), tools: words(tools), stale: stale === 1 };
+    const { id, kind, scopes, tools, projectId, expiresAt, stale, ...user } = row;
+    return {
+      id,
+      kind,
+      user,
+      projectId,
+      expiresAt,
+      scopes: words(scopes),
+      tools: words(tools),
+      stale: stale === 1,
+    };
   }
 
   /** The token is returned this once. It gets the scopes that its tools need, and its user's epoch. */

@@ -1,4 +1,4 @@
-import { CallError } from "../errors.ts";
+import { CallError, rateLimited } from "../errors.ts";
 import type { FileEntry } from "../files/files.ts";
 import { MINUTE } from "../limits.ts";
 import type { Database } from "../storage/database.ts";
@@ -21,6 +21,7 @@ export class Snapshots {
 
   take(): number {
     return this.#database.transaction(() => {
+      this.#makeRoom();
       const expiresAt = Date.now() + IDLE_LIFE;
       const { id } = this.#database.one<{ id: number }>(
         "INSERT INTO snapshots (expires_at) VALUES (?) RETURNING id",
@@ -29,11 +30,6 @@ export class Snapshots {
       this.#database.run(
         "INSERT INTO snapshot_files SELECT ?, path, blob_id, mode, updated_at FROM files",
         id,
-      );
-      // The one that has been idle longest makes room: most likely its reader is gone.
-      this.#database.run(
-        "DELETE FROM snapshots WHERE id NOT IN (SELECT id FROM snapshots ORDER BY expires_at DESC, id DESC LIMIT ?)",
-        MAX_OPEN,
       );
       this.#timers.schedule("expireSnapshots", expiresAt);
       return id;
@@ -68,5 +64,13 @@ export class Snapshots {
 
   clear(): void {
     this.#database.run("DELETE FROM snapshots");
+  }
+
+  #makeRoom(): void {
+    const isFull = () => this.#database.all("SELECT 1 FROM snapshots").length >= MAX_OPEN;
+    // Nothing tells of a reader that went away, but half a minute's silence suggests it.
+    if (isFull())
+      this.#database.run("DELETE FROM snapshots WHERE expires_at < ?", Date.now() + IDLE_LIFE - MINUTE / 2);
+    if (isFull()) throw rateLimited(`This project has ${MAX_OPEN} archives being downloaded.`);
   }
 }

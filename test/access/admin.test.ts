@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { newOrganization, newProject, succeeded, tools } from "../support/gateway.ts";
+import { newOrganization, newProject, post, succeeded, tools } from "../support/gateway.ts";
 
 describe("accounts and tokens", () => {
   test("an address has one account, in any letter case", async () => {
@@ -29,6 +29,18 @@ describe("accounts and tokens", () => {
     succeeded(await member.admin("tokens/create", token()));
     succeeded(await admin.admin("tokens/create", token(member.userId)));
     succeeded(await admin.admin("users/create", account("admin")));
+  });
+
+  test("a token ends no later than the admin token that made it", async () => {
+    const { admin, origin } = await newOrganization();
+    const { token, expiresAt } = await admin("tokens/create", {
+      name: "a day",
+      admin: true,
+      expiresInDays: 1,
+    });
+    expect(
+      await post(`${origin}/admin/tokens/create`, token, { name: "for ever", admin: true }),
+    ).toMatchObject({ expiresAt });
   });
 
   test("organizations share no account, token or project", async () => {

@@ -39,7 +39,7 @@ let origin;
 beforeAll(async () => {
   const gateway = await launch(inject("scratch"), { TEST_SLOW_TOOLS: "1" });
   origin = gateway.origin;
-  return gateway.stop;
+  return () => gateway.stop();
 });
 
 async function duringSlowCall(tool, interrupt) {

@@ -28,6 +28,7 @@ describe("authentication", () => {
       await rpc(stranger, "tools/list"),
       await rpc(stranger, "ping"),
       await rpc(stranger, "tools/call", { name: "identity_get" }),
+      await rpc(stranger, "tools/call", { name: 42 }),
       await post(`${origin}/admin/policy/get`, token),
     ];
     for (const { error, response } of replies) {

@@ -23,6 +23,14 @@ test("a read tool answers GET as it answers POST, and no other tool does", async
   expect((await get("projects/delete")).error.code).toBe("METHOD_NOT_ALLOWED");
 });
 
+test("a POST with arguments in its URL is refused, not run without them", async () => {
+  const { owner } = await newOrganization();
+  expect((await owner.call("projects/create?dryRun=true", { name: "Chip" })).error.code).toBe(
+    "INVALID_ARGUMENT",
+  );
+  expect((await owner.call("projects.list")).projects).toEqual([]);
+});
+
 test("an unknown tool names the nearest", async () => {
   const { error, response } = await (await newOrganization()).owner.call("workspace.file.read");
   expect(response.status).toBe(404);

@@ -148,6 +148,14 @@ describe("the tool list", () => {
     expect((await listOn("/mcp/read")).filter((tool) => !tool.annotations.readOnlyHint)).toEqual([]);
   });
 
+  test("follows the policy from one request to the next", async () => {
+    const { owner, admin } = await newOrganization();
+    const count = async () => (await rpc(owner, "tools/list")).result.tools.length;
+    expect([await count(), await count()]).toEqual([tools.length, tools.length]);
+    await admin("policy/update", { deny: ["identity.get"] });
+    expect(await count()).toBe(tools.length - 1);
+  });
+
   test("is narrowed by groups, within the profile", async () => {
     const client = await mcpClient((await newOrganization()).owner, "/mcp/read?groups=files,projects");
     expect((await client.listTools()).tools.map((tool) => tool.name)).toEqual(["workspace_files_view"]);

@@ -39,6 +39,13 @@ test.each([
   ["an added line ends as the matched one", "a\r\nc\n", [swap("a\n", "a\nb\n")], "a\r\nb\r\nc\n"],
   ["a last line without an end follows the one before", "a\r\nb", [swap("b", "b\nc")], "a\r\nb\r\nc"],
   ["CRLF in newText becomes the file's LF", "a\n", [swap("a", "x\r\ny")], "x\ny\n"],
+  [
+    "oldText copied with its CRLF",
+    "a\r\nb\r\nc\r\n",
+    [swap("a\r\nb\nc", "a\nx\nb\nc")],
+    "a\r\nx\r\nb\r\nc\r\n",
+  ],
+  ["oldText copied with the byte-order mark", "\ufeffa\n", [swap("\ufeffa", "b")], "\ufeffb\n"],
   ["a spelled-out CRLF can be replaced", "a\r\nb\r\n", [swap("\r\n", "\n", true)], "a\nb\n"],
 ])("%s", async (_, before, edits, after) => {
   expect((await edit(before, edits)).text).toBe(after);

@@ -43,7 +43,7 @@ test("folder lists one level, and counts the files of each subfolder at any dept
       { path: "rtl2", fileCount: 1 },
     ],
   });
-  expect(await list(project, { folder: "none" })).toMatchObject({ files: [], folders: [] });
+  expect((await list(project, { folder: "none" })).error.code).toBe("FILE_NOT_FOUND");
 });
 
 test("changes between pages neither repeat nor skip a file", async () => {
@@ -83,6 +83,8 @@ test("paging gives what a plain sort gives, with a folder or a glob too", async 
     const prefix = folder === "." ? "" : `${folder}/`;
     const inside = sorted.filter((each) => each.startsWith(prefix));
     const levels = Map.groupBy(inside, (each) => each.slice(0, each.indexOf("/", prefix.length) + 1));
+    if (inside.length === 0)
+      return expect((await list(project, { folder })).error.code).toBe("FILE_NOT_FOUND");
     const pages = await listPages(project, { limit, folder });
     expect(pages.flatMap((page) => page.files.map((file) => file.path))).toEqual(levels.get("") ?? []);
     levels.delete("");
