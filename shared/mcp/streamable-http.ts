@@ -28,7 +28,9 @@ export async function serveStreamableHttp(
   if (Array.isArray(body) && body.length > MAX_BATCH) {
     return protocolError(INVALID_REQUEST, `A batch can have ${MAX_BATCH} messages. Split it.`);
   }
-  if (!(await isLegacyRequest(request, parsedBody))) {
+  // The header spares most requests of the newer versions from being classified twice.
+  const claimsModern = (request.headers.get("mcp-protocol-version") ?? "") >= "2026";
+  if (claimsModern || !(await isLegacyRequest(request, parsedBody))) {
     return createMcpHandler(() => server, { legacy: "reject" }).fetch(request, { parsedBody });
   }
   // The SDK's own fallback for the 2025 versions always answers with an event stream.

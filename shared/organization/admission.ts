@@ -51,7 +51,7 @@ export function admit(
       route,
       env,
       connection,
-      policyAllows: (name) => policy.allows(name),
+      policy,
     });
   }
   if (argumentError) throw CallError.from(argumentError);

@@ -4,11 +4,12 @@ import { CallError } from "../errors.ts";
 import { inProfile, type Route } from "../profiles.ts";
 import { mcpName, type Tool } from "../tool.ts";
 import type { Connection } from "./connections.ts";
+import type { Policy } from "./policy.ts";
 
 export interface Gates {
   route: Route;
   env: Env;
-  policyAllows(tool: string): boolean;
+  policy: Policy;
   connection: Connection;
 }
 
@@ -24,14 +25,14 @@ const WAY_THROUGH = {
 type Gate = keyof typeof WAY_THROUGH;
 
 /** The first gate that is closed, if any. */
-export function closedGate(tool: Tool, { route, env, connection, ...gates }: Gates): Gate | undefined {
+export function closedGate(tool: Tool, { route, env, connection, policy }: Gates): Gate | undefined {
   const needsAllProjects = tool.home === "organization" && !tool.worksPinned;
   if (!inProfile(tool, route.profile) || route.groups?.includes(tool.group) === false) return "profile";
   if (needsAllProjects && route.projectId) return "profile";
   if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
   if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))
     return "catalog";
-  if (!gates.policyAllows(tool.name)) return "policy";
+  if (!policy.allows(tool.name)) return "policy";
   const consented =
     connection.tools.includes(tool.name) && tool.scopes.every((scope) => connection.scopes.includes(scope));
   return consented && !(needsAllProjects && connection.projectId) ? undefined : "consent";

@@ -48,32 +48,17 @@ const words = (text: string) => (text === "" ? [] : text.split(" "));
 
 export class Connections {
   readonly #database: Database;
+  readonly #withHash: (tokenHash: string) => Connection | undefined;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#withHash = database.remember((tokenHash: string) => this.#read(tokenHash));
   }
 
   authenticate(tokenHash: string): Connection {
-    const row = this.#database.find<ConnectionRow>(
-      `SELECT c.id, kind, scopes, tools, project_id AS projectId, c.epoch IS NOT a.epoch AS stale,
-              expires_at AS expiresAt, a.id AS userId, email, a.name, role, state
-       FROM connections c JOIN accounts a ON a.id = user_id
-       WHERE token_hash = ? AND state = 'active' AND (expires_at IS NULL OR expires_at > ?)`,
-      tokenHash,
-      Date.now(),
-    );
-    if (!row) throw unauthenticated();
-    const { id, kind, scopes, tools, projectId, expiresAt, stale, ...user } = row;
-    return {
-      id,
-      kind,
-      user,
-      projectId,
-      expiresAt,
-      scopes: words(scopes),
-      tools: words(tools),
-      stale: stale === 1,
-    };
+    const connection = this.#withHash(tokenHash);
+    if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
+    return connection;
   }
 
   /** The token is returned this once. It gets the scopes that its tools need, and its user's epoch. */
@@ -110,6 +95,27 @@ export class Connections {
 
   revoke(id: string): void {
     this.#database.run("DELETE FROM connections WHERE id = ?", id);
+  }
+
+  #read(tokenHash: string): Connection | undefined {
+    const row = this.#database.find<ConnectionRow>(
+      `SELECT c.id, kind, scopes, tools, project_id AS projectId, expires_at AS expiresAt,
+              c.epoch IS NOT a.epoch AS stale, a.id AS userId, email, a.name, role, state
+       FROM connections c JOIN accounts a ON a.id = user_id WHERE token_hash = ? AND state = 'active'`,
+      tokenHash,
+    );
+    if (!row) return undefined;
+    const { id, kind, scopes, tools, projectId, expiresAt, stale, ...user } = row;
+    return {
+      id,
+      kind,
+      user,
+      projectId,
+      expiresAt,
+      scopes: words(scopes),
+      tools: words(tools),
+      stale: stale === 1,
+    };
   }
 
   #makeRoom(userId: string): void {

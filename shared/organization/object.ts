@@ -17,7 +17,7 @@ import { found, recover } from "./operator.ts";
 /** One organization: its accounts, connections, policy, projects, roles and audit log. */
 export abstract class OrganizationObject extends DurableObject<Env> implements OrganizationApi {
   protected abstract readonly catalog: Catalog;
-  #modules: OrganizationModules | undefined;
+  protected modules: OrganizationModules | undefined;
 
   call(petition: Petition) {
     return settle(petition.call.requestId, async () => {
@@ -42,12 +42,11 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
       const { connections, policy } = this.#open(unauthenticated);
       const connection = connections.authenticate(credential.tokenHash);
       requireKind(connection, "tools");
-      const decisions = policy.decisions();
       const gates = {
         route,
         env: this.env,
         connection,
-        policyAllows: (name: string) => decisions.get(name) === true,
+        policy,
       };
       const names = this.catalog.tools.filter((tool) => !closedGate(tool, gates)).map((tool) => tool.name);
       return { names, pinned: Boolean(route.projectId ?? connection.projectId) };
@@ -127,8 +126,8 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
 
   /** Anyone can name an organization in a token, so one that was never founded gets no tables. */
   #open(refusal: () => CallError): OrganizationModules {
-    if (!this.#modules && !Database.exists(this.ctx.storage)) throw refusal();
-    return (this.#modules ??= openOrganization(this.ctx.storage, this.env, this.catalog));
+    if (!this.modules && !Database.exists(this.ctx.storage)) throw refusal();
+    return (this.modules ??= openOrganization(this.ctx.storage, this.env, this.catalog));
   }
 }
 

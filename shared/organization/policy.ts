@@ -17,10 +17,22 @@ export interface PolicyChange {
 
 /** The organization's own record: its name, its limits and the exact tools that it allows. */
 export class Policy {
+  readonly record: () => OrganizationRecord;
+  /** Whether each tool is allowed. One that came with a later release is absent until someone decides. */
+  readonly decisions: () => ReadonlyMap<string, boolean>;
   readonly #database: Database;
 
   constructor(database: Database) {
     this.#database = database;
+    this.record = database.remember(() =>
+      database.one<OrganizationRecord>(
+        "SELECT id, name, calls_per_minute AS callsPerMinute, workspace_bytes AS workspaceBytes FROM organization",
+      ),
+    );
+    this.decisions = database.remember(() => {
+      const rows = database.all<{ tool: string; allowed: number }>("SELECT tool, allowed FROM tool_policy");
+      return new Map(rows.map(({ tool, allowed }) => [tool, allowed === 1]));
+    });
   }
 
   create(id: string, name: string, tools: string[]): void {
@@ -28,22 +40,8 @@ export class Policy {
     this.update({ allow: tools });
   }
 
-  record(): OrganizationRecord {
-    return this.#database.one<OrganizationRecord>(
-      "SELECT id, name, calls_per_minute AS callsPerMinute, workspace_bytes AS workspaceBytes FROM organization",
-    );
-  }
-
   allows(tool: string): boolean {
-    return this.#database.find("SELECT 1 FROM tool_policy WHERE tool = ? AND allowed", tool) !== undefined;
-  }
-
-  /** Whether each tool is allowed. One that came with a later release is absent until someone decides. */
-  decisions(): Map<string, boolean> {
-    const rows = this.#database.all<{ tool: string; allowed: number }>(
-      "SELECT tool, allowed FROM tool_policy",
-    );
-    return new Map(rows.map(({ tool, allowed }) => [tool, allowed === 1]));
+    return this.decisions().get(tool) === true;
   }
 
   update({ allow = [], deny = [], callsPerMinute, workspaceBytes }: PolicyChange): void {

@@ -27,31 +27,30 @@ export interface ProjectChange {
   description?: string | null;
 }
 
-const VISIBLE_PROJECTS = `
+const PROJECTS = `
   SELECT id AS projectId, slug, name, description, role, state
-  FROM projects LEFT JOIN members ON project_id = id AND user_id = ?
-  WHERE (role IS NOT NULL OR ?)`;
+  FROM projects LEFT JOIN members ON project_id = id AND user_id = ?`;
 
 export class Projects {
   readonly #database: Database;
   readonly #timers: Pick<Timers<"deleteProject">, "schedule">;
+  readonly #asSeenBy: (userId: string, projectId: string) => Project | undefined;
 
   constructor(database: Database, timers: Pick<Timers<"deleteProject">, "schedule">) {
     this.#database = database;
     this.#timers = timers;
-  }
-
-  find(user: Account, projectId: string): Project | undefined {
-    return this.#database.find<Project>(
-      `${VISIBLE_PROJECTS} AND id = ?`,
-      user.userId,
-      Number(isAdmin(user)),
-      projectId,
+    this.#asSeenBy = database.remember((userId: string, projectId: string) =>
+      database.find<Project>(`${PROJECTS} WHERE id = ?`, userId, projectId),
     );
   }
 
+  find(user: Account, projectId: string): Project | undefined {
+    const project = this.#asSeenBy(user.userId, projectId);
+    return project?.role || isAdmin(user) ? project : undefined;
+  }
+
   list(user: Account, afterSlug = ""): Project[] {
-    const query = `${VISIBLE_PROJECTS} AND slug > ? ORDER BY slug`;
+    const query = `${PROJECTS} WHERE (role IS NOT NULL OR ?) AND slug > ? ORDER BY slug`;
     return this.#database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
   }
 

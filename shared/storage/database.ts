@@ -4,11 +4,13 @@ type Row = Record<string, SqlStorageValue>;
 type Parameter = SqlStorageValue | Uint8Array;
 
 const VERSION_KEY = "schemaVersion";
+const MAX_REMEMBERED = 1000;
 
 /** A Durable Object's SQLite database. Opening it applies the migrations that it lacks. */
 export class Database {
   readonly #storage: DurableObjectStorage;
   readonly #sql: SqlStorage;
+  #writes = 0;
 
   /** `migrations[n]` takes the schema from version n to n + 1. A released one is never edited. */
   constructor(storage: DurableObjectStorage, migrations: string[]) {
@@ -34,15 +36,19 @@ export class Database {
 
   /** Rolls back if `work` throws. Transactions nest. */
   transaction<T>(work: () => T): T {
-    return this.#storage.transactionSync(work);
+    try {
+      return this.#storage.transactionSync(work);
+    } finally {
+      this.#writes++;
+    }
   }
 
   run(query: string, ...parameters: Parameter[]): void {
-    this.#sql.exec(query, ...parameters);
+    this.#execute(query, parameters);
   }
 
   all<T extends Row>(query: string, ...parameters: Parameter[]): T[] {
-    return this.#sql.exec<T>(query, ...parameters).toArray();
+    return this.#execute<T>(query, parameters).toArray();
   }
 
   /** For a query that gives one row or none. */
@@ -52,6 +58,28 @@ export class Database {
 
   /** For a query that always gives one row. */
   one<T extends Row>(query: string, ...parameters: Parameter[]): T {
-    return this.#sql.exec<T>(query, ...parameters).one();
+    return this.#execute<T>(query, parameters).one();
+  }
+
+  /**
+   * Keeps what `read` finds until the next write of any kind. Only this object writes to its database,
+   * so a kept answer is never stale. For the few rows that every call needs.
+   */
+  remember<Key extends string[], T>(read: (...key: Key) => T): (...key: Key) => T {
+    const kept = new Map<string, { value: T }>();
+    let keptAt = this.#writes;
+    return (...key) => {
+      if (keptAt !== this.#writes || kept.size > MAX_REMEMBERED) kept.clear();
+      keptAt = this.#writes;
+      const id = key.join(" ");
+      const entry = kept.get(id) ?? { value: read(...key) };
+      kept.set(id, entry);
+      return entry.value;
+    };
+  }
+
+  #execute<T extends Row>(query: string, parameters: Parameter[]) {
+    if (!query.trimStart().startsWith("SELECT")) this.#writes++;
+    return this.#sql.exec<T>(query, ...parameters);
   }
 }

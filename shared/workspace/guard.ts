@@ -19,9 +19,11 @@ const storedRecord = z.object({
 /** The NDA record and the generation. They live beside the files, so no call slips between check and read. */
 export class Guard {
   readonly #database: Database;
+  readonly #stored: () => z.output<typeof storedRecord>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#stored = database.remember(() => readRecord(database));
   }
 
   read(): GuardRecord {
@@ -73,16 +75,16 @@ export class Guard {
   isDeleted(): boolean {
     return this.#database.find("SELECT 1 FROM guard WHERE deleted = 1") !== undefined;
   }
+}
 
-  #stored() {
-    try {
-      return storedRecord.parse(this.#database.one("SELECT * FROM guard"));
-    } catch {
-      throw new CallError(
-        "NDA_PROTECTION_UNVERIFIED",
-        "This project's NDA record cannot be read, so its content is withheld. Try again, then tell the operator.",
-      );
-    }
+function readRecord(database: Database) {
+  try {
+    return storedRecord.parse(database.one("SELECT * FROM guard"));
+  } catch {
+    throw new CallError(
+      "NDA_PROTECTION_UNVERIFIED",
+      "This project's NDA record cannot be read, so its content is withheld. Try again, then tell the operator.",
+    );
   }
 }
 

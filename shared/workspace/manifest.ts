@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash as hashOnce } from "node:crypto";
 import { sha256 } from "../hash.ts";
 import type { Usage } from "../quota.ts";
 import type { Database } from "../storage/database.ts";
@@ -22,17 +22,17 @@ export function bucketOf(path: string): number {
  * bucket and two nodes at any size. An empty part hashes to zeros, so history leaves no trace in the root.
  */
 export class Manifest {
+  readonly version: () => string;
   readonly #database: Database;
 
   constructor(database: Database) {
     this.#database = database;
-  }
-
-  version(): string {
-    const { generation, root } = this.#database.one<{ generation: number; root: string }>(
-      "SELECT generation, root FROM guard, manifest",
-    );
-    return sha256(`manifest ${generation} ${root}`);
+    this.version = database.remember(() => {
+      const { generation, root } = database.one<{ generation: number; root: string }>(
+        "SELECT generation, root FROM guard, manifest",
+      );
+      return sha256(`manifest ${generation} ${root}`);
+    });
   }
 
   usage(): Usage {
@@ -92,4 +92,4 @@ export class Manifest {
   }
 }
 
-const digest = (data: string | Uint8Array): Uint8Array => createHash("sha256").update(data).digest();
+const digest = (data: string | Uint8Array): Uint8Array => hashOnce("sha256", data, "buffer");

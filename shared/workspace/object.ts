@@ -12,7 +12,7 @@ import { openWorkspace, type WorkspaceModules } from "./modules.ts";
 /** One project's content, with the NDA record that guards it. */
 export abstract class WorkspaceObject extends DurableObject<Env> implements WorkspaceApi {
   protected abstract readonly catalog: Catalog;
-  #modules: WorkspaceModules | undefined;
+  protected modules: WorkspaceModules | undefined;
 
   call(admission: Admission, sent: Call) {
     const call = { ...sent, projectId: admission.projectId };
@@ -82,11 +82,11 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   }
 
   #open(): WorkspaceModules {
-    return (this.#modules ??= openWorkspace(this.ctx.storage));
+    return (this.modules ??= openWorkspace(this.ctx.storage));
   }
 
   async #erase(): Promise<void> {
-    this.#modules = undefined;
+    this.modules = undefined;
     await this.ctx.storage.deleteAll();
   }
 }

@@ -64,7 +64,7 @@ const opened = (Base) =>
 
     async sql(query) {
       if (query === "ALARM") return this.alarm().then(() => []);
-      return this.ctx.storage.sql.exec(query).toArray();
+      return this.modules?.database.all(query) ?? this.ctx.storage.sql.exec(query).toArray();
     }
   };
 
