@@ -83,8 +83,10 @@ test("paging gives what a plain sort gives, with a folder or a glob too", async 
     const prefix = folder === "." ? "" : `${folder}/`;
     const inside = sorted.filter((each) => each.startsWith(prefix));
     const levels = Map.groupBy(inside, (each) => each.slice(0, each.indexOf("/", prefix.length) + 1));
-    if (inside.length === 0)
-      return expect((await list(project, { folder })).error.code).toBe("FILE_NOT_FOUND");
+    expect((await list(project, { folder })).error?.code).toBe(
+      inside.length === 0 ? "FILE_NOT_FOUND" : undefined,
+    );
+    if (inside.length === 0) return;
     const pages = await listPages(project, { limit, folder });
     expect(pages.flatMap((page) => page.files.map((file) => file.path))).toEqual(levels.get("") ?? []);
     levels.delete("");
