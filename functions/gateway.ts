@@ -1,7 +1,9 @@
 import { Catalog } from "../shared/catalog.ts";
 import type { ToolGroup } from "../shared/group.ts";
 import { edgeHandler } from "../shared/http/edge.ts";
+import { rankProject } from "../shared/organization/search-projects.ts";
 import { downloadSteps } from "../shared/workspace/download-steps.ts";
+import { stillAllowed } from "../shared/workspace/steps.ts";
 import { admin, adminOperations } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
 import { downloads } from "./routes/downloads.ts";
@@ -11,7 +13,7 @@ import { mcpRoutes } from "./routes/mcp.ts";
 export function createGateway(groups: ToolGroup[]) {
   const catalog = new Catalog(
     groups.flatMap((group) => group.tools),
-    [...adminOperations, ...downloadSteps],
+    [...adminOperations, ...downloadSteps, rankProject, stillAllowed],
   );
   const app = edgeHandler();
   // The API's own routes come last, since they answer for every tool that does not exist.

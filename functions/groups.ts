@@ -1,7 +1,10 @@
 import browse from "./tools/browse.ts";
+import diagnostics from "./tools/diagnostics.ts";
 import files from "./tools/files.ts";
+import knowledge from "./tools/knowledge.ts";
 import members from "./tools/members.ts";
 import projects from "./tools/projects.ts";
+import sources from "./tools/sources.ts";
 
 /** In the order in which tools are listed. */
-export const groups = [browse, projects, files, members];
+export const groups = [browse, projects, files, sources, knowledge, diagnostics, members];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Action } from "../shared/action.ts";
+import { takesProjectId } from "../shared/action.ts";
 import { type JsonSchema, subschema } from "../shared/json-schema.ts";
 import { PROFILES } from "../shared/profiles.ts";
 import { formatCount } from "../shared/text.ts";
@@ -32,8 +32,9 @@ ${tool.description}
 `;
 }
 
-function argumentsOf({ home, arguments: { shape } }: Action): JsonSchema {
-  return home === "organization" ? shape : { ...shape, required: ["projectId", ...(shape.required ?? [])] };
+function argumentsOf(tool: Tool): JsonSchema {
+  const { shape } = tool.arguments;
+  return takesProjectId(tool) ? { ...shape, required: ["projectId", ...(shape.required ?? [])] } : shape;
 }
 
 function fields(schema: JsonSchema, withLimits: boolean): string {

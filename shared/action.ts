@@ -53,6 +53,8 @@ export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fie
 
 /** The code of an action. It holds no access check: the call path has made them all. */
 export interface Behaviour<H extends Home, Args, Result, Prepared> {
+  /** For a tool whose own arguments name its project. It takes and returns no `projectId` or `generation`. */
+  projectIn?(args: Args): string;
   /** Everything that awaits. Access is checked again when it ends. */
   prepare?(args: Args, context: Contexts[H]): Promise<Prepared>;
   /** Never awaits, so a change commits with its receipt and audit record, or not at all. */
@@ -72,6 +74,9 @@ export interface ActionAt<H extends Home> extends Behaviour<H, JsonObject, JsonO
 }
 
 export type Action = { [H in Home]: ActionAt<H> }[Home];
+
+export const takesProjectId = (action: { home: Home; projectIn?: unknown }): boolean =>
+  action.home !== "organization" && !action.projectIn;
 
 export const changesState = ({ effect }: { effect: Effect }): boolean => !effect.endsWith("read");
 

@@ -3,6 +3,8 @@ import { createHmac } from "node:crypto";
 import type { z } from "zod";
 import { CallError } from "./errors.ts";
 import { canonicalJson, type JsonObject } from "./json.ts";
+import { sha256 } from "./hash.ts";
+import { KiB } from "./limits.ts";
 import { takeFitting } from "./response-budget.ts";
 import { sameSecret } from "./tokens.ts";
 
@@ -63,4 +65,22 @@ export class Cursor {
       .digest("base64url")
       .slice(0, SIGNATURE_LENGTH);
   }
+}
+
+/** Leaves half of a response for what a tool sends beside its entries. */
+const OFFSET_PAGE_BUDGET = 64 * KiB;
+
+/** One page of a list, with a hash of the whole that shows a caller when to start again. */
+export function offsetPage<T>(list: T[], offset: number, limit: number) {
+  if (offset > list.length) {
+    const message = "offset is past the end of the list. Use 0, or the nextOffset of the page before.";
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "offset" });
+  }
+  const { taken, more } = takeFitting(list.values().drop(offset), limit, OFFSET_PAGE_BUDGET);
+  return {
+    entries: taken,
+    offset,
+    nextOffset: more ? offset + taken.length : null,
+    snapshotSha256: sha256(JSON.stringify(list)),
+  };
 }

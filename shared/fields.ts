@@ -58,3 +58,11 @@ export const listPage = { cursor: cursor.optional(), limit: pageSize(30, 50) };
 export const nextCursor = z.string().nullable();
 
 export const toolNames = z.array(z.string().max(100)).max(500);
+
+/** Read with any offset from UTC, and kept in UTC. */
+export const time = z.iso
+  .datetime({ offset: true, abort: true, error: "must be an ISO 8601 time, such as 2026-01-31T12:00:00Z" })
+  .overwrite((value) => new Date(value).toISOString());
+
+/** The result fields of a list that is paged by offset. */
+export const offsetFields = { offset: z.int(), nextOffset: z.int().nullable(), snapshotSha256: z.string() };

@@ -10,6 +10,16 @@ export function globMatcher(pattern: string): (path: string) => boolean {
   return (path) => expression.testExact(path);
 }
 
+/** Whether a path matches any of some globs. One without wildcards also stands for the folder of that name. */
+export function anyPathMatcher(patterns: string[]): (path: string) => boolean {
+  if (patterns.length === 0) return () => false;
+  const each = patterns.map(
+    (pattern) => translate(pattern === "." ? "**" : pattern) + (/[*?[{]/.test(pattern) ? "" : "(?:/.*)?"),
+  );
+  const expression = RE2JS.compile(each.join("|"));
+  return (path) => expression.testExact(path);
+}
+
 /** The start that every path matching a glob shares, so that a scan can skip the rest. */
 export function globPrefix(pattern: string): string {
   return pattern.includes("/") ? (/^[^*?[{]*/.exec(fromRoot(pattern))?.[0] ?? "") : "";

@@ -1,5 +1,5 @@
 // The edge's part of the one call path. Every way in turns its request into `invoke`.
-import { type Action, willChange } from "./action.ts";
+import { type Action, takesProjectId, willChange } from "./action.ts";
 import type { Call, Petition } from "./call.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
 import { CallError, type Failure, maybeApplied, type Outcome, toFailure } from "./errors.ts";
@@ -70,7 +70,7 @@ function splitArguments(action: Action, sent: unknown, idempotencyKey: string | 
       "operationId and the Idempotency-Key header differ. Send only one.",
     );
   }
-  if (action.home === "organization") return split;
+  if (!takesProjectId(action)) return { ...split, projectId: action.projectIn?.(args) };
   const { projectId, generation, ...own } = args;
   return {
     ...split,

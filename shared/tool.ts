@@ -8,6 +8,7 @@ import {
   type Effect,
   type Home,
   type Role,
+  takesProjectId,
 } from "./action.ts";
 import { positive, uuid } from "./fields.ts";
 import type { Profile } from "./profiles.ts";
@@ -60,6 +61,7 @@ export function defineTool<
 >(definition: ToolDefinition<H, Input, Output, Prepared>): ActionAt<H> & Described {
   const { home, input, output, takesGeneration = true } = definition;
   const changes = changesState(definition);
+  const inWorkspace = home === "workspace" && takesProjectId(definition);
   return {
     ...definition,
     profiles: definition.profiles ?? [],
@@ -67,13 +69,13 @@ export function defineTool<
     opensWith: definition.name,
     arguments: new Arguments({
       // Optional here, because a pinned connection may leave it out. The Organization requires it of the others.
-      ...(home !== "organization" && { projectId: uuid.optional() }),
-      ...(home === "workspace" && takesGeneration && { generation: positive }),
+      ...(takesProjectId(definition) && { projectId: uuid.optional() }),
+      ...(inWorkspace && takesGeneration && { generation: positive }),
       ...input,
       ...(changes && { operationId: uuid.optional() }),
     }),
     result: z.object({
-      ...(home === "workspace" && { projectId: z.string(), generation: z.int() }),
+      ...(inWorkspace && { projectId: z.string(), generation: z.int() }),
       ...output,
       ...(changes && { replayed: z.boolean().optional() }),
     }),

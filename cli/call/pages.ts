@@ -1,3 +1,4 @@
+import { isObject } from "../../shared/json.ts";
 import { CliError, isRefusal } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import { say } from "../terminal.ts";
@@ -7,6 +8,9 @@ type FetchPage = (position: JsonObject) => Promise<JsonObject>;
 
 /** Pages belong together only while these fields stay the same. */
 const SNAPSHOT_FIELDS = ["version", "manifestVersion", "snapshotSha256"];
+/** Lists that every page gives whole, and numbers that each gives for itself. */
+const REPEATED_LISTS = ["candidates", "duplicates", "warnings"];
+const COUNTS = ["scannedFiles", "skippedFiles"];
 const MAX_ATTEMPTS = 5;
 
 /** The argument that asks for the page after this one, or undefined on the last. */
@@ -14,6 +18,8 @@ export function nextPosition(page: JsonObject, schema: InputSchema): JsonObject 
   if (typeof page.nextCursor === "string")
     return { ["after" in schema.properties ? "after" : "cursor"]: page.nextCursor };
   if (typeof page.nextOffset === "number") return { offset: page.nextOffset };
+  if (isObject(page.metadata) && typeof page.metadata.nextId === "string")
+    return { id: page.metadata.nextId };
   return undefined;
 }
 
@@ -56,9 +62,12 @@ function joinPages(pages: JsonObject[]): JsonObject {
   const joined = { ...pages.at(-1) };
   for (const [field, last] of Object.entries(joined)) {
     const parts = pages.map((page) => page[field] ?? []);
-    if (Array.isArray(last)) joined[field] = parts.flat();
+    if (REPEATED_LISTS.includes(field)) continue;
+    if (COUNTS.includes(field)) joined[field] = parts.reduce((sum: number, part) => sum + Number(part), 0);
+    else if (Array.isArray(last)) joined[field] = parts.flat();
     else if (field === "offset") joined[field] = parts[0];
-    else if (field === "content") joined[field] = joinContent(parts.map(String), joined.encoding);
+    else if (field === "content" || field === "text")
+      joined[field] = joinContent(parts.map(String), joined.encoding);
   }
   return joined;
 }

@@ -1,6 +1,14 @@
 import * as z from "zod/mini";
 import { JsonObject } from "../json.ts";
 import { printable, table } from "../terminal.ts";
+import {
+  Hierarchy,
+  Matches,
+  Outline,
+  renderHierarchy,
+  renderMatches,
+  renderOutline,
+} from "./render-sources.ts";
 
 type Output = string | Uint8Array;
 type Renderer = (result: JsonObject) => Output;
@@ -33,6 +41,9 @@ const RENDERERS = new Map<string, Renderer>([
     renderer({ files: z.array(ViewedFile) }, ({ files }) => files.map(viewedFile).join("\n")),
   ],
   ["workspace.files.edit", renderer({ diff: z.string() }, ({ diff }) => endLine(diff))],
+  ["sources.search", (result) => renderMatches(Matches.parse(result))],
+  ["sources.hierarchy", (result) => renderHierarchy(Hierarchy.parse(result))],
+  ["sources.outline", (result) => renderOutline(Outline.parse(result))],
   ["fetch", renderer({ text: z.string() }, ({ text }) => endLine(text))],
 ]);
 

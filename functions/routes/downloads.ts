@@ -7,15 +7,8 @@ import { type Caller, invoke } from "../../shared/invoke.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { fileName } from "../../shared/paths.ts";
 import { decode } from "../../shared/text.ts";
-import {
-  nextFiles,
-  openArchive,
-  openFile,
-  PIECE_BYTES,
-  type Since,
-  type Step,
-  stillAllowed,
-} from "../../shared/workspace/download-steps.ts";
+import { nextFiles, openArchive, openFile, PIECE_BYTES } from "../../shared/workspace/download-steps.ts";
+import { type Since, type Step, stillAllowed } from "../../shared/workspace/steps.ts";
 
 /** The two empty blocks that end a tar. A download that is stopped lacks them. */
 const TAR_END = 1024;

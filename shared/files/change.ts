@@ -1,12 +1,10 @@
 // Every tool that changes files comes down to a list of changes, applied in order, all or none.
 import { Buffer } from "node:buffer";
 import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
 import { formatBytes, MiB } from "../limits.ts";
-import { MAX_PATH_BYTES } from "../paths.ts";
 import type { Quota } from "../quota.ts";
 import { boundedDiff } from "./diff.ts";
-import { Draft, pathConflict } from "./draft.ts";
+import { Draft, pathConflict, pendingFile } from "./draft.ts";
 import { applyEdits, type Edit } from "./edit.ts";
 import type { FileMode, Files, PendingFile } from "./files.ts";
 import type { Encoding } from "./read.ts";
@@ -82,7 +80,7 @@ function applyChange(
   const { path } = change;
   const current = requireVersion(files, draft, change);
   if (change.op === "write")
-    return draft.put(path, pending(path, contentOf(path, change), change.mode ?? current?.mode));
+    return draft.put(path, pendingFile(path, contentOf(path, change), change.mode ?? current?.mode));
   if (!current) throw fileNotFound(files, path);
 
   switch (change.op) {
@@ -101,7 +99,7 @@ function applyChange(
       requireTextSize(path, edited.length);
       work.edited += Math.max(current.byteLength, edited.length);
       if (work.edited > MAX_EDITED_BYTES) throw tooManyEdits();
-      return draft.put(path, pending(path, edited, current.mode));
+      return draft.put(path, pendingFile(path, edited, current.mode));
     }
   }
 }
@@ -135,15 +133,6 @@ function contentOf(path: string, { content, encoding = "utf-8" }: Write): Uint8A
     throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
   }
   return bytes;
-}
-
-function pending(path: string, bytes: Uint8Array, mode: FileMode = "file"): PendingFile {
-  // No file system could make such a link, so it would stop every later download and pull.
-  if (mode === "symlink" && (bytes.length === 0 || bytes.length > MAX_PATH_BYTES || bytes.includes(0))) {
-    const message = `${path} is a link, so its content is its target: 1 to ${MAX_PATH_BYTES} bytes, without NUL. To make it a file, apply a write with mode file.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
-  }
-  return { bytes, version: sha256(bytes), byteLength: bytes.length, mode };
 }
 
 function tooManyEdits(): CallError {

@@ -1,9 +1,10 @@
 import { CallError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
-import { ancestors } from "../paths.ts";
+import { sha256 } from "../hash.ts";
+import { ancestors, MAX_PATH_BYTES } from "../paths.ts";
 import type { Quota, Usage } from "../quota.ts";
 import { formatCount } from "../text.ts";
-import { type FileChanges, type FileEntry, type Files, type PendingFile } from "./files.ts";
+import { type FileChanges, type FileEntry, type FileMode, type Files, type PendingFile } from "./files.ts";
 import { requireWithinLimit } from "./refusals.ts";
 import { requiredPath } from "./size-rules.ts";
 
@@ -98,4 +99,13 @@ export function pathConflict(path: string, cause: string): CallError {
   return new CallError("PATH_CONFLICT", `${cause} Choose another path, or move what is in the way.`, {
     path,
   });
+}
+
+export function pendingFile(path: string, bytes: Uint8Array, mode: FileMode = "file"): PendingFile {
+  // No file system could make such a link, so it would stop every later download and pull.
+  if (mode === "symlink" && (bytes.length === 0 || bytes.length > MAX_PATH_BYTES || bytes.includes(0))) {
+    const message = `${path} is a link, so its content is its target: 1 to ${MAX_PATH_BYTES} bytes, without NUL. To make it a file, apply a write with mode file.`;
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+  }
+  return { bytes, version: sha256(bytes), byteLength: bytes.length, mode };
 }

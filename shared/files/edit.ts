@@ -14,7 +14,7 @@ export interface Edit {
 
 const [LF, CR] = [0x0a, 0x0d];
 
-const toByteString = (text: string) => Buffer.from(text).toString("latin1");
+export const toByteString = (text: string) => Buffer.from(text).toString("latin1");
 const toLf = (text: string) => text.replaceAll("\r\n", "\n");
 
 const BOM = toByteString("\ufeff");
@@ -35,7 +35,9 @@ export function applyEdits(
     const newText = literal ? toByteString(edit.newText) : toLf(toByteString(edit.newText));
 
     // Overlapping matches count against a single edit, since either could be the one meant.
-    const starts = occurrences(searched, oldText, { overlap: !edit.all, most: edit.all ? Infinity : 50 });
+    const starts = occurrences(searched, oldText, { overlap: !edit.all })
+      .take(edit.all ? Infinity : 50)
+      .toArray();
     if (starts.length === 0) {
       throw editNotFound({ path, index, searched, oldText: edit.oldText, isUtf8: isUtf8(bytes) });
     }

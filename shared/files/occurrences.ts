@@ -1,28 +1,24 @@
 /** Past this length V8's own search can take the product of both lengths, on repetitive text. */
 const LONGEST_NATIVE_SEARCH = 250;
 
-interface Search {
-  overlap: boolean;
-  most: number;
-}
-
 /** Where a text starts in another, found in linear time. */
-export function occurrences(text: string, wanted: string, { overlap, most }: Search): number[] {
-  if (wanted.length > text.length) return [];
-  if (wanted.length > LONGEST_NATIVE_SEARCH) return knuthMorrisPratt(text, wanted, { overlap, most });
-  const starts = [];
+export function* occurrences(
+  text: string,
+  wanted: string,
+  { from = 0, overlap = false } = {},
+): Generator<number, void, void> {
+  if (wanted.length > text.length) return;
+  if (wanted.length > LONGEST_NATIVE_SEARCH) return yield* knuthMorrisPratt(text, wanted, from, overlap);
   const step = overlap ? 1 : wanted.length;
-  for (
-    let at = text.indexOf(wanted);
-    at !== -1 && starts.length < most;
-    at = text.indexOf(wanted, at + step)
-  ) {
-    starts.push(at);
-  }
-  return starts;
+  for (let at = text.indexOf(wanted, from); at !== -1; at = text.indexOf(wanted, at + step)) yield at;
 }
 
-function knuthMorrisPratt(text: string, wanted: string, { overlap, most }: Search): number[] {
+function* knuthMorrisPratt(
+  text: string,
+  wanted: string,
+  from: number,
+  overlap: boolean,
+): Generator<number, void, void> {
   // For each length matched, how much of it still matches after the shortest shift.
   const fallback = new Uint32Array(wanted.length + 1);
   function extend(matched: number, code: number): number {
@@ -34,12 +30,10 @@ function knuthMorrisPratt(text: string, wanted: string, { overlap, most }: Searc
     fallback[index + 1] = extend(fallback[index] ?? 0, wanted.charCodeAt(index));
   }
 
-  const starts = [];
-  for (let index = 0, matched = 0; index < text.length && starts.length < most; index++) {
+  for (let index = from, matched = 0; index < text.length; index++) {
     matched = extend(matched, text.charCodeAt(index));
     if (matched < wanted.length) continue;
-    starts.push(index + 1 - matched);
+    yield index + 1 - matched;
     matched = overlap ? (fallback[matched] ?? 0) : 0;
   }
-  return starts;
 }

@@ -116,7 +116,7 @@ function select(files: Files, { path, startLine = 1, endLine = Infinity }: ViewR
 }
 
 /** Git's rule: a NUL in the first 8,000 bytes makes a file binary. */
-function binaryNote(files: Files, file: FileEntry): string | undefined {
+export function binaryNote(files: Files, file: FileEntry): string | undefined {
   const start = files.bytes(file, 0, 8000);
   if (!start.includes(0)) return undefined;
   const isUtf16 = (start[0] === 0xff && start[1] === 0xfe) || (start[0] === 0xfe && start[1] === 0xff);

@@ -1,4 +1,4 @@
-import { changesState } from "../action.ts";
+import { changesState, takesProjectId } from "../action.ts";
 import { publishedSchema } from "../json-schema.ts";
 import { mcpName, type Tool } from "../tool.ts";
 
@@ -16,7 +16,7 @@ export function listedTool(tool: Tool, pinned = false): ListedTool {
 
 function describe(tool: Tool, pinned: boolean) {
   const { schema } = tool.arguments;
-  const needsProjectId = tool.home !== "organization" && !pinned;
+  const needsProjectId = takesProjectId(tool) && !pinned;
   const securitySchemes = [{ type: "oauth2", scopes: tool.scopes }];
   return {
     name: mcpName(tool),

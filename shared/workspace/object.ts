@@ -43,7 +43,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   }
 
   override async alarm() {
-    const { guard, timers, audit, receipts, snapshots } = this.#open();
+    const { guard, timers, audit, receipts, snapshots, diagnostics } = this.#open();
     if (guard.isDeleted()) {
       await audit.deliver(this.env);
       return this.#erase();
@@ -51,6 +51,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     await timers.runDue({
       deliverAudit: () => audit.deliver(this.env),
       expireReceipts: () => receipts.expire(),
+      expireDiagnostics: () => diagnostics.expire(),
       expireSnapshots: () => snapshots.expire(),
     });
   }
@@ -78,7 +79,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       auditChange: () => audit.add(auditRecord(context, "ok")),
       auditRead: () => audit.addRead(auditRecord(context, "ok")),
     });
-    return { ...place, ...result };
+    return action.projectIn ? result : { ...place, ...result };
   }
 
   #open(): WorkspaceModules {

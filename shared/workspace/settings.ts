@@ -5,7 +5,7 @@ import { failsWith, jsonObject } from "../fields.ts";
 import { sha256 } from "../hash.ts";
 import { canonicalJson, type JsonObject, mergePatch, nestsDeeperThan, parseStoredObject } from "../json.ts";
 import { KiB } from "../limits.ts";
-import { rtlSettings } from "../rtl/settings.ts";
+import { type RtlSettings, rtlSettings } from "../rtl/settings.ts";
 import type { Database } from "../storage/database.ts";
 import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../validation.ts";
 
@@ -35,6 +35,10 @@ export class Settings {
       this.#database.one<{ json: string }>("SELECT json FROM settings").json,
     );
     return { settings, settingsVersion: versionOf(settings) };
+  }
+
+  rtl(): RtlSettings {
+    return validate(knownKeys, this.get().settings).rtl;
   }
 
   update(patch: JsonObject, expectedVersion: string) {

@@ -1,4 +1,4 @@
-// Runs the files in benchmarks/. Each exports a function that takes `{ scratch, repo }` and returns rows.
+// Runs the files in benchmarks/. Each exports a function that takes `{ scratch, repo, core }` and returns rows.
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -11,10 +11,13 @@ program
   .name("npm run bench --")
   .addArgument(new Argument("[names...]", "the benchmarks to run, or else all").choices(names))
   .option("--repo <dir>", "the repository to push, or else a generated tree")
+  .option("--core <dir>", "the RTL whose hierarchy to read, or else a generated core")
   .parse();
 
 // npm runs scripts in the package's folder, but a path is meant from where the command was typed.
-const repo = program.opts().repo && resolve(process.env.INIT_CWD ?? "", program.opts().repo);
+const [repo, core] = [program.opts().repo, program.opts().core].map(
+  (folder) => folder && resolve(process.env.INIT_CWD ?? "", folder),
+);
 const machine = `${availableParallelism()} cores of ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)} at the start`;
 const scratch = mkdtempSync(join(tmpdir(), "bondpad-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -23,7 +26,7 @@ const rows = [];
 for (const name of program.args.length > 0 ? program.args : names) {
   console.error(`Measuring ${name}…`);
   const { default: benchmark } = await import(`./benchmarks/${name}.ts`);
-  rows.push(...(await benchmark({ scratch: mkdtempSync(join(scratch, `${name}-`)), repo })));
+  rows.push(...(await benchmark({ scratch: mkdtempSync(join(scratch, `${name}-`)), repo, core })));
 }
 
 console.log(`\n${table(rows)}\n`);

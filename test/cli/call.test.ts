@@ -46,6 +46,21 @@ describe("call", () => {
     ).toHaveLength(30);
   });
 
+  test("prints a hierarchy as a tree, matches as path:line:column, and an outline as a table", async () => {
+    const source =
+      "module soc (input clk);\n  core a ();\n  core b ();\nendmodule\nmodule core;\n  alu c ();\nendmodule\n";
+    await home.run(["push", home.folder("tree", { "soc.sv": source })]);
+    const printed = async (...args: string[]) =>
+      (await call(...args, "project=tree")).stdout.replaceAll(/ +(?=soc.sv)/g, " ");
+    expect(await printed("sources.hierarchy", "limit=2", "--all")).toBe(
+      "soc soc.sv:1\n├─ a: core soc.sv:2\n│  └─ c: alu (missing) soc.sv:6\n└─ b: core (repeated) soc.sv:3\n",
+    );
+    expect(await printed("sources.search", "query=alu")).toBe("soc.sv:6:3:  alu c ();\n");
+    expect(await printed("sources.outline", "module=soc")).toMatch(
+      /^module soc \(soc.sv:1\)\n +input +clk\n/,
+    );
+  });
+
   test("without --all, says that there is more", async () => {
     expect((await call("workspace.files.read", "path=long.txt")).stderr).toMatch(/--all.*offset=\d+/);
   });

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
+import { takesProjectId } from "../../shared/action.ts";
 
 const HASH = "0".repeat(64);
 
 /** For a tool whose smallest arguments by schema break a rule that the schema does not show. */
-const EXCEPTIONS = {
+const exceptions = (projectId) => ({
+  fetch: { id: `${projectId}/a` },
   "workspace.files.apply": { changes: [{ op: "write", path: "new.sv", fileVersion: null, content: "" }] },
-};
+});
 
 /** Valid arguments for any tool, so that a test reaches the checks that come after validation. */
 export function sampleArguments(tool, projectId) {
-  const args = { ...sample(tool.arguments.shape), ...EXCEPTIONS[tool.name] };
-  if (tool.home !== "organization") args.projectId = projectId;
+  const args = { ...sample(tool.arguments.shape), ...exceptions(projectId)[tool.name] };
+  if (takesProjectId(tool)) args.projectId = projectId;
   tool.arguments.parse(args);
   return args;
 }

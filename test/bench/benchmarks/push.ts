@@ -1,18 +1,12 @@
 // A first `bondpad push`, against a first Git commit of the same files.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { cpSync, mkdtempSync } from "node:fs";
-import { devNull } from "node:os";
 import { basename, join } from "node:path";
-import { promisify } from "node:util";
 import { MiB } from "../../../shared/limits.ts";
 import { root, startGateway } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
+import { gitIn, run } from "../support/programs.ts";
 import { writeRtlTree } from "../support/rtl.ts";
-
-// The user's own settings stay out, and so does the packing that Git may start in the background.
-const GIT_SETTINGS = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-const COMMIT_OPTIONS = ["user.name=Bench", "user.email=bench@example.com", "maintenance.auto=false"];
 
 export default async function push({ scratch, repo }) {
   const tree = join(scratch, "tree");
@@ -22,13 +16,6 @@ export default async function push({ scratch, repo }) {
 
   await using gateway = await startGateway(scratch);
   const newFolder = () => mkdtempSync(join(scratch, "run-"));
-  const run = (command, args, variables) =>
-    promisify(execFile)(command, args, {
-      cwd: tree,
-      env: { PATH: process.env.PATH, ...variables },
-      maxBuffer: 64 * MiB,
-      timeout: 120_000,
-    });
   let pushed, committed;
 
   async function pushOnce() {
@@ -41,18 +28,17 @@ export default async function push({ scratch, repo }) {
       ...Object.fromEntries(["CONFIG", "DATA", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, home])),
     };
     const args = [join(root, "cli/bin.js"), "push", tree, "--project", place.projectId];
-    const elapsed = await milliseconds(() => run(process.execPath, args, variables));
+    const elapsed = await milliseconds(() => run(tree, process.execPath, args, variables));
     pushed = await gateway.call("workspace.manifest.get", place);
     return elapsed;
   }
 
   async function commitOnce() {
-    const variables = { ...GIT_SETTINGS, GIT_DIR: newFolder(), GIT_WORK_TREE: tree };
-    const git = (...args) => run("git", args, variables);
+    const git = gitIn(tree, { GIT_DIR: newFolder(), GIT_WORK_TREE: tree });
     await git("init", "--quiet");
     const elapsed = await milliseconds(async () => {
       await git("add", "-A");
-      await git(...COMMIT_OPTIONS.flatMap((option) => ["-c", option]), "commit", "--quiet", "-m", "Import");
+      await git("commit", "--quiet", "-m", "Import");
     });
     committed = (await git("ls-files", "-z")).stdout.split("\0").length - 1;
     return elapsed;

@@ -1,23 +1,15 @@
 // Whether a call's cost grows with the project or with the offset in a file.
 import assert from "node:assert/strict";
 import { KiB, MiB } from "../../../shared/limits.ts";
-import { Connection, postRequest } from "../support/connection.ts";
-import { apiPath, startGateway } from "../support/gateway.ts";
+import { Connection, timeOn } from "../support/connection.ts";
+import { startGateway } from "../support/gateway.ts";
 import { compare } from "../support/measure.ts";
 import { rtlPath, rtlText } from "../support/rtl.ts";
 
 const PAGE = 50;
 const CHUNK = 16 * KiB;
 
-/** Times calls one at a time, over the HTTP API: its small fixed cost hides the least. */
-function timer({ origin, headers }, connection) {
-  return async (tool, args) => {
-    const request = postRequest(origin + apiPath(tool), headers, args);
-    const start = performance.now();
-    const body = await connection.send(request);
-    return { elapsed: performance.now() - start, result: JSON.parse(body.toString()) };
-  };
-}
+const timer = (gateway, connection) => (tool, args) => timeOn(connection, gateway, tool, args);
 
 async function projectOf(gateway, fileCount) {
   const files = Array.from({ length: fileCount }, (_, index) => [rtlPath(index), rtlText(index, KiB)]);

@@ -80,3 +80,16 @@ function joinChunks(bytes) {
     chunks.push(bytes.subarray(lineEnd + 2, at - 2));
   }
 }
+
+/** Times one call over the HTTP API, whose small fixed cost hides the least. */
+export async function timeOn(connection, { origin, headers }, tool, args) {
+  const request = postRequest(`${origin}/api/${tool.replaceAll(".", "/")}`, headers, args);
+  const start = performance.now();
+  const body = await connection.send(request);
+  return { elapsed: performance.now() - start, result: JSON.parse(body.toString()) };
+}
+
+export async function timeCall(gateway, tool, args) {
+  using connection = await Connection.open(gateway.origin);
+  return await timeOn(connection, gateway, tool, args);
+}

@@ -35,8 +35,8 @@ export async function startGateway(scratch) {
   async function newProject(files = []) {
     const { projectId } = await call("projects.create", { name: randomUUID() });
     const place = { projectId, generation: 1 };
-    for (let start = 0; start < files.length; start += 1000) {
-      const changes = files.slice(start, start + 1000).map(([path, content]) => ({
+    for (let start = 0; start < files.length; start += 200) {
+      const changes = files.slice(start, start + 200).map(([path, content]) => ({
         op: "write",
         path,
         fileVersion: null,
@@ -51,4 +51,4 @@ export async function startGateway(scratch) {
   return { ...worker, token, headers: { authorization: `Bearer ${token}` }, call, newProject };
 }
 
-export const apiPath = (tool) => `/api/${tool.replaceAll(".", "/")}`;
+const apiPath = (tool) => `/api/${tool.replaceAll(".", "/")}`;

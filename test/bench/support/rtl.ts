@@ -30,3 +30,10 @@ export function writeRtlTree(folder, fileCount) {
     writeFileSync(path, rtlText(index, Math.round(2 ** (8 + below(800) / 100))));
   }
 }
+
+/** One module of a binary tree of `count`, valid and about that long. */
+export function rtlModule(index, count, length) {
+  const children = [2 * index + 1, 2 * index + 2].filter((child) => child < count);
+  const body = rtlText(index, length).replace(/[^\n]*$/, "");
+  return `${body}${children.map((child) => `  block_${child} u_${child} ();\n`).join("")}endmodule\n`;
+}
