@@ -14,7 +14,9 @@ export function globMatcher(pattern: string): (path: string) => boolean {
 export function anyPathMatcher(patterns: string[]): (path: string) => boolean {
   if (patterns.length === 0) return () => false;
   const each = patterns.map(
-    (pattern) => translate(pattern === "." ? "**" : pattern) + (/[*?[{]/.test(pattern) ? "" : "(?:/.*)?"),
+    (pattern) =>
+      translate([".", "./", "/"].includes(pattern) ? "**" : pattern) +
+      (/[*?[{]/.test(pattern) ? "" : "(?:/.*)?"),
   );
   const expression = RE2JS.compile(each.join("|"));
   return (path) => expression.testExact(path);

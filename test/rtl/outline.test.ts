@@ -201,3 +201,9 @@ test("a file cut anywhere gives what it has so far", () => {
     expect(unitsIn(source)[0]?.instances ?? []).toHaveLength(source.includes("u (.") ? 1 : 0);
   }
 });
+
+test("a huge module name is read once for all the instances of its statement", () => {
+  expect(
+    unitsIn(`module m; \\${"a".repeat(900_000)} ${"u(),".repeat(20_000)}u(); endmodule`)[0].instances,
+  ).toHaveLength(20_001);
+});

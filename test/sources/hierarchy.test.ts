@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { wireCost } from "../../shared/response-budget.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";
 import { atManifest, moduleOf, numbered, setRtl } from "./helpers.ts";
 
@@ -56,6 +57,36 @@ test("a workspace without modules has no root", async () => {
     entries: [],
     totalNodes: 0,
   });
+});
+
+test("a glob that chooses no file says so", async () => {
+  expect((await of({ "rtl/a.v": moduleOf("a") }, { glob: "rtl" })).warnings).toEqual([
+    expect.stringContaining("rtl/**"),
+  ]);
+});
+
+const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+
+test("sources and lists saved as UTF-16 are read", async () => {
+  const project = await newProject({
+    "all.f": utf16("a.v\r\nb.v\r\n"),
+    "a.v": utf16(moduleOf("a", "b")),
+    "b.v": utf16(moduleOf("b")).swap16(),
+  });
+  await setRtl(project, { fileList: "all.f" });
+  expect(drawn(await hierarchy(project))).toEqual(["0 a expanded", "1 b expanded"]);
+});
+
+test("the longest names and paths stay within the response cap", async () => {
+  const name = (index) => `\\${index}${'"'.repeat(1020)} `;
+  const children = Array.from({ length: 20 }, (_, index) => name(index + 10));
+  const text = [0, 1, 2].map((index) => moduleOf(name(index), ...children)).join("");
+  const project = await newProject({
+    ...numbered(5, (index) => [`${index}${'"'.repeat(1000)}.v`, text]),
+    "a.f": [1, 2, 3, 4, 5].map((index) => `${index}${"\u0001".repeat(200)}.v`).join(" "),
+  });
+  await setRtl(project, { sources: ["."], fileList: "a.f" });
+  expect(wireCost(succeeded(await hierarchy(project)))).toBeLessThan(127 * 1024);
 });
 
 describe("the default root", () => {
@@ -211,6 +242,10 @@ describe("the rtl settings", () => {
     expect((await modulesWith({ sources: ["rtl", "lib/*.v"], exclude: ["old"] })).modules).toBe("ac");
   });
 
+  test("take ./ as the whole project", async () => {
+    expect((await modulesWith({ sources: ["./"] })).modules).toBe("abcde");
+  });
+
   test("choose files by a list, as simulators read it", async () => {
     const lists = {
       "sim/all.f": Buffer.concat([
@@ -230,9 +265,11 @@ describe("the rtl settings", () => {
   });
 
   test("say which variable or list is missing", async () => {
-    expect((await modulesWith({ fileList: "a.f" }, { "a.f": "$CORE/a.v" })).error).toMatchObject({
+    expect(
+      (await modulesWith({ fileList: "a.f" }, { "a.f": "$CORE/a.v ${CORE}/$(CFG).v" })).error,
+    ).toMatchObject({
       code: "INVALID_ARGUMENT",
-      details: { variable: "CORE" },
+      details: { variables: ["CORE", "CFG"] },
     });
     expect((await modulesWith({ fileList: "a.f" })).error).toMatchObject({
       code: "FILE_NOT_FOUND",

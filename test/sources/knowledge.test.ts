@@ -95,3 +95,13 @@ test("fetch names a binary file, shows Latin-1, and refuses what is no id", asyn
   for (const id of ["a.v", `${projectId}/../a.v`, `${projectId}~x/a.v`])
     expect((await call("fetch", { id })).error.code).toBe("INVALID_ARGUMENT");
 });
+
+test("a name typed as words outranks a module named by one of them", async () => {
+  const { organization } = await newProject({
+    "udp.v": moduleOf("udp", "udp_checksum_gen"),
+    "udp_checksum_gen.v": moduleOf("udp_checksum_gen"),
+    "parts.v": moduleOf("udp_mux"),
+  });
+  expect((await pathsFor(organization.owner, "udp checksum"))[0]).toBe("udp_checksum_gen.v");
+  expect((await pathsFor(organization.owner, "UDP mux"))[0]).toBe("parts.v");
+});

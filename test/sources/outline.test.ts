@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { wireCost } from "../../shared/response-budget.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { moduleOf, numbered, setRtl } from "./helpers.ts";
@@ -83,4 +84,18 @@ test("a module too large for one reply continues on the next page", async () => 
   expect(parts.filter((part) => !part.continued).map((part) => part.name)).toEqual(["first", "wide", "last"]);
   expect(parts.flatMap((part) => part.ports.map((port) => port.name))).toEqual(names);
   expect(parts.flatMap((part) => part.instances)).toHaveLength(1);
+});
+
+test("a page of many small modules stays within the response cap", async () => {
+  const modules = Array.from({ length: 500 }, (_, index) => moduleOf("m".repeat(60) + index));
+  const project = await newProject({ "a.v": modules.join("") });
+  expect(wireCost(succeeded(await project.call("sources.outline", { path: "a.v" })))).toBeLessThan(
+    127 * 1024,
+  );
+});
+
+test("a name declared in very many files shows the first hundred", async () => {
+  const project = await newProject(numbered(101, (index) => [`${index}.v`, moduleOf("m")]));
+  const { modules, warnings } = await project.call("sources.outline", { module: "m" });
+  expect([modules.length, warnings]).toEqual([100, [expect.stringContaining("first 100")]]);
 });

@@ -201,3 +201,11 @@ test("paging any search gives exactly the matches of a plain scan", async () => 
   succeeded(await organization.admin("policy/update", { callsPerMinute: 0 }));
   await fc.assert(property, { seed: 6, numRuns: 25 });
 });
+
+test("a skipped source is named before skipped pictures", async () => {
+  const project = await newProject({
+    ...numbered(6, (index) => [`doc/${index}.png`, Buffer.from([0x89, 0])]),
+    "rtl/a.v": Buffer.from("x \xa9", "latin1"),
+  });
+  expect((await search(project, { query: "x" })).skippedPaths[0]).toBe("rtl/a.v");
+});

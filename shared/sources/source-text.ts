@@ -1,0 +1,11 @@
+import { Buffer } from "node:buffer";
+import { decode } from "../text.ts";
+
+/** The text of a source or a file list. Windows tools save UTF-16, which its byte-order mark gives away. */
+export function sourceText(bytes: Uint8Array): string {
+  const isBigEndian = bytes[0] === 0xfe && bytes[1] === 0xff;
+  if (!isBigEndian && !(bytes[0] === 0xff && bytes[1] === 0xfe)) return decode(bytes);
+  // A copy, since swapping works in place.
+  const units = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
+  return (isBigEndian ? units.swap16() : units).toString("utf16le");
+}
