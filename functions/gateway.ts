@@ -4,6 +4,7 @@ import { edgeHandler } from "../shared/http/edge.ts";
 import { rankProject } from "../shared/organization/search-projects.ts";
 import { downloadSteps } from "../shared/workspace/download-steps.ts";
 import { stillAllowed } from "../shared/workspace/steps.ts";
+import sessionOperations from "./admin/sessions.ts";
 import { admin, adminOperations } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
 import { downloads } from "./routes/downloads.ts";
@@ -13,7 +14,7 @@ import { mcpRoutes } from "./routes/mcp.ts";
 export function createGateway(groups: ToolGroup[]) {
   const catalog = new Catalog(
     groups.flatMap((group) => group.tools),
-    [...adminOperations, ...downloadSteps, rankProject, stillAllowed],
+    [...adminOperations, ...sessionOperations, ...downloadSteps, rankProject, stillAllowed],
   );
   const app = edgeHandler();
   // The API's own routes come last, since they answer for every tool that does not exist.

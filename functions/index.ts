@@ -14,3 +14,5 @@ export class Organization extends OrganizationObject {
 export class Workspace extends WorkspaceObject {
   protected readonly catalog = catalog;
 }
+
+export { Directory } from "../shared/directory/object.ts";

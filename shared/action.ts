@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import type { Admission, Call, Principal } from "./call.ts";
 import type { Cursor } from "./continuation.ts";
+import type { Door } from "./doors.ts";
 import type { Env } from "./env.ts";
 import type { JsonObject } from "./json.ts";
 import type { Connection } from "./organization/connections.ts";
@@ -67,6 +68,7 @@ export interface ActionAt<H extends Home> extends Behaviour<H, JsonObject, JsonO
   role: Role;
   effect: Effect;
   arguments: Arguments;
+  doors: Door[];
   /** The tool whose availability opens this action, or null for an admin operation. */
   opensWith: string | null;
   /** Whether it still answers for a project that is being deleted. */

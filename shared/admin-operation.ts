@@ -1,7 +1,7 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Action, ActionAt, ArgumentsOf, Behaviour, Effect, Home, Role } from "./action.ts";
+import type { Door } from "./doors.ts";
 import { uuid } from "./fields.ts";
-import type { JsonObject } from "./json.ts";
 import { Arguments } from "./validation.ts";
 
 interface Described {
@@ -10,27 +10,42 @@ interface Described {
   description: string;
 }
 
-interface OperationDefinition<H extends Home, Input extends z.ZodRawShape, Prepared>
-  extends Described, Behaviour<H, ArgumentsOf<Input>, JsonObject, Prepared> {
+interface OperationDefinition<
+  H extends Home,
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Prepared,
+>
+  extends Described, Behaviour<H, ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared> {
   home: H;
   role: Role;
   effect: Effect;
+  /** By default an admin token and the console. */
+  doors?: Door[];
   input: Input;
+  output: Output;
 }
 
 export type AdminOperation = Action & Described;
 
 /** An admin operation takes the tools' call path, without their availability gates or the NDA guard. */
-export function defineOperation<H extends Home, Input extends z.ZodRawShape, Prepared>(
-  definition: OperationDefinition<H, Input, Prepared>,
-): ActionAt<H> & Described {
+export function defineOperation<
+  H extends Home,
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Prepared,
+>(
+  definition: OperationDefinition<H, Input, Output, Prepared>,
+): ActionAt<H> & Described & { output: z.ZodObject<Output> } {
   return {
     ...definition,
     name: `admin.${definition.path.replaceAll("/", ".")}`,
+    doors: definition.doors ?? ["admin", "console"],
     opensWith: null,
     arguments: new Arguments({
       ...(definition.home !== "organization" && { projectId: uuid }),
       ...definition.input,
     }),
+    output: z.object(definition.output),
   };
 }

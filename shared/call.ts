@@ -2,6 +2,9 @@
 import type { Failure, Outcome } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
 import type { Route } from "./profiles.ts";
+import type { Attempt } from "./providers/openid.ts";
+import type { Usage } from "./quota.ts";
+import type { StoredRecord } from "./storage/records.ts";
 import type { Credential } from "./tokens.ts";
 
 /** One call with valid arguments. The fields that the call path handles are apart from the tool's own. */
@@ -40,6 +43,8 @@ export interface Admission extends Principal {
   projectSlug: string;
   /** The policy's storage limit, if it sets one. */
   workspaceBytes: number | null;
+  /** A signed-in member is looking, from whom the NDA guard keeps nothing. */
+  inConsole: boolean;
 }
 
 export interface AuditRecord extends Principal {
@@ -59,6 +64,7 @@ export interface OwnerAccess {
   organizationId: string;
   userId: string;
   adminToken: string;
+  signInUrl: string;
 }
 
 export interface Founding {
@@ -68,14 +74,45 @@ export interface Founding {
   ownerName: string;
 }
 
-export interface OrganizationApi {
+export type OperatorRequest = Pick<Call, "requestId" | "origin">;
+
+/** A browser's return from the OpenID Connect provider. */
+export interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
+  query: string;
+  attempt: Attempt;
+  browser: string;
+}
+
+export interface RecordStore {
+  getRecord(key: string): Promise<string | null>;
+  /** With `expected`, writes only if that is the record now, and says whether it did. */
+  putRecord(record: StoredRecord, expected?: string | null): Promise<boolean>;
+  deleteRecord(key: string): Promise<void>;
+  recordKeys(prefix: string): Promise<string[]>;
+}
+
+export interface DirectoryApi extends RecordStore {
+  /** Counts one request against a rate. */
+  allows(key: string, perMinute: number): Promise<boolean>;
+}
+
+export interface OrganizationApi extends RecordStore {
   /** Admits a call, and runs it if its home is the Organization. */
   call(petition: Petition): Promise<Outcome<{ result: JsonObject } | { admission: Admission }>>;
   /** The names of the tools that a connection may call on a route. */
   availableTools(credential: Credential, route: Route, requestId: string): Promise<Outcome<ToolOffer>>;
-  record(records: AuditRecord[]): Promise<void>;
-  found(founding: Founding, requestId: string): Promise<Outcome<OwnerAccess>>;
-  recover(email: string | undefined, requestId: string): Promise<Outcome<OwnerAccess>>;
+  audit(records: AuditRecord[]): Promise<void>;
+  found(founding: Founding, request: OperatorRequest): Promise<Outcome<OwnerAccess>>;
+  recover(email: string | undefined, request: OperatorRequest): Promise<Outcome<OwnerAccess>>;
+  leaveForProvider(
+    name: string,
+    origin: string,
+    requestId: string,
+  ): Promise<Outcome<{ url: string; attempt: Attempt }>>;
+  /** Gives the new session's token. */
+  returnFromProvider(answer: ProviderAnswer): Promise<Outcome<string>>;
+  /** A refresh token that was rotated away and comes back has been stolen, from its client or by it. */
+  revokeIfReplayed(refreshTokenHash: string): Promise<void>;
 }
 
 export interface ToolOffer {
@@ -90,6 +127,7 @@ export interface WorkspaceState {
 
 export interface WorkspaceApi {
   call(admission: Admission, call: Call): Promise<Outcome<JsonObject>>;
-  state(requestId: string): Promise<Outcome<WorkspaceState>>;
+  state(requestId: string): Promise<Outcome<WorkspaceState & { usage: Usage }>>;
+  deliverAudit(): Promise<void>;
   destroy(): Promise<void>;
 }

@@ -1,14 +1,17 @@
-import type { OrganizationApi, WorkspaceApi } from "./call.ts";
+import type { DirectoryApi, OrganizationApi, WorkspaceApi } from "./call.ts";
 import { CallError } from "./errors.ts";
 
 /** The Worker's bindings and variables. `docs/configuration.md` describes each variable. */
 export interface Env {
+  DIRECTORY: { getByName(name: string): DirectoryApi };
   ORGANIZATION: { getByName(name: string): OrganizationApi };
   WORKSPACE: { getByName(name: string): WorkspaceApi };
   BONDPAD_SECRET?: string;
   BONDPAD_PUBLIC_URL?: string;
   BONDPAD_HOSTNAMES?: string;
   BONDPAD_ALLOWED_ORIGINS?: string;
+  BONDPAD_ALLOWED_HOSTS?: string;
+  BONDPAD_PUBLIC_RATE?: string;
   BONDPAD_DISABLED_GROUPS?: string;
   BONDPAD_DISABLED_TOOLS?: string;
   BONDPAD_WORKSPACE_BYTES?: string;
@@ -19,6 +22,8 @@ export interface Env {
   BONDPAD_GITHUB_URL?: string;
   BONDPAD_GITLAB_URL?: string;
 }
+
+export const directoryOf = (env: Env) => env.DIRECTORY.getByName("directory");
 
 export const organizationOf = (env: Env, organizationId: string) =>
   env.ORGANIZATION.getByName(organizationId);
@@ -37,7 +42,11 @@ export function listOf(text: string | undefined): string[] {
   return text?.split(/[\s,]+/).filter(Boolean) ?? [];
 }
 
-type CountVariable = "BONDPAD_WORKSPACE_BYTES" | "BONDPAD_WORKSPACE_FILES" | "BONDPAD_MAX_PROJECTS";
+type CountVariable =
+  | "BONDPAD_WORKSPACE_BYTES"
+  | "BONDPAD_WORKSPACE_FILES"
+  | "BONDPAD_MAX_PROJECTS"
+  | "BONDPAD_PUBLIC_RATE";
 
 export function countOf(env: Env, name: CountVariable): number | undefined {
   const text = env[name];

@@ -4,6 +4,7 @@ import type { ErrorCode } from "./errors.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { MAX_OFFSET } from "./limits.ts";
 import { normalizePath, pathProblem } from "./paths.ts";
+import { MAX_SLUG_LENGTH } from "./slug.ts";
 
 /** Gives a refinement's failure an error code other than INVALID_ARGUMENT. */
 export const failsWith = (code: ErrorCode, message: string) => ({ message, params: { code } });
@@ -66,3 +67,8 @@ export const time = z.iso
 
 /** The result fields of a list that is paged by offset. */
 export const offsetFields = { offset: z.int(), nextOffset: z.int().nullable(), snapshotSha256: z.string() };
+
+export const slug = z
+  .string()
+  .max(MAX_SLUG_LENGTH)
+  .regex(/^[a-z0-9-]+$/, "must be made of a-z, 0-9 and -");

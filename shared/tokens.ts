@@ -1,7 +1,9 @@
 import { Buffer } from "node:buffer";
 import { randomBytes, timingSafeEqual } from "node:crypto";
+import type { Door } from "./doors.ts";
 import { CallError } from "./errors.ts";
 import { sha256 } from "./hash.ts";
+import { readOAuthToken } from "./oauth/keys.ts";
 
 /** A token names its organization, so a call needs no global lookup. The prefix lets scanners spot a leak. */
 export function newToken(organizationId: string): string {
@@ -12,19 +14,31 @@ export function newToken(organizationId: string): string {
 export interface Credential {
   organizationId: string;
   tokenHash: string;
+  /** Where it was shown. */
+  door: Door;
+  /** For an OAuth access token: its record's key, and the resource that it must have been issued for. */
+  oauth?: { recordKey: string; resource: string };
 }
 
-export function readToken(token: string | undefined): Credential {
-  const organizationId = /^bondpad_([0-9a-f-]{36})_[\w-]{43}$/.exec(token ?? "")?.[1];
-  if (!token || !organizationId) throw unauthenticated();
-  return { organizationId, tokenHash: sha256(token) };
+export function readToken(shown: string | undefined, door: Door, resource: string): Credential {
+  const token = shown ?? "";
+  const tokenHash = sha256(token);
+  const organizationId = /^bondpad_([0-9a-f-]{36})_[\w-]{43}$/.exec(token)?.[1];
+  if (organizationId) return { organizationId, tokenHash, door };
+  const issued = readOAuthToken(token, tokenHash);
+  if (!issued) throw unauthenticated();
+  return {
+    organizationId: issued.organizationId,
+    tokenHash,
+    door,
+    oauth: { recordKey: issued.recordKey, resource },
+  };
 }
 
-export function unauthenticated(): CallError {
-  return new CallError(
-    "UNAUTHENTICATED",
-    "The token is missing, unknown, expired or revoked. Send a valid one as `Authorization: Bearer TOKEN`.",
-  );
+export function unauthenticated(
+  message = "The token is missing, unknown, expired or revoked. Send a valid one as `Authorization: Bearer TOKEN`.",
+): CallError {
+  return new CallError("UNAUTHENTICATED", message);
 }
 
 /** Compares in constant time, whatever the two lengths. */

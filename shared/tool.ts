@@ -12,15 +12,16 @@ import {
 } from "./action.ts";
 import { positive, uuid } from "./fields.ts";
 import type { Profile } from "./profiles.ts";
+import type { Scope } from "./scopes.ts";
 import { Arguments } from "./validation.ts";
 
-export type Scope = "read" | "write" | "execute" | "ai.read" | "ai.infer" | "ai.credentials.write";
+type WithoutPrefix<Name> = Name extends `cloud.${infer Rest}` ? Rest : never;
 
 interface ToolFacts {
   name: string;
   title: string;
   description: string;
-  scope: Scope;
+  scope: WithoutPrefix<Scope>;
   role: Role;
   effect: Effect;
   /** False for a workspace tool that reports the generation without asking for it. */
@@ -41,7 +42,7 @@ interface ToolDefinition<H extends Home, Input extends z.ZodRawShape, Output ext
 interface Described extends ToolFacts {
   profiles: Profile[];
   /** The OAuth scopes that a connection needs. */
-  scopes: string[];
+  scopes: Scope[];
   result: z.ZodObject;
 }
 
@@ -58,7 +59,9 @@ export function defineTool<
   Input extends z.ZodRawShape,
   Output extends z.ZodRawShape,
   Prepared,
->(definition: ToolDefinition<H, Input, Output, Prepared>): ActionAt<H> & Described {
+>(
+  definition: ToolDefinition<H, Input, Output, Prepared>,
+): ActionAt<H> & Described & { output: z.ZodObject<Output> } {
   const { home, input, output, takesGeneration = true } = definition;
   const changes = changesState(definition);
   const inWorkspace = home === "workspace" && takesProjectId(definition);
@@ -66,7 +69,9 @@ export function defineTool<
     ...definition,
     profiles: definition.profiles ?? [],
     scopes: [`cloud.${definition.scope}`],
+    doors: ["tools", "console"],
     opensWith: definition.name,
+    output: z.object(output),
     arguments: new Arguments({
       // Optional here, because a pinned connection may leave it out. The Organization requires it of the others.
       ...(takesProjectId(definition) && { projectId: uuid.optional() }),

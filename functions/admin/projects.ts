@@ -3,26 +3,27 @@ import { defineOperation } from "../../shared/admin-operation.ts";
 import { CallError } from "../../shared/errors.ts";
 import { resetWorkspace } from "../../shared/workspace/modules.ts";
 
-const nda = defineOperation({
+export const setNda = defineOperation({
   path: "projects/nda",
   description: "Switch a project's NDA protection on, so that no tool can use its content. Needs its owner.",
   role: "owner",
   effect: "destructive",
   home: "workspace",
   input: { protected: z.boolean() },
-  run(args, { workspace }) {
-    if (!args.protected) {
+  output: { ndaProtected: z.boolean() },
+  run(args, { workspace, principal }) {
+    if (!args.protected && !principal.inConsole) {
       const message =
         "An admin token can only switch protection on. A project owner switches it off in the console.";
       throw new CallError("NDA_SETTINGS_OWNER_REQUIRED", message);
     }
-    workspace.guard.setProtected(true);
-    workspace.snapshots.clear();
-    return { ndaProtected: true };
+    workspace.guard.setProtected(args.protected);
+    if (args.protected) workspace.snapshots.clear();
+    return { ndaProtected: args.protected };
   },
 });
 
-const reset = defineOperation({
+export const resetProject = defineOperation({
   path: "projects/reset",
   description:
     "Empty a project's workspace for good, and start its next generation. confirm is the project's slug.",
@@ -30,6 +31,7 @@ const reset = defineOperation({
   effect: "destructive",
   home: "workspace",
   input: { confirm: z.string() },
+  output: { generation: z.int() },
   run({ confirm }, { workspace, principal }) {
     if (confirm !== principal.projectSlug) {
       const message = "confirm is not this project's slug. Check that this is the project you mean to empty.";
@@ -40,4 +42,4 @@ const reset = defineOperation({
   },
 });
 
-export default [nda, reset];
+export default [setNda, resetProject];

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { defineOperation } from "../../shared/admin-operation.ts";
 import { CallError, projectNotFound } from "../../shared/errors.ts";
-import { label, toolNames, uuid } from "../../shared/fields.ts";
+import { label, listPage, toolNames, uuid } from "../../shared/fields.ts";
 import { DAY } from "../../shared/limits.ts";
+import { deviceFields, devicePage } from "../../shared/organization/account-list.ts";
 import { isAdmin, requireAuthorityOver } from "../../shared/organization/accounts.ts";
 import { inProfile, PROFILES } from "../../shared/profiles.ts";
 
-const create = defineOperation({
+export const createToken = defineOperation({
   path: "tokens/create",
   description:
     "Create a token for a profile's tools or for named tools, or with admin, one for /admin. It is shown once.",
@@ -21,6 +22,12 @@ const create = defineOperation({
     userId: uuid.optional(),
     projectId: uuid.optional(),
     expiresInDays: z.number().positive().max(3650).optional(),
+  },
+  output: {
+    tokenId: z.string(),
+    token: z.string(),
+    scopes: z.array(z.string()),
+    expiresAt: z.string().nullable(),
   },
   run({ name, profile, admin, projectId, expiresInDays, ...args }, { organization, connection, principal }) {
     const { accounts, catalog, connections, projects } = organization;
@@ -37,8 +44,9 @@ const create = defineOperation({
     const tools = profile
       ? catalog.tools.filter((tool) => inProfile(tool, profile))
       : catalog.named(args.tools);
-    // No token outlives the one that made it.
-    const latest = Math.min(Date.now() + (expiresInDays ?? Infinity) * DAY, connection.expiresAt ?? Infinity);
+    // No token outlives the admin token that made it.
+    const makerEnds = connection.kind === "admin" ? connection.expiresAt : null;
+    const latest = Math.min(Date.now() + (expiresInDays ?? Infinity) * DAY, makerEnds ?? Infinity);
     const expiresAt = latest === Infinity ? undefined : Math.round(latest);
     const owners = { userId: user.userId, createdBy: principal.userId };
     const token = connections.createToken(principal.organizationId, {
@@ -53,15 +61,16 @@ const create = defineOperation({
   },
 });
 
-const revoke = defineOperation({
+export const revokeToken = defineOperation({
   path: "tokens/revoke",
-  description: "Revoke a token, from its very next call.",
+  description: "Revoke a token, an OAuth connection or a session, from its very next call.",
   role: "member",
   effect: "destructive",
   home: "organization",
   input: { tokenId: uuid },
+  output: { tokenId: z.string() },
   run({ tokenId }, { organization: { connections }, connection: { user } }) {
-    const holder = connections.holderOf(tokenId);
+    const holder = connections.withId(tokenId)?.user;
     if (!holder || (holder.userId !== user.userId && !isAdmin(user))) {
       throw new CallError("NOT_FOUND", "There is no token with that ID. It may be revoked already.");
     }
@@ -71,4 +80,19 @@ const revoke = defineOperation({
   },
 });
 
-export default [create, revoke];
+export const listTokens = defineOperation({
+  path: "tokens/list",
+  description: "List your own tokens, OAuth connections and sessions, or another user's.",
+  role: "member",
+  effect: "read",
+  home: "organization",
+  input: { userId: uuid.optional(), ...listPage },
+  output: deviceFields,
+  run({ userId, limit }, context) {
+    const holder = context.organization.accounts.get(userId ?? context.principal.userId);
+    requireAuthorityOver(context.connection.user, holder);
+    return devicePage(holder.userId, limit, context);
+  },
+});
+
+export default [listTokens, createToken, revokeToken];

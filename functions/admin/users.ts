@@ -1,27 +1,105 @@
+import { z } from "zod";
 import { defineOperation } from "../../shared/admin-operation.ts";
 import { label, uuid } from "../../shared/fields.ts";
-import { email, organizationRole, requireAuthorityOver } from "../../shared/organization/accounts.ts";
+import { accountListing } from "../../shared/organization/account-list.ts";
+import {
+  account,
+  email,
+  organizationRole,
+  requireAuthorityOver,
+} from "../../shared/organization/accounts.ts";
+import { createSignInUrl } from "../../shared/organization/sign-in.ts";
 
-const create = defineOperation({
+export const listUsers = defineOperation({
+  path: "users/list",
+  description: "List the organization's accounts.",
+  ...accountListing,
+});
+
+export const createUser = defineOperation({
   path: "users/create",
-  description: "Create an account. Only an owner can create another owner.",
+  description:
+    "Create an account, with a sign-in link that works once, for a day. Only an owner can create another owner.",
   role: "admin",
   effect: "additive",
   home: "organization",
   input: { email, name: label(100), role: organizationRole },
-  run(account, { organization, connection }) {
-    requireAuthorityOver(connection.user, account);
-    return { userId: organization.accounts.create(account) };
+  output: { userId: z.string(), signInUrl: z.string() },
+  run(details, { organization, connection, call }) {
+    requireAuthorityOver(connection.user, details);
+    const userId = organization.accounts.create(details);
+    return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, connection.user.userId) };
   },
 });
 
-const signOut = defineOperation({
+export const updateUser = defineOperation({
+  path: "users/update",
+  description: "Change an account's name or its role in the organization.",
+  role: "admin",
+  effect: "destructive",
+  home: "organization",
+  input: { userId: uuid, name: label(100).optional(), role: organizationRole.optional() },
+  output: account.shape,
+  run({ userId, name, role }, { organization: { accounts }, connection }) {
+    const before = accounts.get(userId);
+    requireAuthorityOver(connection.user, before);
+    if (role) requireAuthorityOver(connection.user, { role });
+    return accounts.update({ ...before, name: name ?? before.name, role: role ?? before.role });
+  },
+});
+
+const stateChange = (path: string, state: "active" | "deactivated", description: string) =>
+  defineOperation({
+    path,
+    description,
+    role: "admin",
+    effect: "destructive",
+    home: "organization",
+    input: { userId: uuid },
+    output: account.shape,
+    run({ userId }, { organization: { accounts }, connection }) {
+      const before = accounts.get(userId);
+      requireAuthorityOver(connection.user, before);
+      // Whatever the account had must not come back to life with it.
+      if (state === "deactivated") accounts.signOutEverywhere(userId);
+      return accounts.update({ ...before, state });
+    },
+  });
+
+export const deactivateUser = stateChange(
+  "users/deactivate",
+  "deactivated",
+  "End an account's access. Its roles are kept.",
+);
+export const activateUser = stateChange(
+  "users/activate",
+  "active",
+  "Let a deactivated account sign in and connect again.",
+);
+
+export const signInLink = defineOperation({
+  path: "users/sign-in-link",
+  description: "Make a console sign-in link for yourself or another user. It works once, for a day.",
+  role: "member",
+  effect: "additive",
+  home: "organization",
+  input: { userId: uuid.optional() },
+  output: { userId: z.string(), signInUrl: z.string() },
+  run(args, { organization, connection: { user }, call }) {
+    const { userId } = args.userId === undefined ? user : organization.accounts.active(args.userId);
+    requireAuthorityOver(user, organization.accounts.get(userId));
+    return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, user.userId) };
+  },
+});
+
+export const signOutUser = defineOperation({
   path: "users/sign-out",
-  description: "Sign a user out everywhere: every token and connection they have stops working.",
+  description: "Sign a user out everywhere: every session, token and connection they have stops working.",
   role: "member",
   effect: "destructive",
   home: "organization",
   input: { userId: uuid },
+  output: { userId: z.string() },
   run({ userId }, { organization: { accounts }, connection }) {
     requireAuthorityOver(connection.user, accounts.active(userId));
     accounts.signOutEverywhere(userId);
@@ -29,4 +107,4 @@ const signOut = defineOperation({
   },
 });
 
-export default [create, signOut];
+export default [listUsers, createUser, updateUser, deactivateUser, activateUser, signInLink, signOutUser];

@@ -15,13 +15,20 @@ import {
 import { publishedSchema } from "../../shared/json-schema.ts";
 import { clip, nearestName } from "../../shared/text.ts";
 import { sameSecret } from "../../shared/tokens.ts";
-import operatorOperations from "../admin/organizations.ts";
+import operatorOperations from "../admin/operator.ts";
+import organization from "../admin/organization.ts";
 import policy from "../admin/policy.ts";
 import projects from "../admin/projects.ts";
 import tokens from "../admin/tokens.ts";
 import users from "../admin/users.ts";
 
-export const adminOperations: AdminOperation[] = [...users, ...tokens, ...policy, ...projects];
+export const adminOperations: AdminOperation[] = [
+  ...users,
+  ...tokens,
+  ...policy,
+  ...projects,
+  ...organization,
+];
 
 export const admin = edgeHandler();
 
@@ -31,14 +38,14 @@ for (const operation of adminOperations)
 for (const operation of operatorOperations) {
   admin.all(`/admin/${operation.path}`, async (c) => {
     if (c.req.method !== "POST") methodNotAllowed("POST");
-    checkedOrigin(c);
+    const request = { origin: checkedOrigin(c), requestId: requestIdOf(c) };
     if (!sameSecret(bearerOf(c) ?? "", deploymentSecret(c.env))) {
       throw new CallError(
         "UNAUTHENTICATED",
         "This needs the deployment secret. Send it as `Authorization: Bearer SECRET`.",
       );
     }
-    const access = unwrap(await operation.run((await readJsonBody(c.req.raw)) ?? {}, c.env, requestIdOf(c)));
+    const access = unwrap(await operation.run((await readJsonBody(c.req.raw)) ?? {}, c.env, request));
     return reply(c, { value: { ...access } });
   });
 }

@@ -38,11 +38,11 @@ type Download = Awaited<ReturnType<typeof begin>>["download"];
 
 async function begin<Opened extends { since: Since }>(caller: Caller, first: Step<Opened>, args: JsonObject) {
   const result = unwrap(await invoke(caller, first, args));
-  const opened = first.result.parse(result);
+  const opened = first.output.parse(result);
 
   async function step<Result>(later: Step<Result>, own: JsonObject = {}): Promise<Result> {
     const sent = { projectId: result.projectId, since: opened.since, ...own };
-    return later.result.parse(unwrap(await invoke(caller, later, sent, { recheck: true })));
+    return later.output.parse(unwrap(await invoke(caller, later, sent, { recheck: true })));
   }
 
   /** For bytes that a step has just returned. The stream asks for a piece only when the last has left. */

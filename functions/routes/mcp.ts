@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Catalog } from "../../shared/catalog.ts";
 import { listOf, organizationOf } from "../../shared/env.ts";
 import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/errors.ts";
@@ -5,6 +6,7 @@ import { uuid } from "../../shared/fields.ts";
 import { readJsonBody } from "../../shared/http/body.ts";
 import {
   callerOf,
+  challengeFor,
   type EdgeContext,
   edgeHandler,
   methodNotAllowed,
@@ -33,7 +35,7 @@ export function mcpRoutes(catalog: Catalog) {
 }
 
 async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promise<Response> {
-  const caller = { ...callerOf(c), route: routeOf(c, catalog, profile) };
+  const caller = { ...callerOf(c, "tools", profile), route: routeOf(c, catalog, profile) };
   if (c.req.method !== "POST") methodNotAllowed("POST");
   const body = await settle(caller.requestId, () => readJsonBody(c.req.raw));
 
@@ -70,9 +72,22 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
   // Clients start their sign-in on a real 401 only. A batch in which some call ran keeps its replies.
   const failure = failures.every(Boolean) ? failures[0] : undefined;
   if (failure && errorStatuses[failure.code] === 401) return replyFailure(c, failure);
+  if (isCall && failure?.details?.requiredScopes) return scopeChallenge(c, failure, response);
   for (const [name, value] of Object.entries(replyHeaders(c, failure))) response.headers.set(name, value);
   return response;
 }
+
+/** Claude reads the status and the header, and ChatGPT the result's `_meta`. */
+async function scopeChallenge(c: EdgeContext, failure: Failure, response: Response): Promise<Response> {
+  const { result, ...envelope } = withResult.parse(await response.json());
+  const _meta = { ...result._meta, "mcp/www_authenticate": [challengeFor(c, failure)] };
+  return Response.json(
+    { ...envelope, result: { ...result, _meta } },
+    { status: 403, headers: replyHeaders(c, failure) },
+  );
+}
+
+const withResult = z.looseObject({ result: z.looseObject({ _meta: z.looseObject({}).optional() }) });
 
 /** The SDK refuses `arguments` that are null or a string of JSON, which the repair rule can read. */
 function setLooseArgumentsAside(message: unknown): { message: unknown; loose?: unknown } {

@@ -22,7 +22,7 @@ import { projectDetailFields, projectFields } from "../../shared/organization/pr
 import { anyContains } from "../../shared/text.ts";
 import { defineTool } from "../../shared/tool.ts";
 
-const identity = defineTool({
+export const getIdentity = defineTool({
   name: "identity.get",
   title: "Who am I",
   description: "Show this connection's user, organization and scopes, and whether it must connect again.",
@@ -50,7 +50,7 @@ const identity = defineTool({
   },
 });
 
-const listProjects = defineTool({
+export const listProjects = defineTool({
   name: "projects.list",
   title: "List projects",
   description:
@@ -73,7 +73,7 @@ const listProjects = defineTool({
   },
 });
 
-const getProject = defineTool({
+export const getProject = defineTool({
   name: "projects.get",
   title: "Get a project",
   description:
@@ -88,10 +88,10 @@ const getProject = defineTool({
   output: projectDetailFields,
   prepare: async (_, { env, principal, project, call }) =>
     unwrap(await workspaceOf(env, principal.organizationId, project.projectId).state(call.requestId)),
-  run: (_, { project }, state) => ({ ...project, ...state }),
+  run: (_, { project }, { generation, ndaProtected }) => ({ ...project, generation, ndaProtected }),
 });
 
-const list = defineTool({
+export const list = defineTool({
   name: "workspace.files.list",
   title: "List files",
   description:
@@ -144,4 +144,4 @@ const read = defineTool({
   run: (args, { workspace }) => readFile(workspace.files, args),
 });
 
-export default defineGroup("browse", [identity, listProjects, getProject, list, read]);
+export default defineGroup("browse", [getIdentity, listProjects, getProject, list, read]);

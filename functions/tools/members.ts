@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { listPage, nextCursor, text, uuid } from "../../shared/fields.ts";
 import { defineGroup } from "../../shared/group.ts";
-import { organizationRole } from "../../shared/organization/accounts.ts";
+import { accountListing, deviceFields, devicePage } from "../../shared/organization/account-list.ts";
+import { auditListing } from "../../shared/organization/audit-list.ts";
 import { projectRole } from "../../shared/organization/projects.ts";
 import { anyContains } from "../../shared/text.ts";
 import { defineTool } from "../../shared/tool.ts";
@@ -10,7 +11,7 @@ const person = { userId: z.string(), email: z.string(), name: z.string() };
 const member = { ...person, role: projectRole, runtime: z.boolean() };
 const byEmail = ({ email }: { email: string }) => email;
 
-const list = defineTool({
+export const listMembers = defineTool({
   name: "members.list",
   title: "List a project's members",
   description: "List a project's members, with their roles and runtime authority.",
@@ -27,7 +28,7 @@ const list = defineTool({
   },
 });
 
-const candidates = defineTool({
+export const listCandidates = defineTool({
   name: "members.candidates",
   title: "Find people to add",
   description:
@@ -47,7 +48,7 @@ const candidates = defineTool({
   },
 });
 
-const set = defineTool({
+export const setMember = defineTool({
   name: "members.set",
   title: "Add or change a member",
   description:
@@ -62,7 +63,7 @@ const set = defineTool({
     members.set(project.projectId, accounts.active(userId), role, runtime),
 });
 
-const remove = defineTool({
+export const removeMember = defineTool({
   name: "members.remove",
   title: "Remove a member",
   description: "Take someone out of a project. Its last active owner cannot be removed.",
@@ -83,21 +84,37 @@ const iam = defineTool({
   title: "List the organization's accounts",
   description: "List every account of the organization, with its role and state.",
   scope: "read",
-  role: "admin",
+  ...accountListing,
+});
+
+const devices = defineTool({
+  name: "organization.devices",
+  title: "List my devices",
+  description: "List your own console sessions, connections and tokens, newest first.",
+  scope: "read",
+  role: "member",
   effect: "read",
   home: "organization",
   input: listPage,
-  output: {
-    accounts: z.array(
-      z.object({ ...person, role: organizationRole, state: z.enum(["active", "deactivated"]) }),
-    ),
-    nextCursor,
-  },
-  run({ limit }, { organization, cursor }) {
-    const found = organization.accounts.list(cursor.position(z.string()) ?? "", limit + 1);
-    const { entries, nextCursor } = cursor.page(found, limit, byEmail);
-    return { accounts: entries, nextCursor };
-  },
+  output: deviceFields,
+  run: ({ limit }, context) => devicePage(context.principal.userId, limit, context),
 });
 
-export default defineGroup("members", [list, candidates, set, remove, iam]);
+const audit = defineTool({
+  name: "audit.list",
+  title: "List the audit log",
+  description:
+    "List who changed, read or was refused what, newest first. It holds no paths or content. count sums up a minute's reads.",
+  scope: "read",
+  ...auditListing,
+});
+
+export default defineGroup("members", [
+  listMembers,
+  listCandidates,
+  setMember,
+  removeMember,
+  iam,
+  devices,
+  audit,
+]);

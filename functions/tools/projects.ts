@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label, text } from "../../shared/fields.ts";
+import { label, slug, text } from "../../shared/fields.ts";
 import { defineGroup } from "../../shared/group.ts";
 import {
   branchName,
@@ -9,18 +9,13 @@ import {
 } from "../../shared/organization/project-sources.ts";
 import { projectDetailFields, projectFields } from "../../shared/organization/projects.ts";
 import { maxProjects, storageRefusal } from "../../shared/quota.ts";
-import { MAX_SLUG_LENGTH } from "../../shared/slug.ts";
 import { formatCount } from "../../shared/text.ts";
 import { defineTool } from "../../shared/tool.ts";
 
 const name = label(100);
-const slug = z
-  .string()
-  .max(MAX_SLUG_LENGTH)
-  .regex(/^[a-z0-9-]+$/, "must be made of a-z, 0-9 and -");
 const description = text(z.string().max(500));
 
-const create = defineTool({
+export const createProject = defineTool({
   name: "projects.create",
   title: "Create a project",
   description:
@@ -41,7 +36,7 @@ const create = defineTool({
   },
 });
 
-const update = defineTool({
+export const updateProject = defineTool({
   name: "projects.update",
   title: "Update a project",
   description: "Change a project's name, slug or description. A null description clears it.",
@@ -54,7 +49,7 @@ const update = defineTool({
   run: (args, { organization, project }) => organization.projects.update(project, args),
 });
 
-const remove = defineTool({
+export const deleteProject = defineTool({
   name: "projects.delete",
   title: "Delete a project",
   description:
@@ -69,7 +64,7 @@ const remove = defineTool({
   run: (_, { organization, project }) => organization.projects.beginDeleting(project),
 });
 
-const getSource = defineTool({
+export const getSource = defineTool({
   name: "projects.source.get",
   title: "Get a project's source",
   description:
@@ -83,7 +78,7 @@ const getSource = defineTool({
   run: (_, { organization, project }) => organization.sources.get(project.projectId),
 });
 
-const setSource = defineTool({
+export const setSource = defineTool({
   name: "projects.source.set",
   title: "Set a project's source",
   description:
@@ -98,7 +93,7 @@ const setSource = defineTool({
     organization.sources.set(project.projectId, { ...source, branch }),
 });
 
-const removeSource = defineTool({
+export const removeSource = defineTool({
   name: "projects.source.remove",
   title: "Remove a project's source",
   description: "Forget a project's repository. Its files and execution mode stay.",
@@ -111,4 +106,11 @@ const removeSource = defineTool({
   run: (_, { organization, project }) => organization.sources.remove(project.projectId),
 });
 
-export default defineGroup("projects", [create, update, remove, getSource, setSource, removeSource]);
+export default defineGroup("projects", [
+  createProject,
+  updateProject,
+  deleteProject,
+  getSource,
+  setSource,
+  removeSource,
+]);

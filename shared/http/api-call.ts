@@ -11,7 +11,7 @@ import { callerOf, type EdgeContext, methodNotAllowed, reply } from "./edge.ts";
 export async function serveAction(c: EdgeContext, action: Action): Promise<Response> {
   const allowed = action.effect === "read" && action.opensWith !== null ? ["GET", "POST"] : ["POST"];
   if (!allowed.includes(c.req.method)) methodNotAllowed(allowed.join(", "));
-  const caller = callerOf(c);
+  const caller = callerOf(c, action.opensWith === null ? "admin" : "tools");
   const request = await settle(caller.requestId, async () => ({
     sent: c.req.method === "GET" ? queryArguments(c, action) : await bodyArguments(c),
     // Admin operations get no receipts, since their results can hold a token.

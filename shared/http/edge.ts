@@ -1,10 +1,11 @@
 // What every edge handler does with a request before and after its own work.
 import { type Context, Hono } from "hono";
+import type { Door } from "../doors.ts";
 import { type Env, listOf } from "../env.ts";
 import { CallError, errorStatuses, type Failure, type Outcome, toFailure } from "../errors.ts";
 import type { Caller } from "../invoke.ts";
 import type { JsonObject } from "../json.ts";
-import type { Route } from "../profiles.ts";
+import { type Profile, PROFILE_ROUTES } from "../profiles.ts";
 import { readToken } from "../tokens.ts";
 
 export interface EdgeEnv {
@@ -34,30 +35,49 @@ export function bearerOf(c: EdgeContext): string | undefined {
   return /^Bearer +(\S.*)$/i.exec(c.req.header("authorization") ?? "")?.[1];
 }
 
-export function callerOf(c: EdgeContext, route: Route = { profile: "full" }): Caller {
-  const origin = checkedOrigin(c);
-  return { env: c.env, credential: readToken(bearerOf(c)), route, requestId: requestIdOf(c), origin };
+/** The bearer of a request to the tools or to /admin. The HTTP API is the profile `full`. */
+export function callerOf(c: EdgeContext, door: Door = "tools", profile: Profile = "full"): Caller {
+  checkedOrigin(c);
+  return callerWith(c, bearerOf(c), door, profile);
 }
 
-/** This deployment's origin. Refuses a request that DNS rebinding or another site's page brought here. */
-export function checkedOrigin(c: EdgeContext): string {
-  const url = new URL(c.req.url);
+export function callerWith(
+  c: EdgeContext,
+  token: string | undefined,
+  door: Door,
+  profile: Profile = "full",
+): Caller {
+  const origin = originOf(c);
+  const credential = readToken(token, door, origin + PROFILE_ROUTES[profile]);
+  return { env: c.env, credential, route: { profile }, requestId: requestIdOf(c), origin };
+}
+
+/** This deployment's origin. */
+export const originOf = (c: EdgeContext): string => new URL(c.env.BONDPAD_PUBLIC_URL || c.req.url).origin;
+
+/** Refuses a request that DNS rebinding brought here. */
+export function requireKnownHost(c: EdgeContext): void {
   const hostnames = listOf(c.env.BONDPAD_HOSTNAMES);
-  if (hostnames.length > 0 && !hostnames.includes(url.hostname)) {
-    throw new CallError(
-      "ORIGIN_NOT_ALLOWED",
-      "This server does not answer to that host name. Its operator can add it to BONDPAD_HOSTNAMES.",
-    );
-  }
-  const origin = c.env.BONDPAD_PUBLIC_URL ? new URL(c.env.BONDPAD_PUBLIC_URL).origin : url.origin;
-  const page = c.req.header("origin");
-  if (page !== undefined && ![origin, url.origin, ...listOf(c.env.BONDPAD_ALLOWED_ORIGINS)].includes(page)) {
-    throw new CallError(
-      "ORIGIN_NOT_ALLOWED",
-      "Requests from that origin are refused. The operator can add it to BONDPAD_ALLOWED_ORIGINS.",
-    );
-  }
-  return origin;
+  if (hostnames.length === 0 || hostnames.includes(new URL(c.req.url).hostname)) return;
+  throw new CallError(
+    "ORIGIN_NOT_ALLOWED",
+    "This server does not answer to that host name. Its operator can add it to BONDPAD_HOSTNAMES.",
+  );
+}
+
+/** Also refuses a request from another site's page. */
+export function checkedOrigin(c: EdgeContext): string {
+  requireKnownHost(c);
+  const [origin, page] = [originOf(c), c.req.header("origin")];
+  if (
+    page === undefined ||
+    [origin, new URL(c.req.url).origin, ...listOf(c.env.BONDPAD_ALLOWED_ORIGINS)].includes(page)
+  )
+    return origin;
+  throw new CallError(
+    "ORIGIN_NOT_ALLOWED",
+    "Requests from that origin are refused. The operator can add it to BONDPAD_ALLOWED_ORIGINS.",
+  );
 }
 
 export function reply(c: EdgeContext, outcome: Outcome<JsonObject>): Response {
@@ -74,10 +94,30 @@ export function replyHeaders(c: EdgeContext, failure?: Failure): Record<string, 
   const headers: Record<string, string> = { "cache-control": "no-store", "x-request-id": requestIdOf(c) };
   if (failure?.code === "cloud_rate_limited") headers["retry-after"] = "60";
   if (failure?.code === "METHOD_NOT_ALLOWED") headers.allow = String(failure.details?.allow);
-  if (failure && errorStatuses[failure.code] === 401) {
-    headers["www-authenticate"] = `Bearer realm="bondpad"${bearerOf(c) ? ', error="invalid_token"' : ""}`;
-  }
+  const challenge = failure && challengeFor(c, failure);
+  if (challenge) headers["www-authenticate"] = challenge;
   return headers;
+}
+
+/** Tells an OAuth client where to sign in, or which scopes to ask for. */
+export function challengeFor(c: EdgeContext, { code, details }: Failure): string | undefined {
+  const scopes = details?.requiredScopes;
+  if (errorStatuses[code] !== 401 && !Array.isArray(scopes)) return undefined;
+  const { pathname, search } = new URL(c.req.url);
+  if (pathname.startsWith("/admin/")) return 'Bearer realm="bondpad"';
+  const resource = pathname.startsWith("/mcp")
+    ? pathname + search.replaceAll("\\", "%5C")
+    : PROFILE_ROUTES.full;
+  const parts = [`resource_metadata="${originOf(c)}/.well-known/oauth-protected-resource${resource}"`];
+  // ChatGPT shows its prompt to connect only for a challenge that has an error and its description.
+  if (Array.isArray(scopes)) {
+    parts.push(
+      'error="insufficient_scope"',
+      'error_description="This tool needs another scope."',
+      `scope="${scopes.join(" ")}"`,
+    );
+  } else if (bearerOf(c)) parts.push('error="invalid_token"', 'error_description="Connect again."');
+  return `Bearer ${parts.join(", ")}`;
 }
 
 export function methodNotAllowed(allow: string): never {

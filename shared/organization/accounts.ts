@@ -12,13 +12,14 @@ export const email = z
   .max(254, { abort: true })
   .regex(/^[^\s@\p{C}]+@[^\s@\p{C}]+$/u, "must be an email address");
 
-export type Account = {
-  userId: string;
-  email: string;
-  name: string;
-  role: OrganizationRole;
-  state: "active" | "deactivated";
-};
+export const account = z.object({
+  userId: z.string(),
+  email: z.string(),
+  name: z.string(),
+  role: organizationRole,
+  state: z.enum(["active", "deactivated"]),
+});
+export type Account = z.output<typeof account>;
 
 export const isAdmin = ({ role }: Pick<Account, "role">): boolean => role !== "member";
 
@@ -39,7 +40,7 @@ export class Accounts {
     }
     const userId = crypto.randomUUID();
     this.#database.run(
-      "INSERT INTO accounts VALUES (?, ?, ?, ?, 'active', 1, ?)",
+      "INSERT INTO accounts (id, email, name, role, state, epoch, created_at) VALUES (?, ?, ?, ?, 'active', 1, ?)",
       userId,
       address,
       name,
@@ -49,12 +50,30 @@ export class Accounts {
     return userId;
   }
 
+  get(userId: string): Account {
+    const found = this.#database.find<Account>(`${ACCOUNTS} WHERE id = ?`, userId);
+    if (found) return found;
+    throw new CallError("NOT_FOUND", "This organization has no account with that userId. Check the ID.");
+  }
+
   active(userId: string): Account {
-    const account = this.#database.find<Account>(`${ACCOUNTS} WHERE id = ? AND state = 'active'`, userId);
-    if (account) return account;
+    const found = this.get(userId);
+    if (found.state === "active") return found;
+    throw new CallError("NOT_FOUND", "That account is deactivated. An administrator can activate it.");
+  }
+
+  update(next: Account): Account {
+    this.#database.run(
+      "UPDATE accounts SET name = ?, role = ?, state = ? WHERE id = ?",
+      next.name,
+      next.role,
+      next.state,
+      next.userId,
+    );
+    if (this.owners().length > 0) return next;
     throw new CallError(
-      "NOT_FOUND",
-      "This organization has no active account with that userId. Check the ID.",
+      "LAST_OWNER",
+      "This is the organization's last active owner. Make someone else an owner first.",
     );
   }
 

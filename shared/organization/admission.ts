@@ -1,9 +1,11 @@
 // The Organization's part of the one call path. The checks stand in the order in which their errors win.
 import type { Action } from "../action.ts";
 import type { Petition } from "../call.ts";
+import { DOOR_OF, wrongDoor } from "../doors.ts";
 import type { Env } from "../env.ts";
 import { CallError, projectNotFound, rateLimited } from "../errors.ts";
 import type { Route } from "../profiles.ts";
+import type { Credential } from "../tokens.ts";
 import { requireAvailable } from "./availability.ts";
 import type { Connection } from "./connections.ts";
 import type { OrganizationModules } from "./modules.ts";
@@ -28,25 +30,22 @@ export function admit(
   const { catalog, policy, rates } = organization;
   const action = catalog.action(call.action);
 
-  requireKind(connection, action?.opensWith === null ? "admin" : "tools");
+  const { door } = petition.credential;
+  if (action && !action.doors.includes(door)) throw wrongDoor(door);
   // `identity.get` is how a caller finds out why the rest are refused.
-  if (connection.stale && call.action !== "identity.get") {
+  if (connection.stale && (call.action !== "identity.get" || door !== "tools")) {
     const message = "This connection's user has signed out everywhere. Connect again, or make a new token.";
     throw new CallError("cloud_reauthorization_required", message);
   }
 
   const record = policy.record();
-  // Admin tokens are exempt, so that a limit set too low can always be raised again.
-  if (
-    !recheck &&
-    connection.kind !== "admin" &&
-    !rates.allows(connection.id, record.callsPerMinute || Infinity)
-  ) {
+  // Administration is exempt, so that a limit set too low can always be raised again.
+  if (!recheck && door === "tools" && !rates.allows(connection.id, record.callsPerMinute || Infinity)) {
     throw rateLimited(`This connection has made its ${record.callsPerMinute} calls for this minute.`);
   }
 
   if (!action) throw argumentError ? CallError.from(argumentError) : catalog.unknownTool(call.action);
-  if (action.opensWith !== null) {
+  if (action.opensWith !== null && door === "tools") {
     requireAvailable(catalog.tool(action.opensWith), {
       route,
       env,
@@ -65,13 +64,15 @@ export function admit(
   return { action, project, record };
 }
 
-export function requireKind(connection: Connection, door: "admin" | "tools"): void {
-  if ((connection.kind === "admin") === (door === "admin")) return;
-  const message =
-    door === "admin"
-      ? "/admin needs an admin token, and this is a token for the tools."
-      : "An admin token opens only /admin. Make a token for the tools with /admin/tokens/create.";
-  throw new CallError("UNAUTHENTICATED", message);
+export function authenticate(
+  { connections, grants }: OrganizationModules,
+  { tokenHash, door, oauth }: Credential,
+): Connection {
+  const connection = oauth
+    ? grants.authenticate(oauth.recordKey, oauth.resource)
+    : connections.authenticate(tokenHash);
+  if (DOOR_OF[connection.kind] !== door) throw wrongDoor(door);
+  return connection;
 }
 
 /** A pin on the URL and a pin on the connection must both hold. */

@@ -1,13 +1,28 @@
 import type { AuditRecord } from "../call.ts";
-import { DAY } from "../limits.ts";
+import { DAY, SECOND } from "../limits.ts";
 import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
 
 const RETENTION = 400 * DAY;
 
+type AuditRow = Omit<AuditRecord, "organizationId" | "action"> & {
+  id: number;
+  tool: string;
+  email: string | null;
+};
+
+export interface AuditFilter {
+  projectId?: string;
+  userId?: string;
+  action?: string;
+  since?: string;
+}
+
 export class Audit {
   readonly #database: Database;
   readonly #timers: Pick<Timers<"expireAudit">, "schedule">;
+  /** When each project last had a call admitted. */
+  readonly #lastCalls = new Map<string, number>();
 
   constructor(database: Database, timers: Pick<Timers<"expireAudit">, "schedule">) {
     this.#database = database;
@@ -31,6 +46,37 @@ export class Audit {
       record.count,
     );
     this.#timers.schedule("expireAudit", Date.now() + RETENTION);
+  }
+
+  /** Newest first, from before a time and ID. */
+  list(
+    { projectId, userId, action, since }: AuditFilter,
+    before: number[] | undefined,
+    count: number,
+  ): AuditRow[] {
+    return this.#database.all<AuditRow>(
+      `SELECT audit.id, time, user_id AS userId, email, connection_id AS connectionId, action AS tool,
+              project_id AS projectId, subject_id AS subjectId, outcome, count, request_id AS requestId
+       FROM audit LEFT JOIN accounts ON accounts.id = user_id
+       WHERE time BETWEEN ?1 AND ?2 AND (time, audit.id) < (?2, ?3)
+         AND project_id IS coalesce(?4, project_id) AND user_id = coalesce(?5, user_id) AND action = coalesce(?6, action)
+       ORDER BY time DESC, audit.id DESC LIMIT ?7`,
+      since === undefined ? 0 : Date.parse(since),
+      ...(before ?? [Number.MAX_SAFE_INTEGER, 0]),
+      ...[projectId, userId, action].map((value) => value ?? null),
+      count,
+    );
+  }
+
+  expectFrom(projectId: string): void {
+    this.#lastCalls.set(projectId, Date.now());
+  }
+
+  /** The projects whose workspaces may still hold records. */
+  recentSenders(): string[] {
+    for (const [projectId, time] of this.#lastCalls)
+      if (time < Date.now() - 5 * SECOND) this.#lastCalls.delete(projectId);
+    return [...this.#lastCalls.keys()];
   }
 
   expire(): void {

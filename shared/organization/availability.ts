@@ -29,19 +29,28 @@ export function closedGate(tool: Tool, { route, env, connection, policy }: Gates
   const needsAllProjects = tool.home === "organization" && !tool.worksPinned;
   if (!inProfile(tool, route.profile) || route.groups?.includes(tool.group) === false) return "profile";
   if (needsAllProjects && route.projectId) return "profile";
-  if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
-  if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))
-    return "catalog";
-  if (!policy.allows(tool.name)) return "policy";
+  const closed = closedByOthers(tool, env, policy);
+  if (closed) return closed;
   const consented =
     connection.tools.includes(tool.name) && tool.scopes.every((scope) => connection.scopes.includes(scope));
   return consented && !(needsAllProjects && connection.projectId) ? undefined : "consent";
 }
 
+/** The gates that the operator and the administrators keep, and that no consent opens. */
+export function closedByOthers(tool: Tool, env: Env, policy: Policy): Gate | undefined {
+  if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
+  if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))
+    return "catalog";
+  return policy.allows(tool.name) ? undefined : "policy";
+}
+
 export function requireAvailable(tool: Tool, gates: Gates): void {
   const gate = closedGate(tool, gates);
-  if (gate)
-    throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${WAY_THROUGH[gate]}.`, {
-      gate,
-    });
+  if (!gate) return;
+  // An OAuth client can ask for a missing scope by itself. It must name those it has too, or it loses them.
+  const { kind, scopes } = gates.connection;
+  const requiredScopes = [...new Set([...scopes, ...tool.scopes])];
+  const canStepUp = gate === "consent" && kind === "oauth" && requiredScopes.length > scopes.length;
+  const details = { gate, ...(canStepUp && { requiredScopes }) };
+  throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${WAY_THROUGH[gate]}.`, details);
 }

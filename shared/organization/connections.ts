@@ -1,3 +1,5 @@
+import { z } from "zod";
+import type { ConnectionKind } from "../doors.ts";
 import { CallError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 import type { Database } from "../storage/database.ts";
@@ -5,24 +7,23 @@ import { newToken, unauthenticated } from "../tokens.ts";
 import type { Tool } from "../tool.ts";
 import type { Account } from "./accounts.ts";
 
-/** An `api` token opens the tools, and an `admin` token opens `/admin`. Neither opens the other. */
-export type ConnectionKind = "api" | "admin";
-
-/** What a bearer token stands for. */
+/** What a token, a console session or a sign-in link stands for. */
 export interface Connection {
   id: string;
   kind: ConnectionKind;
+  name: string;
   user: Account;
   scopes: string[];
   tools: string[];
   /** The one project that it is pinned to. */
   projectId: string | null;
+  createdAt: number;
   expiresAt: number | null;
   /** Its user has signed out everywhere since it was made. */
   stale: boolean;
 }
 
-export interface NewToken {
+export interface NewConnection {
   kind: ConnectionKind;
   name: string;
   userId: string;
@@ -32,19 +33,47 @@ export interface NewToken {
   expiresAt?: number;
 }
 
-type ConnectionRow = Account & {
+/** A connection as its user sees it. `id` is what `tokens/revoke` takes as `tokenId`. */
+export const device = z.object({
+  id: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  userId: z.string(),
+  scopes: z.array(z.string()),
+  toolCount: z.int(),
+  projectId: z.string().nullable(),
+  createdAt: z.string(),
+  expiresAt: z.string().nullable(),
+  current: z.boolean(),
+});
+
+type ConnectionRow = Omit<Account, "name"> & {
   id: string;
   kind: ConnectionKind;
+  name: string;
+  userName: string;
   scopes: string;
   tools: string;
   projectId: string | null;
+  createdAt: number;
   expiresAt: number | null;
   stale: number;
 };
 
 const MAX_CONNECTIONS_A_USER = 1000;
 
+const CONNECTIONS = `
+  SELECT c.id, kind, c.name, scopes, tools, project_id AS projectId, c.created_at AS createdAt,
+         expires_at AS expiresAt, c.epoch IS NOT a.epoch AS stale,
+         a.id AS userId, email, a.name AS userName, role, state
+  FROM connections c JOIN accounts a ON a.id = user_id WHERE state = 'active'`;
+
 const words = (text: string) => (text === "" ? [] : text.split(" "));
+
+function toConnection({ userId, email, userName, role, state, ...row }: ConnectionRow): Connection {
+  const user = { userId, email, name: userName, role, state };
+  return { ...row, user, scopes: words(row.scopes), tools: words(row.tools), stale: row.stale === 1 };
+}
 
 export class Connections {
   readonly #database: Database;
@@ -52,7 +81,7 @@ export class Connections {
 
   constructor(database: Database) {
     this.#database = database;
-    this.#withHash = database.remember((tokenHash: string) => this.#read(tokenHash));
+    this.#withHash = database.remember((tokenHash: string) => this.#find("token_hash", tokenHash));
   }
 
   authenticate(tokenHash: string): Connection {
@@ -61,19 +90,53 @@ export class Connections {
     return connection;
   }
 
-  /** The token is returned this once. It gets the scopes that its tools need, and its user's epoch. */
-  createToken(organizationId: string, { tools = [], ...details }: NewToken) {
-    this.#makeRoom(details.userId);
-    const tokenId = crypto.randomUUID();
+  withId(id: string): Connection | undefined {
+    return this.#find("c.id", id);
+  }
+
+  /** A user's connections that still work, newest first, from before a position. */
+  devices(
+    userId: string,
+    currentId: string,
+    [time, id]: [string, string] = ["9999-01-01", ""],
+  ): z.output<typeof device>[] {
+    const rows = this.#database.all<ConnectionRow>(
+      `${CONNECTIONS} AND user_id = ? AND NOT stale AND (expires_at IS NULL OR expires_at > ?)
+       AND (c.created_at, c.id) < (?, ?) ORDER BY c.created_at DESC, c.id DESC`,
+      userId,
+      Date.now(),
+      Date.parse(time),
+      id,
+    );
+    return rows.map(toConnection).map(({ user: _user, stale: _stale, tools, ...connection }) => ({
+      ...connection,
+      userId,
+      toolCount: tools.length,
+      createdAt: new Date(connection.createdAt).toISOString(),
+      expiresAt: connection.expiresAt === null ? null : new Date(connection.expiresAt).toISOString(),
+      current: connection.id === currentId,
+    }));
+  }
+
+  /** The token is returned this once. */
+  createToken(organizationId: string, details: NewConnection) {
     const token = newToken(organizationId);
+    const { id, scopes } = this.create(details, sha256(token));
+    return { tokenId: id, token, scopes };
+  }
+
+  /** A connection gets the scopes that its tools need, and its user's epoch. */
+  create({ tools = [], ...details }: NewConnection, tokenHash: string | null = null) {
+    this.#makeRoom(details.userId);
+    const id = crypto.randomUUID();
     const scopes = [...new Set(tools.flatMap((tool) => tool.scopes))];
     this.#database.run(
       `INSERT INTO connections
          (id, kind, token_hash, name, created_by, scopes, tools, project_id, created_at, expires_at, user_id, epoch)
        SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
-      tokenId,
+      id,
       details.kind,
-      sha256(token),
+      tokenHash,
       details.name,
       details.createdBy,
       scopes.join(" "),
@@ -83,39 +146,20 @@ export class Connections {
       details.expiresAt ?? null,
       details.userId,
     );
-    return { tokenId, token, scopes };
+    return { id, scopes };
   }
 
-  holderOf(id: string): Pick<Account, "userId" | "role"> | undefined {
-    return this.#database.find<Pick<Account, "userId" | "role">>(
-      "SELECT user_id AS userId, role FROM connections c JOIN accounts a ON a.id = user_id WHERE c.id = ?",
-      id,
-    );
+  expireAt(id: string, time: number | null): void {
+    this.#database.run("UPDATE connections SET expires_at = ? WHERE id = ?", time, id);
   }
 
   revoke(id: string): void {
     this.#database.run("DELETE FROM connections WHERE id = ?", id);
   }
 
-  #read(tokenHash: string): Connection | undefined {
-    const row = this.#database.find<ConnectionRow>(
-      `SELECT c.id, kind, scopes, tools, project_id AS projectId, expires_at AS expiresAt,
-              c.epoch IS NOT a.epoch AS stale, a.id AS userId, email, a.name, role, state
-       FROM connections c JOIN accounts a ON a.id = user_id WHERE token_hash = ? AND state = 'active'`,
-      tokenHash,
-    );
-    if (!row) return undefined;
-    const { id, kind, scopes, tools, projectId, expiresAt, stale, ...user } = row;
-    return {
-      id,
-      kind,
-      user,
-      projectId,
-      expiresAt,
-      scopes: words(scopes),
-      tools: words(tools),
-      stale: stale === 1,
-    };
+  #find(column: "token_hash" | "c.id", value: string): Connection | undefined {
+    const row = this.#database.find<ConnectionRow>(`${CONNECTIONS} AND ${column} = ?`, value);
+    return row && toConnection(row);
   }
 
   #makeRoom(userId: string): void {

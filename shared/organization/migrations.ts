@@ -1,4 +1,5 @@
-import { TIMERS_AND_RECEIPTS } from "../storage/migrations.ts";
+import { RECEIPTS, TIMERS } from "../storage/migrations.ts";
+import { RECORDS } from "../storage/records.ts";
 
 const FIRST = `
   CREATE TABLE organization (
@@ -76,7 +77,20 @@ const FIRST = `
   );
   CREATE UNIQUE INDEX audit_by_time ON audit (time, request_id, action, outcome, coalesce(project_id, ''));
 
-  ${TIMERS_AND_RECEIPTS}
+  ${TIMERS}
+  ${RECEIPTS}
 `;
 
-export const MIGRATIONS = [FIRST];
+const SIGN_IN = `
+  CREATE TABLE single_sign_on (
+    name TEXT NOT NULL,
+    issuer TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    client_secret TEXT NOT NULL -- encrypted
+  );
+  ALTER TABLE accounts ADD COLUMN provider_subject TEXT;
+
+  ${RECORDS}
+`;
+
+export const MIGRATIONS = [FIRST, SIGN_IN];

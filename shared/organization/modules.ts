@@ -3,19 +3,27 @@ import type { Env } from "../env.ts";
 import { RateLimiter } from "../rate-limiter.ts";
 import { Database } from "../storage/database.ts";
 import { Receipts } from "../storage/receipts.ts";
+import { Records } from "../storage/records.ts";
 import { Timers } from "../storage/timers.ts";
 import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
 import { Connections } from "./connections.ts";
+import { Grants } from "./grants.ts";
 import { Members } from "./members.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Policy } from "./policy.ts";
 import { ProjectSources } from "./project-sources.ts";
 import { Projects } from "./projects.ts";
+import { SingleSignOn } from "./single-sign-on.ts";
 
 export function openOrganization(storage: DurableObjectStorage, env: Env, catalog: Catalog) {
   const database = new Database(storage, MIGRATIONS);
-  const timers = new Timers<"deleteProject" | "expireAudit" | "expireReceipts">(database, storage);
+  const timers = new Timers<"deleteProject" | "expireAudit" | "expireReceipts" | "expireRecords">(
+    database,
+    storage,
+  );
+  const records = new Records(database, timers);
+  const connections = new Connections(database);
   return {
     catalog,
     database,
@@ -24,7 +32,10 @@ export function openOrganization(storage: DurableObjectStorage, env: Env, catalo
     rates: new RateLimiter(),
     policy: new Policy(database),
     accounts: new Accounts(database),
-    connections: new Connections(database),
+    connections,
+    records,
+    grants: new Grants(database, records, connections),
+    singleSignOn: new SingleSignOn(database, env),
     projects: new Projects(database, timers),
     sources: new ProjectSources(database, env),
     members: new Members(database),

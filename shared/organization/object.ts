@@ -1,18 +1,27 @@
 import { DurableObject } from "cloudflare:workers";
-import type { AuditRecord, Founding, OrganizationApi, Petition, Principal } from "../call.ts";
+import type {
+  AuditRecord,
+  Founding,
+  OperatorRequest,
+  OrganizationApi,
+  Petition,
+  ProviderAnswer,
+} from "../call.ts";
 import type { Catalog } from "../catalog.ts";
-import { Cursor } from "../continuation.ts";
-import { deploymentSecret, type Env, workspaceOf } from "../env.ts";
-import { CallError, errorStatuses, settle } from "../errors.ts";
-import { auditRecord, perform, type Stage } from "../perform.ts";
+import { type Env, workspaceOf } from "../env.ts";
+import { CallError, settle } from "../errors.ts";
+import { auditRecord } from "../perform.ts";
 import type { Route } from "../profiles.ts";
 import { Database } from "../storage/database.ts";
+import type { StoredRecord } from "../storage/records.ts";
 import { type Credential, unauthenticated } from "../tokens.ts";
-import { admit, namedProjectId, requireKind } from "./admission.ts";
+import { authenticate } from "./admission.ts";
 import { closedGate } from "./availability.ts";
-import type { Connection } from "./connections.ts";
 import { openOrganization, type OrganizationModules } from "./modules.ts";
 import { found, recover } from "./operator.ts";
+import { leaveForProvider, returnFromProvider } from "./provider-sign-in.ts";
+import { runCall } from "./run-call.ts";
+import { noSingleSignOn } from "./single-sign-on.ts";
 
 /** One organization: its accounts, connections, policy, projects, roles and audit log. */
 export abstract class OrganizationObject extends DurableObject<Env> implements OrganizationApi {
@@ -20,62 +29,88 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
   protected modules: OrganizationModules | undefined;
 
   call(petition: Petition) {
-    return settle(petition.call.requestId, async () => {
-      const organization = this.#open(unauthenticated);
-      const connection = organization.connections.authenticate(petition.credential.tokenHash);
-      const { organizationId } = petition.credential;
-      const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
-      const call = { ...petition.call, projectId: namedProjectId(petition, connection) };
-      try {
-        return await this.#admitAndRun(organization, connection, { ...petition, call }, principal);
-      } catch (error) {
-        if (error instanceof CallError && errorStatuses[error.failure.code] === 403) {
-          organization.audit.add(auditRecord({ call, principal }, error.failure.code));
-        }
-        throw error;
-      }
-    });
+    return settle(petition.call.requestId, () => runCall(this.#open(unauthenticated), this.env, petition));
   }
 
   availableTools(credential: Credential, route: Route, requestId: string) {
     return settle(requestId, () => {
-      const { connections, policy } = this.#open(unauthenticated);
-      const connection = connections.authenticate(credential.tokenHash);
-      requireKind(connection, "tools");
-      const gates = {
-        route,
-        env: this.env,
-        connection,
-        policy,
-      };
+      const organization = this.#open(unauthenticated);
+      const connection = authenticate(organization, credential);
+      const gates = { route, env: this.env, connection, policy: organization.policy };
       const names = this.catalog.tools.filter((tool) => !closedGate(tool, gates)).map((tool) => tool.name);
       return { names, pinned: Boolean(route.projectId ?? connection.projectId) };
     });
   }
 
-  async record(records: AuditRecord[]) {
+  async audit(records: AuditRecord[]) {
     const { database, audit } = this.#open(noSuchOrganization);
     database.transaction(() => records.forEach((record) => audit.add(record)));
   }
 
-  found(founding: Founding, requestId: string) {
-    return settle(requestId, () => {
+  found(founding: Founding, request: OperatorRequest) {
+    return settle(request.requestId, () => {
       const organization = openOrganization(this.ctx.storage, this.env, this.catalog);
-      return organization.database.transaction(() => found(organization, founding, requestId));
+      return organization.database.transaction(() => found(organization, founding, request));
     });
   }
 
-  recover(email: string | undefined, requestId: string) {
-    return settle(requestId, () => {
+  recover(email: string | undefined, request: OperatorRequest) {
+    return settle(request.requestId, () => {
       const organization = this.#open(noSuchOrganization);
-      return organization.database.transaction(() => recover(organization, email, requestId));
+      return organization.database.transaction(() => recover(organization, email, request));
     });
+  }
+
+  leaveForProvider(name: string, origin: string, requestId: string) {
+    return settle(requestId, () => leaveForProvider(this.#open(noSingleSignOn), this.env, name, origin));
+  }
+
+  returnFromProvider(answer: ProviderAnswer) {
+    return settle(answer.requestId, () => returnFromProvider(this.#open(noSingleSignOn), this.env, answer));
+  }
+
+  async getRecord(key: string) {
+    return this.#ifFounded()?.grants.get(key) ?? null;
+  }
+
+  async putRecord(record: StoredRecord, expected?: string | null) {
+    const { database, grants } = this.#open(noSuchOrganization);
+    return database.transaction(() => grants.put(record, expected));
+  }
+
+  async deleteRecord(key: string) {
+    const { database, grants, audit, policy } = this.#open(noSuchOrganization);
+    database.transaction(() => {
+      const ended = grants.delete(key);
+      if (!ended) return;
+      const principal = {
+        organizationId: policy.record().id,
+        userId: ended.user.userId,
+        connectionId: ended.id,
+      };
+      audit.add(
+        auditRecord(
+          { principal, call: { action: "oauth.revoke", requestId: crypto.randomUUID(), args: {} } },
+          "ok",
+        ),
+      );
+    });
+  }
+
+  async recordKeys(prefix: string) {
+    return this.#ifFounded()?.records.keys(prefix) ?? [];
+  }
+
+  async revokeIfReplayed(refreshTokenHash: string) {
+    const grantKey = this.#ifFounded()?.grants.issuerOf(refreshTokenHash);
+    if (grantKey) await this.deleteRecord(grantKey);
   }
 
   override async alarm() {
-    const { timers, receipts, audit, projects, policy } = this.#open(noSuchOrganization);
+    const { timers, receipts, records, audit, projects, policy } = this.#open(noSuchOrganization);
     await timers.runDue({
       expireReceipts: () => receipts.expire(),
+      expireRecords: () => records.expire(),
       expireAudit: () => audit.expire(),
       deleteProject: async (projectId) => {
         await workspaceOf(this.env, policy.record().id, projectId).destroy();
@@ -84,50 +119,16 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     });
   }
 
-  async #admitAndRun(
-    organization: OrganizationModules,
-    connection: Connection,
-    petition: Petition,
-    principal: Principal,
-  ) {
-    const { action, project, record } = admit(organization, this.env, connection, petition);
-    const { call, route } = petition;
-    if (project && action.home === "workspace") {
-      const { projectId, slug } = project;
-      return {
-        admission: { ...principal, projectId, projectSlug: slug, workspaceBytes: record.workspaceBytes },
-      };
-    }
-
-    const scope = {
-      tool: action.name,
-      userId: principal.userId,
-      projectId: call.projectId,
-      generation: undefined,
-    };
-    const cursor = new Cursor(deploymentSecret(this.env), scope, call.args);
-    const context = { call, route, principal, cursor, env: this.env, organization, connection };
-    const stage: Stage = {
-      database: organization.database,
-      receipts: organization.receipts,
-      checkAgain: () => {
-        const current = organization.connections.authenticate(petition.credential.tokenHash);
-        admit(organization, this.env, current, { ...petition, recheck: true });
-      },
-      auditChange: (result) => organization.audit.add(auditRecord(context, "ok", result)),
-      // The Organization holds no content, so of its reads only an admin's are recorded.
-      auditRead: () => action.opensWith === null && organization.audit.add(auditRecord(context, "ok")),
-    };
-    if (action.home === "organization") return { result: await perform(action, context, stage) };
-    if (action.home === "project" && project)
-      return { result: await perform(action, { ...context, project }, stage) };
-    throw new TypeError("A project's action was admitted without a project");
+  /** Anyone can name an organization in a token, so one that was never founded gets no tables. */
+  #ifFounded(): OrganizationModules | undefined {
+    if (!this.modules && !Database.exists(this.ctx.storage)) return undefined;
+    return (this.modules ??= openOrganization(this.ctx.storage, this.env, this.catalog));
   }
 
-  /** Anyone can name an organization in a token, so one that was never founded gets no tables. */
   #open(refusal: () => CallError): OrganizationModules {
-    if (!this.modules && !Database.exists(this.ctx.storage)) throw refusal();
-    return (this.modules ??= openOrganization(this.ctx.storage, this.env, this.catalog));
+    const organization = this.#ifFounded();
+    if (!organization) throw refusal();
+    return organization;
   }
 }
 

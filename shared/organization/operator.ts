@@ -1,10 +1,15 @@
 // What the holder of the deployment secret can do to an organization.
-import type { Founding, OwnerAccess } from "../call.ts";
+import type { Founding, OperatorRequest, OwnerAccess } from "../call.ts";
 import { CallError } from "../errors.ts";
 import { auditRecord } from "../perform.ts";
 import type { OrganizationModules } from "./modules.ts";
+import { createSignInUrl } from "./sign-in.ts";
 
-export function found(organization: OrganizationModules, founding: Founding, requestId: string): OwnerAccess {
+export function found(
+  organization: OrganizationModules,
+  founding: Founding,
+  request: OperatorRequest,
+): OwnerAccess {
   const { policy, accounts, catalog } = organization;
   policy.create(
     founding.organizationId,
@@ -12,13 +17,13 @@ export function found(organization: OrganizationModules, founding: Founding, req
     catalog.tools.map((tool) => tool.name),
   );
   const userId = accounts.create({ email: founding.ownerEmail, name: founding.ownerName, role: "owner" });
-  return grantOwnerAccess(organization, userId, "admin.organizations.create", requestId);
+  return grantOwnerAccess(organization, userId, "admin.organizations.create", request);
 }
 
 export function recover(
   organization: OrganizationModules,
   email: string | undefined,
-  requestId: string,
+  request: OperatorRequest,
 ): OwnerAccess {
   const owner = organization.accounts
     .owners()
@@ -28,14 +33,14 @@ export function recover(
       "NOT_FOUND",
       "No active owner has that email. Leave it out to recover the first owner.",
     );
-  return grantOwnerAccess(organization, owner.userId, "admin.organizations.recover", requestId);
+  return grantOwnerAccess(organization, owner.userId, "admin.organizations.recover", request);
 }
 
 function grantOwnerAccess(
   organization: OrganizationModules,
   userId: string,
   action: string,
-  requestId: string,
+  request: OperatorRequest,
 ) {
   const organizationId = organization.policy.record().id;
   const name = "Issued by the operator";
@@ -46,6 +51,13 @@ function grantOwnerAccess(
     createdBy: userId,
   });
   const principal = { organizationId, userId: "operator", connectionId: "operator" };
-  organization.audit.add(auditRecord({ principal, call: { action, requestId, args: { userId } } }, "ok"));
-  return { organizationId, userId, adminToken: token };
+  organization.audit.add(
+    auditRecord({ principal, call: { action, requestId: request.requestId, args: { userId } } }, "ok"),
+  );
+  return {
+    organizationId,
+    userId,
+    adminToken: token,
+    signInUrl: createSignInUrl(organization, request.origin, userId, userId),
+  };
 }

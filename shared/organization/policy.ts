@@ -44,6 +44,10 @@ export class Policy {
     return this.decisions().get(tool) === true;
   }
 
+  rename(name: string): void {
+    this.#database.run("UPDATE organization SET name = ?", name);
+  }
+
   update({ allow = [], deny = [], callsPerMinute, workspaceBytes }: PolicyChange): void {
     for (const tool of allow) this.#database.run("REPLACE INTO tool_policy VALUES (?, 1)", tool);
     for (const tool of deny) this.#database.run("REPLACE INTO tool_policy VALUES (?, 0)", tool);

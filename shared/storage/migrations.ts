@@ -1,5 +1,6 @@
-/** The tables of `Timers` and `Receipts`, as the first migration of each object creates them. */
-export const TIMERS_AND_RECEIPTS = `
+// The tables of `Timers` and `Receipts`, as an object's first migration creates them.
+
+export const TIMERS = `
   CREATE TABLE timers (
     task TEXT NOT NULL,
     subject TEXT NOT NULL,
@@ -7,7 +8,9 @@ export const TIMERS_AND_RECEIPTS = `
     attempts INTEGER NOT NULL,
     PRIMARY KEY (task, subject)
   ) WITHOUT ROWID;
+`;
 
+export const RECEIPTS = `
   CREATE TABLE receipts (
     key TEXT PRIMARY KEY,
     arguments_hash TEXT NOT NULL,

@@ -69,7 +69,7 @@ export class AuditOutbox {
       const records = rows.map(({ record }) => storedRecord.parse(JSON.parse(record)));
       const [first] = records;
       if (!first) return;
-      await organizationOf(env, first.organizationId).record(records);
+      await organizationOf(env, first.organizationId).audit(records);
       this.#database.run("DELETE FROM audit_outbox WHERE id <= ?", rows.at(-1)?.id ?? 0);
       more = rows.length === BATCH;
     }

@@ -16,7 +16,7 @@ export const openFile = defineStep({
   name: "download.file",
   opensWith,
   input: { path: filePath },
-  result: z.object({ path: z.string(), version: z.string(), bytes, since }),
+  output: z.object({ path: z.string(), version: z.string(), bytes, since }),
   run({ path }, { workspace: { files, guard } }) {
     const file = readableFile(files, path);
     return { path, version: file.version, bytes: files.bytes(file), since: guard.read() };
@@ -27,7 +27,7 @@ export const openArchive = defineStep({
   name: "download.archive",
   opensWith,
   input: {},
-  result: z.object({ snapshotId: z.int(), manifestVersion: z.string(), since }),
+  output: z.object({ snapshotId: z.int(), manifestVersion: z.string(), since }),
   run: (_, { workspace: { files, guard, snapshots } }) => ({
     snapshotId: snapshots.take(),
     manifestVersion: files.manifestVersion(),
@@ -40,7 +40,7 @@ export const nextFiles = defineStep({
   name: "download.archive.next",
   opensWith,
   input: { since, snapshotId: z.int(), after: z.string() },
-  result: z.object({
+  output: z.object({
     files: z.array(z.object({ path: z.string(), mode: z.enum(FILE_MODES), updatedAt: z.number(), bytes })),
   }),
   run({ snapshotId, after, ...args }, { workspace: { files, guard, snapshots } }) {

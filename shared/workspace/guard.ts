@@ -38,11 +38,17 @@ export class Guard {
     return { generation: stored.generation, ndaProtected: stored.protected === 1 };
   }
 
-  /** Lets a guarded call through. Without a `generation`, any will do. */
+  /** Lets a guarded call through. */
   check(generation: number | undefined): GuardRecord {
-    const record = this.read();
-    if (record.ndaProtected)
+    if (this.read().ndaProtected) {
       throw ndaProtected("This project is under NDA protection, so no tool can use its content.");
+    }
+    return this.checkGeneration(generation);
+  }
+
+  /** Without a `generation`, any will do. */
+  checkGeneration(generation: number | undefined): GuardRecord {
+    const record = this.read();
     if (generation === undefined || generation === record.generation) return record;
     throw new CallError(
       "GENERATION_CONFLICT",

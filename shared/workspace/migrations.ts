@@ -1,4 +1,4 @@
-import { TIMERS_AND_RECEIPTS } from "../storage/migrations.ts";
+import { RECEIPTS, TIMERS } from "../storage/migrations.ts";
 
 const FIRST = `
   -- The NDA record. "changes" counts every flip and reset, so that on-and-off-again shows.
@@ -79,7 +79,8 @@ const FIRST = `
 
   CREATE TABLE audit_outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL);
 
-  ${TIMERS_AND_RECEIPTS}
+  ${TIMERS}
+  ${RECEIPTS}
 `;
 
 const DIAGNOSTICS = `

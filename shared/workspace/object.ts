@@ -29,7 +29,11 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   }
 
   state(requestId: string) {
-    return settle(requestId, () => this.#open().guard.state());
+    return settle(requestId, () => ({ ...this.#open().guard.state(), usage: this.#open().files.usage() }));
+  }
+
+  deliverAudit() {
+    return this.#open().audit.deliver(this.env);
   }
 
   async destroy() {
@@ -61,8 +65,8 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     if (action?.home !== "workspace") throw this.catalog.unknownTool(call.action);
     const workspace = this.#open();
     const { guard, audit } = workspace;
-    const guarded = action.opensWith !== null;
-    const record = guarded ? guard.check(call.generation) : guard.read();
+    const guarded = action.opensWith !== null && !principal.inConsole;
+    const record = guarded ? guard.check(call.generation) : guard.checkGeneration(call.generation);
 
     const place = { projectId: principal.projectId, generation: record.generation };
     const cursor = new Cursor(

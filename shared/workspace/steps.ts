@@ -6,18 +6,25 @@ import type { JsonObject } from "../json.ts";
 import { Arguments } from "../validation.ts";
 
 export interface Step<Result> extends ActionAt<"workspace"> {
-  result: z.ZodType<Result>;
+  output: z.ZodType<Result>;
 }
 
 export function defineStep<Input extends z.ZodRawShape, Result extends JsonObject>(step: {
   name: string;
   opensWith: string;
   input: Input;
-  result: z.ZodType<Result>;
+  output: z.ZodType<Result>;
   run(args: ArgumentsOf<Input>, context: WorkspaceContext): Result;
 }): Step<Result> {
   const fields = new Arguments({ projectId: uuid.optional(), ...step.input });
-  return { ...step, home: "workspace", role: "viewer", effect: "read", arguments: fields };
+  return {
+    ...step,
+    home: "workspace",
+    role: "viewer",
+    effect: "read",
+    doors: ["tools", "console"],
+    arguments: fields,
+  };
 }
 
 /** The guard's record at a call's first step, which each later one compares. */
@@ -28,7 +35,7 @@ export const stillAllowed = defineStep({
   name: "guard.recheck",
   opensWith: "workspace.files.read",
   input: { since },
-  result: z.object({}),
+  output: z.object({}),
   run(args, { workspace }) {
     workspace.guard.checkUnchanged(args.since);
     return {};

@@ -2,10 +2,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
+import { ensureChromium } from "./chromium.ts";
 import { launch } from "./launch.ts";
 
 /** One gateway serves most tests. Each test makes its own organization in it. */
 export default async function setup({ provide }) {
+  ensureChromium();
   const scratch = mkdtempSync(join(tmpdir(), "bondpad-test-"));
   bundleWorker("test/support/worker.ts", join(scratch, "bundle"));
   const gateway = await launch(scratch);

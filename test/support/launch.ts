@@ -10,7 +10,13 @@ export async function launch(scratch, variables = {}, stateFolder = mkdtempSync(
     script: join(scratch, "bundle", "worker.js"),
     stateFolder,
     port: 0,
-    variables: { BONDPAD_SECRET: SECRET, BONDPAD_HOSTNAMES: "127.0.0.1,localhost", ...variables },
+    variables: {
+      BONDPAD_SECRET: SECRET,
+      // Every test comes from one address.
+      BONDPAD_PUBLIC_RATE: "100000",
+      BONDPAD_HOSTNAMES: "127.0.0.1,localhost",
+      ...variables,
+    },
     onLog: (line) => {
       log.push(line);
       if (process.env.WORKER_LOG) console.error(line);

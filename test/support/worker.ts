@@ -70,3 +70,4 @@ const opened = (Base) =>
 
 export const Organization = opened(OrganizationObject);
 export const Workspace = opened(WorkspaceObject);
+export { Directory } from "../../shared/directory/object.ts";

@@ -30,3 +30,4 @@ export default { fetch: (request) => handler.fetch(request) };
 // It starts with the gateway's bindings, which name these classes.
 export class Organization {}
 export class Workspace {}
+export class Directory {}

@@ -1,6 +1,6 @@
 // The operator's operations. They take the deployment secret, since no account may exist yet.
 import { z } from "zod";
-import type { OwnerAccess } from "../../shared/call.ts";
+import type { OperatorRequest, OwnerAccess } from "../../shared/call.ts";
 import { type Env, organizationOf } from "../../shared/env.ts";
 import type { Outcome } from "../../shared/errors.ts";
 import { label, uuid } from "../../shared/fields.ts";
@@ -11,7 +11,7 @@ export interface OperatorOperation {
   path: string;
   description: string;
   input: z.ZodObject;
-  run(sent: unknown, env: Env, requestId: string): Promise<Outcome<OwnerAccess>>;
+  run(sent: unknown, env: Env, request: OperatorRequest): Promise<Outcome<OwnerAccess>>;
 }
 
 const founding = z.strictObject({ name: label(100), ownerEmail: email, ownerName: label(100) });
@@ -20,11 +20,11 @@ const create: OperatorOperation = {
   path: "organizations/create",
   description: "Create an organization and its owner, and get the owner's admin token.",
   input: founding,
-  run(sent, env, requestId) {
+  run(sent, env, request) {
     const organizationId = crypto.randomUUID();
     return organizationOf(env, organizationId).found(
       { organizationId, ...validate(founding, sent) },
-      requestId,
+      request,
     );
   },
 };
@@ -35,9 +35,9 @@ const recover: OperatorOperation = {
   path: "organizations/recover",
   description: "Get a new admin token for an organization's first owner, or for the owner with this email.",
   input: recovery,
-  run(sent, env, requestId) {
+  run(sent, env, request) {
     const args = validate(recovery, sent);
-    return organizationOf(env, args.organizationId).recover(args.email, requestId);
+    return organizationOf(env, args.organizationId).recover(args.email, request);
   },
 };
 

@@ -1,0 +1,159 @@
+import { z } from "zod";
+import type { OrganizationContext } from "../../shared/action.ts";
+import { defineOperation } from "../../shared/admin-operation.ts";
+import { directoryOf, workspaceOf } from "../../shared/env.ts";
+import { CallError, unwrap } from "../../shared/errors.ts";
+import { label, listPage, nextCursor, slug } from "../../shared/fields.ts";
+import { requireAuthorityOver } from "../../shared/organization/accounts.ts";
+import { auditListing } from "../../shared/organization/audit-list.ts";
+import { signInNameKey } from "../../shared/organization/single-sign-on.ts";
+import { callbackUrl, discover } from "../../shared/providers/openid.ts";
+import { maxProjects, workspaceQuota } from "../../shared/quota.ts";
+
+const administers = { role: "admin", home: "organization" } as const;
+
+export const renameOrganization = defineOperation({
+  path: "organization/update",
+  description: "Change the organization's name.",
+  ...administers,
+  effect: "destructive",
+  input: { name: label(100) },
+  output: { name: z.string() },
+  run({ name }, { organization }) {
+    organization.policy.rename(name);
+    return { name };
+  },
+});
+
+export const listAudit = defineOperation({
+  path: "audit/list",
+  description: "List the audit log, newest first.",
+  ...auditListing,
+});
+
+const usage = { fileCount: z.int(), byteLength: z.int() };
+
+export const getUsage = defineOperation({
+  path: "usage/get",
+  description: "Show the limits, and the storage used by each project that you can see.",
+  role: "member",
+  home: "organization",
+  effect: "read",
+  input: listPage,
+  output: {
+    projectCount: z.int(),
+    maxProjects: z.int(),
+    quota: z.object(usage),
+    projects: z.array(
+      z.object({
+        projectId: z.string(),
+        slug: z.string(),
+        name: z.string(),
+        ndaProtected: z.boolean(),
+        ...usage,
+      }),
+    ),
+    nextCursor,
+  },
+  async prepare({ limit }, { organization, connection, cursor, env, principal, call }) {
+    const all = organization.projects.list(connection.user, cursor.position(z.string()));
+    const page = cursor.page(all, limit, (project) => project.slug);
+    const projects = page.entries.map(async ({ projectId, slug: itsSlug, name }) => {
+      const state = unwrap(await workspaceOf(env, principal.organizationId, projectId).state(call.requestId));
+      return { projectId, slug: itsSlug, name, ndaProtected: state.ndaProtected, ...state.usage };
+    });
+    return { projects: await Promise.all(projects), nextCursor: page.nextCursor };
+  },
+  run(_, { organization, env, call }, page) {
+    const { fileCount, byteLength } = workspaceQuota(
+      env,
+      call.origin,
+      organization.policy.record().workspaceBytes,
+    );
+    return {
+      projectCount: organization.projects.count(),
+      maxProjects: maxProjects(env),
+      quota: { fileCount, byteLength },
+      ...page,
+    };
+  },
+});
+
+const singleSignOnFields = {
+  provider: z.object({ name: z.string(), issuer: z.string(), clientId: z.string() }).nullable(),
+  /** To register at the provider. */
+  redirectUri: z.string(),
+};
+
+const singleSignOn = ({ organization, call }: OrganizationContext) => ({
+  provider: organization.singleSignOn.settings() ?? null,
+  redirectUri: callbackUrl(call.origin),
+});
+
+/** Whoever chooses the provider can sign in as anyone, owners included. */
+const requireOwner = ({ connection }: OrganizationContext) =>
+  requireAuthorityOver(connection.user, { role: "owner" });
+
+export const getSingleSignOn = defineOperation({
+  path: "sso/get",
+  description: "Show the OpenID Connect provider, and the redirect URI to register with it.",
+  ...administers,
+  effect: "read",
+  input: {},
+  output: singleSignOnFields,
+  run: (_, context) => singleSignOn(context),
+});
+
+export const setSingleSignOn = defineOperation({
+  path: "sso/set",
+  description:
+    "Let accounts sign in through an OpenID Connect provider. name is what people type to reach it. Needs an owner.",
+  ...administers,
+  effect: "destructive",
+  input: {
+    name: slug,
+    issuer: z.url({ protocol: /^https?$/, error: "must be the provider's HTTPS URL" }).max(500),
+    clientId: label(500),
+    clientSecret: label(2000),
+  },
+  output: singleSignOnFields,
+  async prepare({ name, issuer }, context) {
+    requireOwner(context);
+    await discover(context.env, issuer);
+    // A name stays with its first organization, so that nobody else can later receive its people.
+    const directory = directoryOf(context.env);
+    const claim = { key: signInNameKey(name), value: context.principal.organizationId, expiresAt: null };
+    await directory.putRecord(claim, null);
+    if ((await directory.getRecord(claim.key)) === claim.value) return;
+    throw new CallError("SLUG_TAKEN", `Another organization signs in as ${name}. Choose another name.`);
+  },
+  run(provider, context) {
+    requireOwner(context);
+    context.organization.singleSignOn.set(provider);
+    return singleSignOn(context);
+  },
+});
+
+export const removeSingleSignOn = defineOperation({
+  path: "sso/remove",
+  description:
+    "Stop signing in through the provider. Sessions and sign-in links go on working. Needs an owner.",
+  ...administers,
+  effect: "destructive",
+  input: {},
+  output: singleSignOnFields,
+  run(_, context) {
+    requireOwner(context);
+    context.organization.singleSignOn.remove();
+    return singleSignOn(context);
+  },
+});
+
+export default [
+  renameOrganization,
+  getUsage,
+  listAudit,
+  getSingleSignOn,
+  setSingleSignOn,
+  removeSingleSignOn,
+];

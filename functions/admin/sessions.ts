@@ -1,0 +1,83 @@
+// What only a person in a browser can do. These have no route under /admin.
+import { z } from "zod";
+import { defineOperation } from "../../shared/admin-operation.ts";
+import { projectNotFound } from "../../shared/errors.ts";
+import { label, toolNames, uuid } from "../../shared/fields.ts";
+import { MINUTE } from "../../shared/limits.ts";
+import { closedByOthers } from "../../shared/organization/availability.ts";
+import { startSession } from "../../shared/organization/sign-in.ts";
+
+const anyone = { role: "member", home: "organization" } as const;
+
+export const redeemLink = defineOperation({
+  path: "sessions/start",
+  description: "Trade a sign-in link for a session.",
+  doors: ["sign-in"],
+  ...anyone,
+  effect: "additive",
+  input: { browser: label(100) },
+  output: { token: z.string() },
+  run({ browser }, { organization, connection }) {
+    organization.connections.revoke(connection.id);
+    return startSession(organization, connection.user.userId, browser);
+  },
+});
+
+export const endSession = defineOperation({
+  path: "sessions/end",
+  description: "Sign out of this browser.",
+  doors: ["console"],
+  ...anyone,
+  effect: "destructive",
+  input: {},
+  output: {},
+  run(_, { organization, connection }) {
+    organization.connections.revoke(connection.id);
+    return {};
+  },
+});
+
+export const consentChoices = defineOperation({
+  path: "consent/choices",
+  description: "List the tools that a connection could get, and the projects that it could be pinned to.",
+  doors: ["console"],
+  ...anyone,
+  effect: "read",
+  input: {},
+  output: {
+    tools: z.array(z.string()),
+    projects: z.array(z.object({ projectId: z.string(), name: z.string(), slug: z.string() })),
+  },
+  run: (_, { organization: { catalog, policy, projects }, connection, env }) => ({
+    tools: catalog.tools.filter((tool) => !closedByOthers(tool, env, policy)).map((tool) => tool.name),
+    projects: projects.list(connection.user).filter(({ state }) => state === "active"),
+  }),
+});
+
+export const grantConsent = defineOperation({
+  path: "consent/grant",
+  description: "Record a consent, as a connection that OAuth tokens will stand for.",
+  doors: ["console"],
+  ...anyone,
+  effect: "additive",
+  input: { name: label(200), tools: toolNames.min(1), projectId: uuid.optional() },
+  output: { tokenId: z.string(), scopes: z.array(z.string()) },
+  run(
+    { name, tools, projectId },
+    { organization: { catalog, connections, projects }, connection: { user } },
+  ) {
+    if (projectId && !projects.find(user, projectId)) throw projectNotFound();
+    // It lives as long as its grant, which until the code is exchanged is ten minutes.
+    const details = {
+      name,
+      projectId,
+      userId: user.userId,
+      createdBy: user.userId,
+      expiresAt: Date.now() + 10 * MINUTE,
+    };
+    const { id, scopes } = connections.create({ kind: "oauth", tools: catalog.named(tools), ...details });
+    return { tokenId: id, scopes };
+  },
+});
+
+export default [redeemLink, endSession, consentChoices, grantConsent];

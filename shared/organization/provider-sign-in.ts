@@ -1,0 +1,41 @@
+// The two halves of a sign-in through the organization's provider. They run here, where its secret is.
+import type { ProviderAnswer } from "../call.ts";
+import type { Env } from "../env.ts";
+import { auditRecord } from "../perform.ts";
+import { beginSignIn, finishSignIn } from "../providers/openid.ts";
+import type { OrganizationModules } from "./modules.ts";
+import { startSession } from "./sign-in.ts";
+import { noSingleSignOn } from "./single-sign-on.ts";
+
+export function leaveForProvider(
+  { singleSignOn }: OrganizationModules,
+  env: Env,
+  name: string,
+  origin: string,
+) {
+  if (singleSignOn.settings()?.name !== name) throw noSingleSignOn();
+  return beginSignIn(env, singleSignOn.provider(), origin);
+}
+
+export async function returnFromProvider(
+  organization: OrganizationModules,
+  env: Env,
+  answer: ProviderAnswer,
+): Promise<string> {
+  const { singleSignOn, database, policy, audit } = organization;
+  const provider = singleSignOn.provider();
+  const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.attempt);
+  return database.transaction(() => {
+    if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
+    const userId = singleSignOn.accountOf(identity);
+    const { token, tokenId } = startSession(organization, userId, answer.browser);
+    const principal = { organizationId: policy.record().id, userId, connectionId: tokenId };
+    audit.add(
+      auditRecord(
+        { principal, call: { action: "admin.sessions.start", requestId: answer.requestId, args: {} } },
+        "ok",
+      ),
+    );
+    return token;
+  });
+}

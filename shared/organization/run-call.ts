@@ -1,0 +1,78 @@
+// What the Organization does with a petition: admit it, and run it if this is its home.
+import type { Admission, Petition, Principal } from "../call.ts";
+import { Cursor } from "../continuation.ts";
+import { deploymentSecret, type Env } from "../env.ts";
+import { CallError, errorStatuses } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { auditRecord, perform, type Stage } from "../perform.ts";
+import { admit, authenticate, namedProjectId } from "./admission.ts";
+import type { Connection } from "./connections.ts";
+import type { OrganizationModules } from "./modules.ts";
+
+type Decision = { result: JsonObject } | { admission: Admission };
+
+export async function runCall(
+  organization: OrganizationModules,
+  env: Env,
+  petition: Petition,
+): Promise<Decision> {
+  const connection = authenticate(organization, petition.credential);
+  const { organizationId } = petition.credential;
+  const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
+  const call = { ...petition.call, projectId: namedProjectId(petition, connection) };
+  try {
+    return await admitAndRun(organization, env, connection, { ...petition, call }, principal);
+  } catch (error) {
+    if (error instanceof CallError && errorStatuses[error.failure.code] === 403) {
+      organization.audit.add(auditRecord({ call, principal }, error.failure.code));
+    }
+    throw error;
+  }
+}
+
+async function admitAndRun(
+  organization: OrganizationModules,
+  env: Env,
+  connection: Connection,
+  petition: Petition,
+  principal: Principal,
+): Promise<Decision> {
+  const { action, project, record } = admit(organization, env, connection, petition);
+  const { call, route, credential } = petition;
+  const inConsole = credential.door === "console";
+  if (project && action.home === "workspace") {
+    const { projectId, slug } = project;
+    organization.audit.expectFrom(projectId);
+    return {
+      admission: {
+        ...principal,
+        projectId,
+        projectSlug: slug,
+        workspaceBytes: record.workspaceBytes,
+        inConsole,
+      },
+    };
+  }
+
+  const scope = {
+    tool: action.name,
+    userId: principal.userId,
+    projectId: call.projectId,
+    generation: undefined,
+  };
+  const cursor = new Cursor(deploymentSecret(env), scope, call.args);
+  const context = { call, route, principal, cursor, env, organization, connection };
+  const stage: Stage = {
+    database: organization.database,
+    receipts: organization.receipts,
+    checkAgain: () =>
+      admit(organization, env, authenticate(organization, credential), { ...petition, recheck: true }),
+    auditChange: (result) => organization.audit.add(auditRecord(context, "ok", result)),
+    // The Organization holds no content, so of its reads only an admin token's are recorded.
+    auditRead: () => credential.door === "admin" && organization.audit.add(auditRecord(context, "ok")),
+  };
+  if (action.home === "organization") return { result: await perform(action, context, stage) };
+  if (action.home === "project" && project)
+    return { result: await perform(action, { ...context, project }, stage) };
+  throw new TypeError("A project's action was admitted without a project");
+}

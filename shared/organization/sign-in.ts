@@ -1,0 +1,34 @@
+// Sign-in links and console sessions. Both are connections, so they are hashed, listed and revoked like tokens.
+import { DAY } from "../limits.ts";
+import type { OrganizationModules } from "./modules.ts";
+
+export const SESSION_LIFE = 14 * DAY;
+const LINK_LIFE = DAY;
+
+export function createSignInUrl(
+  { connections, policy }: OrganizationModules,
+  origin: string,
+  userId: string,
+  createdBy: string,
+): string {
+  const link = {
+    kind: "link",
+    name: "Sign-in link",
+    userId,
+    createdBy,
+    expiresAt: Date.now() + LINK_LIFE,
+  } as const;
+  return `${origin}/console/sign-in/${connections.createToken(policy.record().id, link).token}`;
+}
+
+/** `browser` names the session in its user's list of devices. */
+export function startSession({ connections, policy }: OrganizationModules, userId: string, browser: string) {
+  const session = {
+    kind: "session",
+    name: browser,
+    userId,
+    createdBy: userId,
+    expiresAt: Date.now() + SESSION_LIFE,
+  } as const;
+  return connections.createToken(policy.record().id, session);
+}

@@ -1,0 +1,51 @@
+import { DAY } from "../limits.ts";
+import type { Database } from "./database.ts";
+import type { Timers } from "./timers.ts";
+
+export interface StoredRecord {
+  key: string;
+  value: string;
+  expiresAt: number | null;
+}
+
+/** The table of `Records`, as an object's migration creates it. */
+export const RECORDS = `
+  CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
+`;
+
+/** Texts by key, which may expire. */
+export class Records {
+  readonly #database: Database;
+  readonly #timers: Pick<Timers<"expireRecords">, "schedule">;
+
+  constructor(database: Database, timers: Pick<Timers<"expireRecords">, "schedule">) {
+    this.#database = database;
+    this.#timers = timers;
+  }
+
+  get(key: string): string | null {
+    const query = "SELECT value FROM records WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)";
+    return this.#database.find<{ value: string }>(query, key, Date.now())?.value ?? null;
+  }
+
+  put({ key, value, expiresAt }: StoredRecord): void {
+    this.#database.run("REPLACE INTO records VALUES (?, ?, ?)", key, value, expiresAt);
+    if (expiresAt !== null) this.#timers.schedule("expireRecords", Date.now() + DAY);
+  }
+
+  delete(key: string): void {
+    this.#database.run("DELETE FROM records WHERE key = ?", key);
+  }
+
+  keys(prefix: string): string[] {
+    const query = "SELECT key FROM records WHERE key >= ?1 AND key < ?1 || char(1114111)";
+    return this.#database.all<{ key: string }>(query, prefix).map(({ key }) => key);
+  }
+
+  expire(): void {
+    this.#database.run("DELETE FROM records WHERE expires_at <= ?", Date.now());
+    if (this.#database.find("SELECT 1 FROM records WHERE expires_at IS NOT NULL LIMIT 1")) {
+      this.#timers.schedule("expireRecords", Date.now() + DAY);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { findChromium } from "./chromium.ts";
+import { succeeded } from "./gateway.ts";
+
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+let browser;
+afterAll(async () => (await browser)?.close());
+
+/** A page in a browser that has no cookies yet. `options` are Playwright's, such as `viewport` or `colorScheme`. */
+export async function newPage(options) {
+  browser ??= chromium.launch({ executablePath: findChromium(), args: QUIET });
+  const context = await (await browser).newContext(options);
+  context.setDefaultTimeout(15_000);
+  onTestFinished(() => context.close());
+  return context.newPage();
+}
+
+/** A page that is signed in to the console: as the organization's owner, or as the person given. */
+export async function signedInPage(organization, person, options) {
+  const { signInUrl } = succeeded(await organization.admin("users/sign-in-link", { userId: person?.userId }));
+  const page = await newPage(options);
+  await page.goto(signInUrl);
+  return page;
+}
+
+/** Evaluating, unlike a script tag, is not stopped by the page's content security policy. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run()");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+}

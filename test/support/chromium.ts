@@ -1,0 +1,28 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+export function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  return process.env.CHROMIUM_PATH || onPath.find(existsSync);
+}
+
+/** Installs Debian's Chromium where that needs no password, as on a CI machine. Elsewhere it says what to do. */
+export function ensureChromium() {
+  if (findChromium()) return;
+  if (process.getuid?.() !== 0 || !existsSync("/usr/bin/apt-get")) {
+    throw new Error(
+      "The browser tests need Chromium. Install it (`sudo apt-get install chromium`), or set CHROMIUM_PATH.",
+    );
+  }
+  console.error("Installing Chromium…");
+  const options = {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+  };
+  execFileSync("apt-get", ["update", "--quiet"], options);
+  execFileSync("apt-get", ["install", "--yes", "--quiet", "chromium"], options);
+}
