@@ -85,6 +85,7 @@ describe("instances", () => {
       "classes and coverage",
       "class c extends d; extern function word_t f(); endclass covergroup g with function sample(x); endgroup",
     ],
+    ["an assertion that starts with a macro", "label: assume property (`CORE.state == IDLE);"],
     ["a bind", "bind other check u (.*);"],
     ["directives", "`timescale 1 ns / 1 ps\n`default_nettype none\nrun(1);"],
   ])("leave out %s", (_, body) => {
