@@ -1,0 +1,3 @@
+import { consoleHandler } from "../app.tsx";
+
+export const accountPages = consoleHandler();

@@ -1,0 +1,22 @@
+import type { Action } from "../../shared/action.ts";
+import { CallError } from "../../shared/errors.ts";
+import { accountPages } from "../console/account/index.ts";
+import { consoleHandler } from "../console/app.tsx";
+import { pageHeaders } from "../console/headers.ts";
+import { signInPages } from "../console/sign-in.tsx";
+import { assets } from "../console/stylesheet.ts";
+
+export const consoleRoutes = consoleHandler()
+  .get("/", (c) => c.redirect("/console"))
+  // The pattern also matches /console itself.
+  .use("/console/*", pageHeaders)
+  .get("/console/", (c) => c.redirect("/console"))
+  .route("/", assets)
+  .route("/", signInPages)
+  .route("/", accountPages)
+  .all("/console/*", () => {
+    throw new CallError("NOT_FOUND", "The console has no such page. Check the address.");
+  });
+
+/** The steps that pages define, for the catalog. */
+export const consoleSteps: Action[] = [];
