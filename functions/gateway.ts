@@ -5,20 +5,32 @@ import { rankProject } from "../shared/organization/search-projects.ts";
 import { downloadSteps } from "../shared/workspace/download-steps.ts";
 import { stillAllowed } from "../shared/workspace/steps.ts";
 import sessionOperations from "./admin/sessions.ts";
+import { consentPages } from "./console/consent.tsx";
 import { admin, adminOperations } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
+import { consoleRoutes, consoleSteps } from "./routes/console.ts";
 import { downloads } from "./routes/downloads.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
+import { oauth } from "./routes/oauth.ts";
 
 /** Mounts tool groups beside the other ways in, and gathers the catalog that the Durable Objects share. */
 export function createGateway(groups: ToolGroup[]) {
   const catalog = new Catalog(
     groups.flatMap((group) => group.tools),
-    [...adminOperations, ...sessionOperations, ...downloadSteps, rankProject, stillAllowed],
+    [...adminOperations, ...sessionOperations, ...consoleSteps, ...downloadSteps, rankProject, stillAllowed],
   );
   const app = edgeHandler();
   // The API's own routes come last, since they answer for every tool that does not exist.
-  for (const handler of [mcpRoutes(catalog), ...groups, downloads, admin, apiRoutes(catalog)])
+  for (const handler of [
+    mcpRoutes(catalog),
+    ...groups,
+    downloads,
+    admin,
+    oauth,
+    consentPages(catalog),
+    consoleRoutes,
+    apiRoutes(catalog),
+  ])
     app.route("/", handler);
   return { app, catalog };
 }

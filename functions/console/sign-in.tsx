@@ -1,3 +1,170 @@
+import { z } from "zod";
+import { directoryOf, organizationOf } from "../../shared/env.ts";
+import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/errors.ts";
+import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/http/edge.ts";
+import { limitPublicRate } from "../../shared/http/public-rate.ts";
+import { invoke } from "../../shared/invoke.ts";
+import { parseJson } from "../../shared/json.ts";
+import { MINUTE } from "../../shared/limits.ts";
+import { SESSION_LIFE } from "../../shared/organization/sign-in.ts";
+import { noSingleSignOn, signInNameKey } from "../../shared/organization/single-sign-on.ts";
+import { endSession, redeemLink } from "../admin/sessions.ts";
 import { consoleHandler } from "./app.tsx";
+import { Button, Field, Form, Notice } from "./components.tsx";
+import { plainPage } from "./layout.tsx";
+import { cookies, readForm, run } from "./session.ts";
+
+const SIGN_IN = "/console/sign-in";
 
 export const signInPages = consoleHandler();
+
+signInPages.get(SIGN_IN, (c) => signInPage(c));
+
+signInPages.post(SIGN_IN, (c) =>
+  attempt(c, async () => {
+    const link = (await readForm(c)).get("link") ?? "";
+    return redeem(c, /bondpad_[\w-]+/.exec(link)?.[0]);
+  }),
+);
+
+signInPages.post(`${SIGN_IN}/provider`, (c) =>
+  attempt(c, async () => {
+    const name = ((await readForm(c)).get("name") ?? "").trim().toLowerCase().slice(0, 100);
+    const organizationId = await directoryOf(c.env).getRecord(signInNameKey(name));
+    if (!organizationId) throw noSingleSignOn();
+    const { url, attempt: secrets } = unwrap(
+      await organizationOf(c.env, organizationId).leaveForProvider(name, originOf(c), requestIdOf(c)),
+    );
+    cookies.set(c, "attempt", JSON.stringify({ organizationId, ...secrets }), 10 * MINUTE);
+    // A redirect would be held to the form's `form-action` policy, which cannot know the provider.
+    c.header("refresh", `0; url=${url}`);
+    return plainPage(
+      c,
+      "Signing in",
+      <p>
+        <a href={url}>Continue to your identity provider</a>
+      </p>,
+    );
+  }),
+);
+
+const storedAttempt = z.object({
+  organizationId: z.guid(),
+  state: z.string(),
+  nonce: z.string(),
+  verifier: z.string(),
+});
+
+signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
+  attempt(c, async () => {
+    const stored = storedAttempt.safeParse(
+      parseJson(cookies.take(c, "attempt") ?? "null", "The sign-in cookie"),
+    ).data;
+    if (!stored)
+      throw new CallError(
+        "UNAUTHENTICATED",
+        "This sign-in took too long, or began in another browser. Start again.",
+      );
+    const { organizationId, ...secrets } = stored;
+    const answer = {
+      query: new URL(c.req.url).search,
+      attempt: secrets,
+      browser: browserOf(c),
+      origin: originOf(c),
+      requestId: requestIdOf(c),
+    };
+    return enter(c, unwrap(await organizationOf(c.env, organizationId).returnFromProvider(answer)));
+  }),
+);
+
+signInPages.get(`${SIGN_IN}/:token`, (c) => {
+  // A link that its owner opened directly is used at once. A chat's preview or another site must not use it up.
+  const openedByHand =
+    c.req.method === "GET" && c.req.header("sec-fetch-site") === "none" && !c.req.header("sec-purpose");
+  if (openedByHand) return attempt(c, () => redeem(c, c.req.param("token")));
+  return plainPage(
+    c,
+    "Sign in",
+    <Form c={c} action={SIGN_IN}>
+      <p>
+        This link signs you in to Bondpad, once. Go on only if you asked for it, or your administrator sent
+        it.
+      </p>
+      <input type="hidden" name="link" value={c.req.param("token")} />
+      <Button variant="primary">Sign in</Button>
+    </Form>,
+  );
+});
+
+signInPages.post("/console/sign-out", async (c) => {
+  await readForm(c);
+  await run(c, endSession);
+  cookies.take(c, "session");
+  return c.redirect(SIGN_IN, 303);
+});
+
+/** A failed attempt shows the sign-in page again, with its cause. */
+async function attempt(c: EdgeContext, signIn: () => Promise<Response>): Promise<Response> {
+  await limitPublicRate(c, "sign-in");
+  const outcome = await settle(requestIdOf(c), signIn);
+  return outcome.error ? signInPage(c, outcome.error) : outcome.value;
+}
+
+async function redeem(c: EdgeContext, link: string | undefined): Promise<Response> {
+  const outcome = await settle(requestIdOf(c), async () =>
+    redeemLink.output.parse(
+      unwrap(await invoke(callerWith(c, link, "sign-in"), redeemLink, { browser: browserOf(c) })),
+    ),
+  );
+  if (outcome.error && errorStatuses[outcome.error.code] === 401) {
+    throw new CallError(
+      "UNAUTHENTICATED",
+      "This link was already used, has expired or is not whole. Ask an administrator for a new one.",
+    );
+  }
+  return enter(c, unwrap(outcome).token);
+}
+
+function enter(c: EdgeContext, sessionToken: string): Response {
+  cookies.set(c, "session", sessionToken, SESSION_LIFE);
+  const next = cookies.take(c, "next") ?? "";
+  return c.redirect(/^\/(?:console|oauth)\//.test(next) ? next : "/console", 303);
+}
+
+/** Names a session in the list of devices. Browsers claim each other's names, so the order matters. */
+function browserOf(c: EdgeContext): string {
+  const agent = c.req.header("user-agent") ?? "";
+  const browser = ["Firefox", "Edg", "Chrome", "Safari"]
+    .find((name) => agent.includes(name))
+    ?.replace("Edg", "Edge");
+  const system = ["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"].find((name) =>
+    agent.includes(name),
+  );
+  return [browser ?? "A browser", system].filter(Boolean).join(" on ");
+}
+
+function signInPage(c: EdgeContext, failure?: Failure) {
+  return plainPage(
+    c,
+    "Sign in",
+    <>
+      {failure && <Notice tone="danger">{failure.message}</Notice>}
+      <Form c={c} action={SIGN_IN}>
+        <Field
+          label="Sign-in link"
+          name="link"
+          required
+          autocomplete="off"
+          hint="An administrator can send you one. A server that you run prints one when it starts."
+        />
+        <Button variant="primary">Sign in with the link</Button>
+      </Form>
+      <p class="muted">Or, if your organization has an identity provider:</p>
+      <Form c={c} action={`${SIGN_IN}/provider`}>
+        <Field label="Organization" name="name" required autocapitalize="none" hint="Its sign-in name." />
+        <Button variant="plain">Continue with single sign-on</Button>
+      </Form>
+    </>,
+    failure && errorStatuses[failure.code],
+  );
+}

@@ -12,6 +12,7 @@ import {
   reply,
   requestIdOf,
 } from "../../shared/http/edge.ts";
+import { limitPublicRate } from "../../shared/http/public-rate.ts";
 import { publishedSchema } from "../../shared/json-schema.ts";
 import { clip, nearestName } from "../../shared/text.ts";
 import { sameSecret } from "../../shared/tokens.ts";
@@ -39,6 +40,7 @@ for (const operation of operatorOperations) {
   admin.all(`/admin/${operation.path}`, async (c) => {
     if (c.req.method !== "POST") methodNotAllowed("POST");
     const request = { origin: checkedOrigin(c), requestId: requestIdOf(c) };
+    await limitPublicRate(c, "operator");
     if (!sameSecret(bearerOf(c) ?? "", deploymentSecret(c.env))) {
       throw new CallError(
         "UNAUTHENTICATED",

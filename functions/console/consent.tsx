@@ -1,0 +1,172 @@
+// OAuth's authorization endpoint: a person decides which tools an app gets.
+import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
+import type { Catalog } from "../../shared/catalog.ts";
+import { type EdgeContext, originOf } from "../../shared/http/edge.ts";
+import { limitPublicRate } from "../../shared/http/public-rate.ts";
+import { type ConsentRequest, readConsentRequest } from "../../shared/oauth/consent.ts";
+import { OAUTH_ROUTES } from "../../shared/oauth/server.ts";
+import { type Scope, SCOPES } from "../../shared/scopes.ts";
+import type { Tool } from "../../shared/tool.ts";
+import { consentChoices, grantConsent } from "../admin/sessions.ts";
+import { getIdentity } from "../tools/browse.ts";
+import { consoleHandler } from "./app.tsx";
+import { Button, Form, Notice, Select } from "./components.tsx";
+import { pageHeaders, setContentPolicy } from "./headers.ts";
+import { plainPage } from "./layout.tsx";
+import { readForm, run } from "./session.ts";
+
+/** Running code and each use of AI start unticked, so that each is a choice of its own. */
+const SCOPE_CHOICES: Record<Scope, { title: string; ticked: boolean }> = {
+  "cloud.read": { title: "Read your projects", ticked: true },
+  "cloud.write": { title: "Change your projects", ticked: true },
+  "cloud.execute": { title: "Run jobs and commands", ticked: false },
+  "cloud.ai.read": { title: "See your AI connections", ticked: false },
+  "cloud.ai.infer": { title: "Use your AI keys, which may cost money", ticked: false },
+  "cloud.ai.credentials.write": { title: "Set up and remove your AI keys", ticked: false },
+};
+
+export function consentPages(catalog: Catalog) {
+  return consoleHandler().on(["GET", "POST"], OAUTH_ROUTES.authorize, pageHeaders, async (c) => {
+    await limitPublicRate(c, "authorize");
+    const form = c.req.method === "POST" ? await readForm(c) : undefined;
+    try {
+      return await decide(
+        c,
+        catalog,
+        await readConsentRequest(c.env, originOf(c), new URL(c.req.url).search),
+        form,
+      );
+    } catch (error) {
+      if (error instanceof AuthorizationError && error.redirectTo) return c.redirect(error.redirectTo, 303);
+      throw error;
+    }
+  });
+}
+
+async function decide(
+  c: EdgeContext,
+  catalog: Catalog,
+  consent: ConsentRequest,
+  form: URLSearchParams | undefined,
+) {
+  const [identity, choices] = await Promise.all([run(c, getIdentity), run(c, consentChoices)]);
+  const offered = catalog.named(choices.tools).filter(consent.asksFor);
+  if (form && form.get("decision") !== "allow")
+    return c.redirect(authorizationErrorRedirect(consent.request, "access_denied"), 303);
+
+  const chosen = offered.filter(
+    (tool) => form?.has("tool", tool.name) && tool.scopes.every((scope) => form.has("scope", scope)),
+  );
+  if (form && chosen.length > 0) {
+    const { clientName, redirectHost } = consent.client;
+    const name = `${clientName} (${redirectHost.slice(0, 100) || "an app"})`;
+    const { tokenId, scopes } = await run(c, grantConsent, {
+      name,
+      tools: chosen.map((tool) => tool.name),
+      projectId: form.get("projectId"),
+    });
+    return c.redirect(await consent.complete(identity.organization.id, tokenId, scopes), 303);
+  }
+
+  setContentPolicy(c, policySource(consent.request.redirectUri));
+  const { pathname, search } = new URL(c.req.url);
+  const projects = choices.projects.map(({ projectId, name, slug }) => ({
+    value: projectId,
+    label: `Only ${name} (${slug})`,
+  }));
+  return plainPage(
+    c,
+    `Connect ${consent.client.clientName}`,
+    <Form c={c} action={pathname + search}>
+      <Introduction consent={consent} email={identity.user.email} organization={identity.organization.name} />
+      {form && (
+        <Notice tone="danger">Tick at least one tool and the heading above it, or deny the request.</Notice>
+      )}
+      {offered.length === 0 && (
+        <Notice tone="danger">Your organization allows none of the tools that this app asks for.</Notice>
+      )}
+      <Select
+        label="Projects"
+        name="projectId"
+        value={form?.get("projectId") ?? consent.projectId}
+        options={[{ value: "", label: "All that I can use" }, ...projects]}
+      />
+      {SCOPES.map((scope) => (
+        <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} />
+      ))}
+      <p class="muted">
+        The app never gets more than your own role allows, nor anything of a project under NDA protection. You
+        can end its access under Devices.
+      </p>
+      <div class="actions">
+        <Button variant="primary" name="decision" value="allow">
+          Allow
+        </Button>
+        <Button variant="plain" name="decision" value="deny">
+          Deny
+        </Button>
+      </div>
+    </Form>,
+    form && 400,
+  );
+}
+
+/** The browser follows the form's redirect only to where the page's policy allows. Not every host can be named there. */
+function policySource(redirectUri: string): string {
+  const { origin, protocol } = new URL(redirectUri);
+  return /^https?:\/\/[a-z0-9.-]+(?::\d+)?$/.test(origin) ? origin : protocol;
+}
+
+function Introduction({
+  consent: { client },
+  email,
+  organization,
+}: {
+  consent: ConsentRequest;
+  email: string;
+  organization: string;
+}) {
+  return (
+    <>
+      <p>
+        <strong>{client.clientName}</strong> asks to work as <strong>{email}</strong> in {organization}.{" "}
+        {client.clientDomain ? (
+          <>
+            It is published by <strong>{client.clientDomain}</strong>.
+          </>
+        ) : (
+          "The app chose that name itself, and nobody has verified it."
+        )}
+      </p>
+      <p>
+        Access will be sent to <code>{client.redirectUri}</code>
+      </p>
+      {(client.redirectIsLoopback || !client.redirectUri.startsWith("https:")) && (
+        <Notice tone="warning">
+          That is a program on this device. Allow it only if you just began connecting from it.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function ScopeChoice({ scope, tools }: { scope: Scope; tools: Tool[] }) {
+  if (tools.length === 0) return null;
+  const { title, ticked } = SCOPE_CHOICES[scope];
+  return (
+    <fieldset class="choices">
+      <legend>
+        <label>
+          <input type="checkbox" name="scope" value={scope} checked={ticked} /> <strong>{title}</strong>{" "}
+          <code>{scope}</code>
+        </label>
+      </legend>
+      {tools.map((tool) => (
+        <label>
+          <input type="checkbox" name="tool" value={tool.name} checked /> <strong>{tool.title}</strong>{" "}
+          <code>{tool.name}</code>
+        </label>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,108 @@
+// OAuth's routes for programs. The one for people, the consent page, is part of the console.
+import { cors } from "hono/cors";
+import { organizationOf } from "../../shared/env.ts";
+import { CallError, errorStatuses } from "../../shared/errors.ts";
+import { sha256 } from "../../shared/hash.ts";
+import { readBody } from "../../shared/http/body.ts";
+import {
+  type EdgeContext,
+  edgeHandler,
+  originOf,
+  replyHeaders,
+  requireKnownHost,
+} from "../../shared/http/edge.ts";
+import { limitPublicRate } from "../../shared/http/public-rate.ts";
+import { KiB } from "../../shared/limits.ts";
+import { readOAuthToken } from "../../shared/oauth/keys.ts";
+import { authorizationServer, OAUTH_ROUTES } from "../../shared/oauth/server.ts";
+import { CodeAlreadyUsed, OAuthStore } from "../../shared/oauth/store.ts";
+import { PROFILE_ROUTES } from "../../shared/profiles.ts";
+import { knownScopes, SCOPES } from "../../shared/scopes.ts";
+import { decode } from "../../shared/text.ts";
+
+const MAX_BODY = 32 * KiB;
+const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
+
+export const oauth = edgeHandler();
+
+for (const route of [...Object.values(PROFILE_ROUTES), ""]) {
+  oauth.on(["GET", "OPTIONS"], RESOURCE_METADATA + route, cors(), (c) => {
+    requireKnownHost(c);
+    const origin = originOf(c);
+    return c.json({
+      // A client compares this with the exact URL that it was given, query included.
+      resource: origin + (route || PROFILE_ROUTES.full) + new URL(c.req.url).search,
+      resource_name: "Bondpad",
+      authorization_servers: [origin],
+      scopes_supported: SCOPES,
+      bearer_methods_supported: ["header"],
+    });
+  });
+}
+
+oauth.all("/.well-known/oauth-authorization-server", (c) => withOAuthErrors(c, () => delegate(c)));
+
+oauth.all(OAUTH_ROUTES.register, (c) =>
+  withOAuthErrors(c, async () => {
+    await limitPublicRate(c, "register");
+    return delegate(c, { body: await readBody(c.req.raw, MAX_BODY) });
+  }),
+);
+
+oauth.all(OAUTH_ROUTES.token, (c) =>
+  withOAuthErrors(c, async () => {
+    await limitPublicRate(c, "token");
+    const form = new URLSearchParams(decode(await readBody(c.req.raw, MAX_BODY)));
+    const scopes = knownScopes(form.get("scope")?.split(" ") ?? []);
+    if (scopes.length > 0) form.set("scope", scopes.join(" "));
+
+    const refusals: string[] = [];
+    const exchangesCode = form.get("grant_type") === "authorization_code";
+    const response = await delegate(c, {
+      body: form.toString(),
+      exchangesCode,
+      onRefusal: (reason) => refusals.push(reason),
+    });
+    if (refusals.includes("refresh_token_mismatch"))
+      await revokeIfReplayed(c, form.get("refresh_token") ?? "");
+    return response;
+  }),
+);
+
+/** The library only refuses a refresh token that was rotated away. Its grant must end too. */
+async function revokeIfReplayed(c: EdgeContext, refreshToken: string): Promise<void> {
+  const hash = sha256(refreshToken);
+  const issued = readOAuthToken(refreshToken, hash);
+  if (issued) await organizationOf(c.env, issued.organizationId).revokeIfReplayed(hash);
+}
+
+interface Delegation {
+  body?: string | Uint8Array;
+  exchangesCode?: boolean;
+  onRefusal?: (reason: string) => void;
+}
+
+/** The library expects its issuer's URLs, which behind a proxy are not the request's. */
+function delegate(c: EdgeContext, { body, exchangesCode, onRefusal }: Delegation = {}): Promise<Response> {
+  const headers = new Headers(c.req.raw.headers);
+  headers.delete("content-length");
+  const { method, path } = c.req;
+  const request = new Request(originOf(c) + path, { method, headers, ...(method === "POST" && { body }) });
+  const env = { OAUTH_KV: new OAuthStore(c.env, { exchangesCode }) };
+  return authorizationServer(originOf(c), onRefusal).fetch(request, env, c.executionCtx);
+}
+
+/** OAuth clients read `error` as a string, so Bondpad's own refusals take that form here. */
+async function withOAuthErrors(c: EdgeContext, serve: () => Promise<Response>): Promise<Response> {
+  try {
+    requireKnownHost(c);
+    return await serve();
+  } catch (error) {
+    if (error instanceof CodeAlreadyUsed)
+      return c.json({ error: "invalid_grant", error_description: "Authorization code already used" }, 400);
+    if (!(error instanceof CallError)) throw error;
+    const status = errorStatuses[error.failure.code];
+    const name = status === 429 || status === 503 ? "temporarily_unavailable" : "invalid_request";
+    return c.json({ error: name, error_description: error.message }, status, replyHeaders(c, error.failure));
+  }
+}
