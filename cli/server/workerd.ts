@@ -2,6 +2,8 @@ import { dirname } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { outboundNetwork } from "./outbound.ts";
 
+const COMPATIBILITY_DATE = "2026-12-01";
+
 export interface WorkerdOptions {
   /** The bundled Worker's main module. */
   script: string;
@@ -19,20 +21,31 @@ export interface Workerd {
 
 /** Runs the Worker on workerd with the bindings of `wrangler.toml`. */
 export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
+  const gateway = {
+    name: "bondpad",
+    modules: [{ type: "ESModule" as const, path: options.script }],
+    modulesRoot: dirname(options.script),
+    compatibilityDate: COMPATIBILITY_DATE,
+    compatibilityFlags: ["nodejs_compat", "global_fetch_strictly_public"],
+    durableObjects: {
+      ORGANIZATION: { className: "Organization", useSQLite: true },
+      WORKSPACE: { className: "Workspace", useSQLite: true },
+      DIRECTORY: { className: "Directory", useSQLite: true },
+    },
+    bindings: options.variables,
+    outboundService: "outbound",
+  };
+  // Miniflare's own network reaches this machine too, and it takes a narrower one only as a binding.
+  const outbound = {
+    name: "outbound",
+    modules: true,
+    script: 'export default { fetch: (request, env) => env.NETWORK.fetch(request, { redirect: "manual" }) };',
+    compatibilityDate: COMPATIBILITY_DATE,
+    serviceBindings: { NETWORK: { network: await outboundNetwork(options.variables.BONDPAD_ALLOWED_HOSTS) } },
+  };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      name: "bondpad",
-      modules: [{ type: "ESModule", path: options.script }],
-      modulesRoot: dirname(options.script),
-      compatibilityDate: "2026-12-01",
-      compatibilityFlags: ["nodejs_compat", "global_fetch_strictly_public"],
-      durableObjects: {
-        ORGANIZATION: { className: "Organization", useSQLite: true },
-        DIRECTORY: { className: "Directory", useSQLite: true },
-        WORKSPACE: { className: "Workspace", useSQLite: true },
-      },
-      bindings: options.variables,
-      outboundService: { network: await outboundNetwork(options.variables.BONDPAD_ALLOWED_HOSTS) },
+      workers: [gateway, outbound],
       resourcePersistencePath: options.stateFolder,
       // Miniflare trusts headers that a caller can forge, so its port must never leave this machine.
       host: "127.0.0.1",
