@@ -10,7 +10,7 @@ const keyOf = (env: Env) =>
 export function encrypt(env: Env, place: string, secret: string): string {
   const nonce = randomBytes(12);
   const cipher = createCipheriv("aes-256-gcm", keyOf(env), nonce).setAAD(Buffer.from(place));
-  const body = Buffer.concat([cipher.update(secret), cipher.final()]);
+  const body = Buffer.concat([cipher.update(Buffer.from(secret)), cipher.final()]);
   return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
 }
 

@@ -38,6 +38,7 @@ export function authorizationServer(origin: string, onRefusal?: (reason: string)
     accessTokenTTL: HOUR / SECOND,
     refreshTokenTTL: (30 * DAY) / SECOND,
     refreshTokenIdleTTL: (30 * DAY) / SECOND,
-    onError: ({ internal }) => onRefusal?.(internal.reason),
+    // The library would take anything returned here for a response.
+    onError: ({ internal }) => void onRefusal?.(internal.reason),
   });
 }

@@ -3,7 +3,8 @@ import { describe, expect, inject, test } from "vitest";
 import { SCOPES } from "../../shared/scopes.ts";
 import { connection, newOrganization, newProject, ownGateway, post, succeeded } from "../support/gateway.ts";
 import { rpc } from "../support/mcp.ts";
-import { listen, newApp } from "./helpers.ts";
+import { newApp } from "./app.ts";
+import { listen } from "./helpers.ts";
 
 const origin = String(inject("origin"));
 const getJson = async (url) => (await fetch(url)).json();

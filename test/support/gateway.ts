@@ -2,7 +2,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import { inject, onTestFinished } from "vitest";
 import { groups } from "../../functions/groups.ts";
+import { connection, post, succeeded } from "./http.ts";
 import { launch, SECRET } from "./launch.ts";
+
+export { connection, post, succeeded };
 
 export const tools = groups.flatMap((group) => group.tools);
 export const sha256 = (data) => createHash("sha256").update(data).digest("hex");
@@ -16,32 +19,8 @@ export async function ownGateway(variables, stateFolder) {
   return { ...gateway, stop };
 }
 
-/** The reply's JSON, whether it is a result or `{ error }`. */
-export async function post(url, token, body = {}, headers = {}) {
-  const response = await fetch(url, {
-    method: "POST",
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/json", ...headers },
-    body: typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body),
-  });
-  return Object.defineProperty(await response.json(), "response", { value: response });
-}
-
-export function succeeded(reply) {
-  if (reply.error) throw new Error(`${reply.error.code}: ${reply.error.message}`);
-  return reply;
-}
-
 async function sql(origin, object, name, query) {
   return succeeded(await post(`${origin}/test/sql`, "", { object, name, query }));
-}
-
-export function connection(origin, token) {
-  return {
-    origin,
-    token,
-    call: (tool, args, headers) => post(`${origin}/api/${tool.replaceAll(".", "/")}`, token, args, headers),
-    get: (path, init) => fetch(origin + path, { headers: { authorization: `Bearer ${token}` }, ...init }),
-  };
 }
 
 export async function newOrganization(origin = String(inject("origin"))) {

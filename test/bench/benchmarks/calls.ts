@@ -3,26 +3,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { bundleWorker } from "../../../scripts/bundle-worker.ts";
 import { startGateway, startWorker } from "../support/gateway.ts";
-import { mcpReply, mcpRequest, VERSIONS } from "../support/mcp.ts";
-import { compare, throughput } from "../support/measure.ts";
+import { race, side, VERSIONS } from "../support/mcp.ts";
 import { rtlText } from "../support/rtl.ts";
-
-/** Checks one reply in full. Under load each must equal it, which costs the client next to nothing. */
-async function side(server, ...message) {
-  const request = mcpRequest(server, ...message);
-  // A first reply may be made another way than its repeats.
-  await mcpReply(server.origin, request);
-  const { body, result } = await mcpReply(server.origin, request);
-  const check = (reply) => reply.equals(body) || assert.fail(`Unexpected reply: ${reply.toString()}`);
-  const sample = () =>
-    throughput({ origin: server.origin, request, check }, { connections: 8, duration: 500 });
-  return { result, bytes: body.length, sample };
-}
-
-async function race(ours, theirs) {
-  const sides = { measured: ours.sample, against: theirs.sample };
-  return { unit: "/s", ...(await compare(sides, { warmUps: 4, rounds: 11 })) };
-}
 
 const describeList = ({ result, bytes }) => `${result.tools.length} tools in ${Math.round(bytes / 1024)} KiB`;
 

@@ -48,7 +48,8 @@ export async function startGateway(scratch) {
     return place;
   }
 
-  return { ...worker, token, headers: { authorization: `Bearer ${token}` }, call, newProject };
+  const admin = (path, body) => post(`/admin/${path}`, adminToken, body);
+  return { ...worker, admin, token, headers: { authorization: `Bearer ${token}` }, call, newProject };
 }
 
 const apiPath = (tool) => `/api/${tool.replaceAll(".", "/")}`;

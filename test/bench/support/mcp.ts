@@ -1,4 +1,5 @@
 import { Connection, postRequest } from "./connection.ts";
+import { compare, throughput } from "./measure.ts";
 
 export const VERSIONS = ["2025-11-25", "2026-07-28"];
 
@@ -33,4 +34,21 @@ export async function mcpReply(origin, request) {
   const { result } = JSON.parse(/^data: (.+)$/m.exec(text)?.[1] ?? text);
   if (!result || result.isError) throw new Error(text);
   return { body, result };
+}
+
+/** Checks one reply in full. Under load each must equal it, which costs the client next to nothing. */
+export async function side(server, ...message) {
+  const request = mcpRequest(server, ...message);
+  // A first reply may be made another way than its repeats.
+  await mcpReply(server.origin, request);
+  const { body, result } = await mcpReply(server.origin, request);
+  const check = (reply) => reply.equals(body) || assert.fail(`Unexpected reply: ${reply.toString()}`);
+  const sample = () =>
+    throughput({ origin: server.origin, request, check }, { connections: 8, duration: 500 });
+  return { result, bytes: body.length, sample };
+}
+
+export async function race(ours, theirs) {
+  const sides = { measured: ours.sample, against: theirs.sample };
+  return { unit: "/s", ...(await compare(sides, { warmUps: 4, rounds: 11 })) };
 }
