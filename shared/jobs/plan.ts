@@ -1,0 +1,81 @@
+// What a job is told and what it reports, as the gateway and the runner both see it.
+import { z } from "zod";
+
+export const OPERATIONS = ["analyze", "synthesize", "simulate"] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+export const ENGINES = ["slang", "yosys", "icarus", "verilator"] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+/** The engines that can do each operation, in the order in which they are offered. */
+export const ENGINES_FOR: Record<Operation, EngineName[]> = {
+  analyze: ["slang", "verilator"],
+  synthesize: ["yosys"],
+  simulate: ["icarus", "verilator"],
+};
+
+export const MAX_DIAGNOSTICS = 500;
+export const MAX_MESSAGE_LENGTH = 1000;
+export const MAX_ARTIFACT_BYTES = 8 * 1024 * 1024;
+
+export const jobDiagnostic = z.object({
+  severity: z.enum(["error", "warning", "info"]),
+  code: z.string().max(100),
+  /** The engine's message alone, without the source line that it may quote. */
+  message: z.string().max(MAX_MESSAGE_LENGTH),
+  /** A path in the project, or null for the design as a whole. */
+  path: z.string().max(1024).nullable(),
+  line: z.int().nullable(),
+  column: z.int().nullable(),
+});
+export type JobDiagnostic = z.output<typeof jobDiagnostic>;
+
+/** The design that an engine is to read. Every path is the project's own. */
+export const design = z.object({
+  top: z.string(),
+  /** In the order in which they must be compiled. */
+  sources: z.array(z.string()),
+  includeDirs: z.array(z.string()),
+  defines: z.record(z.string(), z.string()),
+  parameters: z.record(z.string(), z.string()),
+  plusargs: z.array(z.string()),
+  /** Source text that declares the vendor cells of `rtl.blackboxes`, or the empty text. */
+  stubs: z.string(),
+  /** The modules that `top` may reach, so that an engine can name those that it did not elaborate. */
+  modules: z.array(z.string()),
+  /** Whether the sources call `$dumpvars` themselves. */
+  dumpsWaveform: z.boolean(),
+  passPattern: z.string().optional(),
+  failPattern: z.string().optional(),
+});
+export type Design = z.output<typeof design>;
+
+export const jobPlan = design.extend({
+  operation: z.enum(OPERATIONS),
+  engine: z.enum(ENGINES),
+  timeoutSeconds: z.int(),
+});
+export type JobPlan = z.output<typeof jobPlan>;
+
+export const verdict = z.object({
+  /** False when the engine itself broke down or ran out of time, and so gave no verdict on the design. */
+  completed: z.boolean(),
+  passed: z.boolean().nullable(),
+  summary: z.string().max(2000),
+  /** Most important first. */
+  diagnostics: z.array(jobDiagnostic).max(MAX_DIAGNOSTICS),
+  /** Of `analyze`: the modules that these parameters left out, whose errors go unseen. */
+  notElaborated: z.array(z.string().max(257)).max(50).optional(),
+  /** Of `synthesize`. `latches` names the first signals that got one. */
+  statistics: z
+    .object({
+      cells: z.int(),
+      flipFlops: z.int(),
+      latches: z.int(),
+      latchSignals: z.array(z.string().max(200)).max(20),
+    })
+    .optional(),
+  /** Of `simulate`. */
+  logEnd: z.string().max(4000).optional(),
+});
+export type Verdict = z.output<typeof verdict>;
