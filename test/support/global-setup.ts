@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { installMissingTools } from "../../cli/runner/native/tools.ts";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { ensureChromium } from "./chromium.ts";
 import { launch } from "./launch.ts";
@@ -8,6 +9,7 @@ import { launch } from "./launch.ts";
 /** One gateway serves most tests. Each test makes its own organization in it. */
 export default async function setup({ provide }) {
   ensureChromium();
+  installMissingTools();
   const scratch = mkdtempSync(join(tmpdir(), "bondpad-test-"));
   bundleWorker("test/support/worker.ts", join(scratch, "bundle"));
   const gateway = await launch(scratch);

@@ -1,0 +1,93 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import * as z from "zod/mini";
+import { SECOND } from "../../shared/limits.ts";
+import { findServer } from "../client/find-server.ts";
+import { errorMessage } from "../errors.ts";
+import {
+  findProgram,
+  findSandbox,
+  findTools,
+  installMissingTools,
+  missingTool,
+  TOOLS,
+  type Tools,
+} from "../runner/native/tools.ts";
+import { type OutputOptions, print, printable, printJson, table } from "../terminal.ts";
+
+interface Check {
+  name: string;
+  ok: boolean;
+  /** What was found, or how to get what was not. */
+  detail: string;
+}
+
+const PATIENCE = 5 * SECOND;
+const health = z.object({ status: z.literal("ok"), version: z.string() });
+
+/** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
+export async function doctor(options: OutputOptions & { install?: boolean }): Promise<void> {
+  if (options.install) installMissingTools();
+  const tools = findTools();
+  const checks = await Promise.all([
+    Promise.resolve({ name: "Node", ok: true, detail: `${process.versions.node} (${process.execPath})` }),
+    checkSandbox(tools),
+    ...(["icarus", "verilator", "compiler", "make"] as const).map((name) =>
+      checkProgram(
+        TOOLS[name].what,
+        tools[name],
+        missingTool(name).advice,
+        name === "icarus" ? "-V" : "--version",
+      ),
+    ),
+    checkProgram("Git", findProgram("git"), "Run `sudo apt-get install git`."),
+    checkServer(),
+  ]);
+  if (options.json) return printJson({ checks });
+  print(table(checks.map(({ name, ok, detail }) => [ok ? "ok" : "missing", name, printable(detail)])));
+  print(
+    "\nanalyze and synthesize need only Node. simulate needs the sandbox, and Icarus Verilog or Verilator.",
+  );
+}
+
+async function checkSandbox(tools: Tools): Promise<Check> {
+  const name = "Sandbox (bubblewrap)";
+  const sandbox = await findSandbox(tools);
+  if ("advice" in sandbox) return { name, ok: false, detail: sandbox.advice };
+  const check = await checkProgram(name, sandbox.program, missingTool("bwrap").advice);
+  if (process.getuid?.() !== 0 || sandbox.dropsRoot) return check;
+  return {
+    ...check,
+    detail: `${check.detail}. As root here, it cannot limit a job's processes: use another user.`,
+  };
+}
+
+async function checkProgram(name: string, path: string | undefined, advice: string, flag = "--version") {
+  if (!path) return { name, ok: false, detail: advice };
+  try {
+    const { stdout } = await promisify(execFile)(path, [flag], { timeout: PATIENCE });
+    return { name, ok: true, detail: `${/\d+(?:\.\d+)+/.exec(stdout)?.[0] ?? "found"} (${path})` };
+  } catch {
+    return { name, ok: false, detail: `${path} does not run. Remove it. ${advice}` };
+  }
+}
+
+async function checkServer(): Promise<Check> {
+  const name = "Server";
+  let url: string;
+  try {
+    ({ url } = findServer());
+  } catch (error) {
+    return { name, ok: false, detail: errorMessage(error) };
+  }
+  try {
+    const reply = await fetch(`${url}/api/health`, { signal: AbortSignal.timeout(PATIENCE) });
+    return { name, ok: true, detail: `${health.parse(await reply.json()).version} (${url})` };
+  } catch {
+    return {
+      name,
+      ok: false,
+      detail: `Bondpad does not answer at ${url}. Start it, or correct BONDPAD_URL.`,
+    };
+  }
+}

@@ -1,0 +1,33 @@
+import { RE2JS, RE2JSException } from "re2js";
+import type { JobPlan } from "../../../shared/jobs/plan.ts";
+import { clip } from "../../../shared/text.ts";
+
+const IDENTIFIER = /^[A-Za-z_][\w$]*$/;
+const CONTROL = /\p{Cc}/u;
+
+/** Why a plan's text cannot be given to a tool, which would read it as more than a name or a value. */
+export function refusal(plan: JobPlan): string | undefined {
+  if (!IDENTIFIER.test(plan.top)) return `The top ${quote(plan.top)} is not a plain Verilog identifier.`;
+  for (const [kind, values] of Object.entries({ define: plan.defines, parameter: plan.parameters })) {
+    for (const [name, value] of Object.entries(values)) {
+      if (!IDENTIFIER.test(name)) return `The ${kind} ${quote(name)} is not a plain Verilog identifier.`;
+      if (CONTROL.test(value)) return `The value of the ${kind} ${quote(name)} holds a control character.`;
+    }
+  }
+  for (const plusarg of plan.plusargs) {
+    if (CONTROL.test(plusarg)) return `The plusarg ${quote(plusarg)} holds a control character.`;
+    if (/^\+?verilator\+/.test(plusarg))
+      return `The plusarg ${quote(plusarg)} is an option of the simulator.`;
+  }
+  for (const setting of ["passPattern", "failPattern"] as const) {
+    try {
+      RE2JS.compile(plan[setting] ?? "");
+    } catch (error) {
+      if (!(error instanceof RE2JSException)) throw error;
+      return `rtl.${setting} is not an RE2 pattern.`;
+    }
+  }
+  return undefined;
+}
+
+const quote = (text: string) => JSON.stringify(clip(text));

@@ -1,0 +1,82 @@
+// What a sandbox can see, as a command line for bubblewrap.
+import { execFile } from "node:child_process";
+import { randomInt } from "node:crypto";
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { MiB, SECOND } from "../../../shared/limits.ts";
+
+export interface Bubblewrap {
+  program: string;
+  /** Whether jobs run as a user of their own. The kernel does not limit the processes of root. */
+  dropsRoot: boolean;
+}
+
+/** The sandbox's one writable folder. It is held in memory, so it ends with the sandbox. */
+export const JOB_FOLDER = "/job";
+export const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+/** A prefix is never shown whole: `~/.local` holds programs, and the data folder too. */
+const TOOL_FOLDERS = /^(s?bin|lib(32|64|exec)?|include|[\w-]+-linux-gnu)$/;
+const SYSTEM_FILES = ["/usr/share", "/etc/alternatives", "/etc/ld.so.cache"];
+
+/** The command that runs what follows it in a new sandbox, which can also use these programs. */
+export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[], diskBytes: number) {
+  const prefixes = new Set(["/", "/usr", "/usr/local", ...tools.map((tool) => dirname(dirname(tool)))]);
+  const user = String(randomInt(2 ** 30, 2 ** 31 - 1));
+  return [
+    [program, "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"],
+    dropsRoot
+      ? ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+      : ["--unshare-user", "--disable-userns"],
+    ...[...prefixes].map(showPrefix),
+    ...SYSTEM_FILES.map(show),
+    ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"],
+    ["--perms", "0777", "--size", String(diskBytes), "--tmpfs", JOB_FOLDER, "--chdir", JOB_FOLDER],
+    // A tool that lives under /tmp has made that folder already.
+    [...prefixes].some((prefix) => `${prefix}/`.startsWith("/tmp/")) ? [] : ["--symlink", JOB_FOLDER, "/tmp"],
+    ["--remount-ro", "/", "--"],
+    dropsRoot ? ["setpriv", "--reuid", user, "--regid", user, "--clear-groups", "--inh-caps=-all"] : [],
+  ].flat();
+}
+
+/** How this bubblewrap can make a sandbox here, or its complaint. */
+export async function probe(program: string): Promise<Bubblewrap | { problem: string }> {
+  let problem = "";
+  for (const dropsRoot of process.getuid?.() === 0 ? [true, false] : [false]) {
+    const bubblewrap = { program, dropsRoot };
+    const [, ...args] = confinement(bubblewrap, [], MiB);
+    try {
+      await promisify(execFile)(program, [...args, "bash", "-c", "hash tar timeout head cat"], {
+        env: { PATH: SYSTEM_PATH.join(":") },
+        timeout: 10 * SECOND,
+      });
+      return bubblewrap;
+    } catch (error) {
+      const complaint = error instanceof Error && "stderr" in error ? String(error.stderr) : "";
+      problem = complaint.trim().split("\n")[0] || "it did not start";
+    }
+  }
+  return { problem };
+}
+
+function showPrefix(prefix: string): string[] {
+  if (!lstatSync(prefix, { throwIfNoEntry: false })) return [];
+  const folders = readdirSync(prefix).filter((name) => TOOL_FOLDERS.test(name));
+  return [...folders, ...(prefix === "/usr" ? [] : ["share/verilator"])].flatMap((name) =>
+    show(join(prefix, name)),
+  );
+}
+
+function show(path: string): string[] {
+  const entry = lstatSync(path, { throwIfNoEntry: false });
+  if (!entry) return [];
+  // bubblewrap would make the parent for its own user alone.
+  const parent = ["--dir", dirname(path)];
+  return [
+    ...parent,
+    ...(entry.isSymbolicLink() ? ["--symlink", readlinkSync(path)] : ["--ro-bind", path]),
+    path,
+  ];
+}

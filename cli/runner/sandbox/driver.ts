@@ -1,0 +1,49 @@
+// The shell program that runs a sandbox's commands. Its text is fixed: commands reach it as data.
+
+/**
+ * Arguments: the mark that ends each answer, KiB of memory, and processes (empty without a sandbox).
+ * It unpacks the archive on descriptor 3, then takes commands from standard input: a count, and that many
+ * words, each ended by NUL. It answers with the command's output, the mark, and a status of three digits.
+ */
+export const DRIVER = String.raw`
+mark=$1 root=$PWD
+export HOME=$root TMPDIR=$root
+if [ -z "$3" ]; then
+  # No sandbox ends with the runner here, so a watcher cleans up once descriptor 4 closes.
+  (
+    trap '' TERM
+    read -r -u 4
+    kill -TERM 0
+    [ -s step ] && kill -KILL -- "-$(<step)"
+    rm -rf -- "$root"
+  ) <&- 3<&- >/dev/null 2>&1 &
+else
+  ulimit -u "$3"
+fi
+exec 4<&-
+ulimit -c 0 -v "$2"
+ulimit -s "$(ulimit -H -s)"
+# A write past the limit on a file then fails, and the program goes on.
+trap '' XFSZ
+tar -x -m --no-same-owner -f - <&3 2>&1
+printf '%s%03d' "$mark" $?
+exec 3<&-
+step() {
+  cd -- "$1" && ulimit -f "$2" || exit
+  shift 2
+  timeout -k 1 "$@" 2>&1 &
+  echo $! >"$root/step"
+  wait $!
+  status=$?
+  kill -KILL -- "-$!"
+  : >"$root/step"
+  exit $status
+}
+set -o pipefail
+while read -r -d '' count; do
+  mapfile -d '' -n "$count" words
+  # A true pipe, which a program can also open as /dev/stdout.
+  step "${"$"}{words[@]}" </dev/null 2>/dev/null | cat
+  printf '%s%03d' "$mark" $?
+done
+`;

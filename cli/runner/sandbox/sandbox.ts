@@ -1,0 +1,175 @@
+// A place to run project code: its own files, read-only tools, and nothing else of this machine.
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { Writable } from "node:stream";
+import { packTar } from "modern-tar";
+import { GiB, KiB, MiB, SECOND } from "../../../shared/limits.ts";
+import { type Bubblewrap, confinement, JOB_FOLDER, SYSTEM_PATH } from "./bubblewrap.ts";
+import { DRIVER } from "./driver.ts";
+
+/** `memoryBytes` is for each process, and `outputBytes` for each command. */
+export const LIMITS = { memoryBytes: 4 * GiB, processes: 128, outputBytes: 64 * MiB, diskBytes: GiB };
+export type Limits = typeof LIMITS;
+
+/** A file, a link, or with neither a folder. */
+export interface Entry {
+  path: string;
+  bytes?: Uint8Array;
+  link?: string;
+}
+
+export interface Setup {
+  /** Undefined runs the code unconfined, in a temporary folder. */
+  bubblewrap: Bubblewrap | undefined;
+  /** The real paths of the programs that the commands need. */
+  tools: string[];
+  limits?: Partial<Limits>;
+}
+
+export interface RunOptions {
+  seconds: number;
+  onOutput: (chunk: Buffer) => void;
+  /** Relative to the sandbox's own folder. */
+  folder?: string;
+  fileBytes?: number;
+}
+
+/** An exit status, or why there is none. After "output" and "lost", the sandbox is gone. */
+export type Ending = number | "time" | "output" | "lost";
+
+/** How long past its time a command may take to end before the whole sandbox is ended. */
+const GRACE = 3 * SECOND;
+const STATUS_LENGTH = 3;
+
+export class Sandbox implements AsyncDisposable {
+  /** The sandbox's own folder, as its commands name it. */
+  readonly root: string;
+  readonly limits: Limits;
+  readonly #confined: boolean;
+  readonly #mark = randomUUID();
+  readonly #child: ChildProcess;
+  readonly #closed: Promise<"lost">;
+  readonly #signal: AbortSignal;
+
+  /** Once `signal` aborts, the sandbox ends and every call on it rejects. */
+  static async open(setup: Setup, entries: Entry[], signal: AbortSignal): Promise<Sandbox> {
+    const archive = await pack(entries);
+    signal.throwIfAborted();
+    const sandbox = new Sandbox(setup, signal);
+    try {
+      sandbox.#input(3)?.end(archive);
+      const ending = await sandbox.#answer(60, () => {});
+      if (ending !== 0) throw new Error("The sandbox did not start, or the job's files do not fit into it.");
+      return sandbox;
+    } catch (error) {
+      await sandbox[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  private constructor({ bubblewrap, tools, limits }: Setup, signal: AbortSignal) {
+    this.limits = { ...LIMITS, ...limits };
+    this.#signal = signal;
+    this.#confined = bubblewrap !== undefined;
+    this.root = bubblewrap ? JOB_FOLDER : mkdtempSync(join(tmpdir(), "bondpad-job-"));
+    const { memoryBytes, processes, diskBytes } = this.limits;
+    const [program = "", ...args] = [
+      ...(bubblewrap ? confinement(bubblewrap, tools, diskBytes) : []),
+      ...["bash", "--norc", "-c", DRIVER, "sandbox"],
+      ...[this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
+    ];
+    this.#child = spawn(program, args, {
+      cwd: bubblewrap ? "/" : this.root,
+      env: { PATH: [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":"), LC_ALL: "C" },
+      stdio: ["pipe", "pipe", "ignore", "pipe", "pipe"],
+      detached: true,
+    });
+    // A failure to start, or to write, shows as the process's end.
+    for (const source of [this.#child, ...this.#child.stdio]) source?.on("error", () => {});
+    this.#closed = new Promise((resolve) => this.#child.once("close", () => resolve("lost")));
+    signal.addEventListener("abort", this.#stop);
+  }
+
+  /** Runs a program, with no shell between. Standard output and standard error arrive as one stream. */
+  async run(command: string[], { seconds, onOutput, folder = ".", fileBytes }: RunOptions): Promise<Ending> {
+    const fileLimit = Math.ceil((fileBytes ?? this.limits.diskBytes) / KiB);
+    const allowed = Math.max(seconds, 0.01);
+    const words = [`${this.root}/${folder}`, String(fileLimit), allowed.toFixed(3), ...command];
+    if (words.some((word) => word.includes("\0"))) throw new Error("A command cannot hold a NUL character.");
+    const deadline = performance.now() + allowed * SECOND - 1;
+    this.#input(0)?.write(`${words.length}\0${words.join("\0")}\0`);
+    const ending = await this.#answer(allowed, onOutput);
+    return ending !== 0 && performance.now() >= deadline ? "time" : ending;
+  }
+
+  /** The start of a plain file. It is read from within, so no link can lead out of the sandbox. */
+  async read(path: string, maxBytes: number): Promise<Buffer | undefined> {
+    const chunks: Buffer[] = [];
+    const script = '[ -f "$1" ] && [ ! -L "$1" ] && exec head -c "$2" <"$1"';
+    const command = ["sh", "-c", script, "read", path, String(maxBytes)];
+    const ending = await this.run(command, { seconds: 10, onOutput: (chunk) => chunks.push(chunk) });
+    return ending === 0 ? Buffer.concat(chunks) : undefined;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#signal.removeEventListener("abort", this.#stop);
+    this.#stop();
+    await this.#closed;
+    if (!this.#confined) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  async #answer(seconds: number, onOutput: RunOptions["onOutput"]): Promise<Ending> {
+    const { promise, resolve } = Promise.withResolvers<Ending>();
+    const stopFor = (reason: Ending) => {
+      resolve(reason);
+      this.#stop();
+    };
+    // The last bytes are held back, since they may be the mark.
+    let held = Buffer.alloc(0);
+    let total = 0;
+    const receive = (chunk: Buffer) => {
+      const bytes = Buffer.concat([held, chunk]);
+      const cut = Math.max(0, bytes.length - this.#mark.length - STATUS_LENGTH);
+      held = bytes.subarray(cut);
+      onOutput(bytes.subarray(0, cut));
+      total += cut;
+      const end = held.toString("latin1");
+      if (total > this.limits.outputBytes) stopFor("output");
+      else if (held.length === this.#mark.length + STATUS_LENGTH && end.startsWith(this.#mark)) {
+        resolve(Number(end.slice(-STATUS_LENGTH)));
+      }
+    };
+    const timer = setTimeout(stopFor, seconds * SECOND + GRACE, "time");
+    this.#child.stdout?.on("data", receive);
+    const ending = await Promise.race([promise, this.#closed]);
+    this.#child.stdout?.off("data", receive);
+    clearTimeout(timer);
+    this.#signal.throwIfAborted();
+    if (typeof ending !== "number") onOutput(held);
+    return ending;
+  }
+
+  #input(descriptor: 0 | 3 | 4): Writable | undefined {
+    const stream = this.#child.stdio[descriptor];
+    return stream instanceof Writable ? stream : undefined;
+  }
+
+  readonly #stop = (): void => {
+    if (this.#confined) this.#child.kill("SIGKILL");
+    for (const descriptor of [0, 3, 4] as const) this.#input(descriptor)?.end();
+    if (!this.#confined) this.#child.stdout?.destroy();
+  };
+}
+
+function pack(entries: Entry[]): Promise<Uint8Array> {
+  return packTar(
+    entries.map(({ path: name, bytes, link }) => {
+      if (bytes) return { header: { name, size: bytes.length }, body: bytes };
+      if (link) return { header: { name, size: 0, type: "symlink", linkname: link } };
+      return { header: { name: `${name}/`, size: 0, type: "directory" } };
+    }),
+  );
+}
