@@ -2,6 +2,7 @@ import { Catalog } from "../shared/catalog.ts";
 import type { ToolGroup } from "../shared/group.ts";
 import { edgeHandler } from "../shared/http/edge.ts";
 import { rankProject } from "../shared/organization/search-projects.ts";
+import { runnerSteps } from "../shared/runner/steps.ts";
 import { downloadSteps } from "../shared/workspace/download-steps.ts";
 import { stillAllowed } from "../shared/workspace/steps.ts";
 import sessionOperations from "./admin/sessions.ts";
@@ -12,12 +13,21 @@ import { consoleRoutes, consoleSteps } from "./routes/console.ts";
 import { downloads } from "./routes/downloads.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { oauth } from "./routes/oauth.ts";
+import { runner } from "./routes/runner.ts";
 
 /** Mounts tool groups beside the other ways in, and gathers the catalog that the Durable Objects share. */
 export function createGateway(groups: ToolGroup[]) {
   const catalog = new Catalog(
     groups.flatMap((group) => group.tools),
-    [...adminOperations, ...sessionOperations, ...consoleSteps, ...downloadSteps, rankProject, stillAllowed],
+    [
+      ...adminOperations,
+      ...sessionOperations,
+      ...consoleSteps,
+      ...downloadSteps,
+      rankProject,
+      stillAllowed,
+      ...runnerSteps,
+    ],
   );
   const app = edgeHandler();
   // The API's own routes come last, since they answer for every tool that does not exist.
@@ -26,6 +36,7 @@ export function createGateway(groups: ToolGroup[]) {
     ...groups,
     downloads,
     admin,
+    runner,
     oauth,
     consentPages(catalog),
     consoleRoutes,

@@ -46,7 +46,15 @@ export interface Contexts {
 export type Home = keyof Contexts;
 
 /** The least role that may run an action. `a|b` is either. */
-export type Role = "member" | "admin" | "viewer" | "editor" | "owner" | "viewer|admin" | "owner|admin";
+export type Role =
+  | "member"
+  | "admin"
+  | "viewer"
+  | "editor"
+  | "owner"
+  | "runtime"
+  | "viewer|admin"
+  | "owner|admin";
 
 export type Effect = "read" | "additive" | "destructive" | "external" | "external-read";
 

@@ -1,5 +1,6 @@
 // The messages that pass between the edge and the Durable Objects.
 import type { Failure, Outcome } from "./errors.ts";
+import type { JobReport, JobTerms, Reservation } from "./jobs/terms.ts";
 import type { JsonObject } from "./json.ts";
 import type { Route } from "./profiles.ts";
 import type { Attempt } from "./providers/openid.ts";
@@ -113,6 +114,11 @@ export interface OrganizationApi extends RecordStore {
   returnFromProvider(answer: ProviderAnswer): Promise<Outcome<string>>;
   /** A refresh token that was rotated away and comes back has been stolen, from its client or by it. */
   revokeIfReplayed(refreshTokenHash: string): Promise<void>;
+  jobTerms(projectId: string, requestId: string): Promise<Outcome<JobTerms>>;
+  reserveCredits(reservation: Reservation, policyVersion: number, requestId: string): Promise<Outcome<void>>;
+  reportJob(report: JobReport): Promise<void>;
+  /** Takes a runner's WebSocket. */
+  fetch(request: Request): Promise<Response>;
 }
 
 export interface ToolOffer {

@@ -71,12 +71,12 @@ export class Cursor {
 const OFFSET_PAGE_BUDGET = 64 * KiB;
 
 /** One page of a list, with a hash of the whole that shows a caller when to start again. */
-export function offsetPage<T>(list: T[], offset: number, limit: number) {
+export function offsetPage<T>(list: T[], offset: number, limit: number, budget = OFFSET_PAGE_BUDGET) {
   if (offset > list.length) {
     const message = "offset is past the end of the list. Use 0, or the nextOffset of the page before.";
     throw new CallError("INVALID_ARGUMENT", message, { argument: "offset" });
   }
-  const { taken, more } = takeFitting(list.values().drop(offset), limit, OFFSET_PAGE_BUDGET);
+  const { taken, more } = takeFitting(list.values().drop(offset), limit, budget);
   return {
     entries: taken,
     offset,

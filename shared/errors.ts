@@ -4,6 +4,7 @@ const STATUS = {
   INVALID_CURSOR: 400,
   UNAUTHENTICATED: 401,
   cloud_reauthorization_required: 401,
+  INSUFFICIENT_CREDITS: 402,
   TOOL_NOT_AVAILABLE: 403,
   ROLE_REQUIRED: 403,
   NDA_PROJECT_PROTECTED: 403,
@@ -24,6 +25,8 @@ const STATUS = {
   PROJECT_DELETING: 409,
   OPERATION_CONFLICT: 409,
   LAST_OWNER: 409,
+  ESTIMATE_STALE: 409,
+  JOB_NOT_READY: 409,
   REQUEST_TOO_LARGE: 413,
   FILE_TOO_LARGE: 413,
   FILE_REQUIRES_BASE64: 422,
@@ -111,6 +114,10 @@ export function rateLimited(cause: string): CallError {
   return new CallError("cloud_rate_limited", `${cause} Wait 60 seconds, then try again.`, {
     retryAfterSeconds: 60,
   });
+}
+
+export function estimateStale(cause: string): CallError {
+  return new CallError("ESTIMATE_STALE", `${cause} Estimate again, review it, then submit.`);
 }
 
 /** One wording for a project that is absent and one that is hidden, so that the two cannot be told apart. */

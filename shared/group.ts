@@ -9,6 +9,6 @@ export type ToolGroup = Hono<EdgeEnv> & { tools: Tool[] };
 export function defineGroup(group: string, definitions: UngroupedTool[]): ToolGroup {
   const tools = definitions.map((tool) => ({ ...tool, group }));
   const handler = edgeHandler();
-  for (const tool of tools) handler.all(httpPath(tool), (c) => serveAction(c, tool));
+  for (const tool of tools) handler.all(httpPath(tool), (c) => serveAction(c, tool, "tools"));
   return Object.assign(handler, { tools });
 }

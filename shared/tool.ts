@@ -26,6 +26,8 @@ interface ToolFacts {
   effect: Effect;
   /** False for a workspace tool that reports the generation without asking for it. */
   takesGeneration?: false;
+  /** False for a change that one of its own arguments makes safe to repeat. */
+  takesOperationId?: false;
   /** For a tool that names no project: whether a connection pinned to one still has it. */
   worksPinned?: true;
   whileDeleting?: true;
@@ -62,7 +64,7 @@ export function defineTool<
 >(
   definition: ToolDefinition<H, Input, Output, Prepared>,
 ): ActionAt<H> & Described & { output: z.ZodObject<Output> } {
-  const { home, input, output, takesGeneration = true } = definition;
+  const { home, input, output, takesGeneration = true, takesOperationId = true } = definition;
   const changes = changesState(definition);
   const inWorkspace = home === "workspace" && takesProjectId(definition);
   return {
@@ -77,7 +79,7 @@ export function defineTool<
       ...(takesProjectId(definition) && { projectId: uuid.optional() }),
       ...(inWorkspace && takesGeneration && { generation: positive }),
       ...input,
-      ...(changes && { operationId: uuid.optional() }),
+      ...(changes && takesOperationId && { operationId: uuid.optional() }),
     }),
     result: z.object({
       ...(inWorkspace && { projectId: z.string(), generation: z.int() }),

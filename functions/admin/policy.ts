@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { OrganizationContext } from "../../shared/action.ts";
 import { defineOperation } from "../../shared/admin-operation.ts";
-import { toolNames } from "../../shared/fields.ts";
+import { text, toolNames } from "../../shared/fields.ts";
+import { KiB, MiB } from "../../shared/limits.ts";
 import { workspaceBytes } from "../../shared/quota.ts";
 
 const names = z.array(z.string());
@@ -11,11 +12,16 @@ const policyFields = {
   newTools: names,
   callsPerMinute: z.int(),
   workspaceBytes: z.int(),
+  jobPolicyText: z.string(),
+  jobPolicyVersion: z.int(),
+  jobBundleBytes: z.int(),
+  jobTimeoutSeconds: z.int(),
 };
 
-function wholePolicy({ organization: { policy, catalog }, env }: OrganizationContext) {
+function wholePolicy({ organization: { policy, catalog, jobPolicy }, env }: OrganizationContext) {
   const decisions = policy.decisions();
   const record = policy.record();
+  const jobs = jobPolicy.current();
   const decided = (decision: boolean | undefined) =>
     catalog.tools.map((tool) => tool.name).filter((name) => decisions.get(name) === decision);
   return {
@@ -24,6 +30,10 @@ function wholePolicy({ organization: { policy, catalog }, env }: OrganizationCon
     newTools: decided(undefined),
     callsPerMinute: record.callsPerMinute,
     workspaceBytes: workspaceBytes(env, record.workspaceBytes),
+    jobPolicyText: jobs.text,
+    jobPolicyVersion: jobs.version,
+    jobBundleBytes: jobs.bundleBytes,
+    jobTimeoutSeconds: jobs.timeoutSeconds,
   };
 }
 
@@ -50,12 +60,20 @@ export const updatePolicy = defineOperation({
     deny: toolNames.optional(),
     callsPerMinute: z.int().min(0).optional(),
     workspaceBytes: z.int().min(0).optional(),
+    jobPolicyText: text(z.string().min(1).max(2000)).optional(),
+    jobBundleBytes: z
+      .int()
+      .min(24 * KiB)
+      .max(16 * MiB)
+      .optional(),
+    jobTimeoutSeconds: z.int().min(1).max(3600).optional(),
   },
   output: policyFields,
   run({ allow, deny, ...limits }, context) {
-    const { catalog, policy } = context.organization;
+    const { catalog, policy, jobPolicy } = context.organization;
     const dotted = (given?: string[]) => catalog.named(given).map((tool) => tool.name);
     policy.update({ allow: dotted(allow), deny: dotted(deny), ...limits });
+    jobPolicy.update(limits);
     return wholePolicy(context);
   },
 });

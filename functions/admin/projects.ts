@@ -18,7 +18,10 @@ export const setNda = defineOperation({
       throw new CallError("NDA_SETTINGS_OWNER_REQUIRED", message);
     }
     workspace.guard.setProtected(args.protected);
-    if (args.protected) workspace.snapshots.clear();
+    if (args.protected) {
+      workspace.snapshots.clear();
+      workspace.jobs.cancelAll("The project was put under NDA protection.");
+    }
     return { ndaProtected: args.protected };
   },
 });

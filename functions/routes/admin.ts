@@ -16,6 +16,7 @@ import { limitPublicRate } from "../../shared/http/public-rate.ts";
 import { publishedSchema } from "../../shared/json-schema.ts";
 import { clip, nearestName } from "../../shared/text.ts";
 import { sameSecret } from "../../shared/tokens.ts";
+import jobs from "../admin/jobs.ts";
 import operatorOperations from "../admin/operator.ts";
 import organization from "../admin/organization.ts";
 import policy from "../admin/policy.ts";
@@ -29,12 +30,13 @@ export const adminOperations: AdminOperation[] = [
   ...policy,
   ...projects,
   ...organization,
+  ...jobs,
 ];
 
 export const admin = edgeHandler();
 
 for (const operation of adminOperations)
-  admin.all(`/admin/${operation.path}`, (c) => serveAction(c, operation));
+  admin.all(`/admin/${operation.path}`, (c) => serveAction(c, operation, "admin"));
 
 for (const operation of operatorOperations) {
   admin.all(`/admin/${operation.path}`, async (c) => {

@@ -1,5 +1,6 @@
 // One action over plain HTTP: its arguments as the body or the query, its result as the reply.
-import { type Action, changesState } from "../action.ts";
+import type { Action } from "../action.ts";
+import type { Door } from "../doors.ts";
 import { CallError, settle } from "../errors.ts";
 import { uuid } from "../fields.ts";
 import { invoke, refuse } from "../invoke.ts";
@@ -8,14 +9,14 @@ import type { JsonObject } from "../json.ts";
 import { readJsonBody } from "./body.ts";
 import { callerOf, type EdgeContext, methodNotAllowed, reply } from "./edge.ts";
 
-export async function serveAction(c: EdgeContext, action: Action): Promise<Response> {
-  const allowed = action.effect === "read" && action.opensWith !== null ? ["GET", "POST"] : ["POST"];
+export async function serveAction(c: EdgeContext, action: Action, door: Door): Promise<Response> {
+  const allowed = action.effect === "read" && door === "tools" ? ["GET", "POST"] : ["POST"];
   if (!allowed.includes(c.req.method)) methodNotAllowed(allowed.join(", "));
-  const caller = callerOf(c, action.opensWith === null ? "admin" : "tools");
+  const caller = callerOf(c, door);
   const request = await settle(caller.requestId, async () => ({
     sent: c.req.method === "GET" ? queryArguments(c, action) : await bodyArguments(c),
-    // Admin operations get no receipts, since their results can hold a token.
-    idempotencyKey: changesState(action) && action.opensWith !== null ? idempotencyKeyOf(c) : undefined,
+    // Only what takes an operationId gets a receipt. An admin operation's result can hold a token.
+    idempotencyKey: "operationId" in action.arguments.schema.shape ? idempotencyKeyOf(c) : undefined,
   }));
   if (request.error) return reply(c, await refuse(caller, action.name, request.error));
   const { sent, idempotencyKey } = request.value;

@@ -104,7 +104,7 @@ export function challengeFor(c: EdgeContext, { code, details }: Failure): string
   const scopes = details?.requiredScopes;
   if (errorStatuses[code] !== 401 && !Array.isArray(scopes)) return undefined;
   const { pathname, search } = new URL(c.req.url);
-  if (pathname.startsWith("/admin/")) return 'Bearer realm="bondpad"';
+  if (/^\/(?:admin|runner)\//.test(pathname)) return 'Bearer realm="bondpad"';
   const resource = pathname.startsWith("/mcp")
     ? pathname + search.replaceAll("\\", "%5C")
     : PROFILE_ROUTES.full;

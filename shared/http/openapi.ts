@@ -1,4 +1,3 @@
-import { changesState } from "../action.ts";
 import { errorStatuses } from "../errors.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { listedTool } from "../mcp/listing.ts";
@@ -72,7 +71,7 @@ function pathItem(tool: Tool) {
   const post = {
     operationId: mcpName(tool),
     ...operation,
-    ...(changesState(tool) && { parameters: [idempotencyKey] }),
+    ...("operationId" in tool.arguments.schema.shape && { parameters: [idempotencyKey] }),
     requestBody: { required: "required" in inputSchema, content: json(inputSchema) },
   };
   if (tool.effect !== "read") return { post };

@@ -4,6 +4,7 @@ import type { Petition } from "../call.ts";
 import { DOOR_OF, wrongDoor } from "../doors.ts";
 import type { Env } from "../env.ts";
 import { CallError, projectNotFound, rateLimited } from "../errors.ts";
+import { noLease } from "../jobs/leases.ts";
 import type { Route } from "../profiles.ts";
 import type { Credential } from "../tokens.ts";
 import { requireAvailable } from "./availability.ts";
@@ -60,13 +61,17 @@ export function admit(
   if (project?.state === "deleting" && !action.whileDeleting) {
     throw new CallError("PROJECT_DELETING", "This project is being deleted. Use another one.");
   }
-  requireRole(action.role, connection.user, project);
+  const runtime =
+    action.role === "runtime" &&
+    project &&
+    organization.members.hasRuntime(project.projectId, connection.user.userId);
+  requireRole(action.role, connection.user, project && { ...project, runtime });
   return { action, project, record };
 }
 
 export function authenticate(
   { connections, grants }: OrganizationModules,
-  { tokenHash, door, oauth }: Credential,
+  { tokenHash, door, oauth }: Omit<Credential, "organizationId">,
 ): Connection {
   const connection = oauth
     ? grants.authenticate(oauth.recordKey, oauth.resource)
@@ -83,12 +88,21 @@ export function withinPins(projectId: string, route: Route, connection: Connecti
 export const namedProjectId = ({ call, route }: Petition, connection: Connection): string | undefined =>
   call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
 
-function findProject({ projects }: OrganizationModules, connection: Connection, petition: Petition): Project {
+function findProject(
+  { projects, runners }: OrganizationModules,
+  connection: Connection,
+  petition: Petition,
+): Project {
   const projectId = namedProjectId(petition, connection);
   if (!projectId) {
     throw new CallError("INVALID_ARGUMENT", "projectId is required. projects.list gives it.", {
       argument: "projectId",
     });
+  }
+  if (petition.credential.door === "runner") {
+    const leased = runners.leasedProject(connection, projectId, String(petition.call.args.ticket));
+    if (!leased) throw noLease();
+    return leased;
   }
   const project =
     withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);

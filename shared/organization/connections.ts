@@ -118,6 +118,13 @@ export class Connections {
     }));
   }
 
+  /** The runners whose tokens still work, by ID. */
+  runners(afterId: string): Connection[] {
+    const query = `${CONNECTIONS} AND kind IN ('runner', 'pool-runner') AND NOT stale
+                   AND (expires_at IS NULL OR expires_at > ?) AND c.id > ? ORDER BY c.id`;
+    return this.#database.all<ConnectionRow>(query, Date.now(), afterId).map(toConnection);
+  }
+
   /** The token is returned this once. */
   createToken(organizationId: string, details: NewConnection) {
     const token = newToken(organizationId);

@@ -62,6 +62,10 @@ export class Members {
     return { userId, email, name, role, runtime: authority };
   }
 
+  hasRuntime(projectId: string, userId: string): boolean {
+    return this.#find(projectId, userId)?.runtime === true;
+  }
+
   remove(projectId: string, userId: string): void {
     const current = this.#find(projectId, userId);
     if (!current)

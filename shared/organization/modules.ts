@@ -9,21 +9,27 @@ import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
 import { Connections } from "./connections.ts";
 import { Grants } from "./grants.ts";
+import { JobPolicies } from "./job-policy.ts";
+import { Ledger } from "./ledger.ts";
 import { Members } from "./members.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Policy } from "./policy.ts";
 import { ProjectSources } from "./project-sources.ts";
 import { Projects } from "./projects.ts";
+import { Runners } from "./runners.ts";
 import { SingleSignOn } from "./single-sign-on.ts";
 
-export function openOrganization(storage: DurableObjectStorage, env: Env, catalog: Catalog) {
+export function openOrganization(state: DurableObjectState, env: Env, catalog: Catalog) {
+  const { storage } = state;
   const database = new Database(storage, MIGRATIONS);
-  const timers = new Timers<"deleteProject" | "expireAudit" | "expireReceipts" | "expireRecords">(
-    database,
-    storage,
-  );
+  const timers = new Timers<
+    "deleteProject" | "dispatchJobs" | "expireAudit" | "expireReceipts" | "expireRecords"
+  >(database, storage);
   const records = new Records(database, timers);
   const connections = new Connections(database);
+  const projects = new Projects(database, timers);
+  const sources = new ProjectSources(database, env);
+  const ledger = new Ledger(database);
   return {
     catalog,
     database,
@@ -36,8 +42,11 @@ export function openOrganization(storage: DurableObjectStorage, env: Env, catalo
     records,
     grants: new Grants(database, records, connections),
     singleSignOn: new SingleSignOn(database, env),
-    projects: new Projects(database, timers),
-    sources: new ProjectSources(database, env),
+    projects,
+    sources,
+    ledger,
+    jobPolicy: new JobPolicies(database),
+    runners: new Runners({ sockets: state, timers, connections, ledger, projects, sources }),
     members: new Members(database),
     audit: new Audit(database, timers),
   };

@@ -10,6 +10,7 @@ import type {
 import type { Catalog } from "../catalog.ts";
 import { type Env, workspaceOf } from "../env.ts";
 import { CallError, settle } from "../errors.ts";
+import type { JobReport, Reservation } from "../jobs/terms.ts";
 import { auditRecord } from "../perform.ts";
 import type { Route } from "../profiles.ts";
 import { Database } from "../storage/database.ts";
@@ -17,10 +18,12 @@ import type { StoredRecord } from "../storage/records.ts";
 import { type Credential, unauthenticated } from "../tokens.ts";
 import { authenticate } from "./admission.ts";
 import { closedGate } from "./availability.ts";
+import { jobTerms, reserveCredits, takeReport } from "./job-desk.ts";
 import { openOrganization, type OrganizationModules } from "./modules.ts";
 import { found, recover } from "./operator.ts";
 import { leaveForProvider, returnFromProvider } from "./provider-sign-in.ts";
 import { runCall } from "./run-call.ts";
+import { acceptRunner } from "./runners.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
 
 /** One organization: its accounts, connections, policy, projects, roles and audit log. */
@@ -49,7 +52,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
 
   found(founding: Founding, request: OperatorRequest) {
     return settle(request.requestId, () => {
-      const organization = openOrganization(this.ctx.storage, this.env, this.catalog);
+      const organization = openOrganization(this.ctx, this.env, this.catalog);
       return organization.database.transaction(() => found(organization, founding, request));
     });
   }
@@ -106,15 +109,46 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     if (grantKey) await this.deleteRecord(grantKey);
   }
 
+  jobTerms(projectId: string, requestId: string) {
+    return settle(requestId, () => jobTerms(this.#open(noSuchOrganization), projectId));
+  }
+
+  reserveCredits(reservation: Reservation, policyVersion: number, requestId: string) {
+    return settle(requestId, () =>
+      reserveCredits(this.#open(noSuchOrganization), reservation, policyVersion),
+    );
+  }
+
+  async reportJob(report: JobReport) {
+    takeReport(this.#open(noSuchOrganization), report);
+  }
+
+  override async fetch(request: Request): Promise<Response> {
+    const shown = { tokenHash: request.headers.get("token-hash") ?? "", door: "runner" } as const;
+    const runner = await settle(crypto.randomUUID(), () => authenticate(this.#open(unauthenticated), shown));
+    return runner.error || runner.value.stale
+      ? Response.json({ error: unauthenticated().failure }, { status: 401 })
+      : acceptRunner(this.ctx, runner.value);
+  }
+
+  override webSocketMessage(socket: HibernatableSocket, message: string | ArrayBuffer) {
+    this.#open(noSuchOrganization).runners.hear(socket, message);
+  }
+
   override async alarm() {
-    const { timers, receipts, records, audit, projects, policy } = this.#open(noSuchOrganization);
+    const { timers, receipts, records, audit, projects, policy, runners, ledger, database } =
+      this.#open(noSuchOrganization);
     await timers.runDue({
       expireReceipts: () => receipts.expire(),
       expireRecords: () => records.expire(),
+      dispatchJobs: () => runners.dispatch(),
       expireAudit: () => audit.expire(),
       deleteProject: async (projectId) => {
         await workspaceOf(this.env, policy.record().id, projectId).destroy();
-        projects.finishDeleting(projectId);
+        database.transaction(() => {
+          ledger.settleAll(projectId);
+          projects.finishDeleting(projectId);
+        });
       },
     });
   }
@@ -122,7 +156,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
   /** Anyone can name an organization in a token, so one that was never founded gets no tables. */
   #ifFounded(): OrganizationModules | undefined {
     if (!this.modules && !Database.exists(this.ctx.storage)) return undefined;
-    return (this.modules ??= openOrganization(this.ctx.storage, this.env, this.catalog));
+    return (this.modules ??= openOrganization(this.ctx, this.env, this.catalog));
   }
 
   #open(refusal: () => CallError): OrganizationModules {

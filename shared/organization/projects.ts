@@ -34,18 +34,19 @@ const PROJECTS = `
 export class Projects {
   readonly #database: Database;
   readonly #timers: Pick<Timers<"deleteProject">, "schedule">;
-  readonly #asSeenBy: (userId: string, projectId: string) => Project | undefined;
+  /** Any project, with the role that a user has in it. */
+  readonly asSeenBy: (userId: string, projectId: string) => Project | undefined;
 
   constructor(database: Database, timers: Pick<Timers<"deleteProject">, "schedule">) {
     this.#database = database;
     this.#timers = timers;
-    this.#asSeenBy = database.remember((userId: string, projectId: string) =>
+    this.asSeenBy = database.remember((userId: string, projectId: string) =>
       database.find<Project>(`${PROJECTS} WHERE id = ?`, userId, projectId),
     );
   }
 
   find(user: Account, projectId: string): Project | undefined {
-    const project = this.#asSeenBy(user.userId, projectId);
+    const project = this.asSeenBy(user.userId, projectId);
     return project?.role || isAdmin(user) ? project : undefined;
   }
 

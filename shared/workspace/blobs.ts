@@ -94,4 +94,4 @@ export class Blobs {
   }
 }
 
-const isContinuation = (byte = 0) => (byte & 0xc0) === 0x80;
+export const isContinuation = (byte = 0) => (byte & 0xc0) === 0x80;

@@ -1,3 +1,8 @@
+import { Artifacts } from "../jobs/artifacts.ts";
+import { Estimates } from "../jobs/estimates.ts";
+import { Jobs, type JobTask } from "../jobs/jobs.ts";
+import { Leases } from "../jobs/leases.ts";
+import { Results } from "../jobs/results.ts";
 import { Outlines } from "../sources/outlines.ts";
 import { Database } from "../storage/database.ts";
 import { Receipts } from "../storage/receipts.ts";
@@ -14,11 +19,13 @@ import { Snapshots } from "./snapshots.ts";
 
 export function openWorkspace(storage: DurableObjectStorage) {
   const database = new Database(storage, MIGRATIONS);
-  const timers = new Timers<"deliverAudit" | "expireDiagnostics" | "expireReceipts" | "expireSnapshots">(
-    database,
-    storage,
-  );
-  const files = new SavedFiles(database, new Blobs(database), new Manifest(database));
+  const timers = new Timers<
+    "deliverAudit" | "expireDiagnostics" | "expireReceipts" | "expireSnapshots" | JobTask
+  >(database, storage);
+  const blobs = new Blobs(database);
+  const files = new SavedFiles(database, blobs, new Manifest(database));
+  const diagnostics = new Diagnostics(database, timers);
+  const jobs = new Jobs(database, timers);
   return {
     database,
     timers,
@@ -27,7 +34,12 @@ export function openWorkspace(storage: DurableObjectStorage) {
     guard: new Guard(database),
     files,
     outlines: new Outlines(files),
-    diagnostics: new Diagnostics(database, timers),
+    diagnostics,
+    estimates: new Estimates(database),
+    jobs,
+    leases: new Leases(database, timers, jobs, blobs),
+    results: new Results(database, diagnostics),
+    artifacts: new Artifacts(database, blobs),
     snapshots: new Snapshots(database, timers),
     settings: new Settings(database),
   };
@@ -36,14 +48,8 @@ export function openWorkspace(storage: DurableObjectStorage) {
 export type WorkspaceModules = ReturnType<typeof openWorkspace>;
 
 /** Empties a workspace and starts its next generation. NDA protection stays as it was. */
-export function resetWorkspace({
-  guard,
-  files,
-  snapshots,
-  settings,
-  diagnostics,
-  receipts,
-}: WorkspaceModules): void {
-  for (const part of [files, snapshots, settings, diagnostics, receipts]) part.clear();
-  guard.nextGeneration();
+export function resetWorkspace(workspace: WorkspaceModules): void {
+  const { files, snapshots, settings, diagnostics, receipts, estimates, jobs } = workspace;
+  for (const part of [files, snapshots, settings, diagnostics, receipts, estimates, jobs]) part.clear();
+  workspace.guard.nextGeneration();
 }

@@ -37,8 +37,9 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   }
 
   async destroy() {
-    const { guard, audit } = this.#open();
+    const { guard, audit, jobs } = this.#open();
     guard.markDeleted();
+    jobs.cancelAll("The project was deleted.");
     await audit.deliver(this.env);
     await this.#erase();
     // A call admitted just before the deletion may still arrive, and must not start a new workspace.
@@ -47,7 +48,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   }
 
   override async alarm() {
-    const { guard, timers, audit, receipts, snapshots, diagnostics } = this.#open();
+    const { guard, timers, audit, receipts, snapshots, diagnostics, jobs, leases } = this.#open();
     if (guard.isDeleted()) {
       await audit.deliver(this.env);
       return this.#erase();
@@ -56,6 +57,9 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       deliverAudit: () => audit.deliver(this.env),
       expireReceipts: () => receipts.expire(),
       expireDiagnostics: () => diagnostics.expire(),
+      reportJob: (subject) => jobs.report(this.env, subject),
+      checkJob: (ticket) => leases.check(ticket),
+      expireJobs: () => jobs.expire(),
       expireSnapshots: () => snapshots.expire(),
     });
   }

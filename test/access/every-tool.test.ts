@@ -123,6 +123,7 @@ describe("a role that is too low refuses", () => {
     viewer: ["admin"],
     editor: ["admin", "viewer"],
     owner: ["admin", "viewer", "editor"],
+    runtime: ["admin", "viewer", "editor"],
     "owner|admin": ["viewer", "editor"],
   };
   const people = {};

@@ -1,0 +1,29 @@
+import { CliError } from "../errors.ts";
+import { findServer } from "../client/find-server.ts";
+import { findEngines, startRunner } from "../runner/runner.ts";
+import { say } from "../terminal.ts";
+
+export async function runner({ unsandboxed = false }: { unsandboxed?: boolean }): Promise<void> {
+  const token = process.env.BONDPAD_RUNNER_TOKEN?.trim();
+  if (!token || /[^ -~]/.test(token)) {
+    throw new CliError(
+      "Set BONDPAD_RUNNER_TOKEN to a runner's token. `bondpad admin runners create name=NAME pool=true` makes one.",
+    );
+  }
+  // Even without a sandbox, no job may inherit it.
+  delete process.env.BONDPAD_RUNNER_TOKEN;
+  const { url } = findServer();
+
+  const { engines, missing } = await findEngines(unsandboxed);
+  say(`Engines: ${engines.map(({ name }) => name).join(", ")}`);
+  for (const { what, advice } of missing) say(`Missing ${what}. ${advice}`);
+  if (unsandboxed) say("Without a sandbox, a project's code can do all that your account can.");
+
+  const running = startRunner(
+    { url, token, tokenAdvice: "Make a new one, and set BONDPAD_RUNNER_TOKEN." },
+    engines,
+    say,
+  );
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void running.stop());
+  await Promise.all([running.online, running.ended]);
+}

@@ -1,0 +1,69 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod/mini";
+import { sha256 } from "../../shared/hash.ts";
+import type { HttpClient } from "../client/http.ts";
+import { CliError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { printable, say } from "../terminal.ts";
+
+const place = { path: z.nullable(z.string()), line: z.nullable(z.number()), column: z.nullable(z.number()) };
+
+export const JobResult = z.looseObject({
+  passed: z.nullable(z.boolean()),
+  summary: z.string(),
+  diagnostics: z.array(
+    z.looseObject({ severity: z.string(), code: z.string(), message: z.string(), ...place }),
+  ),
+  artifacts: z.array(
+    z.looseObject({ uri: z.string(), name: z.string(), sha256: z.string(), truncated: z.boolean() }),
+  ),
+  logEnd: z.optional(z.string()),
+  nextOffset: z.nullable(z.number()),
+});
+type JobResult = z.infer<typeof JobResult>;
+
+export async function wholeResult(client: HttpClient, job: JsonObject): Promise<JobResult> {
+  const result = await client.call("jobs.result", job, JobResult);
+  while (result.nextOffset !== null) {
+    const page = await client.call("jobs.result", { ...job, offset: result.nextOffset }, JobResult);
+    result.diagnostics.push(...page.diagnostics);
+    result.nextOffset = page.nextOffset;
+  }
+  return result;
+}
+
+/** Diagnostics as compilers print them, which editors can follow. */
+export function renderJobResult({ diagnostics, logEnd, summary }: JobResult): string {
+  const lines = diagnostics.map(({ path, line, column, severity, message, code }) => {
+    const where = path === null ? "" : `${[path, line, line && column].filter(Boolean).join(":")}: `;
+    return `${where}${severity}: ${message} [${code}]`;
+  });
+  return [...(logEnd ? logEnd.trimEnd().split(/\r?\n/) : []), ...lines, summary]
+    .map((line) => `${printable(line)}\n`)
+    .join("");
+}
+
+const Chunk = z.object({ content: z.string(), nextOffset: z.nullable(z.number()) });
+
+export async function saveArtifacts(
+  client: HttpClient,
+  job: JsonObject,
+  { artifacts }: JobResult,
+  folder: string,
+): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  for (const { uri, name, truncated, ...expected } of artifacts) {
+    const chunks = [];
+    for (let offset: number | null = 0; offset !== null;) {
+      const chunk: z.infer<typeof Chunk> = await client.call("jobs.artifact", { ...job, uri, offset }, Chunk);
+      chunks.push(Buffer.from(chunk.content, "base64"));
+      offset = chunk.nextOffset;
+    }
+    const bytes = Buffer.concat(chunks);
+    if (sha256(bytes) !== expected.sha256) throw new CliError(`${name} arrived damaged. Try again.`);
+    const path = join(folder, basename(name));
+    writeFileSync(path, bytes);
+    say(`Saved ${path}${truncated ? ", which was cut at 8 MiB" : ""}`);
+  }
+}

@@ -1,0 +1,64 @@
+import type { Offer } from "../../shared/runner/messages.ts";
+import { HttpClient } from "../client/http.ts";
+import type { Endpoint } from "../client/replies.ts";
+import { errorMessage } from "../errors.ts";
+import type { Engine } from "./engine.ts";
+import { Link } from "./link.ts";
+import { nativeEngines } from "./native/index.ts";
+import { work } from "./work.ts";
+import { yosysEngines } from "./yosys/index.ts";
+
+export interface Runner {
+  /** Resolves when the gateway first knows of it. */
+  online: Promise<void>;
+  /** Rejects when the gateway refuses its token. */
+  ended: Promise<void>;
+  /** Hands back the job in hand, for another runner to take. */
+  stop(): Promise<void>;
+}
+
+/** The engines that this machine can run, and what it would take to run the others. */
+export async function findEngines(unsandboxed: boolean) {
+  const { engines, missing } = await nativeEngines({ unsandboxed });
+  return { engines: [...yosysEngines, ...engines], missing };
+}
+
+/** Runs one job at a time. `log` hears of connections and jobs, never of their content. */
+export function startRunner(endpoint: Endpoint, engines: Engine[], log: (line: string) => void): Runner {
+  const client = new HttpClient(endpoint);
+  const shutdown = new AbortController();
+  const online = Promise.withResolvers<void>();
+  let inHand: Promise<void> | undefined;
+
+  async function take(offer: Offer): Promise<void> {
+    const outcome = await work(client, engines, offer, shutdown.signal).catch(
+      (error: unknown) => `dropped: ${errorMessage(error)}`,
+    );
+    log(`Job ${offer.ticket.slice(0, 8)}: ${outcome}`);
+    inHand = undefined;
+    link.announce();
+  }
+
+  const link = new Link(endpoint, {
+    presence: () => ({ engines: engines.map(({ name }) => name), idle: inHand === undefined }),
+    online() {
+      log(`Connected to ${endpoint.url}`);
+      online.resolve();
+    },
+    offline: (cause) => log(`No connection to ${endpoint.url} (${cause}). Trying again…`),
+    offered: (offer) => void (inHand ??= take(offer)),
+  });
+
+  const ended = link.keepOpen(shutdown.signal).finally(async () => {
+    shutdown.abort();
+    await inHand;
+  });
+  return {
+    online: Promise.race([online.promise, ended]),
+    ended,
+    stop() {
+      shutdown.abort();
+      return ended.catch(() => {});
+    },
+  };
+}

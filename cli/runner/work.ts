@@ -1,0 +1,105 @@
+// One job on a runner: claim it, keep its lease alive, run its engine and report.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import type { Verdict } from "../../shared/jobs/plan.ts";
+import { SECOND } from "../../shared/limits.ts";
+import { claimed, heartbeatReply, type Offer } from "../../shared/runner/messages.ts";
+import { asBuffer } from "../../shared/text.ts";
+import type { HttpClient } from "../client/http.ts";
+import { isRefusal, ServerError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import type { Engine, EngineResult, Job } from "./engine.ts";
+
+/** Longer than a lease, after which the job is another runner's. */
+const PATIENCE = 30 * SECOND;
+
+/** Resolves with what became of the job, for the runner's log. */
+export async function work(
+  client: HttpClient,
+  engines: Engine[],
+  offer: Offer,
+  shutdown: AbortSignal,
+): Promise<string> {
+  const { leaseId, plan, files } = claimed.parse(await client.post("/runner/claim", offer, z.unknown()));
+  const send = (step: string, fields?: JsonObject) =>
+    persistently(
+      () => client.post(`/runner/${step}`, { ...offer, leaseId, ...fields }, z.unknown()),
+      shutdown,
+    );
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, shutdown]);
+  void keepLease(send, stop);
+
+  try {
+    const job = {
+      plan,
+      files: new Map(files.map(({ path, content }) => [path, Buffer.from(content, "base64")])),
+    };
+    const result = await runEngine(engines, job, signal);
+    if (!result) {
+      await send("release");
+      return `${plan.operation} was stopped`;
+    }
+    const { artifacts, ...verdict } = result;
+    for (const { bytes, ...artifact } of artifacts)
+      await send("artifact", { ...artifact, content: asBuffer(bytes).toString("base64") });
+    await send("finish", { verdict }).catch((error: unknown) => {
+      if (!isRefusal(error, "INVALID_ARGUMENT")) throw error;
+      return send("finish", { verdict: breakdown("The engine's report was not valid.") });
+    });
+    return `${plan.operation} with ${plan.engine} ended`;
+  } finally {
+    stop.abort();
+  }
+}
+
+/** Undefined if it was stopped. */
+async function runEngine(
+  engines: Engine[],
+  job: Job,
+  signal: AbortSignal,
+): Promise<EngineResult | undefined> {
+  const engine = engines.find(({ name }) => name === job.plan.engine);
+  try {
+    return await engine?.run(job, signal);
+  } catch (error) {
+    // Only the kind of error is passed on: its message could show this machine's paths.
+    const kind = error instanceof Error ? error.name : "an error";
+    return signal.aborted
+      ? undefined
+      : { ...breakdown(`The engine broke down on its runner (${kind}).`), artifacts: [] };
+  }
+}
+
+function breakdown(cause: string): Verdict {
+  return {
+    completed: false,
+    passed: null,
+    summary: `${cause} Try another offer, or tell the runner's operator.`,
+    diagnostics: [],
+  };
+}
+
+/** Stops the job when it is cancelled, and when the lease is lost or cannot be renewed. */
+async function keepLease(send: (step: string) => Promise<unknown>, stop: AbortController): Promise<void> {
+  const goesOn = (reply: unknown) => !heartbeatReply.parse(reply).cancel;
+  while (!stop.signal.aborted)
+    if (
+      !(await send("heartbeat")
+        .then(goesOn)
+        .catch(() => false))
+    )
+      stop.abort();
+}
+
+/** Outlasts a gateway's restart. Every step bears a repeat, and a refusal is final. */
+async function persistently<T>(request: () => Promise<T>, shutdown: AbortSignal): Promise<T> {
+  for (const end = Date.now() + PATIENCE; ; await sleep(SECOND / 2)) {
+    try {
+      return await request();
+    } catch (error) {
+      const isFinal = error instanceof ServerError && !isRefusal(error, "UNAVAILABLE", "INTERNAL");
+      if (isFinal || shutdown.aborted || Date.now() > end) throw error;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import { Buffer } from "node:buffer";
+import type { FileEntry } from "../files/files.ts";
+import { sha256 } from "../hash.ts";
+import { canonicalJson } from "../json.ts";
+import { formatBytes, KiB, MiB } from "../limits.ts";
+import { takeFitting } from "../response-budget.ts";
+import type { WorkspaceModules } from "../workspace/modules.ts";
+import { type Design, ENGINES_FOR, type EngineName, type Operation } from "./plan.ts";
+import { selectSources } from "./selection.ts";
+import type { JobTerms } from "./terms.ts";
+
+/** For each MiB of sources that is begun. Verilator compiles a simulation first, which takes a runner longer. */
+const CREDITS: Record<Operation, Partial<Record<EngineName, number>>> = {
+  analyze: { slang: 1, verilator: 1 },
+  synthesize: { yosys: 2 },
+  simulate: { icarus: 2, verilator: 4 },
+};
+
+/** An estimate is one stored row. */
+const MAX_PLAN_BYTES = 768 * KiB;
+const MAX_NOTES = 100;
+
+export const rtlVersionOf = ({ settings }: WorkspaceModules): string => sha256(canonicalJson(settings.rtl()));
+
+export function estimateJob(
+  workspace: WorkspaceModules,
+  request: Parameters<typeof selectSources>[1],
+  terms: JobTerms,
+) {
+  const { operation } = request;
+  const { design, files, notes, systemVerilog } = selectSources(workspace, request);
+  const bytes = files.reduce((sum, file) => sum + file.byteLength, 0);
+  const paths = files.map(({ path }) => path);
+
+  const available = ENGINES_FOR[operation].filter((engine) => terms.engines.includes(engine));
+  // Icarus cannot compile much of modern SystemVerilog.
+  const engines = operation === "simulate" && systemVerilog ? available.toReversed() : available;
+  const reason =
+    whyTooLarge(design, files, terms) ?? (engines.length === 0 ? whyNoRunner(operation, terms) : undefined);
+  const price = (engine: EngineName) =>
+    (CREDITS[operation][engine] ?? 1) * Math.max(Math.ceil(bytes / MiB), 1);
+  const offers = reason
+    ? []
+    : engines.map((engine) => ({ offerId: crypto.randomUUID(), engine, credits: price(engine) }));
+
+  const { id, version, text, timeoutSeconds } = terms.policy;
+  const manifestVersion = workspace.files.manifestVersion();
+  const stored = workspace.estimates.add({
+    operation,
+    // Without an offer nothing can be submitted, and the design may be too large to keep.
+    ...(reason
+      ? { design: { ...design, sources: [], modules: [], stubs: "" }, paths: [] }
+      : { design, paths }),
+    notes: notes.slice(0, MAX_NOTES),
+    offers,
+    manifestVersion,
+    rtlVersion: rtlVersionOf(workspace),
+    policy: { id, version, timeoutSeconds },
+  });
+  return {
+    ...stored,
+    operation,
+    top: design.top,
+    manifestVersion,
+    offers,
+    ...(reason && { reason }),
+    policy: { id, version, text },
+    sources: { files: files.length, bytes },
+    creditsLeft: terms.creditsLeft,
+    notes: takeFitting(notes, 10, 32 * KiB).taken,
+  };
+}
+
+function whyTooLarge(design: Design, files: FileEntry[], { policy }: JobTerms): string | undefined {
+  const planBytes = Buffer.byteLength(JSON.stringify([design, files.map(({ path }) => path)]));
+  // As a runner gets it, with the files in base64.
+  const bundleBytes = files.reduce((sum, file) => sum + 4 * Math.ceil(file.byteLength / 3), planBytes);
+  if (bundleBytes > policy.bundleBytes) {
+    return `The source bundle comes to ${formatBytes(bundleBytes)}, and the job policy allows ${formatBytes(policy.bundleBytes)}. Choose a smaller top, or ask an administrator to raise jobBundleBytes.`;
+  }
+  return planBytes > MAX_PLAN_BYTES
+    ? "This design has too many files for one job. Choose a smaller top."
+    : undefined;
+}
+
+function whyNoRunner(operation: Operation, { engines, usesOwnRunners }: JobTerms): string {
+  if (engines.length > 0)
+    return `No connected runner can ${operation}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
+  return usesOwnRunners
+    ? "This project runs jobs only on its owners' own runners, and none is connected. An owner can start one with `bondpad runner`."
+    : "No runner of the organization's pool is connected. An administrator can start one with `bondpad runner`.";
+}

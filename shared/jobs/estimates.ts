@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { estimateStale } from "../errors.ts";
+import { MINUTE } from "../limits.ts";
+import type { Database } from "../storage/database.ts";
+import { design, ENGINES, jobDiagnostic, OPERATIONS } from "./plan.ts";
+
+const LIFE = 15 * MINUTE;
+const MAX_KEPT = 200;
+
+export const jobOffer = z.object({ offerId: z.string(), engine: z.enum(ENGINES), credits: z.int() });
+
+const estimate = z.object({
+  operation: z.enum(OPERATIONS),
+  design,
+  paths: z.array(z.string()),
+  notes: z.array(jobDiagnostic),
+  offers: z.array(jobOffer),
+  manifestVersion: z.string(),
+  /** A hash of the `rtl` settings. */
+  rtlVersion: z.string(),
+  policy: z.object({ id: z.string(), version: z.int(), timeoutSeconds: z.int() }),
+});
+export type Estimate = z.output<typeof estimate>;
+
+/** What each recent estimate chose and offered, so that a submitted job is exactly the one that was reviewed. */
+export class Estimates {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  add(made: Estimate) {
+    const [estimateId, expiresAt] = [crypto.randomUUID(), Date.now() + LIFE];
+    this.#database.transaction(() => {
+      this.#database.run(
+        "INSERT INTO estimates (id, json, expires_at) VALUES (?, ?, ?)",
+        estimateId,
+        JSON.stringify(made),
+        expiresAt,
+      );
+      this.#database.run(
+        "DELETE FROM estimates WHERE expires_at <= ? OR number <= last_insert_rowid() - ?",
+        Date.now(),
+        MAX_KEPT,
+      );
+    });
+    return { estimateId, expiresAt: new Date(expiresAt).toISOString() };
+  }
+
+  get(id: string): Estimate {
+    const stored = this.#database.find<{ json: string }>(
+      "SELECT json FROM estimates WHERE id = ? AND expires_at > ?",
+      id,
+      Date.now(),
+    );
+    if (!stored) throw estimateStale("This estimate has expired, or is not of this project.");
+    return estimate.parse(JSON.parse(stored.json));
+  }
+
+  clear(): void {
+    this.#database.run("DELETE FROM estimates");
+  }
+}

@@ -1,0 +1,233 @@
+import { z } from "zod";
+import { type Env, organizationOf } from "../env.ts";
+import { CallError } from "../errors.ts";
+import { DAY, HOUR, SECOND } from "../limits.ts";
+import type { Database } from "../storage/database.ts";
+import type { Timers } from "../storage/timers.ts";
+import type { Estimate } from "./estimates.ts";
+import type { JobReport, Reservation } from "./terms.ts";
+
+export const jobState = z.enum(["queued", "running", "succeeded", "failed", "cancelled"]);
+export type JobState = z.output<typeof jobState>;
+
+export type Job = Pick<Reservation, keyof Reservation> & {
+  number: number;
+  organizationId: string;
+  top: string;
+  manifestVersion: string;
+  state: JobState;
+  attempts: number;
+  leaseId: string | null;
+  /** When it stops waiting for a runner, or for the next word from its runner. */
+  deadline: number;
+  cancellationRequested: number;
+  charged: number;
+  settled: number;
+  passed: number | null;
+  summary: string | null;
+  createdAt: number;
+  startedAt: number | null;
+  endedAt: number | null;
+};
+
+export interface Ending {
+  state: "succeeded" | "failed" | "cancelled";
+  passed?: boolean | null;
+  summary: string;
+  /** Whether a runner spent time on it. */
+  charged: boolean;
+}
+
+export type JobTask = "reportJob" | "checkJob" | "expireJobs";
+
+export const QUEUE_LIFE = HOUR;
+const ORPHAN_WAIT = 5 * SECOND;
+const RETENTION = 30 * DAY;
+const MAX_KEPT = 1000;
+
+const JOBS = `
+  SELECT number, ticket, id AS jobId, organization_id AS organizationId, project_id AS projectId, user_id AS userId,
+         operation, engine, credits, top, manifest_version AS manifestVersion, state, attempts, lease_id AS leaseId, deadline,
+         cancellation_requested AS cancellationRequested, charged, settled, passed, summary,
+         created_at AS createdAt, started_at AS startedAt, ended_at AS endedAt FROM jobs`;
+
+export const isLive = ({ state }: Job): boolean => state === "queued" || state === "running";
+
+/** A project's jobs. Every change of state is reported to the Organization, through a timer that commits with it. */
+export class Jobs {
+  readonly #database: Database;
+  readonly #timers: Pick<Timers<JobTask>, "schedule">;
+  readonly #waiting = new Set<() => void>();
+
+  constructor(database: Database, timers: Pick<Timers<JobTask>, "schedule">) {
+    this.#database = database;
+    this.#timers = timers;
+  }
+
+  find(jobId: string): Job | undefined {
+    return this.#database.find<Job>(`${JOBS} WHERE id = ? AND NOT forgotten`, jobId);
+  }
+
+  get(jobId: string): Job {
+    const job = this.find(jobId);
+    if (job) return job;
+    throw new CallError(
+      "NOT_FOUND",
+      "This project has no job with that jobId. If a submit's reply was lost, repeat it unchanged.",
+    );
+  }
+
+  withTicket(ticket: string): Job | undefined {
+    return this.#database.find<Job>(`${JOBS} WHERE ticket = ?`, ticket);
+  }
+
+  live(): Job[] {
+    return this.#database.all<Job>(`${JOBS} WHERE ended_at IS NULL`);
+  }
+
+  /** Newest first, from before a job's number. */
+  list(state: JobState | undefined, before: number | undefined, count: number): Job[] {
+    const query = `${JOBS} WHERE NOT forgotten AND state = coalesce(?, state) AND number < ? ORDER BY number DESC LIMIT ?`;
+    return this.#database.all<Job>(query, state ?? null, before ?? Number.MAX_SAFE_INTEGER, count);
+  }
+
+  /** Pins the files as they are now, so that later writes do not reach the job. */
+  add(organizationId: string, reservation: Reservation, estimate: Estimate): Job {
+    const { ticket, jobId, projectId, userId, operation, engine, credits } = reservation;
+    const { design, notes, manifestVersion, paths, policy } = estimate;
+    const deadline = Date.now() + QUEUE_LIFE;
+    const { number } = this.#database.one<{ number: number }>(
+      `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, deadline, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
+      ...[
+        ticket,
+        jobId,
+        organizationId,
+        projectId,
+        userId,
+        operation,
+        engine,
+        credits,
+        design.top,
+        manifestVersion,
+        deadline,
+        Date.now(),
+      ],
+    );
+    const plan = { ...design, operation, engine, timeoutSeconds: policy.timeoutSeconds };
+    this.#database.run(
+      "INSERT INTO job_plans VALUES (?, ?, ?)",
+      number,
+      JSON.stringify(plan),
+      JSON.stringify(notes),
+    );
+    this.#database.run(
+      `INSERT INTO job_blobs SELECT ?, 'source', path, blob_id, 0 FROM files WHERE path IN (SELECT value FROM json_each(?))`,
+      number,
+      JSON.stringify(paths),
+    );
+    const job = this.get(jobId);
+    this.moved(job, deadline);
+    return job;
+  }
+
+  requestCancellation(job: Job): void {
+    if (!isLive(job)) return;
+    this.#database.run("UPDATE jobs SET cancellation_requested = 1 WHERE number = ?", job.number);
+    if (job.state === "queued")
+      this.end(job, { state: "cancelled", summary: "Cancelled before it ran.", charged: false });
+    this.#wake();
+  }
+
+  /** Ends every live job at once. Their runners find out at their next heartbeat. */
+  cancelAll(summary: string): void {
+    for (const job of this.live())
+      this.end(job, { state: "cancelled", summary, charged: job.state === "running" });
+  }
+
+  end(job: Job, { state, passed = null, summary, charged }: Ending): void {
+    this.#database.run(
+      "UPDATE jobs SET state = ?, passed = ?, summary = ?, charged = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
+      ...[state, passed === null ? null : Number(passed), summary, Number(charged), Date.now(), job.number],
+    );
+    this.#database.run("DELETE FROM job_plans WHERE job = ?", job.number);
+    this.#database.run(
+      "DELETE FROM job_blobs WHERE job = ? AND (kind = 'source' OR ? = 'cancelled')",
+      job.number,
+      state,
+    );
+    this.#timers.schedule("expireJobs", Date.now() + RETENTION);
+    this.moved(job);
+  }
+
+  /** After a change of state. `deadline` is when a live job must be looked at again. */
+  moved({ organizationId, ticket }: Job, deadline?: number): void {
+    this.#timers.schedule("reportJob", Date.now(), `${organizationId} ${ticket}`);
+    if (deadline !== undefined) this.#timers.schedule("checkJob", deadline, ticket);
+    this.#wake();
+  }
+
+  reportSoon(organizationId: string, ticket: string): void {
+    this.#timers.schedule("reportJob", Date.now() + ORPHAN_WAIT, `${organizationId} ${ticket}`);
+  }
+
+  async report(env: Env, subject: string): Promise<void> {
+    const [organizationId = "", ticket = ""] = subject.split(" ");
+    const job = this.withTicket(ticket);
+    await organizationOf(env, organizationId).reportJob(job ? reportOn(job) : { state: "absent", ticket });
+    if (!job || isLive(job)) return;
+    this.#database.run("UPDATE jobs SET settled = 1 WHERE number = ?", job.number);
+    this.expire();
+    this.#wake();
+  }
+
+  /** Resolves once `done` holds after a change to any job, or when the time is up. */
+  async until(done: () => boolean, milliseconds: number): Promise<void> {
+    for (const end = Date.now() + milliseconds; Date.now() < end && !done();) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const timer = setTimeout(resolve, end - Date.now());
+      this.#waiting.add(resolve);
+      await promise;
+      clearTimeout(timer);
+      this.#waiting.delete(resolve);
+    }
+  }
+
+  /** A job stays until it is settled, even one that a reset has hidden. */
+  expire(): void {
+    this.#database.run(
+      `DELETE FROM jobs WHERE settled AND (forgotten OR ended_at <= ? OR number <= (SELECT max(number) FROM jobs) - ?)`,
+      Date.now() - RETENTION,
+      MAX_KEPT,
+    );
+    const { oldest } = this.#database.one<{ oldest: number | null }>(
+      "SELECT min(ended_at) AS oldest FROM jobs",
+    );
+    if (oldest !== null) this.#timers.schedule("expireJobs", Math.max(oldest + RETENTION, Date.now() + DAY));
+  }
+
+  clear(): void {
+    this.cancelAll("The workspace was reset.");
+    this.#database.run("UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_results");
+    this.expire();
+  }
+
+  #wake(): void {
+    for (const resolve of this.#waiting) resolve();
+  }
+}
+
+function reportOn(job: Job): JobReport {
+  const { ticket, projectId, jobId, userId, operation, engine, credits, state } = job;
+  const settlement = job.charged ? "charged" : "refunded";
+  return {
+    ticket,
+    projectId,
+    jobId,
+    userId,
+    operation,
+    engine,
+    credits,
+    state: state === "queued" || state === "running" ? state : settlement,
+  };
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { offsetPage } from "../continuation.ts";
+import { CallError } from "../errors.ts";
+import { KiB } from "../limits.ts";
+import { takeFitting } from "../response-budget.ts";
+import type { Database } from "../storage/database.ts";
+import type { Diagnostics } from "../workspace/diagnostics.ts";
+import { isLive, type Job } from "./jobs.ts";
+import { type JobDiagnostic, jobDiagnostic, MAX_DIAGNOSTICS, type Verdict, verdict } from "./plan.ts";
+
+export const rankedDiagnostic = jobDiagnostic.extend({ new: z.boolean() });
+const stored = verdict.extend({ diagnostics: z.array(rankedDiagnostic) });
+
+const PAGE_SIZE = 50;
+/** A result is one stored row. `takeFitting` counts each byte twice. */
+const ROW_BUDGET = 2048 * KiB;
+/** One noisy job must not push everything else out of the project's history. */
+const MAX_IN_HISTORY = 100;
+
+/** Lines move with every edit, so they do not make a diagnostic another one. */
+const identityOf = ({ severity, code, path, message }: JobDiagnostic) =>
+  JSON.stringify([severity, code, path, message]);
+
+/** What finished jobs found. */
+export class Results {
+  readonly #database: Database;
+  readonly #history: Diagnostics;
+
+  constructor(database: Database, history: Diagnostics) {
+    this.#database = database;
+    this.#history = history;
+  }
+
+  /** `notes` tell how the sources were chosen. */
+  save(job: Job, found: Verdict, notes: JobDiagnostic[]): void {
+    const known = this.#lastDiagnostics(job);
+    const rank = ({ severity, new: isNew }: z.output<typeof rankedDiagnostic>) =>
+      (severity === "error" ? 0 : 2) + Number(!isNew);
+    const [errors, others] = [true, false].map((wanted) =>
+      found.diagnostics.filter(({ severity }) => (severity === "error") === wanted),
+    );
+    const ranked = [
+      ...(errors ?? []),
+      ...notes.filter(isNotable),
+      ...(others ?? []),
+      ...notes.filter((note) => !isNotable(note)),
+    ]
+      .map((diagnostic) => ({ ...diagnostic, new: !known.has(identityOf(diagnostic)) }))
+      .toSorted((a, b) => rank(a) - rank(b));
+    const diagnostics = takeFitting(ranked, MAX_DIAGNOSTICS, ROW_BUDGET).taken;
+    this.#database.run(
+      "INSERT INTO job_results VALUES (?, ?)",
+      job.number,
+      JSON.stringify({ ...found, diagnostics }),
+    );
+
+    const time = new Date().toISOString();
+    const records = diagnostics.slice(0, MAX_IN_HISTORY).map(({ severity, code, message, path, line }) => ({
+      id: crypto.randomUUID(),
+      time,
+      severity,
+      source: job.engine,
+      code,
+      message,
+      path: path ?? undefined,
+      line: line ?? undefined,
+    }));
+    // The history shows the last to arrive first.
+    this.#history.append(records.toReversed(), job.jobId);
+  }
+
+  page(job: Job, offset: number) {
+    requireEnded(job);
+    const row = this.#database.find<{ json: string }>(
+      "SELECT json FROM job_results WHERE job = ?",
+      job.number,
+    );
+    const {
+      diagnostics = [],
+      notElaborated,
+      statistics,
+      logEnd,
+    } = row ? stored.parse(JSON.parse(row.json)) : {};
+    const { entries, ...position } = offsetPage(diagnostics, offset, PAGE_SIZE, 48 * KiB);
+    return {
+      diagnostics: entries,
+      totalDiagnostics: diagnostics.length,
+      ...position,
+      ...(offset === 0 && { notElaborated, statistics, logEnd }),
+    };
+  }
+
+  /** Of the last job that did the same to the same top. Another engine words everything differently. */
+  #lastDiagnostics({ top, operation, engine }: Job): Set<string> {
+    const last = this.#database.find<{ json: string }>(
+      `SELECT json FROM job_results JOIN jobs ON number = job
+       WHERE top = ? AND operation = ? AND engine = ? AND state = 'succeeded' ORDER BY ended_at DESC, number DESC LIMIT 1`,
+      top,
+      operation,
+      engine,
+    );
+    return new Set(last ? stored.parse(JSON.parse(last.json)).diagnostics.map(identityOf) : []);
+  }
+}
+
+const isNotable = ({ severity }: JobDiagnostic) => severity !== "info";
+
+export function requireEnded(job: Job): void {
+  if (!isLive(job)) return;
+  throw new CallError(
+    "JOB_NOT_READY",
+    `This job is still ${job.state}. Wait for it with jobs.status and waitSeconds.`,
+    { state: job.state },
+  );
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { isLive, type Job, jobState } from "./jobs.ts";
+import { ENGINES, OPERATIONS } from "./plan.ts";
+
+export const statusFields = {
+  jobId: z.string(),
+  state: jobState,
+  operation: z.enum(OPERATIONS),
+  engine: z.enum(ENGINES),
+  top: z.string(),
+  manifestVersion: z.string(),
+  cancellationRequested: z.boolean(),
+  settlement: z.enum(["pending", "settled"]),
+  /** Reserved while the job is live, and then what it cost. */
+  credits: z.int(),
+  passed: z.boolean().nullable().optional(),
+  summary: z.string().optional(),
+  createdAt: z.string(),
+  endedAt: z.string().optional(),
+};
+
+export function statusOf(job: Job): z.output<z.ZodObject<typeof statusFields>> {
+  const { jobId, state, operation, engine, top, manifestVersion, passed, summary, endedAt } = job;
+  return {
+    jobId,
+    state,
+    operation,
+    engine,
+    top,
+    manifestVersion,
+    cancellationRequested: job.cancellationRequested === 1,
+    settlement: job.settled ? "settled" : "pending",
+    credits: isLive(job) || job.charged ? job.credits : 0,
+    createdAt: new Date(job.createdAt).toISOString(),
+    ...(endedAt !== null && {
+      passed: passed === null ? null : passed === 1,
+      summary: summary ?? "",
+      endedAt: new Date(endedAt).toISOString(),
+    }),
+  };
+}

@@ -1,0 +1,89 @@
+// Submitting spans two objects: the credits are reserved in the Organization, and then the job is stored here.
+import type { WorkspaceContext } from "../action.ts";
+import { organizationOf } from "../env.ts";
+import { CallError, estimateStale, rateLimited, unwrap } from "../errors.ts";
+import { sha256 } from "../hash.ts";
+import { canonicalJson } from "../json.ts";
+import { rtlVersionOf } from "./estimate.ts";
+import type { Job } from "./jobs.ts";
+
+export interface Submission {
+  jobId: string;
+  estimateId: string;
+  offerId: string;
+  policyId: string;
+  policyVersion: number;
+  manifestVersion: string;
+}
+
+const MAX_LIVE_JOBS = 100;
+
+/** The same for every repeat of a submission, and for no other, so it also tells a repeat from a conflict. */
+const ticketOf = (submission: Submission) => sha256(canonicalJson(submission));
+
+export async function reserveFor(submission: Submission, context: WorkspaceContext): Promise<void> {
+  const { workspace, env, principal, call } = context;
+  if (earlierJob(submission, context)) return;
+  const { reservation } = accept(submission, context);
+  // Should the job never be stored, this report releases its credits.
+  workspace.jobs.reportSoon(principal.organizationId, reservation.ticket);
+  const organization = organizationOf(env, principal.organizationId);
+  unwrap(await organization.reserveCredits(reservation, submission.policyVersion, call.requestId));
+}
+
+export function storeJob(submission: Submission, context: WorkspaceContext): { job: Job; replayed: boolean } {
+  const earlier = earlierJob(submission, context);
+  if (earlier) return { job: earlier, replayed: true };
+  const { reservation, estimate } = accept(submission, context);
+  return {
+    job: context.workspace.jobs.add(context.principal.organizationId, reservation, estimate),
+    replayed: false,
+  };
+}
+
+function earlierJob(submission: Submission, { workspace }: WorkspaceContext): Job | undefined {
+  const job = workspace.jobs.find(submission.jobId);
+  if (!job || job.ticket === ticketOf(submission)) return job;
+  throw new CallError(
+    "OPERATION_CONFLICT",
+    "This jobId was already submitted with other arguments. Use jobs.status on it, or a new jobId.",
+  );
+}
+
+function accept(submission: Submission, { workspace, principal }: WorkspaceContext) {
+  const estimate = workspace.estimates.get(submission.estimateId);
+  const { manifestVersion, policy, operation } = estimate;
+  if (manifestVersion !== workspace.files.manifestVersion())
+    throw estimateStale("The files changed after the estimate.");
+  if (manifestVersion !== submission.manifestVersion)
+    throw estimateStale("manifestVersion is not the estimate's.");
+  if (estimate.rtlVersion !== rtlVersionOf(workspace))
+    throw estimateStale("The rtl settings changed after the estimate.");
+  if (policy.id !== submission.policyId || policy.version !== submission.policyVersion) {
+    throw estimateStale("policyId and policyVersion are not those of the estimate's policy.");
+  }
+  const offer = estimate.offers.find(({ offerId }) => offerId === submission.offerId);
+  if (!offer)
+    throw new CallError(
+      "INVALID_ARGUMENT",
+      "offerId is not one of this estimate's offers. Choose one of them.",
+      { argument: "offerId" },
+    );
+  if (workspace.jobs.live().length >= MAX_LIVE_JOBS)
+    throw rateLimited(`This project has ${MAX_LIVE_JOBS} jobs waiting or running.`);
+
+  const { projectId, userId } = principal;
+  const { engine, credits } = offer;
+  return {
+    estimate,
+    reservation: {
+      ticket: ticketOf(submission),
+      projectId,
+      jobId: submission.jobId,
+      userId,
+      operation,
+      engine,
+      credits,
+    },
+  };
+}

@@ -1,0 +1,35 @@
+// What a workspace and its Organization tell each other about jobs.
+import type { EngineName, Operation } from "./plan.ts";
+
+export interface JobPolicy {
+  id: string;
+  /** Rises with every change, which makes earlier estimates stale. */
+  version: number;
+  text: string;
+  bundleBytes: number;
+  timeoutSeconds: number;
+}
+
+export interface JobTerms {
+  policy: JobPolicy;
+  /** What the runners that may serve this project can run now. */
+  engines: EngineName[];
+  usesOwnRunners: boolean;
+  /** Null without a limit. */
+  creditsLeft: number | null;
+}
+
+export interface Reservation {
+  ticket: string;
+  projectId: string;
+  jobId: string;
+  userId: string;
+  operation: Operation;
+  engine: EngineName;
+  credits: number;
+}
+
+/** A job's state in its workspace. `absent` is a reservation whose job never came to be. */
+export type JobReport =
+  | { state: "absent"; ticket: string }
+  | (Reservation & { state: "queued" | "running" | "charged" | "refunded" });

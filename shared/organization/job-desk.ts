@@ -1,0 +1,29 @@
+// What workspaces ask of their Organization about jobs.
+import { estimateStale } from "../errors.ts";
+import type { JobReport, JobTerms, Reservation } from "../jobs/terms.ts";
+import type { OrganizationModules } from "./modules.ts";
+
+export function jobTerms({ jobPolicy, runners, ledger }: OrganizationModules, projectId: string): JobTerms {
+  const serving = runners.connected().filter(({ runner }) => runners.mayServe(runner, projectId));
+  return {
+    policy: jobPolicy.current(),
+    engines: [...new Set(serving.flatMap(({ engines }) => engines))],
+    usesOwnRunners: runners.usesOwnRunners(projectId),
+    creditsLeft: ledger.balance().left,
+  };
+}
+
+export function reserveCredits(
+  { jobPolicy, ledger }: OrganizationModules,
+  reservation: Reservation,
+  policyVersion: number,
+): void {
+  if (jobPolicy.current().version !== policyVersion)
+    throw estimateStale("The job policy changed after the estimate.");
+  ledger.reserve(reservation);
+}
+
+export function takeReport({ database, ledger, runners }: OrganizationModules, report: JobReport): void {
+  database.transaction(() => ledger.record(report));
+  runners.dispatch();
+}

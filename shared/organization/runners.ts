@@ -1,0 +1,106 @@
+import { parseJson } from "../json.ts";
+import { KiB, SECOND } from "../limits.ts";
+import { type GatewayMessage, KEEP_ALIVE, presence, TOKEN_REFUSED } from "../runner/messages.ts";
+import type { Timers } from "../storage/timers.ts";
+import { isAdmin } from "./accounts.ts";
+import type { Connection, Connections } from "./connections.ts";
+import type { Ledger } from "./ledger.ts";
+import type { ProjectSources } from "./project-sources.ts";
+import type { Project, Projects } from "./projects.ts";
+
+/** A runner that has not claimed its offer by then is taken to be gone. */
+const OFFER_LIFE = 5 * SECOND;
+
+interface Parts {
+  sockets: Pick<DurableObjectState, "getWebSockets" | "getTags">;
+  timers: Pick<Timers<"dispatchJobs">, "schedule">;
+  connections: Connections;
+  ledger: Ledger;
+  projects: Projects;
+  sources: ProjectSources;
+}
+
+/** The runners that are connected, and which job goes to which. A socket carries its runner's state, so the object can hibernate. */
+export class Runners {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Closes the socket of any runner whose token has stopped working. */
+  connected() {
+    const { sockets, connections } = this.#parts;
+    return sockets.getWebSockets().flatMap((socket) => {
+      if (socket.readyState !== WebSocket.OPEN) return [];
+      const runner = connections.withId(sockets.getTags(socket)[0] ?? "");
+      if (!runner || runner.stale || (runner.expiresAt ?? Infinity) <= Date.now()) {
+        socket.close(TOKEN_REFUSED, "This runner's token no longer works.");
+        return [];
+      }
+      const state = presence.safeParse(socket.deserializeAttachment()).data;
+      return state ? [{ socket, runner, ...state }] : [];
+    });
+  }
+
+  hear(socket: HibernatableSocket, message: string | ArrayBuffer): void {
+    const state = presence.safeParse(
+      typeof message === "string" && message.length < KiB && parseJson(message, "A runner's message"),
+    );
+    if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
+    const isFirst = socket.deserializeAttachment() === null;
+    socket.serializeAttachment(state.data);
+    if (isFirst) send(socket, { type: "welcome" });
+    this.dispatch();
+  }
+
+  /** The pool serves projects in the mode `cloud`. A project in the mode `local` has only its owners' own runners. */
+  mayServe({ kind, user }: Connection, projectId: string): boolean {
+    const project = this.#parts.projects.asSeenBy(user.userId, projectId);
+    if (project?.state !== "active") return false;
+    return this.usesOwnRunners(projectId)
+      ? kind === "runner" && project.role === "owner"
+      : kind === "pool-runner" && isAdmin(user);
+  }
+
+  usesOwnRunners(projectId: string): boolean {
+    return this.#parts.sources.get(projectId).executionMode === "local";
+  }
+
+  /** The project of the one job that a runner was given, while it may still serve that project. */
+  leasedProject(runner: Connection, projectId: string, ticket: string): Project | undefined {
+    const holdsLease =
+      this.#parts.ledger.isWith(runner.id, projectId, ticket) && this.mayServe(runner, projectId);
+    return holdsLease ? this.#parts.projects.asSeenBy(runner.user.userId, projectId) : undefined;
+  }
+
+  dispatch(): void {
+    const { ledger, timers } = this.#parts;
+    const queued = ledger.queued();
+    if (queued.length === 0) return;
+    const waiting = new Set(queued.filter(({ offeredAt }) => (offeredAt ?? 0) <= Date.now() - OFFER_LIFE));
+    for (const { socket, runner, engines, idle } of this.connected()) {
+      const job =
+        idle &&
+        waiting
+          .values()
+          .find(({ engine, projectId }) => engines.includes(engine) && this.mayServe(runner, projectId));
+      if (!job) continue;
+      waiting.delete(job);
+      ledger.offerTo(runner.id, job.ticket);
+      socket.serializeAttachment({ engines, idle: false });
+      send(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
+    }
+    timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);
+  }
+}
+
+export function acceptRunner(state: DurableObjectState, runner: Connection): Response {
+  const { 0: theirs, 1: ours } = new WebSocketPair();
+  state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(KEEP_ALIVE.ping, KEEP_ALIVE.pong));
+  state.acceptWebSocket(ours, [runner.id]);
+  const upgrade = { status: 101, webSocket: theirs };
+  return new Response(null, upgrade);
+}
+
+const send = (socket: HibernatableSocket, message: GatewayMessage) => socket.send(JSON.stringify(message));

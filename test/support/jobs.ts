@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { onTestFinished } from "vitest";
+import { startRunner } from "../../cli/runner/runner.ts";
+import { succeeded } from "./http.ts";
+
+export const DESIGN = { "top.sv": "module top; endmodule\n" };
+
+/** The real runner, in this process, for the length of one test. */
+export async function runnerWith(engines, who, { origin, pool = true }) {
+  const { token, tokenId } = succeeded(await who.admin("runners/create", { name: "test", pool }));
+  const runner = startRunner({ url: origin, token }, engines, () => {});
+  onTestFinished(() => runner.stop());
+  await runner.online;
+  return { ...runner, token, tokenId };
+}
+
+export const poolRunner = (organization, engines) => runnerWith(engines, organization, organization);
+
+/** An engine whose runs end when the test says so, for tests of timing. `runs` holds each one that began. */
+export function heldEngine(name = "slang") {
+  const runs = [];
+  function run(job, signal) {
+    return new Promise((resolve, reject) => {
+      signal.addEventListener("abort", () => reject(signal.reason));
+      const finish = (result) =>
+        resolve({
+          completed: true,
+          passed: true,
+          summary: "Done.",
+          diagnostics: [],
+          artifacts: [],
+          ...result,
+        });
+      runs.push({ job, signal, finish });
+    });
+  }
+  return { name, runs, run };
+}
+
+export function submissionFor({ estimateId, offers, policy, manifestVersion }, engine = offers[0].engine) {
+  const { offerId } = offers.find((offer) => offer.engine === engine);
+  return {
+    jobId: randomUUID(),
+    estimateId,
+    offerId,
+    policyId: policy.id,
+    policyVersion: policy.version,
+    manifestVersion,
+  };
+}
+
+/** `call` takes a tool's name and its own arguments. */
+export async function submitJob(call, request, engine) {
+  return succeeded(
+    await call("jobs.submit", submissionFor(succeeded(await call("jobs.estimate", request)), engine)),
+  ).jobId;
+}
+
+export async function settled(call, jobId) {
+  for (;;) {
+    const status = succeeded(await call("jobs.status", { jobId, waitSeconds: 25 }));
+    if (status.settlement === "settled") return status;
+  }
+}
+
+export async function runJob(call, request, engine) {
+  const jobId = await submitJob(call, request, engine);
+  await settled(call, jobId);
+  return succeeded(await call("jobs.result", { jobId }));
+}
