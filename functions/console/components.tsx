@@ -1,6 +1,7 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
 import { type Child, type JSX, type PropsWithChildren, useId } from "hono/jsx";
 import type { EdgeContext } from "../../shared/http/edge.ts";
+import { formatCount } from "../../shared/text.ts";
 import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
 
 export type Tone = "neutral" | "info" | "success" | "warning" | "danger";
@@ -164,3 +165,7 @@ export function byteSize(bytes: number): string {
   );
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
 }
+
+/** For a noun whose plural adds an s. */
+export const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

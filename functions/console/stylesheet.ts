@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { Hono } from "hono";
 import type { EdgeEnv } from "../../shared/http/edge.ts";
 import { components } from "./styles/components.ts";
+import { projects } from "./styles/projects.ts";
 import { shell } from "./styles/shell.ts";
 
 /** An address that names the content, so that a browser may keep it for good. */
@@ -11,7 +12,11 @@ function asset(path: string, type: string, content: string) {
   return { path, type, content, version, url: `${path}?v=${version}` };
 }
 
-export const stylesheet = asset("/console/style.css", "text/css; charset=utf-8", shell + components);
+export const stylesheet = asset(
+  "/console/style.css",
+  "text/css; charset=utf-8",
+  shell + components + projects,
+);
 
 /** A die, and the pads around it. */
 export const logo = asset(
@@ -20,7 +25,7 @@ export const logo = asset(
   `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
 <rect width="32" height="32" rx="7" fill="#0b6b66"/>
 <rect x="11" y="11" width="10" height="10" rx="1.5" fill="#fff"/>
-<path d="M9.5 6.5h13M9.5 25.5h13M6.5 9.5v13M25.5 9.5v13" stroke="#f4c76b" stroke-width="3" stroke-dasharray="3 2"/>
+<path d="M9.5 6.5h13M9.5 25.5h13M6.5 9.5v13M25.5 9.5v13" stroke="#f4c76b" stroke-width="3" stroke-dasharray="2.6 2.6"/>
 </svg>`,
 );
 

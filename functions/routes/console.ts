@@ -3,6 +3,8 @@ import { CallError } from "../../shared/errors.ts";
 import { accountPages } from "../console/account/index.ts";
 import { consoleHandler } from "../console/app.tsx";
 import { pageHeaders } from "../console/headers.ts";
+import { drawHierarchy } from "../console/projects/hierarchy.tsx";
+import { projectPages } from "../console/projects/index.ts";
 import { signInPages } from "../console/sign-in.tsx";
 import { assets } from "../console/stylesheet.ts";
 
@@ -13,10 +15,11 @@ export const consoleRoutes = consoleHandler()
   .get("/console/", (c) => c.redirect("/console"))
   .route("/", assets)
   .route("/", signInPages)
+  .route("/", projectPages)
   .route("/", accountPages)
   .all("/console/*", () => {
     throw new CallError("NOT_FOUND", "The console has no such page. Check the address.");
   });
 
 /** The steps that pages define, for the catalog. */
-export const consoleSteps: Action[] = [];
+export const consoleSteps: Action[] = [drawHierarchy];

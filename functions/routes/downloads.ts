@@ -93,7 +93,7 @@ function tarEntry({
 }
 
 /** A browser must save a project's file, never show it as a page of this origin. */
-function attachment(type: string, name: string) {
+export function attachment(type: string, name: string) {
   const encoded = encodeURIComponent(name).replaceAll(
     /['()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,

@@ -33,8 +33,8 @@ main:focus { outline: 0 }
 main, .stack, .card, form, .card-body { display: flex; flex-direction: column; gap: 1rem; min-width: 0 }
 .brand { display: flex; align-items: center; gap: 0.6rem; color: var(--text); font-size: 1.0625rem; font-weight: 680; letter-spacing: -0.01em; text-decoration: none }
 
-.shell { display: grid; grid-template-columns: 14rem minmax(0, 1fr); min-height: 100vh; background: linear-gradient(to right, var(--surface) calc(14rem - 1px), var(--line) 0 14rem, transparent 0) }
-.sidebar { position: sticky; top: 0; display: flex; flex-direction: column; gap: 1.25rem; height: 100vh; padding: 1.5rem 0.75rem 1rem; overflow-y: auto }
+.shell { display: grid; grid-template-columns: 14rem minmax(0, 1fr); min-height: 100vh }
+.sidebar { position: sticky; top: 0; display: flex; flex-direction: column; gap: 1.25rem; height: 100vh; padding: 1.5rem 0.75rem 1rem; overflow-y: auto; border-right: 1px solid var(--line); background: var(--surface) }
 .sidebar .brand { padding: 0 0.65rem }
 .sidebar nav { display: flex; flex: 1; flex-direction: column; gap: 2px }
 .sidebar nav a { padding: 0.4rem 0.65rem; border-radius: 6px; color: var(--text); font-weight: 500; text-decoration: none; outline-offset: -2px }
@@ -52,8 +52,8 @@ main, .stack, .card, form, .card-body { display: flex; flex-direction: column; g
 .plain h1 { font-size: 1.25rem }
 
 @media (max-width: 52rem) {
-  .shell { display: block; background: none }
-  .sidebar { position: static; display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0.6rem; height: auto; padding: 0.75rem 0.4rem 0.5rem; border-bottom: 1px solid var(--line); background: var(--surface) }
+  .shell { display: block }
+  .sidebar { position: static; display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0.6rem; height: auto; padding: 0.75rem 0.4rem 0.5rem; border-right: 0; border-bottom: 1px solid var(--line) }
   .sidebar nav { grid-area: 2 / 1 / 3 / 3; flex-flow: row wrap; gap: 0 }
   .sidebar nav p { flex-basis: 100%; height: 0; margin: 0; overflow: hidden }
   .person { flex-direction: row; align-items: center; justify-content: end; padding-top: 0; border: 0 }

@@ -1,0 +1,133 @@
+import { z } from "zod";
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { ancestors, fileName } from "../../../shared/paths.ts";
+import { openFile } from "../../../shared/workspace/download-steps.ts";
+import { list } from "../../tools/browse.ts";
+import { attachment } from "../../routes/downloads.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, byteSize, counted, Empty, NextPage, Notice, Table } from "../components.tsx";
+import { FileView } from "./file-view.tsx";
+import { Refusal, refused, SearchBox } from "./forms.tsx";
+import { fileUrl, filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+
+const ICONS = { folder: "M1.5 3h4.5l1.5 2h7v8.5h-13z", file: "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3" };
+
+const Icon = ({ kind }: { kind: keyof typeof ICONS }) => (
+  <svg class={`icon ${kind}`} width="16" height="16" aria-hidden="true">
+    <path d={ICONS[kind]} />
+  </svg>
+);
+
+function Crumbs({ project, path }: { project: Project; path: string }) {
+  const name = (place: string) => fileName(place) || project.slug;
+  return (
+    <nav class="crumbs" aria-label="Path">
+      {(path ? ["", ...ancestors(path)] : []).map((folder) => (
+        <>
+          <a href={fileUrl(project, folder)}>{name(folder)}</a>
+          {" / "}
+        </>
+      ))}
+      <strong>{name(path)}</strong>
+    </nav>
+  );
+}
+
+function Folder({
+  c,
+  project,
+  listing,
+}: {
+  c: EdgeContext;
+  project: Project;
+  listing: z.output<typeof list.output>;
+}) {
+  const { folders = [], files, nextCursor } = listing;
+  if (folders.length + files.length === 0) {
+    return (
+      <Empty>
+        This project has no files yet. An editor can send a folder with{" "}
+        <code>bondpad push DIR --project {project.slug}</code>, or have a connected assistant write them.
+      </Empty>
+    );
+  }
+  return (
+    <div class="listing stack">
+      <Table caption="Files" headings={["Name", "Size"]}>
+        {folders.map(({ path, fileCount }) => (
+          <tr>
+            <td>
+              <Icon kind="folder" />
+              <a href={fileUrl(project, path)}>{fileName(path)}</a>
+            </td>
+            <td class="muted">{counted(fileCount, "file")}</td>
+          </tr>
+        ))}
+        {files.map(({ path, byteLength, mode }) => (
+          <tr>
+            <td>
+              <Icon kind="file" />
+              <a href={fileUrl(project, path)}>{fileName(path)}</a>{" "}
+              {(mode === "symlink" || mode === "submodule") && <Badge>{mode}</Badge>}
+            </td>
+            <td class="muted">{byteSize(byteLength)}</td>
+          </tr>
+        ))}
+      </Table>
+      <NextPage c={c} cursor={nextCursor} name="after" />
+    </div>
+  );
+}
+
+function Unavailable({ project, refusal: { failure } }: { project: Project; refusal: Refusal }) {
+  if (failure.code !== "FILE_NOT_FOUND") return <Notice tone="danger">{failure.message}</Notice>;
+  const nearPaths = z.array(z.string()).catch([]).parse(failure.details?.nearPaths);
+  return (
+    <Empty>
+      <p>There is no such file or folder. It may have been moved or deleted.</p>
+      {nearPaths.map((path) => (
+        <p>
+          Did you mean <a href={fileUrl(project, path)}>{path}</a>?
+        </p>
+      ))}
+    </Empty>
+  );
+}
+
+/** An address does not say whether it names a file or a folder, so it is tried as each. */
+async function contentAt(c: EdgeContext, project: Project, path: string) {
+  const file = path ? await runIn(c, project, openFile, { path }).catch(refused) : undefined;
+  if (file && !(file instanceof Refusal))
+    return <FileView project={project} {...file} part={Number(c.req.query("part"))} />;
+  const request = { folder: path || ".", limit: 200, ...filtersOf(c, "after") };
+  const listing = await runIn(c, project, list, request).catch(refused);
+  if (!(listing instanceof Refusal)) return <Folder c={c} project={project} listing={listing} />;
+  return listing.failure.code === "FILE_NOT_FOUND" ? (file ?? listing) : listing;
+}
+
+async function showFiles(c: EdgeContext) {
+  const project = await projectOf(c);
+  const path = (c.req.param("path") ?? "").replace(/\/+$/, "");
+  const content = await contentAt(c, project, path);
+  return projectPage(
+    c,
+    project,
+    { tab: "Files", title: path || undefined, status: content instanceof Refusal ? content.status : 200 },
+    <>
+      <div class="toolbar">
+        <Crumbs project={project} path={path} />
+        <SearchBox action={projectUrl(project, "search")} label="Search in all files" />
+      </div>
+      {content instanceof Refusal ? <Unavailable project={project} refusal={content} /> : content}
+    </>,
+  );
+}
+
+export const filePages = consoleHandler()
+  .get("/files", showFiles)
+  .get("/files/", showFiles)
+  .get("/files/:path{.+}", showFiles)
+  .get("/download/:path{.+}", async (c) => {
+    const { path, bytes } = await runIn(c, await projectOf(c), openFile, { path: c.req.param("path") });
+    return c.body(new Uint8Array(bytes), 200, attachment("application/octet-stream", fileName(path)));
+  });

@@ -1,0 +1,19 @@
+import { consoleHandler } from "../app.tsx";
+import { diagnosticPages } from "./diagnostics.tsx";
+import { filePages } from "./files.tsx";
+import { hierarchyPages } from "./hierarchy.tsx";
+import { listPages } from "./list.tsx";
+import { memberPages } from "./members.tsx";
+import { homeUrl, projectOf } from "./project.tsx";
+import { searchPages } from "./search.tsx";
+import { settingsPages } from "./settings.tsx";
+
+const PROJECT = "/console/projects/:projectId";
+
+export const projectPages = consoleHandler()
+  .route("/", listPages)
+  .get("/console/projects", (c) => c.redirect("/console"))
+  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))));
+for (const pages of [filePages, searchPages, hierarchyPages, diagnosticPages, memberPages, settingsPages]) {
+  projectPages.route(PROJECT, pages);
+}

@@ -1,0 +1,81 @@
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { listProjects } from "../../tools/browse.ts";
+import { createProject } from "../../tools/projects.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { run } from "../session.ts";
+import { type Fields, FormCard, type Refusal, SearchBox, submit } from "./forms.tsx";
+import { filtersOf, homeUrl } from "./project.tsx";
+
+async function showProjects(c: EdgeContext, refusal?: Refusal) {
+  const filters = filtersOf(c, "query", "after");
+  const { projects, nextCursor } = await run(c, listProjects, filters);
+  const typed = refusal?.typed;
+  return page(
+    c,
+    { title: "Projects", section: "/console", status: refusal?.status },
+    <>
+      {c.req.query("done") === "delete" && <Notice tone="success">The project was deleted.</Notice>}
+      <div class="toolbar">
+        <SearchBox action="/console" label="Find a project" value={filters.query} />
+        <a class="button" href="#create">
+          New project
+        </a>
+      </div>
+      {projects.length === 0 ? (
+        <Empty>
+          {filters.query ? "No project matches that search." : "You are in no project yet. Create one below."}
+        </Empty>
+      ) : (
+        <div class="records">
+          <Table caption="Projects" headings={["Project", "Slug", "Your role"]}>
+            {projects.map((project) => (
+              <tr>
+                <td class="prose">
+                  <a href={homeUrl(project)}>{project.name}</a>{" "}
+                  {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+                  {project.description && <p class="muted">{project.description}</p>}
+                </td>
+                <td class="nowrap">
+                  <code>{project.slug}</code>
+                </td>
+                <td>{project.role ? <Badge>{project.role}</Badge> : <span class="muted">None</span>}</td>
+              </tr>
+            ))}
+          </Table>
+        </div>
+      )}
+      <NextPage c={c} cursor={nextCursor} name="after" />
+      <FormCard
+        name="create"
+        title="New project"
+        description="It starts empty, with you as its owner."
+        refusal={refusal}
+      >
+        <Form c={c} action="/console#create">
+          <div class="row">
+            <Field label="Name" name="name" value={typed?.name} required maxlength={100} />
+            <Field label="Slug" name="slug" value={typed?.slug} placeholder="From the name" />
+          </div>
+          <Field
+            label="Description"
+            name="description"
+            value={typed?.description}
+            maxlength={500}
+            placeholder="Optional"
+          />
+          <Button>Create project</Button>
+        </Form>
+      </FormCard>
+    </>,
+  );
+}
+
+async function create(c: EdgeContext, { name, slug, description }: Fields) {
+  return homeUrl(await run(c, createProject, { name, slug, ...(description && { description }) }));
+}
+
+export const listPages = consoleHandler()
+  .get("/console", (c) => showProjects(c))
+  .post("/console", (c) => submit(c, "create", (fields) => create(c, fields), showProjects));

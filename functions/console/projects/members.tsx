@@ -1,0 +1,146 @@
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { Member } from "../../../shared/organization/members.ts";
+import { projectRole } from "../../../shared/organization/projects.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { listCandidates, listMembers, removeMember, setMember } from "../../tools/members.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, Button, Form, NextPage, Notice, Options, Select, Table } from "../components.tsx";
+import { run } from "../session.ts";
+import { Checkbox, type Fields, FormCard, type Refusal, SearchBox, submit, typedIn } from "./forms.tsx";
+import { filtersOf, mayManage, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+
+const RUNTIME = "May run jobs";
+const DONE = new Map([
+  ["set", "The member's role is saved."],
+  ["remove", "The member was removed."],
+]);
+
+function Controls({ c, project, member }: { c: EdgeContext; project: Project; member: Member }) {
+  const { userId, name, role, runtime } = member;
+  return (
+    <>
+      <td>
+        <Form c={c} action={projectUrl(project, "members/change")} class="actions">
+          <input type="hidden" name="userId" value={userId} />
+          <select name="role" aria-label={`Role of ${name}`}>
+            <Options options={projectRole.options} value={role} />
+          </select>
+          {role === "editor" && <Checkbox label={RUNTIME} name="runtime" checked={runtime} />}
+          <Button variant="plain" aria-label={`Save the role of ${name}`}>
+            Save
+          </Button>
+        </Form>
+      </td>
+      <td>
+        <Form c={c} action={projectUrl(project, "members/remove")}>
+          <input type="hidden" name="userId" value={userId} />
+          <Button variant="danger" aria-label={`Remove ${name}`}>
+            Remove
+          </Button>
+        </Form>
+      </td>
+    </>
+  );
+}
+
+async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
+  const filters = filtersOf(c, "query");
+  const { candidates, nextCursor } = await runIn(c, project, listCandidates, { ...filters, limit: 50 });
+  const people = candidates.map(({ userId, name, email }) => ({
+    value: userId,
+    label: `${name} (${email})`,
+  }));
+  const typed = typedIn("add", refusal);
+  const description =
+    "A viewer reads the source, an editor also changes it, and an owner also manages the project. Owners may always run jobs, and viewers never.";
+  return (
+    <FormCard name="add" title="Add a member" description={description} refusal={refusal}>
+      {(nextCursor || filters.query) && (
+        <div class="toolbar">
+          <SearchBox
+            action={projectUrl(project, "members#add")}
+            label="Find a person"
+            value={filters.query}
+          />
+        </div>
+      )}
+      {people.length === 0 ? (
+        <p class="muted">
+          {filters.query
+            ? "Nobody outside the project matches that search."
+            : "Everyone in the organization is already a member."}
+        </p>
+      ) : (
+        <Form c={c} action={projectUrl(project, "members/add#add")} class="row">
+          <Select label="Person" name="userId" options={people} value={typed?.userId} />
+          <Select label="Role" name="role" options={projectRole.options} value={typed?.role} />
+          <Checkbox label={RUNTIME} name="runtime" checked={typed?.runtime === "true"} />
+          <Button>Add member</Button>
+        </Form>
+      )}
+    </FormCard>
+  );
+}
+
+async function showMembers(c: EdgeContext, refusal?: Refusal) {
+  const [project, { organization }] = await Promise.all([projectOf(c), run(c, getIdentity)]);
+  const { members, nextCursor } = await runIn(c, project, listMembers, filtersOf(c, "cursor"));
+  const manages = mayManage(project, organization.role);
+  const done = DONE.get(c.req.query("done") ?? "");
+  return projectPage(
+    c,
+    project,
+    { tab: "Members", status: refusal?.status },
+    <>
+      {!project.role && (
+        <Notice>As an administrator you can manage this project. Its content needs a role in it.</Notice>
+      )}
+      {refusal && refusal.form !== "add" && <Notice tone="danger">{refusal.failure.message}</Notice>}
+      {done && <Notice tone="success">{done}</Notice>}
+      <div class="records">
+        <Table caption="Members" headings={manages ? ["Person", "Role", ""] : ["Person", "Role"]}>
+          {members.map((member) => (
+            <tr>
+              <td class="prose">
+                <strong>{member.name}</strong>
+                <p class="muted">{member.email}</p>
+              </td>
+              {manages ? (
+                <Controls c={c} project={project} member={member} />
+              ) : (
+                <td>
+                  <Badge>{member.role}</Badge> {member.runtime && <span class="hint">{RUNTIME}</span>}
+                </td>
+              )}
+            </tr>
+          ))}
+        </Table>
+      </div>
+      {!refusal && <NextPage c={c} cursor={nextCursor} />}
+      {manages && (await addCard(c, project, refusal))}
+    </>,
+  );
+}
+
+async function set(c: EdgeContext, { userId, role, runtime }: Fields) {
+  const project = await projectOf(c);
+  // The role decides for all but an editor, so a box left ticked does not stop a change to viewer.
+  await runIn(c, project, setMember, {
+    userId,
+    role,
+    ...(role === "editor" && { runtime: runtime === "true" }),
+  });
+  return projectUrl(project, "members?done=set#content");
+}
+
+async function remove(c: EdgeContext, { userId }: Fields) {
+  const [project, { user }] = await Promise.all([projectOf(c), run(c, getIdentity)]);
+  await runIn(c, project, removeMember, { userId });
+  // Someone who has left can no longer see the project.
+  return userId === user.id ? "/console" : projectUrl(project, "members?done=remove");
+}
+
+export const memberPages = consoleHandler().get("/members", (c) => showMembers(c));
+for (const [form, work] of Object.entries({ add: set, change: set, remove })) {
+  memberPages.post(`/members/${form}`, (c) => submit(c, form, (fields) => work(c, fields), showMembers));
+}

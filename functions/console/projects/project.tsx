@@ -1,0 +1,91 @@
+// What all of a project's pages share: finding it, its addresses, and the heading and tabs.
+import type { Child } from "hono/jsx";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { z } from "zod";
+import type { Action } from "../../../shared/action.ts";
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { JsonObject } from "../../../shared/json.ts";
+import { getProject } from "../../tools/browse.ts";
+import { Badge } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { run } from "../session.ts";
+
+export type Project = z.output<typeof getProject.output>;
+
+export const projectOf = (c: EdgeContext): Promise<Project> =>
+  run(c, getProject, { projectId: c.req.param("projectId") });
+
+/** Runs an action on a project, with its generation if the action takes one. */
+export function runIn<Result>(
+  c: EdgeContext,
+  { projectId, generation }: Project,
+  action: Action & { output: z.ZodType<Result> },
+  args: JsonObject = {},
+): Promise<Result> {
+  const takesGeneration = "generation" in action.arguments.schema.shape;
+  return run(c, action, { ...args, projectId, ...(takesGeneration && { generation }) });
+}
+
+/** Only an administrator sees a project without having a role in it. */
+export const mayManage = (project: Project, organizationRole: string): boolean =>
+  project.role === "owner" || ["owner", "admin"].includes(organizationRole);
+
+/** The query parameters of these names that are not blank. */
+export function filtersOf(c: EdgeContext, ...names: string[]): Record<string, string> {
+  const sent = [...new URL(c.req.url).searchParams];
+  return Object.fromEntries(sent.filter(([name, value]) => value && names.includes(name)));
+}
+
+/** A long file is shown in parts, since a browser stalls on some hundred thousand lines. */
+export const LINES_PER_PART = 5000;
+
+type Place = Pick<Project, "projectId">;
+
+export const projectUrl = ({ projectId }: Place, rest: string) => `/console/projects/${projectId}/${rest}`;
+
+export const encodePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
+
+export function fileUrl(project: Place, path: string, line?: number): string {
+  const url = projectUrl(project, path ? `files/${encodePath(path)}` : "files");
+  if (line === undefined) return url;
+  return `${url}${line > LINES_PER_PART ? `?part=${Math.ceil(line / LINES_PER_PART)}` : ""}#L${line}`;
+}
+
+/** Where a project opens. An administrator without a role cannot see its files. */
+export const homeUrl = (project: Pick<Project, "projectId" | "role">) =>
+  projectUrl(project, project.role ? "files" : "members");
+
+const CONTENT_TABS = ["Files", "Hierarchy", "Diagnostics"] as const;
+const TABS = [...CONTENT_TABS, "Members", "Settings"] as const;
+
+interface Frame {
+  tab: (typeof TABS)[number];
+  title?: string;
+  status?: ContentfulStatusCode;
+}
+
+export function projectPage(c: EdgeContext, project: Project, { tab, title, status }: Frame, content: Child) {
+  const heading = (
+    <>
+      <h1>{project.name}</h1>
+      {project.ndaProtected && <Badge tone="warning">NDA protected</Badge>}
+      {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+      {!project.role && <Badge>No role</Badge>}
+      {project.description && <p class="summary">{project.description}</p>}
+    </>
+  );
+  return page(
+    c,
+    { title: `${title ?? tab} · ${project.name}`, section: "/console", status, heading },
+    <>
+      <nav class="tabs" aria-label="Project">
+        {TABS.slice(project.role ? 0 : CONTENT_TABS.length).map((name) => (
+          <a href={projectUrl(project, name.toLowerCase())} aria-current={name === tab ? "page" : undefined}>
+            {name}
+          </a>
+        ))}
+      </nav>
+      {content}
+    </>,
+  );
+}

@@ -1,0 +1,55 @@
+// What each form of the settings page does, by the form's name.
+import { CallError } from "../../../shared/errors.ts";
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { isObject, parseJson } from "../../../shared/json.ts";
+import { resetProject, setNda } from "../../admin/projects.ts";
+import { getSettings, updateSettings } from "../../tools/files.ts";
+import { deleteProject, removeSource, setSource, updateProject } from "../../tools/projects.ts";
+import type { Fields } from "./forms.tsx";
+import { type Project, runIn } from "./project.tsx";
+
+/** The merge patch that turns one value into another. */
+function patchBetween(before: unknown, after: unknown): unknown {
+  if (!isObject(before) || !isObject(after)) return after;
+  return Object.fromEntries([
+    ...Object.keys(before).map((key) => [key, null]),
+    ...Object.entries(after).map(([key, value]) => [key, patchBetween(before[key], value)]),
+  ]);
+}
+
+function requireSlug(project: Project, typed: string | undefined): void {
+  if (typed?.trim() === project.slug) return;
+  throw new CallError(
+    "INVALID_ARGUMENT",
+    `That is not this project's slug, ${project.slug}. Nothing was changed.`,
+  );
+}
+
+type Change = (c: EdgeContext, project: Project, fields: Fields) => Promise<unknown>;
+
+export const changes: Record<string, Change> = {
+  details: (c, project, { name, slug, description }) =>
+    runIn(c, project, updateProject, { name, slug, description: description || null }),
+
+  source: (c, project, { remove, ...source }) =>
+    remove ? runIn(c, project, removeSource) : runIn(c, project, setSource, source),
+
+  nda: (c, project, fields) => runIn(c, project, setNda, { protected: fields.protected }),
+
+  async rtl(c, project, { rtl = "", settingsVersion }) {
+    const typed = parseJson(rtl.trim() || "{}", "The text");
+    const { settings } = await runIn(c, project, getSettings);
+    const patch = { rtl: patchBetween(settings.rtl, typed) };
+    await runIn(c, project, updateSettings, { patch, settingsVersion });
+  },
+
+  async reset(c, project, { confirm }) {
+    requireSlug(project, confirm);
+    await runIn(c, project, resetProject, { confirm: project.slug });
+  },
+
+  async delete(c, project, { confirm }) {
+    requireSlug(project, confirm);
+    await runIn(c, project, deleteProject);
+  },
+};

@@ -1,0 +1,48 @@
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { getSettings } from "../../tools/files.ts";
+import { getSource } from "../../tools/projects.ts";
+import { consoleHandler } from "../app.tsx";
+import { run } from "../session.ts";
+import { type Fields, type Refusal, submit } from "./forms.tsx";
+import { mayManage, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { Details, Nda, Removal, Rtl, Source } from "./settings-cards.tsx";
+import { changes } from "./settings-changes.ts";
+
+async function showSettings(c: EdgeContext, refusal?: Refusal) {
+  const project = await projectOf(c);
+  const [{ organization }, source, settings] = await Promise.all([
+    run(c, getIdentity),
+    runIn(c, project, getSource),
+    project.role && runIn(c, project, getSettings),
+  ]);
+  const manages = mayManage(project, organization.role);
+  const view = { c, project, refusal };
+  return projectPage(
+    c,
+    project,
+    { tab: "Settings", status: refusal?.status },
+    <>
+      <Details {...view} editable={manages} />
+      <Nda {...view} />
+      <Source {...view} {...source} />
+      {settings && <Rtl {...view} {...settings} />}
+      {manages && <Removal {...view} name="reset" />}
+      {manages && <Removal {...view} name="delete" />}
+    </>,
+  );
+}
+
+export const settingsPages = consoleHandler().get("/settings", (c) => showSettings(c));
+for (const [form, change] of Object.entries(changes)) {
+  settingsPages.post(`/settings/${form}`, (c) => {
+    const work = async (fields: Fields) => {
+      const project = await projectOf(c);
+      await change(c, project, fields);
+      return form === "delete"
+        ? "/console?done=delete"
+        : projectUrl(project, `settings?done=${form}#${form}`);
+    };
+    return submit(c, form, work, showSettings);
+  });
+}
