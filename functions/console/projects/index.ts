@@ -13,7 +13,10 @@ const PROJECT = "/console/projects/:projectId";
 export const projectPages = consoleHandler()
   .route("/", listPages)
   .get("/console/projects", (c) => c.redirect("/console"))
-  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))));
+  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))))
+  // A refused form leaves its own address in the browser, from where it may be opened again.
+  .get(`${PROJECT}/members/:form`, (c) => c.redirect("../members"))
+  .get(`${PROJECT}/settings/:form`, (c) => c.redirect("../settings"));
 for (const pages of [filePages, searchPages, hierarchyPages, diagnosticPages, memberPages, settingsPages]) {
   projectPages.route(PROJECT, pages);
 }

@@ -71,11 +71,13 @@ async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
             : "Everyone in the organization is already a member."}
         </p>
       ) : (
-        <Form c={c} action={projectUrl(project, "members/add#add")} class="row">
+        <Form c={c} action={projectUrl(project, "members/add#add")}>
           <Select label="Person" name="userId" options={people} value={typed?.userId} />
-          <Select label="Role" name="role" options={projectRole.options} value={typed?.role} />
-          <Checkbox label={RUNTIME} name="runtime" checked={typed?.runtime === "true"} />
-          <Button>Add member</Button>
+          <div class="row">
+            <Select label="Role" name="role" options={projectRole.options} value={typed?.role} />
+            <Checkbox label={RUNTIME} name="runtime" checked={typed?.runtime === "true"} />
+            <Button>Add member</Button>
+          </div>
         </Form>
       )}
     </FormCard>
