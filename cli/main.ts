@@ -62,9 +62,29 @@ program
   });
 
 program
+  .command("login")
+  .description("sign in to a server in the browser, for push, pull and call")
+  .argument("[url]", "the server (default: the one that other commands would use)")
+  .option("--no-browser", "only print the address to open")
+  .option("--timeout <seconds>", "how long to wait for the browser", parseSeconds, 300)
+  .action(async (url: string | undefined, _, command: Command) => {
+    const { login } = await import("./commands/login.ts");
+    await login(url, command.optsWithGlobals());
+  });
+
+program
+  .command("logout")
+  .description("revoke the saved login, and forget it")
+  .action(async (_, command: Command) => {
+    const { logout } = await import("./commands/login.ts");
+    await logout(command.optsWithGlobals());
+  });
+
+program
   .command("admin")
   .description("run an administrative operation, or list them")
   .argument("[words...]", "the operation and its arguments, as: tokens create name=ci profile=read")
+  .option("--all", "follow cursors to the end, and join the pages")
   .action(async (words: string[], _, command: Command) => {
     const { admin } = await import("./commands/admin.ts");
     await admin(words, command.optsWithGlobals());
@@ -79,6 +99,12 @@ function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) {
     throw new InvalidArgumentError("Give a number from 0 to 65535.");
   }
+  return Number(text);
+}
+
+function parseSeconds(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > 3600)
+    throw new InvalidArgumentError("Give a number from 1 to 3600.");
   return Number(text);
 }
 

@@ -14,13 +14,18 @@ const COUNTS = ["scannedFiles", "skippedFiles"];
 const MAX_ATTEMPTS = 5;
 
 /** The argument that asks for the page after this one, or undefined on the last. */
-export function nextPosition(page: JsonObject, schema: InputSchema): JsonObject | undefined {
+function nextPosition(page: JsonObject, schema: InputSchema): JsonObject | undefined {
   if (typeof page.nextCursor === "string")
     return { ["after" in schema.properties ? "after" : "cursor"]: page.nextCursor };
   if (typeof page.nextOffset === "number") return { offset: page.nextOffset };
   if (isObject(page.metadata) && typeof page.metadata.nextId === "string")
     return { id: page.metadata.nextId };
   return undefined;
+}
+
+export function sayIfMore(page: JsonObject, schema: InputSchema): void {
+  const [next] = Object.entries(nextPosition(page, schema) ?? {});
+  if (next) say(`\nThere is more. Add --all for the whole, or ${next.join("=")} for the next page.`);
 }
 
 /** Every page as one result, all of one snapshot. */

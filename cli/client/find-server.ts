@@ -1,4 +1,5 @@
 import { CliError } from "../errors.ts";
+import { accessTokens, logInAgain, type Login, readLogin } from "../login/saved.ts";
 import { readDataFile } from "../server/data-file.ts";
 import { type LocalServer, runningServers } from "../server/registry.ts";
 import type { Endpoint } from "./replies.ts";
@@ -9,28 +10,40 @@ const CREDENTIAL_VARIABLES = {
   secret: "BONDPAD_SECRET",
 };
 
+const WAY_TO_GET = {
+  token: (url: string) => `Set BONDPAD_TOKEN, or run \`bondpad login ${url}\`.`,
+  adminToken: (url: string) => `Set BONDPAD_ADMIN_TOKEN to an admin token from ${url}/console/devices.`,
+  secret: () => "Set BONDPAD_SECRET.",
+};
+
 export interface Server {
   url: string;
   /** Set when the server is a `bondpad serve` of this user. */
   local?: LocalServer;
+  /** Set when this user has logged in to it. */
+  login?: Login;
 }
 
-/** The server that BONDPAD_URL names, else the local one that started last. */
+/** The server that BONDPAD_URL names, else that of the saved login, else the local one that started last. */
 export function findServer(): Server {
   const servers = runningServers();
-  if (process.env.BONDPAD_URL) {
-    const url = parseServerUrl(process.env.BONDPAD_URL);
-    return { url, local: servers.find((server) => server.url === url) };
+  const login = readLogin();
+  const named = process.env.BONDPAD_URL;
+  const url = named ? parseServerUrl(named, "BONDPAD_URL") : (login?.url ?? servers[0]?.url);
+  if (url) {
+    const local = servers.find((server) => server.url === url);
+    return { url, local, login: login?.url === url ? login : undefined };
   }
-  const [local] = servers;
-  if (local) return { url: local.url, local };
   throw new CliError(
-    "No server is running. Start one with `bondpad serve`, or name one in BONDPAD_URL and BONDPAD_TOKEN.",
+    "No server is running. Start one with `bondpad serve`, log in to one with `bondpad login URL`, or name one in BONDPAD_URL and BONDPAD_TOKEN.",
   );
 }
 
-/** A server with a credential: the environment's, else the one that a local server keeps. */
-export function authorize({ url, local }: Server, credential: keyof typeof CREDENTIAL_VARIABLES): Endpoint {
+/** A server with a credential: the environment's, else the login's, else the one that a local server keeps. */
+export function authorize(
+  { url, local, login }: Server,
+  credential: keyof typeof CREDENTIAL_VARIABLES,
+): Endpoint {
   const variable = CREDENTIAL_VARIABLES[credential];
   const given = process.env[variable]?.trim();
   if (given) {
@@ -39,8 +52,10 @@ export function authorize({ url, local }: Server, credential: keyof typeof CREDE
       throw new CliError(`${variable} holds a character that no token has. Copy it again.`);
     return { url, token: given, tokenAdvice: `Check that ${variable} is current, and meant for ${url}.` };
   }
+  if (login && credential === "token")
+    return { url, token: accessTokens(login), tokenAdvice: logInAgain(url) };
   const stored = local && readDataFile(local.dataFolder)[credential];
-  if (!stored) throw new CliError(`${url} needs a credential. Set ${variable}.`);
+  if (!stored) throw new CliError(`${url} needs a credential. ${WAY_TO_GET[credential](url)}`);
   return {
     url,
     token: stored,
@@ -48,8 +63,8 @@ export function authorize({ url, local }: Server, credential: keyof typeof CREDE
   };
 }
 
-function parseServerUrl(text: string): string {
+export function parseServerUrl(text: string, source: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol)) return url.origin;
-  throw new CliError("BONDPAD_URL is not an HTTP address. Write it as in http://127.0.0.1:8787.");
+  throw new CliError(`${source} is not an HTTP address. Write it as in http://127.0.0.1:8787.`);
 }

@@ -3,6 +3,7 @@ import type * as z from "zod/mini";
 import { type JsonObject, parseJson } from "../json.ts";
 import {
   connectionFailure,
+  credentialHeader,
   type Endpoint,
   parseFailure,
   parseReply,
@@ -50,15 +51,15 @@ export class HttpClient implements ToolCaller {
     });
   }
 
-  #request(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
-    const { url, token } = this.#endpoint;
+  async #request(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
+    const { url } = this.#endpoint;
     // An `import` of these modules would load the code behind `fetch` as well.
     const { request } = url.startsWith("https:")
       ? process.getBuiltinModule("node:https")
       : process.getBuiltinModule("node:http");
     const headers = {
       "content-type": "application/json",
-      ...(token && { authorization: `Bearer ${token}` }),
+      ...(await credentialHeader(this.#endpoint)),
     };
     return new Promise((resolve, reject) => {
       request(url + route, { method: body ? "POST" : "GET", headers }, resolve)

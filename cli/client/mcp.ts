@@ -12,6 +12,7 @@ import { CliError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import {
   connectionFailure,
+  credentialHeader,
   type Endpoint,
   parseFailure,
   parseReply,
@@ -29,7 +30,6 @@ export class McpClient implements ToolCaller {
 
   connect(): Promise<void> {
     const transport = new StreamableHTTPClientTransport(new URL(`${this.#endpoint.url}/mcp`), {
-      requestInit: { headers: { authorization: `Bearer ${this.#endpoint.token}` } },
       fetch: (url, init) => this.#fetch(url, init),
     });
     return this.#exchange(() => this.#client.connect(transport));
@@ -69,7 +69,11 @@ export class McpClient implements ToolCaller {
 
   /** Keeps the server's own explanation of a refused request, which the SDK would bury in its message. */
   async #fetch(url: string | URL, init?: RequestInit): Promise<Response> {
-    const response = await fetch(url, init).catch((error: unknown) => {
+    const headers = {
+      ...Object.fromEntries(new Headers(init?.headers)),
+      ...(await credentialHeader(this.#endpoint)),
+    };
+    const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {
       throw connectionFailure(error, this.#endpoint);
     });
     if (response.ok || init?.method !== "POST") return response;

@@ -8,9 +8,15 @@ import { say } from "../terminal.ts";
 
 export interface Endpoint {
   url: string;
-  token?: string;
+  /** A function, for a token that is renewed while a command runs. */
+  token?: string | (() => Promise<string>);
   /** What to do if the server refuses the token. */
   tokenAdvice?: string;
+}
+
+export async function credentialHeader({ token }: Endpoint): Promise<{ authorization?: string }> {
+  if (!token) return {};
+  return { authorization: `Bearer ${typeof token === "string" ? token : await token()}` };
 }
 
 export interface ToolCaller {
@@ -45,7 +51,7 @@ export function connectionFailure(error: unknown, { url }: Endpoint): CliError {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   if (errorCode(cause) === "ECONNREFUSED") {
     return new CliError(
-      `No server is running at ${url}. Start one with \`bondpad serve\`, or correct BONDPAD_URL.`,
+      `No server is running at ${url}. Start one with \`bondpad serve\`, or name another with BONDPAD_URL or \`bondpad login\`.`,
     );
   }
   return new CliError(

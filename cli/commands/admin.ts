@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { InputSchema, parsePairs, synopsis } from "../call/arguments.ts";
+import { fetchAllPages, sayIfMore } from "../call/pages.ts";
 import { withProjectId } from "../call/project-arguments.ts";
 import { renderFields } from "../call/render.ts";
 import { authorize, findServer } from "../client/find-server.ts";
@@ -20,7 +21,7 @@ type Operation = z.infer<typeof Operation>;
 const Operations = z.object({ operations: z.array(Operation) });
 
 /** The server describes its operations, so a new one needs no change here. */
-export async function admin(words: string[], options: OutputOptions): Promise<void> {
+export async function admin(words: string[], options: OutputOptions & { all?: boolean }): Promise<void> {
   const server = findServer();
   const { operations } = await new HttpClient({ url: server.url }).get("/admin/operations", Operations);
   const firstPair = words.findIndex((word) => word.includes("="));
@@ -40,9 +41,12 @@ export async function admin(words: string[], options: OutputOptions): Promise<vo
   // An admin token opens no tool, so a slug is looked up with the ordinary one.
   const toolClient = () => new HttpClient(authorize(server, "token"));
   const args = await withProjectId(toolClient, parsePairs(pairs, inputSchema), inputSchema);
-  const result = await client.post(`/admin/${name}`, args, JsonObject);
-  if (options.json) printJson(result);
-  else process.stdout.write(renderFields(result) || "Done.\n");
+  const fetchPage = (position: JsonObject) =>
+    client.post(`/admin/${name}`, { ...args, ...position }, JsonObject);
+  const result = await (options.all ? fetchAllPages(fetchPage, inputSchema) : fetchPage({}));
+  if (options.json) return printJson(result);
+  process.stdout.write(renderFields(result) || "Done.\n");
+  sayIfMore(result, inputSchema);
 }
 
 function listOperations(operations: Operation[], { json }: OutputOptions): void {

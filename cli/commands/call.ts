@@ -1,12 +1,12 @@
 import { InputSchema, parsePairs, readStdinArguments, readStdinValue } from "../call/arguments.ts";
-import { fetchAllPages, nextPosition } from "../call/pages.ts";
+import { fetchAllPages, sayIfMore } from "../call/pages.ts";
 import { withProjectId, withVersions } from "../call/project-arguments.ts";
 import { render } from "../call/render.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { dottedName, McpClient } from "../client/mcp.ts";
 import { CliError } from "../errors.ts";
 import { JsonObject } from "../json.ts";
-import { type OutputOptions, print, printJson, say, table } from "../terminal.ts";
+import { type OutputOptions, print, printJson, table } from "../terminal.ts";
 
 export interface CallOptions extends OutputOptions {
   project?: string;
@@ -52,8 +52,7 @@ async function callTool(
   const result = await (options.all ? fetchAllPages(fetchPage, schema) : fetchPage({}));
   if (options.json) return printJson(result);
   process.stdout.write(render(tool, result));
-  const [next] = Object.entries(nextPosition(result, schema) ?? {});
-  if (next) say(`\nThere is more. Add --all for the whole, or ${next.join("=")} for the next page.`);
+  sayIfMore(result, schema);
 }
 
 async function givenArguments(

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { HttpClient } from "../client/http.ts";
 import { CliError } from "../errors.ts";
+import { readLogin } from "../login/saved.ts";
 import { type Address, LOOPBACK } from "../server/address.ts";
 import { offerFolder, offerSample } from "../server/first-project.ts";
 import { lockDataFolder } from "../server/lock.ts";
@@ -13,7 +14,7 @@ import { deploymentSecret, workerVariables } from "../server/variables.ts";
 import { welcome } from "../server/welcome.ts";
 import { defaultDataFolder, makePrivateFolder } from "../storage.ts";
 import { resolveFolder } from "../sync/pairing.ts";
-import { type OutputOptions, print, printJson } from "../terminal.ts";
+import { type OutputOptions, print, printJson, say } from "../terminal.ts";
 
 export interface ServeOptions extends Address, OutputOptions {
   data?: string;
@@ -69,7 +70,7 @@ function claimDataFolder(folder: string, root: string | undefined): string {
 /** Readies the owner's tokens and a project, then tells the user and the other commands. */
 async function open(deployment: Deployment, root: string | undefined, options: ServeOptions): Promise<void> {
   const { url, dataFolder } = deployment;
-  const { token, adminToken } = await ensureOwner(deployment, options.approveNewTools);
+  const { token, adminToken, signInUrl } = await ensureOwner(deployment, options.approveNewTools);
   const client = new HttpClient({ url, token });
   const projectId = root
     ? await offerFolder(client, root, options.project)
@@ -77,6 +78,12 @@ async function open(deployment: Deployment, root: string | undefined, options: S
 
   registerServer({ url, dataFolder, projectId });
   const { publicUrl } = options;
-  if (options.json) printJson({ url, token, adminToken, projectId, publicUrl });
-  else print(welcome({ url: publicUrl ?? url, token, projectId, dataFolder }));
+  if (options.json) printJson({ url, token, adminToken, projectId, signInUrl, publicUrl });
+  else print(welcome({ url: publicUrl ?? url, token, signInUrl, projectId, dataFolder }));
+  const login = readLogin();
+  if (login && login.url !== url && login.url !== publicUrl) {
+    say(
+      `You are logged in to ${login.url}, so other commands go there. Set BONDPAD_URL=${url}, or run \`bondpad logout\`.`,
+    );
+  }
 }

@@ -10,6 +10,7 @@ const BAD_TOKEN = ["UNAUTHENTICATED", "cloud_reauthorization_required"];
 
 const OwnerAccess = z.object({ organizationId: z.string(), adminToken: z.string() });
 const NewToken = z.object({ tokenId: z.string(), token: z.string() });
+const SignInLink = z.object({ signInUrl: z.string() });
 const Policy = z.object({ newTools: z.array(z.string()) });
 const Identity = z.object({ reauthorizationRequired: z.boolean() });
 
@@ -19,13 +20,18 @@ export interface Deployment {
   dataFolder: string;
 }
 
-export interface OwnerTokens {
+export interface OwnerCredentials {
+  /** New at every start, since it works once. */
+  signInUrl: string;
   token: string;
   adminToken: string;
 }
 
 /** Makes whatever is missing, and replaces whatever no longer works. */
-export async function ensureOwner(deployment: Deployment, approveNewTools = false): Promise<OwnerTokens> {
+export async function ensureOwner(
+  deployment: Deployment,
+  approveNewTools = false,
+): Promise<OwnerCredentials> {
   const adminToken = await ensureAdminToken(deployment);
   const admin = new HttpClient({ url: deployment.url, token: adminToken });
 
@@ -38,7 +44,8 @@ export async function ensureOwner(deployment: Deployment, approveNewTools = fals
   } else if (newTools.length > 0) {
     say(`Awaiting approval, ${tools}. Start with --approve-new-tools to allow them.`);
   }
-  return { adminToken, token: await ensureToken(deployment, admin) };
+  const { signInUrl } = await admin.post("/admin/users/sign-in-link", {}, SignInLink);
+  return { adminToken, signInUrl, token: await ensureToken(deployment, admin) };
 }
 
 async function ensureAdminToken({ url, secret, dataFolder }: Deployment): Promise<string> {

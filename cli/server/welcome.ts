@@ -3,12 +3,13 @@ import { table } from "../terminal.ts";
 export interface Welcome {
   url: string;
   token: string;
+  signInUrl: string;
   projectId: string | null;
   dataFolder: string;
 }
 
 /** What a person needs to connect a first client. */
-export function welcome({ url, token, projectId, dataFolder }: Welcome): string {
+export function welcome({ url, token, signInUrl, projectId, dataFolder }: Welcome): string {
   const bondpad = { type: "http", url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
   const facts = table([
     ["  MCP, every tool", `${url}/mcp`],
@@ -24,6 +25,7 @@ export function welcome({ url, token, projectId, dataFolder }: Welcome): string 
   return [
     `Bondpad is running at ${url}`,
     facts,
+    `Sign in to the console with this link, which works once:\n\n  ${signInUrl}`,
     "To connect an MCP client, paste this into its configuration:",
     JSON.stringify({ mcpServers: { bondpad } }, null, 2),
     `Try \`${program} call projects.list\` in another terminal. Ctrl-C stops the server.`,

@@ -24,6 +24,7 @@ const Ready = z.object({
   url: z.string(),
   token: z.string(),
   adminToken: z.string(),
+  signInUrl: z.string(),
   projectId: z.string().nullable(),
 });
 const Reply = z.record(z.string(), z.unknown());

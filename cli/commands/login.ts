@@ -1,0 +1,56 @@
+import { spawn } from "node:child_process";
+import { findServer, parseServerUrl } from "../client/find-server.ts";
+import { CliError, errorMessage } from "../errors.ts";
+import { listenOnLoopback } from "../login/loopback.ts";
+import { beginLogin, revoke } from "../login/oauth.ts";
+import type { Login } from "../login/saved.ts";
+import { replaceLogin } from "../login/store.ts";
+import { type OutputOptions, print, printJson, say } from "../terminal.ts";
+
+export interface LoginOptions extends OutputOptions {
+  browser: boolean;
+  timeout: number;
+}
+
+export async function login(address: string | undefined, options: LoginOptions): Promise<void> {
+  const url = address === undefined ? findServer().url : parseServerUrl(address, "That");
+  const loopback = await listenOnLoopback();
+  try {
+    const { authorizationUrl, state, finish } = await beginLogin(url, loopback.redirectUri);
+    say(`Open this address in a browser on this machine, and allow access:\n\n${authorizationUrl}\n`);
+    if (options.browser && process.stderr.isTTY) openBrowser(authorizationUrl);
+    const previous = await loopback.receive(state, options.timeout, async (answer) =>
+      replaceLogin(await finish(answer)),
+    );
+    if (previous) await revokeForgotten(previous).catch((error: unknown) => say(errorMessage(error)));
+  } finally {
+    loopback.close();
+  }
+  if (process.env.BONDPAD_TOKEN) say("BONDPAD_TOKEN is set, and commands use it instead of this login.");
+  if (options.json) printJson({ url });
+  else print(`Logged in to ${url}.`);
+}
+
+export async function logout({ json }: OutputOptions): Promise<void> {
+  // It is forgotten first, so that a server that is gone for good cannot keep one logged in.
+  const previous = await replaceLogin();
+  if (previous) await revokeForgotten(previous);
+  if (json) printJson({ url: previous?.url ?? null });
+  else print(previous ? `Logged out of ${previous.url}.` : "You were not logged in.");
+}
+
+async function revokeForgotten(forgotten: Login): Promise<void> {
+  try {
+    await revoke(forgotten);
+  } catch (error) {
+    throw new CliError(
+      `The login to ${forgotten.url} is forgotten here, but was not revoked. Revoke it at ${forgotten.url}/console/devices.\n${errorMessage(error)}`,
+    );
+  }
+}
+
+function openBrowser(url: string): void {
+  spawn(process.platform === "darwin" ? "open" : "xdg-open", [url], { stdio: "ignore", detached: true })
+    .on("error", () => say("No browser could be started. Open the address yourself."))
+    .unref();
+}
