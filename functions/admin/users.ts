@@ -16,6 +16,17 @@ export const listUsers = defineOperation({
   ...accountListing,
 });
 
+export const getUser = defineOperation({
+  path: "users/get",
+  description: "Show one account.",
+  role: "admin",
+  effect: "read",
+  home: "organization",
+  input: { userId: uuid },
+  output: account.shape,
+  run: ({ userId }, { organization }) => organization.accounts.get(userId),
+});
+
 export const createUser = defineOperation({
   path: "users/create",
   description:
@@ -107,4 +118,13 @@ export const signOutUser = defineOperation({
   },
 });
 
-export default [listUsers, createUser, updateUser, deactivateUser, activateUser, signInLink, signOutUser];
+export default [
+  listUsers,
+  getUser,
+  createUser,
+  updateUser,
+  deactivateUser,
+  activateUser,
+  signInLink,
+  signOutUser,
+];

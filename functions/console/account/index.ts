@@ -1,3 +1,23 @@
 import { consoleHandler } from "../app.tsx";
+import { accountPage } from "./account.tsx";
+import { accountsPage } from "./accounts.tsx";
+import { auditPage } from "./audit.tsx";
+import { connectPage } from "./connect.tsx";
+import { devicesPage } from "./devices.tsx";
+import { organizationPage } from "./organization.tsx";
+import { policyPage } from "./policy.tsx";
+import { usagePage } from "./usage.tsx";
 
 export const accountPages = consoleHandler();
+
+for (const handler of [
+  connectPage,
+  devicesPage,
+  usagePage,
+  accountsPage,
+  accountPage,
+  policyPage,
+  organizationPage,
+  auditPage,
+])
+  accountPages.route("/", handler);

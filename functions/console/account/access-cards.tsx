@@ -1,0 +1,160 @@
+// One account's ways in, as its holder or an administrator sees them. access-routes.tsx takes the forms.
+import type { z } from "zod";
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { device } from "../../../shared/organization/connections.ts";
+import { consentChoices } from "../../admin/sessions.ts";
+import { listTokens } from "../../admin/tokens.ts";
+import {
+  Badge,
+  Button,
+  Card,
+  counted,
+  Empty,
+  Field,
+  Form,
+  NextPage,
+  Select,
+  Table,
+  Time,
+} from "../components.tsx";
+import { run } from "../session.ts";
+import { queryOf } from "./fields.ts";
+import { PROFILE_LABELS } from "./labels.ts";
+
+type Device = z.output<typeof device>;
+
+interface Forms {
+  c: EdgeContext;
+  /** The page, under which its forms are posted. */
+  path: string;
+}
+
+interface WithProjects extends Forms {
+  projects: { projectId: string; name: string }[];
+}
+
+const KINDS: Record<string, string> = {
+  oauth: "OAuth connection",
+  api: "Token",
+  admin: "Admin token",
+  session: "Console session",
+  link: "Unused link",
+};
+
+const LIFETIMES = [
+  ...[7, 30, 90, 365].map((days) => ({ value: String(days), label: `In ${days} days` })),
+  { value: "", label: "Never" },
+];
+
+export async function accessCards(c: EdgeContext, path: string, userId: string) {
+  const [{ devices, nextCursor }, { projects }] = await Promise.all([
+    run(c, listTokens, { userId, ...queryOf(c.req.url, "cursor") }),
+    run(c, consentChoices),
+  ]);
+  return (
+    <>
+      {devices.length === 0 ? (
+        <Empty>No connections, tokens or sessions.</Empty>
+      ) : (
+        <Table caption="Connections, tokens and sessions" headings={["Name and access", ""]}>
+          {devices.map((entry) => (
+            <DeviceRow c={c} path={path} projects={projects} entry={entry} />
+          ))}
+        </Table>
+      )}
+      <NextPage c={c} cursor={nextCursor} />
+      <NewToken c={c} path={path} projects={projects} />
+      <div class="columns">
+        <Card
+          title="Sign in on another device"
+          description="Makes a console link that works once, within a day."
+        >
+          <Form c={c} action={`${path}/sign-in-link`}>
+            <Button variant="plain">Make a sign-in link</Button>
+          </Form>
+        </Card>
+        <Card
+          title="Sign out everywhere"
+          description="Ends every session, token and connection above, for good."
+        >
+          <Form c={c} action={`${path}/sign-out`} class="actions">
+            <Button variant="danger">Sign out everywhere</Button>
+            <label>
+              <input type="checkbox" required />
+              I am sure
+            </label>
+          </Form>
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device }) {
+  const { id, name, kind, scopes, toolCount, projectId, createdAt, expiresAt, current } = entry;
+  const pin = projects.find((project) => project.projectId === projectId)?.name ?? "one project";
+  return (
+    <tr>
+      <td>
+        <strong>{name}</strong> <Badge>{KINDS[kind] ?? kind}</Badge>{" "}
+        {current && <Badge tone="success">This browser</Badge>}
+        {toolCount > 0 && (
+          <p class="hint">
+            {counted(toolCount, "tool")} ({scopes.join(", ")}) in {projectId ? pin : "all projects"}
+          </p>
+        )}
+        <p class="hint">
+          Created <Time value={createdAt} /> ·{" "}
+          {expiresAt ? (
+            <>
+              Expires <Time value={expiresAt} />
+            </>
+          ) : (
+            "Never expires"
+          )}
+        </p>
+      </td>
+      <td>
+        <Form c={c} action={`${path}/revoke`}>
+          <Button variant="danger" name="tokenId" value={id} aria-label={`Revoke ${name}`}>
+            Revoke
+          </Button>
+        </Form>
+      </td>
+    </tr>
+  );
+}
+
+function NewToken({ c, path, projects }: WithProjects) {
+  const access = [
+    ...Object.entries(PROFILE_LABELS).map(([value, { name }]) => ({ value, label: name })),
+    { value: "admin", label: "Admin operations" },
+  ];
+  const pins = [
+    { value: "", label: "All projects" },
+    ...projects.map(({ projectId, name }) => ({ value: projectId, label: name })),
+  ];
+  return (
+    <div id="new-token">
+      <Card
+        title="New token"
+        description="For a script, or a client without OAuth. It has this account's roles, and is shown once. One for admin operations opens no tools, and cannot be pinned."
+      >
+        <Form c={c} action={`${path}/tokens`} class="row">
+          <Field
+            label="Token name"
+            name="name"
+            required
+            maxlength={100}
+            autocomplete="off"
+            placeholder="Nightly CI"
+          />
+          <Select label="Access" name="profile" options={access} />
+          <Select label="Pin to a project" name="projectId" options={pins} />
+          <Select label="Expires" name="expiresInDays" options={LIFETIMES} value="90" />
+          <Button>Create token</Button>
+        </Form>
+      </Card>
+    </div>
+  );
+}

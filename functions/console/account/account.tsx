@@ -1,0 +1,120 @@
+// One account, as an administrator manages it.
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { Account, OrganizationRole } from "../../../shared/organization/accounts.ts";
+import { activateUser, deactivateUser, getUser, updateUser } from "../../admin/users.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { Badge, Button, Card, Field, Form, Notice, Select } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { readForm, run } from "../session.ts";
+import { accessCards } from "./access-cards.tsx";
+import { accessRoutes } from "./access-routes.tsx";
+import { ACCOUNTS, State } from "./accounts.tsx";
+import { filled } from "./fields.ts";
+import { ROLE_LABELS, rolesToGive } from "./labels.ts";
+import { Outcome, redirectWith } from "./outcome.tsx";
+
+const ROUTE = `${ACCOUNTS}/:userId`;
+
+async function accountOf(c: EdgeContext) {
+  const account = await run(c, getUser, { userId: c.req.param("userId") ?? "" });
+  return { ...account, section: ACCOUNTS, path: `${ACCOUNTS}/${account.userId}` };
+}
+
+export const accountPage = accessRoutes(ROUTE, accountOf);
+
+accountPage.get(ROUTE, async (c) => {
+  const [account, { organization }] = await Promise.all([accountOf(c), run(c, getIdentity)]);
+  const { userId, name, email, role, state, path } = account;
+  const mayManage = role !== "owner" || organization.role === "owner";
+  const heading = (
+    <>
+      <h1>{name}</h1>
+      <Badge tone="info">{ROLE_LABELS[role]}</Badge>
+      <State state={state} />
+    </>
+  );
+  return page(
+    c,
+    { title: name, section: ACCOUNTS, heading },
+    <>
+      <p class="muted">
+        {email} · <a href={`/console/admin/audit?userId=${userId}`}>Activity in the audit log</a>
+      </p>
+      <Outcome c={c} />
+      {mayManage ? (
+        <Settings c={c} account={account} viewer={organization.role} />
+      ) : (
+        <Notice>Only an owner can manage an owner's account.</Notice>
+      )}
+      {mayManage && state === "active" && (
+        <>
+          <h2>Devices</h2>
+          {await accessCards(c, path, userId)}
+        </>
+      )}
+    </>,
+  );
+});
+
+function Settings({
+  c,
+  account,
+  viewer,
+}: {
+  c: EdgeContext;
+  account: Account & { path: string };
+  viewer: OrganizationRole;
+}) {
+  return (
+    <div class="columns">
+      <Card title="Details">
+        <Form c={c} action={account.path} class="row">
+          <Field label="Name" name="name" value={account.name} required maxlength={100} autocomplete="off" />
+          <Select label="Role" name="role" options={rolesToGive(viewer)} value={account.role} />
+          <Button>Save</Button>
+        </Form>
+      </Card>
+      {account.state === "active" ? (
+        <Card
+          title="Deactivate"
+          description="Ends its sessions and tokens for good. Keeps its project roles."
+        >
+          <Form c={c} action={`${account.path}/deactivate`} class="actions">
+            <Button variant="danger">Deactivate</Button>
+            <label>
+              <input type="checkbox" required />
+              I am sure
+            </label>
+          </Form>
+        </Card>
+      ) : (
+        <Card title="Activate" description="Lets it sign in again. Its earlier tokens stay ended.">
+          <Form c={c} action={`${account.path}/activate`}>
+            <Button>Activate</Button>
+          </Form>
+        </Card>
+      )}
+    </div>
+  );
+}
+
+accountPage.post(ROUTE, async (c) => {
+  const changes = filled(await readForm(c), "name", "role");
+  const { userId } = await run(c, updateUser, { userId: c.req.param("userId"), ...changes });
+  // Someone who has just given up their own role can no longer see this page.
+  const { organization } = await run(c, getIdentity);
+  return organization.role === "member"
+    ? c.redirect("/console", 303)
+    : redirectWith(c, `${ACCOUNTS}/${userId}`, "saved");
+});
+
+for (const [name, operation] of [
+  ["activate", activateUser],
+  ["deactivate", deactivateUser],
+] as const) {
+  accountPage.post(`${ROUTE}/${name}`, async (c) => {
+    await readForm(c);
+    const { userId } = await run(c, operation, { userId: c.req.param("userId") });
+    return redirectWith(c, `${ACCOUNTS}/${userId}`, `${name}d`);
+  });
+}

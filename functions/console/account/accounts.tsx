@@ -1,0 +1,66 @@
+import type { Account } from "../../../shared/organization/accounts.ts";
+import { createUser, listUsers } from "../../admin/users.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, Button, Card, Field, Form, NextPage, Select, Table } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { readForm, run } from "../session.ts";
+import { filled, queryOf } from "./fields.ts";
+import { ROLE_LABELS, rolesToGive } from "./labels.ts";
+import { showOnce, signInLinkFor } from "./outcome.tsx";
+
+export const ACCOUNTS = "/console/admin/accounts";
+
+export const State = ({ state }: Pick<Account, "state">) =>
+  state === "active" ? <Badge tone="success">Active</Badge> : <Badge>Deactivated</Badge>;
+
+export const accountsPage = consoleHandler();
+
+accountsPage.get(ACCOUNTS, async (c) => {
+  const [{ accounts, nextCursor }, { organization }] = await Promise.all([
+    run(c, listUsers, queryOf(c.req.url, "cursor")),
+    run(c, getIdentity),
+  ]);
+  return page(
+    c,
+    { title: "Accounts", section: ACCOUNTS },
+    <>
+      <Card
+        title="New account"
+        description="You get a sign-in link to pass on. Members see only the projects that they create or are added to. Administrators also manage accounts and the policy."
+      >
+        <Form c={c} action={ACCOUNTS} class="row">
+          <Field label="Name" name="name" required maxlength={100} autocomplete="off" />
+          <Field label="Email" name="email" type="email" required autocomplete="off" />
+          <Select label="Role" name="role" options={rolesToGive(organization.role)} />
+          <Button>Create account</Button>
+        </Form>
+      </Card>
+      <Table caption="Accounts" headings={["Account", "Role", "State"]}>
+        {accounts.map(({ userId, name, email, role, state }) => (
+          <tr>
+            <th scope="row">
+              <a href={`${ACCOUNTS}/${userId}`}>{name}</a>
+              <p class="hint">{email}</p>
+            </th>
+            <td>{ROLE_LABELS[role]}</td>
+            <td>
+              <State state={state} />
+            </td>
+          </tr>
+        ))}
+      </Table>
+      <NextPage c={c} cursor={nextCursor} />
+    </>,
+  );
+});
+
+accountsPage.post(ACCOUNTS, async (c) => {
+  const form = await readForm(c);
+  const { signInUrl } = await run(c, createUser, filled(form, "name", "email", "role"));
+  return showOnce(
+    c,
+    { section: ACCOUNTS, path: ACCOUNTS },
+    { title: "Account created", ...signInLinkFor(form.get("email") ?? "", signInUrl) },
+  );
+});

@@ -1,0 +1,21 @@
+import type { OrganizationRole } from "../../../shared/organization/accounts.ts";
+import type { Profile } from "../../../shared/profiles.ts";
+
+export const PROFILE_LABELS: Record<Profile, { name: string; offers: string }> = {
+  read: { name: "Read only", offers: "Browse, read and search. Changes nothing." },
+  plugin: { name: "Plugin", offers: "List projects and read their files, nothing more." },
+  execute: { name: "Edit and run", offers: "What a coding agent needs to read and change a design." },
+  full: { name: "Every tool", offers: "All that the policy allows, including projects and members." },
+};
+
+export const ROLE_LABELS: Record<OrganizationRole, string> = {
+  member: "Member",
+  admin: "Administrator",
+  owner: "Owner",
+};
+
+/** Only an owner can make another. */
+export const rolesToGive = (giver: OrganizationRole) =>
+  Object.entries(ROLE_LABELS)
+    .filter(([role]) => role !== "owner" || giver === "owner")
+    .map(([value, label]) => ({ value, label }));

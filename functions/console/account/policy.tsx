@@ -1,0 +1,134 @@
+import type { Effect } from "../../../shared/action.ts";
+import { MiB } from "../../../shared/limits.ts";
+import type { Tool } from "../../../shared/tool.ts";
+import { getPolicy, updatePolicy } from "../../admin/policy.ts";
+import { groups } from "../../groups.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, Button, Card, counted, Field, Form, Notice, type Tone } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { readForm, run } from "../session.ts";
+import { Outcome, redirectWith } from "./outcome.tsx";
+
+const PATH = "/console/admin/policy";
+
+const EFFECTS: Record<Effect, { label: string; tone: Tone }> = {
+  read: { label: "Reads", tone: "neutral" },
+  additive: { label: "Adds", tone: "success" },
+  destructive: { label: "Changes", tone: "warning" },
+  external: { label: "Acts outside", tone: "danger" },
+  "external-read": { label: "Reads outside", tone: "neutral" },
+};
+
+type Decision = "allowed" | "denied" | "undecided";
+
+export const policyPage = consoleHandler();
+
+policyPage.get(PATH, async (c) => {
+  const { allowedTools, newTools, callsPerMinute, workspaceBytes } = await run(c, getPolicy);
+  const decisionOn = ({ name }: Tool): Decision =>
+    allowedTools.includes(name) ? "allowed" : newTools.includes(name) ? "undecided" : "denied";
+  const byGroup = Map.groupBy(
+    groups.flatMap((group) => group.tools),
+    (tool) => tool.group,
+  );
+  return page(
+    c,
+    { title: "Tool policy", section: PATH },
+    <>
+      <p class="muted">
+        A tool that is off here is off for every assistant and token, from the next call. The console itself
+        is not affected.
+      </p>
+      <Outcome c={c} />
+      {newTools.length > 0 && (
+        <Notice>
+          An upgrade added {counted(newTools.length, "tool")}, marked New. A new tool is off until you allow
+          it and a connection consents to it. Saving without it keeps it off.
+        </Notice>
+      )}
+      <Form c={c} action={PATH}>
+        <Card title="Limits">
+          <div class="columns">
+            <Limit
+              label="Calls a minute"
+              name="callsPerMinute"
+              value={callsPerMinute}
+              step="1"
+              hint="For each connection. 0 is no limit."
+            />
+            <Limit
+              label="Workspace size in MiB"
+              name="workspaceMiB"
+              value={workspaceBytes / MiB}
+              step="any"
+              hint="For each project, up to the operator's limit."
+            />
+          </div>
+        </Card>
+        <Card
+          title="Tools"
+          description={`${allowedTools.length} of ${[...byGroup.values()].flat().length} are allowed.`}
+        >
+          {[...byGroup].map(([group, tools]) => (
+            <>
+              <hr />
+              <fieldset>
+                <legend>{group.charAt(0).toUpperCase() + group.slice(1)}</legend>
+                <div class="choices">
+                  {tools.map((tool) => (
+                    <Choice tool={tool} decision={decisionOn(tool)} />
+                  ))}
+                </div>
+              </fieldset>
+            </>
+          ))}
+        </Card>
+        <Button>Save policy</Button>
+      </Form>
+    </>,
+  );
+});
+
+function Limit(props: { label: string; name: string; value: number; step: string; hint: string }) {
+  return (
+    <>
+      <Field {...props} type="number" min="0" required />
+      <input type="hidden" name={`shown.${props.name}`} value={props.value} />
+    </>
+  );
+}
+
+function Choice({ tool, decision }: { tool: Tool; decision: Decision }) {
+  const { label, tone } = EFFECTS[tool.effect];
+  return (
+    <>
+      <label>
+        <input type="checkbox" name="tool" value={tool.name} checked={decision === "allowed"} />
+        <strong>{tool.title}</strong>
+        <Badge tone={tone}>{label}</Badge> {decision === "undecided" && <Badge tone="info">New</Badge>}
+        <code>{tool.name}</code>
+      </label>
+      <input type="hidden" name={`shown.${decision}`} value={tool.name} />
+    </>
+  );
+}
+
+/**
+ * Only what differs from the form as it was shown is saved. So a page left open decides nothing about a tool
+ * that came since, and undoes no other administrator's change.
+ */
+policyPage.post(PATH, async (c) => {
+  const form = await readForm(c);
+  const ticked = new Set(form.getAll("tool"));
+  const shownAs = (...decisions: Decision[]) =>
+    decisions.flatMap((decision) => form.getAll(`shown.${decision}`));
+  const changed = (name: string) => (form.get(name) === form.get(`shown.${name}`) ? null : form.get(name));
+  const [callsPerMinute, workspaceMiB] = [changed("callsPerMinute"), changed("workspaceMiB")];
+  await run(c, updatePolicy, {
+    allow: shownAs("denied", "undecided").filter((name) => ticked.has(name)),
+    deny: shownAs("allowed", "undecided").filter((name) => !ticked.has(name)),
+    ...(callsPerMinute && { callsPerMinute }),
+    ...(workspaceMiB && { workspaceBytes: String(Math.round(Number(workspaceMiB) * MiB)) }),
+  });
+  return redirectWith(c, PATH, "saved");
+});

@@ -1,0 +1,72 @@
+import { formatCount } from "../../../shared/text.ts";
+import { getUsage } from "../../admin/organization.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, byteSize, Card, Empty, NextPage, Table } from "../components.tsx";
+import { page } from "../layout.tsx";
+import { run } from "../session.ts";
+import { queryOf } from "./fields.ts";
+
+const PATH = "/console/usage";
+
+export const usagePage = consoleHandler().get(PATH, async (c) => {
+  const { projectCount, maxProjects, quota, projects, nextCursor } = await run(
+    c,
+    getUsage,
+    queryOf(c.req.url, "cursor"),
+  );
+  return page(
+    c,
+    { title: "Usage", section: PATH },
+    <>
+      <Card
+        title="Limits"
+        description="A change that would pass a limit is refused whole. Administrators set the storage limit in the tool policy, and the deployment's operator sets the others."
+      >
+        <dl>
+          <dt>Projects</dt>
+          <dd>
+            {formatCount(projectCount)} of {formatCount(maxProjects)}
+          </dd>
+          <dt>Storage per project</dt>
+          <dd>{byteSize(quota.byteLength)}</dd>
+          <dt>Files per project</dt>
+          <dd>{formatCount(quota.fileCount)}</dd>
+        </dl>
+      </Card>
+      {projects.length === 0 ? (
+        <Empty>You have no projects yet.</Empty>
+      ) : (
+        <Table caption="Storage by project" headings={["Project", "Files", "Storage", "Of its limit"]}>
+          {projects.map(({ name, slug, ndaProtected, fileCount, byteLength }) => (
+            <tr>
+              <th scope="row">
+                {name} {ndaProtected && <Badge tone="warning">NDA</Badge>}
+                <p class="hint">{slug}</p>
+              </th>
+              <td>{formatCount(fileCount)}</td>
+              <td class="nowrap">{byteSize(byteLength)}</td>
+              <td>
+                <Share
+                  used={Math.max(share(byteLength, quota.byteLength), share(fileCount, quota.fileCount))}
+                />
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+      <NextPage c={c} cursor={nextCursor} />
+    </>,
+  );
+});
+
+const share = (used: number, limit: number) => (used >= limit ? 1 : used / limit);
+
+function Share({ used }: { used: number }) {
+  const percent = used > 0 && used < 0.01 ? "<1%" : `${Math.floor(used * 100)}%`;
+  return (
+    <span class="actions">
+      <meter value={used} high={0.9} aria-hidden="true" />
+      {percent}
+    </span>
+  );
+}
