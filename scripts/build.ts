@@ -7,13 +7,13 @@ bundleWorker("functions/index.ts", "dist/worker");
 
 // Bundled and split, so that a command starts without loading the others or hundreds of small files.
 await build({
-  entryPoints: ["cli/main.ts"],
+  entryPoints: { main: "cli/main.ts", "yosys-thread": "cli/runner/yosys/yosys-thread.ts" },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,
   format: "esm",
   platform: "node",
-  external: ["miniflare"],
+  external: ["miniflare", "@yowasp/yosys", "ws"],
   banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });

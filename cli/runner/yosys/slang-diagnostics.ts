@@ -1,0 +1,75 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import type { JobDiagnostic } from "../../../shared/jobs/plan.ts";
+import { STUB_PORT_WIDTH } from "../../../shared/rtl/stubs.ts";
+import { decode } from "../../../shared/text.ts";
+import { DIAGNOSTICS, type Inputs, STUBS } from "./inputs.ts";
+import { PROBES } from "./probes.ts";
+import type { Ran } from "./yosys-thread.ts";
+
+const printed = z.array(
+  z.object({
+    severity: z.string(),
+    message: z.string(),
+    optionName: z.string().optional(),
+    /** For text that came from a macro, the place where the outermost macro is used. */
+    location: z.string().optional(),
+  }),
+);
+export type Printed = z.output<typeof printed>;
+
+export const NOWHERE = { path: null, line: null, column: null };
+
+/** slang names only its warnings. */
+const ERROR_CODES: [RegExp, string][] = [
+  [/^'.*': No such file|^could not find or open include/i, "missing-include"],
+  [/^unknown macro/, "unknown-macro"],
+  [
+    /^expected |^unexpected |^missing |unterminated|unclosed|^extra |^misplaced |not allowed (?:at|in) comp/,
+    "syntax",
+  ],
+  [/^unknown (?:class or )?package/, "unknown-package"],
+  [/^unknown (?:module|interface)/, "unknown-module"],
+  [/^use of undeclared identifier/, "undeclared-identifier"],
+  [/is not a valid top-level module/, "invalid-top"],
+];
+
+export function printedBy({ outputs }: Ran): Printed {
+  try {
+    return printed.parse(JSON.parse(decode(outputs.get(DIAGNOSTICS) ?? new Uint8Array())));
+  } catch {
+    // It stopped before it had written them all, which its ending shows.
+    return [];
+  }
+}
+
+export function slangDiagnostics(entries: Printed, inputs: Inputs): JobDiagnostic[] {
+  return entries.flatMap(({ severity, message, optionName, location = "" }): JobDiagnostic[] => {
+    const isError = severity === "error" || severity === "fatal";
+    if (severity === "note" || location.startsWith(`${PROBES}:`)) return [];
+    if (!isError && (location.startsWith(`${STUBS}:`) || isAboutStub(optionName, message, inputs))) return [];
+    const code = optionName ?? ERROR_CODES.find(([pattern]) => pattern.test(message))?.[1] ?? "elaboration";
+    const [, file = "", line, column] = /^(.*):(\d+):(\d+)$/.exec(location) ?? [];
+    const path = inputs.pathOf(file);
+    return [
+      {
+        severity: isError ? "error" : "warning",
+        code,
+        // An assertion's message goes on to quote its condition.
+        message: message.split("\n", 1).join(""),
+        ...(path === undefined ? NOWHERE : { path, line: Number(line), column: Number(column) }),
+      },
+    ];
+  });
+}
+
+const isAboutStub = (option: string | undefined, message: string, inputs: Inputs) =>
+  inputs.files.get(STUBS) !== "" &&
+  option?.startsWith("port-width") &&
+  message.includes(` ${STUB_PORT_WIDTH} `);
+
+/** Yosys's own reason for stopping. */
+export function yosysError({ logEnd }: Ran): string {
+  const reasons = stripVTControlCharacters(logEnd).match(/(?<=^(?:ERROR|error): ).*/gm);
+  return reasons?.[0] ?? "Yosys stopped without a reason";
+}

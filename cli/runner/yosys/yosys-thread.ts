@@ -1,0 +1,60 @@
+// The worker thread that runs Yosys. Each run gets a new instance and a new file system, both in memory:
+// only the compiled code is kept from one to the next.
+import { parentPort } from "node:worker_threads";
+import { Exit, runYosys, type Tree } from "@yowasp/yosys";
+
+export interface Run {
+  script: string;
+  files: Map<string, Uint8Array | string>;
+  /** The files to send back, from the root folder. */
+  outputs: string[];
+}
+
+export interface Ran {
+  /** `crashed` is a trap, such as running out of memory or stack. */
+  ending: "finished" | "failed" | "crashed";
+  logEnd: string;
+  outputs: Map<string, Uint8Array>;
+}
+
+const LOG_END_LENGTH = 8192;
+
+async function run({ script, files, outputs }: Run): Promise<Ran> {
+  let logEnd = "";
+  const log = (bytes: Uint8Array | null) => {
+    if (bytes) logEnd = (logEnd + Buffer.from(bytes).toString()).slice(-LOG_END_LENGTH);
+  };
+  const ended = (ending: Ran["ending"], tree: Tree | undefined): Ran => {
+    const written = outputs.flatMap((name) => {
+      const content = tree?.[name];
+      return content instanceof Uint8Array ? [[name, content] as const] : [];
+    });
+    return { ending, logEnd, outputs: new Map(written) };
+  };
+  try {
+    const options = { stdout: log, stderr: log, decodeASCII: false, fetchProgress: () => {} };
+    return ended("finished", await runYosys(["-Q", "-T", "-q", "-p", script], treeOf(files), options));
+  } catch (error) {
+    return error instanceof Exit ? ended("failed", error.files) : ended("crashed", undefined);
+  }
+}
+
+function treeOf(files: Run["files"]): Tree {
+  const root: Tree = {};
+  const folders = new Map([["", root]]);
+  for (const [path, content] of files) {
+    const names = path.split("/");
+    if (names.includes("__proto__")) continue;
+    let [folder, at] = [root, ""];
+    for (const name of names.slice(0, -1)) {
+      at += `/${name}`;
+      const inner = folders.get(at) ?? {};
+      folders.set(at, inner);
+      folder = folder[name] = inner;
+    }
+    folder[names.at(-1) ?? ""] = content;
+  }
+  return root;
+}
+
+parentPort?.on("message", (request: Run) => void run(request).then((ran) => parentPort?.postMessage(ran)));

@@ -1,0 +1,46 @@
+import { posix } from "node:path";
+import type { FileEntry, Files } from "../../files/files.ts";
+
+const isAbsolute = (name: string) => /^(?:[/\\~]|[a-z]:)/i.test(name);
+
+/** Finds the files that a source names. It only ever looks among the project's files. */
+export class Locator {
+  readonly #files: Files;
+  readonly #isExcluded: (path: string) => boolean;
+
+  constructor(files: Files, isExcluded: (path: string) => boolean) {
+    this.#files = files;
+    this.#isExcluded = isExcluded;
+  }
+
+  /** In the first of the folders that has it. The project's root is ".". */
+  within(folders: Iterable<string>, name: string): { file: FileEntry; folder: string } | undefined {
+    if (name === "" || isAbsolute(name)) return undefined;
+    for (const folder of folders) {
+      const path = posix.join(folder, name);
+      const file = path.startsWith("../") ? undefined : this.#regular(path);
+      if (file) return { file, folder };
+    }
+    return undefined;
+  }
+
+  /** The files whose path ends in this name. */
+  bySuffix(name: string): FileEntry[] {
+    const suffix = posix.normalize(name);
+    if (isAbsolute(name) || suffix.startsWith("../")) return [];
+    return this.#files
+      .namesakes(suffix)
+      .filter((path) => `/${path}`.endsWith(`/${suffix}`) && !this.#isExcluded(path))
+      .toSorted()
+      .flatMap((path) => this.#regular(path) ?? []);
+  }
+
+  #regular(path: string): FileEntry | undefined {
+    const file = this.#files.find(path);
+    return file?.mode === "file" || file?.mode === "executable" ? file : undefined;
+  }
+}
+
+/** The folder from which `name` leads to a file that `bySuffix` found. */
+export const folderOf = ({ path }: FileEntry, name: string): string =>
+  path.slice(0, -posix.normalize(name).length).replace(/\/$/, "") || ".";

@@ -1,0 +1,77 @@
+import { Lines } from "../../lines.ts";
+import { clip } from "../../text.ts";
+import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../plan.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Followed } from "./follow.ts";
+import type { Use } from "./reading.ts";
+
+const MAX_OF_A_KIND = 25;
+
+/** What the choice of sources has to tell the user. */
+export class Notes {
+  readonly #catalog: Catalog;
+  readonly #notes: JobDiagnostic[] = [];
+  readonly #counts = new Map<string, number>();
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+  }
+
+  add(severity: "warning" | "info", code: string, message: string, use?: Use): void {
+    const count = (this.#counts.get(code) ?? 0) + 1;
+    this.#counts.set(code, count);
+    if (count > MAX_OF_A_KIND) return;
+    this.#notes.push({
+      severity,
+      code,
+      message: clip(message, MAX_MESSAGE_LENGTH - 1),
+      path: use?.file.path ?? null,
+      line: use ? new Lines(this.#catalog.text(use.file)).numberAt(use.mention.offset) : null,
+      column: null,
+    });
+  }
+
+  /** Warnings first. */
+  all(): JobDiagnostic[] {
+    const more = [...this.#counts]
+      .filter(([, count]) => count > MAX_OF_A_KIND)
+      .map(([code, count]): JobDiagnostic => {
+        const message = `${count - MAX_OF_A_KIND} more notes of this kind are left out.`;
+        return { severity: "info", code, message, path: null, line: null, column: null };
+      });
+    return [...this.#notes, ...more].toSorted(
+      (a, b) => Number(a.severity === "info") - Number(b.severity === "info"),
+    );
+  }
+}
+
+/** What is missing is no error here: it is often in a branch that the parameters turn off. */
+export function describeChoices(notes: Notes, followed: Followed, stubbed: Set<string>): void {
+  const { reading, unresolved, macroFiles } = followed;
+  for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
+    if (stubbed.has(name)) {
+      const message = `${name} is a stub, by rtl.blackboxes. Its port directions are guessed from its instances, and nothing in it is checked or simulated.`;
+      notes.add("warning", "blackbox", message, use);
+    } else {
+      const message = `No chosen file declares ${name}. If it is a vendor cell, name it in rtl.blackboxes; otherwise add its file, or check rtl.sources, rtl.exclude and rtl.defines.`;
+      notes.add("info", "missing-module", message, use);
+    }
+  }
+  for (const [name, use] of reading.missingIncludes) {
+    const message = `The include ${clip(name, 200)} is not in the project. Add it, or name its folder in rtl.includeDirs; a path outside the project is never read.`;
+    notes.add("info", "missing-include", message, use);
+  }
+  for (const { name, use } of reading.undefinedMacros.values())
+    notes.add("info", "missing-macro", `The macro ${name} is not defined. rtl.defines can give it.`, use);
+  for (const { name, use, candidates } of reading.choices.values()) {
+    const [chosen, ...others] = candidates.map(({ path }) => clip(path, 200));
+    const rest = `${others.slice(0, 3).join(", ")}${others.length > 3 ? ` and ${others.length - 3} more` : ""}`;
+    const message = `${name} is taken from ${chosen}, not from ${rest}. To choose another, give paths or set rtl.exclude.`;
+    notes.add("info", "duplicate", message, use);
+  }
+  for (const [{ path }, use] of macroFiles) {
+    if (!use) continue;
+    const message = `${path} is compiled first, since it defines ${use.mention.name}, which is used here without an include.`;
+    notes.add("info", "macro-file", message, use);
+  }
+}

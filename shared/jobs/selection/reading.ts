@@ -1,0 +1,162 @@
+// Reads files one after another as a compiler's preprocessor would, with one set of macros for all.
+import { posix } from "node:path";
+import type { FileEntry } from "../../files/files.ts";
+import { isDeclaration, type Mention } from "../../rtl/mentions.ts";
+import { hasSource } from "../../sources/design-files.ts";
+import type { Catalog } from "./catalog.ts";
+import { Conditions } from "./conditions.ts";
+import { folderOf, type Locator } from "./locator.ts";
+import { ranked } from "./preference.ts";
+
+export interface Context {
+  catalog: Catalog;
+  locator: Locator;
+  defines: Record<string, string>;
+  includeDirs: string[];
+  isPreferred: (path: string) => boolean;
+  isBlackbox: (name: string) => boolean;
+  /** Counts work, and throws once there has been too much. */
+  spend: (steps: number) => void;
+}
+
+export interface Use {
+  mention: Mention;
+  file: FileEntry;
+}
+
+export interface Declared extends Use {
+  /** The compiled file, which declares it or includes the file that does. */
+  source: FileEntry;
+  uses: Use[];
+}
+
+export interface Choice {
+  use: Use | undefined;
+  name: string;
+  /** The chosen file first. */
+  candidates: FileEntry[];
+}
+
+const MAX_NESTING = 32;
+
+export class Reading {
+  /** The compiled files, each with all that it and its includes use. */
+  readonly sources = new Map<string, { file: FileEntry; uses: Use[] }>();
+  readonly files = new Map<string, FileEntry>();
+  readonly declared = new Map<string, Declared>();
+  readonly includeDirs: Set<string>;
+  /** The files whose units came in by an include. */
+  readonly inlined = new Set<string>();
+  /** Uses outside any unit, which hold whichever units are reached. */
+  readonly loose: Use[] = [];
+  readonly choices = new Map<string, Choice>();
+  readonly missingIncludes = new Map<string, Use>();
+  /** For each macro used before any definition, the unread files that define it. */
+  readonly undefinedMacros = new Map<string, Choice>();
+  readonly #context: Context;
+  readonly #macros: Map<string, Mention[]>;
+  /** The files and macros being read, which must not be entered again. */
+  readonly #inside = new Set<string>();
+  #units: Declared[] = [];
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#macros = new Map(Object.keys(context.defines).map((name) => [name, valueOf(context, name)]));
+    this.includeDirs = new Set(context.includeDirs);
+  }
+
+  compile(file: FileEntry): void {
+    if (this.sources.has(file.path)) return;
+    this.sources.set(file.path, { file, uses: [] });
+    this.#units = [];
+    this.#enter(file, file);
+  }
+
+  rank(candidates: FileEntry[], from: string): FileEntry[] {
+    const { isPreferred, spend } = this.#context;
+    spend(candidates.length);
+    return ranked(candidates, { isPreferred, isChosen: (path) => this.files.has(path), from });
+  }
+
+  #enter(file: FileEntry, source: FileEntry): void {
+    this.files.set(file.path, file);
+    if (hasSource(file)) this.#replay(file.path, this.#context.catalog.mentions(file), file, source);
+  }
+
+  #replay(key: string, mentions: Mention[], file: FileEntry, source: FileEntry, offset?: number): void {
+    if (this.#inside.has(key) || this.#inside.size >= MAX_NESTING) return;
+    this.#inside.add(key);
+    this.#context.spend(1 + mentions.length);
+    const conditions = new Conditions((name) => this.#macros.has(name));
+    for (const mention of mentions) {
+      if (!conditions.admits(mention)) continue;
+      // What a macro mentions counts as written where the macro is used.
+      this.#take({ mention: offset === undefined ? mention : { ...mention, offset }, file }, source);
+    }
+    this.#inside.delete(key);
+  }
+
+  #take(use: Use, source: FileEntry): void {
+    const { mention, file } = use;
+    if (mention.kind === "define") this.#macros.set(mention.name, mention.body ?? []);
+    else if (mention.kind === "undef") this.#macros.delete(mention.name);
+    else if (mention.kind === "include") this.#include(use, source);
+    else if (mention.kind === "macro") this.#expand(use, source);
+    else if (mention.kind === "end") this.#units.pop();
+    else if (isDeclaration(mention)) {
+      // Both sides of a conditional may have been followed, each with a header for the same unit.
+      if (this.#units.at(-1)?.mention.name === mention.name) return;
+      const unit: Declared = { ...use, source, uses: [] };
+      if (file !== source) this.inlined.add(file.path);
+      // A unit in another is nested, or follows one whose end is missing.
+      this.#units.at(-1)?.uses.push({ mention: { ...mention, kind: "name" }, file });
+      this.#units.push(unit);
+      if (!this.declared.has(mention.name) || this.#context.isPreferred(file.path))
+        this.declared.set(mention.name, unit);
+    } else {
+      (this.#units.at(-1)?.uses ?? this.loose).push(use);
+      this.sources.get(source.path)?.uses.push(use);
+    }
+  }
+
+  #expand(use: Use, source: FileEntry): void {
+    const { name, offset } = use.mention;
+    const body = this.#macros.get(name);
+    if (body) return this.#replay(`\`${name}`, body, use.file, source, offset);
+    if (this.undefinedMacros.has(name)) return;
+    const { catalog } = this.#context;
+    const unread = (catalog.macros.get(name) ?? []).filter(({ path }) => !this.files.has(path));
+    const headers = unread.filter((file) => !catalog.declaresUnits(file));
+    const candidates = this.rank(headers.length > 0 ? headers : unread, use.file.path);
+    this.undefinedMacros.set(name, { use, name, candidates });
+  }
+
+  #include(use: Use, source: FileEntry): void {
+    const { name } = use.mention;
+    const { locator, spend } = this.#context;
+    if (name === "") return;
+    spend(10 + this.includeDirs.size);
+    let found = locator.within([posix.dirname(use.file.path), ...this.includeDirs], name);
+    if (!found) {
+      const candidates = this.rank(locator.bySuffix(name), use.file.path);
+      const [file] = candidates;
+      if (candidates.length > 1) this.choices.set(`"${name}`, { use, name, candidates });
+      found = file ? { file, folder: folderOf(file, name) } : locator.within(ancestorsOf(use.file), name);
+    }
+    if (!found) return void this.missingIncludes.set(name, this.missingIncludes.get(name) ?? use);
+    this.includeDirs.add(found.folder);
+    this.#enter(found.file, source);
+  }
+}
+
+/** A define from the settings may name a module. */
+function valueOf({ defines, catalog }: Context, macro: string): Mention[] {
+  const name = defines[macro] ?? "";
+  return catalog.units.has(name) ? [{ kind: "name", name, offset: 0 }] : [];
+}
+
+/** Nearest first: a name such as `../inc/a.vh` starts from wherever the simulator used to run. */
+function ancestorsOf({ path }: FileEntry): string[] {
+  const folders = path.split("/").slice(0, -1);
+  return folders.map((_, index) => folders.slice(0, folders.length - index).join("/"));
+}

@@ -1,0 +1,72 @@
+import { CallError } from "../../errors.ts";
+import { defaultRoot } from "../../rtl/hierarchy.ts";
+import type { RtlSettings } from "../../rtl/settings.ts";
+import { isTestbenchName, isTestbenchPath } from "../../rtl/testbenches.ts";
+import { isModuleFile } from "../../sources/design-files.ts";
+import { clip, nearestName } from "../../text.ts";
+import type { Operation } from "../plan.ts";
+import type { Catalog } from "./catalog.ts";
+
+export function chooseTop(catalog: Catalog, rtl: RtlSettings, operation: Operation, asked?: string): string {
+  const setting = operation === "simulate" ? "testbench" : "top";
+  const name = asked ?? rtl[setting];
+  if (name === undefined) return operation === "simulate" ? onlyTestbench(catalog) : root(catalog);
+  if (catalog.declaring(name).length > 0) return name;
+
+  const nearest = nearestName(clip(name), [...new Set(modulesOf(catalog).map((module) => module.name))]);
+  const message = [
+    `No module named ${clip(name)}${asked === undefined ? `, which the setting rtl.${setting} names,` : ""} is in the design's files.`,
+    nearest && `Did you mean ${nearest}?`,
+    (rtl.sources ?? rtl.exclude ?? rtl.fileList) && "Check rtl.sources, rtl.exclude and rtl.fileList.",
+  ];
+  throw new CallError("NOT_FOUND", message.filter(Boolean).join(" "), { nearest });
+}
+
+function modulesOf(catalog: Catalog) {
+  return catalog.files
+    .filter(({ path }) => isModuleFile(path))
+    .flatMap((file) => {
+      const modules: { name: string; path: string; isTestbench: boolean; uses: string[] }[] = [];
+      for (const { kind, name } of catalog.mentions(file)) {
+        const isTestbench = kind === "module" && (isTestbenchName(name) || isTestbenchPath(file.path));
+        if (kind === "module") modules.push({ name, path: file.path, isTestbench, uses: [] });
+        else if (kind === "instance" && name !== modules.at(-1)?.name) modules.at(-1)?.uses.push(name);
+      }
+      return modules;
+    });
+}
+
+function uninstantiated<T extends { name: string; uses: string[] }>(modules: T[]): T[] {
+  const used = new Set(modules.flatMap(({ uses }) => uses));
+  return modules.filter(({ name }) => !used.has(name));
+}
+
+/** The root that `sources.hierarchy` shows. */
+function root(catalog: Catalog): string {
+  const all = modulesOf(catalog);
+  const modules = all.filter(({ isTestbench }) => !isTestbench);
+  const found =
+    defaultRoot(uninstantiated(modules)) ?? defaultRoot(modules) ?? defaultRoot(uninstantiated(all));
+  if (found) return found.name;
+  throw new CallError(
+    "NOT_FOUND",
+    "The design's .sv and .v files declare no module. Add one, give top, or check the rtl settings.",
+  );
+}
+
+function onlyTestbench(catalog: Catalog): string {
+  const tops = uninstantiated(modulesOf(catalog)).filter(({ isTestbench }) => isTestbench);
+  // A model that lies unused in a test folder is no rival to a module that calls itself a testbench.
+  const likely = tops.filter(({ name, uses }) => isTestbenchName(name) || uses.length > 0);
+  const names = [...new Set((likely.length > 0 ? likely : tops).map(({ name }) => name))];
+  const [only] = names;
+  if (only !== undefined && names.length === 1) return only;
+  const candidates = names.slice(0, 20);
+  const found =
+    only === undefined
+      ? "No testbench was found"
+      : `The project has ${names.length} testbenches: ${candidates.join(", ")}${names.length > 20 ? ", …" : ""}`;
+  throw new CallError("INVALID_ARGUMENT", `${found}. Name one with top, or in the setting rtl.testbench.`, {
+    candidates,
+  });
+}

@@ -1,0 +1,45 @@
+// Defines and parameters, from JSON values to the Verilog text that an engine is given.
+import type { Parameter } from "../../rtl/declarations.ts";
+import { clip, nearestName } from "../../text.ts";
+import type { Notes } from "./notes.ts";
+
+type Values<T> = Record<string, T> | undefined;
+
+/** Later layers win. `true` defines a macro as 1, and `false` takes it away. */
+export function mergeDefines(...layers: Values<string | number | boolean>[]): Record<string, string> {
+  const merged = new Map(layers.flatMap((layer) => Object.entries(layer ?? {})));
+  return Object.fromEntries(
+    [...merged]
+      .filter(([, value]) => value !== false)
+      .map(([name, value]) => [name, value === true ? "1" : String(value)]),
+  );
+}
+
+/** The settings serve every top of a project, so those of theirs that this top lacks are left out. */
+export function mergeParameters(
+  top: { name: string; parameters: Parameter[] },
+  settings: Values<string | number>,
+  request: Values<string | number>,
+  notes: Notes,
+): Record<string, string> {
+  const declared = new Map(top.parameters.map((parameter) => [parameter.name, parameter]));
+  const merged = Object.entries({ ...settings, ...request }).filter(([name]) => {
+    if (declared.has(name)) return true;
+    const isAsked = Object.hasOwn(request ?? {}, name);
+    const nearest = isAsked ? nearestName(name, [...declared.keys()]) : undefined;
+    const message = isAsked
+      ? `${top.name} declares no parameter ${clip(name)}.${nearest ? ` Did you mean ${nearest}?` : ""}`
+      : `${clip(name)} of rtl.parameters is left out, since ${top.name} does not declare it.`;
+    notes.add(isAsked ? "warning" : "info", "unknown-parameter", message);
+    return isAsked;
+  });
+  return Object.fromEntries(merged.map(([name, value]) => [name, expressionOf(value, declared.get(name))]));
+}
+
+/** A string is an expression such as `8'hFF`, unless the parameter holds text or the value names a file. */
+function expressionOf(value: string | number, parameter: Parameter | undefined): string {
+  if (typeof value === "number" || /^".*"$/.test(value)) return String(value);
+  const holdsText = parameter?.type === "string" || parameter?.default?.startsWith('"');
+  const isText = holdsText || value === "" || /^[^'{(]*\.[A-Za-z]\w*$/.test(value);
+  return isText ? JSON.stringify(value) : value;
+}

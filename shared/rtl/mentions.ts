@@ -1,0 +1,132 @@
+// What a file declares and needs, in source order and with its conditionals, so that it can be replayed
+// under any set of defines. It looks at a few tokens at a time, so a broken file still gives most of them.
+import { Code } from "./code.ts";
+import { isKeyword, VERILOG_KEYWORDS } from "./keywords.ts";
+import { tokenize } from "./tokenize.ts";
+import { UNIT_KINDS } from "./units.ts";
+
+type Kind =
+  | "ifdef"
+  | "ifndef"
+  | "elsif"
+  | "else"
+  | "endif"
+  | "define"
+  | "undef"
+  | "include"
+  | "macro"
+  // What a file declares: a module, a package, or another unit such as an interface.
+  | "module"
+  | "package"
+  | "unit"
+  | "end"
+  // What it uses: surely a module, a package or a class, or a name that may be a module's or an interface's.
+  | "instance"
+  | "scope"
+  | "name"
+  // A string that may name a file, and one that surely does.
+  | "string"
+  | "data"
+  | "dump"
+  | "modern";
+
+export interface Mention {
+  kind: Kind;
+  name: string;
+  offset: number;
+  /** Of a define: what its text mentions. */
+  body?: Mention[];
+}
+
+export const isDeclaration = ({ kind }: Mention): boolean =>
+  kind === "module" || kind === "package" || kind === "unit";
+
+const WITH_NAME = ["ifdef", "ifndef", "elsif", "else", "endif", "undef"] as const;
+const UNIT_STARTS = new Set<string>(["macromodule", ...UNIT_KINDS]);
+const UNIT_ENDS = new Set(UNIT_KINDS.map((kind) => `end${kind}`));
+const IGNORED_DIRECTIVES =
+  /^(?:resetall|(?:end)?celldefine|(?:no)?unconnected_drive|undefineall|(?:begin|end)_keywords|(?:end)?protect(?:ed)?|default_nettype|pragma|line|uselib|timescale|__FILE__|__LINE__)$/;
+/** Words of the constructs that Icarus Verilog lacks. */
+const MODERN = new Set(
+  "interface class inside property covergroup clocking bind checker type constraint".split(" "),
+);
+/** Once in each stretch between directives and unit boundaries is enough for these. */
+const REPEATABLE = new Set<Kind>(["macro", "instance", "scope", "name", "string", "data", "dump", "modern"]);
+const MAX_NAME_LENGTH = 1024;
+
+export function readMentions(source: string, inMacro = false): Mention[] {
+  const code = new Code(tokenize(source, true));
+  const mentions: Mention[] = [];
+  const seen = new Set<string>();
+  let macroArgumentsEnd = 0;
+  for (let index = 0; index < code.length; index++) {
+    const isArgument = index < macroArgumentsEnd || (inMacro && code.length === 1);
+    const found = code.isMacro(index) ? directive(code.at(index), inMacro) : mention(code, index, isArgument);
+    if (!found || found.name.length > MAX_NAME_LENGTH) continue;
+    if (found.kind === "macro" && code.at(index + 1) === "(")
+      macroArgumentsEnd = Math.max(macroArgumentsEnd, code.next(index + 1));
+    if (!REPEATABLE.has(found.kind)) seen.clear();
+    else if (seen.size === seen.add(`${found.kind} ${found.name}`).size) continue;
+    mentions.push({ ...found, offset: code.offset(index) });
+  }
+  return mentions;
+}
+
+type Found = Omit<Mention, "offset"> | undefined;
+
+function directive(text: string, inMacro: boolean): Found {
+  const [start = "", word = "", name = ""] = /^`([\w$]*)\s*([\w$]*)/.exec(text) ?? [];
+  const kind = WITH_NAME.find((each) => each === word);
+  if (kind) return { kind, name };
+  if (word === "include") return { kind: "include", name: /["<]([^">]*)/.exec(text)?.[1] ?? "" };
+  if (word !== "define")
+    return word === "" || IGNORED_DIRECTIVES.test(word) ? undefined : { kind: "macro", name: word };
+  if (inMacro) return { kind: "define", name };
+  const body = text
+    .slice(start.length)
+    .replace(/^\([^)]*\)/, "")
+    .replaceAll(/\\(?=\r?\n)|``[\w$]*/g, " ");
+  return { kind: "define", name, body: readMentions(body, true) };
+}
+
+function mention(code: Code, index: number, isMacroArgument: boolean): Found {
+  const [before, text, after] = [code.at(index - 1), code.at(index), code.at(index + 1)];
+  if (text.startsWith('"')) {
+    const name = text.slice(1, -1);
+    const isWritten = code.at(index + 1) === "," && /^"[wa]/.test(code.at(index + 2));
+    if (isWritten || code.at(index - 2) === "$dumpfile") return undefined;
+    if (/^\$(?:readmem[hb]|fopen)$/.test(code.at(index - 2))) return { kind: "data", name };
+    return /\.\w{1,10}$/.test(name.slice(-11)) ? { kind: "string", name } : undefined;
+  }
+  if (text === "$dumpvars") return { kind: "dump", name: "" };
+  if (text === "'" && after === "{") return { kind: "modern", name: "" };
+  if (!code.isName(index) || before === "." || before === "::") return undefined;
+
+  if (UNIT_ENDS.has(text)) return { kind: "end", name: "" };
+  if (UNIT_STARTS.has(text) && !["virtual", "extern", "(", ","].includes(before)) {
+    const at = after === "automatic" || after === "static" ? index + 2 : index + 1;
+    if (code.isName(at) && !VERILOG_KEYWORDS.has(code.at(at)) && code.at(at) !== "class") {
+      const kind = text === "package" ? text : text.endsWith("module") ? "module" : "unit";
+      return { kind, name: code.name(at) };
+    }
+  }
+  if (MODERN.has(text) || text === "modport") return { kind: "modern", name: "" };
+  if (VERILOG_KEYWORDS.has(text) || UNIT_STARTS.has(before)) return undefined;
+  const kind = useAt(code, index) ?? (isMacroArgument ? "name" : undefined);
+  return kind && { kind: isKeyword(text) ? "name" : kind, name: code.name(index) };
+}
+
+function useAt(code: Code, index: number): Kind | undefined {
+  const isPlain = (at: number) => code.isName(at) && !VERILOG_KEYWORDS.has(code.at(at));
+  const [before, after] = [code.at(index - 1), code.at(index + 1)];
+  if (after === "::") return "scope";
+  // A block's label and a function's type stand where an instance's module does.
+  if (before === ":" && /^(?:begin|end|fork|join)/.test(code.at(index - 2))) return undefined;
+  const sure = ["function", "automatic", "static", "class", "extends"].includes(before) ? "name" : "instance";
+  if (after === "#") return code.at(index + 2) === "(" ? sure : "name";
+  if (isPlain(index + 1)) {
+    const connections = code.at(index + 2) === "[" ? code.next(index + 2) : index + 2;
+    return code.at(connections) === "(" && !isKeyword(after) ? sure : "name";
+  }
+  return code.isMacro(index + 1) || (after === "." && isPlain(index + 3)) ? "name" : undefined;
+}

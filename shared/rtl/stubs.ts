@@ -1,0 +1,99 @@
+// Declares a cell that the project lacks, from the way its instances connect it.
+import { Code, type Span } from "./code.ts";
+import { isKeyword } from "./keywords.ts";
+import { tokenize } from "./tokenize.ts";
+import { UnitReader } from "./units.ts";
+
+/** No instance says how wide a port is. One that is too narrow would let synthesis drop real logic. */
+export const STUB_PORT_WIDTH = 1024;
+
+const OUTPUT_NAME = /^(?:[oqyz]n?b?\d*|do[a-z]?|r?d(?:ata)?_?o|rdata\w*|lock(?:ed)?|\w*out\w*|\w+_o|o_\w+)$/i;
+
+interface Cell {
+  parameters: Set<string>;
+  /** Whether each port can be an output in every instance. */
+  ports: Map<string, boolean>;
+}
+
+/** One declaration a line, for each of `names`, from the sources that instantiate them. */
+export function writeStubs(names: string[], sources: Iterable<string>): string {
+  const cells = new Map<string, Cell>(
+    names.map((name) => [name, { parameters: new Set(), ports: new Map() }]),
+  );
+  for (const source of sources) readUses(new Code(tokenize(source)), cells);
+  return Array.from(cells, ([name, { parameters, ports }]) => {
+    const parameterList = Array.from(parameters, (each) => `parameter ${spelled(each)} = 0`).join(", ");
+    const portList = Array.from(
+      ports,
+      ([port, isOutput]) =>
+        `${isOutput ? "output" : "input"} wire [${STUB_PORT_WIDTH - 1}:0] ${spelled(port)}`,
+    ).join(", ");
+    return `(* blackbox *) module ${spelled(name)} ${parameterList && `#(${parameterList}) `}(${portList}); endmodule\n`;
+  }).join("");
+}
+
+const spelled = (name: string) =>
+  name.startsWith("\\") ? `${name} ` : isKeyword(name) ? `\\${name} ` : name;
+
+function readUses(code: Code, cells: Map<string, Cell>): void {
+  const { driven, connections } = signalsOf(code);
+  const indexAt = new Map(Array.from({ length: code.length }, (_, index) => [code.offset(index), index]));
+  for (const { module, start, offset } of new UnitReader(code).units.flatMap((unit) => unit.instances)) {
+    const cell = cells.get(module);
+    if (!cell) continue;
+    const first = indexAt.get(start) ?? 0;
+    if (code.at(first + 1) === "#" && code.at(first + 2) === "(")
+      for (const { name } of entries(code, first + 2, "parameter")) cell.parameters.add(name);
+
+    let open = (indexAt.get(offset) ?? 0) + 1;
+    while (code.at(open) === "[") open = code.next(open);
+    for (const { name, value } of entries(code, open, "port")) {
+      const signal = code.at(value.from);
+      let end = value.from + 1;
+      while (code.at(end) === "[") end = code.next(end);
+      const isFree = code.isName(value.from) && end === value.to && !driven.has(signal);
+      // A signal that other instances share may be theirs to drive, unless the port's name says otherwise.
+      const isOutput =
+        value.from === value.to ||
+        (isFree && (OUTPUT_NAME.test(name) || (connections.get(signal) ?? 0) <= 1));
+      cell.ports.set(name, isOutput && (cell.ports.get(name) ?? true));
+    }
+  }
+}
+
+/** The names that get their value in this file, and how many ports each name is connected to. */
+function signalsOf(code: Code) {
+  const { units } = new UnitReader(code);
+  const inputs = units
+    .flatMap((unit) => [...unit.ports, ...unit.declaredPorts])
+    .filter(({ direction }) => direction === "input");
+  const driven = new Set(inputs.map(({ name }) => name));
+  const connections = new Map<string, number>();
+  for (let index = 0; index < code.length; index++) {
+    if (!code.isName(index)) continue;
+    const name = code.at(index);
+    let next = index + 1;
+    while (code.at(next) === "[") next = code.next(next);
+    if (code.at(next) === "=" || (code.at(next) === "<" && code.at(next + 1) === "=")) {
+      if (code.at(next) === "<" || code.at(next + 1) !== "=") driven.add(name);
+    } else if (code.at(index - 3) === "." && code.at(index - 1) === "(") {
+      connections.set(name, (connections.get(name) ?? 0) + 1);
+    }
+  }
+  return { driven, connections };
+}
+
+/** The entries of `(.name(value), .name, value)`. One without a name is named by its position. */
+function entries(code: Code, open: number, prefix: string): { name: string; value: Span }[] {
+  const list = code.inside(open);
+  const found: { name: string; value: Span }[] = [];
+  for (let from = list.from, to = from; from < list.to; from = ++to) {
+    while (to < list.to && code.at(to) !== ",") to = code.next(to);
+    if (code.at(from) !== ".") found.push({ name: `${prefix}_${found.length}`, value: { from, to } });
+    else if (code.isName(from + 1)) {
+      const value = code.at(from + 2) === "(" ? code.inside(from + 2) : { from: from + 1, to };
+      found.push({ name: code.name(from + 1), value });
+    }
+  }
+  return found;
+}
