@@ -2,6 +2,8 @@ import { Command, InvalidArgumentError } from "commander";
 import { VERSION } from "../shared/version.ts";
 import { reportFailure } from "./errors.ts";
 
+const UNSANDBOXED = "run simulations without a sandbox, with all of your account's rights";
+
 // Each action imports its own module, so that no command waits for another's code to load.
 const program = new Command("bondpad")
   .description("A gateway that lets AI assistants and scripts work on RTL projects.")
@@ -20,6 +22,8 @@ program
   .option("--public-url <url>", "the origin at which others reach this server", parseOrigin)
   .option("--project <slug>", "the project to push the folder into")
   .option("--approve-new-tools", "allow the tools that an upgrade added, and replace the printed token")
+  .option("--no-runner", "start no runner for jobs")
+  .option("--unsandboxed", UNSANDBOXED)
   .action(async (dir: string | undefined, _, command: Command) => {
     const { serve } = await import("./commands/serve.ts");
     await serve(dir, command.optsWithGlobals());
@@ -61,6 +65,51 @@ program
     await call(tool, pairs, command.optsWithGlobals());
   });
 
+const JOB_COMMANDS = [
+  ["check", "analyze", "lint a design"],
+  ["sim", "simulate", "run a testbench"],
+  ["synth", "synthesize", "synthesize a design"],
+] as const;
+
+for (const [name, operation, description] of JOB_COMMANDS) {
+  program
+    .command(name)
+    .description(
+      `${description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
+    )
+    .argument("[top]", "the top module (default: from the rtl settings, else found)")
+    .option("--project <slug>", "the project (default: the local server's)")
+    .option("--engine <name>", "the offer to take (default: the first)")
+    .option("-y, --yes", "accept the cost and the policy without asking")
+    .option("-D, --define <name=value>", "a macro", collect)
+    .option("-P, --parameter <name=value>", "a parameter of the top module", collect)
+    .option("--plusarg <text>", "an argument for the simulation", collect)
+    .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
+    .option("--out <folder>", "where to save the log, waveform or netlist")
+    .action(async (top: string | undefined, _, command: Command) => {
+      const { job } = await import("./commands/job.ts");
+      await job(operation, top, command.optsWithGlobals());
+    });
+}
+
+program
+  .command("runner")
+  .description("run a server's jobs on this machine, with the token in BONDPAD_RUNNER_TOKEN")
+  .option("--unsandboxed", UNSANDBOXED)
+  .action(async (_, command: Command) => {
+    const { runner } = await import("./commands/runner.ts");
+    await runner(command.optsWithGlobals());
+  });
+
+program
+  .command("doctor")
+  .description("show what this machine lacks for jobs, and how to get it")
+  .option("--install", "fetch what is missing from conda-forge, with micromamba")
+  .action(async (_, command: Command) => {
+    const { doctor } = await import("./commands/doctor.ts");
+    await doctor(command.optsWithGlobals());
+  });
+
 program
   .command("login")
   .description("sign in to a server in the browser, for push, pull and call")
@@ -94,6 +143,10 @@ program.command("supervise-workerd", { hidden: true }).action(async () => {
   const { superviseWorkerd } = await import("./server/supervisor.ts");
   await superviseWorkerd();
 });
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) {

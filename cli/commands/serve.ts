@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { HttpClient } from "../client/http.ts";
 import { CliError } from "../errors.ts";
 import { readLogin } from "../login/saved.ts";
+import type { Runner } from "../runner/runner.ts";
 import { type Address, LOOPBACK } from "../server/address.ts";
 import { offerFolder, offerSample } from "../server/first-project.ts";
+import { startLocalRunner } from "../server/local-runner.ts";
 import { lockDataFolder } from "../server/lock.ts";
-import { type Deployment, ensureOwner } from "../server/owner.ts";
+import { type Deployment, ensureOwner, type OwnerCredentials } from "../server/owner.ts";
 import { type Proxy, startProxy } from "../server/proxy.ts";
 import { registerServer } from "../server/registry.ts";
 import { startSupervisedWorkerd } from "../server/supervision.ts";
@@ -20,6 +22,8 @@ export interface ServeOptions extends Address, OutputOptions {
   data?: string;
   project?: string;
   approveNewTools?: boolean;
+  runner: boolean;
+  unsandboxed?: boolean;
 }
 
 export async function serve(dir: string | undefined, options: ServeOptions): Promise<void> {
@@ -36,11 +40,16 @@ export async function serve(dir: string | undefined, options: ServeOptions): Pro
   });
   const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   let proxy: Proxy | undefined;
+  let runner: Runner | undefined;
 
   async function run(): Promise<never> {
     const origin = await workerd.ready;
     if (exposed) proxy = await startProxy(options.host ?? LOOPBACK, options.port, origin);
-    await open({ url: proxy?.origin ?? origin, secret, dataFolder }, root, options);
+    const deployment = { url: proxy?.origin ?? origin, secret, dataFolder };
+    const owner = await ensureOwner(deployment, options.approveNewTools);
+    if (options.runner)
+      runner = await startLocalRunner(deployment, owner.adminToken, options.unsandboxed ?? false);
+    await open(deployment, owner, root, options);
     await workerd.ended;
     throw new CliError("workerd stopped unexpectedly. The data is safe: start `bondpad serve` again.");
   }
@@ -48,6 +57,7 @@ export async function serve(dir: string | undefined, options: ServeOptions): Pro
   try {
     await Promise.race([run(), interrupted]);
   } finally {
+    await runner?.stop();
     proxy?.stop();
     await workerd.stop();
   }
@@ -67,10 +77,15 @@ function claimDataFolder(folder: string, root: string | undefined): string {
   return dataFolder;
 }
 
-/** Readies the owner's tokens and a project, then tells the user and the other commands. */
-async function open(deployment: Deployment, root: string | undefined, options: ServeOptions): Promise<void> {
+/** Readies a project, then tells the user and the other commands. */
+async function open(
+  deployment: Deployment,
+  owner: OwnerCredentials,
+  root: string | undefined,
+  options: ServeOptions,
+): Promise<void> {
   const { url, dataFolder } = deployment;
-  const { token, adminToken, signInUrl } = await ensureOwner(deployment, options.approveNewTools);
+  const { token, adminToken, signInUrl } = owner;
   const client = new HttpClient({ url, token });
   const projectId = root
     ? await offerFolder(client, root, options.project)

@@ -16,6 +16,8 @@ import { parseJson } from "../json.ts";
 const PING_EVERY = 20 * SECOND;
 const LONGEST_PAUSE = 10 * SECOND;
 
+export type RunnerEndpoint = Endpoint & { token: string };
+
 export class TokenRefused extends CliError {}
 
 export interface LinkListener {
@@ -28,12 +30,12 @@ export interface LinkListener {
 
 /** The runner's one WebSocket, which it dials out and dials again. */
 export class Link {
-  readonly #endpoint: Endpoint;
+  readonly #endpoint: RunnerEndpoint;
   readonly #listener: LinkListener;
   #socket: WebSocket | undefined;
   #failures = 0;
 
-  constructor(endpoint: Endpoint, listener: LinkListener) {
+  constructor(endpoint: RunnerEndpoint, listener: LinkListener) {
     this.#endpoint = endpoint;
     this.#listener = listener;
   }

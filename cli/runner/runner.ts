@@ -1,9 +1,8 @@
 import type { Offer } from "../../shared/runner/messages.ts";
 import { HttpClient } from "../client/http.ts";
-import type { Endpoint } from "../client/replies.ts";
 import { errorMessage } from "../errors.ts";
 import type { Engine } from "./engine.ts";
-import { Link } from "./link.ts";
+import { Link, type RunnerEndpoint } from "./link.ts";
 import { nativeEngines } from "./native/index.ts";
 import { work } from "./work.ts";
 import { yosysEngines } from "./yosys/index.ts";
@@ -24,7 +23,11 @@ export async function findEngines(unsandboxed: boolean) {
 }
 
 /** Runs one job at a time. `log` hears of connections and jobs, never of their content. */
-export function startRunner(endpoint: Endpoint, engines: Engine[], log: (line: string) => void): Runner {
+export function startRunner(
+  endpoint: RunnerEndpoint,
+  engines: Engine[],
+  log: (line: string) => void,
+): Runner {
   const client = new HttpClient(endpoint);
   const shutdown = new AbortController();
   const online = Promise.withResolvers<void>();

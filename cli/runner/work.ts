@@ -61,6 +61,7 @@ async function runEngine(
 ): Promise<EngineResult | undefined> {
   const engine = engines.find(({ name }) => name === job.plan.engine);
   try {
+    signal.throwIfAborted();
     return await engine?.run(job, signal);
   } catch (error) {
     // Only the kind of error is passed on: its message could show this machine's paths.

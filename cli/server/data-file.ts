@@ -12,6 +12,7 @@ const DataFile = z.partial(
     tokenId: z.string(),
     /** Set from the moment new tools are approved until the token that lacks them is replaced. */
     tokenOutdated: z.boolean(),
+    runnerToken: z.string(),
     sampleProjectId: z.string(),
   }),
 );

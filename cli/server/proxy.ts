@@ -10,8 +10,9 @@ import {
   type ServerResponse,
 } from "node:http";
 import { unescape } from "node:querystring";
-import { pipeline } from "node:stream";
+import { type Duplex, pipeline } from "node:stream";
 import { SECOND } from "../../shared/limits.ts";
+import { LINK_ROUTE } from "../../shared/runner/messages.ts";
 import { errorCode } from "../errors.ts";
 import { listenFailure, localOrigin } from "./address.ts";
 
@@ -27,10 +28,18 @@ export interface Proxy {
 export async function startProxy(host: string, port: number, upstream: string): Promise<Proxy> {
   // workerd closes a connection after five idle seconds. Letting go sooner avoids sending into one.
   const agent = new Agent({ keepAlive: true, timeout: 3 * SECOND });
-  const server = createServer((incoming, outgoing) => forward(incoming, outgoing, upstream, agent));
+  const server = createServer(
+    { shouldUpgradeCallback: (incoming) => incoming.method === "CONNECT" || incoming.url === LINK_ROUTE },
+    (incoming, outgoing) => forward(incoming, outgoing, upstream, agent),
+  );
   server.on("connect", (_, socket) => {
     socket.on("error", () => socket.destroy());
     socket.end("HTTP/1.1 405 Method Not Allowed\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+  });
+  const tunnels = new Set<Duplex>();
+  server.on("upgrade", (incoming, socket, head) => {
+    tunnels.add(socket.on("close", () => tunnels.delete(socket)));
+    tunnel(incoming, socket, head, upstream);
   });
 
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
@@ -41,6 +50,7 @@ export async function startProxy(host: string, port: number, upstream: string): 
     origin: localOrigin(host, bound && typeof bound === "object" ? bound.port : port),
     stop() {
       server.close().closeAllConnections();
+      for (const socket of tunnels) socket.destroy();
       agent.destroy();
     },
   };
@@ -50,8 +60,7 @@ function forward(incoming: IncomingMessage, outgoing: ServerResponse, upstream: 
   const path = publicPath(incoming.url);
   if (!path) return refuse(outgoing, 404, "NOT_FOUND", "There is no such route. Check the address.");
 
-  const clientAddress = incoming.socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
-  const headers = { ...without(incoming.headers, FORGEABLE, HOP_BY_HOP), "cf-connecting-ip": clientAddress };
+  const headers = onwardHeaders(incoming);
   const onward = request(upstream, { method: incoming.method, path, headers, agent }, (reply) => {
     outgoing.writeHead(reply.statusCode ?? 502, without(reply.headers, HOP_BY_HOP, /^transfer-encoding$/));
     // If the reply breaks off, this destroys the client's too, so that half a download never looks whole.
@@ -70,6 +79,38 @@ function forward(incoming: IncomingMessage, outgoing: ServerResponse, upstream: 
   onward.on("close", () => incoming.unpipe(onward).resume());
   outgoing.on("close", () => onward.destroy());
   incoming.pipe(onward);
+}
+
+/** Passes a runner's WebSocket, and only once workerd has accepted it: until then its bytes could be a request. */
+function tunnel(incoming: IncomingMessage, socket: Duplex, head: Buffer, upstream: string): void {
+  const answer = (status: string) =>
+    socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
+  socket.on("error", () => socket.destroy());
+  if (incoming.method !== "GET" || incoming.url !== LINK_ROUTE)
+    return void answer("400 Only a runner can upgrade");
+
+  const headers = {
+    ...without(onwardHeaders(incoming), /^(?:content-length|transfer-encoding)$/),
+    connection: "upgrade",
+    upgrade: "websocket",
+  };
+  request(upstream, { path: LINK_ROUTE, headers, agent: false })
+    .on("response", (reply) => answer(`${reply.resume().statusCode} Refused`))
+    .on("error", () => answer("503 Unavailable"))
+    .on("upgrade", (reply, onward, onwardHead) => {
+      const lines = Object.entries(reply.headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
+      socket.write(
+        Buffer.concat([Buffer.from(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`), onwardHead]),
+      );
+      onward.write(head);
+      pipeline(socket, onward, socket, () => {});
+    })
+    .end();
+}
+
+function onwardHeaders({ headers, socket }: IncomingMessage): IncomingHttpHeaders {
+  const clientAddress = socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
+  return { ...without(headers, FORGEABLE, HOP_BY_HOP), "cf-connecting-ip": clientAddress };
 }
 
 /** The request's target, resolved so that workerd sees the very path that was checked. */

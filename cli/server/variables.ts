@@ -6,7 +6,7 @@ import { readDataFile, updateDataFile } from "./data-file.ts";
 const MIN_SECRET_LENGTH = 32;
 
 /** These tell the other commands where to go, and are none of the Worker's business. */
-const CLIENT_VARIABLES = ["BONDPAD_URL", "BONDPAD_TOKEN", "BONDPAD_ADMIN_TOKEN"];
+const CLIENT_VARIABLES = ["BONDPAD_URL", "BONDPAD_TOKEN", "BONDPAD_ADMIN_TOKEN", "BONDPAD_RUNNER_TOKEN"];
 
 /** The environment's secret, which is never written down, else the data folder's own. */
 export function deploymentSecret(dataFolder: string): string {

@@ -99,20 +99,19 @@ export class Jobs {
     const { number } = this.#database.one<{ number: number }>(
       `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, deadline, created_at)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
-      ...[
-        ticket,
-        jobId,
-        organizationId,
-        projectId,
-        userId,
-        operation,
-        engine,
-        credits,
-        design.top,
-        manifestVersion,
-        deadline,
-        Date.now(),
-      ],
+
+      ticket,
+      jobId,
+      organizationId,
+      projectId,
+      userId,
+      operation,
+      engine,
+      credits,
+      design.top,
+      manifestVersion,
+      deadline,
+      Date.now(),
     );
     const plan = { ...design, operation, engine, timeoutSeconds: policy.timeoutSeconds };
     this.#database.run(
@@ -148,7 +147,12 @@ export class Jobs {
   end(job: Job, { state, passed = null, summary, charged }: Ending): void {
     this.#database.run(
       "UPDATE jobs SET state = ?, passed = ?, summary = ?, charged = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
-      ...[state, passed === null ? null : Number(passed), summary, Number(charged), Date.now(), job.number],
+      state,
+      passed === null ? null : Number(passed),
+      summary,
+      Number(charged),
+      Date.now(),
+      job.number,
     );
     this.#database.run("DELETE FROM job_plans WHERE job = ?", job.number);
     this.#database.run(

@@ -39,7 +39,10 @@ export class Leases {
     const [leaseId, deadline] = [crypto.randomUUID(), Date.now() + LEASE_LIFE];
     this.#database.run(
       "UPDATE jobs SET state = 'running', attempts = attempts + 1, lease_id = ?, deadline = ?, started_at = ? WHERE number = ?",
-      ...[leaseId, deadline, Date.now(), job.number],
+      leaseId,
+      deadline,
+      Date.now(),
+      job.number,
     );
     this.#jobs.moved(job, deadline);
 

@@ -5,8 +5,8 @@ import { DESIGN, heldEngine, poolRunner, settled, submitJob } from "../support/j
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 20 });
 
 /** A project with one runner, whose engine the test drives. */
-export async function withHeldEngine(files = DESIGN, origin = undefined) {
-  const project = await newProject(files, origin);
+export async function withHeldEngine() {
+  const project = await newProject(DESIGN);
   const engine = heldEngine();
   const runner = await poolRunner(project.organization, [engine]);
 
@@ -39,7 +39,7 @@ export async function balanceOf({ admin }) {
 /** Lets the time pass in which a runner had to be heard from. */
 export async function expireLeases(project) {
   await project.sql(
-    "UPDATE jobs SET deadline = 0 WHERE state = 'running'; UPDATE timers SET due = 0 WHERE task = 'checkJob'",
+    "UPDATE jobs SET deadline = 0, started_at = 0 WHERE state = 'running'; UPDATE timers SET due = 0 WHERE task = 'checkJob'",
   );
   await project.sql("ALARM");
 }

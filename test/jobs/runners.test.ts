@@ -151,7 +151,7 @@ describe("cancelling", () => {
     const project = await withHeldEngine();
     for (let delay = 0; delay < 12; delay++) {
       const { jobId, finish } = await project.start();
-      setTimeout(finish, delay);
+      setTimeout(() => finish(), delay);
       succeeded(await project.call("jobs.cancel", { jobId }));
       const { state, passed } = await settled(project.call, jobId);
       expect(["succeeded true", "cancelled null"]).toContain(`${state} ${passed}`);

@@ -1,0 +1,126 @@
+// `check`, `sim` and `synth`: estimate, confirm, submit, wait and report. The exit status is the verdict.
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline/promises";
+import * as z from "zod/mini";
+import type { Operation } from "../../shared/jobs/plan.ts";
+import { formatBytes } from "../../shared/limits.ts";
+import { authorize, findServer } from "../client/find-server.ts";
+import { HttpClient } from "../client/http.ts";
+import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
+import { CliError } from "../errors.ts";
+import { renderJobResult, saveArtifacts, wholeResult } from "../jobs/result.ts";
+import { type OutputOptions, printable, printJson, say } from "../terminal.ts";
+
+export interface JobOptions extends OutputOptions {
+  project?: string;
+  engine?: string;
+  yes?: boolean;
+  path?: string[];
+  parameter?: string[];
+  define?: string[];
+  plusarg?: string[];
+  out?: string;
+}
+
+const Estimate = z.object({
+  estimateId: z.string(),
+  top: z.string(),
+  manifestVersion: z.string(),
+  offers: z.array(z.object({ offerId: z.string(), engine: z.string(), credits: z.number() })),
+  reason: z.optional(z.string()),
+  policy: z.object({ id: z.string(), version: z.number(), text: z.string() }),
+  sources: z.object({ files: z.number(), bytes: z.number() }),
+});
+
+const Status = z.object({ state: z.string(), endedAt: z.optional(z.string()) });
+
+export async function job(operation: Operation, top: string | undefined, options: JobOptions): Promise<void> {
+  const server = findServer();
+  const client = new HttpClient(authorize(server, "token"));
+  const name = options.project ?? server.local?.projectId;
+  if (!name) throw new CliError("Name a project with --project.");
+  const { projectId, generation } = await getProject(
+    client,
+    isProjectId(name) ? name : await findProjectId(client, name),
+  );
+  const place = { projectId, generation };
+
+  const request = {
+    operation,
+    top,
+    paths: options.path,
+    parameters: pairs(options.parameter),
+    defines: pairs(options.define),
+    plusargs: options.plusarg,
+  };
+  const estimate = await client.call("jobs.estimate", { ...place, ...request }, Estimate);
+  const { offerId } = await confirmedOffer(operation, estimate, options);
+  const { estimateId, manifestVersion, policy } = estimate;
+  const submitted = { ...place, jobId: randomUUID() };
+  await client.call(
+    "jobs.submit",
+    {
+      ...submitted,
+      estimateId,
+      offerId,
+      policyId: policy.id,
+      policyVersion: policy.version,
+      manifestVersion,
+    },
+    Status,
+  );
+
+  await waitForEnd(client, submitted);
+  const result = await wholeResult(client, submitted);
+  if (options.out) await saveArtifacts(client, submitted, result, options.out);
+  if (options.json) printJson(result);
+  else process.stdout.write(renderJobResult(result));
+  process.exitCode = result.passed === null ? 2 : Number(!result.passed);
+}
+
+/** `NAME` alone stands for `NAME=1`, as compilers have it. */
+function pairs(given: string[] | undefined) {
+  const entries = given?.map((pair) => {
+    const [name = "", value = "1"] = pair.split(/=(.*)/s);
+    return [name, value] as const;
+  });
+  return entries && Object.fromEntries(entries);
+}
+
+async function confirmedOffer(
+  operation: Operation,
+  { offers, reason, top, sources, policy }: z.infer<typeof Estimate>,
+  options: JobOptions,
+) {
+  const offer = offers.find(({ engine }) => engine === (options.engine ?? engine));
+  if (!offer)
+    throw new CliError(
+      printable(
+        reason ??
+          `${options.engine} is not on offer. Choose from ${offers.map(({ engine }) => engine).join(", ")}.`,
+      ),
+    );
+  say(
+    `To ${operation} ${printable(top)} (${sources.files} files, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${offer.credits} ${offer.credits === 1 ? "credit" : "credits"}.`,
+  );
+  if (options.yes) return offer;
+
+  say(printable(policy.text));
+  if (!process.stdin.isTTY)
+    throw new CliError("Nothing was submitted. Add --yes to accept the cost and the policy.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal
+    .question("Submit it? [y/N] ")
+    .catch(() => "")
+    .finally(() => terminal.close());
+  if (!/^y/i.test(answer)) throw new CliError("Nothing was submitted.");
+  return offer;
+}
+
+async function waitForEnd(client: HttpClient, submitted: { jobId: string }): Promise<void> {
+  for (let waitSeconds = 5, shown = ""; ; waitSeconds = 25) {
+    const { state, endedAt } = await client.call("jobs.status", { ...submitted, waitSeconds }, Status);
+    if (endedAt) return;
+    if (state !== shown) say(`Job ${submitted.jobId} is ${(shown = state)}…`);
+  }
+}

@@ -1,0 +1,47 @@
+// The runner that `serve` starts for its organization's pool.
+import * as z from "zod/mini";
+import { HttpClient } from "../client/http.ts";
+import { errorMessage } from "../errors.ts";
+import { TokenRefused } from "../runner/link.ts";
+import { findEngines, type Runner, startRunner } from "../runner/runner.ts";
+import { say } from "../terminal.ts";
+import { readDataFile, updateDataFile } from "./data-file.ts";
+import type { Deployment } from "./owner.ts";
+
+export async function startLocalRunner(
+  { url, dataFolder }: Deployment,
+  adminToken: string,
+  unsandboxed: boolean,
+): Promise<Runner> {
+  const { engines, missing } = await findEngines(unsandboxed);
+  if (missing.length > 0)
+    say(
+      `Jobs run with ${engines.map(({ name }) => name).join(", ")}. \`bondpad doctor\` tells how to get the other engines.`,
+    );
+
+  async function connect(token: string): Promise<Runner> {
+    const runner = startRunner(
+      { url, token, tokenAdvice: "Restart `bondpad serve` to renew it." },
+      engines,
+      () => {},
+    );
+    await runner.online;
+    runner.ended.catch((error: unknown) => say(`The local runner stopped. ${errorMessage(error)}`));
+    return runner;
+  }
+
+  const { runnerToken } = readDataFile(dataFolder);
+  try {
+    if (runnerToken) return await connect(runnerToken);
+  } catch (error) {
+    if (!(error instanceof TokenRefused)) throw error;
+  }
+  const admin = new HttpClient({ url, token: adminToken });
+  const { token } = await admin.post(
+    "/admin/runners/create",
+    { name: "bondpad serve", pool: true },
+    z.object({ token: z.string() }),
+  );
+  updateDataFile(dataFolder, { runnerToken: token });
+  return connect(token);
+}
