@@ -81,7 +81,7 @@ async function checkServer(): Promise<Check> {
     return { name, ok: false, detail: errorMessage(error) };
   }
   try {
-    const reply = await fetch(`${url}/api/health`, { signal: AbortSignal.timeout(PATIENCE) });
+    const reply = await fetch(`${url}/health`, { signal: AbortSignal.timeout(PATIENCE) });
     return { name, ok: true, detail: `${health.parse(await reply.json()).version} (${url})` };
   } catch {
     return {

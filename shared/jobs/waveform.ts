@@ -47,6 +47,11 @@ export function readWaveform(
     return { timescale: header.timescale, endTime, ...page };
   }
   const chosen = choose(header, signals);
+  // The last values of a waveform that was cut say nothing of later times.
+  if (from > endTime) {
+    const message = `The waveform ends at ${endTime}. Give a from that is no later.`;
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "from", endTime });
+  }
   const resume = cursor.position(position) ?? [OPENING, 0, 0];
   const entries = entriesOf(vcd, header.end, chosen, from, to, resume).drop(resume[2]);
   // The position is kept off the entries, where it would count against the page's size.

@@ -14,7 +14,7 @@ const LOADER_MESSAGE = /^(.+?):(\d{1,9}): Error: (System task.*)/;
 export const icarus: Simulator = {
   // The delay lets a testbench's own $dumpfile come first.
   files: ({ top }) => ({ "dump.v": `module bondpad_dump; initial #0 $dumpvars(0, ${top}); endmodule\n` }),
-  remarks: /^VCD (?:info|warning): |^\S.*:\d+: \$(?:finish|stop) called at \d+ \(\w+\)$/,
+  remarks: /VCD (?:info|warning): |:\d+: \$(?:finish|stop) called at \d+ \(\w+\)$|^ +Time: \d+ +Scope: /,
   diagnose: (line, running) => (running ? diagnoseRun(line) : diagnoseCompile(line)),
 
   async run(session) {

@@ -19,6 +19,7 @@ export class Layout {
   /** False when the testbench has no `$dumpvars`, or has it behind a switch that may be off. */
   readonly surelyDumps: boolean;
   readonly #job: Job;
+  readonly #byName: Map<string, string[]>;
   readonly #entries = new Map<string, Entry>();
   readonly #aliases = new Map<string, string>();
   readonly #originals = new Map<string, string>();
@@ -26,6 +27,7 @@ export class Layout {
   constructor(job: Job) {
     const { plan, files } = job;
     this.#job = job;
+    this.#byName = Map.groupBy(files.keys(), (path) => posix.basename(path));
     this.#add({ path: PROJECT });
     for (const [path, bytes] of files) this.#add({ path: posix.join(PROJECT, path), bytes });
     this.sources = plan.sources.map((path) => this.#plain(path));
@@ -59,10 +61,18 @@ export class Layout {
       : text.replace(ALIAS, (alias) => this.#originals.get(alias) ?? alias);
   }
 
-  /** The project's file that a tool means, if it means one. */
+  /** The project's file that a tool means, if it means one. Verilator's assertions leave the folder out. */
   projectPath(named: string): string | null {
     const path = posix.normalize(named);
-    return this.#job.files.has(path) ? path : null;
+    if (this.#job.files.has(path)) return path;
+    const [only = null, other] = this.#byName.get(path) ?? [];
+    return other === undefined ? only : null;
+  }
+
+  /** A text without the project path at its end. */
+  withoutPath(text: string): string {
+    const candidates = this.#job.files.keys().filter((path) => text.endsWith(path));
+    return text.slice(0, text.length - Math.max(0, ...candidates.map((path) => path.length)));
   }
 
   /** The tools hand names on to shells and makefiles, so an unusual one is replaced by a link to it. */

@@ -21,7 +21,7 @@ export interface Simulator {
   files(plan: JobPlan): Record<string, string>;
   /** The diagnostic in a line of output, with the path as the tool wrote it. */
   diagnose(line: string, running: boolean): JobDiagnostic | undefined;
-  /** The simulator's own remarks. They quote file names, which must not sway the verdict. */
+  /** Where the simulator's own remarks begin. They follow or quote names, which must not sway the verdict. */
   remarks: RegExp;
   run(session: Session): Promise<EngineResult>;
 }
@@ -36,8 +36,12 @@ export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulato
       const layout = new Layout(job);
       const own = Object.entries({ "stubs.sv": plan.stubs, ...simulator.files(plan) });
       const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
-      await using sandbox = await Sandbox.open(setup, entries, signal);
-      return await simulator.run(new Session(plan, layout, sandbox, simulator));
+      const sandbox = await Sandbox.open(setup, entries, signal);
+      try {
+        return await simulator.run(new Session(plan, layout, sandbox, simulator));
+      } finally {
+        await sandbox.close();
+      }
     },
   };
 }
@@ -86,8 +90,13 @@ export class Session {
     // The plus sign keeps a plusarg from being read as an option.
     const plusargs = this.plan.plusargs.map((text) => (text.startsWith("+") ? text : `+${text}`));
     return this.#run([...command, ...plusargs], { folder: this.layout.runFolder, fileBytes }, (line) => {
-      if (this.#simulator.remarks.test(line)) onRemark?.(line);
-      else this.#judge.read(line, this.#diagnose(line, true)?.severity === "error");
+      // A remark may follow, on the same line, what a `$write` left there.
+      const start = line.search(this.#simulator.remarks);
+      if (start >= 0) onRemark?.(line.slice(start));
+      if (start === 0) return;
+      const printed = start < 0 ? line : this.layout.withoutPath(line.slice(0, start)).replace(/- $/, "");
+      if (start < 0 || printed)
+        this.#judge.read(printed, this.#diagnose(printed, true)?.severity === "error");
     });
   }
 

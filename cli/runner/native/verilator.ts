@@ -11,15 +11,19 @@ const AS_VERILOG = ["+1364-2005ext+v"];
 /**
  * Verilator gives up when a waveform cannot be written. Its only `open` and `write` are for the waveform,
  * so the linker sends them here: to one known file, which stops growing once it is too long to keep.
+ * A simulation that is stopped ends as after `$finish`, so that its log and waveform are written out.
  */
-const WAVEFORM_LIMIT = `
+const HARNESS = `
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <unistd.h>
+#include <verilated.h>
 static int waveform = -1;
 static size_t written = 0;
 static const int lineBuffered = setvbuf(stdout, nullptr, _IOLBF, 0);
+static const auto stoppable = signal(SIGTERM, [](int) { Verilated::gotFinish(true); });
 extern "C" int __real_open(const char*, int, ...);
 extern "C" ssize_t __real_write(int, const void*, size_t);
 extern "C" int __wrap_open(const char*, int flags, int mode) {
@@ -36,12 +40,12 @@ extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
 
 export const verilator: Simulator = {
   files: ({ top }) => ({
-    "limit.cpp": WAVEFORM_LIMIT,
+    "harness.cpp": HARNESS,
     "dump.sv": `module bondpad_dump; initial begin $dumpfile("waveform.vcd"); $dumpvars; end endmodule
 bind ${top} bondpad_dump bondpad_dump ();\n`,
   }),
   remarks:
-    /^- (?:Verilator: |S i m u l a t i o n|\S.*:\d+: (?:Verilog|Second verilog) \$finish)|^-Info: \S.*:\d+: \$dumpvar/,
+    /- (?:Verilator: |S i m u l a t i o n)|:\d+: (?:Verilog|Second verilog) \$finish|^-Info: .*\$dumpvar/,
   diagnose,
   run: (session) => (session.plan.operation === "analyze" ? lint(session) : simulate(session)),
 };
@@ -63,7 +67,7 @@ async function simulate(session: Session): Promise<EngineResult> {
     readDesign(session),
     ["--cc", "--exe", "--main", "--trace", "--no-MMD", "-Wno-lint", "-Wno-style"],
     ["--prefix", "Vsim", "--Mdir", "../build", "-LDFLAGS", "-Wl,--wrap=open,--wrap=write"],
-    [`${sandbox.root}/limit.cpp`, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
+    [`${sandbox.root}/harness.cpp`, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
   ].flat();
   const translated = await session.compile(command, AS_VERILOG);
   if (translated !== 0) return session.notBuilt(translated);

@@ -44,7 +44,7 @@ export type Ending = number | "time" | "output" | "lost";
 const GRACE = 3 * SECOND;
 const STATUS_LENGTH = 3;
 
-export class Sandbox implements AsyncDisposable {
+export class Sandbox {
   /** The sandbox's own folder, as its commands name it. */
   readonly root: string;
   readonly limits: Limits;
@@ -65,7 +65,7 @@ export class Sandbox implements AsyncDisposable {
       if (ending !== 0) throw new Error("The sandbox did not start, or the job's files do not fit into it.");
       return sandbox;
     } catch (error) {
-      await sandbox[Symbol.asyncDispose]();
+      await sandbox.close();
       throw error;
     }
   }
@@ -77,10 +77,10 @@ export class Sandbox implements AsyncDisposable {
     this.root = bubblewrap ? JOB_FOLDER : mkdtempSync(join(tmpdir(), "bondpad-job-"));
     const { memoryBytes, processes, diskBytes } = this.limits;
     const [program = "", ...args] = [
-      ...(bubblewrap ? confinement(bubblewrap, tools, diskBytes) : []),
-      ...["bash", "--norc", "-c", DRIVER, "sandbox"],
-      ...[this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
-    ];
+      bubblewrap ? confinement(bubblewrap, tools, diskBytes) : [],
+      ["bash", "--norc", "-c", DRIVER, "sandbox"],
+      [this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
+    ].flat();
     this.#child = spawn(program, args, {
       cwd: bubblewrap ? "/" : this.root,
       env: { PATH: [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":"), LC_ALL: "C" },
@@ -114,7 +114,7 @@ export class Sandbox implements AsyncDisposable {
     return ending === 0 ? Buffer.concat(chunks) : undefined;
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  async close(): Promise<void> {
     this.#signal.removeEventListener("abort", this.#stop);
     this.#stop();
     await this.#closed;

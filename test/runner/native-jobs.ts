@@ -1,0 +1,61 @@
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import type { EngineResult } from "../../cli/runner/engine.ts";
+import { nativeEngines } from "../../cli/runner/native/index.ts";
+import type { Limits } from "../../cli/runner/sandbox/sandbox.ts";
+import type { EngineName, JobPlan } from "../../shared/jobs/plan.ts";
+
+/** A name that a shell, make or an option parser would each act on. */
+export const HOSTILE_PATH = "-o $(touch made) `touch made`/+a;b 'c' \"d\" $HOME #é%.sv";
+
+export const testbench = (body: string) => `module tb;\ninitial begin\n${body}\nend\nendmodule\n`;
+
+export async function runNative(
+  engine: EngineName,
+  texts: Record<string, string>,
+  { limits, signal, ...plan }: Partial<JobPlan> & { limits?: Partial<Limits>; signal?: AbortSignal } = {},
+): Promise<EngineResult> {
+  const { engines, missing } = await nativeEngines({ unsandboxed: false, limits });
+  const found = engines.find(({ name }) => name === engine);
+  if (!found) throw new Error(JSON.stringify(missing));
+  const whole: JobPlan = {
+    operation: "simulate",
+    engine,
+    top: "tb",
+    sources: Object.keys(texts).filter((path) => /\.s?v$/.test(path)),
+    includeDirs: [],
+    defines: {},
+    parameters: {},
+    plusargs: [],
+    stubs: "",
+    modules: [],
+    dumpsWaveform: Object.values(texts).some((text) => text.includes("$dumpvars")),
+    timeoutSeconds: 100,
+    ...plan,
+  };
+  const files = new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
+  return found.run({ plan: whole, files }, signal ?? new AbortController().signal);
+}
+
+export function sampleDesign(): Record<string, string> {
+  const paths = [...["pkg", "fifo", "tx", "rx", "top"].map((name) => `rtl/uart_${name}.sv`), "tb/uart_tb.sv"];
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join("cli/sample", path), "utf8")]));
+}
+
+export function artifact(result: EngineResult, name: string) {
+  const found = result.artifacts.find((candidate) => candidate.name === name);
+  return found && { ...found, text: Buffer.from(found.bytes).toString() };
+}
+
+/** A file outside the sandbox that anyone may read and write, so that only the sandbox protects it. */
+export function hostFile(text: string): string {
+  const folder = mkdtempSync(join(tmpdir(), "bondpad-host-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, "private.vh");
+  writeFileSync(path, text);
+  chmodSync(folder, 0o777);
+  chmodSync(path, 0o666);
+  return path;
+}
