@@ -7,9 +7,9 @@ import type { Place, Signals } from "./signals.ts";
 import { NOWHERE } from "./slang-diagnostics.ts";
 import type { Ran } from "./yosys-thread.ts";
 
-export const CHECKS = "check.txt";
+const CHECKED = "end-of-check";
 export const LATCHES = "latches.txt";
-export const RUN_CHECK = `logger -nowarn .; tee -q -o ${CHECKS} check`;
+export const RUN_CHECK = `check; log -stderr ${CHECKED}`;
 /** A variable that only holds a step of a calculation gets a latch too, which the clean-up removes. */
 export const LIST_LATCHES = `opt_clean; tee -q -o ${LATCHES} dump t:$dlatch t:$adlatch t:$dlatchsr`;
 
@@ -31,17 +31,17 @@ export const textOf = ({ outputs }: Ran, name: string): string =>
   stripVTControlCharacters(decode(outputs.get(name) ?? new Uint8Array()));
 
 export function checkFindings(ran: Ran, inputs: Inputs): Finding[] {
-  return textOf(ran, CHECKS)
-    .split(/^Warning: /m)
-    .flatMap((report): Finding[] => {
-      const [, signal, bit] = /^[^\n]*?\.\\(\S+?)(?: \[(\d+)\])?(?::\n| is used but)/.exec(report) ?? [];
-      if (report.startsWith("found logic loop")) {
-        const named = /^ +wire \\(\S+)/m.exec(report)?.[1] ?? "A signal";
-        return [{ code: "combinational-loop", signal: named, place: sourceIn(report, inputs) }];
-      }
-      if (signal === undefined) return [];
-      return [{ code: report.startsWith("Wire") ? "undriven" : "multiple-drivers", signal, bit }];
-    });
+  // Synthesis checks again, and would repeat these under other names.
+  const [reports = ""] = ran.log.split(`${CHECKED}\n`, 1);
+  return reports.split(/^Warning: /m).flatMap((report): Finding[] => {
+    const [, signal, bit] = /^[^\n]*?\.\\(\S+?)(?: \[(\d+)\])?(?::\n| is used but)/.exec(report) ?? [];
+    if (report.startsWith("found logic loop")) {
+      const named = /^ +wire \\(\S+)/m.exec(report)?.[1] ?? "A signal";
+      return [{ code: "combinational-loop", signal: named, place: sourceIn(report, inputs) }];
+    }
+    if (signal === undefined || !/^(?:Wire|multiple|Drivers)/.test(report)) return [];
+    return [{ code: report.startsWith("Wire") ? "undriven" : "multiple-drivers", signal, bit }];
+  });
 }
 
 export function latchFindings(ran: Ran, inputs: Inputs): Finding[] {

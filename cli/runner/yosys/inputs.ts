@@ -29,6 +29,8 @@ export class Inputs {
   readonly files: Run["files"] = new Map();
   /** From each spelling to the project's path. */
   readonly #paths = new Map<string, string>();
+  readonly #ends = new Map<string, string>();
+  readonly #sources: Job["files"];
 
   constructor({ plan, files }: Job) {
     for (const [path, bytes] of files) {
@@ -46,15 +48,30 @@ export class Inputs {
     for (const folder of folders) this.files.set(`${folder}/~`, "");
     const words = [
       "--no-synthesis-define",
-      `--top=${plan.top}`,
+      `--top=${plan.top.replace(/^\\/, "")}`,
       ...folders.map((folder) => `--include-directory=${folder}`),
       ...Object.entries(plan.defines).map(([name, value]) => `--define-macro=${name}=${value}`),
       ...Object.entries(plan.parameters).map(([name, value]) => `-G=${name}=${value}`),
       STUBS,
-      ...plan.sources.map((path) => `${ROOT}/${plain(path)}`),
+      ...plan.sources.flatMap((path, index) => [`${ROOT}/${plain(path)}`, `ends/${index}.sv`]),
     ];
+    // Files share their macros by being one text, in which a module left open would swallow the next file.
+    // A package is legal only outside any module, so one after each file shows where that happens.
+    plan.sources.forEach((path, index) => {
+      this.files.set(`ends/${index}.sv`, `package bondpad$end${index}; endpackage\n`);
+      this.#ends.set(`ends/${index}.sv`, path);
+    });
+    this.#sources = files;
     this.files.set(STUBS, plan.stubs);
     this.files.set("design.f", words.map(quoted).join("\n"));
+  }
+
+  /** The last line of a source, if the engine printed a place in the marker that follows it. */
+  endBefore(printed: string): { path: string; line: number } | undefined {
+    const path = this.#ends.get(printed.replace(/^\/|:.*/g, ""));
+    const bytes = path === undefined ? undefined : this.#sources.get(path);
+    if (path === undefined || !bytes) return undefined;
+    return { path, line: sourceText(bytes).trimEnd().split("\n").length };
   }
 
   /** The project's path for one that the engine printed, if it is a file of the project. */

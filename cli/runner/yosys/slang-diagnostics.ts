@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import type { JobDiagnostic } from "../../../shared/jobs/plan.ts";
 import { STUB_PORT_WIDTH } from "../../../shared/rtl/stubs.ts";
@@ -44,6 +43,20 @@ export function printedBy({ outputs }: Ran): Printed {
 }
 
 export function slangDiagnostics(entries: Printed, inputs: Inputs): JobDiagnostic[] {
+  for (const [index, { severity, location = "" }] of entries.entries()) {
+    const end = severity === "error" ? inputs.endBefore(location) : undefined;
+    if (!end) continue;
+    // All that follows was read as part of that file, and is no more than its echo.
+    const before = translated(entries.slice(0, index), inputs).filter(
+      ({ code }) => !/^unknown-(?:module|package)/.test(code),
+    );
+    const message = "the file ends in the middle of a declaration: an end, endmodule or the like is missing";
+    return [...before, { severity: "error", code: "syntax", message, ...end, column: null }];
+  }
+  return translated(entries, inputs);
+}
+
+function translated(entries: Printed, inputs: Inputs): JobDiagnostic[] {
   return entries.flatMap(({ severity, message, optionName, location = "" }): JobDiagnostic[] => {
     const isError = severity === "error" || severity === "fatal";
     if (severity === "note" || location.startsWith(`${PROBES}:`)) return [];
@@ -69,7 +82,7 @@ const isAboutStub = (option: string | undefined, message: string, inputs: Inputs
   message.includes(` ${STUB_PORT_WIDTH} `);
 
 /** Yosys's own reason for stopping. */
-export function yosysError({ logEnd }: Ran): string {
-  const reasons = stripVTControlCharacters(logEnd).match(/(?<=^(?:ERROR|error): ).*/gm);
+export function yosysError({ log }: Ran): string {
+  const reasons = log.match(/(?<=^(?:ERROR|error): ).*/gm);
   return reasons?.[0] ?? "Yosys stopped without a reason";
 }

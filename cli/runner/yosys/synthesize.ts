@@ -4,7 +4,6 @@ import { clip } from "../../../shared/text.ts";
 import type { EngineResult, Job } from "../engine.ts";
 import {
   checkFindings,
-  CHECKS,
   LATCHES,
   latchFindings,
   LIST_LATCHES,
@@ -29,14 +28,14 @@ const script = (options: string) =>
     LIST_LATCHES,
     "synth -auto-top",
     `tee -q -o ${STATISTICS} stat -json`,
-    `write_verilog -noattr ${NETLIST}`,
+    "write_verilog -noattr",
   ].join("; ");
 
 const statistics = z.object({ design: z.object({ num_cells_by_type: z.record(z.string(), z.int()) }) });
 
 export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineResult> {
   const inputs = new Inputs(job);
-  const outputs = [DIAGNOSTICS, CHECKS, LATCHES, STATISTICS, NETLIST];
+  const outputs = [DIAGNOSTICS, LATCHES, STATISTICS];
   const run = (options: string) =>
     runInThread({ script: script(options), files: inputs.files, outputs }, signal);
   let ran = await run("");
@@ -68,7 +67,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
     ...merged([...checkFindings(ran, inputs), ...latches], new Signals(job)),
   ]);
   const latchSignals = [...new Set(latches.map(({ signal: name }) => clip(name, 199)))].slice(0, 20);
-  const netlist = ran.outputs.get(NETLIST) ?? new Uint8Array();
+  const netlist = ran.stdout;
   const size = `${counted(counts.cells, "cell")}, with ${counted(counts.flipFlops, "flip-flop")} and ${counted(counts.latches, "latch")}`;
   return {
     completed: true,

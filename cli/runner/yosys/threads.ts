@@ -14,7 +14,7 @@ export async function runInThread(run: Run, signal: AbortSignal): Promise<Ran> {
   signal.throwIfAborted();
   const thread = takeThread();
   const { promise, resolve } = Promise.withResolvers<Ran>();
-  const stop = () => resolve({ ending: "crashed", logEnd: "", outputs: new Map() });
+  const stop = () => resolve({ ending: "crashed", log: "", stdout: new Uint8Array(), outputs: new Map() });
   thread.on("message", resolve).on("exit", stop).postMessage(run);
   signal.addEventListener("abort", stop);
   const ran = await promise;

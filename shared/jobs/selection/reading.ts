@@ -135,7 +135,8 @@ export class Reading {
     const { name } = use.mention;
     const { locator, spend } = this.#context;
     if (name === "") return;
-    spend(10 + this.includeDirs.size);
+    // A look-up in storage costs far more than a step in memory.
+    spend(50 + 5 * this.includeDirs.size);
     let found = locator.within([posix.dirname(use.file.path), ...this.includeDirs], name);
     if (!found) {
       const candidates = this.rank(locator.bySuffix(name), use.file.path);

@@ -5,7 +5,7 @@ import { isTestbenchName, isTestbenchPath } from "../../rtl/testbenches.ts";
 import { isModuleFile } from "../../sources/design-files.ts";
 import { clip, nearestName } from "../../text.ts";
 import type { Operation } from "../plan.ts";
-import type { Catalog } from "./catalog.ts";
+import { type Catalog, stemOf } from "./catalog.ts";
 
 export function chooseTop(catalog: Catalog, rtl: RtlSettings, operation: Operation, asked?: string): string {
   const setting = operation === "simulate" ? "testbench" : "top";
@@ -27,7 +27,12 @@ function modulesOf(catalog: Catalog) {
     .filter(({ path }) => isModuleFile(path))
     .flatMap((file) => {
       const modules: { name: string; path: string; isTestbench: boolean; uses: string[] }[] = [];
-      for (const { kind, name } of catalog.mentions(file)) {
+      const mentions = catalog.mentions(file);
+      // A file with instances and no declaration has a broken header, and must not lose its place as the top.
+      const isBroken = !catalog.declaresUnits(file) && mentions.some(({ kind }) => kind === "instance");
+      for (const { kind, name } of isBroken
+        ? [{ kind: "module", name: stemOf(file.path) }, ...mentions]
+        : mentions) {
         const isTestbench = kind === "module" && (isTestbenchName(name) || isTestbenchPath(file.path));
         if (kind === "module") modules.push({ name, path: file.path, isTestbench, uses: [] });
         else if (kind === "instance" && name !== modules.at(-1)?.name) modules.at(-1)?.uses.push(name);
