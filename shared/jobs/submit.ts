@@ -51,6 +51,8 @@ function earlierJob(submission: Submission, { workspace }: WorkspaceContext): Jo
 }
 
 function accept(submission: Submission, { workspace, principal }: WorkspaceContext) {
+  // The console passes the guard, but no runner would.
+  workspace.guard.check(undefined);
   const estimate = workspace.estimates.get(submission.estimateId);
   const { manifestVersion, policy, operation } = estimate;
   if (manifestVersion !== workspace.files.manifestVersion())

@@ -1,4 +1,4 @@
-// Runs the files in benchmarks/. Each exports a function that takes `{ scratch, repo, core }` and returns rows.
+// Runs the files in benchmarks/. Each exports a function that takes `{ scratch, repo, core, top }` and returns rows.
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -11,7 +11,8 @@ program
   .name("npm run bench --")
   .addArgument(new Argument("[names...]", "the benchmarks to run, or else all").choices(names))
   .option("--repo <dir>", "the repository to push, or else a generated tree")
-  .option("--core <dir>", "the RTL whose hierarchy to read, or else a generated core")
+  .option("--core <dir>", "the RTL to read and to analyze, or else a generated core and the sample")
+  .option("--top <module>", "the module to analyze, or else the root")
   .parse();
 
 // npm runs scripts in the package's folder, but a path is meant from where the command was typed.
@@ -26,7 +27,14 @@ const rows = [];
 for (const name of program.args.length > 0 ? program.args : names) {
   console.error(`Measuring ${name}…`);
   const { default: benchmark } = await import(`./benchmarks/${name}.ts`);
-  rows.push(...(await benchmark({ scratch: mkdtempSync(join(scratch, `${name}-`)), repo, core })));
+  rows.push(
+    ...(await benchmark({
+      scratch: mkdtempSync(join(scratch, `${name}-`)),
+      repo,
+      core,
+      top: program.opts().top,
+    })),
+  );
 }
 
 console.log(`\n${table(rows)}\n`);
