@@ -4,8 +4,11 @@ import type { Call, Petition } from "./call.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
 import { CallError, type Failure, maybeApplied, type Outcome, toFailure } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
+import { SECOND } from "./limits.ts";
 import type { Route } from "./profiles.ts";
 import type { Credential } from "./tokens.ts";
+
+const RECHECK_EVERY = SECOND;
 
 export interface Caller {
   env: Env;
@@ -96,16 +99,27 @@ async function send(
 
     const { admission } = decision.value;
     mayHaveRun = true;
-    const outcome = await workspaceOf(env, admission.organizationId, admission.projectId).call(
+    const running = workspaceOf(env, admission.organizationId, admission.projectId).call(
       admission,
       petition.call,
     );
-    if (!action?.prepare) return outcome;
+    if (!action?.prepare) return await running;
 
-    // The call waited, and the token, the policy or a role may have changed meanwhile.
-    const second = await organization.call({ ...petition, recheck: true });
-    return second.error ? withhold(second.error) : outcome;
+    // While a call waits, and when it has, the token, the policy or a role may have changed.
+    for (;;) {
+      const outcome = await within(RECHECK_EVERY, running);
+      const again = await organization.call({ ...petition, recheck: true });
+      if (again.error) return withhold(again.error);
+      if (outcome) return outcome;
+    }
   } catch (error) {
     return withhold(toFailure(error, requestId));
   }
+}
+
+/** Undefined if the promise takes longer. */
+async function within<T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> {
+  const timeUp = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => timeUp.resolve(undefined), milliseconds);
+  return Promise.race([promise, timeUp.promise]).finally(() => clearTimeout(timer));
 }

@@ -55,6 +55,8 @@ export const updateUser = defineOperation({
     const before = accounts.get(userId);
     requireAuthorityOver(connection.user, before);
     if (role) requireAuthorityOver(connection.user, { role });
+    // An administrator may hold a token or link of theirs, which must not become an owner's.
+    if (role === "owner" && before.role !== "owner") accounts.signOutEverywhere(userId);
     return accounts.update({ ...before, name: name ?? before.name, role: role ?? before.role });
   },
 });

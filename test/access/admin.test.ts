@@ -31,6 +31,16 @@ describe("accounts and tokens", () => {
     succeeded(await admin.admin("users/create", account("admin")));
   });
 
+  test("a token that an administrator made for someone does not become an owner's", async () => {
+    const { admin, newPerson, origin } = await newOrganization();
+    const [{ userId }, maker] = [await newPerson(), await newPerson("admin")];
+    const { token } = await maker.admin("tokens/create", { name: "kept", admin: true, userId });
+    succeeded(await admin("users/update", { userId, role: "owner" }));
+    expect((await post(`${origin}/admin/policy/get`, token)).error.code).toBe(
+      "cloud_reauthorization_required",
+    );
+  });
+
   test("a token ends no later than the admin token that made it", async () => {
     const { admin, origin } = await newOrganization();
     const { token, expiresAt } = await admin("tokens/create", {

@@ -56,6 +56,16 @@ test("a slow call that nothing disturbs gives its result", async () => {
   expect((await duringSlowCall("slow.read", () => {})).reply.content).toBe("the secret design");
 });
 
+test("a wait ends when its token is revoked, without waiting for its own end", async () => {
+  const project = await newProject({}, origin);
+  const caller = await project.newMember("viewer");
+  const reply = project.callAs(caller)("slow.read");
+  await expect.poll(() => project.sql("SELECT 1 FROM sqlite_master WHERE name = 'held'")).toHaveLength(1);
+  succeeded(await project.organization.admin("tokens/revoke", { tokenId: caller.tokenId }));
+  expect((await reply).error.code).toBe("UNAUTHENTICATED");
+  await project.sql("DELETE FROM held");
+});
+
 describe.each(Object.entries(INTERRUPTIONS))("when %s", (_, [code, interrupt]) => {
   test("a slow read is withheld", async () => {
     const { reply } = await duringSlowCall("slow.read", interrupt);
