@@ -182,6 +182,17 @@ describe("synthesize", () => {
     expect(Buffer.from(result.artifacts[0]?.bytes ?? []).toString()).toContain("module top(");
   });
 
+  test("makes flip-flops of a small memory, and keeps a large one whole", async () => {
+    const top = `module top(input clk, d, input [11:0] a, output x, y);
+      logic few[4], many[4096];
+      always_ff @(posedge clk) begin few[a[1:0]] <= d; many[a] <= d; end
+      assign x = few[a[3:2]], y = many[~a];
+    endmodule`;
+    const result = await check({ "top.sv": top }, { operation: "synthesize" });
+    expect(result.statistics?.flipFlops).toBe(4);
+    expect(result.summary).toContain("kept 1 memory array whole");
+  });
+
   test("fails a design with errors", async () => {
     const result = await check({ "top.sv": TOP }, { operation: "synthesize" });
     expect(result).toMatchObject({ completed: true, passed: false, artifacts: [] });

@@ -9,6 +9,7 @@ import { runInThread } from "./threads.ts";
 import { counted, describe, triage } from "./triage.ts";
 import { crashed, rejected } from "./verdicts.ts";
 
+const MAX_LOWERING_MILLISECONDS = 20_000;
 const WARNINGS =
   "-Wextra -Wno-case-redundant-default -Wno-empty-stmt -Wno-int-bool-conv -Wno-invalid-source-encoding";
 const ELABORATE = `${READ} --ast-compilation-only --ignore-initial ${WARNINGS} ${PROBES} ${DESIGN}`;
@@ -18,7 +19,7 @@ const LOWER = `${READ} --ignore-initial --ignore-timing --ignore-assertions ${DE
 export async function analyze(job: Job, signal: AbortSignal): Promise<EngineResult> {
   const { top, modules, timeoutSeconds } = job.plan;
   // The netlist only adds warnings, so it is given up before the job's time is, to save slang's verdict.
-  const patience = AbortSignal.timeout(timeoutSeconds * 800);
+  const patience = AbortSignal.timeout(Math.min(timeoutSeconds * 800, MAX_LOWERING_MILLISECONDS));
   const inputs = new Inputs(job);
   const files = new Map(inputs.files).set(PROBES, writeProbes(modules));
   const ran = await runInThread({ script: ELABORATE, files, outputs: [DIAGNOSTICS] }, signal);

@@ -19,6 +19,7 @@ import { counted, describe, triage } from "./triage.ts";
 import { crashed, rejected } from "./verdicts.ts";
 
 const NETLIST = "netlist.v";
+const MAX_MAPPED_WORDS = 64;
 const STATISTICS = "statistics.json";
 
 const script = (options: string) =>
@@ -26,7 +27,10 @@ const script = (options: string) =>
     `${READ} --ignore-timing --ignore-assertions ${options} ${DESIGN}`,
     RUN_CHECK,
     LIST_LATCHES,
-    "synth -auto-top",
+    // The steps of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
+    "synth -auto-top -run :fine; opt -fast -full",
+    `memory_map r:SIZE<=${MAX_MAPPED_WORDS}`,
+    "opt -full; techmap; opt -fast; abc -fast; opt -fast",
     `tee -q -o ${STATISTICS} stat -json`,
     "write_verilog -noattr",
   ].join("; ");
@@ -68,11 +72,13 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
   ]);
   const latchSignals = [...new Set(latches.map(({ signal: name }) => clip(name, 199)))].slice(0, 20);
   const netlist = ran.stdout;
+  const memories = count(/^\$mem/);
+  const kept = memories === 0 ? "" : `, and kept ${counted(memories, "memory array")} whole`;
   const size = `${counted(counts.cells, "cell")}, with ${counted(counts.flipFlops, "flip-flop")} and ${counted(counts.latches, "latch")}`;
   return {
     completed: true,
     passed: true,
-    summary: `Synthesis gave ${size}. ${describe(job.plan.top, diagnostics)}`,
+    summary: `Synthesis gave ${size}${kept}. ${describe(job.plan.top, diagnostics)}`,
     diagnostics,
     statistics: { ...counts, latchSignals },
     artifacts: [

@@ -10,6 +10,7 @@ const FIRST = [
   "syntax",
   "unknown-package",
   "unknown-module",
+  "undeclared-identifier",
   "unconnected-input-port",
   "unconnected-inout-port",
   "multiple-drivers",
