@@ -1,7 +1,8 @@
 // OAuth's authorization endpoint: a person decides which tools an app gets.
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
 import type { Catalog } from "../../shared/catalog.ts";
-import { type EdgeContext, originOf } from "../../shared/http/edge.ts";
+import { settle } from "../../shared/errors.ts";
+import { type EdgeContext, originOf, requestIdOf } from "../../shared/http/edge.ts";
 import { limitPublicRate } from "../../shared/http/public-rate.ts";
 import { type ConsentRequest, readConsentRequest } from "../../shared/oauth/consent.ts";
 import { OAUTH_ROUTES } from "../../shared/oauth/server.ts";
@@ -10,7 +11,7 @@ import type { Tool } from "../../shared/tool.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
 import { consoleHandler } from "./app.tsx";
-import { Button, Form, Notice, Select } from "./components.tsx";
+import { Button, counted, Form, Notice, Select } from "./components.tsx";
 import { pageHeaders, setContentPolicy } from "./headers.ts";
 import { plainPage } from "./layout.tsx";
 import { readForm, run } from "./session.ts";
@@ -37,10 +38,26 @@ export function consentPages(catalog: Catalog) {
         form,
       );
     } catch (error) {
-      if (error instanceof AuthorizationError && error.redirectTo) return c.redirect(error.redirectTo, 303);
+      if (error instanceof AuthorizationError && error.redirectTo)
+        return returnToApp(c, error.redirectTo, error.description);
       throw error;
     }
   });
+}
+
+/** Anyone can register an app, so a redirect for visitors who are signed out would be an open one (RFC 9700, 4.11.2). */
+async function returnToApp(c: EdgeContext, url: string, fault: string) {
+  const identity = await settle(requestIdOf(c), () => run(c, getIdentity));
+  if (!identity.error) return c.redirect(url, 303);
+  const content = (
+    <>
+      <p role="alert">The app's request is not valid: {fault.replace(/\.$/, "")}. Nothing was shared.</p>
+      <p>
+        If you began connecting there, <a href={url}>return to {new URL(url).host || "the app"}</a>.
+      </p>
+    </>
+  );
+  return plainPage(c, "That did not work", content, 400);
 }
 
 async function decide(
@@ -85,6 +102,11 @@ async function decide(
       {offered.length === 0 && (
         <Notice tone="danger">Your organization allows none of the tools that this app asks for.</Notice>
       )}
+      {consent.projectId && !projects.some(({ value }) => value === consent.projectId) && (
+        <Notice tone="warning">
+          The app's address names a project that you cannot use. Allowing it opens the projects chosen below.
+        </Notice>
+      )}
       <Select
         label="Projects"
         name="projectId"
@@ -92,11 +114,11 @@ async function decide(
         options={[{ value: "", label: "All that I can use" }, ...projects]}
       />
       {SCOPES.map((scope) => (
-        <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} />
+        <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} sent={form} />
       ))}
       <p class="muted">
-        The app never gets more than your own role allows, nor anything of a project under NDA protection. You
-        can end its access under Devices.
+        The app never gets more than your own role allows, nor the content of a project under NDA protection.
+        You can end its access under Devices.
       </p>
       <div class="actions">
         <Button variant="primary" name="decision" value="allow">
@@ -139,7 +161,8 @@ function Introduction({
         )}
       </p>
       <p>
-        Access will be sent to <code>{client.redirectUri}</code>
+        Access will be sent to <strong>{client.redirectHost || "an app"}</strong>, at{" "}
+        <code>{client.redirectUri}</code>
       </p>
       {(client.redirectIsLoopback || !client.redirectUri.startsWith("https:")) && (
         <Notice tone="warning">
@@ -150,21 +173,30 @@ function Introduction({
   );
 }
 
-function ScopeChoice({ scope, tools }: { scope: Scope; tools: Tool[] }) {
+/** `sent` is the form as the person last sent it. What they unticked must not come back ticked. */
+function ScopeChoice({ scope, tools, sent }: { scope: Scope; tools: Tool[]; sent?: URLSearchParams }) {
   if (tools.length === 0) return null;
   const { title, ticked } = SCOPE_CHOICES[scope];
   return (
-    <fieldset class="choices">
+    <fieldset class="choices scope">
       <legend>
         <label>
-          <input type="checkbox" name="scope" value={scope} checked={ticked} /> <strong>{title}</strong>{" "}
-          <code>{scope}</code>
+          <input type="checkbox" name="scope" value={scope} checked={sent?.has("scope", scope) ?? ticked} />{" "}
+          <strong>{title}</strong>{" "}
+          <code>
+            {scope} · {counted(tools.length, "tool")}
+          </code>
         </label>
       </legend>
       {tools.map((tool) => (
         <label>
-          <input type="checkbox" name="tool" value={tool.name} checked /> <strong>{tool.title}</strong>{" "}
-          <code>{tool.name}</code>
+          <input
+            type="checkbox"
+            name="tool"
+            value={tool.name}
+            checked={sent?.has("tool", tool.name) ?? true}
+          />{" "}
+          <strong>{tool.title}</strong> <code>{tool.name}</code>
         </label>
       ))}
     </fieldset>

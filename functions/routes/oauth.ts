@@ -54,7 +54,9 @@ oauth.all(OAUTH_ROUTES.token, (c) =>
     await limitPublicRate(c, "token");
     const form = new URLSearchParams(decode(await readBody(c.req.raw, MAX_BODY)));
     const scopes = knownScopes(form.get("scope")?.split(" ") ?? []);
+    // As at consent, naming none of Bondpad's scopes is the same as naming no scope.
     if (scopes.length > 0) form.set("scope", scopes.join(" "));
+    else form.delete("scope");
 
     const refusals: string[] = [];
     const exchangesCode = form.get("grant_type") === "authorization_code";

@@ -39,6 +39,8 @@ export function authorizationServer(origin: string, onRefusal?: (reason: string)
     refreshTokenTTL: (30 * DAY) / SECOND,
     refreshTokenIdleTTL: (30 * DAY) / SECOND,
     // The library would take anything returned here for a response.
-    onError: ({ internal }) => void onRefusal?.(internal.reason),
+    onError: ({ internal }) => {
+      onRefusal?.(internal.reason);
+    },
   });
 }

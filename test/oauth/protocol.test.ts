@@ -3,7 +3,7 @@ import { describe, expect, inject, test } from "vitest";
 import { SCOPES } from "../../shared/scopes.ts";
 import { connection, newOrganization, newProject, ownGateway, post, succeeded } from "../support/gateway.ts";
 import { rpc } from "../support/mcp.ts";
-import { newApp } from "./app.ts";
+import { formOf, newApp, REDIRECT } from "./app.ts";
 import { listen } from "./helpers.ts";
 
 const origin = String(inject("origin"));
@@ -66,6 +66,34 @@ describe("an authorization request", () => {
       metadata: { token_endpoint_auth_method: "client_secret_post" },
     });
     expect(answerOf(await app.open(parameters))).toMatchObject({ error, state: "s", iss: origin });
+  });
+
+  test("that is faulty sends nobody who is signed out on to the app's address", async () => {
+    const app = await newApp(await newOrganization());
+    const response = await app.open({ response_type: "token" }, { headers: { cookie: "" } });
+    expect([response.status, response.headers.get("location")]).toEqual([400, null]);
+    expect(await response.text()).toContain(`href="${REDIRECT}?error=unsupported_response_type`);
+  });
+
+  test("that is shown again keeps what was unticked", async () => {
+    const app = await newApp(await newOrganization());
+    const response = await app.submit({}, (form) => {
+      form.delete("scope");
+      form.delete("tool", "projects.delete");
+    });
+    const again = formOf(await response.text());
+    expect([response.status, again.getAll("scope")]).toEqual([400, []]);
+    expect([again.has("tool", "projects.delete"), again.has("tool", "projects.list")]).toEqual([false, true]);
+  });
+
+  test("warns when the project in its URL cannot be pinned", async () => {
+    const { organization, projectId } = await newProject();
+    const pageFor = async (person?) => {
+      const app = await newApp(organization, { person });
+      return (await app.open({ resource: `${origin}/mcp?project=${projectId}` })).text();
+    };
+    expect(await pageFor()).not.toContain("a project that you cannot use");
+    expect(await pageFor(await organization.newPerson())).toContain("a project that you cannot use");
   });
 
   test("may return to a loopback address on any port", async () => {
@@ -201,6 +229,13 @@ describe("a token", () => {
     const narrowed = await app.refresh(await app.connect(), { scope: "cloud.read" });
     for (const who of [forged, unticked, narrowed])
       expect((await who.call("projects.create", { name: "a" })).error.code).toBe("TOOL_NOT_AVAILABLE");
+  });
+
+  test("can be refreshed with the scope that its client first named, even if that is none of Bondpad's", async () => {
+    const app = await newApp(await newOrganization());
+    const tokens = await app.connect({ scope: "offline_access" });
+    const refreshed = await app.refresh(tokens, { scope: "offline_access" });
+    expect([refreshed.error, refreshed.scope]).toEqual([undefined, tokens.scope]);
   });
 
   test("is rotated by a refresh, and an old refresh token that comes back ends the grant", async () => {
