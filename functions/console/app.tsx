@@ -14,6 +14,9 @@ const TITLES: Record<number, string> = {
   500: "Something went wrong",
 };
 
+/** The usual message names a tool, which is no help in a browser. */
+const NO_PROJECT = "This project does not exist, or you are not a member of it. Its owner can add you.";
+
 /** A handler of pages. It shows a refusal as a page, and sends someone who is not signed in to sign in. */
 export function consoleHandler(): Hono<EdgeEnv> {
   return new Hono<EdgeEnv>().onError((error, c) => {
@@ -33,7 +36,7 @@ function errorPage(c: EdgeContext, { code, message }: Failure) {
     previous?.host === new URL(c.req.url).host && previous.pathname.startsWith("/console/");
   const content = (
     <>
-      <p role="alert">{message}</p>
+      <p role="alert">{code === "PROJECT_NOT_FOUND" ? NO_PROJECT : message}</p>
       <div class="actions">
         <a class="button primary" href="/console">
           Go to the console
@@ -45,7 +48,7 @@ function errorPage(c: EdgeContext, { code, message }: Failure) {
         )}
       </div>
       <p class="hint">
-        <code>{code}</code> · Request <code>{requestIdOf(c)}</code>
+        <code>{code}</code> · Request <code class="nowrap">{requestIdOf(c)}</code>
       </p>
     </>
   );

@@ -6,6 +6,7 @@ import { limitPublicRate } from "../../shared/http/public-rate.ts";
 import { invoke } from "../../shared/invoke.ts";
 import { parseJson } from "../../shared/json.ts";
 import { MINUTE } from "../../shared/limits.ts";
+import { OAUTH_ROUTES } from "../../shared/oauth/server.ts";
 import { SESSION_LIFE } from "../../shared/organization/sign-in.ts";
 import { noSingleSignOn, signInNameKey } from "../../shared/organization/single-sign-on.ts";
 import { endSession, redeemLink } from "../admin/sessions.ts";
@@ -148,6 +149,9 @@ function signInPage(c: EdgeContext, failure?: Failure) {
     c,
     "Sign in",
     <>
+      {cookies.get(c, "next")?.startsWith(OAUTH_ROUTES.authorize) && (
+        <p>An app asks to connect. Sign in first, then choose what it may do.</p>
+      )}
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       <Form c={c} action={SIGN_IN}>
         <Field
@@ -159,9 +163,15 @@ function signInPage(c: EdgeContext, failure?: Failure) {
         />
         <Button variant="primary">Sign in with the link</Button>
       </Form>
-      <p class="muted">Or, if your organization has an identity provider:</p>
+      <p class="divider">or</p>
       <Form c={c} action={`${SIGN_IN}/provider`}>
-        <Field label="Organization" name="name" required autocapitalize="none" hint="Its sign-in name." />
+        <Field
+          label="Organization"
+          name="name"
+          required
+          autocapitalize="none"
+          hint="Its sign-in name, if it has an identity provider."
+        />
         <Button variant="plain">Continue with single sign-on</Button>
       </Form>
     </>,

@@ -35,6 +35,19 @@ legend { margin-bottom: 0.4rem; padding: 0 }
 .choices label > input { position: absolute; top: 0.55rem; left: 0.5rem }
 .choices strong { margin-right: 0.4rem; font-weight: 540 }
 .choices code { display: block; color: var(--muted); font-size: 0.75rem }
+.scope { overflow: hidden; border: 1px solid var(--line); border-radius: 10px }
+/* Floating makes a legend an ordinary item of its fieldset's grid. */
+.scope > legend { float: left; width: 100%; margin: 0; background: var(--sunken) }
+.scope > legend strong { font-weight: 650 }
+.scope > legend code { font-weight: 400 }
+.scope > label { margin-left: 1.6rem }
+.scope:has(> legend input:not(:checked)) > label { display: none }
+.divider { display: flex; align-items: center; gap: 0.75rem; color: var(--muted) }
+.divider::before, .divider::after { content: ""; flex: 1; border-top: 1px solid var(--line) }
+meter { width: 4.5rem; height: 1rem }
+meter::-webkit-meter-bar { border: 0; background: var(--line) }
+meter::-webkit-meter-optimum-value { background: var(--accent) }
+meter::-webkit-meter-suboptimum-value { background: var(--warning) }
 details { padding: 0.65rem 1rem; border: 1px solid var(--line); border-radius: 8px; background: var(--surface) }
 summary { border-radius: 3px; font-weight: 560; cursor: pointer }
 details > :not(summary) { margin-top: 0.75rem }
@@ -48,6 +61,7 @@ tbody tr { border-top: 1px solid var(--line) }
 tbody th { font-weight: 500 }
 td > a, th > a { font-weight: 540; text-decoration: none }
 td > a:hover, th > a:hover { text-decoration: underline }
+td:last-child > form:not(.actions) { align-items: end }
 td .actions, td form.actions { flex-wrap: nowrap }
 time, .nowrap { white-space: nowrap }
 

@@ -49,12 +49,15 @@ main, .stack, .card, form, .card-body { display: flex; flex-direction: column; g
 .plain { display: flex; flex-direction: column; align-items: center; gap: 1.5rem; padding: clamp(1.5rem, 9vh, 6rem) 1rem 3rem }
 .plain > main { width: 100%; max-width: 30rem; padding: clamp(1.1rem, 5vw, 2rem) }
 .plain > main:has(.choices) { max-width: 46rem }
+.plain form > .button { width: 100% }
+.plain .field { max-width: none }
 .plain h1 { font-size: 1.25rem }
 
 @media (max-width: 52rem) {
   .shell { display: block }
   .sidebar { position: static; display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0.6rem; height: auto; padding: 0.75rem 0.4rem 0.5rem; border-right: 0; border-bottom: 1px solid var(--line) }
   .sidebar nav { grid-area: 2 / 1 / 3 / 3; flex-flow: row wrap; gap: 0 }
+  .sidebar nav a { padding-inline: 0.55rem; font-size: 0.8125rem }
   .sidebar nav p { flex-basis: 100%; height: 0; margin: 0; overflow: hidden }
   .person { flex-direction: row; align-items: center; justify-content: end; padding-top: 0; border: 0 }
   .person p { min-width: 0 }
