@@ -11,6 +11,7 @@ const FOR_EVERYONE = {
   "/console": "Projects",
   "/console/connect": "Connect",
   "/console/devices": "Devices",
+  "/console/runners": "Runners",
   "/console/usage": "Usage",
 };
 
@@ -20,6 +21,8 @@ const FOR_ADMINISTRATORS = {
   "/console/admin/organization": "Organization",
   "/console/admin/audit": "Audit log",
 };
+
+export const administers = (organizationRole: string) => ["owner", "admin"].includes(organizationRole);
 
 function respond(c: EdgeContext, title: string, body: Child, status: ContentfulStatusCode = 200) {
   const document = (
@@ -87,7 +90,7 @@ export async function page(c: EdgeContext, { title, section, status, heading }: 
         </a>
         <nav aria-label="Console">
           {links(FOR_EVERYONE)}
-          {["owner", "admin"].includes(organization.role) && (
+          {administers(organization.role) && (
             <>
               <p>Administration</p>
               {links(FOR_ADMINISTRATORS)}

@@ -3,6 +3,7 @@ import { CallError } from "../../shared/errors.ts";
 import { accountPages } from "../console/account/index.ts";
 import { consoleHandler } from "../console/app.tsx";
 import { pageHeaders } from "../console/headers.ts";
+import { openArtifact } from "../console/jobs/artifact.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
 import { projectPages } from "../console/projects/index.ts";
 import { signInPages } from "../console/sign-in.tsx";
@@ -22,4 +23,4 @@ export const consoleRoutes = consoleHandler()
   });
 
 /** The steps that pages define, for the catalog. */
-export const consoleSteps: Action[] = [drawHierarchy];
+export const consoleSteps: Action[] = [drawHierarchy, openArtifact];

@@ -100,6 +100,11 @@ export class Artifacts {
     };
   }
 
+  whole(job: Job, name: string): Uint8Array {
+    const { sha256: version, byteLength } = this.#find(job, (each) => each === name);
+    return this.#blobs.bytes(version, 0, byteLength);
+  }
+
   waveform(job: Job) {
     const { sha256: version, byteLength, truncated } = this.#find(job, (name) => name.endsWith(".vcd"));
     return { bytes: this.#blobs.bytes(version, 0, byteLength), truncated: truncated === 1 };

@@ -39,6 +39,13 @@ const KINDS: Record<string, string> = {
   admin: "Admin token",
   session: "Console session",
   link: "Unused link",
+  runner: "Personal runner",
+  "pool-runner": "Pool runner",
+};
+
+const RUNNER_ACCESS: Record<string, string> = {
+  runner: "Runs the jobs of this account's own projects in the mode local",
+  "pool-runner": "Runs the jobs of every project in the mode cloud",
 };
 
 const LIFETIMES = [
@@ -98,6 +105,7 @@ function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device 
       <td>
         <strong>{name}</strong> <Badge>{KINDS[kind] ?? kind}</Badge>{" "}
         {current && <Badge tone="success">This browser</Badge>}
+        {kind in RUNNER_ACCESS && <p class="hint">{RUNNER_ACCESS[kind]}</p>}
         {toolCount > 0 && (
           <p class="hint">
             {counted(toolCount, "tool")} ({scopes.join(", ")}) in {projectId ? pin : "all projects"}

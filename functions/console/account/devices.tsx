@@ -20,7 +20,8 @@ export const devicesPage = accessRoutes(PATH, self).get(PATH, async (c) => {
     { title: "Devices", section: PATH },
     <>
       <p class="muted">
-        Every assistant, script and browser that can act as {email}. Revoking one holds from its next call.
+        Every assistant, script, runner and browser that can act as {email}. Revoking one holds from its next
+        call.
       </p>
       <Outcome c={c} />
       {await accessCards(c, PATH, userId)}

@@ -6,6 +6,7 @@ import { connectPage } from "./connect.tsx";
 import { devicesPage } from "./devices.tsx";
 import { organizationPage } from "./organization.tsx";
 import { policyPage } from "./policy.tsx";
+import { runnersPage } from "./runners.tsx";
 import { usagePage } from "./usage.tsx";
 
 export const accountPages = consoleHandler();
@@ -13,6 +14,7 @@ export const accountPages = consoleHandler();
 for (const handler of [
   connectPage,
   devicesPage,
+  runnersPage,
   usagePage,
   accountsPage,
   accountPage,

@@ -1,10 +1,10 @@
 import type { Effect } from "../../../shared/action.ts";
-import { MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/limits.ts";
 import type { Tool } from "../../../shared/tool.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
 import { groups } from "../../groups.ts";
 import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, counted, Field, Form, Notice, type Tone } from "../components.tsx";
+import { Badge, Button, Card, counted, Field, Form, Notice, TextArea, type Tone } from "../components.tsx";
 import { page } from "../layout.tsx";
 import { readForm, run } from "../session.ts";
 import { Outcome, redirectWith } from "./outcome.tsx";
@@ -24,7 +24,7 @@ type Decision = "allowed" | "denied" | "undecided";
 export const policyPage = consoleHandler();
 
 policyPage.get(PATH, async (c) => {
-  const { allowedTools, newTools, callsPerMinute, workspaceBytes } = await run(c, getPolicy);
+  const { allowedTools, newTools, callsPerMinute, workspaceBytes, ...jobs } = await run(c, getPolicy);
   const decisionOn = ({ name }: Tool): Decision =>
     allowedTools.includes(name) ? "allowed" : newTools.includes(name) ? "undecided" : "denied";
   const byGroup = Map.groupBy(
@@ -66,6 +66,42 @@ policyPage.get(PATH, async (c) => {
           </div>
         </Card>
         <Card
+          title="Jobs"
+          description={`This is version ${jobs.jobPolicyVersion}. After a change, jobs not yet submitted need a new estimate.`}
+        >
+          <TextArea
+            label="Job policy"
+            name="jobPolicyText"
+            rows={4}
+            maxlength={2000}
+            required
+            hint="Shown with every estimate. Submitting a job accepts it."
+          >
+            {jobs.jobPolicyText}
+          </TextArea>
+          <input type="hidden" name="shown.jobPolicyText" value={jobs.jobPolicyText} />
+          <div class="columns">
+            <Limit
+              label="Source bundle in KiB"
+              name="jobBundleKiB"
+              value={jobs.jobBundleBytes / KiB}
+              step="any"
+              min="24"
+              max="16384"
+              hint="For each job, from 24 to 16,384 (16 MiB)."
+            />
+            <Limit
+              label="Time limit in seconds"
+              name="jobTimeoutSeconds"
+              value={jobs.jobTimeoutSeconds}
+              step="1"
+              min="1"
+              max="3600"
+              hint="For each job, up to 3,600."
+            />
+          </div>
+        </Card>
+        <Card
           title="Tools"
           description={`${allowedTools.length} of ${[...byGroup.values()].flat().length} are allowed.`}
         >
@@ -89,10 +125,10 @@ policyPage.get(PATH, async (c) => {
   );
 });
 
-function Limit(props: { label: string; name: string; value: number; step: string; hint: string }) {
+function Limit(props: Parameters<typeof Field>[0] & { value: number }) {
   return (
     <>
-      <Field {...props} type="number" min="0" required />
+      <Field type="number" min="0" required {...props} />
       <input type="hidden" name={`shown.${props.name}`} value={props.value} />
     </>
   );
@@ -124,11 +160,17 @@ policyPage.post(PATH, async (c) => {
     decisions.flatMap((decision) => form.getAll(`shown.${decision}`));
   const changed = (name: string) => (form.get(name) === form.get(`shown.${name}`) ? null : form.get(name));
   const [callsPerMinute, workspaceMiB] = [changed("callsPerMinute"), changed("workspaceMiB")];
+  const [jobBundleKiB, jobTimeoutSeconds] = [changed("jobBundleKiB"), changed("jobTimeoutSeconds")];
+  // A browser sends every line break as CR LF.
+  const jobPolicyText = changed("jobPolicyText")?.replaceAll("\r\n", "\n");
   await run(c, updatePolicy, {
     allow: shownAs("denied", "undecided").filter((name) => ticked.has(name)),
     deny: shownAs("allowed", "undecided").filter((name) => !ticked.has(name)),
     ...(callsPerMinute && { callsPerMinute }),
     ...(workspaceMiB && { workspaceBytes: String(Math.round(Number(workspaceMiB) * MiB)) }),
+    ...(jobPolicyText && { jobPolicyText }),
+    ...(jobBundleKiB && { jobBundleBytes: String(Math.round(Number(jobBundleKiB) * KiB)) }),
+    ...(jobTimeoutSeconds && { jobTimeoutSeconds }),
   });
   return redirectWith(c, PATH, "saved");
 });

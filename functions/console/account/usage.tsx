@@ -1,10 +1,14 @@
 import { formatCount } from "../../../shared/text.ts";
+import { setCredits } from "../../admin/jobs.ts";
 import { getUsage } from "../../admin/organization.ts";
+import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../app.tsx";
 import { Badge, byteSize, Card, Empty, NextPage, Table } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { run } from "../session.ts";
-import { queryOf } from "./fields.ts";
+import { administers, page } from "../layout.tsx";
+import { readForm, run } from "../session.ts";
+import { creditCards, CREDITS_PATH } from "./credits.tsx";
+import { filled, queryOf } from "./fields.ts";
+import { Outcome, redirectWith } from "./outcome.tsx";
 
 const PATH = "/console/usage";
 
@@ -14,10 +18,12 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
     getUsage,
     queryOf(c.req.url, "cursor"),
   );
+  const { organization } = await run(c, getIdentity);
   return page(
     c,
     { title: "Usage", section: PATH },
     <>
+      <Outcome c={c} />
       <Card
         title="Limits"
         description="A change that would pass a limit is refused whole. Administrators set the storage limit in the tool policy, and the deployment's operator sets the others."
@@ -55,8 +61,14 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
         </Table>
       )}
       <NextPage c={c} cursor={nextCursor} />
+      {administers(organization.role) && (await creditCards(c, projects))}
     </>,
   );
+});
+
+usagePage.post(CREDITS_PATH, async (c) => {
+  await run(c, setCredits, filled(await readForm(c), "limit"));
+  return redirectWith(c, PATH, "saved");
 });
 
 const share = (used: number, limit: number) => (used >= limit ? 1 : used / limit);

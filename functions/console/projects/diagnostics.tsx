@@ -6,7 +6,7 @@ import { Badge, Button, Empty, Field, NextPage, Notice, Select, Table, Time } fr
 import { Refusal, refused } from "./forms.tsx";
 import { fileUrl, filtersOf, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
 
-const TONES = { error: "danger", warning: "warning", info: "info" } as const;
+export const SEVERITY_TONES = { error: "danger", warning: "warning", info: "info" } as const;
 
 export const diagnosticPages = consoleHandler().get("/diagnostics", async (c) => {
   const project = await projectOf(c);
@@ -53,7 +53,7 @@ export const diagnosticPages = consoleHandler().get("/diagnostics", async (c) =>
           {found.records.map(({ severity, message, path, line, source, code, time }) => (
             <tr>
               <td>
-                <Badge tone={TONES[severity]}>{severity}</Badge>
+                <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge>
               </td>
               <td class="prose">
                 <p class="message">{message}</p>

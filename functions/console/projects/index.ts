@@ -1,4 +1,5 @@
 import { consoleHandler } from "../app.tsx";
+import { jobsTab } from "../jobs/index.ts";
 import { diagnosticPages } from "./diagnostics.tsx";
 import { filePages } from "./files.tsx";
 import { hierarchyPages } from "./hierarchy.tsx";
@@ -17,6 +18,14 @@ export const projectPages = consoleHandler()
   // A refused form leaves its own address in the browser, from where it may be opened again.
   .get(`${PROJECT}/members/:form`, (c) => c.redirect("../members"))
   .get(`${PROJECT}/settings/:form`, (c) => c.redirect("../settings"));
-for (const pages of [filePages, searchPages, hierarchyPages, diagnosticPages, memberPages, settingsPages]) {
+for (const pages of [
+  filePages,
+  searchPages,
+  hierarchyPages,
+  diagnosticPages,
+  jobsTab,
+  memberPages,
+  settingsPages,
+]) {
   projectPages.route(PROJECT, pages);
 }

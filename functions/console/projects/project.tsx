@@ -7,7 +7,7 @@ import type { EdgeContext } from "../../../shared/http/edge.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import { getProject } from "../../tools/browse.ts";
 import { Badge } from "../components.tsx";
-import { page } from "../layout.tsx";
+import { administers, page } from "../layout.tsx";
 import { run } from "../session.ts";
 
 export type Project = z.output<typeof getProject.output>;
@@ -28,7 +28,7 @@ export function runIn<Result>(
 
 /** Only an administrator sees a project without having a role in it. */
 export const mayManage = (project: Project, organizationRole: string): boolean =>
-  project.role === "owner" || ["owner", "admin"].includes(organizationRole);
+  project.role === "owner" || administers(organizationRole);
 
 /** The query parameters of these names that are not blank. */
 export function filtersOf(c: EdgeContext, ...names: string[]): Record<string, string> {
@@ -55,7 +55,7 @@ export function fileUrl(project: Place, path: string, line?: number): string {
 export const homeUrl = (project: Pick<Project, "projectId" | "role">) =>
   projectUrl(project, project.role ? "files" : "members");
 
-const CONTENT_TABS = ["Files", "Hierarchy", "Diagnostics"] as const;
+const CONTENT_TABS = ["Files", "Hierarchy", "Diagnostics", "Jobs"] as const;
 const TABS = [...CONTENT_TABS, "Members", "Settings"] as const;
 
 interface Frame {

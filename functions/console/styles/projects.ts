@@ -13,6 +13,7 @@ export const projects = `
 .split .field { max-width: none }
 .prose { min-width: 10rem; overflow-wrap: anywhere }
 .message { white-space: pre-wrap }
+.excerpt { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2 }
 .icon { margin-right: 0.55rem; vertical-align: -0.2em; fill: none; stroke: var(--muted); stroke-linejoin: round; stroke-width: 1.2 }
 .icon.folder { fill: var(--accent-soft); stroke: var(--accent) }
 .listing :is(td, th):last-child { width: 1%; text-align: right; white-space: nowrap }
@@ -69,7 +70,7 @@ mark { border-radius: 2px; background: var(--warning-soft); color: var(--warning
 }
 
 @media (max-width: 52rem) {
-  .tabs { column-gap: 0.8rem; font-size: 0.8125rem }
+  .tabs { column-gap: clamp(0.5rem, 2vw, 1.4rem); font-size: 0.8125rem }
   .search { flex-grow: 1 }
   .source > div > a { width: 6ch; padding-right: 1ch }
 }

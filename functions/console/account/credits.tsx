@@ -1,0 +1,79 @@
+// The part of the usage page that only administrators see.
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { formatCount } from "../../../shared/text.ts";
+import { getCredits } from "../../admin/jobs.ts";
+import { listUsers } from "../../admin/users.ts";
+import { Badge, Button, Card, counted, Empty, Field, Form, NextPage, Table, Time } from "../components.tsx";
+import { run } from "../session.ts";
+
+export const CREDITS_PATH = "/console/usage/credits";
+
+/** Stands in for the name of a project or an account that is gone, or is not on its list's page. */
+const ShortId = ({ id }: { id: string }) => <code title={id}>{id.slice(0, 8)}</code>;
+
+export async function creditCards(c: EdgeContext, projects: { projectId: string; name: string }[]) {
+  const cursor = c.req.query("ledger");
+  const [{ limit, used, reserved, left, ledger, nextCursor }, { accounts }] = await Promise.all([
+    run(c, getCredits, cursor ? { cursor } : {}),
+    run(c, listUsers, { limit: 50 }),
+  ]);
+  const names = new Map([
+    ...projects.map(({ projectId, name }) => [projectId, name] as const),
+    ...accounts.map(({ userId, name }) => [userId, name] as const),
+  ]);
+  return (
+    <>
+      <Card
+        title="Credits"
+        description="A job reserves credits when it is submitted, and gets them back if it never runs. The limit is a total, and counts those already used."
+      >
+        <dl>
+          <dt>Used</dt>
+          <dd>{formatCount(used)}</dd>
+          <dt>Reserved</dt>
+          <dd>{formatCount(reserved)}</dd>
+          <dt>Left</dt>
+          <dd>{left === null ? "No limit" : formatCount(left)}</dd>
+        </dl>
+        <div class="row">
+          <Form c={c} action={CREDITS_PATH} class="row">
+            <Field label="Credit limit" name="limit" type="number" min="0" value={limit ?? ""} required />
+            <Button>Set limit</Button>
+          </Form>
+          {limit !== null && (
+            <Form c={c} action={CREDITS_PATH}>
+              <Button variant="plain">Remove limit</Button>
+            </Form>
+          )}
+        </div>
+      </Card>
+      {ledger.length === 0 ? (
+        <Empty>No job has used credits yet.</Empty>
+      ) : (
+        <div class="records">
+          <Table caption="Ledger" headings={["Job", "Submitted by", "Cost", "State", "Time"]}>
+            {ledger.map(({ time, projectId, jobId, userId, operation, engine, credits, state }) => (
+              <tr>
+                <td class="prose">
+                  {names.get(projectId) ?? <ShortId id={projectId} />}
+                  <p class="hint">
+                    {operation} with {engine} · <ShortId id={jobId} />
+                  </p>
+                </td>
+                <td>{names.get(userId) ?? <ShortId id={userId} />}</td>
+                <td class="nowrap">{counted(credits, "credit")}</td>
+                <td>
+                  <Badge>{state}</Badge>
+                </td>
+                <td class="muted">
+                  <Time value={time} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        </div>
+      )}
+      <NextPage c={c} cursor={nextCursor} name="ledger" />
+    </>
+  );
+}

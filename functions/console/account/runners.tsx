@@ -1,0 +1,113 @@
+import type { z } from "zod";
+import { type EdgeContext, originOf } from "../../../shared/http/edge.ts";
+import { createRunner, listRunners } from "../../admin/jobs.ts";
+import { revokeToken } from "../../admin/tokens.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { consoleHandler } from "../app.tsx";
+import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table } from "../components.tsx";
+import { administers, page } from "../layout.tsx";
+import { readForm, run } from "../session.ts";
+import { filled, queryOf } from "./fields.ts";
+import { Outcome, redirectWith, showOnce } from "./outcome.tsx";
+
+const PATH = "/console/runners";
+
+const STATES = {
+  idle: { label: "Idle", tone: "success" },
+  busy: { label: "Busy", tone: "info" },
+  offline: { label: "Offline", tone: "neutral" },
+} as const;
+
+const KINDS = [
+  { value: "true", label: "Pool" },
+  { value: "false", label: "Personal" },
+];
+
+type Runner = z.output<typeof listRunners.output>["runners"][number];
+
+function RunnerRow({ c, runner }: { c: EdgeContext; runner: Runner }) {
+  const { tokenId, name, pool, registeredBy, state, engines } = runner;
+  return (
+    <tr>
+      <td class="prose">
+        <strong>{name}</strong> <Badge>{pool ? "Pool" : "Personal"}</Badge>
+        <p class="hint">Registered by {registeredBy}</p>
+      </td>
+      <td>
+        <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
+      </td>
+      <td>{engines.join(", ") || <span class="muted">Known once connected</span>}</td>
+      <td>
+        <Form c={c} action={`${PATH}/revoke`}>
+          <Button variant="danger" name="tokenId" value={tokenId} aria-label={`Revoke ${name}`}>
+            Revoke
+          </Button>
+        </Form>
+      </td>
+    </tr>
+  );
+}
+
+export const runnersPage = consoleHandler();
+
+runnersPage.get(PATH, async (c) => {
+  const [{ organization }, { runners, nextCursor }] = await Promise.all([
+    run(c, getIdentity),
+    run(c, listRunners, queryOf(c.req.url, "cursor")),
+  ]);
+  const admin = administers(organization.role);
+  return page(
+    c,
+    { title: "Runners", section: PATH },
+    <>
+      <p class="muted">
+        A runner is a machine that runs jobs. It dials out to Bondpad and opens no port.{" "}
+        {admin ? "These are all of the organization's." : "These are yours. Administrators keep the pool."}
+      </p>
+      <Outcome c={c} />
+      {runners.length === 0 ? (
+        <Empty>{admin ? "No runner is registered." : "You have registered no runner."}</Empty>
+      ) : (
+        <div class="records">
+          <Table caption="Runners" headings={["Runner", "State", "Engines", ""]}>
+            {runners.map((runner) => (
+              <RunnerRow c={c} runner={runner} />
+            ))}
+          </Table>
+        </div>
+      )}
+      <NextPage c={c} cursor={nextCursor} />
+      <Card
+        title="Register a runner"
+        description="A personal runner serves the projects that you own whose execution mode is local. The pool serves those whose mode is cloud, the default."
+      >
+        <Form c={c} action={PATH} class="row">
+          <Field label="Runner name" name="name" required maxlength={100} autocomplete="off" />
+          {admin && <Select label="Kind" name="pool" options={KINDS} />}
+          <Button>Register runner</Button>
+        </Form>
+      </Card>
+    </>,
+  );
+});
+
+runnersPage.post(PATH, async (c) => {
+  const form = await readForm(c);
+  const { token } = await run(c, createRunner, filled(form, "name", "pool"));
+  return showOnce(
+    c,
+    { section: PATH, path: PATH },
+    {
+      title: "Runner registered",
+      name: form.get("name") ?? "",
+      secret: `BONDPAD_URL=${originOf(c)} BONDPAD_RUNNER_TOKEN=${token} bondpad runner`,
+      advice:
+        "Run this on the machine that is to do the jobs. It holds the runner's token, and whoever has that gets the sources of the jobs that it serves.",
+    },
+  );
+});
+
+runnersPage.post(`${PATH}/revoke`, async (c) => {
+  await run(c, revokeToken, filled(await readForm(c), "tokenId"));
+  return redirectWith(c, PATH, "revoked");
+});

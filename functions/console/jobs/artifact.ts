@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { uuid } from "../../../shared/fields.ts";
+import { defineStep, type Step } from "../../../shared/workspace/steps.ts";
+import { attachment } from "../../routes/downloads.ts";
+import { readArtifact } from "../../tools/jobs.ts";
+import { consoleHandler } from "../app.tsx";
+import { projectOf, runIn } from "../projects/project.tsx";
+
+/** A whole artifact at once, where the tool gives it a chunk at a time. */
+export const openArtifact: Step<{ bytes: Uint8Array }> = {
+  ...defineStep({
+    name: "console.artifact",
+    opensWith: readArtifact.name,
+    input: { jobId: uuid, name: z.string().max(200) },
+    output: z.object({ bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array) }),
+    run: ({ jobId, name }, { workspace: { jobs, artifacts } }) => ({
+      bytes: artifacts.whole(jobs.get(jobId), name),
+    }),
+  }),
+  // Other steps are open to viewers, who may not see jobs.
+  role: readArtifact.role,
+};
+
+export const artifactPages = consoleHandler().get("/jobs/:jobId/artifacts/:name", async (c) => {
+  const { jobId, name } = c.req.param();
+  const { bytes } = await runIn(c, await projectOf(c), openArtifact, { jobId, name });
+  return c.body(new Uint8Array(bytes), 200, attachment("application/octet-stream", name));
+});

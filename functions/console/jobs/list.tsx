@@ -1,0 +1,61 @@
+import { CallError } from "../../../shared/errors.ts";
+import { list } from "../../tools/jobs.ts";
+import { consoleHandler } from "../app.tsx";
+import { counted, Empty, NextPage, Table, Time } from "../components.tsx";
+import { filtersOf, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
+import { StartForm } from "./start.tsx";
+
+/** For `catch`. Only the call path knows who has runtime authority. */
+function withoutAuthority(error: unknown): undefined {
+  if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
+}
+
+export const jobListPage = consoleHandler().get("/jobs", async (c) => {
+  const project = await projectOf(c);
+  const found = await runIn(c, project, list, filtersOf(c, "cursor")).catch(withoutAuthority);
+  if (!found) {
+    return projectPage(
+      c,
+      project,
+      { tab: "Jobs" },
+      <Empty>
+        Jobs analyze, synthesize and simulate this design. They are for its owners, and for editors who may
+        run jobs. An owner can allow that under <a href={projectUrl(project, "members")}>Members</a>.
+      </Empty>,
+    );
+  }
+  return projectPage(
+    c,
+    project,
+    { tab: "Jobs" },
+    <>
+      <StartForm project={project} />
+      {found.jobs.length === 0 ? (
+        <Empty>No jobs in the last 30 days.</Empty>
+      ) : (
+        <div class="records">
+          <Table caption="Jobs" headings={["Job", "State", "Engine", "Cost", "Submitted"]}>
+            {found.jobs.map((job) => (
+              <tr>
+                <td class="prose">
+                  <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a>
+                  {job.summary && <p class="hint excerpt">{job.summary}</p>}
+                </td>
+                <td>
+                  <JobBadge job={job} />
+                </td>
+                <td>{job.engine}</td>
+                <td class="nowrap">{counted(job.credits, "credit")}</td>
+                <td class="muted">
+                  <Time value={job.createdAt} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        </div>
+      )}
+      <NextPage c={c} cursor={found.nextCursor} />
+    </>,
+  );
+});

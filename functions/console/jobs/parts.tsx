@@ -1,0 +1,73 @@
+// What the pages of jobs share.
+import type { z } from "zod";
+import type { JobDiagnostic, Operation } from "../../../shared/jobs/plan.ts";
+import type { status } from "../../tools/jobs.ts";
+import { Badge, Table, type Tone } from "../components.tsx";
+import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
+import { fileUrl, type Project, projectUrl } from "../projects/project.tsx";
+
+export type JobStatus = z.output<typeof status.output>;
+
+export const OPERATION_LABELS: Record<Operation, string> = {
+  analyze: "Analyze",
+  synthesize: "Synthesize",
+  simulate: "Simulate",
+};
+
+export const titleOf = ({ operation, top }: Pick<JobStatus, "operation" | "top">) =>
+  `${OPERATION_LABELS[operation]} ${top}`;
+
+export const jobUrl = (project: Project, jobId: string) => projectUrl(project, `jobs/${jobId}`);
+
+export const isLive = ({ state }: Pick<JobStatus, "state">) => state === "queued" || state === "running";
+
+type Standing = Pick<JobStatus, "state" | "passed" | "cancellationRequested">;
+
+/** A job that `succeeded` may have found errors, so it is shown by its verdict. */
+function standingOf(job: Standing): [string, Tone] {
+  if (isLive(job) && job.cancellationRequested) return ["Cancelling", "warning"];
+  if (job.state === "queued") return ["Queued", "neutral"];
+  if (job.state === "running") return ["Running", "info"];
+  if (job.state === "cancelled") return ["Cancelled", "neutral"];
+  if (job.state === "failed") return ["Could not finish", "danger"];
+  if (job.passed === null) return ["No verdict", "warning"];
+  return job.passed ? ["Passed", "success"] : ["Did not pass", "danger"];
+}
+
+export function JobBadge({ job }: { job: Standing }) {
+  const [label, tone] = standingOf(job);
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+interface FindingsProps {
+  project: Project;
+  caption: string;
+  findings: (JobDiagnostic & { new?: boolean })[];
+}
+
+export function Findings({ project, caption, findings }: FindingsProps) {
+  return (
+    <div class="records">
+      <Table caption={caption} headings={["Severity", "Message", "Code"]}>
+        {findings.map(({ severity, message, path, line, column, code, new: isNew }) => (
+          <tr>
+            <td class="nowrap">
+              <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge> {isNew && <Badge>new</Badge>}
+            </td>
+            <td class="prose">
+              <p class="message">{message}</p>
+              {path && (
+                <a href={fileUrl(project, path, line ?? undefined)}>
+                  <code>{[path, line, line && column].filter(Boolean).join(":")}</code>
+                </a>
+              )}
+            </td>
+            <td>
+              <code class="muted">{code}</code>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </div>
+  );
+}

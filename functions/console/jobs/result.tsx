@@ -1,0 +1,102 @@
+// What an ended job found and left.
+import type { z } from "zod";
+import { formatCount } from "../../../shared/text.ts";
+import type * as jobs from "../../tools/jobs.ts";
+import { Badge, byteSize, Card, CodeBlock, Table } from "../components.tsx";
+import type { Project } from "../projects/project.tsx";
+import { Findings, jobUrl } from "./parts.tsx";
+
+type Result = z.output<typeof jobs.result.output>;
+
+interface Props {
+  project: Project;
+  result: Result;
+}
+
+const Names = ({ names }: { names: string[] }) => <code class="prose">{names.join(", ")}</code>;
+
+function Statistics({ cells, flipFlops, latches, latchSignals }: NonNullable<Result["statistics"]>) {
+  return (
+    <Card title="Statistics">
+      <dl>
+        <dt>Cells</dt>
+        <dd>{formatCount(cells)}</dd>
+        <dt>Flip-flops</dt>
+        <dd>{formatCount(flipFlops)}</dd>
+        <dt>Latches</dt>
+        <dd>{formatCount(latches)}</dd>
+        {latchSignals.length > 0 && (
+          <>
+            <dt>Latched signals</dt>
+            <dd>
+              <Names names={latchSignals} />
+            </dd>
+          </>
+        )}
+      </dl>
+    </Card>
+  );
+}
+
+function Diagnostics({ project, result }: Props) {
+  const { jobId, diagnostics, totalDiagnostics, nextOffset } = result;
+  return (
+    <>
+      <div>
+        <h2>Diagnostics ({formatCount(totalDiagnostics)})</h2>
+        <p class="hint">Links open each file as it is now, so lines may have moved since the job ran.</p>
+      </div>
+      <Findings project={project} caption="Diagnostics" findings={diagnostics} />
+      {nextOffset !== null && (
+        <a class="button" rel="next" href={`${jobUrl(project, jobId)}?offset=${nextOffset}`}>
+          More diagnostics
+        </a>
+      )}
+    </>
+  );
+}
+
+function Artifacts({ project, result: { jobId, artifacts } }: Props) {
+  return (
+    <div class="listing stack">
+      <h2>Artifacts</h2>
+      <Table caption="Artifacts" headings={["Download", "Size"]}>
+        {artifacts.map(({ name, byteLength, truncated }) => (
+          <tr>
+            <td>
+              <span>
+                <a href={`${jobUrl(project, jobId)}/artifacts/${encodeURIComponent(name)}`}>{name}</a>{" "}
+                {truncated && <Badge tone="warning">Cut short</Badge>}
+              </span>
+            </td>
+            <td class="muted">{byteSize(byteLength)}</td>
+          </tr>
+        ))}
+      </Table>
+    </div>
+  );
+}
+
+export function JobResult({ project, result }: Props) {
+  const { statistics, notElaborated = [], logEnd, diagnostics, artifacts } = result;
+  return (
+    <>
+      {statistics && <Statistics {...statistics} />}
+      {notElaborated.length > 0 && (
+        <Card
+          title="Modules not elaborated"
+          description="These parameters leave them out, so errors in them go unseen."
+        >
+          <Names names={notElaborated} />
+        </Card>
+      )}
+      {logEnd && (
+        <Card title="End of the log">
+          <CodeBlock>{logEnd}</CodeBlock>
+        </Card>
+      )}
+      {diagnostics.length > 0 && <Diagnostics project={project} result={result} />}
+      {artifacts.length > 0 && <Artifacts project={project} result={result} />}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+// Starting a job: choose what to run, review its estimate, submit it.
+import type { z } from "zod";
+import type { EdgeContext } from "../../../shared/http/edge.ts";
+import { formatCount } from "../../../shared/text.ts";
+import * as jobs from "../../tools/jobs.ts";
+import { consoleHandler } from "../app.tsx";
+import { Button, byteSize, Card, counted, Field, Form, Notice, Select, Time } from "../components.tsx";
+import { type Fields, Refusal, refused } from "../projects/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { readForm } from "../session.ts";
+import { Findings, jobUrl, OPERATION_LABELS, titleOf } from "./parts.tsx";
+
+const OPERATIONS = Object.entries(OPERATION_LABELS).map(([value, label]) => ({ value, label }));
+
+export function StartForm({ project, request = {} }: { project: Project; request?: Fields }) {
+  if (project.ndaProtected) {
+    return (
+      <Notice tone="warning">
+        No job can start while this project is NDA protected, since runners cannot get its sources.
+      </Notice>
+    );
+  }
+  return (
+    <Card title="Start a job" description="An estimate is free. You see the cost before anything runs.">
+      <form class="row" action={projectUrl(project, "jobs/new")}>
+        <Select label="Operation" name="operation" options={OPERATIONS} value={request.operation} />
+        <Field label="Top module" name="top" value={request.top} placeholder="Automatic" />
+        <Button variant={request.operation ? "plain" : "primary"}>Estimate</Button>
+      </form>
+    </Card>
+  );
+}
+
+interface EstimateProps {
+  c: EdgeContext;
+  project: Project;
+  estimate: z.output<typeof jobs.estimate.output>;
+}
+
+function Offers({ c, project, estimate }: EstimateProps) {
+  const { estimateId, operation, top, manifestVersion, offers, policy } = estimate;
+  // The page carries the job's ID, so every press of its button names the same job.
+  const jobId = crypto.randomUUID();
+  const hidden = { jobId, estimateId, manifestVersion, policyId: policy.id, policyVersion: policy.version };
+  const request = new URLSearchParams({ operation, top }).toString();
+  return (
+    <Form c={c} action={projectUrl(project, `jobs/new?${request}`)}>
+      {Object.entries(hidden).map(([name, value]) => (
+        <input type="hidden" name={name} value={value} />
+      ))}
+      <fieldset>
+        <legend>Engine and cost</legend>
+        {offers.map(({ offerId, engine, credits }, index) => (
+          <label>
+            <input type="radio" name="offerId" value={offerId} checked={index === 0} />
+            <strong>{engine}</strong> {counted(credits, "credit")}
+          </label>
+        ))}
+      </fieldset>
+      <div>
+        <h3>Job policy, version {policy.version}</h3>
+        <p class="message prose">{policy.text}</p>
+      </div>
+      <div class="actions">
+        <Button>Submit</Button>
+        <span class="hint">Submitting accepts the policy and reserves the credits.</span>
+      </div>
+    </Form>
+  );
+}
+
+function Estimate({ c, project, estimate }: EstimateProps) {
+  const { sources, creditsLeft, expiresAt, reason, notes } = estimate;
+  return (
+    <>
+      <Card title={`Estimate: ${titleOf(estimate)}`}>
+        <dl>
+          <dt>Sources</dt>
+          <dd>
+            {counted(sources.files, "file")}, {byteSize(sources.bytes)}
+          </dd>
+          <dt>Credits left</dt>
+          <dd>{creditsLeft === null ? "No limit" : formatCount(creditsLeft)}</dd>
+          <dt>Holds until</dt>
+          <dd>
+            <Time value={expiresAt} />
+          </dd>
+        </dl>
+        <hr />
+        {reason ? (
+          <Notice tone="warning">
+            {reason} See <a href="/console/runners">Runners</a> for those that are registered.
+          </Notice>
+        ) : (
+          <Offers c={c} project={project} estimate={estimate} />
+        )}
+      </Card>
+      {notes.length > 0 && <Findings project={project} caption="Notes on the sources" findings={notes} />}
+    </>
+  );
+}
+
+/** A refused submission is shown above a fresh estimate, since the old one may be what was wrong. */
+async function showEstimate(c: EdgeContext, project: Project, refusal?: Refusal) {
+  const request = filtersOf(c, "operation", "top");
+  const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, request).catch(refused);
+  const problem = found instanceof Refusal ? found : refusal;
+  return projectPage(
+    c,
+    project,
+    { tab: "Jobs", title: "Start a job", status: problem?.status },
+    <>
+      <StartForm project={project} request={request} />
+      {problem && <Notice tone="danger">{problem.failure.message}</Notice>}
+      {found && !(found instanceof Refusal) && <Estimate c={c} project={project} estimate={found} />}
+    </>,
+  );
+}
+
+export const startPages = consoleHandler()
+  .get("/jobs/new", async (c) => showEstimate(c, await projectOf(c)))
+  .post("/jobs/new", async (c) => {
+    const fields = Object.fromEntries(await readForm(c));
+    const project = await projectOf(c);
+    const outcome = await runIn(c, project, jobs.submit, fields).catch(refused);
+    // A conflict is a second press with another offer chosen. The first press made the job.
+    if (outcome instanceof Refusal && outcome.failure.code !== "OPERATION_CONFLICT")
+      return showEstimate(c, project, outcome);
+    return c.redirect(jobUrl(project, fields.jobId ?? ""), 303);
+  });
