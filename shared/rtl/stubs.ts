@@ -11,6 +11,8 @@ const OUTPUT_NAME = /^(?:[oqyz]n?b?\d*|do[a-z]?|r?d(?:ata)?_?o|rdata\w*|lock(?:e
 
 interface Cell {
   parameters: Set<string>;
+  /** An array of instances shares a vector out among them, and most often one bit to each. */
+  inArray?: boolean;
   /** Whether each port can be an output in every instance. */
   ports: Map<string, boolean>;
 }
@@ -21,12 +23,12 @@ export function writeStubs(names: string[], sources: Iterable<string>): string {
     names.map((name) => [name, { parameters: new Set(), ports: new Map() }]),
   );
   for (const source of sources) readUses(new Code(tokenize(source)), cells);
-  return Array.from(cells, ([name, { parameters, ports }]) => {
+  return Array.from(cells, ([name, { parameters, ports, inArray }]) => {
+    const width = inArray ? 1 : STUB_PORT_WIDTH;
     const parameterList = Array.from(parameters, (each) => `parameter ${spelled(each)} = 0`).join(", ");
     const portList = Array.from(
       ports,
-      ([port, isOutput]) =>
-        `${isOutput ? "output" : "input"} wire [${STUB_PORT_WIDTH - 1}:0] ${spelled(port)}`,
+      ([port, isOutput]) => `${isOutput ? "output" : "input"} wire [${width - 1}:0] ${spelled(port)}`,
     ).join(", ");
     return `(* blackbox *) module ${spelled(name)} ${parameterList && `#(${parameterList}) `}(${portList}); endmodule\n`;
   }).join("");
@@ -46,6 +48,7 @@ function readUses(code: Code, cells: Map<string, Cell>): void {
       for (const { name } of entries(code, first + 2, "parameter")) cell.parameters.add(name);
 
     let open = (indexAt.get(offset) ?? 0) + 1;
+    cell.inArray ||= code.at(open) === "[";
     while (code.at(open) === "[") open = code.next(open);
     for (const { name, value } of entries(code, open, "port")) {
       const signal = code.at(value.from);

@@ -30,7 +30,7 @@ const script = (options: string) =>
     // The steps of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
     "synth -auto-top -run :fine; opt -fast -full",
     `memory_map r:SIZE<=${MAX_MAPPED_WORDS}`,
-    "opt -full; techmap; opt -fast; abc -fast; opt -fast",
+    "opt -full; techmap; opt -fast; abc; opt -fast",
     `tee -q -o ${STATISTICS} stat -json`,
     "write_verilog -noattr",
   ].join("; ");
