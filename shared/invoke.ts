@@ -1,8 +1,9 @@
 // The edge's part of the one call path. Every way in turns its request into `invoke`.
 import { type Action, takesProjectId, willChange } from "./action.ts";
-import type { Call, Petition } from "./call.ts";
+import type { Call, Petition, ToolOffer } from "./call.ts";
+import { requireFounded } from "./directory/founded.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
-import { CallError, type Failure, maybeApplied, type Outcome, toFailure } from "./errors.ts";
+import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
 import { SECOND } from "./limits.ts";
 import type { Route } from "./profiles.ts";
@@ -50,6 +51,14 @@ export async function refuse(
   return { error: outcome.error ?? argumentError };
 }
 
+/** The tools that a caller may call on its route. Throws if its token does not work. */
+export async function offeredTools({ env, credential, route, requestId }: Caller): Promise<ToolOffer> {
+  await requireFounded(env, credential.organizationId);
+  return unwrap(
+    await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
+  );
+}
+
 type SplitArguments = Pick<Call, "args" | "projectId" | "generation" | "operationId">;
 
 function petitionFor(
@@ -88,21 +97,21 @@ async function send(
   petition: Petition,
   action?: Action,
 ): Promise<Outcome<JsonObject>> {
-  const organization = organizationOf(env, petition.credential.organizationId);
+  const { organizationId } = petition.credential;
   const changes = action !== undefined && willChange(action, petition.call);
-  let mayHaveRun = action?.home !== "workspace";
+  let mayHaveRun = false;
   const withhold = (failure: Failure) => ({ error: changes && mayHaveRun ? maybeApplied(failure) : failure });
   try {
+    await requireFounded(env, organizationId);
+    const organization = organizationOf(env, organizationId);
+    mayHaveRun = action?.home !== "workspace";
     const decision = await organization.call(petition);
     if (decision.error) return decision;
     if ("result" in decision.value) return { value: decision.value.result };
 
     const { admission } = decision.value;
     mayHaveRun = true;
-    const running = workspaceOf(env, admission.organizationId, admission.projectId).call(
-      admission,
-      petition.call,
-    );
+    const running = workspaceOf(env, organizationId, admission.projectId).call(admission, petition.call);
     if (!action?.prepare) return await running;
 
     // While a call waits, and when it has, the token, the policy or a role may have changed.

@@ -1,6 +1,7 @@
 // The operator's operations. They take the deployment secret, since no account may exist yet.
 import { z } from "zod";
 import type { OperatorRequest, OwnerAccess } from "../../shared/call.ts";
+import { noteFounded } from "../../shared/directory/founded.ts";
 import { type Env, organizationOf } from "../../shared/env.ts";
 import type { Outcome } from "../../shared/errors.ts";
 import { label, uuid } from "../../shared/fields.ts";
@@ -20,12 +21,10 @@ const create: OperatorOperation = {
   path: "organizations/create",
   description: "Create an organization and its owner, and get the owner's admin token.",
   input: founding,
-  run(sent, env, request) {
-    const organizationId = crypto.randomUUID();
-    return organizationOf(env, organizationId).found(
-      { organizationId, ...validate(founding, sent) },
-      request,
-    );
+  async run(sent, env, request) {
+    const details = { organizationId: crypto.randomUUID(), ...validate(founding, sent) };
+    await noteFounded(env, details.organizationId);
+    return organizationOf(env, details.organizationId).found(details, request);
   },
 };
 

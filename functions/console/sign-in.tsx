@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isFounded } from "../../shared/directory/founded.ts";
 import { directoryOf, organizationOf } from "../../shared/env.ts";
 import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/errors.ts";
 import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/http/edge.ts";
@@ -61,7 +62,7 @@ signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
     const stored = storedAttempt.safeParse(
       parseJson(cookies.take(c, "attempt") ?? "null", "The sign-in cookie"),
     ).data;
-    if (!stored)
+    if (!stored || !(await isFounded(c.env, stored.organizationId)))
       throw new CallError(
         "UNAUTHENTICATED",
         "This sign-in took too long, or began in another browser. Start again.",

@@ -1,11 +1,10 @@
 // The routes that describe the HTTP API. Each tool's own route belongs to its group.
 import { z } from "zod";
 import type { Catalog } from "../../shared/catalog.ts";
-import { organizationOf } from "../../shared/env.ts";
-import { CallError, unwrap } from "../../shared/errors.ts";
+import { CallError } from "../../shared/errors.ts";
 import { callerOf, checkedOrigin, edgeHandler, methodNotAllowed, reply } from "../../shared/http/edge.ts";
 import { openApiDocument } from "../../shared/http/openapi.ts";
-import { refuse } from "../../shared/invoke.ts";
+import { offeredTools, refuse } from "../../shared/invoke.ts";
 import { listedTool } from "../../shared/mcp/listing.ts";
 import { inProfile, PROFILES } from "../../shared/profiles.ts";
 import { httpPath } from "../../shared/tool.ts";
@@ -31,10 +30,7 @@ export function apiRoutes(catalog: Catalog) {
     })
 
     .get("/api/tools", async (c) => {
-      const { env, credential, route, requestId } = callerOf(c);
-      const offer = unwrap(
-        await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
-      );
+      const offer = await offeredTools(callerOf(c));
       const tools = catalog.named(offer.names).map((tool) => {
         const { title, description, inputSchema, annotations } = listedTool(tool, offer.pinned);
         return {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Catalog } from "../../shared/catalog.ts";
-import { listOf, organizationOf } from "../../shared/env.ts";
-import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/errors.ts";
+import { listOf } from "../../shared/env.ts";
+import { CallError, errorStatuses, type Failure, settle } from "../../shared/errors.ts";
 import { uuid } from "../../shared/fields.ts";
 import { readJsonBody } from "../../shared/http/body.ts";
 import {
@@ -13,7 +13,7 @@ import {
   replyFailure,
   replyHeaders,
 } from "../../shared/http/edge.ts";
-import { type Caller, invoke, refuse } from "../../shared/invoke.ts";
+import { invoke, offeredTools, refuse } from "../../shared/invoke.ts";
 import { isObject } from "../../shared/json.ts";
 import { withListReplies } from "../../shared/mcp/list-replies.ts";
 import { listedTool } from "../../shared/mcp/listing.ts";
@@ -95,12 +95,6 @@ function setLooseArgumentsAside(message: unknown): { message: unknown; loose?: u
     return { message };
   const { arguments: loose, ...params } = message.params;
   return { message: { ...message, params }, loose };
-}
-
-async function offeredTools({ env, credential, route, requestId }: Caller) {
-  return unwrap(
-    await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
-  );
 }
 
 /** A mistyped parameter is refused, because ignoring it would offer more than the URL's author meant. */

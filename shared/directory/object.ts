@@ -9,7 +9,7 @@ import { Timers } from "../storage/timers.ts";
 
 const MIGRATIONS = [RECORDS + TIMERS];
 
-/** What belongs to no organization: OAuth clients, sign-in names and the public routes' rates. No tool call comes here. */
+/** What belongs to no organization: the list of them, OAuth clients, sign-in names and the public routes' rates. */
 export class Directory extends DurableObject<Env> implements DirectoryApi {
   readonly #database = new Database(this.ctx.storage, MIGRATIONS);
   readonly #timers = new Timers<"expireRecords">(this.#database, this.ctx.storage);

@@ -1,4 +1,5 @@
 import type { RecordStore } from "../call.ts";
+import { isFounded } from "../directory/founded.ts";
 import { directoryOf, type Env, organizationOf } from "../env.ts";
 import { SECOND } from "../limits.ts";
 import { readKey } from "./keys.ts";
@@ -21,9 +22,11 @@ export class OAuthStore {
   }
 
   async get(key: string, form?: string | { type?: string }): Promise<unknown> {
-    // No key of the library's own is this long, but one made from a caller's text can be.
-    const value = key.length > 1024 ? null : await this.#homeOf(key).getRecord(key);
-    if (readKey(key)?.isGrant) this.#read?.set(key, value);
+    // A key that is read may be made from a caller's text. One that is written is the library's own.
+    const holder = readKey(key);
+    const mayExist = key.length <= 1024 && (!holder || (await isFounded(this.#env, holder.organizationId)));
+    const value = mayExist ? await this.#homeOf(key).getRecord(key) : null;
+    if (holder?.isGrant) this.#read?.set(key, value);
     const isJson = (typeof form === "string" ? form : form?.type) === "json";
     return value !== null && isJson ? JSON.parse(value) : value;
   }

@@ -153,7 +153,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     });
   }
 
-  /** Anyone can name an organization in a token, so one that was never founded gets no tables. */
+  /** One that was never founded gets no tables. */
   #ifFounded(): OrganizationModules | undefined {
     if (!this.modules && !Database.exists(this.ctx.storage)) return undefined;
     return (this.modules ??= openOrganization(this.ctx, this.env, this.catalog));

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { describe, expect, inject, test } from "vitest";
 import {
   connection,
@@ -35,6 +36,21 @@ describe("authentication", () => {
       expect([response.status, error.code]).toEqual([401, "UNAUTHENTICATED"]);
       expect(response.headers.get("www-authenticate")).toMatch(/^Bearer /);
     }
+  });
+
+  test("a token that names no real organization leaves nothing on disk", async () => {
+    const gateway = await ownGateway();
+    const [id, secret] = [randomUUID(), "a".repeat(43)];
+    const [apiToken, oauthToken] = [`bondpad_${id}_${secret}`, `${id}_${id}:grant:${secret}`];
+    for (const stranger of [apiToken, oauthToken].map((token) => connection(gateway.origin, token))) {
+      await Promise.all([stranger.call("identity.get"), rpc(stranger, "ping"), stranger.get("/api/tools")]);
+    }
+    await post(`${gateway.origin}/runner/claim`, apiToken);
+    expect(
+      readdirSync(gateway.stateFolder, { recursive: true }).filter((path) =>
+        /Organization.[0-9a-f]{64}/.test(path),
+      ),
+    ).toEqual([]);
   });
 
   test("an admin token opens only /admin, and no other token opens that", async () => {
