@@ -15,6 +15,7 @@ import {
 } from "../../shared/http/edge.ts";
 import { invoke, offeredTools, refuse } from "../../shared/invoke.ts";
 import { isObject } from "../../shared/json.ts";
+import { sharedResponse } from "../../shared/mcp/batch.ts";
 import { withListReplies } from "../../shared/mcp/list-replies.ts";
 import { listedTool } from "../../shared/mcp/listing.ts";
 import { mcpServer } from "../../shared/mcp/server.ts";
@@ -50,6 +51,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
 
   const { message, loose } = setLooseArgumentsAside(body.value);
   const failures: (Failure | undefined)[] = [];
+  const fit = Array.isArray(message) ? sharedResponse() : undefined;
   const server = () =>
     mcpServer({
       instructions: INSTRUCTIONS,
@@ -60,7 +62,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
           ? invoke(caller, tool, args ?? loose)
           : refuse(caller, "", catalog.unknownTool(name).failure));
         failures.push(outcome.error);
-        return outcome;
+        return fit?.(outcome, tool) ?? outcome;
       },
     });
   const response = await withListReplies(c.req.raw, message, offer, () =>

@@ -9,12 +9,10 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Failure } from "../errors.ts";
 import { isObject } from "../json.ts";
+import { MAX_BATCH } from "./batch.ts";
 
 /** A reply repeats its request's ID, which must leave room for the result under the response cap. */
 export const MAX_ID_LENGTH = 128;
-
-/** Only version 2025-03-26 has batches, and requires them. The response cap holds for each call in one. */
-const MAX_BATCH = 10;
 
 export async function serveStreamableHttp(
   server: McpServer,

@@ -111,6 +111,15 @@ test("a batch gets a reply for each request, and broken JSON a parse error", asy
   expect((await owner.get("/mcp")).status).toBe(405);
 });
 
+test("the calls of a batch share the response cap", async () => {
+  const { organization, projectId } = await newProject({ a: "x".repeat(16_384) });
+  const params = { name: "workspace_files_read", arguments: { projectId, path: "a" } };
+  const batch = Array.from({ length: 10 }, (_, id) => ({ jsonrpc: "2.0", id, method: "tools/call", params }));
+  const replies = await post(`${organization.origin}/mcp`, organization.owner.token, batch);
+  expect(JSON.stringify(replies).length).toBeLessThanOrEqual(128 * 1024);
+  expect(replies.filter(({ result }) => !result.isError)).toHaveLength(3);
+});
+
 describe("the tool list", () => {
   const listOn = async (route) =>
     (await rpc((await newOrganization()).owner, "tools/list", {}, { route })).result.tools;
