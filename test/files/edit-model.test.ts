@@ -83,7 +83,7 @@ test("a long text is found wherever a plain search finds it", async () => {
     fc.property(textOf(blocks, 4, 12), textOf(blocks, 2, 4), fc.boolean(), (text, wanted, overlap) => {
       const expression = new RegExp(overlap ? `(?=${wanted})` : wanted, "g");
       const expected = Array.from(text.matchAll(expression), (match) => match.index);
-      expect(occurrences(text, wanted, { overlap, most: 50 })).toEqual(expected.slice(0, 50));
+      expect([...occurrences(text, wanted, { overlap })]).toEqual(expected);
     }),
     runs(500),
   );
