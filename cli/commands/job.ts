@@ -9,7 +9,7 @@ import { HttpClient } from "../client/http.ts";
 import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
 import { CliError } from "../errors.ts";
 import { renderJobResult, saveArtifacts, wholeResult } from "../jobs/result.ts";
-import { type OutputOptions, printable, printJson, say } from "../terminal.ts";
+import { count, type OutputOptions, printable, printJson, say } from "../terminal.ts";
 
 export interface JobOptions extends OutputOptions {
   project?: string;
@@ -101,7 +101,7 @@ async function confirmedOffer(
       ),
     );
   say(
-    `To ${operation} ${printable(top)} (${sources.files} files, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${offer.credits} ${offer.credits === 1 ? "credit" : "credits"}.`,
+    `To ${operation} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
   );
   if (options.yes) return offer;
 

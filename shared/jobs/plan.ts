@@ -60,6 +60,8 @@ export type JobPlan = z.output<typeof jobPlan>;
 export const verdict = z.object({
   /** False when the engine itself broke down or ran out of time, and so gave no verdict on the design. */
   completed: z.boolean(),
+  /** True when the engine would not take the plan, and so never ran. */
+  refused: z.boolean().optional(),
   passed: z.boolean().nullable(),
   summary: z.string().max(2000),
   /** Most important first. */

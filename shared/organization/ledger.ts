@@ -55,7 +55,8 @@ export class Ledger {
     this.#open(report);
     const moved = this.#database.find(
       // A job that is queued again has lost its runner, and can be offered at once.
-      `UPDATE ledger SET state = ?1, offered_at = iif(state = 'running', NULL, offered_at)
+      `UPDATE ledger SET state = ?1, offered_at = iif(state = 'running', NULL, offered_at),
+                         offered_to = iif(state = 'running' AND ?1 = 'queued', '{}', offered_to)
        WHERE ticket = ?2 AND ${OPEN} RETURNING 1`,
       report.state,
       report.ticket,
@@ -86,17 +87,19 @@ export class Ledger {
     );
   }
 
+  /** Earlier offers stand: one may have been claimed, and the report of that be late. The lease decides. */
   offerTo(runnerId: string, ticket: string): void {
     this.#database.run(
-      "UPDATE ledger SET runner_id = ?, offered_at = ? WHERE ticket = ?",
+      "UPDATE ledger SET offered_to = json_patch(offered_to, json_object(?, 1)), offered_at = ? WHERE ticket = ?",
       runnerId,
       Date.now(),
       ticket,
     );
   }
 
-  isWith(runnerId: string, projectId: string, ticket: string): boolean {
-    const query = `SELECT 1 FROM ledger WHERE ticket = ? AND project_id = ? AND runner_id = ? AND ${OPEN}`;
+  wasOfferedTo(runnerId: string, projectId: string, ticket: string): boolean {
+    const query = `SELECT 1 FROM ledger WHERE ticket = ? AND project_id = ?
+                   AND ? IN (SELECT key FROM json_each(offered_to)) AND ${OPEN}`;
     return this.#database.find(query, ticket, projectId, runnerId) !== undefined;
   }
 

@@ -125,4 +125,10 @@ const JOBS = `
   CREATE INDEX ledger_open ON ledger (id) WHERE state IN ('reserved', 'queued', 'running');
 `;
 
-export const MIGRATIONS = [FIRST, SIGN_IN, JOBS];
+/** `offered_to` holds runners' IDs, as an object's keys. */
+const OFFERS = `
+  ALTER TABLE ledger DROP COLUMN runner_id;
+  ALTER TABLE ledger ADD COLUMN offered_to TEXT NOT NULL DEFAULT '{}';
+`;
+
+export const MIGRATIONS = [FIRST, SIGN_IN, JOBS, OFFERS];

@@ -67,11 +67,11 @@ export class Runners {
     return this.#parts.sources.get(projectId).executionMode === "local";
   }
 
-  /** The project of the one job that a runner was given, while it may still serve that project. */
+  /** The project of a job that a runner was offered, while it may still serve that project. */
   leasedProject(runner: Connection, projectId: string, ticket: string): Project | undefined {
-    const holdsLease =
-      this.#parts.ledger.isWith(runner.id, projectId, ticket) && this.mayServe(runner, projectId);
-    return holdsLease ? this.#parts.projects.asSeenBy(runner.user.userId, projectId) : undefined;
+    const mayReach =
+      this.#parts.ledger.wasOfferedTo(runner.id, projectId, ticket) && this.mayServe(runner, projectId);
+    return mayReach ? this.#parts.projects.asSeenBy(runner.user.userId, projectId) : undefined;
   }
 
   dispatch(): void {

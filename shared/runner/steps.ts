@@ -73,7 +73,7 @@ const finish = defineRunnerStep({
       state: found.completed ? "succeeded" : "failed",
       passed,
       summary: found.summary,
-      charged: true,
+      charged: found.completed || !found.refused,
     });
     return {};
   },

@@ -100,6 +100,28 @@ test("a runner that is stopped hands its job to another", async () => {
   expect(await settled(project.call, jobId)).toMatchObject({ state: "succeeded", credits: 1 });
 });
 
+test("a runner keeps its job when the report of its claim is late, and another gets the offer", async () => {
+  const project = await withHeldEngine();
+  const { organization } = project;
+  const { jobId, finish } = await project.start();
+  const entry = async () => (await organization.sql("SELECT state, offered_at AS offeredAt FROM ledger"))[0];
+  await eventually(entry).toMatchObject({ state: "running" });
+  await organization.sql("UPDATE ledger SET state = 'queued', offered_at = 0");
+  const other = heldEngine();
+  await poolRunner(organization, [other]);
+  await eventually(entry).not.toMatchObject({ offeredAt: 0 });
+  finish();
+  expect(await project.call("jobs.status", { jobId, waitSeconds: 10 })).toMatchObject({ state: "succeeded" });
+  expect([other.runs.length, await balanceOf(organization)]).toEqual([0, { used: 1, reserved: 0 }]);
+});
+
+test("a job that its engine refuses to start is refunded", async () => {
+  const project = await withHeldEngine();
+  const result = await project.finishWith({ completed: false, refused: true, passed: null });
+  expect(result).toMatchObject({ state: "failed", credits: 0 });
+  expect(await balanceOf(project.organization)).toEqual({ used: 0, reserved: 0 });
+});
+
 test("a job whose runner is lost three times fails with that reason, and is refunded", async () => {
   const project = await withHeldEngine();
   const { jobId } = await project.start();

@@ -160,3 +160,13 @@ test("a host file can be neither included, read nor written", async () => {
 test("a cancelled job rejects", async () => {
   await expect(simulate("forever #1;", { signal: AbortSignal.timeout(500) })).rejects.toThrow(/abort/);
 });
+
+test.each(["utf8", "utf16le"] as const)("sources in %s with a byte-order mark are read", async (encoding) => {
+  const marked = (text: string) => Buffer.from(`\ufeff${text}`, encoding);
+  const files = { "tb.sv": marked(testbench('`include "pass.svh"')), "pass.svh": marked(`${PASS}\n`) };
+  expect(await runNative("icarus", files)).toMatchObject({ passed: true });
+});
+
+test("a plan that is refused says that nothing ran", async () => {
+  expect(await simulate(PASS, { plusargs: ["a\nb"] })).toMatchObject({ completed: false, refused: true });
+});

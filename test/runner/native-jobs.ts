@@ -14,7 +14,7 @@ export const testbench = (body: string) => `module tb;\ninitial begin\n${body}\n
 
 export async function runNative(
   engine: EngineName,
-  texts: Record<string, string>,
+  texts: Record<string, string | Buffer>,
   { limits, signal, ...plan }: Partial<JobPlan> & { limits?: Partial<Limits>; signal?: AbortSignal } = {},
 ): Promise<EngineResult> {
   const { engines, missing } = await nativeEngines({ unsandboxed: false, limits });

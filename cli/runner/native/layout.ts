@@ -1,5 +1,6 @@
 // Where a job's files go in the sandbox, and the names by which the tools are told of them.
 import { posix } from "node:path";
+import { sourceText } from "../../../shared/sources/source-text.ts";
 import { decode } from "../../../shared/text.ts";
 import type { Job } from "../engine.ts";
 import type { Entry } from "../sandbox/sandbox.ts";
@@ -25,7 +26,10 @@ export class Layout {
   readonly #originals = new Map<string, string>();
 
   constructor(job: Job) {
-    const { plan, files } = job;
+    const { plan } = job;
+    const files = new Map(
+      job.files.entries().map(([path, bytes]) => [path, HDL_FILE.test(path) ? withoutMark(bytes) : bytes]),
+    );
     this.#job = job;
     this.#byName = Map.groupBy(files.keys(), (path) => posix.basename(path));
     this.#add({ path: PROJECT });
@@ -102,6 +106,14 @@ export class Layout {
     this.#entries.set(entry.path, entry);
     return true;
   }
+}
+
+/** Icarus takes a file that begins with a byte-order mark for an empty one, and neither tool reads UTF-16. */
+function withoutMark(bytes: Uint8Array): Uint8Array {
+  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return bytes.subarray(3);
+  return bytes[0] === 0xff || bytes[0] === 0xfe
+    ? Buffer.from(sourceText(bytes).replace(/^\ufeff/, ""))
+    : bytes;
 }
 
 function declares(text: string, top: string): boolean {

@@ -32,7 +32,8 @@ export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulato
     async run(job, signal) {
       const { plan } = job;
       const summary = refusal(plan);
-      if (summary) return { completed: false, passed: null, summary, diagnostics: [], artifacts: [] };
+      if (summary)
+        return { completed: false, refused: true, passed: null, summary, diagnostics: [], artifacts: [] };
       const layout = new Layout(job);
       const own = Object.entries({ "stubs.sv": plan.stubs, ...simulator.files(plan) });
       const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
