@@ -51,7 +51,10 @@ export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
       host: "127.0.0.1",
       port: options.port,
       cf: false,
-      handleStructuredLogs: ({ message }) => options.onLog(message),
+      // workerd marks so the notes that it holds to be no fault, such as an alarm that was moved as it rang.
+      handleStructuredLogs: ({ message }) => {
+        if (!message.startsWith("NOSENTRY")) options.onLog(message);
+      },
     }),
   );
   const url = await miniflare.ready;

@@ -118,17 +118,11 @@ const JOBS = `
     engine TEXT NOT NULL,
     credits INTEGER NOT NULL,
     state TEXT NOT NULL, -- reserved, queued or running, and in the end charged or refunded
-    runner_id TEXT,
+    offered_to TEXT NOT NULL DEFAULT '{}', -- runners' IDs, as an object's keys
     offered_at INTEGER,
     created_at INTEGER NOT NULL
   );
   CREATE INDEX ledger_open ON ledger (id) WHERE state IN ('reserved', 'queued', 'running');
 `;
 
-/** `offered_to` holds runners' IDs, as an object's keys. */
-const OFFERS = `
-  ALTER TABLE ledger DROP COLUMN runner_id;
-  ALTER TABLE ledger ADD COLUMN offered_to TEXT NOT NULL DEFAULT '{}';
-`;
-
-export const MIGRATIONS = [FIRST, SIGN_IN, JOBS, OFFERS];
+export const MIGRATIONS = [FIRST, SIGN_IN, JOBS];
