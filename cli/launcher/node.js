@@ -1,8 +1,9 @@
 // Plain JavaScript: this runs before anything is installed, on a Node that cannot load TypeScript.
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { constants, homedir } from "node:os";
+import { constants } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { cacheFolder, installFromCondaForge } from "./conda.js";
 
 /** Whether this Node is at least 22.19, which workerd's tooling needs. */
 export function nodeIsRecent() {
@@ -30,22 +31,12 @@ export function followLauncher() {
 }
 
 function installNode() {
-  const prefix = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bondpad", "node-24");
+  const prefix = cacheFolder("node-24");
   const installed = join(prefix, ".installed");
   if (!existsSync(installed)) {
     console.error(`Node ${process.versions.node} is too old for Bondpad. Fetching Node 24 into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    const create = [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      prefix,
-      "--channel",
-      "conda-forge",
-      "nodejs=24",
-    ];
-    if (spawnSync("micromamba", create, { stdio: ["ignore", 2, 2] }).status !== 0) {
+    if (installFromCondaForge(prefix, ["nodejs=24"]).status !== 0) {
       console.error("micromamba is missing or failed. Install Node 22.19 or later, then run this again.");
       process.exit(1);
     }

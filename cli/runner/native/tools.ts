@@ -1,9 +1,8 @@
 // Finds the programs that simulation needs, and fetches those that are missing.
-import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, readFileSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { CliError } from "../../errors.ts";
+import { cacheFolder, installFromCondaForge } from "../../launcher/conda.js";
 import { say } from "../../terminal.ts";
 import { type Bubblewrap, probe } from "../sandbox/bubblewrap.ts";
 
@@ -13,7 +12,7 @@ export interface Missing {
 }
 
 export function toolFolder(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bondpad", "tools");
+  return cacheFolder("tools");
 }
 
 /** A program's real path. Bondpad's own copy comes first: it is there because no other would do. */
@@ -76,10 +75,7 @@ export function installMissingTools(): void {
   if (packages.length === 0) return;
   const prefix = toolFolder();
   say(`Fetching ${packages.join(", ")} from conda-forge into ${prefix}`);
-  const action = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
-  const source = ["--override-channels", "--channel", "conda-forge"];
-  const args = [action, "--yes", "--quiet", "--prefix", prefix, ...source, ...packages];
-  const { status, error } = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] });
+  const { status, error } = installFromCondaForge(prefix, packages);
   if (status === 0) return;
   const debian = wanted.map((name) => TOOLS[name].debian).join(" ");
   const cause = error ? "micromamba is not installed. Install it" : "micromamba failed. Try again";

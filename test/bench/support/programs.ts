@@ -1,8 +1,10 @@
-import { execFile, execFileSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { devNull, homedir } from "node:os";
+import { devNull } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { cacheFolder, installFromCondaForge } from "../../../cli/launcher/conda.js";
 import { MiB } from "../../../shared/limits.ts";
 
 // The user's own settings stay out, and so does the packing that Git may start in the background.
@@ -21,21 +23,13 @@ export function gitIn(cwd, variables) {
 
 /** A program on the PATH, or else conda-forge's build of it, fetched once. */
 export function programFrom(condaPackage, name) {
-  const prefix = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "bondpad", condaPackage);
+  const prefix = cacheFolder(condaPackage);
   const places = [...process.env.PATH.split(delimiter), join(prefix, "bin")].map((folder) =>
     join(folder, name),
   );
   if (!places.some(existsSync)) {
-    execFileSync("micromamba", [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      prefix,
-      "--channel",
-      "conda-forge",
-      condaPackage,
-    ]);
+    const { status } = installFromCondaForge(prefix, [condaPackage]);
+    assert.equal(status, 0, `micromamba is missing or failed. Put ${name} on the PATH.`);
   }
   return places.find(existsSync);
 }
