@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
-import { VERSION } from "../shared/version.ts";
-import { reportFailure } from "./errors.ts";
+import { VERSION } from "../shared/base/version.ts";
+import { reportFailure } from "./base/errors.ts";
 
 const NO_HISTORY = "send only the files of a Git checkout, not its commits";
 

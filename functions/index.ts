@@ -1,7 +1,7 @@
-import { OrganizationObject } from "../shared/organization/object.ts";
-import { WorkspaceObject } from "../shared/workspace/object.ts";
+import { OrganizationObject } from "../shared/objects/organization/object.ts";
+import { WorkspaceObject } from "../shared/objects/workspace/object.ts";
 import { createGateway } from "./gateway.ts";
-import { groups } from "./groups.ts";
+import { groups } from "./tools/index.ts";
 
 const { app, catalog } = createGateway(groups);
 
@@ -15,4 +15,4 @@ export class Workspace extends WorkspaceObject {
   protected readonly catalog = catalog;
 }
 
-export { Directory } from "../shared/directory/object.ts";
+export { Directory } from "../shared/objects/directory.ts";

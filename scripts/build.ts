@@ -9,7 +9,7 @@ bundleWorker("functions/index.ts", "dist/worker", ["--metafile"]);
 
 // Bundled and split, so that a command starts without loading the others or hundreds of small files.
 const { metafile } = await build({
-  entryPoints: { main: "cli/main.ts", "yosys-thread": "cli/runner/yosys/yosys-thread.ts" },
+  entryPoints: { main: "cli/main.ts", "yosys-thread": "cli/runner/engines/yosys/yosys-thread.ts" },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,

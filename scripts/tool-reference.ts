@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { takesProjectId } from "../shared/action.ts";
-import { type JsonSchema, subschema } from "../shared/json-schema.ts";
-import { PROFILES } from "../shared/profiles.ts";
-import { formatCount } from "../shared/text.ts";
-import type { Tool } from "../shared/tool.ts";
+import { formatCount } from "../shared/base/text.ts";
+import { takesProjectId } from "../shared/call/action.ts";
+import { type JsonSchema, subschema } from "../shared/call/json-schema.ts";
+import { PROFILES } from "../shared/call/profiles.ts";
+import type { Tool } from "../shared/call/tool.ts";
 
 const INTRODUCTION = `# Tool reference
 

@@ -1,8 +1,8 @@
 // After a deliberate change, `npm run docs` rewrites these files. Their diff shows a reviewer what callers will see.
 import { expect, test } from "vitest";
 import { toolReference } from "../scripts/tool-reference.ts";
-import { errorStatuses } from "../shared/errors.ts";
-import { listedTool } from "../shared/mcp/listing.ts";
+import { errorStatuses } from "../shared/base/errors.ts";
+import { listedTool } from "../shared/edge/mcp/listing.ts";
 import { tools } from "./support/gateway.ts";
 
 const asJson = (value) => `${JSON.stringify(value, null, 2)}\n`;

@@ -4,8 +4,8 @@ import { createReadStream, createWriteStream, existsSync, renameSync, rmSync, st
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import * as z from "zod/mini";
-import { CliError, errorCode } from "../errors.ts";
-import { parseJson } from "../json.ts";
+import { CliError, errorCode } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 
 export const FORMAT = 1;
 const INTERRUPTIONS = ["SIGINT", "SIGTERM", "SIGHUP"];

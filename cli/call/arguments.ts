@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { buffer, text } from "node:stream/consumers";
 import * as z from "zod/mini";
-import { CliError } from "../errors.ts";
-import { JsonObject, parseJson } from "../json.ts";
+import { CliError } from "../base/errors.ts";
+import { JsonObject, parseJson } from "../base/json.ts";
 
 export const InputSchema = z.object({
   properties: z._default(JsonObject, {}),

@@ -1,7 +1,7 @@
-import { isObject } from "../../shared/json.ts";
-import { CliError, isRefusal } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
-import { say } from "../terminal.ts";
+import { isObject } from "../../shared/base/json.ts";
+import { CliError, isRefusal } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { say } from "../base/terminal.ts";
 import type { InputSchema } from "./arguments.ts";
 
 type FetchPage = (position: JsonObject) => Promise<JsonObject>;

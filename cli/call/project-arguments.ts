@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
+import { CliError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
 import type { ToolCaller } from "../client/replies.ts";
-import { CliError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
 import type { InputSchema } from "./arguments.ts";
 
 const Manifest = z.object({ manifestVersion: z.string() });

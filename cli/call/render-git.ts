@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { printable, table } from "../terminal.ts";
+import { printable, table } from "../base/terminal.ts";
 
 const state = z.nullable(z.string());
 

@@ -1,6 +1,6 @@
 // The results of the source tools, in the forms that editors and engineers know.
 import * as z from "zod/mini";
-import { printable, say, table } from "../terminal.ts";
+import { printable, say, table } from "../base/terminal.ts";
 
 const place = { path: z.string(), line: z.number() };
 const at = ({ path, line }: { path: string; line: number }) => `${printable(path)}:${line}`;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { JsonObject } from "../json.ts";
-import { printable, table } from "../terminal.ts";
+import { JsonObject } from "../base/json.ts";
+import { printable, table } from "../base/terminal.ts";
 import { History, renderHistory, renderStatus, Status } from "./render-git.ts";
 import {
   Hierarchy,

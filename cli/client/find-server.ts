@@ -1,8 +1,8 @@
-import { CliError } from "../errors.ts";
-import { accessTokens, logInAgain, type Login, readLogin } from "../login/saved.ts";
-import { readDataFile } from "../server/data-file.ts";
-import { type LocalServer, runningServers } from "../server/registry.ts";
+import { CliError } from "../base/errors.ts";
+import { readDataFile } from "./data-file.ts";
+import { type LocalServer, runningServers } from "./registry.ts";
 import type { Endpoint } from "./replies.ts";
+import { accessTokens, type Login, logInAgain, readLogin } from "./saved-login.ts";
 
 const CREDENTIAL_VARIABLES = {
   token: "BONDPAD_TOKEN",

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type * as z from "zod/mini";
-import { type JsonObject, parseJson } from "../json.ts";
+import { type JsonObject, parseJson } from "../base/json.ts";
 import {
   connectionFailure,
   credentialHeader,

@@ -7,9 +7,9 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import type * as z from "zod/mini";
-import { VERSION } from "../../shared/version.ts";
-import { CliError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
+import { VERSION } from "../../shared/base/version.ts";
+import { CliError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import {
   connectionFailure,
   credentialHeader,

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { CliError } from "../errors.ts";
+import { CliError } from "../base/errors.ts";
 import type { ToolCaller } from "./replies.ts";
 
 const ListedProject = z.object({ projectId: z.string(), slug: z.string(), state: z.string() });

@@ -1,10 +1,10 @@
 // What the HTTP and MCP clients share: reading a reply, and explaining a failure.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { SECOND } from "../../shared/limits.ts";
-import { CliError, errorCode, errorMessage, isRefusal, ServerError } from "../errors.ts";
-import { JsonObject, parseJson } from "../json.ts";
-import { say } from "../terminal.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { CliError, errorCode, errorMessage, isRefusal, ServerError } from "../base/errors.ts";
+import { JsonObject, parseJson } from "../base/json.ts";
+import { say } from "../base/terminal.ts";
 
 export interface Endpoint {
   url: string;

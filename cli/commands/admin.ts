@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
+import { CliError } from "../base/errors.ts";
+import { JsonObject } from "../base/json.ts";
+import { type OutputOptions, print, printJson } from "../base/terminal.ts";
 import { InputSchema, parsePairs, synopsis } from "../call/arguments.ts";
 import { fetchAllPages, sayIfMore } from "../call/pages.ts";
 import { withProjectId } from "../call/project-arguments.ts";
 import { renderFields } from "../call/render.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { CliError } from "../errors.ts";
-import { JsonObject } from "../json.ts";
-import { type OutputOptions, print, printJson } from "../terminal.ts";
 
 const Operation = z.object({
   name: z.string(),

@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { VERSION } from "../../shared/version.ts";
+import { VERSION } from "../../shared/base/version.ts";
 import { FORMAT, Page, Projects, writeBackup } from "../backup/file.ts";
+import { CliError } from "../base/errors.ts";
+import { JsonObject } from "../base/json.ts";
+import { count, type OutputOptions, print, printable, printJson, Progress, say } from "../base/terminal.ts";
+import { readDataFile } from "../client/data-file.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { CliError } from "../errors.ts";
-import { JsonObject } from "../json.ts";
-import { readDataFile } from "../server/data-file.ts";
-import { count, type OutputOptions, print, printable, printJson, Progress, say } from "../terminal.ts";
 
 const Read = z.extend(Page, { next: z.nullable(JsonObject) });
 const FirstRead = z.extend(Read, { name: z.string(), projects: Projects });

@@ -1,12 +1,12 @@
+import { CliError } from "../base/errors.ts";
+import { JsonObject } from "../base/json.ts";
+import { type OutputOptions, print, printJson, table } from "../base/terminal.ts";
 import { InputSchema, parsePairs, readStdinArguments, readStdinValue } from "../call/arguments.ts";
 import { fetchAllPages, sayIfMore } from "../call/pages.ts";
 import { withProjectId, withVersions } from "../call/project-arguments.ts";
 import { render } from "../call/render.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { dottedName, McpClient } from "../client/mcp.ts";
-import { CliError } from "../errors.ts";
-import { JsonObject } from "../json.ts";
-import { type OutputOptions, print, printJson, table } from "../terminal.ts";
 
 export interface CallOptions extends OutputOptions {
   project?: string;

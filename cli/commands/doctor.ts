@@ -1,19 +1,19 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as z from "zod/mini";
-import { SECOND } from "../../shared/limits.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { errorMessage } from "../base/errors.ts";
+import { type OutputOptions, print, printable, printJson, table } from "../base/terminal.ts";
 import { findServer } from "../client/find-server.ts";
-import { errorMessage } from "../errors.ts";
 import {
   findProgram,
   findSandbox,
   findTools,
   installMissingTools,
   missingTool,
-  TOOLS,
   type Tools,
-} from "../runner/native/tools.ts";
-import { type OutputOptions, print, printable, printJson, table } from "../terminal.ts";
+  TOOLS,
+} from "../runner/sandbox/programs.ts";
 
 interface Check {
   name: string;

@@ -2,14 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline/promises";
 import * as z from "zod/mini";
-import type { Operation } from "../../shared/jobs/plan.ts";
-import { formatBytes } from "../../shared/limits.ts";
+import { formatBytes } from "../../shared/base/limits.ts";
+import type { Operation } from "../../shared/jobs/protocol/plan.ts";
+import { CliError } from "../base/errors.ts";
+import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
-import { CliError } from "../errors.ts";
 import { renderJobResult, saveArtifacts, Skipped, wholeResult } from "../jobs/result.ts";
-import { count, type OutputOptions, printable, printJson, say } from "../terminal.ts";
 
 export interface JobOptions extends OutputOptions {
   project?: string;

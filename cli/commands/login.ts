@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
+import { CliError, errorMessage } from "../base/errors.ts";
+import { type OutputOptions, print, printJson, say } from "../base/terminal.ts";
 import { findServer, parseServerUrl } from "../client/find-server.ts";
-import { CliError, errorMessage } from "../errors.ts";
+import { replaceLogin } from "../client/login-store.ts";
+import { beginLogin, revoke } from "../client/oauth.ts";
+import type { Login } from "../client/saved-login.ts";
 import { listenOnLoopback } from "../login/loopback.ts";
-import { beginLogin, revoke } from "../login/oauth.ts";
-import type { Login } from "../login/saved.ts";
-import { replaceLogin } from "../login/store.ts";
-import { type OutputOptions, print, printJson, say } from "../terminal.ts";
 
 export interface LoginOptions extends OutputOptions {
   browser: boolean;

@@ -1,10 +1,10 @@
 import { realpathSync, statSync } from "node:fs";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { formatBytes, MAX_REQUEST_BYTES } from "../../shared/limits.ts";
-import { mcpServer } from "../../shared/mcp/server.ts";
-import { CliError } from "../errors.ts";
+import { formatBytes, MAX_REQUEST_BYTES } from "../../shared/base/limits.ts";
+import { mcpServer } from "../../shared/edge/mcp/server.ts";
+import { CliError } from "../base/errors.ts";
+import { say } from "../base/terminal.ts";
 import { type LocalOptions, LocalService } from "../local/service.ts";
-import { say } from "../terminal.ts";
 
 /** A longer line ends the connection, so there is room to refuse a call that is too large in words. */
 const MAX_MESSAGE_BYTES = 2 * MAX_REQUEST_BYTES;

@@ -1,12 +1,21 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
 import { type Contents, Projects, readBackup, verifyBackup } from "../backup/file.ts";
+import { CliError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import {
+  count,
+  type OutputOptions,
+  print,
+  printable,
+  printJson,
+  Progress,
+  say,
+  table,
+} from "../base/terminal.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { CliError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
-import { readDataFile, updateDataFile } from "../server/data-file.ts";
-import { count, type OutputOptions, print, printable, printJson, Progress, say, table } from "../terminal.ts";
 import { reportDamage } from "./backup.ts";
 
 const Standing = z.object({ exists: z.boolean(), projects: Projects });

@@ -1,26 +1,26 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isBeingRestored } from "../../shared/storage/database.ts";
+import { type Address, LOOPBACK } from "../base/address.ts";
+import { CliError, ServerError } from "../base/errors.ts";
+import { defaultDataFolder, makePrivateFolder } from "../base/storage.ts";
+import { type OutputOptions, print, printJson, say } from "../base/terminal.ts";
 import { HttpClient } from "../client/http.ts";
-import { CliError, ServerError } from "../errors.ts";
-import { readLogin } from "../login/saved.ts";
+import { registerServer } from "../client/registry.ts";
+import { readLogin } from "../client/saved-login.ts";
 import type { RunnerOptions } from "../runner/options.ts";
 import type { Runner } from "../runner/runner.ts";
-import { type Address, LOOPBACK } from "../server/address.ts";
 import { trustedProxies } from "../server/client-address.ts";
 import { offerFolder, offerSample } from "../server/first-project.ts";
 import { startLocalRunner } from "../server/local-runner.ts";
 import { lockDataFolder } from "../server/lock.ts";
 import { adoptOrganization, type Deployment, ensureOwner, type OwnerCredentials } from "../server/owner.ts";
 import { type Proxy, startProxy } from "../server/proxy.ts";
-import { registerServer } from "../server/registry.ts";
 import { finishRotation, retireSecret } from "../server/rotation.ts";
 import { startSupervisedWorkerd } from "../server/supervision.ts";
 import { deploymentSecret, workerVariables } from "../server/variables.ts";
 import { welcome } from "../server/welcome.ts";
-import { defaultDataFolder, makePrivateFolder } from "../storage.ts";
 import { resolveFolder } from "../sync/pairing.ts";
-import { type OutputOptions, print, printJson, say } from "../terminal.ts";
 
 export interface ServeOptions extends Address, OutputOptions, RunnerOptions {
   data?: string;

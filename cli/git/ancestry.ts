@@ -1,9 +1,9 @@
 // How a checkout's commits stand to each other, and to a project's.
 import * as z from "zod/mini";
-import type { JsonObject } from "../../shared/json.ts";
+import type { JsonObject } from "../../shared/base/json.ts";
+import { isRefusal } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { isRefusal } from "../errors.ts";
 import type { Borrower } from "./borrower.ts";
 
 const MAX_OFFSET = 10_000;

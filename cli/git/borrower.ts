@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
-import { GiB } from "../../shared/limits.ts";
+import { GiB } from "../../shared/base/limits.ts";
 import { HistoryProblem, type ObjectStore } from "./checkout.ts";
 
 /** Where Git is, and whom it trusts. Nothing else is passed on: a trace variable could print the token. */

@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { GiB } from "../../shared/limits.ts";
-import { CliError, errorCode } from "../errors.ts";
+import { GiB } from "../../shared/base/limits.ts";
+import { CliError, errorCode } from "../base/errors.ts";
 
 /** Why history cannot go to a project, and what to do about it. The files go all the same. */
 export class HistoryProblem extends CliError {}

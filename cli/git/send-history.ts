@@ -1,14 +1,14 @@
 // A checkout's branch, and the tags that it reaches, into a project.
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
-import { BRANCHES, isRefName, TAGS } from "../../shared/git/names.ts";
+import { formatBytes } from "../../shared/base/limits.ts";
+import { BRANCHES, isRefName, TAGS } from "../../shared/git/objects/names.ts";
 import { MAX_OBJECT_BYTES } from "../../shared/git/wire/pack.ts";
-import { formatBytes } from "../../shared/limits.ts";
+import { ServerError } from "../base/errors.ts";
+import { count, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { ServerError } from "../errors.ts";
 import type { HistoryReport } from "../sync/report.ts";
-import { count, say } from "../terminal.ts";
 import type { Borrower } from "./borrower.ts";
 import { type Checkout, HistoryProblem } from "./checkout.ts";
 import type { Remote, RemoteRefs } from "./remote.ts";

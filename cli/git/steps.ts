@@ -1,7 +1,7 @@
 // Sends a history in packs that a project takes, older commits first.
-import { BRANCHES } from "../../shared/git/names.ts";
+import { BRANCHES } from "../../shared/git/objects/names.ts";
 import { MAX_PACK_BYTES, MAX_PACK_OBJECTS, MAX_UNPACKED_BYTES } from "../../shared/git/wire/pack.ts";
-import { errorMessage } from "../errors.ts";
+import { errorMessage } from "../base/errors.ts";
 import type { Borrower } from "./borrower.ts";
 import type { Remote } from "./remote.ts";
 

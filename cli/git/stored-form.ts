@@ -1,8 +1,8 @@
 // Where a checkout's files differ from what Git would commit of them, though nobody changed them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type LocalFile, withVersion } from "../sync/local-file.ts";
 import { answerOf, listFiles } from "./checkout.ts";
+import { type LocalFile, withVersion } from "./local-file.ts";
 
 /** Why a push leaves each of these files and folders alone. */
 export function leftToGit(root: string): Map<string, string> {

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
-import { sha256 } from "../../shared/hash.ts";
-import { clip } from "../../shared/text.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { clip } from "../../shared/base/text.ts";
+import { CliError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { printable, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
-import { CliError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
-import { printable, say } from "../terminal.ts";
 
 const place = { path: z.nullable(z.string()), line: z.nullable(z.number()), column: z.nullable(z.number()) };
 

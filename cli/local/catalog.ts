@@ -5,15 +5,15 @@ import * as files from "../../functions/tools/files.ts";
 import * as git from "../../functions/tools/git.ts";
 import * as jobs from "../../functions/tools/jobs.ts";
 import * as sources from "../../functions/tools/sources.ts";
-import type { ActionAt, Home } from "../../shared/action.ts";
-import { positive } from "../../shared/fields.ts";
-import type { Project } from "../../shared/organization/projects.ts";
-import type { PortableContext } from "../../shared/portable.ts";
-import { anyContains } from "../../shared/text.ts";
-import type { Tool, UngroupedTool } from "../../shared/tool.ts";
-import { Arguments } from "../../shared/validation.ts";
+import type { Project } from "../../shared/access/projects.ts";
+import { positive } from "../../shared/base/fields.ts";
+import { anyContains } from "../../shared/base/text.ts";
+import type { ActionAt, Home } from "../../shared/call/action.ts";
+import type { Tool, UngroupedTool } from "../../shared/call/tool.ts";
+import { Arguments } from "../../shared/call/validation.ts";
+import type { PortableContext } from "../../shared/edge/actions/portable.ts";
+import { notSupportedHere } from "../base/unsupported.ts";
 import { LOCAL_IDS } from "./project.ts";
-import { notSupportedHere } from "./unsupported.ts";
 
 export interface LocalTool {
   definition: Tool;

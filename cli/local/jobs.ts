@@ -1,20 +1,20 @@
 import type * as z from "zod/mini";
-import type { ActionAt, Home } from "../../shared/action.ts";
-import type { Call } from "../../shared/call.ts";
-import { settle } from "../../shared/errors.ts";
-import { logFault } from "../../shared/log.ts";
-import { ENGINES_FOR, OPERATIONS } from "../../shared/jobs/plan.ts";
-import type { JobPolicy, JobReport, JobTerms } from "../../shared/jobs/terms.ts";
-import type { JsonObject } from "../../shared/json.ts";
-import { MiB } from "../../shared/limits.ts";
-import type { JobDesk, PortableContext } from "../../shared/portable.ts";
-import type { Offer } from "../../shared/runner/messages.ts";
-import { runnerSteps } from "../../shared/runner/steps.ts";
-import { isRefusal, ServerError } from "../errors.ts";
+import { runnerSteps } from "../../functions/internal/runner.ts";
+import { settle } from "../../shared/base/errors.ts";
+import type { JsonObject } from "../../shared/base/json.ts";
+import { MiB } from "../../shared/base/limits.ts";
+import { logFault } from "../../shared/base/log.ts";
+import type { ActionAt, Home } from "../../shared/call/action.ts";
+import type { Call } from "../../shared/call/messages.ts";
+import type { JobDesk, PortableContext } from "../../shared/edge/actions/portable.ts";
+import type { Offer } from "../../shared/jobs/protocol/messages.ts";
+import { ENGINES_FOR, OPERATIONS } from "../../shared/jobs/protocol/plan.ts";
+import type { JobPolicy, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
+import { isRefusal, ServerError } from "../base/errors.ts";
+import { notSupportedHere } from "../base/unsupported.ts";
 import { work } from "../runner/work.ts";
 import { idFrom } from "./project.ts";
 import type { State } from "./state.ts";
-import { notSupportedHere } from "./unsupported.ts";
 
 export interface JobOptions {
   runsJobs: boolean;

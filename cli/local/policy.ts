@@ -1,13 +1,13 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import type { Catalog } from "../../shared/catalog.ts";
-import { listOf } from "../../shared/env.ts";
-import { formatBytes, KiB } from "../../shared/limits.ts";
-import { ancestors } from "../../shared/paths.ts";
-import { clip, nearestName } from "../../shared/text.ts";
-import { CliError } from "../errors.ts";
-import { parseJson } from "../json.ts";
+import { formatBytes, KiB } from "../../shared/base/limits.ts";
+import { ancestors } from "../../shared/base/paths.ts";
+import { clip, nearestName } from "../../shared/base/text.ts";
+import type { Catalog } from "../../shared/call/catalog.ts";
+import { listOf } from "../../shared/call/env.ts";
+import { CliError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 
 export interface PolicyOptions {
   allow?: string[];

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { sha256 } from "../../shared/hash.ts";
-import type { Project } from "../../shared/organization/projects.ts";
-import { slugFrom } from "../../shared/slug.ts";
+import type { Project } from "../../shared/access/projects.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { slugFrom } from "../../shared/base/slug.ts";
 
 /** A version 8 UUID, always the same for a name. */
 export function idFrom(name: string): string {

@@ -1,5 +1,5 @@
 import { DatabaseSync, type SQLOutputValue, type StatementSync } from "node:sqlite";
-import { SECOND } from "../../shared/limits.ts";
+import { SECOND } from "../../shared/base/limits.ts";
 import type { Parameter, Row, Storage } from "../../shared/storage/database.ts";
 
 /** What `Database` needs, in a file that several `bondpad mcp` processes may have open. */

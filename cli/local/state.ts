@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { CallError } from "../../shared/errors.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { Guard } from "../../shared/call/guard.ts";
+import { Receipts } from "../../shared/call/receipts.ts";
+import { Diagnostics } from "../../shared/diagnostics/diagnostics.ts";
+import { Settings } from "../../shared/files/settings.ts";
 import { Artifacts } from "../../shared/jobs/artifacts.ts";
 import { Estimates } from "../../shared/jobs/estimates.ts";
 import { Jobs, type JobTask } from "../../shared/jobs/jobs.ts";
 import { Leases } from "../../shared/jobs/leases.ts";
 import { Results } from "../../shared/jobs/results.ts";
+import { MIGRATIONS } from "../../shared/objects/workspace/migrations.ts";
 import { RuntimeRecord } from "../../shared/runtime/record.ts";
+import { Blobs } from "../../shared/storage/blobs.ts";
 import { Database } from "../../shared/storage/database.ts";
-import { Receipts } from "../../shared/storage/receipts.ts";
 import { Timers } from "../../shared/storage/timers.ts";
-import { Blobs } from "../../shared/workspace/blobs.ts";
-import { Diagnostics } from "../../shared/workspace/diagnostics.ts";
-import { Guard } from "../../shared/workspace/guard.ts";
-import { MIGRATIONS } from "../../shared/workspace/migrations.ts";
-import { Settings } from "../../shared/workspace/settings.ts";
-import { errorCode, errorMessage } from "../errors.ts";
-import { makePrivateFolder, stateFolder } from "../storage.ts";
+import { errorCode, errorMessage } from "../base/errors.ts";
+import { makePrivateFolder, stateFolder } from "../base/storage.ts";
 import { openSqlite } from "./sqlite.ts";
 
 /** A Workspace's settings, receipts and jobs, kept outside the folder so that it stays as its user has it. */

@@ -1,10 +1,10 @@
 // The port on this machine to which the browser brings the server's answer.
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
-import { SECOND } from "../../shared/limits.ts";
-import { CliError } from "../errors.ts";
-import { LOOPBACK } from "../server/address.ts";
-import { count } from "../terminal.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { LOOPBACK } from "../base/address.ts";
+import { CliError } from "../base/errors.ts";
+import { count } from "../base/terminal.ts";
 
 interface Visit {
   answer: URLSearchParams;

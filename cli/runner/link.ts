@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../../shared/limits.ts";
+import { SECOND } from "../../shared/base/limits.ts";
 import {
   gatewayMessage,
   type GatewayMessage,
@@ -8,10 +8,10 @@ import {
   type Presence,
   type RuntimeOffer,
   TOKEN_REFUSED,
-} from "../../shared/runner/messages.ts";
-import { CliError } from "../errors.ts";
-import { parseJson } from "../json.ts";
-import { type Connection, dial, type RunnerEndpoint } from "./socket.ts";
+} from "../../shared/jobs/protocol/messages.ts";
+import { CliError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
+import { type Connection, dial, type RunnerEndpoint } from "../client/socket.ts";
 
 const LONGEST_PAUSE = 10 * SECOND;
 

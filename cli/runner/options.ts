@@ -1,4 +1,4 @@
-import { MiB } from "../../shared/limits.ts";
+import { MiB } from "../../shared/base/limits.ts";
 import { findRuntimeSetup } from "./runtime/setup.ts";
 
 /** The flags that `runner` and `serve` share. */

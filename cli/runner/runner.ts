@@ -1,14 +1,14 @@
-import type { Offer } from "../../shared/runner/messages.ts";
+import type { Offer } from "../../shared/jobs/protocol/messages.ts";
+import { errorMessage } from "../base/errors.ts";
 import { HttpClient } from "../client/http.ts";
-import { errorMessage } from "../errors.ts";
-import type { Engine } from "./engine.ts";
+import type { RunnerEndpoint } from "../client/socket.ts";
+import { nativeEngines } from "./engines/available.ts";
+import type { Engine } from "./engines/common/engine.ts";
+import { yosysEngines } from "./engines/yosys/index.ts";
 import { Link } from "./link.ts";
-import { nativeEngines } from "./native/index.ts";
 import type { RuntimeSetup } from "./runtime/place.ts";
 import { Runtimes } from "./runtime/runtimes.ts";
-import type { RunnerEndpoint } from "./socket.ts";
 import { work } from "./work.ts";
-import { yosysEngines } from "./yosys/index.ts";
 
 export interface Runner {
   /** Resolves when the gateway first knows of it. */

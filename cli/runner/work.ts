@@ -1,15 +1,15 @@
 // One job on a runner: claim it, keep its lease alive, run its engine and report.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import type { Verdict } from "../../shared/jobs/plan.ts";
-import { mentionSkipped, withinLimit } from "../../shared/jobs/skipped.ts";
-import { SECOND } from "../../shared/limits.ts";
-import { claimed, heartbeatReply, type Offer } from "../../shared/runner/messages.ts";
-import { asBuffer, clip } from "../../shared/text.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { asBuffer, clip } from "../../shared/base/text.ts";
+import { claimed, heartbeatReply, type Offer } from "../../shared/jobs/protocol/messages.ts";
+import type { Verdict } from "../../shared/jobs/protocol/plan.ts";
+import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.ts";
+import { isRefusal, ServerError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { HttpClient } from "../client/http.ts";
-import { isRefusal, ServerError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
-import type { Engine, EngineResult, Job } from "./engine.ts";
+import type { Engine, EngineResult, Job } from "./engines/common/engine.ts";
 
 /** Longer than a lease, after which the job is another runner's. */
 const PATIENCE = 30 * SECOND;

@@ -1,7 +1,7 @@
 // Whose request it is, for the limits that count by address.
 import { BlockList, isIP } from "node:net";
-import { listOf } from "../../shared/env.ts";
-import { CliError } from "../errors.ts";
+import { listOf } from "../../shared/call/env.ts";
+import { CliError } from "../base/errors.ts";
 
 const familyOf = (address: string) => (isIP(address) === 6 ? "ipv6" : "ipv4");
 const unmapped = (address: string) => address.trim().replace(/^::ffff:(?=.*\.)/i, "");

@@ -2,15 +2,15 @@
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isRefusal, ServerError } from "../base/errors.ts";
+import { SAMPLE_DESIGN } from "../base/installation.ts";
+import { say } from "../base/terminal.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import type { HttpClient } from "../client/http.ts";
 import { getProject, listProjects } from "../client/projects.ts";
-import { isRefusal, ServerError } from "../errors.ts";
-import { SAMPLE_DESIGN } from "../installation.ts";
 import { chooseProject, type SyncOptions } from "../sync/pairing.ts";
 import { pushFolder } from "../sync/push.ts";
 import { describe } from "../sync/report.ts";
-import { say } from "../terminal.ts";
-import { readDataFile, updateDataFile } from "./data-file.ts";
 
 const SAMPLE_SLUG = "sample-uart";
 

@@ -1,12 +1,12 @@
 // The runner that `serve` starts for its organization's pool.
 import * as z from "zod/mini";
+import { errorMessage } from "../base/errors.ts";
+import { say } from "../base/terminal.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import { HttpClient } from "../client/http.ts";
-import { errorMessage } from "../errors.ts";
 import { TokenRefused } from "../runner/link.ts";
-import { findEngines, type Runner, startRunner } from "../runner/runner.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
-import { say } from "../terminal.ts";
-import { readDataFile, updateDataFile } from "./data-file.ts";
+import { findEngines, type Runner, startRunner } from "../runner/runner.ts";
 import type { Deployment } from "./owner.ts";
 
 export async function startLocalRunner(

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { SECOND } from "../../shared/limits.ts";
-import { CliError } from "../errors.ts";
-import { takeLock } from "../lock.ts";
-import { runningServers } from "./registry.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { CliError } from "../base/errors.ts";
+import { takeLock } from "../base/lock.ts";
+import { runningServers } from "../client/registry.ts";
 
 /** Claims a data folder until this process ends. */
 export function lockDataFolder(dataFolder: string): void {

@@ -1,8 +1,8 @@
 // The tools that an upgrade added are off twice: in the policy, and for the token that `serve` made.
 import * as z from "zod/mini";
+import { isRefusal } from "../base/errors.ts";
+import { count } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
-import { isRefusal } from "../errors.ts";
-import { count } from "../terminal.ts";
 
 const Policy = z.object({ allowedTools: z.array(z.string()), newTools: z.array(z.string()) });
 const Grant = z.object({ added: z.array(z.string()) });

@@ -1,10 +1,10 @@
 // The organization that `serve` runs for, and the two tokens that it keeps for its owner.
 import * as z from "zod/mini";
-import { SERVE_TOKEN_NAME } from "../../shared/tokens.ts";
+import { SERVE_TOKEN_NAME } from "../../shared/call/tokens.ts";
+import { isRefusal } from "../base/errors.ts";
+import { say } from "../base/terminal.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import { HttpClient } from "../client/http.ts";
-import { isRefusal } from "../errors.ts";
-import { say } from "../terminal.ts";
-import { readDataFile, updateDataFile } from "./data-file.ts";
 import { settleNewTools } from "./new-tools.ts";
 
 const FIRST_ORGANIZATION = { name: "Local", ownerName: "Owner", ownerEmail: "owner@bondpad.localhost" };

@@ -12,11 +12,11 @@ import {
 import type { BlockList } from "node:net";
 import { unescape } from "node:querystring";
 import { type Duplex, pipeline } from "node:stream";
-import { SECOND } from "../../shared/limits.ts";
-import { LINK_ROUTE } from "../../shared/runner/messages.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { LINK_ROUTE } from "../../shared/jobs/protocol/messages.ts";
 import { RUNTIME_ROUTE } from "../../shared/runtime/protocol.ts";
-import { errorCode } from "../errors.ts";
-import { listenFailure, localOrigin } from "./address.ts";
+import { listenFailure, localOrigin } from "../base/address.ts";
+import { errorCode } from "../base/errors.ts";
 import { clientAddress } from "./client-address.ts";
 
 const FORGEABLE = /^(?:mf-|cf-|x-forwarded-|forwarded$|x-real-ip$)/;

@@ -1,9 +1,9 @@
 // `serve --rotate-secret`. The old secret stays in the data folder until nothing needs it, so a crash loses nothing.
 import * as z from "zod/mini";
+import { CliError } from "../base/errors.ts";
+import { count, say } from "../base/terminal.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import { HttpClient } from "../client/http.ts";
-import { CliError } from "../errors.ts";
-import { count, say } from "../terminal.ts";
-import { readDataFile, updateDataFile } from "./data-file.ts";
 import type { Deployment } from "./owner.ts";
 
 const Rotated = z.object({ encryptedAnew: z.int(), unreadable: z.int() });

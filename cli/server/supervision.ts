@@ -3,9 +3,9 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import * as z from "zod/mini";
-import { CliError } from "../errors.ts";
-import { PROGRAM } from "../installation.ts";
-import { listenFailure } from "./address.ts";
+import { listenFailure } from "../base/address.ts";
+import { CliError } from "../base/errors.ts";
+import { PROGRAM } from "../base/installation.ts";
 
 export const StartOrder = z.object({
   stateFolder: z.string(),

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { errorCode, errorMessage } from "../errors.ts";
-import { WORKER_BUNDLE } from "../installation.ts";
-import { say } from "../terminal.ts";
+import { errorCode, errorMessage } from "../base/errors.ts";
+import { WORKER_BUNDLE } from "../base/installation.ts";
+import { say } from "../base/terminal.ts";
 import { StartOrder, type StartReport } from "./supervision.ts";
 import { startWorkerd } from "./workerd.ts";
 

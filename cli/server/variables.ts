@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { CliError } from "../errors.ts";
-import { acceptedHostnames, type Address } from "./address.ts";
-import { readDataFile, updateDataFile } from "./data-file.ts";
+import { acceptedHostnames, type Address } from "../base/address.ts";
+import { CliError } from "../base/errors.ts";
+import { readDataFile, updateDataFile } from "../client/data-file.ts";
 
 const MIN_SECRET_LENGTH = 32;
 

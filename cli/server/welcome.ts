@@ -1,4 +1,4 @@
-import { table } from "../terminal.ts";
+import { table } from "../base/terminal.ts";
 
 export interface Welcome {
   url: string;

@@ -14,10 +14,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { ancestors, fileName, normalizePath, pathProblem } from "../../shared/paths.ts";
-import { PRIVATE_MARKER } from "../storage.ts";
-import { type FileMode, MAX_OVERSIZE_BYTES } from "./file-state.ts";
-import { type LocalFile, readLocalFile } from "./local-file.ts";
+import { ancestors, fileName, normalizePath, pathProblem } from "../../shared/base/paths.ts";
+import { PRIVATE_MARKER } from "../base/storage.ts";
+import { type FileMode, MAX_OVERSIZE_BYTES } from "../git/file-state.ts";
+import { type LocalFile, readLocalFile } from "../git/local-file.ts";
 
 /** What a folder has at a path. */
 export type Occupant =

@@ -1,8 +1,8 @@
 import { createTarDecoder } from "modern-tar";
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { CliError, errorMessage, isRefusal } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
-import { CliError, errorMessage, isRefusal } from "../errors.ts";
-import type { FileState } from "./file-state.ts";
+import type { FileState } from "../git/file-state.ts";
 import type { RemoteFiles } from "./remote-files.ts";
 
 /** Past this many files, one archive is quicker than a call each, and spares the rate limit. */

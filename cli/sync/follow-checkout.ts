@@ -1,15 +1,15 @@
 // Git carries changes between a checkout and a project too, unseen by the record. This brings the record up to date.
 import { relative } from "node:path";
+import { printable, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { commitsInBoth, differingPaths, latestShared, touchedPaths } from "../git/ancestry.ts";
 import { Borrower } from "../git/borrower.ts";
 import { answerOf, headsAt, HistoryProblem, readObjectStore, topOf } from "../git/checkout.ts";
+import { type FileStates, MAX_OVERSIZE_BYTES, sameState, UNSURE } from "../git/file-state.ts";
+import { readLocalFile } from "../git/local-file.ts";
 import { type StoredForm, storedFormIn } from "../git/stored-form.ts";
 import { stagedIn, statesIn, treeOf } from "../git/trees.ts";
-import { printable, say } from "../terminal.ts";
-import { type FileStates, MAX_OVERSIZE_BYTES, sameState, UNSURE } from "./file-state.ts";
-import { readLocalFile } from "./local-file.ts";
 import type { SyncRecord } from "./record.ts";
 
 export interface Pair {

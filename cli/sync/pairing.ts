@@ -1,7 +1,10 @@
 // Which folder and which project a push or pull is between.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { slugFrom } from "../../shared/slug.ts";
+import { slugFrom } from "../../shared/base/slug.ts";
+import { CliError } from "../base/errors.ts";
+import { PRIVATE_MARKER } from "../base/storage.ts";
+import type { OutputOptions } from "../base/terminal.ts";
 import {
   createProject,
   getProject,
@@ -11,9 +14,6 @@ import {
   type Project,
 } from "../client/projects.ts";
 import type { ToolCaller } from "../client/replies.ts";
-import { CliError } from "../errors.ts";
-import { PRIVATE_MARKER } from "../storage.ts";
-import type { OutputOptions } from "../terminal.ts";
 import { syncedProjectIds } from "./record.ts";
 
 export interface SyncOptions extends OutputOptions {

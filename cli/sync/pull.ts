@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
+import { errorCode } from "../base/errors.ts";
+import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { errorCode } from "../errors.ts";
 import { topOf } from "../git/checkout.ts";
+import { compare, describeConflict, sameState } from "../git/file-state.ts";
 import { storedFormIn } from "../git/stored-form.ts";
-import { Progress } from "../terminal.ts";
 import { inspect, type Occupant, removeFile, writeFile } from "./destination.ts";
 import { type Download, downloadFiles } from "./download.ts";
-import { compare, describeConflict, sameState } from "./file-state.ts";
 import { followCheckout } from "./follow-checkout.ts";
 import { SyncRecord } from "./record.ts";
 import { listRemoteFiles } from "./remote-files.ts";

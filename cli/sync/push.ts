@@ -1,11 +1,11 @@
-import { ancestors, isInside } from "../../shared/paths.ts";
+import { ancestors, isInside } from "../../shared/base/paths.ts";
+import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { topOf } from "../git/checkout.ts";
-import { Progress } from "../terminal.ts";
-import { compare, describeConflict, type FileStates, sameState } from "./file-state.ts";
+import { compare, describeConflict, type FileStates, sameState } from "../git/file-state.ts";
+import { type LocalFile, tooLarge } from "../git/local-file.ts";
 import { followCheckout } from "./follow-checkout.ts";
-import { type LocalFile, tooLarge } from "./local-file.ts";
 import type { SyncOptions } from "./pairing.ts";
 import { SyncRecord } from "./record.ts";
 import { listRemoteFiles } from "./remote-files.ts";

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { jsonFilesByAge, makePrivateFolder, readJson, stateFolder, writeJson } from "../base/storage.ts";
 import type { Project } from "../client/projects.ts";
-import { jsonFilesByAge, makePrivateFolder, readJson, stateFolder, writeJson } from "../storage.ts";
-import { FILE_MODES, type FileState, type FileStates, sameState } from "./file-state.ts";
+import { FILE_MODES, type FileState, type FileStates, sameState } from "../git/file-state.ts";
 
 const Position = z.object({
   /** The checkout's commit at the last push or pull. Null where there was none. */

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
+import { CliError } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { CliError } from "../errors.ts";
-import { FILE_MODES, type FileState } from "./file-state.ts";
+import { FILE_MODES, type FileState } from "../git/file-state.ts";
 
 /** Only Git can put a file that is `oversize` into a project. */
 export type RemoteFiles = Map<string, FileState & { oversize?: boolean }>;

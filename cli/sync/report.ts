@@ -1,7 +1,7 @@
-import { comparePaths } from "../../shared/paths.ts";
+import { comparePaths } from "../../shared/base/paths.ts";
+import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import type { Project } from "../client/projects.ts";
-import { count, type OutputOptions, printable, printJson, say } from "../terminal.ts";
-import type { Notice } from "./file-state.ts";
+import type { Notice } from "../git/file-state.ts";
 
 export interface SyncReport {
   projectId: string;

@@ -1,11 +1,11 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ignoreMatcher } from "../../shared/git/ignore.ts";
-import { ancestors, pathProblem } from "../../shared/paths.ts";
+import { ancestors, pathProblem } from "../../shared/base/paths.ts";
+import { ignoreMatcher } from "../../shared/git/objects/ignore.ts";
+import { PRIVATE_MARKER } from "../base/storage.ts";
 import { listFiles } from "../git/checkout.ts";
-import { PRIVATE_MARKER } from "../storage.ts";
-import type { Notice } from "./file-state.ts";
-import { unreadable } from "./local-file.ts";
+import type { Notice } from "../git/file-state.ts";
+import { unreadable } from "../git/local-file.ts";
 
 export interface Scan {
   /** The files and links to compare with the project. */

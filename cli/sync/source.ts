@@ -1,12 +1,12 @@
 // A folder's side of a push.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_PATH_BYTES } from "../../shared/base/paths.ts";
 import { maxFileBytes, requiredPath } from "../../shared/files/size-rules.ts";
-import { MAX_PATH_BYTES } from "../../shared/paths.ts";
 import { answerOf } from "../git/checkout.ts";
+import { MAX_OVERSIZE_BYTES, sameState } from "../git/file-state.ts";
+import { type LocalFile, readLocalFile, tooLarge, withVersion } from "../git/local-file.ts";
 import { leftToGit, storedFormIn } from "../git/stored-form.ts";
-import { MAX_OVERSIZE_BYTES, sameState } from "./file-state.ts";
-import { type LocalFile, readLocalFile, tooLarge, withVersion } from "./local-file.ts";
 import type { SyncRecord } from "./record.ts";
 import type { RemoteFiles } from "./remote-files.ts";
 import { scanFolder } from "./scan.ts";

@@ -1,11 +1,11 @@
 // Tells a project which files a push left out for their size, so that no job runs without them in silence.
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
+import { KiB } from "../../shared/base/limits.ts";
 import { UNSENT_KEY } from "../../shared/files/size-rules.ts";
-import { KiB } from "../../shared/limits.ts";
-import { ServerError } from "../errors.ts";
-import { printable, say } from "../terminal.ts";
-import type { FileStates } from "./file-state.ts";
+import { ServerError } from "../base/errors.ts";
+import { printable, say } from "../base/terminal.ts";
+import type { FileStates } from "../git/file-state.ts";
 import type { Pair } from "./follow-checkout.ts";
 
 /** The settings hold 96 KiB in all. */

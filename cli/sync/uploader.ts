@@ -1,10 +1,10 @@
 import { setImmediate as yieldToNetwork } from "node:timers/promises";
 import * as z from "zod/mini";
-import { KiB, MiB } from "../../shared/limits.ts";
+import { KiB, MiB } from "../../shared/base/limits.ts";
+import { isRefusal } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { isRefusal } from "../errors.ts";
-import type { LocalFile } from "./local-file.ts";
+import type { LocalFile } from "../git/local-file.ts";
 
 const BATCH_BYTES = 4 * MiB;
 const BATCH_CHANGES = 1000;

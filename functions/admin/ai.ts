@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { OrganizationContext } from "../../shared/action.ts";
-import { defineOperation } from "../../shared/admin-operation.ts";
+import { account } from "../../shared/access/accounts.ts";
 import { aiProvider, endpointOf } from "../../shared/ai/endpoints.ts";
 import { keyHolder } from "../../shared/ai/keys.ts";
 import { language } from "../../shared/ai/languages.ts";
 import { checkKey } from "../../shared/ai/models.ts";
 import { aiPolicy, outputTokens, settingsConflict } from "../../shared/ai/policy.ts";
-import { listPage, nextCursor, uuid } from "../../shared/fields.ts";
-import { account } from "../../shared/organization/accounts.ts";
+import { listPage, nextCursor, uuid } from "../../shared/base/fields.ts";
+import type { OrganizationContext } from "../../shared/call/action.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 
 export const listAiEntitlements = defineOperation({
   path: "ai/entitlements/list",

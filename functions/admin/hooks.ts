@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { OrganizationContext, ProjectContext } from "../../shared/action.ts";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { workspaceOf } from "../../shared/env.ts";
-import { CallError, unwrap } from "../../shared/errors.ts";
-import { label, listPage, nextCursor } from "../../shared/fields.ts";
+import { CallError, unwrap } from "../../shared/base/errors.ts";
+import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
+import type { OrganizationContext, ProjectContext } from "../../shared/call/action.ts";
+import { workspaceOf } from "../../shared/call/env.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 import type { Hook } from "../../shared/hooks/inbound/hooks.ts";
 import { progress } from "../../shared/hooks/inbound/runs.ts";
 import {
@@ -14,8 +14,8 @@ import {
   signature,
   toolsOf,
 } from "../../shared/hooks/inbound/settings.ts";
-import { requireUndelegated } from "../../shared/organization/provider-sessions.ts";
 import { hostOf } from "../../shared/providers/hosts.ts";
+import { requireUndelegated } from "../../shared/providers/sessions.ts";
 
 const hookId = z.string().max(100);
 

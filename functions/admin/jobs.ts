@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { label, listPage, nextCursor } from "../../shared/fields.ts";
-import { isAdmin } from "../../shared/organization/accounts.ts";
-import { requireRole } from "../../shared/organization/roles.ts";
+import { isAdmin } from "../../shared/access/accounts.ts";
+import { requireRole } from "../../shared/access/roles.ts";
+import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 
 export const createRunner = defineOperation({
   path: "runners/create",

@@ -1,17 +1,23 @@
 // The operator's operations. They take the deployment secret, since no account may exist yet.
 import pMap from "p-map";
 import { z } from "zod";
-import { resealStep } from "../../shared/backup/reseal.ts";
-import type { OperatorRequest } from "../../shared/call.ts";
-import { foundedIds, noteFounded } from "../../shared/directory/founded.ts";
-import { type Env, organizationOf } from "../../shared/env.ts";
-import { unwrap } from "../../shared/errors.ts";
-import { uuid } from "../../shared/fields.ts";
-import type { JsonObject } from "../../shared/json.ts";
-import { transferSteps } from "../../shared/organization/operator-steps.ts";
-import { describe, found, founding, type OperatorStep, recover } from "../../shared/organization/operator.ts";
-import { addCounts, sealCount } from "../../shared/secrets.ts";
-import { validate } from "../../shared/validation.ts";
+import { unwrap } from "../../shared/base/errors.ts";
+import { uuid } from "../../shared/base/fields.ts";
+import type { JsonObject } from "../../shared/base/json.ts";
+import { type Env, organizationOf } from "../../shared/call/env.ts";
+import type { OperatorRequest } from "../../shared/call/messages.ts";
+import { foundedIds, noteFounded } from "../../shared/call/organizations.ts";
+import { validate } from "../../shared/call/validation.ts";
+import {
+  describe,
+  found,
+  founding,
+  type OperatorStep,
+  recover,
+} from "../../shared/objects/organization/operator.ts";
+import { transferSteps } from "../../shared/objects/organization/operator-commands.ts";
+import { resealStep } from "../../shared/objects/organization/reseal.ts";
+import { addCounts, sealCount } from "../../shared/storage/secrets.ts";
 
 export interface OperatorOperation {
   path: string;

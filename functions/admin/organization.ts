@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { OrganizationContext } from "../../shared/action.ts";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { workspaceOf } from "../../shared/env.ts";
-import { unwrap } from "../../shared/errors.ts";
-import { label, listPage, nextCursor, slug } from "../../shared/fields.ts";
-import { requireAuthorityOver } from "../../shared/organization/accounts.ts";
-import { auditListing } from "../../shared/organization/audit-list.ts";
-import { callbackUrl, discover } from "../../shared/providers/openid.ts";
-import { maxProjects, workspaceQuota } from "../../shared/quota.ts";
+import { requireAuthorityOver } from "../../shared/access/accounts.ts";
+import { auditListing } from "../../shared/access/audit-list.ts";
+import { callbackUrl, discover } from "../../shared/access/openid.ts";
+import { unwrap } from "../../shared/base/errors.ts";
+import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
+import type { OrganizationContext } from "../../shared/call/action.ts";
+import { workspaceOf } from "../../shared/call/env.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { maxProjects, workspaceQuota } from "../../shared/storage/quota.ts";
 
 const administers = { role: "admin", home: "organization" } as const;
 

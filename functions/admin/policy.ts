@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { OrganizationContext } from "../../shared/action.ts";
-import { defineOperation } from "../../shared/admin-operation.ts";
 import { aiPolicy, aiPolicyChange } from "../../shared/ai/policy.ts";
-import { text, toolNames } from "../../shared/fields.ts";
-import { KiB, MiB } from "../../shared/limits.ts";
-import { workspaceBytes } from "../../shared/quota.ts";
+import { text, toolNames } from "../../shared/base/fields.ts";
+import { KiB, MiB } from "../../shared/base/limits.ts";
+import type { OrganizationContext } from "../../shared/call/action.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { workspaceBytes } from "../../shared/storage/quota.ts";
 
 const names = z.array(z.string());
 const policyFields = {

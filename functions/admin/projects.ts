@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { CallError } from "../../shared/errors.ts";
-import { protectWorkspace, resetWorkspace } from "../../shared/workspace/modules.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { protectWorkspace, resetWorkspace } from "../../shared/objects/workspace/modules.ts";
 
 export const setNda = defineOperation({
   path: "projects/nda",

@@ -1,12 +1,12 @@
 // Connecting a Git provider, which only a person in a browser can do. These have no route under /admin.
 import { generateRandomCodeVerifier } from "oauth4webapi";
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import type { Door } from "../../shared/doors.ts";
-import { requireUndelegated } from "../../shared/organization/provider-sessions.ts";
+import type { Door } from "../../shared/call/doors.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 import { authorizeUrl, callbackUrl, exchangeCode, revoke } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
+import { requireUndelegated } from "../../shared/providers/sessions.ts";
 import { openState, sealState } from "../../shared/providers/state.ts";
 
 const doors: Door[] = ["console"];

@@ -1,11 +1,11 @@
 // What only a person in a browser can do. These have no route under /admin.
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { projectNotFound } from "../../shared/errors.ts";
-import { label, toolNames, uuid } from "../../shared/fields.ts";
-import { MINUTE } from "../../shared/limits.ts";
-import { closedByOthers } from "../../shared/organization/availability.ts";
-import { startSession } from "../../shared/organization/sign-in.ts";
+import { closedByOthers } from "../../shared/access/availability.ts";
+import { startSession } from "../../shared/access/sign-in.ts";
+import { projectNotFound } from "../../shared/base/errors.ts";
+import { label, toolNames, uuid } from "../../shared/base/fields.ts";
+import { MINUTE } from "../../shared/base/limits.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 
 const anyone = { role: "member", home: "organization" } as const;
 

@@ -1,9 +1,9 @@
 // Linking a Slack user, which only a person in a browser can do. These have no route under /admin.
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import type { Door } from "../../shared/doors.ts";
-import { projectNotFound } from "../../shared/errors.ts";
-import { toolNames, uuid } from "../../shared/fields.ts";
+import { projectNotFound } from "../../shared/base/errors.ts";
+import { toolNames, uuid } from "../../shared/base/fields.ts";
+import type { Door } from "../../shared/call/doors.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 import { invitee } from "../../shared/slack/links.ts";
 
 const doors: Door[] = ["console"];

@@ -1,17 +1,17 @@
 // Installing the Slack app for an organization.
 import { z } from "zod";
-import type { OrganizationContext } from "../../shared/action.ts";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { type Env, misconfigured } from "../../shared/env.ts";
-import { CallError } from "../../shared/errors.ts";
-import { jsonObject } from "../../shared/fields.ts";
-import { sha256 } from "../../shared/hash.ts";
-import { MINUTE } from "../../shared/limits.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { jsonObject } from "../../shared/base/fields.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { MINUTE } from "../../shared/base/limits.ts";
+import { clip } from "../../shared/base/text.ts";
+import type { OrganizationContext } from "../../shared/call/action.ts";
+import { type Env, misconfigured } from "../../shared/call/env.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 import { basic } from "../../shared/providers/http.ts";
 import { callSlack, slackId, slackOrigin } from "../../shared/slack/api.ts";
 import { BOT_SCOPES, callbackUrl, manifestFor } from "../../shared/slack/manifest.ts";
 import { type Installation, installedTeam } from "../../shared/slack/teams.ts";
-import { clip } from "../../shared/text.ts";
 
 const byAdmin = { role: "admin", home: "organization" } as const;
 const installed = { teamId: z.string(), name: z.string() };

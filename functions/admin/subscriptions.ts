@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { CallError } from "../../shared/errors.ts";
-import { listPage, nextCursor, positive, uuid } from "../../shared/fields.ts";
-import { addressProblem } from "../../shared/hooks/addresses.ts";
-import { loggedDelivery } from "../../shared/hooks/deliveries.ts";
-import { eventType } from "../../shared/hooks/events.ts";
-import { listedSubscription } from "../../shared/hooks/subscriptions.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { listPage, nextCursor, positive, uuid } from "../../shared/base/fields.ts";
+import { eventType } from "../../shared/call/events.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { addressProblem } from "../../shared/hooks/outbound/addresses.ts";
+import { loggedDelivery } from "../../shared/hooks/outbound/deliveries.ts";
+import { listedSubscription } from "../../shared/hooks/outbound/subscriptions.ts";
 
 const looks = { role: "owner|admin", effect: "read", home: "workspace" } as const;
 const subscriptionId = uuid;

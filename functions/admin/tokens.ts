@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { CallError, projectNotFound } from "../../shared/errors.ts";
-import { label, listPage, toolNames, uuid } from "../../shared/fields.ts";
-import { DAY } from "../../shared/limits.ts";
-import { deviceFields, devicePage } from "../../shared/organization/account-list.ts";
-import { isAdmin, requireAuthorityOver } from "../../shared/organization/accounts.ts";
-import { inProfile, PROFILES } from "../../shared/profiles.ts";
+import { deviceFields, devicePage } from "../../shared/access/account-list.ts";
+import { isAdmin, requireAuthorityOver } from "../../shared/access/accounts.ts";
+import { CallError, projectNotFound } from "../../shared/base/errors.ts";
+import { label, listPage, toolNames, uuid } from "../../shared/base/fields.ts";
+import { DAY } from "../../shared/base/limits.ts";
+import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 
 export const createToken = defineOperation({
   path: "tokens/create",

@@ -1,14 +1,9 @@
 import { z } from "zod";
-import { defineOperation } from "../../shared/admin-operation.ts";
-import { label, uuid } from "../../shared/fields.ts";
-import { accountListing } from "../../shared/organization/account-list.ts";
-import {
-  account,
-  email,
-  organizationRole,
-  requireAuthorityOver,
-} from "../../shared/organization/accounts.ts";
-import { createSignInUrl } from "../../shared/organization/sign-in.ts";
+import { accountListing } from "../../shared/access/account-list.ts";
+import { account, email, organizationRole, requireAuthorityOver } from "../../shared/access/accounts.ts";
+import { createSignInUrl } from "../../shared/access/sign-in.ts";
+import { label, uuid } from "../../shared/base/fields.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
 
 export const listUsers = defineOperation({
   path: "users/list",

@@ -1,20 +1,20 @@
 // OAuth's authorization endpoint: a person decides which tools an app gets.
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
-import type { Catalog } from "../../shared/catalog.ts";
-import { settle } from "../../shared/errors.ts";
-import { type EdgeContext, originOf, requestIdOf } from "../../shared/http/edge.ts";
-import { limitPublicRate } from "../../shared/http/public-rate.ts";
-import { type ConsentRequest, readConsentRequest } from "../../shared/oauth/consent.ts";
-import { OAUTH_ROUTES } from "../../shared/oauth/server.ts";
-import { type Scope, SCOPES } from "../../shared/scopes.ts";
-import type { Tool } from "../../shared/tool.ts";
+import { settle } from "../../shared/base/errors.ts";
+import type { Catalog } from "../../shared/call/catalog.ts";
+import { type Scope, SCOPES } from "../../shared/call/scopes.ts";
+import type { Tool } from "../../shared/call/tool.ts";
+import { type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/edge.ts";
+import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
+import { type ConsentRequest, readConsentRequest } from "../../shared/edge/oauth/consent.ts";
+import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
-import { consoleHandler } from "./app.tsx";
-import { Button, counted, Form, Notice, Select } from "./components.tsx";
-import { pageHeaders, setContentPolicy } from "./headers.ts";
-import { plainPage } from "./layout.tsx";
-import { readForm, run } from "./session.ts";
+import { consoleHandler } from "./ui/app.tsx";
+import { Button, counted, Form, Notice, Select } from "./ui/components.tsx";
+import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
+import { plainPage } from "./ui/layout.tsx";
+import { readForm, run } from "./ui/session.ts";
 
 /** Running code and each use of AI start unticked, so that each is a choice of its own. */
 const SCOPE_CHOICES: Record<Scope, { title: string; ticked: boolean }> = {

@@ -1,20 +1,20 @@
 import { z } from "zod";
-import { isFounded } from "../../shared/directory/founded.ts";
-import { directoryOf, organizationOf } from "../../shared/env.ts";
-import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/errors.ts";
-import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/http/edge.ts";
-import { limitPublicRate } from "../../shared/http/public-rate.ts";
-import { invoke } from "../../shared/invoke.ts";
-import { parseJson } from "../../shared/json.ts";
-import { MINUTE } from "../../shared/limits.ts";
-import { OAUTH_ROUTES } from "../../shared/oauth/server.ts";
-import { SESSION_LIFE } from "../../shared/organization/sign-in.ts";
-import { noSingleSignOn, signInNameKey } from "../../shared/organization/single-sign-on.ts";
+import { SESSION_LIFE } from "../../shared/access/sign-in.ts";
+import { noSingleSignOn, signInNameKey } from "../../shared/access/single-sign-on.ts";
+import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/base/errors.ts";
+import { parseJson } from "../../shared/base/json.ts";
+import { MINUTE } from "../../shared/base/limits.ts";
+import { directoryOf, organizationOf } from "../../shared/call/env.ts";
+import { invoke } from "../../shared/call/invoke.ts";
+import { isFounded } from "../../shared/call/organizations.ts";
+import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/edge.ts";
+import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
+import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { endSession, redeemLink } from "../admin/sessions.ts";
-import { consoleHandler } from "./app.tsx";
-import { Button, Field, Form, Notice } from "./components.tsx";
-import { plainPage } from "./layout.tsx";
-import { cookies, readForm, run } from "./session.ts";
+import { consoleHandler } from "./ui/app.tsx";
+import { Button, Field, Form, Notice } from "./ui/components.tsx";
+import { plainPage } from "./ui/layout.tsx";
+import { cookies, readForm, run } from "./ui/session.ts";
 
 const SIGN_IN = "/console/sign-in";
 

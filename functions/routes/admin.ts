@@ -1,9 +1,13 @@
 import type { z } from "zod";
-import type { AdminOperation } from "../../shared/admin-operation.ts";
-import { deploymentSecret } from "../../shared/env.ts";
-import { CallError, settle } from "../../shared/errors.ts";
-import { serveAction } from "../../shared/http/api-call.ts";
-import { readJsonBody } from "../../shared/http/body.ts";
+import { CallError, settle } from "../../shared/base/errors.ts";
+import { logCall } from "../../shared/base/log.ts";
+import { clip, nearestName } from "../../shared/base/text.ts";
+import { deploymentSecret } from "../../shared/call/env.ts";
+import { publishedSchema } from "../../shared/call/json-schema.ts";
+import { sameSecret } from "../../shared/call/tokens.ts";
+import type { AdminOperation } from "../../shared/edge/actions/admin.ts";
+import { serveAction } from "../../shared/edge/http/api-call.ts";
+import { readJsonBody } from "../../shared/edge/http/body.ts";
 import {
   bearerOf,
   checkedOrigin,
@@ -11,12 +15,8 @@ import {
   methodNotAllowed,
   reply,
   requestIdOf,
-} from "../../shared/http/edge.ts";
-import { limitPublicRate } from "../../shared/http/public-rate.ts";
-import { publishedSchema } from "../../shared/json-schema.ts";
-import { logCall } from "../../shared/log.ts";
-import { clip, nearestName } from "../../shared/text.ts";
-import { sameSecret } from "../../shared/tokens.ts";
+} from "../../shared/edge/http/edge.ts";
+import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import ai from "../admin/ai.ts";
 import hooks from "../admin/hooks.ts";
 import jobs from "../admin/jobs.ts";

@@ -1,15 +1,21 @@
 // The routes that describe the HTTP API. Each tool's own route belongs to its group.
 import { z } from "zod";
-import type { Catalog } from "../../shared/catalog.ts";
-import { CallError } from "../../shared/errors.ts";
-import { callerOf, checkedOrigin, edgeHandler, methodNotAllowed, reply } from "../../shared/http/edge.ts";
-import { openApiDocument } from "../../shared/http/openapi.ts";
-import { offeredTools, refuse } from "../../shared/invoke.ts";
-import { listedTool } from "../../shared/mcp/listing.ts";
-import { inProfile, PROFILES } from "../../shared/profiles.ts";
-import { httpPath } from "../../shared/tool.ts";
-import { validate } from "../../shared/validation.ts";
-import { VERSION } from "../../shared/version.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { VERSION } from "../../shared/base/version.ts";
+import type { Catalog } from "../../shared/call/catalog.ts";
+import { offeredTools, refuse } from "../../shared/call/invoke.ts";
+import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
+import { httpPath } from "../../shared/call/tool.ts";
+import { validate } from "../../shared/call/validation.ts";
+import {
+  callerOf,
+  checkedOrigin,
+  edgeHandler,
+  methodNotAllowed,
+  reply,
+} from "../../shared/edge/http/edge.ts";
+import { openApiDocument } from "../../shared/edge/http/openapi.ts";
+import { listedTool } from "../../shared/edge/mcp/listing.ts";
 
 const GET_ONLY = ["tools", "openapi.json", "workspace.files.raw", "workspace.archive"];
 

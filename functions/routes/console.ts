@@ -1,16 +1,16 @@
-import type { Action } from "../../shared/action.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import type { Action } from "../../shared/call/action.ts";
 import { showChange } from "../../shared/changes/show.ts";
-import { CallError } from "../../shared/errors.ts";
-import { reportEditor } from "../../shared/workspace/editors.ts";
-import { accountPages } from "../console/account/index.ts";
-import { consoleHandler } from "../console/app.tsx";
-import { pageHeaders } from "../console/headers.ts";
+import { reportEditor } from "../../shared/files/editors.ts";
+import { accountPages } from "../console/account-pages.ts";
 import { openArtifact } from "../console/jobs/artifact.ts";
+import { projectPages } from "../console/project-pages.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
-import { projectPages } from "../console/projects/index.ts";
 import { signInPages } from "../console/sign-in.tsx";
 import { installPages } from "../console/slack/install.tsx";
-import { assets } from "../console/stylesheet.ts";
+import { assets } from "../console/styles/stylesheet.ts";
+import { consoleHandler } from "../console/ui/app.tsx";
+import { pageHeaders } from "../console/ui/headers.ts";
 
 export const consoleRoutes = consoleHandler()
   .get("/", (c) => c.redirect("/console"))

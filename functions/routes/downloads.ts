@@ -1,13 +1,13 @@
 import { packTar, type TarEntry } from "modern-tar";
+import { fileName } from "../../shared/base/paths.ts";
+import { streamOf } from "../../shared/base/streams.ts";
+import { decode } from "../../shared/base/text.ts";
+import { type Steps, stepsOf } from "../../shared/call/invoke.ts";
+import { stillAllowed } from "../../shared/edge/actions/internal.ts";
+import { queryArguments } from "../../shared/edge/http/api-call.ts";
+import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";
 import type { FileEntry } from "../../shared/files/files.ts";
-import { queryArguments } from "../../shared/http/api-call.ts";
-import { callerOf, edgeHandler, replyHeaders } from "../../shared/http/edge.ts";
-import { type Steps, stepsOf } from "../../shared/invoke.ts";
-import { fileName } from "../../shared/paths.ts";
-import { streamOf } from "../../shared/streams.ts";
-import { decode } from "../../shared/text.ts";
-import { nextFiles, openArchive, openFile, PIECE_BYTES } from "../../shared/workspace/download-steps.ts";
-import { stillAllowed } from "../../shared/workspace/steps.ts";
+import { nextFiles, openArchive, openFile, PIECE_BYTES } from "../internal/downloads.ts";
 
 /** The two empty blocks that end a tar. A download that is stopped lacks them. */
 const TAR_END = 1024;

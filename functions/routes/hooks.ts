@@ -1,20 +1,20 @@
-import { isFounded } from "../../shared/directory/founded.ts";
-import { organizationOf } from "../../shared/env.ts";
-import { CallError, unwrap } from "../../shared/errors.ts";
-import { secretOf } from "../../shared/hooks/inbound/hooks.ts";
-import { readPayload } from "../../shared/hooks/inbound/payloads.ts";
-import { noSuchHook, readHookId } from "../../shared/hooks/inbound/settings.ts";
-import { VERIFIERS } from "../../shared/hooks/inbound/signatures.ts";
-import { readBody } from "../../shared/http/body.ts";
+import { CallError, unwrap } from "../../shared/base/errors.ts";
+import { formatBytes, MiB } from "../../shared/base/limits.ts";
+import { organizationOf } from "../../shared/call/env.ts";
+import { isFounded } from "../../shared/call/organizations.ts";
+import { readBody } from "../../shared/edge/http/body.ts";
 import {
   checkedOrigin,
   edgeHandler,
   methodNotAllowed,
   replyHeaders,
   requestIdOf,
-} from "../../shared/http/edge.ts";
-import { limitPublicRate } from "../../shared/http/public-rate.ts";
-import { formatBytes, MiB } from "../../shared/limits.ts";
+} from "../../shared/edge/http/edge.ts";
+import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
+import { secretOf } from "../../shared/hooks/inbound/hooks.ts";
+import { readPayload } from "../../shared/hooks/inbound/payloads.ts";
+import { noSuchHook, readHookId } from "../../shared/hooks/inbound/settings.ts";
+import { VERIFIERS } from "../../shared/hooks/inbound/signatures.ts";
 
 const MAX_PAYLOAD_BYTES = 5 * MiB;
 

@@ -1,9 +1,13 @@
 import { z } from "zod";
-import type { Catalog } from "../../shared/catalog.ts";
-import { listOf } from "../../shared/env.ts";
-import { CallError, errorStatuses, type Failure, settle } from "../../shared/errors.ts";
-import { uuid } from "../../shared/fields.ts";
-import { readJsonBody } from "../../shared/http/body.ts";
+import { CallError, errorStatuses, type Failure, settle } from "../../shared/base/errors.ts";
+import { uuid } from "../../shared/base/fields.ts";
+import { isObject } from "../../shared/base/json.ts";
+import { clip } from "../../shared/base/text.ts";
+import type { Catalog } from "../../shared/call/catalog.ts";
+import { listOf } from "../../shared/call/env.ts";
+import { invoke, offeredTools, refuse } from "../../shared/call/invoke.ts";
+import { type Profile, PROFILE_ROUTES, PROFILES, type Route } from "../../shared/call/profiles.ts";
+import { readJsonBody } from "../../shared/edge/http/body.ts";
 import {
   callerOf,
   challengeFor,
@@ -12,16 +16,12 @@ import {
   methodNotAllowed,
   replyFailure,
   replyHeaders,
-} from "../../shared/http/edge.ts";
-import { invoke, offeredTools, refuse } from "../../shared/invoke.ts";
-import { isObject } from "../../shared/json.ts";
-import { sharedResponse } from "../../shared/mcp/batch.ts";
-import { withListReplies } from "../../shared/mcp/list-replies.ts";
-import { listedTool } from "../../shared/mcp/listing.ts";
-import type { ToolService } from "../../shared/mcp/server.ts";
-import { serveStreamableHttp, unreadableMessage } from "../../shared/mcp/streamable-http.ts";
-import { type Profile, PROFILE_ROUTES, PROFILES, type Route } from "../../shared/profiles.ts";
-import { clip } from "../../shared/text.ts";
+} from "../../shared/edge/http/edge.ts";
+import { sharedResponse } from "../../shared/edge/mcp/batch.ts";
+import { withListReplies } from "../../shared/edge/mcp/list-replies.ts";
+import { listedTool } from "../../shared/edge/mcp/listing.ts";
+import type { ToolService } from "../../shared/edge/mcp/server.ts";
+import { serveStreamableHttp, unreadableMessage } from "../../shared/edge/mcp/streamable-http.ts";
 
 const INSTRUCTIONS = `Bondpad holds a team's chip-design (RTL) projects.
 Start with projects_list. Then workspace_files_list gives the generation and manifestVersion that other tools ask for, and each file's version.

@@ -1,24 +1,24 @@
 // OAuth's routes for programs. The one for people, the consent page, is part of the console.
 import { cors } from "hono/cors";
-import { organizationOf } from "../../shared/env.ts";
-import { CallError, errorStatuses } from "../../shared/errors.ts";
-import { sha256 } from "../../shared/hash.ts";
-import { readBody } from "../../shared/http/body.ts";
+import { CallError, errorStatuses } from "../../shared/base/errors.ts";
+import { sha256 } from "../../shared/base/hash.ts";
+import { KiB } from "../../shared/base/limits.ts";
+import { decode } from "../../shared/base/text.ts";
+import { organizationOf } from "../../shared/call/env.ts";
+import { readOAuthToken } from "../../shared/call/oauth-keys.ts";
+import { PROFILE_ROUTES } from "../../shared/call/profiles.ts";
+import { knownScopes, SCOPES } from "../../shared/call/scopes.ts";
+import { readBody } from "../../shared/edge/http/body.ts";
 import {
   type EdgeContext,
   edgeHandler,
   originOf,
   replyHeaders,
   requireKnownHost,
-} from "../../shared/http/edge.ts";
-import { limitPublicRate } from "../../shared/http/public-rate.ts";
-import { KiB } from "../../shared/limits.ts";
-import { readOAuthToken } from "../../shared/oauth/keys.ts";
-import { authorizationServer, OAUTH_ROUTES } from "../../shared/oauth/server.ts";
-import { CodeAlreadyUsed, OAuthStore } from "../../shared/oauth/store.ts";
-import { PROFILE_ROUTES } from "../../shared/profiles.ts";
-import { knownScopes, SCOPES } from "../../shared/scopes.ts";
-import { decode } from "../../shared/text.ts";
+} from "../../shared/edge/http/edge.ts";
+import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
+import { authorizationServer, OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
+import { CodeAlreadyUsed, OAuthStore } from "../../shared/edge/oauth/store.ts";
 
 const MAX_BODY = 32 * KiB;
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";

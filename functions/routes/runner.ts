@@ -1,12 +1,12 @@
-import { requireFounded } from "../../shared/directory/founded.ts";
-import { organizationOf, workspaceOf } from "../../shared/env.ts";
-import { CallError, unwrap } from "../../shared/errors.ts";
-import { serveAction } from "../../shared/http/api-call.ts";
-import { callerOf, type EdgeContext, edgeHandler } from "../../shared/http/edge.ts";
-import { invoke } from "../../shared/invoke.ts";
-import { LINK_ROUTE } from "../../shared/runner/messages.ts";
-import { joinRuntime, runnerSteps } from "../../shared/runner/steps.ts";
+import { CallError, unwrap } from "../../shared/base/errors.ts";
+import { organizationOf, workspaceOf } from "../../shared/call/env.ts";
+import { invoke } from "../../shared/call/invoke.ts";
+import { requireFounded } from "../../shared/call/organizations.ts";
+import { serveAction } from "../../shared/edge/http/api-call.ts";
+import { callerOf, type EdgeContext, edgeHandler } from "../../shared/edge/http/edge.ts";
+import { LINK_ROUTE } from "../../shared/jobs/protocol/messages.ts";
 import { RUNTIME_ROUTE } from "../../shared/runtime/protocol.ts";
+import { joinRuntime, runnerSteps } from "../internal/runner.ts";
 
 function requireUpgrade(c: EdgeContext): void {
   if (c.req.header("upgrade")?.toLowerCase() === "websocket") return;

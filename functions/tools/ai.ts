@@ -5,9 +5,9 @@ import { aiProvider as provider, endpointOf, findEndpoint } from "../../shared/a
 import { keyHolder } from "../../shared/ai/keys.ts";
 import { listModels } from "../../shared/ai/models.ts";
 import { termsFor } from "../../shared/ai/policy.ts";
-import { cursor, nextCursor } from "../../shared/fields.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { defineTool } from "../../shared/tool.ts";
+import { cursor, nextCursor } from "../../shared/base/fields.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 
 const MODELS_PER_PAGE = 100;
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { workspaceOf } from "../../shared/env.ts";
-import { unwrap } from "../../shared/errors.ts";
+import { organizationRole } from "../../shared/access/accounts.ts";
+import { withinPins } from "../../shared/access/admission.ts";
+import { projectDetailFields, projectFields } from "../../shared/access/projects.ts";
+import { unwrap } from "../../shared/base/errors.ts";
 import {
   anyPath,
   cursor,
@@ -10,17 +12,15 @@ import {
   offset,
   pageSize,
   text,
-} from "../../shared/fields.ts";
+} from "../../shared/base/fields.ts";
+import { glob } from "../../shared/base/glob.ts";
+import { anyContains } from "../../shared/base/text.ts";
+import { workspaceOf } from "../../shared/call/env.ts";
+import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { listFiles } from "../../shared/files/list.ts";
 import { readFile } from "../../shared/files/read.ts";
-import { glob } from "../../shared/glob.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { organizationRole } from "../../shared/organization/accounts.ts";
-import { withinPins } from "../../shared/organization/admission.ts";
-import { projectDetailFields, projectFields } from "../../shared/organization/projects.ts";
-import { anyContains } from "../../shared/text.ts";
-import { definePortableTool, defineTool } from "../../shared/tool.ts";
 
 export const getIdentity = defineTool({
   name: "identity.get",

@@ -1,7 +1,4 @@
 import { z } from "zod";
-import { changedFile, listChanges, listedChange } from "../../shared/changes/list.ts";
-import { KEPT_FOR } from "../../shared/changes/log.ts";
-import { undo } from "../../shared/changes/undo.ts";
 import {
   anyPath,
   cursor,
@@ -15,19 +12,22 @@ import {
   text,
   time,
   uuid,
-} from "../../shared/fields.ts";
-import { change, edits } from "../../shared/files/change-fields.ts";
+} from "../../shared/base/fields.ts";
+import { complete } from "../../shared/base/pacer.ts";
+import { takeFitting } from "../../shared/base/response-budget.ts";
+import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
+import { changedFile, listChanges, listedChange } from "../../shared/changes/list.ts";
+import { KEPT_FOR } from "../../shared/changes/log.ts";
+import { undo } from "../../shared/changes/undo.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 import { changeFile, changeFiles, editFile } from "../../shared/files/change.ts";
+import { change, edits } from "../../shared/files/change-fields.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { statFile } from "../../shared/files/read.ts";
+import { settingsPatch } from "../../shared/files/settings.ts";
 import { fileView, viewFiles } from "../../shared/files/view.ts";
 import { CommitFiles } from "../../shared/git/commit-files.ts";
-import { revision } from "../../shared/git/names.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { complete } from "../../shared/pacer.ts";
-import { takeFitting } from "../../shared/response-budget.ts";
-import { definePortableTool, defineTool } from "../../shared/tool.ts";
-import { settingsPatch } from "../../shared/workspace/settings.ts";
+import { revision } from "../../shared/git/objects/names.ts";
 
 const reads = { scope: "read", role: "viewer", effect: "read", home: "workspace" } as const;
 const writes = { scope: "write", role: "editor", effect: "destructive", home: "workspace" } as const;

@@ -1,21 +1,21 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { CallError } from "../../shared/errors.ts";
-import { anyPath, filePath, offset, offsetFields, pageSize, sha256, text } from "../../shared/fields.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { anyPath, filePath, offset, offsetFields, pageSize, sha256, text } from "../../shared/base/fields.ts";
+import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 import { switchBranch } from "../../shared/git/branches.ts";
 import { commitSummary, history, MAX_HISTORY_OFFSET, show } from "../../shared/git/history.ts";
 import { abortMerge, merge, mergeFields, planMerge } from "../../shared/git/merge.ts";
-import { branchName, commitId, revision } from "../../shared/git/names.ts";
+import { branchName, commitId, revision } from "../../shared/git/objects/names.ts";
+import { listRefs } from "../../shared/git/objects/revisions.ts";
 import { patch } from "../../shared/git/patch.ts";
+import { finishTransfer, transfer } from "../../shared/git/remote/transfer.ts";
 import { restore } from "../../shared/git/restore.ts";
-import { listRefs } from "../../shared/git/revisions.ts";
 import { diffFile, showFile, sidesFields } from "../../shared/git/sides.ts";
 import { commit, stage, unstage } from "../../shared/git/staging.ts";
 import { gitPage, status, statusEntry } from "../../shared/git/status.ts";
-import { finishTransfer, transfer } from "../../shared/git/transfer.ts";
-import { defineGroup } from "../../shared/group.ts";
 import { remoteFields } from "../../shared/providers/remote-access.ts";
-import { definePortableTool, defineTool } from "../../shared/tool.ts";
 
 const reads = { scope: "read", role: "viewer", effect: "read", home: "workspace" } as const;
 const writes = { scope: "write", role: "editor", effect: "additive", home: "workspace" } as const;

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { organizationOf } from "../../shared/env.ts";
-import { unwrap } from "../../shared/errors.ts";
+import { unwrap } from "../../shared/base/errors.ts";
 import {
   anyPath,
   cursor,
@@ -12,21 +11,22 @@ import {
   positive,
   sha256,
   uuid,
-} from "../../shared/fields.ts";
-import { revision } from "../../shared/git/names.ts";
-import { defineGroup } from "../../shared/group.ts";
+} from "../../shared/base/fields.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import { organizationOf } from "../../shared/call/env.ts";
+import { definePortableTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
+import { revision } from "../../shared/git/objects/names.ts";
 import { artifact } from "../../shared/jobs/artifacts.ts";
 import { estimateJob } from "../../shared/jobs/estimate.ts";
 import { jobOffer } from "../../shared/jobs/estimates.ts";
 import { jobState } from "../../shared/jobs/jobs.ts";
-import { jobDiagnostic, OPERATIONS, skip, verdict } from "../../shared/jobs/plan.ts";
+import { jobDiagnostic, OPERATIONS, skip, verdict } from "../../shared/jobs/protocol/plan.ts";
 import { rankedDiagnostic } from "../../shared/jobs/results.ts";
 import { statusFields, statusOf } from "../../shared/jobs/status.ts";
 import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
-import { readWaveform, waveformFields } from "../../shared/jobs/waveform.ts";
-import { SECOND } from "../../shared/limits.ts";
 import { rtlSettings } from "../../shared/rtl/settings.ts";
-import { definePortableTool } from "../../shared/tool.ts";
+import { readWaveform, waveformFields } from "../../shared/waves/waveform.ts";
 
 const looks = { scope: "execute", role: "runtime", effect: "read", home: "workspace" } as const;
 const jobId = uuid;

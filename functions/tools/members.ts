@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { listPage, nextCursor, text, uuid } from "../../shared/fields.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { accountListing, deviceFields, devicePage } from "../../shared/organization/account-list.ts";
-import { auditListing } from "../../shared/organization/audit-list.ts";
-import { projectRole } from "../../shared/organization/projects.ts";
+import { accountListing, deviceFields, devicePage } from "../../shared/access/account-list.ts";
+import { auditListing } from "../../shared/access/audit-list.ts";
+import { projectRole } from "../../shared/access/projects.ts";
+import { listPage, nextCursor, text, uuid } from "../../shared/base/fields.ts";
+import { anyContains } from "../../shared/base/text.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 import { providerTools } from "../../shared/providers/tools.ts";
-import { anyContains } from "../../shared/text.ts";
-import { defineTool } from "../../shared/tool.ts";
 
 const person = { userId: z.string(), email: z.string(), name: z.string() };
 const member = { ...person, role: projectRole, runtime: z.boolean() };

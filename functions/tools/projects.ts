@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { branchName } from "../../shared/git/names.ts";
-import { label, slug, text } from "../../shared/fields.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { executionMode, provider, sourceFields } from "../../shared/organization/project-sources.ts";
-import { projectDetailFields, projectFields } from "../../shared/organization/projects.ts";
-import { maxProjects, storageRefusal } from "../../shared/quota.ts";
-import { formatCount } from "../../shared/text.ts";
-import { defineTool } from "../../shared/tool.ts";
+import { projectDetailFields, projectFields } from "../../shared/access/projects.ts";
+import { label, slug, text } from "../../shared/base/fields.ts";
+import { formatCount } from "../../shared/base/text.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
+import { branchName } from "../../shared/git/objects/names.ts";
+import { executionMode, provider, sourceFields } from "../../shared/providers/project-sources.ts";
+import { maxProjects, storageRefusal } from "../../shared/storage/quota.ts";
 
 const name = label(100);
 const description = text(z.string().max(500));

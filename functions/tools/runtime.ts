@@ -1,9 +1,9 @@
-import type { WorkspaceContext } from "../../shared/action.ts";
-import { uuid } from "../../shared/fields.ts";
-import { defineGroup } from "../../shared/group.ts";
+import { uuid } from "../../shared/base/fields.ts";
+import type { WorkspaceContext } from "../../shared/call/action.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
 import { type OperationKind, runtimeFields } from "../../shared/runtime/record.ts";
 import { leftBehindFields } from "../../shared/runtime/unsaved.ts";
-import { defineTool } from "../../shared/tool.ts";
 
 function status(_: unknown, { workspace: { runtimeRecord, unsaved }, env }: WorkspaceContext) {
   const { state, lease } = runtimeRecord.get();

@@ -1,9 +1,11 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { cursor, text, uuid } from "../../shared/fields.ts";
-import { defineGroup } from "../../shared/group.ts";
+import { cursor, text, uuid } from "../../shared/base/fields.ts";
+import { KiB } from "../../shared/base/limits.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
+import { openEditor } from "../../shared/files/editors.ts";
 import { jobState } from "../../shared/jobs/jobs.ts";
-import { KiB } from "../../shared/limits.ts";
 import { unsavedFile } from "../../shared/runtime/protocol.ts";
 import { runtimeFields } from "../../shared/runtime/record.ts";
 import {
@@ -15,8 +17,6 @@ import {
   writeTerminal,
 } from "../../shared/runtime/shell.ts";
 import { listedTerminal } from "../../shared/runtime/terminals.ts";
-import { defineTool } from "../../shared/tool.ts";
-import { openEditor } from "../../shared/workspace/editors.ts";
 
 const uses = { scope: "execute", role: "runtime", home: "workspace" } as const;
 /** A shell reads and writes files. */

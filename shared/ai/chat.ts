@@ -1,12 +1,12 @@
 // One question to a provider: what must hold before it, and what may come back.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import type { ArgumentsOf, OrganizationContext } from "../action.ts";
-import { CallError } from "../errors.ts";
-import { text } from "../fields.ts";
-import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../limits.ts";
-import { auditRecord } from "../perform.ts";
-import { type Effort, effort } from "./efforts.ts";
+import { CallError } from "../base/errors.ts";
+import { text } from "../base/fields.ts";
+import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../base/limits.ts";
+import type { ArgumentsOf, OrganizationContext } from "../call/action.ts";
+import { auditRecord } from "../call/perform.ts";
+import { effort, type Effort } from "./efforts.ts";
 import { AI_POLICY_PAGE, aiProvider, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 import { exchange } from "./http.ts";

@@ -1,6 +1,6 @@
 // What each model accepts as effort. A model that no row names takes none.
 import { z } from "zod";
-import { type Env, listOf, misconfigured } from "../env.ts";
+import { type Env, listOf, misconfigured } from "../call/env.ts";
 import { aiProvider, type AiProvider } from "./endpoints.ts";
 
 /** From least to most. */

@@ -1,8 +1,8 @@
 // Where each AI provider is. Only the operator chooses an address.
 import { z } from "zod";
-import { countOf, type Env, listOf, misconfigured } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { SECOND } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { SECOND } from "../base/limits.ts";
+import { countOf, type Env, listOf, misconfigured } from "../call/env.ts";
 
 export const aiProvider = z.enum(["openai", "anthropic", "google", "compatible"]);
 export type AiProvider = z.output<typeof aiProvider>;

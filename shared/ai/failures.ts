@@ -1,5 +1,5 @@
 // How an AI provider can fail. No message quotes a reply, which may repeat the key or the prompt.
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
 import { AI_PAGE, type AiProvider, PROVIDERS } from "./endpoints.ts";
 
 const ENTER_KEY = `Enter a key through ai.connections.setup, or in the console at ${AI_PAGE}.`;

@@ -1,6 +1,6 @@
 // One request to an AI provider: made once, never redirected, and bounded in time and size.
-import { DAY, MiB, SECOND } from "../limits.ts";
-import { textWithin } from "../streams.ts";
+import { DAY, MiB, SECOND } from "../base/limits.ts";
+import { textWithin } from "../base/streams.ts";
 import type { AiProvider, Endpoint } from "./endpoints.ts";
 import { AiProviderError, type Reason } from "./failures.ts";
 

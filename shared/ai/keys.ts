@@ -1,8 +1,8 @@
-import type { Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import type { Connection } from "../organization/connections.ts";
-import { decrypt, encrypt, SEALED } from "../secrets.ts";
+import type { Connection } from "../access/connections.ts";
+import { CallError } from "../base/errors.ts";
+import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
 import { type AiProvider, type Endpoint, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 

@@ -1,6 +1,6 @@
 // The models that a key reaches, as each provider lists them. The `ai` package has no call for this.
 import { z } from "zod";
-import { SECOND } from "../limits.ts";
+import { SECOND } from "../base/limits.ts";
 import type { AiProvider, KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 import { exchange } from "./http.ts";

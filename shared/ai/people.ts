@@ -1,7 +1,7 @@
-import { CallError } from "../errors.ts";
-import { DAY, SECOND } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { DAY, SECOND } from "../base/limits.ts";
+import { formatCount } from "../base/text.ts";
 import type { Database } from "../storage/database.ts";
-import { formatCount } from "../text.ts";
 import type { AiSettings } from "./policy.ts";
 
 export interface AiPerson extends AiSettings {

@@ -1,11 +1,11 @@
 // The organization's AI policy, and its refusals.
 import { z } from "zod";
-import type { Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { parseStoredObject } from "../json.ts";
+import { CallError } from "../base/errors.ts";
+import { parseStoredObject } from "../base/json.ts";
+import { clip, formatCount } from "../base/text.ts";
+import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { clip, formatCount } from "../text.ts";
-import { defaultAmong, type Effort, effort, effortsOf, matches, modelPattern } from "./efforts.ts";
+import { defaultAmong, effort, type Effort, effortsOf, matches, modelPattern } from "./efforts.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 import { language } from "./languages.ts";
 

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
-import { deploymentSecret, type Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { MINUTE } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { MINUTE } from "../base/limits.ts";
+import { deploymentSecret, type Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Admission } from "../call.ts";
-import type { Connection } from "../organization/connections.ts";
+import type { Connection } from "../access/connections.ts";
+import type { Admission } from "../call/messages.ts";
 
 /** Who made a change, through which app or token, and with which tool. */
 export const changeAuthor = z.object({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Cursor } from "../continuation.ts";
+import { KiB } from "../base/limits.ts";
+import { takeFitting } from "../base/response-budget.ts";
+import type { Cursor } from "../call/continuation.ts";
 import { FILE_MODES } from "../files/files.ts";
-import { KiB } from "../limits.ts";
-import { takeFitting } from "../response-budget.ts";
 import { changeAuthor } from "./author.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
 

@@ -1,8 +1,8 @@
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { DAY, formatBytes, MiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import { pastFolder } from "../base/paths.ts";
 import type { FileEntry, FileMode } from "../files/files.ts";
-import { DAY, formatBytes, MiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import { pastFolder } from "../paths.ts";
 import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
 

@@ -1,8 +1,8 @@
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { formatBytes, MiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
 import { Draft } from "../files/draft.ts";
 import type { FileEntry, FileMode, Files, PendingFile } from "../files/files.ts";
-import { formatBytes, MiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
 import { restored, type Reverted, reverted, sameState, type State } from "./revert.ts";
 

@@ -1,8 +1,8 @@
+import { sha256 } from "../base/hash.ts";
+import { KiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import { fileName } from "../base/paths.ts";
 import type { FileChanges } from "../files/files.ts";
-import { sha256 } from "../hash.ts";
-import { KiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import { fileName } from "../paths.ts";
 import type { Database } from "../storage/database.ts";
 import type { ChangeAuthor } from "./author.ts";
 import { type ChangeLog, KEPT_BYTES } from "./log.ts";

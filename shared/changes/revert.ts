@@ -1,11 +1,11 @@
 // One file's part of an undo: a three-way merge whose base is the file as the change left it.
+import type { Work } from "../base/pacer.ts";
+import { isBinary } from "../base/text.ts";
+import { mergeTextInSteps } from "../diff/merge-text.ts";
 import { pendingFile } from "../files/draft.ts";
 import type { FileEntry, FileMode, Files, PendingFile } from "../files/files.ts";
 import { requireWithinLimit } from "../files/refusals.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import { mergeTextInSteps } from "../git/merge-text.ts";
-import type { Work } from "../pacer.ts";
-import { isBinary } from "../text.ts";
 import type { ChangeLog } from "./log.ts";
 
 export type State = { version: string; mode: FileMode };

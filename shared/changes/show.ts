@@ -1,16 +1,16 @@
 // One change with its differences, for the console.
 import { Buffer, isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { anyPath, uuid } from "../fields.ts";
+import { anyPath, uuid } from "../base/fields.ts";
+import { KiB, MiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import { asBuffer, decode, isBinary } from "../base/text.ts";
+import { defineStep } from "../edge/actions/internal.ts";
 import type { FileEntry, FileMode } from "../files/files.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import type { Version } from "../git/content.ts";
+import type { Version } from "../git/objects/content.ts";
 import { type Effort, filePatch } from "../git/patch-format.ts";
-import { KiB, MiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import { asBuffer, decode, isBinary } from "../text.ts";
-import type { WorkspaceModules } from "../workspace/modules.ts";
-import { defineStep } from "../workspace/steps.ts";
+import type { WorkspaceModules } from "../objects/workspace/modules.ts";
 import { listedChange, shown } from "./list.ts";
 import type { LoggedFile } from "./log.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { encoding, filePath, sha256, text } from "../fields.ts";
+import { encoding, filePath, sha256, text } from "../base/fields.ts";
 
 export const edits = z
   .array(z.strictObject({ oldText: text(z.string().min(1)), newText: text(), all: z.boolean().optional() }))

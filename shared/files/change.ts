@@ -1,9 +1,9 @@
 // Every tool that changes files comes down to a list of changes, applied in order, all or none.
 import { Buffer } from "node:buffer";
-import { CallError } from "../errors.ts";
-import { formatBytes, MiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import type { Quota } from "../quota.ts";
+import { CallError } from "../base/errors.ts";
+import { formatBytes, MiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import type { Quota } from "../storage/quota.ts";
 import { boundedDiff } from "./diff.ts";
 import { Draft, pathConflict, pendingFile } from "./draft.ts";
 import { applyEdits, type Edit } from "./edit.ts";

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { unifiedHunks } from "../git/hunks.ts";
-import { KiB } from "../limits.ts";
-import { fitText } from "../response-budget.ts";
-import { decode } from "../text.ts";
+import { KiB } from "../base/limits.ts";
+import { fitText } from "../base/response-budget.ts";
+import { decode } from "../base/text.ts";
+import { unifiedHunks } from "../diff/hunks.ts";
 
 const DIFF_BUDGET = 16 * KiB;
 

@@ -1,8 +1,8 @@
-import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { ancestors, MAX_PATH_BYTES } from "../paths.ts";
-import { type Quota, requireWithin, type Usage } from "../quota.ts";
-import { type FileChanges, type FileEntry, type FileMode, type Files, type PendingFile } from "./files.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { ancestors, MAX_PATH_BYTES } from "../base/paths.ts";
+import { type Quota, requireWithin, type Usage } from "../storage/quota.ts";
+import type { FileChanges, FileEntry, FileMode, Files, PendingFile } from "./files.ts";
 import { requireWithinLimit } from "./refusals.ts";
 import { requiredPath } from "./size-rules.ts";
 

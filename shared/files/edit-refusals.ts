@@ -1,8 +1,8 @@
 // Refusals that show a caller enough of the file to get its next edit right.
 import { Buffer } from "node:buffer";
 import { distance } from "fastest-levenshtein";
-import { CallError } from "../errors.ts";
-import { clip } from "../text.ts";
+import { CallError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
 
 interface FailedEdit {
   path: string;

@@ -1,9 +1,9 @@
 // Edits work on byte strings, with one character for each byte, so that whatever they do not touch stays
 // as it was in any encoding.
 import { Buffer, isUtf8 } from "node:buffer";
-import { endsLinesWithCr, withLineFeeds } from "../lines.ts";
-import type { Work } from "../pacer.ts";
-import { asBuffer } from "../text.ts";
+import { endsLinesWithCr, withLineFeeds } from "../base/lines.ts";
+import type { Work } from "../base/pacer.ts";
+import { asBuffer } from "../base/text.ts";
 import { editAmbiguous, editNotFound } from "./edit-refusals.ts";
 import { occurrences } from "./occurrences.ts";
 import { requireTextSize } from "./refusals.ts";

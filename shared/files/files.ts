@@ -1,4 +1,4 @@
-import type { Usage } from "../quota.ts";
+import type { Usage } from "../storage/quota.ts";
 
 export const FILE_MODES = ["file", "executable", "symlink", "submodule"] as const;
 export type FileMode = (typeof FILE_MODES)[number];

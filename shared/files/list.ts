@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Cursor } from "../continuation.ts";
-import { CallError } from "../errors.ts";
-import { globMatcher, globPrefix } from "../glob.ts";
-import { filter } from "../pacer.ts";
-import { pastFolder } from "../paths.ts";
+import { CallError } from "../base/errors.ts";
+import { globMatcher, globPrefix } from "../base/glob.ts";
+import { filter } from "../base/pacer.ts";
+import { pastFolder } from "../base/paths.ts";
+import type { Cursor } from "../call/continuation.ts";
 import { type FileEntry, type Files, filesStartingWith, justAfter } from "./files.ts";
 import { maxFileBytes } from "./size-rules.ts";
 import { whyAbsent } from "./spelling.ts";

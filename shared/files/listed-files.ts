@@ -1,5 +1,5 @@
-import { collect, type Work } from "../pacer.ts";
-import { comparePaths } from "../paths.ts";
+import { collect, type Work } from "../base/pacer.ts";
+import { comparePaths } from "../base/paths.ts";
 import type { FileEntry, Files } from "./files.ts";
 
 /** The same files with their list in memory, for one call that goes through it often and changes nothing. */

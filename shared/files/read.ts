@@ -1,6 +1,6 @@
-import { CallError } from "../errors.ts";
-import { fitText } from "../response-budget.ts";
-import { asBuffer, head, splitsPair } from "../text.ts";
+import { CallError } from "../base/errors.ts";
+import { fitText } from "../base/response-budget.ts";
+import { asBuffer, head, splitsPair } from "../base/text.ts";
 import type { FileEntry, Files } from "./files.ts";
 import { readableFile, requiresBase64, requireTextSize } from "./refusals.ts";
 import { MAX_TEXT_BYTES } from "./size-rules.ts";

@@ -1,8 +1,8 @@
 // The checks that reads and writes of a file share.
 import { distance } from "fastest-levenshtein";
-import { CallError } from "../errors.ts";
-import { formatBytes } from "../limits.ts";
-import { foldPath } from "../paths.ts";
+import { CallError } from "../base/errors.ts";
+import { formatBytes } from "../base/limits.ts";
+import { foldPath } from "../base/paths.ts";
 import type { FileEntry, Files } from "./files.ts";
 import { MAX_TEXT_BYTES, maxFileBytes } from "./size-rules.ts";
 import { spellingDifference, whyAbsent } from "./spelling.ts";

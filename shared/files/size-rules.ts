@@ -1,4 +1,4 @@
-import { MiB } from "../limits.ts";
+import { MiB } from "../base/limits.ts";
 
 /** The largest file on an ordinary path, and the largest that `utf-8` carries on any path. */
 export const MAX_TEXT_BYTES = MiB;

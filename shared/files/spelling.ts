@@ -1,6 +1,6 @@
 // Why a name that looks right, and works on its author's machine, finds nothing here.
-import { ancestors, foldPath, pathProblem } from "../paths.ts";
-import { clip } from "../text.ts";
+import { ancestors, foldPath, pathProblem } from "../base/paths.ts";
+import { clip } from "../base/text.ts";
 import type { Files } from "./files.ts";
 
 /** Bounds the memory of a respeller, whatever the tree's shape. */

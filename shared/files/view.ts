@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { CallError } from "../errors.ts";
-import { KiB } from "../limits.ts";
-import { withLineFeeds } from "../lines.ts";
-import { map } from "../pacer.ts";
-import { fitText, PAGE_BUDGET, takeFitting, wireCost } from "../response-budget.ts";
-import { clip, decode, isBinary, SNIFFED_BYTES } from "../text.ts";
+import { CallError } from "../base/errors.ts";
+import { KiB } from "../base/limits.ts";
+import { withLineFeeds } from "../base/lines.ts";
+import { map } from "../base/pacer.ts";
+import { fitText, PAGE_BUDGET, takeFitting, wireCost } from "../base/response-budget.ts";
+import { clip, decode, isBinary, SNIFFED_BYTES } from "../base/text.ts";
 import type { FileEntry, Files } from "./files.ts";
 import { readableFile, requireTextSize } from "./refusals.ts";
 

@@ -1,11 +1,11 @@
-import { CallError } from "../errors.ts";
-import { ancestors } from "../paths.ts";
-import type { Quota } from "../quota.ts";
-import { clip, formatCount } from "../text.ts";
+import { CallError } from "../base/errors.ts";
+import { ancestors } from "../base/paths.ts";
+import { clip, formatCount } from "../base/text.ts";
+import type { Quota } from "../storage/quota.ts";
 import { moveTo, requireNoMerge } from "./checkout.ts";
-import { BRANCHES, isObjectId, ORIGIN, REMOTES, TAGS } from "./names.ts";
-import { gitConflict, headOf, type Refs, type Repository } from "./repository.ts";
-import { resolve } from "./revisions.ts";
+import { BRANCHES, isObjectId, ORIGIN, REMOTES, TAGS } from "./objects/names.ts";
+import { gitConflict, headOf, type Refs, type Repository } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
 
 export const MAX_REFS = 5000;
 

@@ -1,11 +1,11 @@
 // Moving the index and the saved files from one commit's content to another's, without losing work.
+import { MiB } from "../base/limits.ts";
+import { forEach, type Work } from "../base/pacer.ts";
+import { ancestors } from "../base/paths.ts";
 import { Draft, pendingFile } from "../files/draft.ts";
 import { filesStartingWith } from "../files/files.ts";
-import { MiB } from "../limits.ts";
-import { forEach, type Work } from "../pacer.ts";
-import { ancestors } from "../paths.ts";
-import { type Quota, requireWithin } from "../quota.ts";
-import { contentOf, sizeOf, type Version } from "./content.ts";
+import { type Quota, requireWithin } from "../storage/quota.ts";
+import { contentOf, sizeOf, type Version } from "./objects/content.ts";
 import {
   type Change,
   conflictOver,
@@ -14,9 +14,9 @@ import {
   type Repository,
   sameEntry,
   savedEntry,
-} from "./repository.ts";
+} from "./objects/repository.ts";
+import { diffTrees, requireValidPaths } from "./objects/trees.ts";
 import { updateIndex } from "./staging.ts";
-import { diffTrees, requireValidPaths } from "./trees.ts";
 
 /** How much is in memory at once, and is saved without a pause. */
 const BATCH_BYTES = 2 * MiB;

@@ -1,10 +1,10 @@
 // What Git cannot check out. History is never rewritten, so one such entry would spoil later clones.
 import { Buffer } from "node:buffer";
-import { CallError } from "../errors.ts";
-import { forEach, type Work } from "../pacer.ts";
-import { clip, formatCount } from "../text.ts";
-import { harmsClone, MAX_LINK_BYTES, MAX_NAME_BYTES } from "./names.ts";
-import type { Change, Entry, Objects } from "./repository.ts";
+import { CallError } from "../base/errors.ts";
+import { forEach, type Work } from "../base/pacer.ts";
+import { clip, formatCount } from "../base/text.ts";
+import { harmsClone, MAX_LINK_BYTES, MAX_NAME_BYTES } from "./objects/names.ts";
+import type { Change, Entry, Objects } from "./objects/repository.ts";
 
 /** `advice` says what to do about it. */
 export const requireClonable = (objects: Objects, changes: Change[], advice: string): Work<void> =>

@@ -1,15 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { LRUCache } from "lru-cache";
+import { sha256 } from "../base/hash.ts";
+import { complete } from "../base/pacer.ts";
+import { comparePaths, fileName, foldPath, pastFolder } from "../base/paths.ts";
+import { decode } from "../base/text.ts";
 import type { FileEntry, Files } from "../files/files.ts";
-import { sha256 } from "../hash.ts";
-import { complete } from "../pacer.ts";
-import { comparePaths, fileName, foldPath, pastFolder } from "../paths.ts";
-import type { Usage } from "../quota.ts";
-import { decode } from "../text.ts";
-import { contentOf, sizeOf } from "./content.ts";
-import type { Entry, Repository } from "./repository.ts";
-import { resolve } from "./revisions.ts";
-import { fileIn, flatten } from "./trees.ts";
+import type { Usage } from "../storage/quota.ts";
+import { contentOf, sizeOf } from "./objects/content.ts";
+import type { Entry, Repository } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { fileIn, flatten } from "./objects/trees.ts";
 
 type Facts = Pick<FileEntry, "version" | "isUtf8">;
 

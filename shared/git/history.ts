@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { pastTheList } from "../continuation.ts";
-import { sha256 } from "../hash.ts";
-import { KiB } from "../limits.ts";
-import { map, type Work } from "../pacer.ts";
-import { takeFitting } from "../response-budget.ts";
-import { head } from "../text.ts";
-import { headOf, type Repository } from "./repository.ts";
-import { resolve } from "./revisions.ts";
+import { sha256 } from "../base/hash.ts";
+import { KiB } from "../base/limits.ts";
+import { map, type Work } from "../base/pacer.ts";
+import { takeFitting } from "../base/response-budget.ts";
+import { head } from "../base/text.ts";
+import { pastTheList } from "../call/continuation.ts";
+import { headOf, type Repository } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { diffTrees, entryAt } from "./objects/trees.ts";
 import { gitPage, kindOf } from "./status.ts";
 import { pageOfEach } from "./text-pages.ts";
-import { diffTrees, entryAt } from "./trees.ts";
 
 const MAX_LINE_LENGTH = 1024;
 const MAX_PARENTS = 100;

@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { filter, forEach, map, type Work } from "../pacer.ts";
-import { comparePaths } from "../paths.ts";
-import type { Quota } from "../quota.ts";
-import { PAGE_BUDGET, takeFitting } from "../response-budget.ts";
+import { filter, forEach, map, type Work } from "../base/pacer.ts";
+import { comparePaths } from "../base/paths.ts";
+import { PAGE_BUDGET, takeFitting } from "../base/response-budget.ts";
+import type { Quota } from "../storage/quota.ts";
 import { checkOut, moveTo, obstaclesTo, requireNoMerge, saveFiles, uncommittedChanges } from "./checkout.ts";
-import type { Author } from "./formats.ts";
-import { type Conflict, mergeCommits, type MergedCommits } from "./merge-trees.ts";
 import { attributesIn } from "./merge/attributes.ts";
 import { basesOf } from "./merge/bases.ts";
+import { type Conflict, mergeCommits, type MergedCommits } from "./merge/merge-trees.ts";
 import { CONFLICT_KINDS } from "./merge/terms.ts";
-import { BRANCHES } from "./names.ts";
-import { gitConflict, headOf, type Repository, sameEntry, savedEntry } from "./repository.ts";
-import { resolve } from "./revisions.ts";
+import type { Author } from "./objects/formats.ts";
+import { BRANCHES } from "./objects/names.ts";
+import { gitConflict, headOf, type Repository, sameEntry, savedEntry } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { fileIn } from "./objects/trees.ts";
 import { commit, updateIndex } from "./staging.ts";
-import { fileIn } from "./trees.ts";
 
 export const mergeFields = {
   outcome: z.enum(["up_to_date", "fast_forward", "merged", "conflicts", "aborted"]),

@@ -1,14 +1,14 @@
 // One file's change, as `git apply` reads it.
 import { Buffer, isUtf8 } from "node:buffer";
 import { constants, deflateRawSync } from "node:zlib";
+import { KiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import { decodeLeniently, isBinary } from "../base/text.ts";
+import { unifiedHunks } from "../diff/hunks.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import { KiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import { decodeLeniently, isBinary } from "../text.ts";
-import { contentOf, type Version } from "./content.ts";
-import { NO_OBJECT, OCTAL_MODES } from "./formats.ts";
-import { unifiedHunks } from "./hunks.ts";
-import type { Change, Repository } from "./repository.ts";
+import { contentOf, type Version } from "./objects/content.ts";
+import { NO_OBJECT, OCTAL_MODES } from "./objects/formats.ts";
+import type { Change, Repository } from "./objects/repository.ts";
 
 /** What the files of one patch share. */
 export interface Effort {

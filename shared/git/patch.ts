@@ -1,18 +1,18 @@
 import { LRUCache } from "lru-cache";
-import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { formatBytes, KiB, MAX_OFFSET, MINUTE } from "../limits.ts";
-import { filter, map, type Work } from "../pacer.ts";
-import { isWithin } from "../paths.ts";
-import { clip, formatCount } from "../text.ts";
-import { asStored, savedVersion, sizeOf, type Version } from "./content.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { formatBytes, KiB, MAX_OFFSET, MINUTE } from "../base/limits.ts";
+import { filter, map, type Work } from "../base/pacer.ts";
+import { isWithin } from "../base/paths.ts";
+import { clip, formatCount } from "../base/text.ts";
 import { changesOf } from "./history.ts";
+import { asStored, savedVersion, sizeOf, type Version } from "./objects/content.ts";
+import { type Change, gitConflict, type Repository } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { diffTrees } from "./objects/trees.ts";
 import { type Effort, filePatch } from "./patch-format.ts";
-import { type Change, gitConflict, type Repository } from "./repository.ts";
-import { resolve } from "./revisions.ts";
 import { unstagedChanges } from "./status.ts";
 import { pageOfEach } from "./text-pages.ts";
-import { diffTrees } from "./trees.ts";
 
 export interface PatchRequest {
   commit?: string;

@@ -1,12 +1,12 @@
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { takeFitting } from "../base/response-budget.ts";
 import { pathConflict } from "../files/draft.ts";
 import { versionConflict } from "../files/refusals.ts";
-import type { Quota } from "../quota.ts";
-import { takeFitting } from "../response-budget.ts";
+import type { Quota } from "../storage/quota.ts";
 import { obstaclesTo, saveFiles } from "./checkout.ts";
-import { conflictOver, type Entry, type Repository, sameEntry, savedEntry } from "./repository.ts";
-import { resolve } from "./revisions.ts";
-import { fileIn } from "./trees.ts";
+import { conflictOver, type Entry, type Repository, sameEntry, savedEntry } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { fileIn } from "./objects/trees.ts";
 
 interface Restore {
   files: { path: string; fileVersion: string | null }[];

@@ -1,15 +1,15 @@
 // One file before and after a change, side by side.
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { decode, isBinary } from "../base/text.ts";
 import { fileNotFound, requireWithinLimit } from "../files/refusals.ts";
-import { sha256 } from "../hash.ts";
-import { decode, isBinary } from "../text.ts";
-import { contentOf, savedVersion, sizeOf, type Version } from "./content.ts";
-import { headOf, type Repository } from "./repository.ts";
-import { resolve } from "./revisions.ts";
+import { contentOf, savedVersion, sizeOf, type Version } from "./objects/content.ts";
+import { headOf, type Repository } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
+import { fileIn } from "./objects/trees.ts";
 import { pageOfEach } from "./text-pages.ts";
-import { fileIn } from "./trees.ts";
 
 const side = z.object({ content: z.string(), length: z.int(), sha256: z.string() }).nullable();
 

@@ -1,11 +1,11 @@
 // From the saved files to the index, and from the index to a commit.
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { filter, forEach, map, type Work } from "../base/pacer.ts";
+import { ancestors, isWithin } from "../base/paths.ts";
 import { fileNotFound } from "../files/refusals.ts";
-import { filter, forEach, map, type Work } from "../pacer.ts";
-import { ancestors, isWithin } from "../paths.ts";
 import { requireClonable } from "./clonable.ts";
-import { type Author, encodeCommit, NO_OBJECT } from "./formats.ts";
-import { BRANCHES, harmsClone, isObjectId } from "./names.ts";
+import { type Author, encodeCommit, NO_OBJECT } from "./objects/formats.ts";
+import { BRANCHES, harmsClone, isObjectId } from "./objects/names.ts";
 import {
   conflictOver,
   type Entry,
@@ -14,9 +14,9 @@ import {
   type Index,
   type Repository,
   savedEntry,
-} from "./repository.ts";
+} from "./objects/repository.ts";
+import { entryAt, fileIn, writeTree } from "./objects/trees.ts";
 import { unstagedChanges } from "./status.ts";
-import { entryAt, fileIn, writeTree } from "./trees.ts";
 
 export function* stage(repository: Repository, paths: string[]) {
   const { index, files } = repository;

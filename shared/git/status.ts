@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { offsetPage } from "../continuation.ts";
-import { KiB } from "../limits.ts";
-import type { Work } from "../pacer.ts";
-import { comparePaths } from "../paths.ts";
-import { ignoredIn } from "./ignore.ts";
-import { ORIGIN } from "./names.ts";
-import { type Change, headOf, type Repository } from "./repository.ts";
+import { KiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
+import { comparePaths } from "../base/paths.ts";
+import { offsetPage } from "../call/continuation.ts";
+import { ignoredIn } from "./objects/ignore.ts";
+import { ORIGIN } from "./objects/names.ts";
+import { type Change, headOf, type Repository } from "./objects/repository.ts";
 
 const state = z.enum(["added", "modified", "deleted", "untracked", "conflicted"]).nullable();
 export const statusEntry = z.object({ path: z.string(), index: state, worktree: state });

@@ -1,6 +1,6 @@
-import { CallError } from "../errors.ts";
-import { fitText, PAGE_BUDGET } from "../response-budget.ts";
-import { splitsPair } from "../text.ts";
+import { CallError } from "../base/errors.ts";
+import { fitText, PAGE_BUDGET } from "../base/response-budget.ts";
+import { splitsPair } from "../base/text.ts";
 
 /** The same range of each text. It ends where all of them fit, and inside a surrogate pair of none. */
 export function pageOfEach(

@@ -1,14 +1,14 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { MiB } from "../limits.ts";
-import { fitText } from "../response-budget.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { MiB } from "../base/limits.ts";
+import { fitText } from "../base/response-budget.ts";
+import { asBuffer, decode } from "../base/text.ts";
+import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
-import { asBuffer, decode } from "../text.ts";
-import { type Blobs, isContinuation } from "../workspace/blobs.ts";
 import type { Job } from "./jobs.ts";
-import { MAX_ARTIFACT_BYTES } from "./plan.ts";
+import { MAX_ARTIFACT_BYTES } from "./protocol/plan.ts";
 import { requireEnded } from "./results.ts";
 
 export const artifact = z.object({

@@ -1,18 +1,18 @@
 import { Buffer } from "node:buffer";
+import { sha256 } from "../base/hash.ts";
+import { canonicalJson } from "../base/json.ts";
+import { formatBytes, KiB, MiB } from "../base/limits.ts";
+import { takeFitting } from "../base/response-budget.ts";
+import type { PortableWorkspace } from "../edge/actions/portable.ts";
 import type { FileEntry } from "../files/files.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import { CommitFiles } from "../git/commit-files.ts";
-import { sha256 } from "../hash.ts";
-import { canonicalJson } from "../json.ts";
-import { formatBytes, KiB, MiB } from "../limits.ts";
-import type { PortableWorkspace } from "../portable.ts";
-import { takeFitting } from "../response-budget.ts";
-import { skippedPointers } from "./lfs-pointers.ts";
-import { type Design, ENGINES_FOR, type EngineName, type Operation, type Skip } from "./plan.ts";
-import { type SelectionRequest, selectSources } from "./selection.ts";
-import { skipping, someOf, withinLimit } from "./skipped.ts";
-import type { JobTerms } from "./terms.ts";
-import { skippedUnsent } from "./unsent.ts";
+import { type Design, type EngineName, ENGINES_FOR, type Operation, type Skip } from "./protocol/plan.ts";
+import { skipping, someOf, withinLimit } from "./protocol/skipped.ts";
+import type { JobTerms } from "./protocol/terms.ts";
+import { skippedPointers } from "./selection/lfs-pointers.ts";
+import { type SelectionRequest, selectSources } from "./selection/select.ts";
+import { skippedUnsent } from "./selection/unsent.ts";
 
 /** For each MiB of sources that is begun. Verilator compiles a simulation first, which takes a runner longer. */
 const CREDITS: Record<Operation, Partial<Record<EngineName, number>>> = {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { estimateStale } from "../errors.ts";
-import { MINUTE } from "../limits.ts";
+import { estimateStale } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
-import { design, ENGINES, jobDiagnostic, OPERATIONS } from "./plan.ts";
+import { design, ENGINES, jobDiagnostic, OPERATIONS } from "./protocol/plan.ts";
 
 const LIFE = 15 * MINUTE;
 const MAX_KEPT = 200;

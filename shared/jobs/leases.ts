@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { CallError } from "../errors.ts";
-import { MINUTE, SECOND } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { MINUTE, SECOND } from "../base/limits.ts";
+import { asBuffer } from "../base/text.ts";
+import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
-import { asBuffer } from "../text.ts";
-import type { Blobs } from "../workspace/blobs.ts";
 import { isLive, type Job, type Jobs, QUEUE_LIFE } from "./jobs.ts";
-import { jobDiagnostic, jobPlan } from "./plan.ts";
+import { jobDiagnostic, jobPlan } from "./protocol/plan.ts";
 
 /** Three heartbeats' worth, and long enough for a gateway to restart. */
 const LEASE_LIFE = 15 * SECOND;

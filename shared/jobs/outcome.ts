@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Ending } from "./jobs.ts";
-import type { JobPlan, Skip, Verdict } from "./plan.ts";
-import { mentionSkipped, skipping, withinLimit } from "./skipped.ts";
+import type { JobPlan, Skip, Verdict } from "./protocol/plan.ts";
+import { mentionSkipped, skipping, withinLimit } from "./protocol/skipped.ts";
 
 /** `unclear`: it ran, and nothing decides. `not_run`: something that it needs is missing, or it never began. */
 export const jobOutcome = z.enum(["passed", "failed", "unclear", "not_run"]);

@@ -1,12 +1,18 @@
 import { z } from "zod";
-import { offsetPage } from "../continuation.ts";
-import { CallError } from "../errors.ts";
-import { KiB } from "../limits.ts";
-import { PAGE_BUDGET, takeFitting, wireCost } from "../response-budget.ts";
+import { CallError } from "../base/errors.ts";
+import { KiB } from "../base/limits.ts";
+import { PAGE_BUDGET, takeFitting, wireCost } from "../base/response-budget.ts";
+import { offsetPage } from "../call/continuation.ts";
+import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Database } from "../storage/database.ts";
-import type { Diagnostics } from "../workspace/diagnostics.ts";
 import { isLive, type Job } from "./jobs.ts";
-import { type JobDiagnostic, jobDiagnostic, MAX_DIAGNOSTICS, type Verdict, verdict } from "./plan.ts";
+import {
+  jobDiagnostic,
+  type JobDiagnostic,
+  MAX_DIAGNOSTICS,
+  verdict,
+  type Verdict,
+} from "./protocol/plan.ts";
 
 export const rankedDiagnostic = jobDiagnostic.extend({ new: z.boolean() });
 const stored = verdict.extend({ diagnostics: z.array(rankedDiagnostic) });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isLive, type Job, jobState } from "./jobs.ts";
 import { jobOutcome, passedOf } from "./outcome.ts";
-import { ENGINES, OPERATIONS, skip } from "./plan.ts";
+import { ENGINES, OPERATIONS, skip } from "./protocol/plan.ts";
 
 const skips = z.array(skip);
 

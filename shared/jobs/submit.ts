@@ -1,11 +1,11 @@
 // Submitting spans two objects: the credits are reserved in the Organization, and then the job is stored here.
-import { organizationOf } from "../env.ts";
-import { CallError, estimateStale, rateLimited, unwrap } from "../errors.ts";
+import { CallError, estimateStale, rateLimited, unwrap } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { canonicalJson } from "../base/json.ts";
+import type { Work } from "../base/pacer.ts";
+import { organizationOf } from "../call/env.ts";
+import type { PortableContext } from "../edge/actions/portable.ts";
 import { CommitFiles } from "../git/commit-files.ts";
-import { sha256 } from "../hash.ts";
-import { canonicalJson } from "../json.ts";
-import type { Work } from "../pacer.ts";
-import type { PortableContext } from "../portable.ts";
 import { rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
 

@@ -1,7 +1,7 @@
 // Getting and renewing a user's tokens, by the authorization code flow with PKCE.
 import { calculatePKCECodeChallenge } from "oauth4webapi";
 import { z } from "zod";
-import { SECOND } from "../limits.ts";
+import { SECOND } from "../base/limits.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError, type Reason } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";

@@ -1,5 +1,5 @@
 // How a Git provider can fail. No message quotes a reply, which could hold a token or words meant for a model.
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
 import { LABELS, type ProviderName } from "./hosts.ts";
 
 const RECONNECT = "Connect it again in the console, at /console/providers.";

@@ -1,6 +1,6 @@
 // GitHub, through a GitHub App's user tokens. One reaches what both its user and an installation can.
 import { z } from "zod";
-import type { Env } from "../env.ts";
+import type { Env } from "../call/env.ts";
 import {
   type Client,
   idText,

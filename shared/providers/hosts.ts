@@ -1,8 +1,8 @@
 // Where each Git provider is, and the app that the operator has registered there.
 import { z } from "zod";
-import { countOf, type Env, listOf, misconfigured } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { SECOND } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { SECOND } from "../base/limits.ts";
+import { countOf, type Env, listOf, misconfigured } from "../call/env.ts";
 
 export const provider = z.enum(["github", "gitlab"]);
 export type ProviderName = z.output<typeof provider>;

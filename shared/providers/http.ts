@@ -1,8 +1,8 @@
 // One request to a Git provider: made once, never redirected, and bounded in time and size.
 import { Buffer } from "node:buffer";
 import type { z } from "zod";
-import { DAY, MiB, SECOND } from "../limits.ts";
-import { textWithin } from "../streams.ts";
+import { DAY, MiB, SECOND } from "../base/limits.ts";
+import { textWithin } from "../base/streams.ts";
 import { ProviderError } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
 

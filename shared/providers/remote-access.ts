@@ -1,6 +1,6 @@
 // What the Workspace needs from the Organization to fetch from a provider, or push to it.
 import { z } from "zod";
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
 import { type Client, numericId, pageNumber, type Repository } from "./api.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError } from "./failures.ts";

@@ -1,10 +1,10 @@
 // The `state` that a browser carries to a provider and back. Only the session that left can open it.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import type { Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { MINUTE } from "../limits.ts";
-import { decrypt, encrypt } from "../secrets.ts";
+import { CallError } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
+import type { Env } from "../call/env.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Host } from "./hosts.ts";
 
 const STATE_LIFE = 15 * MINUTE;

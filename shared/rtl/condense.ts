@@ -1,6 +1,6 @@
 // A large source is nearly all repetition: cells, wires, the words of a ROM. Without it, the usual readers can
 // tell what the file declares and needs. Every line keeps its number. No engine is ever given the result.
-import type { Work } from "../pacer.ts";
+import type { Work } from "../base/pacer.ts";
 import { isKeyword } from "./keywords.ts";
 import { tokenize } from "./tokenize.ts";
 

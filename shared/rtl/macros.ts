@@ -1,5 +1,5 @@
 // Macros are not expanded. What is read of them tells which ones hide instances, and which stand for a name.
-import { clip } from "../text.ts";
+import { clip } from "../base/text.ts";
 import { Code } from "./code.ts";
 import { readings } from "./conditionals.ts";
 import { isKeyword } from "./keywords.ts";

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
-import { anyPath, filePath } from "../fields.ts";
-import { glob } from "../glob.ts";
+import { anyPath, filePath } from "../base/fields.ts";
+import { glob } from "../base/glob.ts";
 
 const name = z.string().min(1).max(256);
 const globs = z.array(glob).max(200);

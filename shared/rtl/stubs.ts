@@ -1,5 +1,5 @@
 // Declares a cell that the project lacks, from the way its instances connect it.
-import type { Work } from "../pacer.ts";
+import type { Work } from "../base/pacer.ts";
 import { Code, type Span } from "./code.ts";
 import { isKeyword } from "./keywords.ts";
 import { tokenize } from "./tokenize.ts";

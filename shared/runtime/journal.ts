@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
-import { CallError } from "../errors.ts";
-import { filePath } from "../fields.ts";
+import { CallError } from "../base/errors.ts";
+import { filePath } from "../base/fields.ts";
+import { asBuffer, clip } from "../base/text.ts";
 import { Draft, pendingFile } from "../files/draft.ts";
 import type { Files, PendingFile } from "../files/files.ts";
-import type { Quota } from "../quota.ts";
+import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
-import { asBuffer, clip } from "../text.ts";
-import type { Blobs } from "../workspace/blobs.ts";
+import type { Quota } from "../storage/quota.ts";
 import { BATCH_BYTES, BATCH_FILES, type ShellChange, type UnsavedFile } from "./protocol.ts";
 
 /** The workspace's half of keeping a runner's folder and the saved files in step. Triggers note each change. */

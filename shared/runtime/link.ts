@@ -1,6 +1,6 @@
-import { CallError } from "../errors.ts";
-import { logFault } from "../log.ts";
-import { KEEP_ALIVE } from "../runner/messages.ts";
+import { CallError } from "../base/errors.ts";
+import { logFault } from "../base/log.ts";
+import { KEEP_ALIVE } from "../jobs/protocol/messages.ts";
 import { type Handlers, Peer } from "./peer.ts";
 import { GATEWAY_METHODS, LEASE_ENDED, RUNNER_METHODS } from "./protocol.ts";
 

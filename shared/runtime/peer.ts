@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CallError, settle } from "../errors.ts";
-import { parseJson } from "../json.ts";
+import { CallError, settle } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 
 export interface Method<Input = unknown, Output = unknown> {
   input: z.ZodType<Input>;

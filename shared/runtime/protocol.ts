@@ -1,9 +1,9 @@
 // What a workspace and the runner of its runtime ask of each other, over a WebSocket of their own.
 // The first release has no optional field but `keptAs`, `running` and `exitCode`, and no `standing`.
 import { z } from "zod";
+import { KiB, MiB } from "../base/limits.ts";
+import { MAX_PATH_BYTES } from "../base/paths.ts";
 import { FILE_MODES } from "../files/files.ts";
-import { KiB, MiB } from "../limits.ts";
-import { MAX_PATH_BYTES } from "../paths.ts";
 
 export const RUNTIME_ROUTE = "/runner/runtime";
 /** The close code after which a runner wipes the folder. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { CallError } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
+import { Waiters } from "../base/waiters.ts";
+import { countOf, type Env } from "../call/env.ts";
 import { type ChangeAuthor, changeAuthor } from "../changes/author.ts";
-import { countOf, type Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { MINUTE } from "../limits.ts";
 import type { Database } from "../storage/database.ts";
-import { Waiters } from "../waiters.ts";
 
 const runtimeState = z.enum(["none", "starting", "running", "stopping", "stopped", "failed"]);
 type RuntimeState = z.output<typeof runtimeState>;

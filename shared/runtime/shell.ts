@@ -1,13 +1,13 @@
 // What the terminal tools ask of a running runtime.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import type { WorkspaceContext } from "../action.ts";
+import { CallError } from "../base/errors.ts";
+import { KiB, SECOND } from "../base/limits.ts";
+import { fitText, takeFitting } from "../base/response-budget.ts";
+import { formatCount } from "../base/text.ts";
+import type { WorkspaceContext } from "../call/action.ts";
+import type { Attempt } from "../call/receipts.ts";
 import { authorOf } from "../changes/author.ts";
-import { CallError } from "../errors.ts";
-import { KiB, SECOND } from "../limits.ts";
-import { fitText, takeFitting } from "../response-budget.ts";
-import type { Attempt } from "../storage/receipts.ts";
-import { formatCount } from "../text.ts";
 import type { Author } from "./protocol.ts";
 
 /** For bringing the folder up to date before an input, and for saving after it. */

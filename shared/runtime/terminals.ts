@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
 import type { Database } from "../storage/database.ts";
 
 const MAX_OPEN = 4;

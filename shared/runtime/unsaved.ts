@@ -1,10 +1,10 @@
 // What the tools say of files that a runtime has not saved, or has saved with a doubt.
 import { z } from "zod";
+import { KiB } from "../base/limits.ts";
+import { takeFitting } from "../base/response-budget.ts";
 import type { Files } from "../files/files.ts";
-import { KiB } from "../limits.ts";
-import { takeFitting } from "../response-budget.ts";
 import type { Database } from "../storage/database.ts";
-import { MAX_UNSAVED, type UnsavedFile, unsavedFile } from "./protocol.ts";
+import { MAX_UNSAVED, unsavedFile, type UnsavedFile } from "./protocol.ts";
 
 const report = z.object({
   unsaved: z.array(unsavedFile),

@@ -1,8 +1,8 @@
 // Requests to Slack: each made once, never redirected, and bounded in time.
 import { z } from "zod";
-import { type Env, listOf, misconfigured } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { SECOND } from "../limits.ts";
+import { CallError } from "../base/errors.ts";
+import { SECOND } from "../base/limits.ts";
+import { type Env, listOf, misconfigured } from "../call/env.ts";
 import { shaped } from "../providers/http.ts";
 import type { Message } from "./message.ts";
 

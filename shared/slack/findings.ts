@@ -1,12 +1,12 @@
 // Diagnostics and a job's result, as Slack shows them.
 import { z } from "zod";
-import { fileUrl, projectUrl } from "../console-urls.ts";
+import { fileUrl, projectUrl } from "../base/console-urls.ts";
 import type { JobOutcome } from "../jobs/outcome.ts";
-import type { Skip } from "../jobs/plan.ts";
+import type { Skip } from "../jobs/protocol/plan.ts";
+import { countSkipped } from "../jobs/protocol/skipped.ts";
 import { rankedDiagnostic } from "../jobs/results.ts";
-import { countSkipped } from "../jobs/skipped.ts";
 import { statusFields } from "../jobs/status.ts";
-import { code, join, link, type Markup, markup, plain } from "./markup.ts";
+import { code, join, link, markup, type Markup, plain } from "./markup.ts";
 import type { View } from "./message.ts";
 
 export const FINDINGS_A_PAGE = 10;

@@ -1,13 +1,13 @@
 // Which Slack user is which connection, and the one-use invitations that lead to the consent page.
 import { z } from "zod";
-import type { Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { MINUTE } from "../limits.ts";
-import type { Connections, NewConnection } from "../organization/connections.ts";
-import { decrypt, encrypt } from "../secrets.ts";
+import type { Connections, NewConnection } from "../access/connections.ts";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { MINUTE } from "../base/limits.ts";
+import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import type { Records } from "../storage/records.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 
 export const LINK_PAGE = "/console/slack/link";
 const INVITATION_LIFE = 10 * MINUTE;

@@ -1,5 +1,5 @@
 // Slack's mrkdwn. A plain string is always escaped and bounded; only a `Markup` passes as it is.
-import { head } from "../text.ts";
+import { head } from "../base/text.ts";
 
 export interface Markup {
   text: string;

@@ -1,12 +1,12 @@
 // What a subscribed channel is told. Like an event, it holds IDs and counts, and of the project only its slug.
-import type { Env } from "../env.ts";
-import type { Event } from "../hooks/events.ts";
-import type { Sent } from "../hooks/targets.ts";
+import type { Env } from "../call/env.ts";
+import type { Event } from "../call/events.ts";
+import type { Sent } from "../hooks/outbound/targets.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
-import type { OrganizationModules } from "../organization/modules.ts";
+import type { OrganizationModules } from "../objects/organization/modules.ts";
 import { postMessage, SlackError } from "./api.ts";
 import { consoleLink, outcomeLabel, type Site } from "./findings.ts";
-import { join, type Markup, markup } from "./markup.ts";
+import { join, markup, type Markup } from "./markup.ts";
 import { toMessage } from "./message.ts";
 
 /** The refusals that no retry mends. */

@@ -1,15 +1,15 @@
 // Sending a job's result, from the Organization's alarm.
-import type { Env } from "../env.ts";
-import { CallError, errorStatuses, unwrap } from "../errors.ts";
-import { logFault } from "../log.ts";
-import { type Caller, invoke } from "../invoke.ts";
-import { MINUTE } from "../limits.ts";
-import type { OrganizationModules } from "../organization/modules.ts";
+import { passGuard } from "../../functions/internal/slack.ts";
+import { CallError, errorStatuses, unwrap } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
+import { logFault } from "../base/log.ts";
+import type { Env } from "../call/env.ts";
+import { type Caller, invoke } from "../call/invoke.ts";
+import type { OrganizationModules } from "../objects/organization/modules.ts";
 import { postMessage, respond, SlackError } from "./api.ts";
 import { jobResult, resultView } from "./findings.ts";
 import { type Message, toMessage, withPaging } from "./message.ts";
 import type { AwaitedResult } from "./results.ts";
-import { passGuard } from "./steps.ts";
 
 const RESPONSE_URL_LIFE = 29 * MINUTE;
 

@@ -1,11 +1,11 @@
 // The job results that Slack users wait for. Each outlasts a restart, and passes the call path when it is sent.
 import { z } from "zod";
-import type { Env } from "../env.ts";
-import { DAY, SECOND } from "../limits.ts";
-import { decrypt, encrypt, SEALED } from "../secrets.ts";
+import { DAY, SECOND } from "../base/limits.ts";
+import type { Env } from "../call/env.ts";
+import { since } from "../edge/actions/internal.ts";
 import type { Database } from "../storage/database.ts";
+import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
 import type { Timers } from "../storage/timers.ts";
-import { since } from "../workspace/steps.ts";
 
 /** The end of a job is reported at once, so this is for a restart, or for a Slack that is down. */
 const LOOK_AGAIN_AFTER = 15 * SECOND;

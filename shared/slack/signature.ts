@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
-import { type Env, misconfigured } from "../env.ts";
-import { MINUTE, SECOND } from "../limits.ts";
-import { sameSecret, unauthenticated } from "../tokens.ts";
+import { MINUTE, SECOND } from "../base/limits.ts";
+import { type Env, misconfigured } from "../call/env.ts";
+import { sameSecret, unauthenticated } from "../call/tokens.ts";
 
 const MAX_SKEW = 5 * MINUTE;
 

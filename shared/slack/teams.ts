@@ -1,10 +1,10 @@
 // The Slack workspaces that an organization has installed, and the Directory's map back from each.
 import { z } from "zod";
-import { directoryOf, type Env } from "../env.ts";
-import { CallError } from "../errors.ts";
-import { MINUTE } from "../limits.ts";
-import { decrypt, encrypt, SEALED } from "../secrets.ts";
+import { CallError } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
+import { directoryOf, type Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
 import type { Timers } from "../storage/timers.ts";
 
 export const installedTeam = z.object({

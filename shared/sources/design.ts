@@ -1,6 +1,6 @@
 // The one reading of a project's modules, from which the hierarchy and jobs both take their top.
+import { map, type ResultOf } from "../base/pacer.ts";
 import type { FileEntry } from "../files/files.ts";
-import { map, type ResultOf } from "../pacer.ts";
 import { defaultRoot, Design } from "../rtl/hierarchy.ts";
 import { isTestbenchName, isTestbenchPath } from "../rtl/testbenches.ts";
 import { type designFiles, isModuleFile, type Sources } from "./design-files.ts";

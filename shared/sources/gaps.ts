@@ -1,5 +1,5 @@
 // The places where the sources hold more than was read of them.
-import { clip } from "../text.ts";
+import { clip } from "../base/text.ts";
 
 const MESSAGES = {
   macro: "Macros are not expanded, and these hide instances or modules",

@@ -1,10 +1,10 @@
 // Source files with all that they include, on both sides of every `ifdef.
 import { posix } from "node:path";
+import { anyPathMatcher } from "../base/glob.ts";
+import { MiB } from "../base/limits.ts";
+import { forEach, type Work } from "../base/pacer.ts";
+import { normalizePath } from "../base/paths.ts";
 import type { FileEntry } from "../files/files.ts";
-import { anyPathMatcher } from "../glob.ts";
-import { MiB } from "../limits.ts";
-import { forEach, type Work } from "../pacer.ts";
-import { normalizePath } from "../paths.ts";
 import type { FileList } from "../rtl/file-list.ts";
 import { type Macro, Macros } from "../rtl/macros.ts";
 import { includedName, type Outline, readOutline, type Unit } from "../rtl/outline.ts";

@@ -1,12 +1,12 @@
 // What the settings choose and the design still lacks, each with its cause.
 import { posix } from "node:path";
+import { formatBytes } from "../base/limits.ts";
+import { normalizePath } from "../base/paths.ts";
+import { clip, decode } from "../base/text.ts";
 import type { FileEntry, Files } from "../files/files.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import { whyAbsent } from "../files/spelling.ts";
-import { formatBytes } from "../limits.ts";
-import { normalizePath } from "../paths.ts";
 import type { FileList } from "../rtl/file-list.ts";
-import { clip, decode } from "../text.ts";
 import { isReadFromList } from "./list-order.ts";
 import { isRtlFile } from "./source-text.ts";
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
+import { foldPath } from "../base/paths.ts";
+import { clip } from "../base/text.ts";
 import type { FileEntry, Files } from "../files/files.ts";
 import { spellingDifference, whyAbsent } from "../files/spelling.ts";
-import { foldPath } from "../paths.ts";
 import { isTestbenchPath } from "../rtl/testbenches.ts";
-import { clip } from "../text.ts";
 
 const isAbsolute = (name: string) => /^(?:[/\\~]|[a-z]:)/i.test(name);
 

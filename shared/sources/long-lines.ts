@@ -2,7 +2,7 @@
 // program that RE2JS compiled by Pike's method ("Regular Expression Matching: the Virtual Machine Approach").
 import type { RE2JS } from "re2js";
 import { z } from "zod";
-import type { Work } from "../pacer.ts";
+import type { Work } from "../base/pacer.ts";
 
 interface Instruction {
   op: number;

@@ -1,10 +1,10 @@
 // The two ways to find a query in a text. Both take time in proportion to the text.
 import { RE2JS, RE2JSException } from "re2js";
-import { CallError } from "../errors.ts";
+import { CallError } from "../base/errors.ts";
+import { Lines } from "../base/lines.ts";
+import { isCostlyToCompile } from "../base/regex-size.ts";
+import { clip } from "../base/text.ts";
 import { occurrences } from "../files/occurrences.ts";
-import { Lines } from "../lines.ts";
-import { isCostlyToCompile } from "../regex-size.ts";
-import { clip } from "../text.ts";
 import { findInLongLine } from "./long-lines.ts";
 
 export interface Query {

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { withLineFeeds } from "../lines.ts";
-import { decode, decodeLeniently, isBinary } from "../text.ts";
+import { withLineFeeds } from "../base/lines.ts";
+import { decode, decodeLeniently, isBinary } from "../base/text.ts";
 
 export const isRtlFile = (path: string): boolean => /\.s?vh?$/i.test(path);
 

@@ -1,7 +1,7 @@
 // What some source files declare, once their includes and the macros that name modules are followed.
 import { posix } from "node:path";
-import { forEach, map, type Work } from "../pacer.ts";
-import { comparePaths } from "../paths.ts";
+import { forEach, map, type Work } from "../base/pacer.ts";
+import { comparePaths } from "../base/paths.ts";
 import type { Declaration } from "../rtl/hierarchy.ts";
 import type { Instance, Outline, Unit } from "../rtl/outline.ts";
 import type { Gap } from "./gaps.ts";

@@ -1,10 +1,10 @@
 // Which of several tops is the testbench, and which only stand beside it.
-import { filter, map, type Work } from "../pacer.ts";
+import { Lines } from "../base/lines.ts";
+import { filter, map, type Work } from "../base/pacer.ts";
 import { Code } from "../rtl/code.ts";
 import { childrenOf, type Design } from "../rtl/hierarchy.ts";
 import { isTestbench, isTestbenchName } from "../rtl/testbenches.ts";
 import { tokenize } from "../rtl/tokenize.ts";
-import { Lines } from "../lines.ts";
 import { type Choice, isListed } from "./design.ts";
 import type { Sources } from "./design-files.ts";
 import { sourceText } from "./source-text.ts";

@@ -1,12 +1,12 @@
 // VHDL is never read as a design. Its files are found so that every answer can say so.
 import { posix } from "node:path";
+import { anyPathMatcher, globMatcher, globPrefix } from "../base/glob.ts";
+import { MiB } from "../base/limits.ts";
+import { clip } from "../base/text.ts";
 import { type FileEntry, type Files, filesStartingWith } from "../files/files.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import { anyPathMatcher, globMatcher, globPrefix } from "../glob.ts";
-import { MiB } from "../limits.ts";
 import type { FileList } from "../rtl/file-list.ts";
 import type { RtlSettings } from "../rtl/settings.ts";
-import { clip } from "../text.ts";
 import { firstOf } from "./gaps.ts";
 import { sourceText } from "./source-text.ts";
 

@@ -1,4 +1,4 @@
-import { CallError, type Failure } from "../errors.ts";
+import { CallError, type Failure } from "../base/errors.ts";
 
 export type Row = Record<string, SqlStorageValue>;
 export type Parameter = SqlStorageValue | Uint8Array;

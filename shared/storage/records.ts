@@ -1,4 +1,4 @@
-import { DAY } from "../limits.ts";
+import { DAY } from "../base/limits.ts";
 import type { Database } from "./database.ts";
 import type { Timers } from "./timers.ts";
 

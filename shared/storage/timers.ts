@@ -1,5 +1,5 @@
-import { logFault } from "../log.ts";
-import { HOUR, SECOND } from "../limits.ts";
+import { HOUR, SECOND } from "../base/limits.ts";
+import { logFault } from "../base/log.ts";
 import type { Database } from "./database.ts";
 
 type Timer = { task: string; subject: string; attempts: number };

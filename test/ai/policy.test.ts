@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newApp } from "../oauth/app.ts";
+import { newApp } from "../edge/oauth/app.ts";
 import { connection, succeeded } from "../support/gateway.ts";
 import { aiWorld, connected, question, slotOf } from "./helpers.ts";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { DAY, MiB } from "../../shared/limits.ts";
+import { DAY, MiB } from "../../shared/base/limits.ts";
 import { contents, create, move, numbered, remove, rewrite } from "../files/helpers.ts";
 import { eventually } from "../support/eventually.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";

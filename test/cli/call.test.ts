@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
 import { Home, numberedFiles, type Server } from "./harness.ts";
 import { meddle } from "./mock-servers.ts";
 

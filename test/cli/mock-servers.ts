@@ -2,8 +2,8 @@ import { once } from "node:events";
 import {
   createServer,
   get,
-  type OutgoingHttpHeaders,
   type IncomingMessage,
+  type OutgoingHttpHeaders,
   type RequestListener,
   type ServerResponse,
 } from "node:http";

@@ -1,8 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, inject, test, vi } from "vitest";
-import { ServerError } from "../../cli/errors.ts";
-import { sha256 } from "../../shared/hash.ts";
+import { ServerError } from "../../cli/base/errors.ts";
+import { sha256 } from "../../shared/base/hash.ts";
 import { succeeded } from "../support/gateway.ts";
 import { cloneOf, commitIn, save, worked } from "../support/git.ts";
 import { movingPair, pairOf } from "./moving.ts";

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { type IncomingHttpHeaders, request, type RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { acceptedHostnames } from "../../cli/server/address.ts";
+import { acceptedHostnames } from "../../cli/base/address.ts";
 import { clientAddress, trustedProxies } from "../../cli/server/client-address.ts";
 import { startProxy } from "../../cli/server/proxy.ts";
-import { MiB } from "../../shared/limits.ts";
+import { MiB } from "../../shared/base/limits.ts";
 import { listen, statusOf } from "./mock-servers.ts";
 
 async function proxyTo(upstream: RequestListener): Promise<string> {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newApp } from "../oauth/app.ts";
+import { newApp } from "../edge/oauth/app.ts";
 import { expectAccessible, newPage, signedInPage } from "../support/browser.ts";
 import { newOrganization } from "../support/gateway.ts";
 

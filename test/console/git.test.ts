@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MiB } from "../../shared/limits.ts";
+import { MiB } from "../../shared/base/limits.ts";
 import { expectUsable } from "../support/browser.ts";
 import { newProject } from "../support/gateway.ts";
 import { commitIn, pushedInto, save, worked } from "../support/git.ts";

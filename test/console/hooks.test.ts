@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { withSource } from "../git/transfer-helpers.ts";
 import { newHook, passingEngine, pushPayload, withHook } from "../hooks/inbound-helpers.ts";
 import { SIGNERS } from "../hooks/signers.ts";
 import { badgesOf, expectUsable, signedInPage } from "../support/browser.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject, post } from "../support/gateway.ts";
 import { poolRunner } from "../support/jobs.ts";
 import { ENDINGS } from "../support/outcomes.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { startRunner } from "../../cli/runner/runner.ts";
 import { withHeldEngine } from "../jobs/helpers.ts";
 import { badgesOf, expectAccessible, expectUsable, signedInPage } from "../support/browser.ts";
+import { eventually } from "../support/eventually.ts";
 import { newOrganization, succeeded } from "../support/gateway.ts";
 import { heldEngine, settled } from "../support/jobs.ts";
 import { ENDINGS, LEFT_OUT, SKIPPING } from "../support/outcomes.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { expectAccessible, signedInPage } from "../support/browser.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject } from "../support/gateway.ts";
 import { withRuntime } from "../support/runtime.ts";
 

@@ -1,5 +1,5 @@
 // Every text that a client has written, by its version, so that the model need hold only versions.
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
 
 const texts = new Map();
 

@@ -1,7 +1,7 @@
 // The one project of a part that keeps its own account of it, in place of the model.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
 import { succeeded } from "../support/http.ts";
 
 const MAX_TRIES = 100;

@@ -1,6 +1,6 @@
 // A runner of the real link and the real steps, with an engine that does nothing and a line that loses replies.
 import { setTimeout as sleep } from "node:timers/promises";
-import { ServerError } from "../../cli/errors.ts";
+import { ServerError } from "../../cli/base/errors.ts";
 import { Link } from "../../cli/runner/link.ts";
 import { work } from "../../cli/runner/work.ts";
 import { post } from "../support/http.ts";

@@ -1,6 +1,6 @@
 // Waits until the objects have finished what the calls began.
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../../shared/limits.ts";
+import { SECOND } from "../../shared/base/limits.ts";
 
 /** Longer than three lost leases, or a timer's third retry. */
 const PATIENCE = 90 * SECOND;

@@ -1,5 +1,5 @@
 // What a client does next, from its own last listing of a project, which others may have made stale.
-import { KiB } from "../../shared/limits.ts";
+import { KiB } from "../../shared/base/limits.ts";
 import { submissionFor } from "../support/job-calls.ts";
 import { remember, textOf } from "./contents.ts";
 import { listChanges, UNDO_ACTIONS } from "./parts/undo.ts";

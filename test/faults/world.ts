@@ -1,7 +1,7 @@
 // One organization on a gateway, and the ways into it.
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { unpackTar } from "modern-tar";
-import { sha256 } from "../../shared/hash.ts";
+import { sha256 } from "../../shared/base/hash.ts";
 import { connection, post, succeeded } from "../support/http.ts";
 import { SECRET } from "../support/launch.ts";
 

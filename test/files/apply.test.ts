@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KiB, MiB } from "../../shared/limits.ts";
+import { KiB, MiB } from "../../shared/base/limits.ts";
 import { newProject, sha256 } from "../support/gateway.ts";
 import {
   apply,

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { complete } from "../../shared/base/pacer.ts";
 import { applyEdits } from "../../shared/files/edit.ts";
-import { complete } from "../../shared/pacer.ts";
 import { occurrences } from "../../shared/files/occurrences.ts";
 import { runs } from "./helpers.ts";
 

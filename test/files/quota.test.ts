@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { GiB } from "../../shared/limits.ts";
-import { maxProjects, storageRefusal } from "../../shared/quota.ts";
+import { GiB } from "../../shared/base/limits.ts";
+import { maxProjects, storageRefusal } from "../../shared/storage/quota.ts";
 import { newProject, ownGateway, succeeded } from "../support/gateway.ts";
 import { apply, change, contents, create, move, remove, replace, rewrite } from "./helpers.ts";
 

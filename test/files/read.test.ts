@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { KiB } from "../../shared/limits.ts";
+import { KiB } from "../../shared/base/limits.ts";
 import { newProject, sha256 } from "../support/gateway.ts";
 import { change, read, readChunks, rewrite, runs, stat } from "./helpers.ts";
 

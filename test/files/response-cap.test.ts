@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KiB } from "../../shared/limits.ts";
+import { KiB } from "../../shared/base/limits.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";
 import { rpc } from "../support/mcp.ts";
 import { create, listPaths, numbered, readChunks } from "./helpers.ts";

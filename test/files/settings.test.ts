@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KiB } from "../../shared/limits.ts";
+import { KiB } from "../../shared/base/limits.ts";
 import { newProject } from "../support/gateway.ts";
 
 async function newSettings() {

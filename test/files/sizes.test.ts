@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { MiB } from "../../shared/base/limits.ts";
 import { maxFileBytes } from "../../shared/files/size-rules.ts";
-import { MiB } from "../../shared/limits.ts";
 import { newProject, sha256 } from "../support/gateway.ts";
 import { change, listPaths, move, read, replace, stat, writeBytes } from "./helpers.ts";
 

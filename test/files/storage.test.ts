@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { KiB } from "../../shared/limits.ts";
-import { bucketOf } from "../../shared/workspace/manifest.ts";
+import { KiB } from "../../shared/base/limits.ts";
+import { bucketOf } from "../../shared/files/manifest.ts";
 import { newOrganization, newProject, succeeded } from "../support/gateway.ts";
 import { apply, create, move, numbered, read, remove, replace, rewrite, runs } from "./helpers.ts";
 

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { Cursor } from "../../shared/continuation.ts";
-import { canonicalJson } from "../../shared/json.ts";
+import { canonicalJson } from "../../shared/base/json.ts";
+import { Cursor } from "../../shared/call/continuation.ts";
 import { fuzz, mutate, mutations, unlessRefused } from "./fuzz.ts";
 
 const SCOPE = { tool: "workspace.files.list", userId: "user", projectId: "project", generation: 1 };

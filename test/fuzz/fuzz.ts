@@ -2,8 +2,8 @@
 import { runInNewContext } from "node:vm";
 import * as fc from "fast-check";
 import { vi } from "vitest";
-import { CallError } from "../../shared/errors.ts";
-import { MiB, MINUTE, SECOND } from "../../shared/limits.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import { MiB, MINUTE, SECOND } from "../../shared/base/limits.ts";
 
 const scale = Number(process.env.FUZZ_SCALE ?? 1);
 const seed = Number(process.env.FUZZ_SEED ?? 1);

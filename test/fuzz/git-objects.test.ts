@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { NO_OBJECT, objectId } from "../../shared/git/formats.ts";
+import { NO_OBJECT, objectId } from "../../shared/git/objects/formats.ts";
 import { packEntry, packHeader } from "../../shared/git/wire/pack.ts";
 import { FLUSH, lines } from "../../shared/git/wire/pkt-line.ts";
 import { newProject, succeeded } from "../support/gateway.ts";

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { NO_OBJECT, OBJECT_TYPES } from "../../shared/git/formats.ts";
+import { NO_OBJECT, OBJECT_TYPES } from "../../shared/git/objects/formats.ts";
 import {
   applyDelta,
   inflate,

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { findTools } from "../../cli/runner/native/tools.ts";
+import { findTools } from "../../cli/runner/sandbox/programs.ts";
 import { writeFiles } from "../cli/harness.ts";
-import { runProject } from "../runner/native-jobs.ts";
+import { runProject } from "../cli/runner/native-jobs.ts";
 import { fuzz } from "./fuzz.ts";
 import { listedProjects } from "./listed-project.ts";
 

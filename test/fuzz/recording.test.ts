@@ -1,8 +1,8 @@
 // Testbenches that steer their dump at random, run by Icarus and compared with what they are known to do.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { read } from "../jobs/waveform-pages.ts";
-import { artifact, runNative } from "../runner/native-jobs.ts";
+import { artifact, runNative } from "../cli/runner/native-jobs.ts";
+import { read } from "../waves/waveform-pages.ts";
 import { fuzz, place } from "./fuzz.ts";
 
 const SIGNALS = ["tb.n", "tb.level", "tb.e"];

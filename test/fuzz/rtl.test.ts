@@ -1,14 +1,14 @@
 import { globSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { complete } from "../../shared/pacer.ts";
+import { complete } from "../../shared/base/pacer.ts";
 import { Code } from "../../shared/rtl/code.ts";
 import { readMentions } from "../../shared/rtl/mentions.ts";
 import { readOutline } from "../../shared/rtl/outline.ts";
 import { writeStubs } from "../../shared/rtl/stubs.ts";
 import { tokenize } from "../../shared/rtl/tokenize.ts";
-import { wholeHierarchy } from "../support/at-once.ts";
 import { memorySources } from "../jobs/memory-sources.ts";
+import { wholeHierarchy } from "../support/at-once.ts";
 import { fuzz, mutantsOf, pumped, pumpsOf, soupOf, unlessRefused, withoutHanging } from "./fuzz.ts";
 
 const WORDS = [

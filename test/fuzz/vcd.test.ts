@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { Cursor } from "../../shared/continuation.ts";
+import { Cursor } from "../../shared/call/continuation.ts";
+import { artifact, runNative } from "../cli/runner/native-jobs.ts";
 import { readWaveform } from "../support/at-once.ts";
-import { read, SCOPE } from "../jobs/waveform-pages.ts";
-import { artifact, runNative } from "../runner/native-jobs.ts";
+import { read, SCOPE } from "../waves/waveform-pages.ts";
 import { fuzz, mutantsOf, place, pumped, pumpsOf, unlessRefused, withoutHanging } from "./fuzz.ts";
 
 const TESTBENCH = `module counter (input clk, output reg [39:0] count = 0); always @(posedge clk) count <= count * 7 + 1; endmodule

@@ -1,9 +1,9 @@
 import { inflateSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { complete } from "../../shared/base/pacer.ts";
 import { encodeDelta, likenessOf } from "../../shared/git/wire/delta.ts";
 import { applyChain, applyDelta, deflate } from "../../shared/git/wire/pack.ts";
-import { complete } from "../../shared/pacer.ts";
 import { noise } from "../bench/support/history.ts";
 
 const KINDS = {

@@ -1,8 +1,8 @@
 // What history takes, beside what Git needs for the same, and that all of it comes back.
 import { expect, test } from "vitest";
-import { backUp, restore } from "../backup/helpers.ts";
 import { noise } from "../bench/support/history.ts";
 import { rtlText } from "../bench/support/rtl.ts";
+import { backUp, restore } from "../objects/backup/helpers.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { cloneOf, commitIn, pushedInto, save } from "../support/git.ts";
 import { expectCompact, longestChain, packed, pushPack } from "./storage-helpers.ts";

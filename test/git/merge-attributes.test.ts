@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { complete } from "../../shared/base/pacer.ts";
 import { attributesFrom } from "../../shared/git/merge/attributes.ts";
-import { complete } from "../../shared/pacer.ts";
-import { seeded } from "../corpus-merges/history.ts";
+import { seeded } from "../corpus/merges/history.ts";
 import { newCheckout } from "../support/git.ts";
 
 const PATTERNS =

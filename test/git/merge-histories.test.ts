@@ -1,8 +1,8 @@
 // Seeded histories, merged by Bondpad and by Git. `FUZZ_SCALE` multiplies their number.
 import { expect, test } from "vitest";
-import { comparer } from "../corpus-merges/compare.ts";
-import { gitIn, importCommits } from "../corpus-merges/history.ts";
-import { seededHistory } from "../corpus-merges/seeded.ts";
+import { comparer } from "../corpus/merges/compare.ts";
+import { gitIn, importCommits } from "../corpus/merges/history.ts";
+import { seededHistory } from "../corpus/merges/seeded.ts";
 import { newCheckout } from "../support/git.ts";
 
 const SCALE = Number(process.env.FUZZ_SCALE ?? 1);

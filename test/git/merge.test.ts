@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { gitIn, importCommits } from "../corpus-merges/history.ts";
-import { seededHistory } from "../corpus-merges/seeded.ts";
+import { gitIn, importCommits } from "../corpus/merges/history.ts";
+import { seededHistory } from "../corpus/merges/seeded.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import {
   cloneOf,

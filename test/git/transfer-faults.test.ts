@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { FLUSH, lines, onBand } from "../../shared/git/wire/pkt-line.ts";
 import { MAX_PACK_BYTES } from "../../shared/git/wire/pack.ts";
+import { FLUSH, lines, onBand } from "../../shared/git/wire/pkt-line.ts";
 import { ownGateway, succeeded } from "../support/gateway.ts";
 import { useProviders } from "../support/providers.ts";
 import { withSource } from "./transfer-helpers.ts";

@@ -1,5 +1,5 @@
-import { eventually } from "../support/eventually.ts";
 import { withSource } from "../git/transfer-helpers.ts";
+import { eventually } from "../support/eventually.ts";
 import { post, succeeded } from "../support/http.ts";
 import { heldEngine, poolRunner } from "../support/jobs.ts";
 import { SIGNERS } from "./signers.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
-import { yosysEngines } from "../../cli/runner/yosys/index.ts";
+import { yosysEngines } from "../../cli/runner/engines/yosys/index.ts";
 import { killableGateway } from "../support/crash.ts";
+import { eventually } from "../support/eventually.ts";
 import { succeeded } from "../support/gateway.ts";
 import { newCheckout, save, worked } from "../support/git.ts";
 import { poolRunner } from "../support/jobs.ts";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { beforeAll, expect, inject, test, vi } from "vitest";
-import { eventually } from "../support/eventually.ts";
-import { eventType } from "../../shared/hooks/events.ts";
+import { eventType } from "../../shared/call/events.ts";
 import { killableGateway } from "../support/crash.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { commitIn, save } from "../support/git.ts";
 import { heldEngine, poolRunner, submitJob } from "../support/jobs.ts";

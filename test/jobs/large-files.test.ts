@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { MiB } from "../../shared/limits.ts";
-import { complete } from "../../shared/pacer.ts";
+import { MiB } from "../../shared/base/limits.ts";
+import { complete } from "../../shared/base/pacer.ts";
 import { condense } from "../../shared/rtl/condense.ts";
 import { readMentions } from "../../shared/rtl/mentions.ts";
 import { writeStubs } from "../../shared/rtl/stubs.ts";

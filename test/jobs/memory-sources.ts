@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
+import { fileName, foldPath } from "../../shared/base/paths.ts";
 import type { FileEntry, Files } from "../../shared/files/files.ts";
-import { fileName, foldPath } from "../../shared/paths.ts";
 import type { RtlSettings } from "../../shared/rtl/settings.ts";
 import type { Sources } from "../../shared/sources/design-files.ts";
 import { Outlines } from "../../shared/sources/outlines.ts";

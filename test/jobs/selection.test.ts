@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CallError } from "../../shared/errors.ts";
-import type { Selection, SelectionRequest } from "../../shared/jobs/selection.ts";
+import { CallError } from "../../shared/base/errors.ts";
+import type { Selection, SelectionRequest } from "../../shared/jobs/selection/select.ts";
 import type { RtlSettings } from "../../shared/rtl/settings.ts";
 import { selectSources } from "../support/at-once.ts";
 import { type Contents, memorySources } from "./memory-sources.ts";

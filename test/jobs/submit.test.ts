@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { setRtl } from "../sources/helpers.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";
 import { DESIGN, heldEngine, poolRunner, settled, submissionFor, submitJob } from "../support/jobs.ts";
 import { balanceOf, withHeldEngine } from "./helpers.ts";

@@ -1,12 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Catalog } from "../../shared/jobs/selection/catalog.ts";
+import { complete } from "../../shared/base/pacer.ts";
+import { Catalog } from "../../shared/jobs/selection/source-index.ts";
 import { chooseTop } from "../../shared/jobs/selection/top.ts";
-import { complete } from "../../shared/pacer.ts";
 import { designFiles } from "../../shared/sources/design-files.ts";
-import { selectSources, wholeHierarchy } from "../support/at-once.ts";
 import { fuzz } from "../fuzz/fuzz.ts";
 import { moduleOf } from "../sources/helpers.ts";
+import { selectSources, wholeHierarchy } from "../support/at-once.ts";
 import { memorySources } from "./memory-sources.ts";
 
 function choose(contents, { paths = [], ...request } = {}, rtl = {}) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { newOrganization, ownGateway, succeeded } from "../support/gateway.ts";
-import { json } from "../support/providers/host.ts";
 import { connectProvider, PROVIDERS, useProviders } from "../support/providers.ts";
+import { json } from "../support/providers/host.ts";
 
 const world = useProviders();
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { killableGateway } from "../support/crash.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { DESIGN, heldEngine, submissionFor } from "../support/jobs.ts";
 import { changeRuntime, savedFiles, withRuntime } from "../support/runtime.ts";

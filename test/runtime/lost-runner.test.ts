@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { eventually } from "../support/eventually.ts";
 import { Home } from "../cli/harness.ts";
+import { eventually } from "../support/eventually.ts";
 import { connection } from "../support/http.ts";
 import { changeRuntime, shellOf } from "../support/runtime.ts";
 

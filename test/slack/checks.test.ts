@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { yosysEngines } from "../../cli/runner/yosys/index.ts";
+import { yosysEngines } from "../../cli/runner/engines/yosys/index.ts";
 import { ownGateway, succeeded } from "../support/gateway.ts";
 import { DESIGN, heldEngine, poolRunner, settled } from "../support/jobs.ts";
 import { ENDINGS, LEFT_OUT, SKIPPING } from "../support/outcomes.ts";

@@ -1,6 +1,6 @@
 // A person in a Slack channel, who types commands and presses buttons.
 import { randomUUID } from "node:crypto";
-import { formOf, sessionCookie } from "../oauth/app.ts";
+import { formOf, sessionCookie } from "../edge/oauth/app.ts";
 import { readMessage } from "./block-kit.ts";
 import { signedHeaders } from "./mock.ts";
 

@@ -1,8 +1,8 @@
 // Files as people save them give the clean file's result, or a message that names the cause.
 import { expect, test } from "vitest";
-import { selectSources } from "../support/at-once.ts";
 import { apply, create, read, rewrite } from "../files/helpers.ts";
 import { memorySources } from "../jobs/memory-sources.ts";
+import { selectSources } from "../support/at-once.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";
 import { atManifest, moduleOf, setRtl } from "./helpers.ts";
 

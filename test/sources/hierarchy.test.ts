@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { wireCost } from "../../shared/response-budget.ts";
+import { wireCost } from "../../shared/base/response-budget.ts";
 import { newProject, sha256, succeeded } from "../support/gateway.ts";
 import { pushedInto } from "../support/git.ts";
 import { atManifest, moduleOf, numbered, setRtl } from "./helpers.ts";

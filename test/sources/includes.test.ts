@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { outlinePage, wholeHierarchy } from "../support/at-once.ts";
 import { memorySources } from "../jobs/memory-sources.ts";
+import { outlinePage, wholeHierarchy } from "../support/at-once.ts";
 import { newProject } from "../support/gateway.ts";
 import { atManifest, moduleOf, numbered, setRtl } from "./helpers.ts";
 

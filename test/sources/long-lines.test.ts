@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { RE2JS } from "re2js";
 import { expect, test } from "vitest";
-import { complete } from "../../shared/pacer.ts";
+import { complete } from "../../shared/base/pacer.ts";
 import { findInLongLine } from "../../shared/sources/long-lines.ts";
 import { matcherFor } from "../../shared/sources/matchers.ts";
 

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { MiB } from "../../shared/limits.ts";
-import { searchInRounds } from "../../shared/organization/search-rounds.ts";
+import { MiB } from "../../shared/base/limits.ts";
+import { searchInRounds } from "../../shared/sources/search-rounds.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { moduleOf, numbered } from "./helpers.ts";

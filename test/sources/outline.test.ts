@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { wireCost } from "../../shared/response-budget.ts";
+import { wireCost } from "../../shared/base/response-budget.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { moduleOf, numbered, setRtl } from "./helpers.ts";

@@ -1,9 +1,9 @@
 // The readers that can pause, for tests that call them directly.
-import { selectSources as selecting } from "../../shared/jobs/selection.ts";
-import { readWaveform as reading } from "../../shared/jobs/waveform.ts";
-import { complete, type Work } from "../../shared/pacer.ts";
+import { complete, type Work } from "../../shared/base/pacer.ts";
+import { selectSources as selecting } from "../../shared/jobs/selection/select.ts";
 import { wholeHierarchy as drawing } from "../../shared/sources/hierarchy.ts";
 import { outlinePage as outlining } from "../../shared/sources/outline.ts";
+import { readWaveform as reading } from "../../shared/waves/waveform.ts";
 
 const atOnce =
   <Args extends unknown[], Result>(start: (...args: Args) => Work<Result>) =>

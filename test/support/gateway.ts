@@ -1,7 +1,7 @@
 // Organizations, people and projects for tests, made and used through the public routes.
 import { createHash, randomUUID } from "node:crypto";
 import { inject, onTestFinished } from "vitest";
-import { groups } from "../../functions/groups.ts";
+import { groups } from "../../functions/tools/index.ts";
 import { connection, post, succeeded } from "./http.ts";
 import { launch, SECRET } from "./launch.ts";
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { installMissingTools } from "../../cli/runner/native/tools.ts";
+import { installMissingTools } from "../../cli/runner/sandbox/programs.ts";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { ensureChromium } from "./chromium.ts";
 import { launch } from "./launch.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { takesProjectId } from "../../shared/action.ts";
+import { takesProjectId } from "../../shared/call/action.ts";
 
 const HASH = "0".repeat(64);
 const COMMIT = "1".repeat(40);

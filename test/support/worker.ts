@@ -2,13 +2,13 @@
 import { mount } from "hono/mount";
 import { z } from "zod";
 import { createGateway } from "../../functions/gateway.ts";
-import { groups } from "../../functions/groups.ts";
-import { defineGroup } from "../../shared/group.ts";
-import { edgeHandler } from "../../shared/http/edge.ts";
-import { OrganizationObject } from "../../shared/organization/object.ts";
+import { groups } from "../../functions/tools/index.ts";
+import { defineTool } from "../../shared/call/tool.ts";
+import { edgeHandler } from "../../shared/edge/http/edge.ts";
+import { defineGroup } from "../../shared/edge/http/group.ts";
+import { OrganizationObject } from "../../shared/objects/organization/object.ts";
+import { WorkspaceObject } from "../../shared/objects/workspace/object.ts";
 import { VERSION_KEY } from "../../shared/storage/database.ts";
-import { defineTool } from "../../shared/tool.ts";
-import { WorkspaceObject } from "../../shared/workspace/object.ts";
 
 /** Waits for as long as its row is in the table `held`. */
 async function hold(_, { workspace: { database } }) {
@@ -77,4 +77,4 @@ const opened = (Base) =>
 
 export const Organization = opened(OrganizationObject);
 export const Workspace = opened(WorkspaceObject);
-export { Directory } from "../../shared/directory/object.ts";
+export { Directory } from "../../shared/objects/directory.ts";

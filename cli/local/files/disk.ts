@@ -15,12 +15,12 @@ import {
   type Stats,
 } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { MiB, SECOND } from "../../../shared/base/limits.ts";
+import { pathProblem } from "../../../shared/base/paths.ts";
 import type { FileEntry, FileMode } from "../../../shared/files/files.ts";
-import { sha256 } from "../../../shared/hash.ts";
-import { MiB, SECOND } from "../../../shared/limits.ts";
-import { pathProblem } from "../../../shared/paths.ts";
-import { errorCode } from "../../errors.ts";
-import { PRIVATE_MARKER } from "../../storage.ts";
+import { errorCode } from "../../base/errors.ts";
+import { PRIVATE_MARKER } from "../../base/storage.ts";
 
 /** No tool reads a larger file, so its hash can wait until someone asks. */
 const MAX_HASHED_AT_ONCE = 8 * MiB;

@@ -1,14 +1,14 @@
 import { statfsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CallError, maybeApplied, toFailure } from "../../../shared/errors.ts";
+import { CallError, maybeApplied, toFailure } from "../../../shared/base/errors.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { ancestors, comparePaths, fileName, foldPath, pastFolder } from "../../../shared/base/paths.ts";
+import { asBuffer } from "../../../shared/base/text.ts";
 import type { FileChanges, FileEntry, Files, PendingFile } from "../../../shared/files/files.ts";
 import { versionConflict } from "../../../shared/files/refusals.ts";
-import { sha256 } from "../../../shared/hash.ts";
-import { ancestors, comparePaths, fileName, foldPath, pastFolder } from "../../../shared/paths.ts";
-import { asBuffer } from "../../../shared/text.ts";
-import { errorCode } from "../../errors.ts";
-import { Watcher } from "../../runner/runtime/watcher.ts";
-import { notSupportedHere } from "../unsupported.ts";
+import { errorCode } from "../../base/errors.ts";
+import { notSupportedHere } from "../../base/unsupported.ts";
+import { Watcher } from "../../base/watcher.ts";
 import {
   type DiskFile,
   examine,

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { ignoreMatcher, ignoreFileTooLarge, MAX_IGNORE_BYTES } from "../../../shared/git/ignore.ts";
-import { ancestors } from "../../../shared/paths.ts";
+import { ancestors } from "../../../shared/base/paths.ts";
+import { ignoreFileTooLarge, ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ignore.ts";
 import { answerOf, listFiles, topOf } from "../../git/checkout.ts";
 import { ifPossible, stampOf, statsOf } from "./disk.ts";
 

@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CallError } from "../../../shared/errors.ts";
-import { sha256 } from "../../../shared/hash.ts";
-import { ancestors, comparePaths, fileName, isWithin } from "../../../shared/paths.ts";
-import type { Usage } from "../../../shared/quota.ts";
-import { formatCount } from "../../../shared/text.ts";
-import type { Watcher } from "../../runner/runtime/watcher.ts";
-import { PRIVATE_MARKER } from "../../storage.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { ancestors, comparePaths, fileName, isWithin } from "../../../shared/base/paths.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { Usage } from "../../../shared/storage/quota.ts";
+import { PRIVATE_MARKER } from "../../base/storage.ts";
+import type { Watcher } from "../../base/watcher.ts";
 import {
   type DiskFile,
   examine,

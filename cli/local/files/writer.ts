@@ -11,10 +11,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { ancestors } from "../../../shared/base/paths.ts";
+import { asBuffer } from "../../../shared/base/text.ts";
 import { pathConflict } from "../../../shared/files/draft.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import { ancestors } from "../../../shared/paths.ts";
-import { asBuffer } from "../../../shared/text.ts";
 import { ifPossible, isPlainFolder, statsOf } from "./disk.ts";
 
 export interface Saved {

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CallError } from "../../../shared/errors.ts";
-import { KiB } from "../../../shared/limits.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import type { Git } from "./program.ts";
 
 /** A running `git cat-file`. The tools never await, and of pipes only named ones can be read that way. */

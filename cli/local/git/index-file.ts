@@ -1,9 +1,9 @@
 // The checkout's index, as Git's plumbing reads and writes it.
 import { copyFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { CallError } from "../../../shared/errors.ts";
-import { modeOf, NO_OBJECT, OCTAL_MODES } from "../../../shared/git/formats.ts";
-import type { Entry } from "../../../shared/git/repository.ts";
-import { errorCode } from "../../errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { modeOf, NO_OBJECT, OCTAL_MODES } from "../../../shared/git/objects/formats.ts";
+import type { Entry } from "../../../shared/git/objects/repository.ts";
+import { errorCode } from "../../base/errors.ts";
 import { stampOf, statsOf } from "../files/disk.ts";
 import type { Git } from "./program.ts";
 

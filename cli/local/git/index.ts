@@ -1,3 +1,4 @@
+import { comparePaths, isWithin, pastFolder } from "../../../shared/base/paths.ts";
 import { type FileEntry, filesStartingWith } from "../../../shared/files/files.ts";
 import { versionConflict } from "../../../shared/files/refusals.ts";
 import {
@@ -8,8 +9,7 @@ import {
   type Repository,
   sameEntry,
   type Version,
-} from "../../../shared/git/repository.ts";
-import { comparePaths, isWithin, pastFolder } from "../../../shared/paths.ts";
+} from "../../../shared/git/objects/repository.ts";
 import { positionOf } from "../files/folder-files.ts";
 import { entryFrom, type IndexFile, readIndexFile, type Stages, writeIndexFile } from "./index-file.ts";
 import { type Git, requireExactNames } from "./program.ts";

@@ -1,8 +1,8 @@
 // Git's conversion of line ends, where its plumbing does not apply it for us.
+import { fileName } from "../../../shared/base/paths.ts";
+import { asBuffer, isBinary } from "../../../shared/base/text.ts";
 import { pendingFile } from "../../../shared/files/draft.ts";
 import type { FileChanges } from "../../../shared/files/files.ts";
-import { fileName } from "../../../shared/paths.ts";
-import { asBuffer, isBinary } from "../../../shared/text.ts";
 import type { Git } from "./program.ts";
 
 /** With more, listing the whole index is better than a command line that may be too long. */

@@ -1,9 +1,14 @@
 import { readFileSync } from "node:fs";
-import { type GitObject, OBJECT_TYPES, type ObjectType, parseTree } from "../../../shared/git/formats.ts";
-import { isObjectId } from "../../../shared/git/names.ts";
-import type { Objects } from "../../../shared/git/repository.ts";
+import {
+  type GitObject,
+  OBJECT_TYPES,
+  type ObjectType,
+  parseTree,
+} from "../../../shared/git/objects/formats.ts";
+import { isObjectId } from "../../../shared/git/objects/names.ts";
+import type { Objects } from "../../../shared/git/objects/repository.ts";
+import { notSupportedHere } from "../../base/unsupported.ts";
 import { ifPossible } from "../files/disk.ts";
-import { notSupportedHere } from "../unsupported.ts";
 import { Batch } from "./batch.ts";
 import { type Git, requireExactNames } from "./program.ts";
 

@@ -2,13 +2,13 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, join } from "node:path";
-import { CallError } from "../../../shared/errors.ts";
-import { decodeName } from "../../../shared/git/formats.ts";
-import { GiB } from "../../../shared/limits.ts";
-import { clip } from "../../../shared/text.ts";
-import { errorCode } from "../../errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { GiB } from "../../../shared/base/limits.ts";
+import { clip } from "../../../shared/base/text.ts";
+import { decodeName } from "../../../shared/git/objects/formats.ts";
+import { errorCode } from "../../base/errors.ts";
+import { notSupportedHere } from "../../base/unsupported.ts";
 import { topOf } from "../../git/checkout.ts";
-import { notSupportedHere } from "../unsupported.ts";
 
 const SETTINGS: [string, string][] = [
   ["core.fsmonitor", "false"],

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { NO_OBJECT } from "../../../shared/git/formats.ts";
-import { BRANCHES } from "../../../shared/git/names.ts";
-import { gitConflict, type Refs } from "../../../shared/git/repository.ts";
-import { comparePaths } from "../../../shared/paths.ts";
+import { comparePaths } from "../../../shared/base/paths.ts";
+import { NO_OBJECT } from "../../../shared/git/objects/formats.ts";
+import { BRANCHES } from "../../../shared/git/objects/names.ts";
+import { gitConflict, type Refs } from "../../../shared/git/objects/repository.ts";
 import { ifPossible } from "../files/disk.ts";
 import type { Git } from "./program.ts";
 

@@ -1,6 +1,6 @@
 // Compares a simulation's output with the file that `rtl.expect` names, a line at a time.
+import { clip } from "../../../shared/base/text.ts";
 import { sourceText } from "../../../shared/sources/source-text.ts";
-import { clip } from "../../../shared/text.ts";
 
 const quote = (line: string) => `"${clip(line, 300)}"`;
 

@@ -1,8 +1,8 @@
 // The verdict on a simulation. Most testbenches exit 0 whatever happens, so their output counts too.
 import { stripVTControlCharacters } from "node:util";
 import { RE2JS } from "re2js";
-import type { JobPlan } from "../../../shared/jobs/plan.ts";
-import { clip } from "../../../shared/text.ts";
+import { clip } from "../../../shared/base/text.ts";
+import type { JobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { Comparisons } from "./comparison.ts";
 import { Doubts } from "./doubts.ts";
 import type { ExpectedOutput } from "./expected-output.ts";

@@ -1,6 +1,6 @@
 // What one line of a simulation's output reports.
 import { LRUCache } from "lru-cache";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 import type { Sign } from "./failures.ts";
 import { readWording, type Scope, type Wording } from "./wording.ts";
 

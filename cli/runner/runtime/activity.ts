@@ -1,6 +1,6 @@
 // What the shells of one folder are doing: who may have written a file, and whether they are done with it.
 import { randomUUID } from "node:crypto";
-import { SECOND } from "../../../shared/limits.ts";
+import { SECOND } from "../../../shared/base/limits.ts";
 import type { Author } from "../../../shared/runtime/protocol.ts";
 import {
   deadlineOf,

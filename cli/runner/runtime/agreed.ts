@@ -1,5 +1,5 @@
+import { ancestors, isWithin } from "../../../shared/base/paths.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import { ancestors, isWithin } from "../../../shared/paths.ts";
 import type { FileState } from "./folder.ts";
 
 export interface AgreedFile {

@@ -1,5 +1,5 @@
 // Decides when a file that a shell has changed is whole, and whose change it is.
-import { MINUTE, SECOND } from "../../../shared/limits.ts";
+import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import type { Activity, Job, Shell } from "./activity.ts";
 import type { AgreedFile } from "./agreed.ts";
 import type { FileState } from "./folder.ts";

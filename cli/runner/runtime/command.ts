@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Duplex } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { SECOND } from "../../../shared/limits.ts";
+import { SECOND } from "../../../shared/base/limits.ts";
 import { MAX_RUN_OUTPUT } from "../../../shared/runtime/protocol.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell, SHORT_TIMEOUT } from "./activity.ts";
 import type { Place } from "./place.ts";

@@ -21,10 +21,10 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import { sha256 } from "../../../shared/hash.ts";
-import { KiB } from "../../../shared/limits.ts";
-import { errorCode } from "../../errors.ts";
+import { errorCode } from "../../base/errors.ts";
 import { unlessRefused } from "./refused.ts";
 
 const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;

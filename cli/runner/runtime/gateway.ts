@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { MINUTE, SECOND } from "../../../shared/limits.ts";
+import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import type { Peer } from "../../../shared/runtime/peer.ts";
 import {
   type Author,

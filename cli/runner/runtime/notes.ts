@@ -1,7 +1,7 @@
 // What a runtime has to say about files that are not in step.
-import { ancestors, MAX_PATH_BYTES } from "../../../shared/paths.ts";
+import { ancestors, MAX_PATH_BYTES } from "../../../shared/base/paths.ts";
+import { clip } from "../../../shared/base/text.ts";
 import { MAX_UNSAVED, type UnsavedFile } from "../../../shared/runtime/protocol.ts";
-import { clip } from "../../../shared/text.ts";
 
 /** What happened while one command ran. */
 export interface Observer {

@@ -1,7 +1,7 @@
 // A shell's processes as /proc shows them. inotify tells neither who wrote a file nor whether they are done.
 import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { uptime } from "node:os";
-import { SECOND } from "../../../shared/limits.ts";
+import { SECOND } from "../../../shared/base/limits.ts";
 import { unlessRefused } from "./refused.ts";
 
 /** Too short for a process ID to come round again. */

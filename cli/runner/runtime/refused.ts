@@ -1,4 +1,4 @@
-import { errorCode } from "../../errors.ts";
+import { errorCode } from "../../base/errors.ts";
 
 /** Undefined if the system refuses: a shell's files and processes can go at any moment of being looked at. */
 export function unlessRefused<T>(work: () => T): T | undefined {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CallError } from "../../../shared/errors.ts";
-import { MINUTE, SECOND } from "../../../shared/limits.ts";
-import type { RuntimeOffer } from "../../../shared/runner/messages.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
+import type { RuntimeOffer } from "../../../shared/jobs/protocol/messages.ts";
 import { LEASE_ENDED, RUNTIME_ROUTE } from "../../../shared/runtime/protocol.ts";
-import { errorMessage } from "../../errors.ts";
-import { type Connection, dial, type RunnerEndpoint } from "../socket.ts";
+import { errorMessage } from "../../base/errors.ts";
+import { type Connection, dial, type RunnerEndpoint } from "../../client/socket.ts";
 import { makePlace, type RuntimeSetup } from "./place.ts";
 import { Session } from "./session.ts";
 

@@ -1,11 +1,11 @@
 // Takes what the shells have changed to the workspace, each file once it is whole.
+import { clip, formatCount } from "../../../shared/base/text.ts";
 import {
   BATCH_BYTES,
   BATCH_FILES,
   type ShellChange,
   type UnsavedFile,
 } from "../../../shared/runtime/protocol.ts";
-import { clip, formatCount } from "../../../shared/text.ts";
 import type { Shell } from "./activity.ts";
 import type { AgreedFile } from "./agreed.ts";
 import { type Change, isOld, isUnderWay, likeliest } from "./changes.ts";

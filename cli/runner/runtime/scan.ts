@@ -1,19 +1,25 @@
 // Finding what the shell has changed.
 import { posix } from "node:path";
+import { formatBytes } from "../../../shared/base/limits.ts";
+import {
+  ancestors,
+  fileName,
+  MAX_PATH_BYTES,
+  normalizePath,
+  pathProblem,
+} from "../../../shared/base/paths.ts";
+import { formatCount } from "../../../shared/base/text.ts";
 import { maxFileBytes } from "../../../shared/files/size-rules.ts";
-import { ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/ignore.ts";
+import { ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ignore.ts";
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
-import { formatBytes } from "../../../shared/limits.ts";
-import { ancestors, fileName, MAX_PATH_BYTES, normalizePath, pathProblem } from "../../../shared/paths.ts";
 import type { UnsavedFile } from "../../../shared/runtime/protocol.ts";
-import { formatCount } from "../../../shared/text.ts";
-import { errorCode } from "../../errors.ts";
+import { errorCode } from "../../base/errors.ts";
+import type { Watcher } from "../../base/watcher.ts";
 import { type Agreed, isSame } from "./agreed.ts";
 import type { Content, Folder } from "./folder.ts";
 import type { LeftOut } from "./left-out.ts";
 import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync.ts";
-import type { Watcher } from "./watcher.ts";
 
 /** Twice what a workspace holds. */
 const MAX_VISITED = 100_000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CallError } from "../../../shared/errors.ts";
-import { formatBytes, SECOND } from "../../../shared/limits.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { formatBytes, SECOND } from "../../../shared/base/limits.ts";
 import { type Handlers, Peer } from "../../../shared/runtime/peer.ts";
 import { type Author, GATEWAY_METHODS, RUNNER_METHODS } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";

@@ -1,5 +1,5 @@
-import { GiB, MiB } from "../../../shared/limits.ts";
-import { findProgram, findSandbox, findTools } from "../native/tools.ts";
+import { GiB, MiB } from "../../../shared/base/limits.ts";
+import { findProgram, findSandbox, findTools } from "../sandbox/programs.ts";
 import { LIMITS, type Limits } from "../sandbox/sandbox.ts";
 import type { RuntimeSetup } from "./place.ts";
 

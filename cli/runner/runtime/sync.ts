@@ -3,7 +3,8 @@
 // Both sides compare with what they last agreed on. A change on one side goes to the other. Where both
 // changed a file, the saved one keeps its path, and the shell's is renamed and then saved as a new file.
 import { BATCH_FILES, MAX_UNSAVED, type UnsavedFile } from "../../../shared/runtime/protocol.ts";
-import { errorCode } from "../../errors.ts";
+import { errorCode } from "../../base/errors.ts";
+import { Watcher } from "../../base/watcher.ts";
 import type { Activity } from "./activity.ts";
 import { Agreed, isSame } from "./agreed.ts";
 import { Arrivals } from "./arrivals.ts";
@@ -13,7 +14,6 @@ import type { Gateway } from "./gateway.ts";
 import { LeftOut } from "./left-out.ts";
 import { forReport, MESSAGES, Notes, type Observer, problemAt } from "./notes.ts";
 import { Saver } from "./saver.ts";
-import { Watcher } from "./watcher.ts";
 import { Writer } from "./writer.ts";
 
 /** What the two directions share. */

@@ -1,12 +1,12 @@
 import { closeSync, constants, fchownSync, openSync, writeSync } from "node:fs";
 import type { IPty } from "@lydell/node-pty";
 import * as z from "zod/mini";
-import { CallError } from "../../../shared/errors.ts";
-import { KiB, MiB, SECOND } from "../../../shared/limits.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
+import { Waiters } from "../../../shared/base/waiters.ts";
 import { MAX_READ_BYTES } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
-import { Waiters } from "../../../shared/waiters.ts";
-import { errorCode } from "../../errors.ts";
+import { errorCode } from "../../base/errors.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell } from "./activity.ts";
 import type { Place } from "./place.ts";
 import { Scrollback } from "./scrollback.ts";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { posix } from "node:path";
+import { SECOND } from "../../../shared/base/limits.ts";
+import { ancestors, pathProblem } from "../../../shared/base/paths.ts";
 import { maxFileBytes } from "../../../shared/files/size-rules.ts";
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
-import { SECOND } from "../../../shared/limits.ts";
-import { ancestors, pathProblem } from "../../../shared/paths.ts";
 import type { Activity } from "./activity.ts";
 import { type Agreed, type AgreedFile, isSame } from "./agreed.ts";
 import type { Content, Folder, Found } from "./folder.ts";

@@ -4,7 +4,7 @@ import { randomInt } from "node:crypto";
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { MiB, SECOND } from "../../../shared/limits.ts";
+import { MiB, SECOND } from "../../../shared/base/limits.ts";
 
 export interface Bubblewrap {
   program: string;

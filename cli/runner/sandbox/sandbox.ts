@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Writable } from "node:stream";
 import { packTar } from "modern-tar";
-import { GiB, KiB, MiB, SECOND } from "../../../shared/limits.ts";
+import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
 import { type Bubblewrap, confinement, JOB_FOLDER, jobRoom, SYSTEM_PATH } from "./bubblewrap.ts";
 import { DRIVER } from "./driver.ts";
 

@@ -1,7 +1,7 @@
 // One account's ways in, as its holder or an administrator sees them. access-routes.tsx takes the forms.
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import type { device } from "../../../shared/organization/connections.ts";
+import type { device } from "../../../shared/access/connections.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listTokens } from "../../admin/tokens.ts";
 import {
@@ -16,9 +16,9 @@ import {
   Select,
   Table,
   Time,
-} from "../components.tsx";
-import { run } from "../session.ts";
-import { queryOf } from "./fields.ts";
+} from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { run } from "../ui/session.ts";
 import { PROFILE_LABELS } from "./labels.ts";
 
 type Device = z.output<typeof device>;

@@ -1,11 +1,11 @@
 // Takes the forms of access-cards.tsx.
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { createToken, revokeToken } from "../../admin/tokens.ts";
 import { signInLink, signOutUser } from "../../admin/users.ts";
-import { consoleHandler } from "../app.tsx";
-import { readForm, run } from "../session.ts";
-import { filled } from "./fields.ts";
-import { type Place, redirectWith, showOnce, signInLinkFor } from "./outcome.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { filled } from "../ui/fields.ts";
+import { type Place, redirectWith, showOnce, signInLinkFor } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 interface Holder extends Place {
   userId: string;

@@ -1,17 +1,17 @@
 // One account, as an administrator manages it.
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import type { Account, OrganizationRole } from "../../../shared/organization/accounts.ts";
+import type { Account, OrganizationRole } from "../../../shared/access/accounts.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { activateUser, deactivateUser, getUser, updateUser } from "../../admin/users.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { Badge, Button, Card, Field, Form, Notice, Select } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { Badge, Button, Card, Field, Form, Notice, Select } from "../ui/components.tsx";
+import { filled } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 import { accessCards } from "./access-cards.tsx";
 import { accessRoutes } from "./access-routes.tsx";
 import { ACCOUNTS, State } from "./accounts.tsx";
-import { filled } from "./fields.ts";
 import { ROLE_LABELS, rolesToGive } from "./labels.ts";
-import { Outcome, redirectWith } from "./outcome.tsx";
 
 const ROUTE = `${ACCOUNTS}/:userId`;
 

@@ -1,13 +1,13 @@
-import type { Account } from "../../../shared/organization/accounts.ts";
+import type { Account } from "../../../shared/access/accounts.ts";
 import { createUser, listUsers } from "../../admin/users.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Field, Form, NextPage, Select, Table } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
-import { filled, queryOf } from "./fields.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Field, Form, NextPage, Select, Table } from "../ui/components.tsx";
+import { filled, queryOf } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { showOnce, signInLinkFor } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 import { ROLE_LABELS, rolesToGive } from "./labels.ts";
-import { showOnce, signInLinkFor } from "./outcome.tsx";
 
 export const ACCOUNTS = "/console/admin/accounts";
 

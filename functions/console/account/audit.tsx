@@ -1,15 +1,15 @@
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAudit } from "../../admin/organization.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listUsers } from "../../admin/users.ts";
-import { groups } from "../../groups.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Select, Table, Time } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { run } from "../session.ts";
-import { queryOf } from "./fields.ts";
+import { groups } from "../../tools/index.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Empty, Field, NextPage, Select, Table, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { run } from "../ui/session.ts";
 
 const PATH = "/console/admin/audit";
 

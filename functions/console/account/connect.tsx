@@ -1,13 +1,13 @@
-import { originOf } from "../../../shared/http/edge.ts";
-import { inProfile, type Profile, PROFILE_ROUTES } from "../../../shared/profiles.ts";
-import type { Tool } from "../../../shared/tool.ts";
+import { inProfile, type Profile, PROFILE_ROUTES } from "../../../shared/call/profiles.ts";
+import type { Tool } from "../../../shared/call/tool.ts";
+import { originOf } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
-import { groups } from "../../groups.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Card, CodeBlock, counted, Notice } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { run } from "../session.ts";
+import { groups } from "../../tools/index.ts";
 import { slackCard } from "../slack/connect-card.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Card, CodeBlock, counted, Notice } from "../ui/components.tsx";
+import { page } from "../ui/layout.tsx";
+import { run } from "../ui/session.ts";
 import { PROFILE_LABELS } from "./labels.ts";
 
 const PATH = "/console/connect";

@@ -1,10 +1,21 @@
 // The part of the usage page that only administrators see.
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getCredits } from "../../admin/jobs.ts";
 import { listUsers } from "../../admin/users.ts";
-import { Badge, Button, Card, counted, Empty, Field, Form, NextPage, Table, Time } from "../components.tsx";
-import { run } from "../session.ts";
+import {
+  Badge,
+  Button,
+  Card,
+  counted,
+  Empty,
+  Field,
+  Form,
+  NextPage,
+  Table,
+  Time,
+} from "../ui/components.tsx";
+import { run } from "../ui/session.ts";
 
 export const CREDITS_PATH = "/console/usage/credits";
 

@@ -1,10 +1,10 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { page } from "../layout.tsx";
-import { run } from "../session.ts";
+import { page } from "../ui/layout.tsx";
+import { Outcome } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
 import { accessCards } from "./access-cards.tsx";
 import { accessRoutes } from "./access-routes.tsx";
-import { Outcome } from "./outcome.tsx";
 
 const PATH = "/console/devices";
 

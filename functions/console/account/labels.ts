@@ -1,5 +1,5 @@
-import type { OrganizationRole } from "../../../shared/organization/accounts.ts";
-import type { Profile } from "../../../shared/profiles.ts";
+import type { OrganizationRole } from "../../../shared/access/accounts.ts";
+import type { Profile } from "../../../shared/call/profiles.ts";
 
 export const PROFILE_LABELS: Record<Profile, { name: string; offers: string }> = {
   read: { name: "Read only", offers: "Browse, read and search. Changes nothing." },

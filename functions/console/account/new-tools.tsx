@@ -1,17 +1,17 @@
 // Tells administrators of the tools that an upgrade added, and turns them on in one step.
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import type { device } from "../../../shared/organization/connections.ts";
-import { SERVE_TOKEN_NAME } from "../../../shared/tokens.ts";
+import type { device } from "../../../shared/access/connections.ts";
+import { SERVE_TOKEN_NAME } from "../../../shared/call/tokens.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
 import { grantTools, listTokens } from "../../admin/tokens.ts";
-import { groups } from "../../groups.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, Card, counted, Form, Time } from "../components.tsx";
-import { administers } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
-import { redirectWith } from "./outcome.tsx";
+import { groups } from "../../tools/index.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, Card, counted, Form, Time } from "../ui/components.tsx";
+import { administers } from "../ui/layout.tsx";
+import { redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const POLICY = "/console/admin/policy";
 const PATH = `${POLICY}/new-tools`;

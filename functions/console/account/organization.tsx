@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import {
   getSingleSignOn,
   removeSingleSignOn,
@@ -7,12 +7,12 @@ import {
   setSingleSignOn,
 } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Field, Form, Notice } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
-import { filled } from "./fields.ts";
-import { Outcome, redirectWith } from "./outcome.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Field, Form, Notice } from "../ui/components.tsx";
+import { filled } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const PATH = "/console/admin/organization";
 

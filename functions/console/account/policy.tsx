@@ -1,14 +1,14 @@
-import type { Effect } from "../../../shared/action.ts";
-import { KiB, MiB } from "../../../shared/limits.ts";
-import type { Tool } from "../../../shared/tool.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
+import type { Effect } from "../../../shared/call/action.ts";
+import type { Tool } from "../../../shared/call/tool.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
-import { groups } from "../../groups.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { groups } from "../../tools/index.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../ui/components.tsx";
+import { page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 import { newToolsCard } from "./new-tools.tsx";
-import { Outcome, redirectWith } from "./outcome.tsx";
 
 const PATH = "/console/admin/policy";
 

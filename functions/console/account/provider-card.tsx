@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { settle } from "../../../shared/errors.ts";
-import { type EdgeContext, originOf, requestIdOf } from "../../../shared/http/edge.ts";
+import { settle } from "../../../shared/base/errors.ts";
+import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { callbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
 import { installUrl } from "../../../shared/providers/github.ts";
 import { findHost, LABELS, type ProviderName, variablesOf } from "../../../shared/providers/hosts.ts";
 import { listProviderInstallations, type listProviders } from "../../../shared/providers/tools.ts";
-import { Badge, Button, Card, Form, Notice, Table, Time } from "../components.tsx";
-import { run } from "../session.ts";
+import { Badge, Button, Card, Form, Notice, Table, Time } from "../ui/components.tsx";
+import { run } from "../ui/session.ts";
 
 type Connected = z.output<typeof listProviders.output>["connections"][number];
 

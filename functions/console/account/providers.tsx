@@ -1,17 +1,17 @@
 import type { z } from "zod";
-import { CallError, errorStatuses, type Failure, settle } from "../../../shared/errors.ts";
-import { type EdgeContext, requestIdOf } from "../../../shared/http/edge.ts";
+import { CallError, errorStatuses, type Failure, settle } from "../../../shared/base/errors.ts";
+import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { PROVIDERS_PAGE as PATH } from "../../../shared/providers/authorization.ts";
 import { ProviderError } from "../../../shared/providers/failures.ts";
 import { LABELS, provider } from "../../../shared/providers/hosts.ts";
-import { beginConnecting, connectProvider, disconnectProvider } from "../../admin/providers.ts";
 import { listProviders } from "../../../shared/providers/tools.ts";
-import { consoleHandler } from "../app.tsx";
-import { Notice } from "../components.tsx";
-import { page, plainPage } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
-import { queryOf } from "./fields.ts";
-import { Outcome, redirectWith } from "./outcome.tsx";
+import { beginConnecting, connectProvider, disconnectProvider } from "../../admin/providers.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { page, plainPage } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 import { providerCard } from "./provider-card.tsx";
 
 const ONE = `${PATH}/:provider`;

@@ -1,14 +1,14 @@
 import type { z } from "zod";
-import { type EdgeContext, originOf } from "../../../shared/http/edge.ts";
+import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { createRunner, listRunners } from "../../admin/jobs.ts";
 import { revokeToken } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table } from "../components.tsx";
-import { administers, page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
-import { filled, queryOf } from "./fields.ts";
-import { Outcome, redirectWith, showOnce } from "./outcome.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table } from "../ui/components.tsx";
+import { filled, queryOf } from "../ui/fields.ts";
+import { administers, page } from "../ui/layout.tsx";
+import { Outcome, redirectWith, showOnce } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const PATH = "/console/runners";
 

@@ -1,14 +1,14 @@
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
 import { setCredits } from "../../admin/jobs.ts";
 import { getUsage } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, byteSize, Card, Empty, NextPage, Table } from "../components.tsx";
-import { administers, page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, byteSize, Card, Empty, NextPage, Table } from "../ui/components.tsx";
+import { filled, queryOf } from "../ui/fields.ts";
+import { administers, page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 import { creditCards, CREDITS_PATH } from "./credits.tsx";
-import { filled, queryOf } from "./fields.ts";
-import { Outcome, redirectWith } from "./outcome.tsx";
 
 const PATH = "/console/usage";
 

@@ -1,15 +1,15 @@
+import { CallError } from "../../../shared/base/errors.ts";
+import { formatBytes } from "../../../shared/base/limits.ts";
 import { KEPT_BYTES, KEPT_FOR } from "../../../shared/changes/log.ts";
 import { type Difference, showChange } from "../../../shared/changes/show.ts";
-import { CallError } from "../../../shared/errors.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatBytes } from "../../../shared/limits.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { undoChange } from "../../tools/files.ts";
-import { consoleHandler } from "../app.tsx";
-import { Card, counted, Empty, NextPage, Notice, Table, Time } from "../components.tsx";
 import { fileDiffs } from "../git/diff.tsx";
 import { State } from "../git/parts.tsx";
-import { type Fields, Refusal, refused, submit } from "../projects/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Card, counted, Empty, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { type Fields, Refusal, refused, submit } from "../ui/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
 /** Trying an undo out holds the project meanwhile, so a larger one is tried only by its button. */

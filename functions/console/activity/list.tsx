@@ -1,11 +1,22 @@
 import { KEPT_FOR } from "../../../shared/changes/log.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, counted, Empty, Field, Form, NextPage, Notice, Table, Time } from "../components.tsx";
-import { FormCard, Refusal, refused, submit } from "../projects/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import {
+  Badge,
+  Button,
+  counted,
+  Empty,
+  Field,
+  Form,
+  NextPage,
+  Notice,
+  Table,
+  Time,
+} from "../ui/components.tsx";
+import { FormCard, Refusal, refused, submit } from "../ui/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
 function Row({

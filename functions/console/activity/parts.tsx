@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { listedChange } from "../../../shared/changes/list.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { Button, Form } from "../components.tsx";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { urlWith } from "../git/parts.tsx";
-import { type Project, projectUrl } from "../projects/project.tsx";
+import { Button, Form } from "../ui/components.tsx";
+import { type Project, projectUrl } from "../ui/project.tsx";
 
 export type Change = z.output<typeof listedChange>;
 

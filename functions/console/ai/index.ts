@@ -1,4 +1,4 @@
-import { consoleHandler } from "../app.tsx";
+import { consoleHandler } from "../ui/app.tsx";
 import { keyFormPage } from "./key-form.tsx";
 import { personalPage } from "./personal.tsx";
 import { aiPolicyPage } from "./policy.tsx";

@@ -1,15 +1,15 @@
 // The one-use form behind `setupUrl`.
 import { AI_PAGE, PROVIDERS } from "../../../shared/ai/endpoints.ts";
 import { SETUP_PAGE } from "../../../shared/ai/setups.ts";
-import { CallError, errorStatuses, type Failure, settle } from "../../../shared/errors.ts";
-import { type EdgeContext, requestIdOf } from "../../../shared/http/edge.ts";
+import { CallError, errorStatuses, type Failure, settle } from "../../../shared/base/errors.ts";
+import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { showAiSetup, submitAiKey } from "../../admin/ai.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { redirectWith } from "../account/outcome.tsx";
-import { consoleHandler } from "../app.tsx";
-import { Button, Field, Form, Notice, Time } from "../components.tsx";
-import { plainPage } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, Field, Form, Notice, Time } from "../ui/components.tsx";
+import { plainPage } from "../ui/layout.tsx";
+import { redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const ROUTE = `${SETUP_PAGE}/:ticket`;
 

@@ -4,17 +4,17 @@ import { DEFAULT_OUTPUT_TOKENS } from "../../../shared/ai/chat.ts";
 import { AI_PAGE, AI_POLICY_PAGE, PROVIDERS } from "../../../shared/ai/endpoints.ts";
 import { languageName } from "../../../shared/ai/languages.ts";
 import { settingsConflict } from "../../../shared/ai/policy.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getAiSettings, updateAiSettings } from "../../admin/ai.ts";
 import { listAiConnections, removeAiConnection, setUpAiConnection } from "../../tools/ai.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { filled } from "../account/fields.ts";
-import { Outcome, redirectWith } from "../account/outcome.tsx";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, counted, Field, Form, Notice, Select } from "../components.tsx";
-import { administers, page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, counted, Field, Form, Notice, Select } from "../ui/components.tsx";
+import { filled } from "../ui/fields.ts";
+import { administers, page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 /** Offered where the policy lists none. `ai/settings/update` takes any tag. */
 const COMMON_LANGUAGES = "ar de en es fr he hi it ja ko nl pl pt ru sv tr uk vi zh-Hans zh-Hant".split(" ");

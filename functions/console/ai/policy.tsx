@@ -2,17 +2,17 @@
 import { effort } from "../../../shared/ai/efforts.ts";
 import { AI_POLICY_PAGE as PATH } from "../../../shared/ai/endpoints.ts";
 import type { AiPolicy } from "../../../shared/ai/policy.ts";
-import { listOf } from "../../../shared/env.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import { listOf } from "../../../shared/call/env.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAiEntitlements, setAiEntitlement } from "../../admin/ai.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
-import { filled, queryOf } from "../account/fields.ts";
-import { Outcome, redirectWith } from "../account/outcome.tsx";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Field, Form, NextPage, Table, TextArea } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Field, Form, NextPage, Table, TextArea } from "../ui/components.tsx";
+import { filled, queryOf } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 export const aiPolicyPage = consoleHandler();
 

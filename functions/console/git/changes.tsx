@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import { CallError } from "../../../shared/errors.ts";
-import { type EdgeContext, originOf } from "../../../shared/http/edge.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { commitStaged, getStatus, stagePaths, unstagePaths } from "../../tools/git.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, Card, counted, Empty, Form, Notice, Secret, Table, TextArea } from "../components.tsx";
-import { type Fields, FormCard, type Refusal, submit, typedIn } from "../projects/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, Card, counted, Empty, Form, Notice, Secret, Table, TextArea } from "../ui/components.tsx";
+import { type Fields, FormCard, type Refusal, submit, typedIn } from "../ui/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";
 import { CommitLink, commitUrl, State, urlWith } from "./parts.tsx";
 

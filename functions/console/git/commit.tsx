@@ -1,7 +1,7 @@
 import { showCommit } from "../../tools/git.ts";
-import { consoleHandler } from "../app.tsx";
-import { Card, counted, NextPage, Table, Time } from "../components.tsx";
-import { filtersOf, projectOf, projectPage, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Card, counted, NextPage, Table, Time } from "../ui/components.tsx";
+import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";
 import { CommitLink, commitUrl, State, urlWith } from "./parts.tsx";
 

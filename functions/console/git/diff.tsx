@@ -1,12 +1,12 @@
 // A patch, shown file by file.
 import type { Child } from "hono/jsx";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import type { JsonObject } from "../../../shared/json.ts";
-import { head } from "../../../shared/text.ts";
+import type { JsonObject } from "../../../shared/base/json.ts";
+import { head } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getPatch } from "../../tools/git.ts";
-import { counted, Empty, Notice } from "../components.tsx";
-import { Refusal, refused } from "../projects/forms.tsx";
-import { type Project, runIn } from "../projects/project.tsx";
+import { counted, Empty, Notice } from "../ui/components.tsx";
+import { Refusal, refused } from "../ui/forms.tsx";
+import { type Project, runIn } from "../ui/project.tsx";
 
 const MAX_LINE_LENGTH = 2000;
 /** A page is drawn without a pause, and a row costs the same however short its line. */

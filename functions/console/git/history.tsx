@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getHistory, getRefs } from "../../tools/git.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Notice, Table, Time } from "../components.tsx";
-import { Refusal, refused } from "../projects/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Empty, Field, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { Refusal, refused } from "../ui/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { CommitLink, commitUrl, urlWith } from "./parts.tsx";
 
 const PREFIXES = { branch: "refs/heads/", tag: "refs/tags/", remote: "refs/remotes/" };

@@ -1,5 +1,5 @@
-import { Badge, type Tone } from "../components.tsx";
-import { type Project, projectUrl } from "../projects/project.tsx";
+import { Badge, type Tone } from "../ui/components.tsx";
+import { type Project, projectUrl } from "../ui/project.tsx";
 
 const TONES: Record<string, Tone> = {
   added: "success",

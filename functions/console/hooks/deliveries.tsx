@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { listDeliveries, listSubscriptions, redeliver } from "../../admin/subscriptions.ts";
-import { consoleHandler } from "../app.tsx";
+import { consoleHandler } from "../ui/app.tsx";
 import {
   Badge,
   Button,
@@ -12,9 +12,9 @@ import {
   Table,
   Time,
   type Tone,
-} from "../components.tsx";
-import { filtersOf, projectOf, projectPage, runIn } from "../projects/project.tsx";
-import { readForm } from "../session.ts";
+} from "../ui/components.tsx";
+import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { readForm } from "../ui/session.ts";
 import type { View } from "./parts.tsx";
 
 type Delivery = z.output<typeof listDeliveries.output>["deliveries"][number];

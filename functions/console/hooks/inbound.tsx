@@ -1,8 +1,8 @@
 import { preset } from "../../../shared/hooks/inbound/settings.ts";
-import { Badge, Button, Empty, Field, Form, Select, Table } from "../components.tsx";
 import { OPERATION_LABELS } from "../jobs/parts.tsx";
-import { Checkbox, FormCard, typedIn } from "../projects/forms.tsx";
-import { projectUrl } from "../projects/project.tsx";
+import { Badge, Button, Empty, Field, Form, Select, Table } from "../ui/components.tsx";
+import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
+import { projectUrl } from "../ui/project.tsx";
 import {
   creditsOf,
   DeleteButton,

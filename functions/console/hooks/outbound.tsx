@@ -1,8 +1,8 @@
-import { eventType } from "../../../shared/hooks/events.ts";
-import { formatCount } from "../../../shared/text.ts";
-import { Button, Empty, Field, Form, Table } from "../components.tsx";
-import { Checkbox, FormCard, typedIn } from "../projects/forms.tsx";
-import { projectUrl } from "../projects/project.tsx";
+import { formatCount } from "../../../shared/base/text.ts";
+import { eventType } from "../../../shared/call/events.ts";
+import { Button, Empty, Field, Form, Table } from "../ui/components.tsx";
+import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
+import { projectUrl } from "../ui/project.tsx";
 import { DeleteButton, StateBadge, type Subscription, type View } from "./parts.tsx";
 
 export function OutboundList({ c, project, subscriptions }: View & { subscriptions: Subscription[] }) {

@@ -1,14 +1,14 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAllHooks } from "../../admin/hooks.ts";
 import { listSubscriptions } from "../../admin/subscriptions.ts";
 import { listProjects } from "../../tools/browse.ts";
-import { queryOf } from "../account/fields.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Empty, NextPage, Table } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { projectUrl } from "../projects/project.tsx";
-import { run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Empty, NextPage, Table } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { page } from "../ui/layout.tsx";
+import { projectUrl } from "../ui/project.tsx";
+import { run } from "../ui/session.ts";
 import { creditsOf, presetOf, SIGNATURE_LABELS, StateBadge } from "./parts.tsx";
 
 const PATH = "/console/admin/hooks";

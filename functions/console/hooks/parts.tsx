@@ -1,14 +1,14 @@
 // What the pages of hooks share.
 import type { z } from "zod";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
 import type { listHooks } from "../../admin/hooks.ts";
 import type { listSubscriptions } from "../../admin/subscriptions.ts";
-import { Badge, Button, Form } from "../components.tsx";
 import { OPERATION_LABELS } from "../jobs/parts.tsx";
-import type { Refusal } from "../projects/forms.tsx";
-import type { Project } from "../projects/project.tsx";
+import { Badge, Button, Form } from "../ui/components.tsx";
+import type { Refusal } from "../ui/forms.tsx";
+import type { Project } from "../ui/project.tsx";
 
 export type Hook = z.output<typeof listHooks.output>["hooks"][number];
 export type Subscription = z.output<typeof listSubscriptions.output>["subscriptions"][number];

@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { outcomeOfRun } from "../../../shared/hooks/inbound/runs.ts";
 import { noSuchHook } from "../../../shared/hooks/inbound/settings.ts";
 import { listHookRuns, listHooks } from "../../admin/hooks.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Card, Empty, NextPage, Notice, Secret, Table, Time, type Tone } from "../components.tsx";
 import { jobUrl, outcomeBadge } from "../jobs/parts.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Card, Empty, NextPage, Notice, Secret, Table, Time, type Tone } from "../ui/components.tsx";
+import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { creditsOf, presetOf } from "./parts.tsx";
 
 type Run = z.output<typeof listHookRuns.output>["runs"][number];

@@ -1,7 +1,7 @@
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { Card, Notice, Secret } from "../components.tsx";
-import { type Project, projectPage, projectUrl } from "../projects/project.tsx";
+import { Card, Notice, Secret } from "../ui/components.tsx";
+import { type Project, projectPage, projectUrl } from "../ui/project.tsx";
 
 export const SENDER_ADVICE: Record<Signature, string> = {
   github: "Add a webhook for push events in the repository's settings, with this payload URL and secret.",

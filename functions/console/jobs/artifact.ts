@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { uuid } from "../../../shared/fields.ts";
-import { defineStep, type Step } from "../../../shared/workspace/steps.ts";
+import { uuid } from "../../../shared/base/fields.ts";
+import { defineStep, type Step } from "../../../shared/edge/actions/internal.ts";
 import { attachment } from "../../routes/downloads.ts";
 import { readArtifact } from "../../tools/jobs.ts";
-import { consoleHandler } from "../app.tsx";
-import { projectOf, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { projectOf, runIn } from "../ui/project.tsx";
 
 /** A whole artifact at once, where the tool gives it a chunk at a time. */
 export const openArtifact: Step<{ bytes: Uint8Array }> = {

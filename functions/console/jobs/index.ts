@@ -1,4 +1,4 @@
-import { consoleHandler } from "../app.tsx";
+import { consoleHandler } from "../ui/app.tsx";
 import { artifactPages } from "./artifact.ts";
 import { jobPages } from "./job.tsx";
 import { jobListPage } from "./list.tsx";

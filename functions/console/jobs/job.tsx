@@ -1,9 +1,9 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, Card, counted, Form, Time } from "../components.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../projects/project.tsx";
-import { readForm } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, Card, counted, Form, Time } from "../ui/components.tsx";
+import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { readForm } from "../ui/session.ts";
 import { isLive, JobBadge, type JobStatus, jobUrl, titleOf } from "./parts.tsx";
 import { JobResult } from "./result.tsx";
 

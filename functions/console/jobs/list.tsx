@@ -1,8 +1,8 @@
-import { CallError } from "../../../shared/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
 import { list } from "../../tools/jobs.ts";
-import { consoleHandler } from "../app.tsx";
-import { counted, Empty, NextPage, Table, Time } from "../components.tsx";
-import { filtersOf, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { counted, Empty, NextPage, Table, Time } from "../ui/components.tsx";
+import { filtersOf, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";

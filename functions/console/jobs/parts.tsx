@@ -1,12 +1,12 @@
 // What the pages of jobs share.
 import type { z } from "zod";
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
-import type { JobDiagnostic, Operation, Skip } from "../../../shared/jobs/plan.ts";
-import { countSkipped } from "../../../shared/jobs/skipped.ts";
+import type { JobDiagnostic, Operation, Skip } from "../../../shared/jobs/protocol/plan.ts";
+import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
 import type { status } from "../../tools/jobs.ts";
-import { Badge, Card, Table, type Tone } from "../components.tsx";
 import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
-import { fileUrl, type Project, projectUrl } from "../projects/project.tsx";
+import { Badge, Card, Table, type Tone } from "../ui/components.tsx";
+import { fileUrl, type Project, projectUrl } from "../ui/project.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
 

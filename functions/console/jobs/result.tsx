@@ -1,9 +1,9 @@
 // What an ended job found and left.
 import type { z } from "zod";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
 import type * as jobs from "../../tools/jobs.ts";
-import { Badge, byteSize, Card, CodeBlock, Table } from "../components.tsx";
-import type { Project } from "../projects/project.tsx";
+import { Badge, byteSize, Card, CodeBlock, Table } from "../ui/components.tsx";
+import type { Project } from "../ui/project.tsx";
 import { Findings, jobUrl, Skipped } from "./parts.tsx";
 
 type Result = z.output<typeof jobs.result.output>;

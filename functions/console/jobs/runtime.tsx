@@ -1,12 +1,12 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { CallError } from "../../../shared/errors.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getRuntime, resumeRuntime, startRuntime, stopRuntime } from "../../tools/runtime.ts";
 import { getWorkspaceStatus } from "../../tools/terminals.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, Form, Table, Time } from "../components.tsx";
-import { fileUrl, type Project, projectOf, projectUrl, runIn } from "../projects/project.tsx";
-import { readForm } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Form, Table, Time } from "../ui/components.tsx";
+import { fileUrl, type Project, projectOf, projectUrl, runIn } from "../ui/project.tsx";
+import { readForm } from "../ui/session.ts";
 
 const NAMED = 10;
 const CHANGES = { Start: startRuntime, Stop: stopRuntime, Resume: resumeRuntime };

@@ -1,13 +1,13 @@
 // Starting a job: choose what to run, review its estimate, submit it.
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { formatCount } from "../../../shared/text.ts";
+import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, byteSize, Card, counted, Field, Form, Notice, Select, Time } from "../components.tsx";
-import { type Fields, Refusal, refused } from "../projects/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../projects/project.tsx";
-import { readForm } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, byteSize, Card, counted, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
+import { type Fields, Refusal, refused } from "../ui/forms.tsx";
+import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { readForm } from "../ui/session.ts";
 import { Findings, jobUrl, OPERATION_LABELS, Skipped, titleOf } from "./parts.tsx";
 
 const OPERATIONS = Object.entries(OPERATION_LABELS).map(([value, label]) => ({ value, label }));

@@ -1,10 +1,10 @@
 import type { Child } from "hono/jsx";
-import { severity } from "../../../shared/workspace/diagnostics.ts";
+import { severity } from "../../../shared/diagnostics/diagnostics.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Notice, Select, Table, Time } from "../components.tsx";
-import { Refusal, refused } from "./forms.tsx";
-import { fileUrl, filtersOf, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Empty, Field, NextPage, Notice, Select, Table, Time } from "../ui/components.tsx";
+import { Refusal, refused } from "../ui/forms.tsx";
+import { fileUrl, filtersOf, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 
 export const SEVERITY_TONES = { error: "danger", warning: "warning", info: "info" } as const;
 

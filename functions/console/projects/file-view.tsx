@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import type { Child } from "hono/jsx";
+import { Lines } from "../../../shared/base/lines.ts";
+import { asBuffer, formatCount, head } from "../../../shared/base/text.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import { Lines } from "../../../shared/lines.ts";
 import { isRtlFile, sourceText } from "../../../shared/sources/source-text.ts";
-import { asBuffer, formatCount, head } from "../../../shared/text.ts";
-import { byteSize, counted, Empty } from "../components.tsx";
+import { byteSize, counted, Empty } from "../ui/components.tsx";
+import { encodePath, fileUrl, LINES_PER_PART, type Project, projectUrl } from "../ui/project.tsx";
 import { highlight } from "./highlight.tsx";
-import { encodePath, fileUrl, LINES_PER_PART, type Project, projectUrl } from "./project.tsx";
 
 const MAX_LINE_LENGTH = 2000;
 /** More text than this in one part is generated code, where colours would only cost time. */

@@ -1,16 +1,24 @@
 import { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { ancestors, fileName } from "../../../shared/paths.ts";
-import { openFile } from "../../../shared/workspace/download-steps.ts";
-import { list } from "../../tools/browse.ts";
+import { ancestors, fileName } from "../../../shared/base/paths.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { openFile } from "../../internal/downloads.ts";
 import { attachment } from "../../routes/downloads.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, byteSize, counted, Empty, NextPage, Notice, Table } from "../components.tsx";
+import { list } from "../../tools/browse.ts";
 import { urlWith } from "../git/parts.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, byteSize, counted, Empty, NextPage, Notice, Table } from "../ui/components.tsx";
+import { Refusal, refused, SearchBox } from "../ui/forms.tsx";
+import {
+  fileUrl,
+  filtersOf,
+  type Project,
+  projectOf,
+  projectPage,
+  projectUrl,
+  runIn,
+} from "../ui/project.tsx";
 import { FileView } from "./file-view.tsx";
-import { Refusal, refused, SearchBox } from "./forms.tsx";
 import { presenceOf } from "./presence.tsx";
-import { fileUrl, filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
 
 const ICONS = { folder: "M1.5 3h4.5l1.5 2h7v8.5h-13z", file: "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3" };
 

@@ -1,12 +1,20 @@
 import type { z } from "zod";
-import type { Failure } from "../../../shared/errors.ts";
+import type { Failure } from "../../../shared/base/errors.ts";
+import { defineStep } from "../../../shared/edge/actions/internal.ts";
 import { wholeHierarchy } from "../../../shared/sources/hierarchy.ts";
-import { defineStep } from "../../../shared/workspace/steps.ts";
 import { hierarchy, hierarchyRequest } from "../../tools/sources.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Card, counted, Empty, Field, Notice } from "../components.tsx";
-import { Checkbox, type Fields, Refusal, refused } from "./forms.tsx";
-import { fileUrl, filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, counted, Empty, Field, Notice } from "../ui/components.tsx";
+import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
+import {
+  fileUrl,
+  filtersOf,
+  type Project,
+  projectOf,
+  projectPage,
+  projectUrl,
+  runIn,
+} from "../ui/project.tsx";
 import { Tree } from "./tree.tsx";
 
 /** The whole tree at once, where the tool gives it a page at a time. */

@@ -1,13 +1,13 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listProjects } from "../../tools/browse.ts";
 import { createProject } from "../../tools/projects.ts";
 import { newToolsCard } from "../account/new-tools.tsx";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table } from "../components.tsx";
-import { page } from "../layout.tsx";
-import { run } from "../session.ts";
-import { type Fields, FormCard, type Refusal, SearchBox, submit } from "./forms.tsx";
-import { filtersOf, homeUrl } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table } from "../ui/components.tsx";
+import { type Fields, FormCard, type Refusal, SearchBox, submit } from "../ui/forms.tsx";
+import { page } from "../ui/layout.tsx";
+import { filtersOf, homeUrl } from "../ui/project.tsx";
+import { run } from "../ui/session.ts";
 
 async function showProjects(c: EdgeContext, refusal?: Refusal) {
   const filters = filtersOf(c, "query", "after");

@@ -1,13 +1,21 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import type { Member } from "../../../shared/organization/members.ts";
-import { projectRole } from "../../../shared/organization/projects.ts";
+import type { Member } from "../../../shared/access/members.ts";
+import { projectRole } from "../../../shared/access/projects.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { listCandidates, listMembers, removeMember, setMember } from "../../tools/members.ts";
-import { consoleHandler } from "../app.tsx";
-import { Badge, Button, Form, NextPage, Notice, Options, Select, Table } from "../components.tsx";
-import { run } from "../session.ts";
-import { Checkbox, type Fields, FormCard, type Refusal, SearchBox, submit, typedIn } from "./forms.tsx";
-import { filtersOf, mayManage, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Form, NextPage, Notice, Options, Select, Table } from "../ui/components.tsx";
+import { Checkbox, type Fields, FormCard, type Refusal, SearchBox, submit, typedIn } from "../ui/forms.tsx";
+import {
+  filtersOf,
+  mayManage,
+  type Project,
+  projectOf,
+  projectPage,
+  projectUrl,
+  runIn,
+} from "../ui/project.tsx";
+import { run } from "../ui/session.ts";
 
 const RUNTIME = "May run jobs";
 const DONE = new Map([

@@ -1,11 +1,11 @@
 // The file page tells which file is open and which lines are selected. It is the console's only script.
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { reportEditor } from "../../../shared/workspace/editors.ts";
-import { consoleHandler } from "../app.tsx";
-import { Form } from "../components.tsx";
-import { allowOwnScript } from "../headers.ts";
-import { readForm, run } from "../session.ts";
-import { type Project, projectUrl } from "./project.tsx";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { reportEditor } from "../../../shared/files/editors.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Form } from "../ui/components.tsx";
+import { allowOwnScript } from "../ui/headers.ts";
+import { type Project, projectUrl } from "../ui/project.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const SCRIPT = `
 const form = document.querySelector("form.presence");

@@ -1,11 +1,19 @@
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getManifest } from "../../tools/files.ts";
 import { searchSources } from "../../tools/sources.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, counted, Empty, Field, NextPage, Notice } from "../components.tsx";
-import { Checkbox, type Fields, Refusal, refused } from "./forms.tsx";
-import { fileUrl, filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, counted, Empty, Field, NextPage, Notice } from "../ui/components.tsx";
+import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
+import {
+  fileUrl,
+  filtersOf,
+  type Project,
+  projectOf,
+  projectPage,
+  projectUrl,
+  runIn,
+} from "../ui/project.tsx";
 
 type Found = z.output<typeof searchSources.output>;
 

@@ -1,12 +1,12 @@
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { rtlSettings } from "../../../shared/rtl/settings.ts";
 import type { getSettings } from "../../tools/files.ts";
 import type { getSource } from "../../tools/projects.ts";
-import { Badge, Button, CodeBlock, Field, Form, Select, TextArea } from "../components.tsx";
-import { FormCard, type Refusal, typedIn } from "./forms.tsx";
-import { type Project, projectUrl } from "./project.tsx";
+import { Badge, Button, CodeBlock, Field, Form, Select, TextArea } from "../ui/components.tsx";
+import { FormCard, type Refusal, typedIn } from "../ui/forms.tsx";
+import { type Project, projectUrl } from "../ui/project.tsx";
 
 interface View {
   c: EdgeContext;

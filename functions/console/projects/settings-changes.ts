@@ -1,12 +1,12 @@
 // What each form of the settings page does, by the form's name.
-import { CallError } from "../../../shared/errors.ts";
-import type { EdgeContext } from "../../../shared/http/edge.ts";
-import { isObject, parseJson } from "../../../shared/json.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { isObject, parseJson } from "../../../shared/base/json.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { resetProject, setNda } from "../../admin/projects.ts";
 import { getSettings, updateSettings } from "../../tools/files.ts";
 import { deleteProject, removeSource, setSource, updateProject } from "../../tools/projects.ts";
-import type { Fields } from "./forms.tsx";
-import { type Project, runIn } from "./project.tsx";
+import type { Fields } from "../ui/forms.tsx";
+import { type Project, runIn } from "../ui/project.tsx";
 
 /** The merge patch that turns one value into another. */
 function patchBetween(before: unknown, after: unknown): unknown {

@@ -1,11 +1,11 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { getSettings } from "../../tools/files.ts";
 import { getSource } from "../../tools/projects.ts";
-import { consoleHandler } from "../app.tsx";
-import { run } from "../session.ts";
-import { type Fields, type Refusal, submit } from "./forms.tsx";
-import { mayManage, projectOf, projectPage, projectUrl, runIn } from "./project.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { type Fields, type Refusal, submit } from "../ui/forms.tsx";
+import { mayManage, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { run } from "../ui/session.ts";
 import { Details, Nda, Removal, Rtl, Source } from "./settings-cards.tsx";
 import { changes } from "./settings-changes.ts";
 

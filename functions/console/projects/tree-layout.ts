@@ -1,6 +1,6 @@
 // Places a hierarchy's nodes: a column for each depth, and a row for each leaf.
+import { clip } from "../../../shared/base/text.ts";
 import type { HierarchyEntry } from "../../../shared/rtl/hierarchy.ts";
-import { clip } from "../../../shared/text.ts";
 
 export const NODE_HEIGHT = 48;
 export const PADDING = 14;

@@ -1,6 +1,6 @@
+import { fileName } from "../../../shared/base/paths.ts";
 import type { HierarchyEntry } from "../../../shared/rtl/hierarchy.ts";
-import { fileName } from "../../../shared/paths.ts";
-import { fileUrl, type Project } from "./project.tsx";
+import { fileUrl, type Project } from "../ui/project.tsx";
 import { COLUMN_GAP, layOut, type Node, NODE_HEIGHT, PADDING, shortName } from "./tree-layout.ts";
 
 const HALF = NODE_HEIGHT / 2;

@@ -1,7 +1,7 @@
-import type { EdgeContext } from "../../../shared/http/edge.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listTeams } from "../../admin/slack.ts";
-import { Card, CodeBlock } from "../components.tsx";
-import { run } from "../session.ts";
+import { Card, CodeBlock } from "../ui/components.tsx";
+import { run } from "../ui/session.ts";
 
 export async function slackCard(c: EdgeContext) {
   const { teams } = await run(c, listTeams);

@@ -1,5 +1,5 @@
-import { errorStatuses, type Failure, settle } from "../../../shared/errors.ts";
-import { type EdgeContext, originOf, requestIdOf } from "../../../shared/http/edge.ts";
+import { errorStatuses, type Failure, settle } from "../../../shared/base/errors.ts";
+import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { INSTALL_PAGE as PATH } from "../../../shared/slack/manifest.ts";
 import {
   beginInstalling,
@@ -10,12 +10,23 @@ import {
   slackClient,
   uninstall,
 } from "../../admin/slack.ts";
-import { queryOf } from "../account/fields.ts";
-import { Outcome, redirectWith } from "../account/outcome.tsx";
-import { consoleHandler } from "../app.tsx";
-import { Button, Card, CodeBlock, counted, Empty, Field, Form, Notice, Table, Time } from "../components.tsx";
-import { page, plainPage } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import {
+  Button,
+  Card,
+  CodeBlock,
+  counted,
+  Empty,
+  Field,
+  Form,
+  Notice,
+  Table,
+  Time,
+} from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { page, plainPage } from "../ui/layout.tsx";
+import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 async function showTeams(c: EdgeContext, failure?: Failure) {
   const [{ manifest }, { teams }] = await Promise.all([run(c, getManifest), run(c, listTeams)]);

@@ -1,8 +1,8 @@
 // The consent page for a Slack user.
-import type { Catalog } from "../../../shared/catalog.ts";
-import { logFault } from "../../../shared/log.ts";
-import { type EdgeContext, requestIdOf } from "../../../shared/http/edge.ts";
-import { inProfile } from "../../../shared/profiles.ts";
+import { logFault } from "../../../shared/base/log.ts";
+import type { Catalog } from "../../../shared/call/catalog.ts";
+import { inProfile } from "../../../shared/call/profiles.ts";
+import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { respond } from "../../../shared/slack/api.ts";
 import { LINK_PAGE } from "../../../shared/slack/links.ts";
 import { code, markup } from "../../../shared/slack/markup.ts";
@@ -10,11 +10,11 @@ import { toMessage } from "../../../shared/slack/message.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { declineLink, linkUser, readInvitation } from "../../admin/slack-links.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../app.tsx";
-import { Button, counted, Form, Notice, Select } from "../components.tsx";
-import { pageHeaders } from "../headers.ts";
-import { plainPage } from "../layout.tsx";
-import { readForm, run } from "../session.ts";
+import { consoleHandler } from "../ui/app.tsx";
+import { Button, counted, Form, Notice, Select } from "../ui/components.tsx";
+import { pageHeaders } from "../ui/headers.ts";
+import { plainPage } from "../ui/layout.tsx";
+import { readForm, run } from "../ui/session.ts";
 
 const CHOICES = [
   { profile: "read", title: "Read only", offers: "Browse, read and search." },

@@ -1,13 +1,13 @@
 // A clone or a fetch. The client repeats what it wants in every round, so nothing is kept between them.
 import { Buffer } from "node:buffer";
-import { toFailure } from "../../../shared/errors.ts";
+import { toFailure } from "../../../shared/base/errors.ts";
+import { streamOf } from "../../../shared/base/streams.ts";
+import type { Steps } from "../../../shared/call/invoke.ts";
+import { partsOf } from "../../../shared/edge/http/body.ts";
+import { readFetch } from "../../../shared/git/remote/requests.ts";
 import { asPack } from "../../../shared/git/wire/pack.ts";
 import { BANDS, FLUSH, lines, onBand, PacketReader } from "../../../shared/git/wire/pkt-line.ts";
-import { readFetch } from "../../../shared/git/wire/requests.ts";
-import { partsOf } from "../../../shared/http/body.ts";
-import type { Steps } from "../../../shared/invoke.ts";
-import { streamOf } from "../../../shared/streams.ts";
-import { negotiate, nextEntries, refsToFetch } from "../../../shared/workspace/git/remote-steps.ts";
+import { negotiate, nextEntries, refsToFetch } from "../../internal/git-remote.ts";
 
 const ENTRIES_A_STEP = 5000;
 

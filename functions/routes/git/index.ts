@@ -1,8 +1,7 @@
 // Each project as a Git remote, over smart HTTP.
 import { Buffer } from "node:buffer";
-import { CallError, errorStatuses, toFailure } from "../../../shared/errors.ts";
-import { NO_OBJECT } from "../../../shared/git/formats.ts";
-import { FLUSH, lines } from "../../../shared/git/wire/pkt-line.ts";
+import { CallError, errorStatuses, toFailure } from "../../../shared/base/errors.ts";
+import { stepsOf } from "../../../shared/call/invoke.ts";
 import {
   bearerOf,
   callerWith,
@@ -11,9 +10,10 @@ import {
   edgeHandler,
   replyHeaders,
   requestIdOf,
-} from "../../../shared/http/edge.ts";
-import { stepsOf } from "../../../shared/invoke.ts";
-import { refsToFetch, refsToPush } from "../../../shared/workspace/git/remote-steps.ts";
+} from "../../../shared/edge/http/edge.ts";
+import { NO_OBJECT } from "../../../shared/git/objects/formats.ts";
+import { FLUSH, lines } from "../../../shared/git/wire/pkt-line.ts";
+import { refsToFetch, refsToPush } from "../../internal/git-remote.ts";
 import { answerFetch } from "./fetch.ts";
 import { answerPush } from "./push.ts";
 

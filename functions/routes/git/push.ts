@@ -1,20 +1,15 @@
 // A push. Its pack goes to the workspace piece by piece, and counts only once all of it has been checked.
 import { Buffer } from "node:buffer";
-import { type Failure, toFailure } from "../../../shared/errors.ts";
+import { type Failure, toFailure } from "../../../shared/base/errors.ts";
+import { formatBytes, MiB } from "../../../shared/base/limits.ts";
+import type { Steps } from "../../../shared/call/invoke.ts";
+import { partsOf } from "../../../shared/edge/http/body.ts";
+import type { RefUpdate } from "../../../shared/git/remote/ref-updates.ts";
+import { readPush } from "../../../shared/git/remote/requests.ts";
+import { PACK_PIECE_BYTES } from "../../../shared/git/store/packs.ts";
 import { inPieces, MAX_PACK_BYTES, packTooLarge } from "../../../shared/git/wire/pack.ts";
 import { BANDS, FLUSH, lines, onBand, PacketReader } from "../../../shared/git/wire/pkt-line.ts";
-import type { RefUpdate } from "../../../shared/git/wire/ref-updates.ts";
-import { readPush } from "../../../shared/git/wire/requests.ts";
-import { partsOf } from "../../../shared/http/body.ts";
-import type { Steps } from "../../../shared/invoke.ts";
-import { formatBytes, MiB } from "../../../shared/limits.ts";
-import { PACK_PIECE_BYTES } from "../../../shared/workspace/git/packs.ts";
-import {
-  discardUpload,
-  finishPush,
-  refsToPush,
-  uploadPiece,
-} from "../../../shared/workspace/git/remote-steps.ts";
+import { discardUpload, finishPush, refsToPush, uploadPiece } from "../../internal/git-remote.ts";
 
 const MAX_BODY_BYTES = MAX_PACK_BYTES + 2 * MiB;
 

@@ -1,8 +1,8 @@
 // The work behind a command or a button, which begins once Slack has its acknowledgement.
-import { type Env, organizationOf } from "../../../shared/env.ts";
-import { CallError, toFailure, unwrap } from "../../../shared/errors.ts";
-import { logFault } from "../../../shared/log.ts";
-import { parseJson } from "../../../shared/json.ts";
+import { CallError, toFailure, unwrap } from "../../../shared/base/errors.ts";
+import { parseJson } from "../../../shared/base/json.ts";
+import { logFault } from "../../../shared/base/log.ts";
+import { type Env, organizationOf } from "../../../shared/call/env.ts";
 import { type Place, respond } from "../../../shared/slack/api.ts";
 import { LINK_PAGE } from "../../../shared/slack/links.ts";
 import { link, markup } from "../../../shared/slack/markup.ts";

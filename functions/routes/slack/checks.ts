@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { CallError } from "../../../shared/errors.ts";
-import { uuid } from "../../../shared/fields.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { uuid } from "../../../shared/base/fields.ts";
+import { formatCount } from "../../../shared/base/text.ts";
 import {
   consoleLink,
   findingLine,
@@ -10,9 +11,8 @@ import {
 } from "../../../shared/slack/findings.ts";
 import { code, join, markup, plain } from "../../../shared/slack/markup.ts";
 import type { View } from "../../../shared/slack/message.ts";
-import { expectResult, passGuard } from "../../../shared/slack/steps.ts";
-import { formatCount } from "../../../shared/text.ts";
-import { byteSize, counted } from "../../console/components.tsx";
+import { byteSize, counted } from "../../console/ui/components.tsx";
+import { expectResult, passGuard } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";
 import { type Command, inProject, openProject, type Session } from "./command.ts";

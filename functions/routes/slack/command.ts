@@ -1,9 +1,9 @@
 // What a command is, and what it works with.
 import type { z } from "zod";
-import type { Action } from "../../../shared/action.ts";
-import { CallError, unwrap } from "../../../shared/errors.ts";
-import { type Caller, invoke } from "../../../shared/invoke.ts";
-import type { JsonObject } from "../../../shared/json.ts";
+import { CallError, unwrap } from "../../../shared/base/errors.ts";
+import type { JsonObject } from "../../../shared/base/json.ts";
+import type { Action } from "../../../shared/call/action.ts";
+import { type Caller, invoke } from "../../../shared/call/invoke.ts";
 import type { Position, View } from "../../../shared/slack/message.ts";
 import { getProject } from "../../tools/browse.ts";
 import type { Asker } from "./payloads.ts";

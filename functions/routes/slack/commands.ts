@@ -1,8 +1,8 @@
 // The commands by name, and reading what a person typed.
-import { CallError } from "../../../shared/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { clip, nearestName } from "../../../shared/base/text.ts";
 import { code, markup } from "../../../shared/slack/markup.ts";
 import type { View } from "../../../shared/slack/message.ts";
-import { clip, nearestName } from "../../../shared/text.ts";
 import { check, diagnostics, result } from "./checks.ts";
 import type { Command, Typed } from "./command.ts";
 import { ls, read } from "./files.ts";

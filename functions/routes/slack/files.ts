@@ -1,7 +1,7 @@
-import { CallError } from "../../../shared/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, codeLine, join, markup, pageOf } from "../../../shared/slack/markup.ts";
-import { byteSize, counted } from "../../console/components.tsx";
+import { byteSize, counted } from "../../console/ui/components.tsx";
 import { list } from "../../tools/browse.ts";
 import { view } from "../../tools/files.ts";
 import { type Command, inProject } from "./command.ts";

@@ -1,8 +1,11 @@
 // Where Slack posts. Nothing is looked up before the acknowledgement, so no command can make it late.
-import { organizationOf } from "../../../shared/env.ts";
-import { CallError } from "../../../shared/errors.ts";
-import { sha256 } from "../../../shared/hash.ts";
-import { readBody } from "../../../shared/http/body.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { parseJson } from "../../../shared/base/json.ts";
+import { KiB } from "../../../shared/base/limits.ts";
+import { decode } from "../../../shared/base/text.ts";
+import { organizationOf } from "../../../shared/call/env.ts";
+import { readBody } from "../../../shared/edge/http/body.ts";
 import {
   type EdgeContext,
   edgeHandler,
@@ -10,15 +13,12 @@ import {
   originOf,
   requestIdOf,
   requireKnownHost,
-} from "../../../shared/http/edge.ts";
-import { parseJson } from "../../../shared/json.ts";
-import { KiB } from "../../../shared/limits.ts";
+} from "../../../shared/edge/http/edge.ts";
 import { isResponseUrl } from "../../../shared/slack/api.ts";
 import { EVENTS_ROUTE } from "../../../shared/slack/manifest.ts";
 import { toMessage, type View } from "../../../shared/slack/message.ts";
 import { requireSignature } from "../../../shared/slack/signature.ts";
 import { organizationOfTeam } from "../../../shared/slack/teams.ts";
-import { decode } from "../../../shared/text.ts";
 import { answer, buttonWork, commandWork, type Work } from "./answer.ts";
 import { help, parse } from "./commands.ts";
 import { type Asker, buttonPress, challenge, read, removal, slashCommand } from "./payloads.ts";

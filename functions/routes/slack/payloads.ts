@@ -1,8 +1,8 @@
 // What Slack posts: a slash command, a button press or an event.
 import { z } from "zod";
-import { CallError } from "../../../shared/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { clip } from "../../../shared/base/text.ts";
 import { slackId } from "../../../shared/slack/api.ts";
-import { clip } from "../../../shared/text.ts";
 
 const responseUrl = z.string().max(1000);
 const withId = z.object({ id: slackId });

@@ -1,9 +1,9 @@
-import { projectUrl } from "../../../shared/console-urls.ts";
-import { CallError } from "../../../shared/errors.ts";
+import { projectUrl } from "../../../shared/base/console-urls.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { clip } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
 import { code, join, link, markup } from "../../../shared/slack/markup.ts";
-import { useProject } from "../../../shared/slack/steps.ts";
-import { clip } from "../../../shared/text.ts";
+import { useProject } from "../../internal/slack.ts";
 import { listProjects } from "../../tools/browse.ts";
 import { call, type Command, openProject, type Session } from "./command.ts";
 

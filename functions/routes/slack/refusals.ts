@@ -1,4 +1,4 @@
-import type { Failure } from "../../../shared/errors.ts";
+import type { Failure } from "../../../shared/base/errors.ts";
 import { markup, plain } from "../../../shared/slack/markup.ts";
 import type { View } from "../../../shared/slack/message.ts";
 

@@ -1,8 +1,8 @@
-import { organizationOf } from "../../../shared/env.ts";
-import { eventType } from "../../../shared/hooks/events.ts";
+import { organizationOf } from "../../../shared/call/env.ts";
+import { eventType } from "../../../shared/call/events.ts";
 import { SlackError } from "../../../shared/slack/api.ts";
 import { markup } from "../../../shared/slack/markup.ts";
-import { subscribeChannel, unsubscribeChannel } from "../../../shared/slack/subscribing.ts";
+import { subscribeChannel, unsubscribeChannel } from "../../internal/slack-subscriptions.ts";
 import { type Command, inProject } from "./command.ts";
 
 const BY_DEFAULT = ["git.committed", "job.finished"];

@@ -1,12 +1,12 @@
 // What `.gitattributes` files say of a path, as far as a merge asks.
 import { Buffer } from "node:buffer";
 import { RE2JS } from "re2js";
-import { formatBytes, KiB } from "../../limits.ts";
-import { type Work, workOf } from "../../pacer.ts";
-import { ancestors } from "../../paths.ts";
-import { asBuffer } from "../../text.ts";
-import { translate } from "../ignore.ts";
-import type { Repository } from "../repository.ts";
+import { formatBytes, KiB } from "../../base/limits.ts";
+import { type Work, workOf } from "../../base/pacer.ts";
+import { ancestors } from "../../base/paths.ts";
+import { asBuffer } from "../../base/text.ts";
+import { translate } from "../objects/ignore.ts";
+import type { Repository } from "../objects/repository.ts";
 import { tooComplex } from "./terms.ts";
 
 const MERGE_ATTRIBUTES = ["merge", "diff", "conflict-marker-size"] as const;

@@ -1,5 +1,5 @@
 // The best common ancestors of two commits, in the order in which Git merges them into one.
-import type { Work } from "../../pacer.ts";
+import type { Work } from "../../base/pacer.ts";
 
 export interface Ancestry {
   parents: string[];

@@ -1,10 +1,10 @@
 // Merges the two sides' versions of one file, link or submodule.
+import type { Work } from "../../base/pacer.ts";
+import { clip, isBinary } from "../../base/text.ts";
+import type { Dialect } from "../../diff/dialect.ts";
+import { mergeTextInSteps, type Sides } from "../../diff/merge-text.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
-import type { Work } from "../../pacer.ts";
-import { clip, isBinary } from "../../text.ts";
-import type { Dialect } from "../dialect.ts";
-import { mergeTextInSteps, type Sides } from "../merge-text.ts";
-import type { Entry, Objects } from "../repository.ts";
+import type { Entry, Objects } from "../objects/repository.ts";
 import { MAX_OBJECT_BYTES } from "../wire/pack.ts";
 import type { Attributes } from "./attributes.ts";
 import { type ConflictKind, isFile, mapSides, type Outcome, type Side, tooComplex } from "./terms.ts";

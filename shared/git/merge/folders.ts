@@ -1,8 +1,8 @@
 // A file that one side added to a folder which the other moved. Git moves it along, and has the user confirm.
-import type { Work } from "../../pacer.ts";
-import { ancestors, isInside, pathProblem } from "../../paths.ts";
-import type { Objects } from "../repository.ts";
-import { entryAt } from "../trees.ts";
+import type { Work } from "../../base/pacer.ts";
+import { ancestors, isInside, pathProblem } from "../../base/paths.ts";
+import type { Objects } from "../objects/repository.ts";
+import { entryAt } from "../objects/trees.ts";
 import type { Renames } from "./renames.ts";
 import type { Moves } from "./survey.ts";
 import { BRANCH_SIDES, NO_FILES, otherSide, type Outcomes, type Side } from "./terms.ts";

@@ -1,8 +1,8 @@
 // Pairs the files that one side removed with those that it added, in Git's three rounds.
-import type { Work } from "../../pacer.ts";
-import { fileName } from "../../paths.ts";
-import { formatCount } from "../../text.ts";
-import { objectId } from "../formats.ts";
+import type { Work } from "../../base/pacer.ts";
+import { fileName } from "../../base/paths.ts";
+import { formatCount } from "../../base/text.ts";
+import { objectId } from "../objects/formats.ts";
 import { FolderVotes } from "./folder-votes.ts";
 import { FULL_SCORE, type Similarity } from "./similarity.ts";
 import type { Added, Moves, Removed } from "./survey.ts";

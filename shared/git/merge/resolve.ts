@@ -1,21 +1,21 @@
 // Decides each path of one three-way merge.
-import type { Work } from "../../pacer.ts";
-import { ancestors } from "../../paths.ts";
-import type { Sides } from "../merge-text.ts";
-import { conflictOver, sameEntry } from "../repository.ts";
+import type { Work } from "../../base/pacer.ts";
+import { ancestors } from "../../base/paths.ts";
+import type { Sides } from "../../diff/merge-text.ts";
+import { conflictOver, sameEntry } from "../objects/repository.ts";
 import { mergeFile, type Setting } from "./file.ts";
+import { followFolders } from "./folders.ts";
 import { findRenames, type Renames } from "./renames.ts";
 import { Similarity } from "./similarity.ts";
 import { type Slot, Survey } from "./survey.ts";
-import { followFolders } from "./folders.ts";
 import {
   BRANCH_SIDES,
   type ConflictKind,
   isFile,
   NO_FILES,
+  otherSide,
   type Outcome,
   type Outcomes,
-  otherSide,
   sameKind,
   type Side,
 } from "./terms.ts";

@@ -1,10 +1,10 @@
 // How much of one file another has kept, on Git's scale. A file is cut after each line or 64 bytes, and the
 // pieces are counted by a short hash, whose collisions are part of the score.
-import type { Work } from "../../pacer.ts";
-import { asBuffer, isBinary } from "../../text.ts";
+import type { Work } from "../../base/pacer.ts";
+import { asBuffer, isBinary } from "../../base/text.ts";
+import type { Dialect } from "../../diff/dialect.ts";
+import type { Objects } from "../objects/repository.ts";
 import type { Attributes } from "./attributes.ts";
-import type { Dialect } from "../dialect.ts";
-import type { Objects } from "../repository.ts";
 import type { Added } from "./survey.ts";
 import { isFile, tooComplex } from "./terms.ts";
 

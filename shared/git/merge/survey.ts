@@ -1,11 +1,11 @@
 // Walks the three trees of a merge side by side, and notes each path at which they differ.
-import { formatCount } from "../../text.ts";
-import type { Work } from "../../pacer.ts";
-import { MAX_PATH_BYTES, comparePaths } from "../../paths.ts";
-import type { TreeEntry } from "../formats.ts";
-import type { Sides } from "../merge-text.ts";
-import { type Entry, type Objects, sameEntry } from "../repository.ts";
-import { asFile, entriesOf, invalidTree, MAX_COMPARED } from "../trees.ts";
+import type { Work } from "../../base/pacer.ts";
+import { comparePaths, MAX_PATH_BYTES } from "../../base/paths.ts";
+import { formatCount } from "../../base/text.ts";
+import type { Sides } from "../../diff/merge-text.ts";
+import type { TreeEntry } from "../objects/formats.ts";
+import { type Entry, type Objects, sameEntry } from "../objects/repository.ts";
+import { asFile, entriesOf, invalidTree, MAX_COMPARED } from "../objects/trees.ts";
 import { inHashOrder } from "./hash-order.ts";
 import { BRANCH_SIDES, mapSides, otherSide, type Side, tooComplex } from "./terms.ts";
 

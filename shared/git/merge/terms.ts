@@ -1,7 +1,7 @@
 // What the parts of a merge share.
-import { CallError } from "../../errors.ts";
-import type { Sides } from "../merge-text.ts";
-import type { Entry } from "../repository.ts";
+import { CallError } from "../../base/errors.ts";
+import type { Sides } from "../../diff/merge-text.ts";
+import type { Entry } from "../objects/repository.ts";
 
 export const BRANCH_SIDES = ["ours", "theirs"] as const;
 export type Side = (typeof BRANCH_SIDES)[number];

@@ -1,7 +1,7 @@
 // Making Git's deltas. The work is linear in the input, whatever it holds, and can be paused.
 import { Buffer } from "node:buffer";
-import { KiB } from "../../limits.ts";
-import type { Work } from "../../pacer.ts";
+import { KiB } from "../../base/limits.ts";
+import type { Work } from "../../base/pacer.ts";
 
 /** The shortest match. Half of it would match by chance all over a memory image of zeros and ones. */
 const WINDOW = 32;

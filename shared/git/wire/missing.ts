@@ -1,8 +1,8 @@
 // Which objects another repository lacks.
-import { collect, filter, map, paced, pacer } from "../../pacer.ts";
-import { type Link, parseTree, tagTarget, treeLinks } from "../formats.ts";
-import type { Repository } from "../repository.ts";
-import { peel } from "../revisions.ts";
+import { collect, filter, map, paced, pacer } from "../../base/pacer.ts";
+import { type Link, parseTree, tagTarget, treeLinks } from "../objects/formats.ts";
+import type { Repository } from "../objects/repository.ts";
+import { peel } from "../objects/revisions.ts";
 
 export interface Wish {
   wants: string[];

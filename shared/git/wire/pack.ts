@@ -3,11 +3,11 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { constants, deflateRawSync, deflateSync, inflateSync } from "node:zlib";
 import { z } from "zod";
-import { CallError } from "../../errors.ts";
-import { formatBytes, KiB, MiB } from "../../limits.ts";
-import type { Work } from "../../pacer.ts";
-import { asBuffer } from "../../text.ts";
-import { damaged, ID_BYTES, type ObjectType } from "../formats.ts";
+import { CallError } from "../../base/errors.ts";
+import { formatBytes, KiB, MiB } from "../../base/limits.ts";
+import type { Work } from "../../base/pacer.ts";
+import { asBuffer } from "../../base/text.ts";
+import { damaged, ID_BYTES, type ObjectType } from "../objects/formats.ts";
 
 export const PACK_HEADER_BYTES = 12;
 export const MAX_ENTRY_HEADER_BYTES = 32;

@@ -1,7 +1,7 @@
 // Git's framing: each packet starts with its length in four hex digits, and `0000` ends a section.
 import { Buffer } from "node:buffer";
-import { CallError } from "../../errors.ts";
-import { asBuffer, decode } from "../../text.ts";
+import { CallError } from "../../base/errors.ts";
+import { asBuffer, decode } from "../../base/text.ts";
 
 const MAX_PACKET_BYTES = 65_520;
 

@@ -1,9 +1,9 @@
-import type { Catalog } from "../../catalog.ts";
-import type { Env } from "../../env.ts";
-import { type Failure, settle, unwrap } from "../../errors.ts";
-import { logFault } from "../../log.ts";
-import { invoke } from "../../invoke.ts";
-import { HOUR, SECOND } from "../../limits.ts";
+import { type Failure, settle, unwrap } from "../../base/errors.ts";
+import { HOUR, SECOND } from "../../base/limits.ts";
+import { logFault } from "../../base/log.ts";
+import type { Catalog } from "../../call/catalog.ts";
+import type { Env } from "../../call/env.ts";
+import { invoke } from "../../call/invoke.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { hookCaller, type InboundHooks } from "./hooks.ts";
 import type { HookRuns, Run } from "./runs.ts";

@@ -1,11 +1,11 @@
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
-import type { Env } from "../../env.ts";
-import { CallError } from "../../errors.ts";
-import type { Caller } from "../../invoke.ts";
-import type { Connections, NewConnection } from "../../organization/connections.ts";
-import { decrypt, encrypt, SEALED } from "../../secrets.ts";
+import type { Connections, NewConnection } from "../../access/connections.ts";
+import { CallError } from "../../base/errors.ts";
+import type { Env } from "../../call/env.ts";
+import type { Caller } from "../../call/invoke.ts";
 import type { Database } from "../../storage/database.ts";
+import { decrypt, encrypt, SEALED } from "../../storage/secrets.ts";
 import { noSuchHook, type Preset, preset, type Signature } from "./settings.ts";
 
 const MAX_HOOKS_A_PROJECT = 20;

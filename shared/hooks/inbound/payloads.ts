@@ -1,10 +1,10 @@
 // Of a payload, only a branch and a commit are read.
 import { z } from "zod";
-import { CallError } from "../../errors.ts";
-import { BRANCHES, branchName, commitId } from "../../git/names.ts";
-import { isObject, type JsonObject, parseJson } from "../../json.ts";
-import { decode } from "../../text.ts";
-import { validate } from "../../validation.ts";
+import { CallError } from "../../base/errors.ts";
+import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import { decode } from "../../base/text.ts";
+import { validate } from "../../call/validation.ts";
+import { BRANCHES, branchName, commitId } from "../../git/objects/names.ts";
 import { branchOrRef, type Signature } from "./settings.ts";
 
 /** Without a branch, the hook's own or the current one is meant. Without a commit, that branch's newest. */

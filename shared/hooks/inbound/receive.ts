@@ -1,14 +1,14 @@
 // The Organization's part of a delivery whose signature is right.
-import type { Env } from "../../env.ts";
-import { unwrap } from "../../errors.ts";
-import { invoke } from "../../invoke.ts";
-import type { OrganizationModules } from "../../organization/modules.ts";
-import { unauthenticated } from "../../tokens.ts";
+import { passGuard } from "../../../functions/internal/hooks.ts";
+import { unwrap } from "../../base/errors.ts";
+import type { Env } from "../../call/env.ts";
+import { invoke } from "../../call/invoke.ts";
+import { unauthenticated } from "../../call/tokens.ts";
+import type { OrganizationModules } from "../../objects/organization/modules.ts";
 import { hookCaller } from "./hooks.ts";
 import type { Reading } from "./payloads.ts";
 import { runIdOf } from "./runs.ts";
 import type { Fingerprints } from "./signatures.ts";
-import { passGuard } from "./steps.ts";
 
 export interface Delivery {
   id: string;

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { rateLimited } from "../../errors.ts";
-import { sha256 } from "../../hash.ts";
+import { rateLimited } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { DAY } from "../../base/limits.ts";
+import { since } from "../../edge/actions/internal.ts";
 import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
-import { DAY } from "../../limits.ts";
 import type { Database } from "../../storage/database.ts";
-import { since } from "../../workspace/steps.ts";
 import { push } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";
 

@@ -1,8 +1,8 @@
 // What a hook's owner chooses, and how a hook is named from outside.
 import { z } from "zod";
-import { CallError } from "../../errors.ts";
-import { BRANCHES, branchName } from "../../git/names.ts";
-import { OPERATIONS } from "../../jobs/plan.ts";
+import { CallError } from "../../base/errors.ts";
+import { BRANCHES, branchName } from "../../git/objects/names.ts";
+import { OPERATIONS } from "../../jobs/protocol/plan.ts";
 import { rtlSettings } from "../../rtl/settings.ts";
 
 export const signature = z.enum(["github", "gitlab", "standard"]);

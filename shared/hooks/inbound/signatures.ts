@@ -1,8 +1,8 @@
 // Whether a delivery comes from someone who has the hook's secret, and what tells it from a replay.
 import { createHmac } from "node:crypto";
 import { Webhook, WebhookVerificationError } from "standardwebhooks";
-import { sha256 } from "../../hash.ts";
-import { sameSecret, unauthenticated } from "../../tokens.ts";
+import { sha256 } from "../../base/hash.ts";
+import { sameSecret, unauthenticated } from "../../call/tokens.ts";
 import type { Signature } from "./settings.ts";
 
 /** A delivery that shares one of these with an earlier one is a replay. The first cannot be changed unnoticed. */

@@ -1,15 +1,15 @@
 // The preset. Each stage can be repeated after a crash, and says what it found and which stage is next.
 import { z } from "zod";
-import type { Action } from "../../action.ts";
-import { CallError, type Failure } from "../../errors.ts";
-import { BRANCHES } from "../../git/names.ts";
+import { sendStatus } from "../../../functions/internal/hooks.ts";
+import { CallError, type Failure } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { Action } from "../../call/action.ts";
+import { BRANCHES } from "../../git/objects/names.ts";
 import { jobOffer } from "../../jobs/estimates.ts";
-import { countSkipped } from "../../jobs/skipped.ts";
+import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { statusFields } from "../../jobs/status.ts";
-import type { JsonObject } from "../../json.ts";
 import type { Hook } from "./hooks.ts";
 import { type HookRuns, outcomeOfRun, type Run } from "./runs.ts";
-import { sendStatus } from "./steps.ts";
 
 export interface StageContext {
   hook: Hook;

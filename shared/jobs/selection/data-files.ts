@@ -1,13 +1,13 @@
 // The files that a simulation or a synthesis may read.
 import { posix } from "node:path";
+import { KiB, MiB } from "../../base/limits.ts";
+import { map, type Work } from "../../base/pacer.ts";
+import { clip } from "../../base/text.ts";
 import type { FileEntry, Files } from "../../files/files.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
-import { KiB, MiB } from "../../limits.ts";
-import { map, type Work } from "../../pacer.ts";
 import { isRtlFile } from "../../sources/source-text.ts";
-import { clip } from "../../text.ts";
-import type { Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
+import type { Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import type { Notes } from "./notes.ts";
 import type { Context, Use } from "./reading.ts";

@@ -1,7 +1,7 @@
 // Files of functions, types and constants outside any module, which `iverilog *.sv` would compile.
+import { forEach, map, type Work } from "../../base/pacer.ts";
+import { fileName } from "../../base/paths.ts";
 import type { FileEntry } from "../../files/files.ts";
-import { forEach, map, type Work } from "../../pacer.ts";
-import { fileName } from "../../paths.ts";
 import { Code } from "../../rtl/code.ts";
 import { tokenize } from "../../rtl/tokenize.ts";
 import { isModuleFile } from "../../sources/design-files.ts";

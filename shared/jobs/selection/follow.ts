@@ -1,6 +1,6 @@
 // From the tops to every file that they need, in an order that compiles.
+import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
-import type { Work } from "../../pacer.ts";
 import { fileScopeFiles } from "./file-scope.ts";
 import { namedMacroFiles } from "./macro-files.ts";
 import { reach, type Reached } from "./reach.ts";

@@ -1,12 +1,12 @@
 // Sources over the size that is read whole, such as netlists. The choice reads each one condensed, and the job gets it whole.
 import { Buffer } from "node:buffer";
+import { anyPathMatcher } from "../../base/glob.ts";
+import { type CacheSection, isolateCache } from "../../base/isolate-cache.ts";
+import { formatBytes, MiB } from "../../base/limits.ts";
+import { filter, type Work } from "../../base/pacer.ts";
 import type { FileEntry, Files } from "../../files/files.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
 import { MAX_OBJECT_BYTES } from "../../git/wire/pack.ts";
-import { anyPathMatcher } from "../../glob.ts";
-import { type CacheSection, isolateCache } from "../../isolate-cache.ts";
-import { formatBytes, MiB } from "../../limits.ts";
-import { filter, type Work } from "../../pacer.ts";
 import { condense } from "../../rtl/condense.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import type { Outlines } from "../../sources/outlines.ts";

@@ -2,8 +2,8 @@
 import type { FileEntry } from "../../files/files.ts";
 import type { FileList } from "../../rtl/file-list.ts";
 import { whyDoubtful } from "../../sources/left-out.ts";
-import type { Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
+import type { Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 
 /** `compiled` are the listed files that the job gets. `warnings` are the sentences that explain the rest. */

@@ -1,10 +1,10 @@
 // Files of macros alone, which a simulator's command line would name and nothing in the sources does.
 import type { FileEntry } from "../../files/files.ts";
-import type { Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import type { Context } from "./reading.ts";
+import type { Catalog } from "./source-index.ts";
 
 /** Those that the request's `paths` name, which are compiled first. */
 export function namedMacroFiles({ catalog, isNamed }: Context): FileEntry[] {

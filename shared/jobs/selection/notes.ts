@@ -1,11 +1,11 @@
-import { Lines } from "../../lines.ts";
-import { clip } from "../../text.ts";
-import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../plan.ts";
-import type { Catalog } from "./catalog.ts";
-import type { Followed } from "./follow.ts";
+import { Lines } from "../../base/lines.ts";
+import { clip } from "../../base/text.ts";
 import type { Locator } from "../../sources/locator.ts";
+import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../protocol/plan.ts";
+import type { Followed } from "./follow.ts";
 import type { Use } from "./reading.ts";
 import { clashingNames } from "./rivals.ts";
+import type { Catalog } from "./source-index.ts";
 
 const MAX_OF_A_KIND = 25;
 

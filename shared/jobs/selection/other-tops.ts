@@ -1,8 +1,8 @@
 // What a simulator elaborates beside the top: further tops, and checkers that are bound into the design.
 import type { FileEntry } from "../../files/files.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
-import type { Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
+import type { Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import type { Context, Declared } from "./reading.ts";
 

@@ -2,8 +2,8 @@
 // check. A simulator that is given their files runs them as further tops.
 import type { FileEntry } from "../../files/files.ts";
 import { isDeclaration } from "../../rtl/mentions.ts";
-import type { Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
+import type { Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import type { Context } from "./reading.ts";
 

@@ -1,6 +1,6 @@
 // Compiles, one after another, the files that give what the tops use.
+import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
-import type { Work } from "../../pacer.ts";
 import type { Context, Declared, Reading, Use } from "./reading.ts";
 
 export interface Reached {

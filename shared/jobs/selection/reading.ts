@@ -1,14 +1,14 @@
 // Reads files one after another as a compiler's preprocessor would, with one set of macros for all.
+import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
-import type { Work } from "../../pacer.ts";
+import type { FileList } from "../../rtl/file-list.ts";
 import { isDeclaration, type Mention } from "../../rtl/mentions.ts";
 import { hasSource } from "../../sources/design-files.ts";
 import type { Precedence } from "../../sources/list-order.ts";
-import type { FileList } from "../../rtl/file-list.ts";
-import type { Catalog } from "./catalog.ts";
-import { Conditions } from "./conditions.ts";
 import type { Locator } from "../../sources/locator.ts";
+import { Conditions } from "./conditions.ts";
 import { ranked } from "./preference.ts";
+import type { Catalog } from "./source-index.ts";
 
 export interface Context {
   catalog: Catalog;

@@ -1,8 +1,8 @@
 // Where several files declare one name, or one include's name fits several files.
 import { posix } from "node:path";
 import { PRECEDENCE } from "../../sources/list-order.ts";
-import type { Design, Skip } from "../plan.ts";
-import { someOf, skipping } from "../skipped.ts";
+import type { Design, Skip } from "../protocol/plan.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import { asVerilatorFinds } from "./reach.ts";
 import type { Context, Declared, Reading } from "./reading.ts";

@@ -1,5 +1,6 @@
-import { CallError } from "../../errors.ts";
-import type { ResultOf, Work } from "../../pacer.ts";
+import { CallError } from "../../base/errors.ts";
+import type { ResultOf, Work } from "../../base/pacer.ts";
+import { clip, formatCount, nearestName } from "../../base/text.ts";
 import type { Design } from "../../rtl/hierarchy.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
@@ -17,10 +18,9 @@ import { MAX_PARTS } from "../../sources/includes.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { chooseTestbench, narrowed, testbenchesOf } from "../../sources/testbench.ts";
 import { NOT_READ, Vhdl } from "../../sources/vhdl.ts";
-import { clip, formatCount, nearestName } from "../../text.ts";
-import type { Operation, Skip } from "../plan.ts";
-import { skipping } from "../skipped.ts";
-import { type Catalog, tooComplex } from "./catalog.ts";
+import type { Operation, Skip } from "../protocol/plan.ts";
+import { skipping } from "../protocol/skipped.ts";
+import { type Catalog, tooComplex } from "./source-index.ts";
 
 export interface Top {
   name: string;

@@ -1,8 +1,8 @@
 // Defines and parameters, from JSON values to the Verilog text that an engine is given.
+import { clip, nearestName } from "../../base/text.ts";
 import type { Parameter } from "../../rtl/declarations.ts";
 import type { FileList } from "../../rtl/file-list.ts";
-import { someOf, skipping } from "../skipped.ts";
-import { clip, nearestName } from "../../text.ts";
+import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Notes } from "./notes.ts";
 
 type Values<T> = Record<string, T> | undefined;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { Connection, timeOn } from "../support/connection.ts";
 import { startGateway } from "../support/gateway.ts";
 import { designCommits, noise, writeHistory } from "../support/history.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { sha256 } from "../../../shared/hash.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
 import { startGateway } from "../support/gateway.ts";
 import { noise } from "../support/history.ts";
 import { compare, milliseconds } from "../support/measure.ts";

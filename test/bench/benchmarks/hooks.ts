@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KiB } from "../../../shared/limits.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { Connection, timeOn } from "../support/connection.ts";
 import { startGateway } from "../support/gateway.ts";
 import { compare } from "../support/measure.ts";

@@ -4,7 +4,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { KiB } from "../../../shared/limits.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { root } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
 import { rtlText, writeRtlTree } from "../support/rtl.ts";

@@ -1,6 +1,6 @@
 // A call with an OAuth token, against the same call with an API token.
-import { KiB } from "../../../shared/limits.ts";
-import { newApp } from "../../oauth/app.ts";
+import { KiB } from "../../../shared/base/limits.ts";
+import { newApp } from "../../edge/oauth/app.ts";
 import { startGateway } from "../support/gateway.ts";
 import { race, side, VERSIONS } from "../support/mcp.ts";
 import { rtlText } from "../support/rtl.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync, mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 import { root, startGateway } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
 import { gitIn, run } from "../support/programs.ts";

@@ -1,6 +1,6 @@
 // Whether a call's cost grows with the project or with the offset in a file.
 import assert from "node:assert/strict";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { Connection, timeOn } from "../support/connection.ts";
 import { startGateway } from "../support/gateway.ts";
 import { compare } from "../support/measure.ts";

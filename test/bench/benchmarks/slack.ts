@@ -1,6 +1,6 @@
 // How soon Slack has its acknowledgement, while the commands behind it take their time.
 import assert from "node:assert/strict";
-import { KiB } from "../../../shared/limits.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { signedHeaders, startSlack } from "../../slack/mock.ts";
 import { slackUser } from "../../slack/user.ts";
 import { Connection, postRequest, timeOn } from "../support/connection.ts";

@@ -1,7 +1,7 @@
 // Many clients for five minutes. A wrong reply ends the run, and workerd's memory must level off.
 import assert from "node:assert/strict";
-import { sha256 } from "../../../shared/hash.ts";
-import { KiB, MINUTE, SECOND } from "../../../shared/limits.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { KiB, MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import { Connection } from "../support/connection.ts";
 import { startGateway } from "../support/gateway.ts";
 import { mcpRequest, resultIn, VERSIONS } from "../support/mcp.ts";

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { sha256 } from "../../../shared/hash.ts";
-import { KiB } from "../../../shared/limits.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { isTestbenchPath } from "../../../shared/rtl/testbenches.ts";
 import { timeCall } from "../support/connection.ts";
 import { startGateway } from "../support/gateway.ts";

@@ -1,6 +1,6 @@
 // What the change log adds to a write: the same Worker, bundled with and without the code that records it.
 import assert from "node:assert/strict";
-import { KiB } from "../../../shared/limits.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { Connection, timeOn } from "../support/connection.ts";
 import { bundleWith, startGateway } from "../support/gateway.ts";
 import { compare } from "../support/measure.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { consoleOf, filled, refused, times, toolsOf } from "../support/heavy.ts";
 import { rtlModule } from "../support/rtl.ts";
 

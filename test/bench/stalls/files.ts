@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { sha256 } from "../../../shared/hash.ts";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { consoleOf, filled, refused, times, toolsOf } from "../support/heavy.ts";
 import { rtlText } from "../support/rtl.ts";
 

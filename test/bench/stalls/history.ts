@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { KiB } from "../../../shared/limits.ts";
+import { KiB } from "../../../shared/base/limits.ts";
 import { filled, times, toolsOf } from "../support/heavy.ts";
 import { writeHistory } from "../support/history.ts";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { designCommits, noise, writeHistory } from "../support/history.ts";
 import { gitIn } from "../support/programs.ts";
 import { rtlText } from "../support/rtl.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 import { consoleOf, hexFiles, toolsOf } from "../support/heavy.ts";
 import { noise, writeHistory } from "../support/history.ts";
 

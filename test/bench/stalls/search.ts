@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { sha256 } from "../../../shared/hash.ts";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { refused, times, toolsOf } from "../support/heavy.ts";
 import { noise } from "../support/history.ts";
 

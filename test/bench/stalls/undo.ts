@@ -1,7 +1,7 @@
 // Undo at full size: 20,000 files, and more content than the log keeps.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KiB, MiB } from "../../../shared/limits.ts";
+import { KiB, MiB } from "../../../shared/base/limits.ts";
 import { noise } from "../support/history.ts";
 import { rtlPath, rtlText } from "../support/rtl.ts";
 

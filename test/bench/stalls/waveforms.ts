@@ -1,5 +1,5 @@
 import { startRunner } from "../../../cli/runner/runner.ts";
-import { MAX_ARTIFACT_BYTES } from "../../../shared/jobs/plan.ts";
+import { MAX_ARTIFACT_BYTES } from "../../../shared/jobs/protocol/plan.ts";
 import { runJob } from "../../support/job-calls.ts";
 import { filled, refused, times, toolsOf } from "../support/heavy.ts";
 

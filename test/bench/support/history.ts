@@ -1,6 +1,6 @@
 // Repositories with a history that looks like a design's, the same on every run.
-import { createCipheriv } from "node:crypto";
 import { execFileSync } from "node:child_process";
+import { createCipheriv } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gitIn } from "./programs.ts";

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 import { root } from "./gateway.ts";
 
 async function inspect(inspectorUrl, onPause) {

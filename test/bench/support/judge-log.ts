@@ -1,8 +1,8 @@
 // Judges a made-up log of the given kind and MB, as a runner would, and prints the time and the peak memory.
 import assert from "node:assert/strict";
-import { icarus } from "../../../cli/runner/native/icarus.ts";
-import { Lines, Log } from "../../../cli/runner/native/output.ts";
-import { Transcript } from "../../../cli/runner/native/transcript.ts";
+import { icarus } from "../../../cli/runner/engines/icarus/index.ts";
+import { Lines, Log } from "../../../cli/runner/engines/simulators/output.ts";
+import { Transcript } from "../../../cli/runner/engines/simulators/transcript.ts";
 
 const trace = (at) =>
   `[${at * 10}] pc=${at.toString(16)} insn=00a58593 rd=x11 wdata=${(at * 7919).toString(16)}\n`;

@@ -5,7 +5,7 @@ import { devNull } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { cacheFolder, installFromCondaForge } from "../../../cli/launcher/conda.js";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 
 // The user's own settings stay out, and so does the packing that Git may start in the background.
 const GIT_VARIABLES = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };

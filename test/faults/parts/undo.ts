@@ -1,5 +1,5 @@
 // The change log and undo, as the desks' clients use them and as the model has them.
-import { sha256 } from "../../../shared/hash.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
 import { remember, textOf } from "../contents.ts";
 
 const LISTED = 6;

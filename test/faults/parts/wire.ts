@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MiB } from "../../../shared/limits.ts";
+import { MiB } from "../../../shared/base/limits.ts";
 import { succeeded } from "../../support/http.ts";
 import { CLONE, gitIn, scratchGit, treeOfTexts } from "../git.ts";
 import { openProject, surelyOnce } from "../project.ts";

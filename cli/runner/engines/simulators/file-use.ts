@@ -1,0 +1,89 @@
+// The files that a simulation opened, and those whose data did not fit what it asked for.
+import { posix } from "node:path";
+import { KiB } from "../../../../shared/base/limits.ts";
+import { asBuffer } from "../../../../shared/base/text.ts";
+import type { Skip } from "../../../../shared/jobs/protocol/plan.ts";
+import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+import type { Layout } from "./layout.ts";
+
+export interface Misfit {
+  name: string;
+  /** Words, than there are addresses to fill. */
+  has: "fewer" | "more";
+  /** Given by a simulator that also reports a short file where the call names no last address. */
+  call?: { path: string; line: number };
+}
+
+const MAX_NAMES = 5000;
+const AT_SIGN = 0x40;
+const MAX_EMPTY = 10;
+/** No file of comments alone is longer. */
+const MAX_EMPTY_BYTES = 64 * KiB;
+
+const holdsNoData = (bytes: Uint8Array | undefined): boolean =>
+  bytes !== undefined &&
+  bytes.length <= MAX_EMPTY_BYTES &&
+  asBuffer(bytes)
+    .toString()
+    .replaceAll(/\/\/.*|\/\*[^]*?(?:\*\/|$)|@[\da-f]+/gi, "")
+    .trim() === "";
+
+export class FileUse {
+  readonly written = new Set<string>();
+  readonly #read = new Set<string>();
+  readonly #misfits = new Map<string, Misfit>();
+
+  noteOpened(name: string, mode: string): void {
+    const names = /^rb?$/.test(mode) ? this.#read : this.written;
+    if (names.size < MAX_NAMES && !name.startsWith("/dev/")) names.add(name);
+  }
+
+  noteMisfit(misfit: Misfit | undefined): void {
+    if (!misfit || this.#misfits.size >= MAX_NAMES) return;
+    this.#misfits.set(JSON.stringify(misfit), misfit);
+    this.noteOpened(misfit.name, "r");
+  }
+
+  /** The first few files that it read, and that held no data before it ran or after. */
+  async empty(layout: Layout, sandbox: Sandbox, named: string[]): Promise<string[]> {
+    // Icarus loads a file with an address in it without a word.
+    const silent = named.filter((name) => layout.dataFile(name)?.[0] === AT_SIGN);
+    const suspects = [...new Set([...this.#read, ...silent])].filter(
+      (name) => holdsNoData(layout.dataFile(name)) && !this.written.has(name),
+    );
+    const empty = [];
+    for (const name of suspects.slice(0, MAX_EMPTY)) {
+      const bytes = await sandbox.read(posix.join(layout.runFolder, name), MAX_EMPTY_BYTES + 1);
+      if (!bytes || holdsNoData(bytes)) empty.push(name);
+    }
+    return empty;
+  }
+
+  /** A short program in a large memory is normal, so a short file counts only against a range that is named. */
+  skipped(layout: Layout, empty: string[]): Skip[] {
+    const misfits = [...this.#misfits.values()].filter(
+      ({ name, call }) => !empty.includes(name) && (!call || layout.loadsRange(call.path, call.line)),
+    );
+    const having = (amount: Misfit["has"]) =>
+      someOf([...new Set(misfits.filter(({ has }) => has === amount).map(({ name }) => name))]);
+    const [short, long] = [having("fewer"), having("more")];
+    return [
+      empty.length > 0 &&
+        skipping(
+          `the data that ${someOf(empty)} should hold`,
+          "The file is empty, so whatever depends on its data was not tested. Fill it, or do not read it.",
+        ),
+      short !== "" &&
+        skipping(
+          `the words that ${short} lacks`,
+          "The file ends before the last address that $readmem names, so the rest of that range was not loaded. Fill the file, or correct the range.",
+        ),
+      long !== "" &&
+        skipping(
+          `the last words of ${long}`,
+          "The file has more words than $readmem has addresses for, so the rest were not loaded. Enlarge the memory or the range.",
+        ),
+    ].filter((skip) => skip !== false);
+  }
+}

@@ -1,0 +1,262 @@
+// One job of a native engine: its sandbox, its clock, its log and its diagnostics.
+import { formatBytes, SECOND } from "../../../../shared/base/limits.ts";
+import { clip } from "../../../../shared/base/text.ts";
+import {
+  type JobDiagnostic,
+  type JobPlan,
+  MAX_ARTIFACT_BYTES,
+  MAX_DIAGNOSTICS,
+  MAX_MESSAGE_LENGTH,
+  type Skip,
+} from "../../../../shared/jobs/protocol/plan.ts";
+import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
+import type { Judgement } from "../../judge/judge.ts";
+import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
+import type { EngineResult, Job } from "../common/engine.ts";
+import { type Layout, PROJECT } from "./layout.ts";
+import { cutArtifact, Lines, Log } from "./output.ts";
+import { type Dialect, Transcript } from "./transcript.ts";
+import { unweighed } from "./unweighed.ts";
+
+export interface Simulator extends Dialect {
+  /** Files to put beside the project, by name. */
+  files(plan: JobPlan, layout: Layout): Record<string, string>;
+  prepare?: (source: string) => string;
+  /** The diagnostic in a line of output, with the path as the tool wrote it. */
+  diagnose(line: string, running: boolean): JobDiagnostic | undefined;
+  /** Whether a diagnostic tells of something that the simulator lacks. `source` is the line that it points at. */
+  lacks(diagnostic: JobDiagnostic, source: string): boolean;
+  /** Whether an error comes of a value or a name among the job's parameters. */
+  refusesParameter(diagnostic: JobDiagnostic, source: string, parameters: JobPlan["parameters"]): boolean;
+  run(session: Session): Promise<EngineResult>;
+}
+
+interface Parts {
+  job: Job;
+  layout: Layout;
+  sandbox: Sandbox;
+  simulator: Simulator;
+  deadline: number;
+  onUnopened: (name: string) => void;
+}
+
+export class Session {
+  readonly plan: JobPlan;
+  readonly layout: Layout;
+  readonly sandbox: Sandbox;
+  readonly skipped: Skip[] = [];
+  readonly #parts: Parts;
+  #report = newReport();
+
+  constructor(parts: Parts) {
+    this.plan = parts.job.plan;
+    this.layout = parts.layout;
+    this.sandbox = parts.sandbox;
+    this.#parts = parts;
+  }
+
+  /** Errors first. */
+  get diagnostics(): JobDiagnostic[] {
+    const { error, warning, info } = this.#report;
+    return [...error.values(), ...warning.values(), ...info.values()].slice(0, MAX_DIAGNOSTICS);
+  }
+
+  /** Compiles as SystemVerilog. Plain Verilog may use its keywords as names, so that gets a second try. */
+  async compile(attempt: (asVerilog: boolean) => Promise<Ending>): Promise<Ending> {
+    const ending = await attempt(false);
+    const misread = this.diagnostics.some(
+      ({ message, path }) => message.includes("syntax error") && !/\.svh?$/i.test(path ?? ""),
+    );
+    if (ending === 0 || !misread) return ending;
+    const first = this.#report;
+    const second = await attempt(true);
+    if (second !== 0) this.#report = first;
+    return second;
+  }
+
+  /** Forgets what an earlier try reported. Icarus can report an error, such as a missing include, and exit 0. */
+  async translate(command: string[]): Promise<Ending> {
+    this.#report = newReport();
+    const ending = await this.build(command);
+    if (ending !== 0) return ending;
+    // What it apologized for and compiled all the same is no error.
+    const { error, warning } = this.#report;
+    for (const [key, each] of error)
+      if (each.code === "unsupported" && error.delete(key))
+        warning.set(key, { ...each, severity: "warning" });
+    return error.size > 0 ? 1 : 0;
+  }
+
+  build(command: string[]): Promise<Ending> {
+    return this.#run(command, { folder: PROJECT }, (line) => {
+      this.#report.log.add(line);
+      this.#diagnose(line, false);
+    });
+  }
+
+  /** `waveform` is where the simulator leaves it, if it does not say so itself. */
+  async simulate(command: string[], { fileBytes, waveform }: { fileBytes?: number; waveform?: string }) {
+    const { job, layout, simulator, onUnopened } = this.#parts;
+    const transcript = new Transcript(job, simulator, {
+      withoutPath: (text) => layout.withoutPath(text),
+      diagnose: (line) => this.#diagnose(line, true),
+      isFromDesign: layout.isFromDesign,
+      log: (line) => this.#report.log.add(line),
+      onUnopened,
+    });
+    // The plus sign keeps a plusarg from being read as an option.
+    const plusargs = this.plan.plusargs.map((text) => (text.startsWith("+") ? text : `+${text}`));
+    const options = { folder: layout.runFolder, fileBytes };
+    const ending = await this.#run([...command, ...plusargs], options, (line) => transcript.read(line));
+    transcript.close();
+    const empty = await transcript.files.empty(layout, this.sandbox, Object.keys(this.plan.dataNames));
+    const judgement = this.#judge(transcript, ending, empty);
+    this.skipped.push(...transcript.skipped, ...transcript.files.skipped(layout, empty));
+    if (judgement.passed && this.plan.passOn) this.skipped.push(...unweighed(transcript));
+    const result = this.#notRun() ?? this.result({ completed: true, ...judgement });
+
+    const named = transcript.waveform;
+    const path =
+      waveform ?? (named === undefined || named.startsWith("/") ? named : `${layout.runFolder}/${named}`);
+    const bytes = path && (await this.sandbox.read(path, MAX_ARTIFACT_BYTES + 1));
+    if (!bytes || bytes.length === 0) return result;
+    const artifact = cutArtifact("waveform.vcd", bytes);
+    // A simulator that was killed may have written only a part of its last time step.
+    result.artifacts.push({
+      ...artifact,
+      truncated:
+        artifact.truncated || typeof ending !== "number" || (ending > 128 && transcript.end !== "stopped"),
+    });
+    return result;
+  }
+
+  /** The result of a job that ended before any simulation. */
+  notBuilt(ending: Ending): EngineResult {
+    const [first] = this.diagnostics;
+    if (typeof ending === "number" && first?.severity === "error") {
+      const summary = clip(`Failed to compile: ${describe(first)}`, 1500);
+      return (
+        this.#badParameter() ?? this.#notRun() ?? this.result({ completed: true, passed: false, summary })
+      );
+    }
+    const summary = `The compiler ${this.#describeEnding(ending)}.`;
+    return this.result({ completed: false, passed: null, summary });
+  }
+
+  result(outcome: Pick<EngineResult, "completed" | "passed" | "summary" | "notRun">): EngineResult {
+    const ignored = this.diagnostics.filter((each) => each.severity === "warning" && this.#isLacked(each));
+    const skipped = Map.groupBy(ignored, ({ message }) => message.split(/[.:] /)[0] ?? "")
+      .entries()
+      .flatMap(([what, [first]]) =>
+        first ? [skipping(`what the simulator ignores (${what})`, describe(first))] : [],
+      );
+    const result = {
+      ...outcome,
+      diagnostics: this.diagnostics,
+      skipped: [...this.skipped, ...skipped],
+      artifacts: [],
+    };
+    const { log } = this.#report;
+    return this.plan.operation === "simulate"
+      ? { ...result, logEnd: log.end, artifacts: [log.artifact] }
+      : result;
+  }
+
+  #judge({ judge, end, stoppedAt, unopened }: Transcript, ending: Ending, empty: string[]): Judgement {
+    // A $stop ends both simulators with a status of failure.
+    if (ending !== 0 && !(end === "stopped" && typeof ending === "number")) {
+      const cause = `Failed: the simulation ${this.#describeEnding(ending)}.`;
+      if (judge.failure) return { passed: false, summary: `${cause} It printed ${judge.failure}` };
+      return { passed: false, summary: ending === "time" ? `${cause} Does it reach $finish?` : cause };
+    }
+    const stop = stoppedAt && this.layout.stopAt(stoppedAt.path, stoppedAt.line);
+    const judgement = judge.verdict(end ?? (this.layout.callsFinish ? "starved" : "finished"), stop);
+    const [name] = unopened;
+    if (judgement.passed === false) return judgement;
+    if (name === undefined && empty.length > 0)
+      return {
+        passed: null,
+        summary: `No verdict: the simulation read ${someOf(empty)}, and found no data there.`,
+      };
+    if (name === undefined) return judgement;
+    return {
+      passed: null,
+      summary: `No verdict: the simulation ran without the data file ${clip(name, 300)}, which it could not open.`,
+    };
+  }
+
+  /** What the simulator cannot do says nothing about the design. */
+  #notRun(): EngineResult | undefined {
+    const [first] = this.diagnostics;
+    if (first?.severity !== "error" || !this.#isLacked(first)) return undefined;
+    const why = `This simulator lacks something that the sources use, or a plug-in that gives it: ${describe(first)}`;
+    return this.#skipAll(why);
+  }
+
+  /** Nor does an option that Bondpad gave it. */
+  #badParameter(): EngineResult | undefined {
+    const { parameters } = this.plan;
+    const refusal = this.diagnostics.find(
+      (each) =>
+        each.severity === "error" &&
+        this.#parts.simulator.refusesParameter(
+          each,
+          this.layout.sourceLine(each.path, each.line),
+          parameters,
+        ),
+    );
+    if (!refusal) return undefined;
+    const given = someOf(Object.entries(parameters).map(([name, value]) => `${name}=${value}`));
+    const why = `This simulator refuses a parameter that the job sets (${given}): ${refusal.message.replace(/\.$/, "")}. Name a parameter of the top, and give it a plain number or a string.`;
+    return this.#skipAll(why);
+  }
+
+  #skipAll(why: string): EngineResult {
+    this.skipped.push(skipping(this.plan.operation === "simulate" ? "the simulation" : "the checks", why));
+    const summary = clip(`Not run. ${why}`, 1500);
+    return this.result({ completed: true, notRun: true, passed: null, summary });
+  }
+
+  #isLacked(diagnostic: JobDiagnostic): boolean {
+    const source =
+      diagnostic.severity === "error" ? this.layout.sourceLine(diagnostic.path, diagnostic.line) : "";
+    return this.#parts.simulator.lacks(diagnostic, source);
+  }
+
+  #describeEnding(ending: Ending): string {
+    if (ending === "time") return `timed out after ${this.plan.timeoutSeconds} s`;
+    if (ending === "output")
+      return `was stopped after ${formatBytes(this.sandbox.limits.outputBytes)} of output`;
+    return ending === "lost" ? "ended its own sandbox" : `exited with status ${ending}`;
+  }
+
+  async #run(command: string[], options: Partial<RunOptions>, onLine: (line: string) => void) {
+    const lines = new Lines((line) => onLine(this.layout.restore(line)));
+    const seconds = (this.#parts.deadline - performance.now()) / SECOND;
+    const ending = await this.sandbox.run(command, {
+      ...options,
+      seconds,
+      onOutput: (chunk) => lines.write(chunk),
+    });
+    lines.end();
+    return ending;
+  }
+
+  #diagnose(line: string, running: boolean): JobDiagnostic | undefined {
+    const found = this.#parts.simulator.diagnose(line.slice(0, 3 * MAX_MESSAGE_LENGTH), running);
+    if (!found || this.#report[found.severity].size >= MAX_DIAGNOSTICS) return found;
+    const path = found.path === null ? null : this.layout.projectPath(found.path);
+    const place = path === null ? { path, line: null, column: null } : { path };
+    const diagnostic = { ...found, ...place, message: clip(found.message.trim(), MAX_MESSAGE_LENGTH - 1) };
+    this.#report[found.severity].set(JSON.stringify(diagnostic), diagnostic);
+    return found;
+  }
+}
+
+const describe = ({ path, line, message }: JobDiagnostic) =>
+  path === null ? message : `${path}:${line}: ${message}`;
+
+function newReport() {
+  const distinct = () => new Map<string, JobDiagnostic>();
+  return { log: new Log(), error: distinct(), warning: distinct(), info: distinct() };
+}

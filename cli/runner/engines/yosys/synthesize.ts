@@ -1,0 +1,155 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import { clip, decode } from "../../../../shared/base/text.ts";
+import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
+import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
+import { dataLinks } from "../common/data-links.ts";
+import type { EngineResult, Job } from "../common/engine.ts";
+import { elaborate } from "./elaborate.ts";
+import { realFindings, warningsFor } from "./findings.ts";
+import { DESIGN, DIAGNOSTICS, Inputs, type Located, READ, shown, startOf } from "./inputs.ts";
+import { obstacleIn } from "./lower.ts";
+import { CHECK_NETLIST, printOnly } from "./printout.ts";
+import { asSynthesisReads } from "./rewrites.ts";
+import { Signals } from "./signals.ts";
+import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
+import { runInThread } from "./threads.ts";
+import { counted, describe, triage } from "./triage.ts";
+import { artifact, crashed, rejected, stopped } from "./verdicts.ts";
+import type { Ran } from "./yosys-thread.ts";
+
+const MAX_MAPPED_WORDS = 64;
+const MAX_ATTEMPTS = 8;
+const STATISTICS = "statistics~";
+
+const script = (options: string) =>
+  [
+    `${READ} --no-proc --ignore-timing --ignore-assertions ${options} ${DESIGN}`,
+    // The front end's own last steps, with the checks before anything is optimized away.
+    "proc_clean; tribuf; proc_rmdead; proc_prune; proc_init; proc_rom; tee -q proc_mux; proc_clean",
+    CHECK_NETLIST,
+    "opt_expr -keepdc; opt_clean",
+    // The steps of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
+    "tee -q synth -auto-top -run :fine; opt -fast -full",
+    `memory_map r:SIZE<=${MAX_MAPPED_WORDS}`,
+    "tee -q opt -full; tee -q techmap; tee -q opt -fast; tee -q abc; opt -fast",
+    `tee -q -o ${STATISTICS} stat -json`,
+    printOnly("write_verilog -noattr"),
+  ].join("; ");
+
+const statistics = z.object({ design: z.object({ num_cells_by_type: z.record(z.string(), z.int()) }) });
+
+/** An `initial` block that cannot be synthesized. With no `at`, all of them. */
+interface Ignored {
+  cause: JobDiagnostic;
+  at?: Located;
+}
+
+export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineResult> {
+  const { top } = job.plan;
+  const inputs = new Inputs(job);
+  const { ran: read, found: judged, skipped, lacksCells } = await elaborate(inputs, [], signal);
+  if (read.ending === "crashed") return crashed();
+  if (read.ending === "failed") return { ...rejected(top, errorsIn(judged), read), skipped };
+  if (lacksCells) return { ...stopped("a black box's stub does not fit its use", read), skipped };
+
+  const { ran, found, ignored } = await runYosys(inputs, signal);
+  if (ran.ending === "crashed") return crashed();
+  const obstacle = obstacleIn(ran, inputs);
+  if (obstacle) return stopped(`Yosys does not support the construct at ${shown(obstacle)}`, ran);
+  if (ran.ending === "failed") return { ...rejected(top, found, ran), skipped };
+
+  const text = stripVTControlCharacters(decode(ran.outputs.get(STATISTICS) ?? new Uint8Array()));
+  const cells = Object.entries(statistics.parse(JSON.parse(text)).design.num_cells_by_type);
+  const count = (type: RegExp) => cells.reduce((sum, [name, each]) => sum + (type.test(name) ? each : 0), 0);
+  const counts = {
+    cells: count(/^(?!\$scopeinfo)/),
+    flipFlops: count(/^\$_(?:S|AL)?D?FF/),
+    latches: count(/^\$_(?:DLATCH|SR_)/),
+  };
+  const signals = new Signals(inputs);
+  const findings = realFindings(ran.findings ?? [], signals).filter(
+    ({ code, isUnread }) => code !== "latch" || (counts.latches > 0 && !isUnread),
+  );
+  const diagnostics = triage([
+    ...found,
+    ...ignored.map(warningOf),
+    ...warningsFor(findings, signals, inputs),
+  ]);
+  const latches = findings.filter(({ code }) => code === "latch");
+  const latchSignals = latches.slice(0, 20).map(({ signal: name }) => clip(name, 199));
+  const memories = count(/^\$mem/);
+  const kept = memories === 0 ? "" : `, and kept ${counted(memories, "memory array")} whole`;
+  const size = `${counted(counts.cells, "cell")}, with ${counted(counts.flipFlops, "flip-flop")} and ${counted(counts.latches, "latch")}`;
+  const lacksData = ignored.some((each) => readsData(each, inputs));
+  const doubt = lacksData ? " An initial block that reads a data file was ignored, so this is no pass." : "";
+  return {
+    completed: true,
+    passed: lacksData ? null : true,
+    summary: `Synthesis gave ${size}${kept}.${doubt} ${describe(top, diagnostics)}`,
+    diagnostics,
+    skipped: [...ignored.map(skipOf), ...skipped],
+    statistics: { ...counts, latchSignals },
+    artifacts: [artifact("netlist.v", ran.stdout)],
+  };
+}
+
+/** Initial values shape the netlist, so an initial block is dropped only when it stands in the way. */
+async function runYosys(inputs: Inputs, signal: AbortSignal) {
+  const run = async (options: string): Promise<{ ran: Ran; found: JobDiagnostic[] }> => {
+    const files = new Map([...dataFiles(inputs.job), ...inputs.files(asSynthesisReads)]);
+    const outputs = [DIAGNOSTICS, STATISTICS];
+    const ran = await runInThread({ script: script(options), files, outputs }, signal);
+    return { ran, found: slangDiagnostics(printedBy(ran), inputs) };
+  };
+  const ignored: Ignored[] = [];
+  for (let attempt = 1; ; attempt++) {
+    const last = await run("");
+    const obstacle = obstacleIn(last.ran, inputs);
+    const errors: JobDiagnostic[] = obstacle
+      ? [{ severity: "error", code: "yosys", ...obstacle }]
+      : errorsIn(last.found);
+    const [first] = errors;
+    if (last.ran.ending !== "failed" || !first || errors.some(({ code }) => code === "data-file"))
+      return { ...last, ignored };
+
+    let isChanged = false;
+    for (const cause of errors) {
+      const at = inputs.itemAt(cause);
+      if (!at || !/^(?:initial|\$info|\$warning)$/.test(at.item.word) || !inputs.leaveOut(at)) continue;
+      isChanged = true;
+      if (at.item.word === "initial") ignored.push({ cause, at });
+    }
+    if (isChanged && attempt < MAX_ATTEMPTS) continue;
+    // The error may lie in a task or a macro that an initial block uses.
+    return { ...(await run("--ignore-initial")), ignored: [{ cause: first }] };
+  }
+}
+
+/** The engine's file system passes over each `..`, so a name that has one is stored without it. */
+function dataFiles(job: Job): [string, Uint8Array][] {
+  // The first link for a name is the best, and a map keeps the last.
+  return [...dataLinks(job)].toReversed().flatMap(([name, path]) => {
+    const bytes = job.files.get(path);
+    return bytes ? [[name.replace(/^(?:\.{0,2}\/)+/, ""), bytes]] : [];
+  });
+}
+
+function readsData({ at }: Ignored, inputs: Inputs): boolean {
+  const reads = (word: string) => /^\$(?:readmem[bh]|fread|fscanf|fgetc|fgets)$/.test(word);
+  if (at) return at.file.words(at.item).some(reads);
+  return [...inputs.job.files.keys()].some((path) => (inputs.text(path).match(/\$\w+/g) ?? []).some(reads));
+}
+
+const warningOf = ({ cause, at }: Ignored): JobDiagnostic => ({
+  ...cause,
+  severity: "warning",
+  code: "initial-ignored",
+  message: `${at ? "This initial block is" : "All initial blocks are"} ignored, so the netlist lacks ${at ? "its" : "their"} values: ${cause.message}`,
+});
+
+const skipOf = ({ cause, at }: Ignored): Skip =>
+  skipping(
+    at ? `the initial block at ${shown(startOf(at))}` : "all initial blocks",
+    `Yosys cannot synthesize ${shown(cause)}: ${cause.message}. The netlist lacks the values that were skipped.`,
+  );

@@ -1,0 +1,47 @@
+import { changePage } from "./activity/change.tsx";
+import { activityPages } from "./activity/list.tsx";
+import { changePages } from "./git/changes.tsx";
+import { commitPages } from "./git/commit.tsx";
+import { historyPages } from "./git/history.tsx";
+import { hooksTab } from "./hooks/index.tsx";
+import { jobsTab } from "./jobs/index.ts";
+import { runtimeRoute } from "./jobs/runtime.tsx";
+import { diagnosticPages } from "./projects/diagnostics.tsx";
+import { filePages } from "./projects/files.tsx";
+import { hierarchyPages } from "./projects/hierarchy.tsx";
+import { listPages } from "./projects/list.tsx";
+import { memberPages } from "./projects/members.tsx";
+import { presenceRoutes } from "./projects/presence.tsx";
+import { searchPages } from "./projects/search.tsx";
+import { settingsPages } from "./projects/settings.tsx";
+import { consoleHandler } from "./ui/app.tsx";
+import { homeUrl, projectOf } from "./ui/project.tsx";
+
+const PROJECT = "/console/projects/:projectId";
+
+export const projectPages = consoleHandler()
+  .route("/", listPages)
+  .get("/console/projects", (c) => c.redirect("/console"))
+  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))))
+  // A refused form leaves its own address in the browser, from where it may be opened again.
+  .get(`${PROJECT}/members/:form`, (c) => c.redirect("../members"))
+  .get(`${PROJECT}/settings/:form`, (c) => c.redirect("../settings"));
+for (const pages of [
+  filePages,
+  searchPages,
+  activityPages,
+  changePage,
+  changePages,
+  historyPages,
+  commitPages,
+  hierarchyPages,
+  diagnosticPages,
+  jobsTab,
+  runtimeRoute,
+  presenceRoutes,
+  memberPages,
+  hooksTab,
+  settingsPages,
+]) {
+  projectPages.route(PROJECT, pages);
+}

@@ -1,0 +1,119 @@
+import { html } from "hono/html";
+import type { Child } from "hono/jsx";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { getIdentity } from "../../tools/browse.ts";
+import { logo, stylesheet } from "../styles/stylesheet.ts";
+import { Button, Form } from "./components.tsx";
+import { run } from "./session.ts";
+
+const FOR_EVERYONE = {
+  "/console": "Projects",
+  "/console/connect": "Connect",
+  "/console/devices": "Devices",
+  "/console/providers": "Git",
+  "/console/runners": "Runners",
+  "/console/usage": "Usage",
+};
+
+const FOR_ADMINISTRATORS = {
+  "/console/admin/accounts": "Accounts",
+  "/console/admin/policy": "Tool policy",
+  "/console/admin/organization": "Organization",
+  "/console/admin/hooks": "Hooks",
+  "/console/admin/audit": "Audit log",
+};
+
+export const administers = (organizationRole: string) => ["owner", "admin"].includes(organizationRole);
+
+function respond(c: EdgeContext, title: string, body: Child, status: ContentfulStatusCode = 200) {
+  const document = (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${title} · Bondpad`}</title>
+        <link rel="stylesheet" href={stylesheet.url} />
+        <link rel="icon" type={logo.type} href={logo.url} />
+      </head>
+      {body}
+    </html>
+  );
+  return c.html(html`<!doctype html>${document}`, status);
+}
+
+const Logo = () => <img src={logo.url} alt="" width="26" height="26" />;
+
+/** A centred card under `title`, with no navigation. Needs no session. */
+export function plainPage(c: EdgeContext, title: string, content: Child, status?: ContentfulStatusCode) {
+  const body = (
+    <body class="plain">
+      <header class="brand">
+        <Logo />
+        Bondpad
+      </header>
+      <main class="card">
+        <h1>{title}</h1>
+        {content}
+      </main>
+    </body>
+  );
+  return respond(c, title, body, status);
+}
+
+interface PageOptions {
+  /** The page's heading, and its name in the browser. */
+  title: string;
+  /** The path of the navigation's current item. */
+  section: string;
+  status?: ContentfulStatusCode;
+  /** Stands in for the title as the heading, and holds an `h1`. */
+  heading?: Child;
+}
+
+/** A page for the signed-in person. */
+export async function page(c: EdgeContext, { title, section, status, heading }: PageOptions, content: Child) {
+  const { user, organization } = await run(c, getIdentity);
+  const links = (items: Record<string, string>) =>
+    Object.entries(items).map(([path, label]) => (
+      <a href={path} aria-current={path === section ? "page" : undefined}>
+        {label}
+      </a>
+    ));
+  const body = (
+    <body class="shell">
+      <a class="skip" href="#content">
+        Skip to content
+      </a>
+      <header class="sidebar">
+        <a class="brand" href="/console">
+          <Logo />
+          Bondpad
+        </a>
+        <nav aria-label="Console">
+          {links(FOR_EVERYONE)}
+          {administers(organization.role) && (
+            <>
+              <p>Administration</p>
+              {links(FOR_ADMINISTRATORS)}
+            </>
+          )}
+        </nav>
+        <div class="person">
+          <p>
+            <strong>{user.name}</strong>
+            <span class="muted">{organization.name}</span>
+          </p>
+          <Form c={c} action="/console/sign-out">
+            <Button variant="plain">Sign out</Button>
+          </Form>
+        </div>
+      </header>
+      <main id="content" tabindex={-1}>
+        <div class="page-title">{heading ?? <h1>{title}</h1>}</div>
+        {content}
+      </main>
+    </body>
+  );
+  return respond(c, title, body, status);
+}

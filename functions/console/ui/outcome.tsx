@@ -1,0 +1,65 @@
+// What a person sees after sending a form.
+import type { Child } from "hono/jsx";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { Card, Notice, Secret } from "./components.tsx";
+import { page } from "./layout.tsx";
+
+/** The address carries only a key, so that a link cannot put words on a page. */
+const OUTCOMES = {
+  saved: "Saved.",
+  "turned-on": "The new tools are on. Other tokens and apps get them when they connect again.",
+  "partly-on":
+    "An administrator has switched some of those tools off meanwhile. They stay off, and any others are on.",
+  revoked: "Revoked. It no longer works.",
+  "signed-out": "Signed out everywhere. Every session, token and connection has ended.",
+  deactivated: "Deactivated. Every session, token and connection has ended.",
+  activated: "Activated. The account can sign in and connect again.",
+  "sso-removed": "Single sign-on is off.",
+  connected: "Connected.",
+  declined: "You declined, so nothing was connected.",
+  disconnected: "Disconnected.",
+  forgotten:
+    "Disconnected here, but the provider did not confirm it. Revoke Bondpad in your account's settings there.",
+};
+
+export const redirectWith = (c: EdgeContext, path: string, outcome: keyof typeof OUTCOMES) =>
+  c.redirect(`${path}?done=${outcome}`, 303);
+
+export function Outcome({ c }: { c: EdgeContext }) {
+  const [, message] = Object.entries(OUTCOMES).find(([key]) => key === c.req.query("done")) ?? [];
+  return message ? <Notice tone="success">{message}</Notice> : null;
+}
+
+export interface Place {
+  /** The navigation's current item. */
+  section: string;
+  /** The page to return to. */
+  path: string;
+}
+
+interface Shown {
+  title: string;
+  name: string;
+  secret: string;
+  advice: Child;
+}
+
+export function showOnce(c: EdgeContext, { section, path }: Place, { title, name, secret, advice }: Shown) {
+  return page(
+    c,
+    { title, section },
+    <Card title={name} description={advice}>
+      <Secret>{secret}</Secret>
+      <Notice tone="warning">Copy it now. Bondpad keeps only its hash, and cannot show it again.</Notice>
+      <a class="button primary" href={path}>
+        Done
+      </a>
+    </Card>,
+  );
+}
+
+export const signInLinkFor = (email: string, signInUrl: string) => ({
+  name: `Sign-in link for ${email}`,
+  secret: signInUrl,
+  advice: "It works once, within a day. Whoever opens it is signed in as this account, so send it privately.",
+});

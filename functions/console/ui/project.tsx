@@ -1,0 +1,85 @@
+// What all of a project's pages share: finding it, its addresses, and the heading and tabs.
+import type { Child } from "hono/jsx";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { z } from "zod";
+import { projectUrl } from "../../../shared/base/console-urls.ts";
+import type { JsonObject } from "../../../shared/base/json.ts";
+import type { Action } from "../../../shared/call/action.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { getProject } from "../../tools/browse.ts";
+import { Badge } from "./components.tsx";
+import { administers, page } from "./layout.tsx";
+import { run } from "./session.ts";
+
+export type Project = z.output<typeof getProject.output>;
+
+export const projectOf = (c: EdgeContext): Promise<Project> =>
+  run(c, getProject, { projectId: c.req.param("projectId") });
+
+/** Runs an action on a project, with its generation if the action takes one. */
+export function runIn<Result>(
+  c: EdgeContext,
+  { projectId, generation }: Project,
+  action: Action & { output: z.ZodType<Result> },
+  args: JsonObject = {},
+): Promise<Result> {
+  const takesGeneration = "generation" in action.arguments.schema.shape;
+  return run(c, action, { ...args, projectId, ...(takesGeneration && { generation }) });
+}
+
+/** Only an administrator sees a project without having a role in it. */
+export const mayManage = (project: Project, organizationRole: string): boolean =>
+  project.role === "owner" || administers(organizationRole);
+
+/** The query parameters of these names that are not blank. */
+export function filtersOf(c: EdgeContext, ...names: string[]): Record<string, string> {
+  const sent = [...new URL(c.req.url).searchParams];
+  return Object.fromEntries(sent.filter(([name, value]) => value && names.includes(name)));
+}
+
+export { encodePath, fileUrl, LINES_PER_PART, projectUrl } from "../../../shared/base/console-urls.ts";
+
+/** Where a project opens. An administrator without a role cannot see its files. */
+export const homeUrl = (project: Pick<Project, "projectId" | "role">) =>
+  projectUrl(project, project.role ? "files" : "members");
+
+const CONTENT_TABS = ["Files", "Activity", "Changes", "History", "Hierarchy", "Diagnostics", "Jobs"] as const;
+const TABS = [...CONTENT_TABS, "Members", "Hooks", "Settings"] as const;
+
+interface Frame {
+  tab: (typeof TABS)[number];
+  title?: string;
+  status?: ContentfulStatusCode;
+}
+
+/** Hooks are for owners, and for administrators, who may come to them with any role or none. */
+function tabsOf({ role }: Project, current: Frame["tab"]) {
+  if (!role) return TABS.slice(CONTENT_TABS.length);
+  return TABS.filter((tab) => tab !== "Hooks" || role === "owner" || tab === current);
+}
+
+export function projectPage(c: EdgeContext, project: Project, { tab, title, status }: Frame, content: Child) {
+  const heading = (
+    <>
+      <h1>{project.name}</h1>
+      {project.ndaProtected && <Badge tone="warning">NDA protected</Badge>}
+      {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+      {!project.role && <Badge>No role</Badge>}
+      {project.description && <p class="summary">{project.description}</p>}
+    </>
+  );
+  return page(
+    c,
+    { title: `${title ?? tab} · ${project.name}`, section: "/console", status, heading },
+    <>
+      <nav class="tabs" aria-label="Project">
+        {tabsOf(project, tab).map((name) => (
+          <a href={projectUrl(project, name.toLowerCase())} aria-current={name === tab ? "page" : undefined}>
+            {name}
+          </a>
+        ))}
+      </nav>
+      {content}
+    </>,
+  );
+}

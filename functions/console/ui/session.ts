@@ -1,0 +1,76 @@
+// The signed-in person behind a console request, and how pages act as them.
+import { createHmac } from "node:crypto";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import type { z } from "zod";
+import { CallError, unwrap } from "../../../shared/base/errors.ts";
+import type { JsonObject } from "../../../shared/base/json.ts";
+import { KiB, SECOND } from "../../../shared/base/limits.ts";
+import { decode } from "../../../shared/base/text.ts";
+import type { Action } from "../../../shared/call/action.ts";
+import { deploymentSecret } from "../../../shared/call/env.ts";
+import { invoke } from "../../../shared/call/invoke.ts";
+import { sameSecret } from "../../../shared/call/tokens.ts";
+import { readBody } from "../../../shared/edge/http/body.ts";
+import { callerWith, type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
+
+type CookieName = "session" | "next" | "attempt";
+
+const isSecure = (c: EdgeContext) => originOf(c).startsWith("https:");
+
+/** Over HTTPS, `__Host-` keeps other subdomains from setting it. Cookies ignore ports, so the name holds the port. */
+const cookieName = (c: EdgeContext, name: CookieName) =>
+  `${isSecure(c) ? "__Host-" : ""}bondpad_${name}${new URL(originOf(c)).port}`;
+
+export const cookies = {
+  get: (c: EdgeContext, name: CookieName) => getCookie(c, cookieName(c, name)),
+  set(c: EdgeContext, name: CookieName, value: string, life: number) {
+    setCookie(c, cookieName(c, name), value, {
+      httpOnly: true,
+      sameSite: "Lax",
+      secure: isSecure(c),
+      maxAge: life / SECOND,
+    });
+  },
+  take: (c: EdgeContext, name: CookieName) => deleteCookie(c, cookieName(c, name), { secure: isSecure(c) }),
+};
+
+/**
+ * Runs a tool, an admin operation or a step as the signed-in person, under their role but without the
+ * availability gates or the NDA guard. Throws the refusal. Arguments may be a form's strings.
+ */
+export async function run<Result>(
+  c: EdgeContext,
+  action: Action & { output: z.ZodType<Result> },
+  args: JsonObject = {},
+): Promise<Result> {
+  return action.output.parse(
+    unwrap(await invoke(callerWith(c, cookies.get(c, "session"), "console"), action, args)),
+  );
+}
+
+export const FORM_TOKEN_FIELD = "formToken";
+
+/** For a hidden field in every form. Another site can neither read nor make it. */
+export function formToken(c: EdgeContext): string {
+  return createHmac("sha256", deploymentSecret(c.env))
+    .update(`form ${cookies.get(c, "session") ?? ""}`)
+    .digest("base64url");
+}
+
+/** A posted form's fields, without its token. Refuses a form that another site sent. */
+export async function readForm(c: EdgeContext): Promise<URLSearchParams> {
+  const form = new URLSearchParams(decode(await readBody(c.req.raw, 512 * KiB)));
+  const site = c.req.header("sec-fetch-site") ?? "same-origin";
+  const origin = c.req.header("origin") ?? originOf(c);
+  if (
+    site !== "same-origin" ||
+    origin !== originOf(c) ||
+    !sameSecret(form.get(FORM_TOKEN_FIELD) ?? "", formToken(c))
+  ) {
+    const message =
+      "This form came from another site, or from before you last signed in. Nothing was changed. Open the page again.";
+    throw new CallError("ORIGIN_NOT_ALLOWED", message);
+  }
+  form.delete(FORM_TOKEN_FIELD);
+  return form;
+}

@@ -1,0 +1,60 @@
+// A download is a series of short calls, so that every piece passes the whole call path just before it is sent.
+import { z } from "zod";
+import { filePath } from "../../shared/base/fields.ts";
+import { KiB } from "../../shared/base/limits.ts";
+import { bytes, defineStep, since } from "../../shared/edge/actions/internal.ts";
+import { FILE_MODES } from "../../shared/files/files.ts";
+import { readableFile } from "../../shared/files/refusals.ts";
+
+export const PIECE_BYTES = 512 * KiB;
+
+const opensWith = "workspace.files.read";
+
+export const openFile = defineStep({
+  name: "download.file",
+  opensWith,
+  input: { path: filePath },
+  output: z.object({ path: z.string(), version: z.string(), mode: z.enum(FILE_MODES), bytes, since }),
+  run({ path }, { workspace: { files, guard } }) {
+    const file = readableFile(files, path);
+    return { path, version: file.version, mode: file.mode, bytes: files.bytes(file), since: guard.read() };
+  },
+});
+
+export const openArchive = defineStep({
+  name: "download.archive",
+  opensWith,
+  input: {},
+  output: z.object({ snapshotId: z.int(), manifestVersion: z.string(), since }),
+  *run(_, { workspace: { files, guard, snapshots } }) {
+    return {
+      snapshotId: yield* snapshots.take(),
+      manifestVersion: files.manifestVersion(),
+      since: guard.read(),
+    };
+  },
+});
+
+/** About a piece's worth of whole files. None means the end, and frees the snapshot. */
+export const nextFiles = defineStep({
+  name: "download.archive.next",
+  opensWith,
+  input: { since, snapshotId: z.int(), after: z.string() },
+  output: z.object({
+    files: z.array(z.object({ path: z.string(), mode: z.enum(FILE_MODES), updatedAt: z.number(), bytes })),
+  }),
+  *run({ snapshotId, after, ...args }, { workspace: { files, guard, snapshots } }) {
+    guard.checkUnchanged(args.since);
+    const batch = [];
+    let size = 0;
+    for (const file of snapshots.filesAfter(snapshotId, after, 200)) {
+      size += file.byteLength;
+      if (size > PIECE_BYTES && batch.length > 0) break;
+      batch.push({ ...file, bytes: files.bytes(file) });
+    }
+    if (batch.length === 0) yield* snapshots.release(snapshotId);
+    return { files: batch };
+  },
+});
+
+export const downloadSteps = [openFile, openArchive, nextFiles];

@@ -1,0 +1,99 @@
+// What a runner does to the job that it holds. Each passes the NDA guard, like the tool that began the job.
+import { Buffer } from "node:buffer";
+import { z } from "zod";
+import { sha256, uuid } from "../../shared/base/fields.ts";
+import type { JsonObject } from "../../shared/base/json.ts";
+import { SECOND } from "../../shared/base/limits.ts";
+import type { ActionAt, ArgumentsOf, Behaviour } from "../../shared/call/action.ts";
+import { Arguments } from "../../shared/call/validation.ts";
+import type { PortableContext } from "../../shared/edge/actions/portable.ts";
+import { endingFor } from "../../shared/jobs/outcome.ts";
+import { verdict } from "../../shared/jobs/protocol/plan.ts";
+
+const HEARTBEAT_WAIT = 5 * SECOND;
+
+function defineRunnerStep<Input extends z.ZodRawShape>(
+  step: { name: string; effect: "read" | "additive"; input: Input } & Behaviour<
+    "workspace",
+    ArgumentsOf<Input>,
+    JsonObject,
+    void,
+    PortableContext
+  >,
+): ActionAt<"workspace", PortableContext> {
+  const fields = new Arguments({ projectId: uuid, ...step.input });
+  return {
+    ...step,
+    home: "workspace",
+    role: "member",
+    doors: ["runner"],
+    opensWith: "jobs.submit",
+    arguments: fields,
+  };
+}
+
+const lease = { ticket: sha256, leaseId: uuid };
+
+const claim = defineRunnerStep({
+  name: "runner.claim",
+  effect: "additive",
+  input: { ticket: sha256 },
+  run: ({ ticket }, { workspace }) => workspace.leases.claim(ticket),
+});
+
+/** The reply is held back until there is news, so that a runner hears of a cancellation at once. */
+const heartbeat = defineRunnerStep({
+  name: "runner.heartbeat",
+  effect: "read",
+  input: lease,
+  prepare(held, { workspace: { jobs, leases } }) {
+    leases.renew(held);
+    return jobs.changes.until(() => leases.held(held).cancellationRequested === 1, HEARTBEAT_WAIT);
+  },
+  run: (held, { workspace }) => ({ cancel: workspace.leases.held(held).cancellationRequested === 1 }),
+});
+
+const addArtifact = defineRunnerStep({
+  name: "runner.artifact",
+  effect: "additive",
+  input: { ...lease, name: z.string().regex(/^[\w.-]{1,64}$/), content: z.string(), truncated: z.boolean() },
+  run({ name, content, truncated, ...held }, { workspace: { leases, artifacts } }) {
+    artifacts.add(leases.held(held), name, Buffer.from(content, "base64"), truncated);
+    return {};
+  },
+});
+
+const finish = defineRunnerStep({
+  name: "runner.finish",
+  effect: "additive",
+  // Opaque to the repair rule: an engine's report is not loose, and its empty texts are texts.
+  input: { ...lease, verdict: z.unknown().pipe(verdict) },
+  run({ verdict: found, ...held }, { workspace: { leases, results, jobs } }) {
+    const job = leases.held(held);
+    const { plan, notes } = leases.planOf(job);
+    results.save(job, found, notes);
+    jobs.end(job, endingFor(found, plan));
+    return {};
+  },
+});
+
+/** For a job that was cancelled, or a runner that is shutting down. */
+const release = defineRunnerStep({
+  name: "runner.release",
+  effect: "additive",
+  input: lease,
+  run(held, { workspace: { leases } }) {
+    leases.giveUp(leases.held(held));
+    return {};
+  },
+});
+
+/** Admits the WebSocket of a runner that was offered the project's runtime. */
+export const joinRuntime = defineRunnerStep({
+  name: "runner.runtime.join",
+  effect: "read",
+  input: { leaseId: uuid },
+  run: () => ({}),
+});
+
+export const runnerSteps = [claim, heartbeat, addArtifact, finish, release];

@@ -1,0 +1,42 @@
+// A channel has one subscription to a project.
+import { z } from "zod";
+import type { WorkspaceContext } from "../../shared/call/action.ts";
+import { eventType } from "../../shared/call/events.ts";
+import { defineStep } from "../../shared/edge/actions/internal.ts";
+import { slackId } from "../../shared/slack/api.ts";
+import { channelTarget } from "../../shared/slack/notifications.ts";
+
+const byOwner = { opensWith: "projects.get", role: "owner" } as const;
+const channel = { teamId: slackId, channelId: slackId };
+
+function removeAll({ workspace: { subscriptions } }: WorkspaceContext, target: string): boolean {
+  const earlier = subscriptions.list().filter(({ url }) => url === target);
+  for (const { subscriptionId } of earlier) subscriptions.remove(subscriptionId);
+  return earlier.length > 0;
+}
+
+export const subscribeChannel = defineStep({
+  name: "slack.subscribe",
+  ...byOwner,
+  effect: "additive",
+  input: { ...channel, events: z.array(eventType).min(1).max(20) },
+  output: z.object({}),
+  run(args, context) {
+    removeAll(context, channelTarget(args));
+    context.workspace.subscriptions.add(context.env, context.principal, channelTarget(args), args.events);
+    return {};
+  },
+});
+
+export const unsubscribeChannel = {
+  ...defineStep({
+    name: "slack.unsubscribe",
+    ...byOwner,
+    effect: "destructive",
+    input: channel,
+    output: z.object({ removed: z.boolean() }),
+    run: (args, context) => ({ removed: removeAll(context, channelTarget(args)) }),
+  }),
+  // It gives nothing out, so it also works on a protected project.
+  opensWith: null,
+};

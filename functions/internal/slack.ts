@@ -1,0 +1,72 @@
+// What a Slack command does that is no tool's. Each opens with a tool, and takes the call path like it.
+import { z } from "zod";
+import { uuid } from "../../shared/base/fields.ts";
+import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineStep, since } from "../../shared/edge/actions/internal.ts";
+import { slackId } from "../../shared/slack/api.ts";
+import { subscribeChannel, unsubscribeChannel } from "./slack-subscriptions.ts";
+
+export const useProject = {
+  ...defineOperation({
+    path: "slack/use",
+    description: "Make a project a channel's.",
+    doors: ["tools"],
+    role: "viewer",
+    effect: "additive",
+    home: "project",
+    input: { channelId: slackId },
+    output: {},
+    run({ channelId }, { organization: { slackTeams, slackLinks }, connection, project }) {
+      slackTeams.use(slackLinks.userOf(connection.id).teamId, channelId, project.projectId);
+      return {};
+    },
+  }),
+  name: "slack.use",
+  opensWith: "projects.get",
+};
+
+/** Gives the guard's record, and refuses if it is no longer the one given. */
+export const passGuard = defineStep({
+  name: "slack.guard",
+  opensWith: "jobs.result",
+  role: "runtime",
+  input: { since: since.optional() },
+  output: z.object({ since }),
+  run(args, { workspace: { guard } }) {
+    if (args.since) guard.checkUnchanged(args.since);
+    return { since: guard.read() };
+  },
+});
+
+export const expectResult = {
+  ...defineOperation({
+    path: "slack/expect",
+    description: "Post a job's result when it ends.",
+    doors: ["tools"],
+    role: "runtime",
+    effect: "additive",
+    home: "project",
+    input: { jobId: uuid, since, responseUrl: z.string() },
+    output: {},
+    run(
+      { jobId, since, responseUrl },
+      { organization: { slackResults, slackLinks }, connection, project, call },
+    ) {
+      slackResults.expect({
+        ...slackLinks.userOf(connection.id),
+        connectionId: connection.id,
+        projectId: project.projectId,
+        jobId,
+        since,
+        responseUrl,
+        origin: call.origin,
+        pressedAt: Date.now(),
+      });
+      return {};
+    },
+  }),
+  name: "slack.expect",
+  opensWith: "jobs.submit",
+};
+
+export const slackSteps = [useProject, passGuard, expectResult, subscribeChannel, unsubscribeChannel];

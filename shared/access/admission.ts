@@ -1,0 +1,130 @@
+// The Organization's part of the one call path. The checks stand in the order in which their errors win.
+import { CallError, projectNotFound, rateLimited } from "../base/errors.ts";
+import type { Action } from "../call/action.ts";
+import { DOOR_OF, wrongDoor } from "../call/doors.ts";
+import type { Env } from "../call/env.ts";
+import type { Petition } from "../call/messages.ts";
+import type { Route } from "../call/profiles.ts";
+import { type Credential, unauthenticated } from "../call/tokens.ts";
+import { noLease } from "../jobs/leases.ts";
+import type { OrganizationModules } from "../objects/organization/modules.ts";
+import { requireAvailable } from "./availability.ts";
+import type { Connection } from "./connections.ts";
+import type { OrganizationRecord } from "./policy.ts";
+import type { Project } from "./projects.ts";
+import { requireRole } from "./roles.ts";
+
+export interface Admitted {
+  action: Action;
+  /** Absent only for an action whose home is `organization`. */
+  project: Project | undefined;
+  record: OrganizationRecord;
+}
+
+export function admit(
+  organization: OrganizationModules,
+  env: Env,
+  connection: Connection,
+  petition: Petition,
+): Admitted {
+  const { route, call, argumentError, recheck } = petition;
+  const { catalog, policy, rates } = organization;
+  const action = catalog.action(call.action);
+
+  const { door } = petition.credential;
+  if (action && !action.doors.includes(door)) throw wrongDoor(door);
+  // `identity.get` is how a caller finds out why the rest are refused.
+  if (connection.stale && (call.action !== "identity.get" || door !== "tools")) {
+    const message = "This connection's user has signed out everywhere. Connect again, or make a new token.";
+    throw new CallError("cloud_reauthorization_required", message);
+  }
+
+  const record = policy.record();
+  // Administration is exempt, so that a limit set too low can always be raised again.
+  if (!recheck && door === "tools" && !rates.allows(connection.id, record.callsPerMinute || Infinity)) {
+    throw rateLimited(`This connection has made its ${record.callsPerMinute} calls for this minute.`);
+  }
+
+  if (!action) throw argumentError ? CallError.from(argumentError) : catalog.unknownTool(call.action);
+  if (action.opensWith !== null && door === "tools") {
+    for (const name of [action.opensWith, ...(action.alsoNeeds ?? [])])
+      requireAvailable(catalog.tool(name), { route, env, connection, policy });
+  }
+  if (argumentError) throw CallError.from(argumentError);
+
+  const project =
+    action.home === "organization" ? undefined : findProject(organization, connection, petition);
+  if (project?.state === "deleting" && !action.whileDeleting) {
+    throw new CallError("PROJECT_DELETING", "This project is being deleted. Use another one.");
+  }
+  const runtime =
+    action.role === "runtime" &&
+    project &&
+    organization.members.hasRuntime(project.projectId, connection.user.userId);
+  requireRole(action.role, connection.user, project && { ...project, runtime });
+  return { action, project, record };
+}
+
+/** For work that goes on after its call was admitted. Throws once the connection could no longer make that call. */
+export function admitAgain(
+  organization: OrganizationModules,
+  env: Env,
+  connectionId: string,
+  action: string,
+  projectId: string,
+): Connection {
+  const connection = organization.connections.withId(connectionId);
+  if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
+  admit(organization, env, connection, {
+    credential: {
+      organizationId: organization.policy.record().id,
+      tokenHash: "",
+      door: DOOR_OF[connection.kind],
+    },
+    route: { profile: "full" },
+    call: { action, args: {}, projectId, requestId: "", origin: "" },
+    recheck: true,
+  });
+  return connection;
+}
+
+export function authenticate(
+  { connections, grants }: OrganizationModules,
+  { tokenHash, door, oauth }: Omit<Credential, "organizationId">,
+): Connection {
+  const connection = oauth
+    ? grants.authenticate(oauth.recordKey, oauth.resource)
+    : connections.authenticate(tokenHash);
+  if (DOOR_OF[connection.kind] !== door) throw wrongDoor(door);
+  return connection;
+}
+
+/** A pin on the URL and a pin on the connection must both hold. */
+export function withinPins(projectId: string, route: Route, connection: Connection): boolean {
+  return projectId === (route.projectId ?? projectId) && projectId === (connection.projectId ?? projectId);
+}
+
+export const namedProjectId = ({ call, route }: Petition, connection: Connection): string | undefined =>
+  call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
+
+function findProject(
+  { projects, runners }: OrganizationModules,
+  connection: Connection,
+  petition: Petition,
+): Project {
+  const projectId = namedProjectId(petition, connection);
+  if (!projectId) {
+    throw new CallError("INVALID_ARGUMENT", "projectId is required. projects.list gives it.", {
+      argument: "projectId",
+    });
+  }
+  if (petition.credential.door === "runner") {
+    const leased = runners.leasedProject(connection, projectId, petition.call);
+    if (!leased) throw noLease();
+    return leased;
+  }
+  const project =
+    withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);
+  if (!project) throw projectNotFound();
+  return project;
+}

@@ -1,0 +1,56 @@
+// The audit log as administrators read it, through the tool or the admin operation.
+import { z } from "zod";
+import { listPage, nextCursor, time, uuid } from "../base/fields.ts";
+import type { ArgumentsOf, OrganizationContext } from "../call/action.ts";
+import { workspaceOf } from "../call/env.ts";
+
+const input = {
+  projectId: uuid.optional(),
+  userId: uuid.optional(),
+  tool: z.string().max(100).optional(),
+  since: time.optional(),
+  ...listPage,
+};
+
+const record = z.object({
+  time: z.string(),
+  userId: z.string(),
+  email: z.string().nullable(),
+  connectionId: z.string(),
+  tool: z.string(),
+  projectId: z.string().nullable(),
+  subjectId: z.string().nullable(),
+  outcome: z.string(),
+  count: z.int(),
+  requestId: z.string(),
+});
+
+export const auditListing = {
+  role: "admin",
+  effect: "read",
+  home: "organization",
+  input,
+  output: { records: z.array(record), nextCursor },
+
+  /** Fetches what workspaces have yet to send, so that a call just made is in the list. */
+  async prepare(_: unknown, { organization, env, principal }: OrganizationContext) {
+    const senders = organization.audit.recentSenders();
+    await Promise.all(
+      senders.map((projectId) => workspaceOf(env, principal.organizationId, projectId).deliverAudit()),
+    );
+  },
+
+  run({ limit, tool, ...filter }: ArgumentsOf<typeof input>, { organization, cursor }: OrganizationContext) {
+    const action = tool === undefined ? undefined : (organization.catalog.findTool(tool)?.name ?? tool);
+    const rows = organization.audit.list(
+      { ...filter, action },
+      cursor.position(z.tuple([z.number(), z.number()])),
+      limit + 1,
+    );
+    const { entries, nextCursor: next } = cursor.page(rows, limit, (row) => [row.time, row.id]);
+    return {
+      records: entries.map(({ id: _, ...row }) => ({ ...row, time: new Date(row.time).toISOString() })),
+      nextCursor: next,
+    };
+  },
+} as const;

@@ -1,0 +1,204 @@
+import { z } from "zod";
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import type { ConnectionKind } from "../call/doors.ts";
+import { newToken, unauthenticated } from "../call/tokens.ts";
+import type { Tool } from "../call/tool.ts";
+import type { Database } from "../storage/database.ts";
+import type { Account } from "./accounts.ts";
+
+/** What a token, a console session or a sign-in link stands for. */
+export interface Connection {
+  id: string;
+  kind: ConnectionKind;
+  name: string;
+  user: Account;
+  scopes: string[];
+  tools: string[];
+  /** The one project that it is pinned to. */
+  projectId: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  /** Its user has signed out everywhere since it was made. */
+  stale: boolean;
+  /** A token made for someone else, or what came of one. It cannot use its user's accounts elsewhere. */
+  delegated: boolean;
+}
+
+export interface NewConnection {
+  kind: ConnectionKind;
+  name: string;
+  userId: string;
+  createdBy: string;
+  delegated?: boolean;
+  tools?: Tool[];
+  projectId?: string;
+  expiresAt?: number;
+}
+
+/** A connection as its user sees it. `id` is what `tokens/revoke` takes as `tokenId`. */
+export const device = z.object({
+  id: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  userId: z.string(),
+  scopes: z.array(z.string()),
+  toolCount: z.int(),
+  projectId: z.string().nullable(),
+  createdAt: z.string(),
+  expiresAt: z.string().nullable(),
+  current: z.boolean(),
+});
+
+type ConnectionRow = Omit<Account, "name"> & {
+  id: string;
+  kind: ConnectionKind;
+  name: string;
+  userName: string;
+  scopes: string;
+  tools: string;
+  projectId: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  stale: number;
+  delegated: number;
+};
+
+const MAX_CONNECTIONS_A_USER = 1000;
+
+const CONNECTIONS = `
+  SELECT c.id, kind, c.name, scopes, tools, project_id AS projectId, c.created_at AS createdAt,
+         expires_at AS expiresAt, c.epoch IS NOT a.epoch AS stale, delegated,
+         a.id AS userId, email, a.name AS userName, role, state
+  FROM connections c JOIN accounts a ON a.id = user_id WHERE state = 'active'`;
+
+const words = (text: string) => (text === "" ? [] : text.split(" "));
+
+function toConnection({ userId, email, userName, role, state, ...row }: ConnectionRow): Connection {
+  const user = { userId, email, name: userName, role, state };
+  const flags = { stale: row.stale === 1, delegated: row.delegated === 1 };
+  return { ...row, ...flags, user, scopes: words(row.scopes), tools: words(row.tools) };
+}
+
+export class Connections {
+  readonly #database: Database;
+  readonly #withHash: (tokenHash: string) => Connection | undefined;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.#withHash = database.remember((tokenHash: string) => this.#find("token_hash", tokenHash));
+  }
+
+  authenticate(tokenHash: string): Connection {
+    const connection = this.#withHash(tokenHash);
+    if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
+    return connection;
+  }
+
+  withId(id: string): Connection | undefined {
+    return this.#find("c.id", id);
+  }
+
+  /** A user's connections that still work, newest first, from before a position. */
+  devices(
+    userId: string,
+    currentId: string,
+    [time, id]: [string, string] = ["9999-01-01", ""],
+  ): z.output<typeof device>[] {
+    const rows = this.#database.all<ConnectionRow>(
+      `${CONNECTIONS} AND user_id = ? AND NOT stale AND (expires_at IS NULL OR expires_at > ?)
+       AND (c.created_at, c.id) < (?, ?) ORDER BY c.created_at DESC, c.id DESC`,
+      userId,
+      Date.now(),
+      Date.parse(time),
+      id,
+    );
+    return rows
+      .map(toConnection)
+      .map(({ user: _user, stale: _stale, delegated: _delegated, tools, ...connection }) => ({
+        ...connection,
+        userId,
+        toolCount: tools.length,
+        createdAt: new Date(connection.createdAt).toISOString(),
+        expiresAt: connection.expiresAt === null ? null : new Date(connection.expiresAt).toISOString(),
+        current: connection.id === currentId,
+      }));
+  }
+
+  /** The runners whose tokens still work, by ID. */
+  runners(afterId: string): Connection[] {
+    const query = `${CONNECTIONS} AND kind IN ('runner', 'pool-runner') AND NOT stale
+                   AND (expires_at IS NULL OR expires_at > ?) AND c.id > ? ORDER BY c.id`;
+    return this.#database.all<ConnectionRow>(query, Date.now(), afterId).map(toConnection);
+  }
+
+  /** The token is returned this once. */
+  createToken(organizationId: string, details: NewConnection) {
+    const token = newToken(organizationId);
+    const { id, scopes } = this.create(details, sha256(token));
+    return { tokenId: id, token, scopes };
+  }
+
+  /** A connection gets the scopes that its tools need, and its user's epoch. */
+  create({ tools = [], ...details }: NewConnection, tokenHash: string | null = null) {
+    this.#makeRoom(details.userId);
+    const id = crypto.randomUUID();
+    const scopes = [...new Set(tools.flatMap((tool) => tool.scopes))];
+    this.#database.run(
+      `INSERT INTO connections
+         (id, kind, token_hash, name, created_by, delegated, scopes, tools, project_id, created_at, expires_at,
+          user_id, epoch)
+       SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
+      id,
+      details.kind,
+      tokenHash,
+      details.name,
+      details.createdBy,
+      Number(details.delegated ?? false),
+      scopes.join(" "),
+      tools.map((tool) => tool.name).join(" "),
+      details.projectId ?? null,
+      Date.now(),
+      details.expiresAt ?? null,
+      details.userId,
+    );
+    return { id, scopes };
+  }
+
+  /** Adds tools to a connection, with the scopes that they need. */
+  grant({ id, scopes, tools }: Connection, added: Tool[]): void {
+    this.#database.run(
+      "UPDATE connections SET scopes = ?, tools = ? WHERE id = ?",
+      [...new Set([...scopes, ...added.flatMap((tool) => tool.scopes)])].join(" "),
+      [...tools, ...added.map((tool) => tool.name)].join(" "),
+      id,
+    );
+  }
+
+  expireAt(id: string, time: number | null): void {
+    this.#database.run("UPDATE connections SET expires_at = ? WHERE id = ?", time, id);
+  }
+
+  revoke(id: string): void {
+    this.#database.run("DELETE FROM connections WHERE id = ?", id);
+  }
+
+  #find(column: "token_hash" | "c.id", value: string): Connection | undefined {
+    const row = this.#database.find<ConnectionRow>(`${CONNECTIONS} AND ${column} = ?`, value);
+    return row && toConnection(row);
+  }
+
+  #makeRoom(userId: string): void {
+    this.#database.run("DELETE FROM connections WHERE user_id = ? AND expires_at <= ?", userId, Date.now());
+    const { count } = this.#database.one<{ count: number }>(
+      `SELECT count(*) AS count FROM connections c JOIN accounts a ON a.id = user_id
+       WHERE user_id = ? AND c.epoch = a.epoch`,
+      userId,
+    );
+    if (count < MAX_CONNECTIONS_A_USER) return;
+    throw new CallError(
+      "COMPLEXITY_LIMIT_EXCEEDED",
+      `An account can have ${MAX_CONNECTIONS_A_USER} connections. Revoke some, or sign out everywhere.`,
+    );
+  }
+}

@@ -1,0 +1,133 @@
+// Signing in through an OpenID Connect provider, by the authorization code flow with PKCE.
+import * as oauth from "oauth4webapi";
+import { CallError } from "../base/errors.ts";
+import { SECOND } from "../base/limits.ts";
+import { clip } from "../base/text.ts";
+import { type Env, listOf } from "../call/env.ts";
+
+export interface Provider {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+}
+
+export interface Identity {
+  subject: string;
+  verifiedEmail: string | undefined;
+}
+
+/** What the browser keeps while it is at the provider. */
+export interface Attempt {
+  state: string;
+  nonce: string;
+  verifier: string;
+}
+
+export const callbackUrl = (origin: string): string => `${origin}/console/sign-in/provider/callback`;
+
+function requestOptions(env: Env, issuer: string) {
+  const allowsHttp = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(new URL(issuer).hostname);
+  // oxlint-disable-next-line typescript/no-deprecated -- the library marks this switch so that it stands out
+  return { signal: () => AbortSignal.timeout(10 * SECOND), [oauth.allowInsecureRequests]: allowsHttp };
+}
+
+export function discover(env: Env, issuer: string): Promise<oauth.AuthorizationServer> {
+  return withProvider("could not be read", async () => {
+    const url = new URL(issuer);
+    return oauth.processDiscoveryResponse(
+      url,
+      await oauth.discoveryRequest(url, requestOptions(env, issuer)),
+    );
+  });
+}
+
+export async function beginSignIn(env: Env, { issuer, clientId }: Provider, origin: string) {
+  const server = await discover(env, issuer);
+  const attempt = {
+    state: oauth.generateRandomState(),
+    nonce: oauth.generateRandomNonce(),
+    verifier: oauth.generateRandomCodeVerifier(),
+  };
+  const url = URL.parse(server.authorization_endpoint ?? "");
+  if (!url || !/^https?:$/.test(url.protocol)) throw providerError("names no authorization endpoint");
+  const parameters = {
+    response_type: "code",
+    client_id: clientId,
+    redirect_uri: callbackUrl(origin),
+    scope: "openid email",
+    state: attempt.state,
+    nonce: attempt.nonce,
+    code_challenge: await oauth.calculatePKCECodeChallenge(attempt.verifier),
+    code_challenge_method: "S256",
+  };
+  for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
+  return { url: url.href, attempt };
+}
+
+export async function finishSignIn(
+  env: Env,
+  provider: Provider,
+  origin: string,
+  query: string,
+  attempt: Attempt,
+): Promise<Identity> {
+  const server = await discover(env, provider.issuer);
+  const client = { client_id: provider.clientId };
+  const options = requestOptions(env, provider.issuer);
+  const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
+  const secret = (takesBasic ? oauth.ClientSecretBasic : oauth.ClientSecretPost)(provider.clientSecret);
+
+  return withProvider("did not complete the sign-in", async () => {
+    const answer = oauth.validateAuthResponse(server, client, new URLSearchParams(query), attempt.state);
+    const reply = await oauth.authorizationCodeGrantRequest(
+      server,
+      client,
+      secret,
+      answer,
+      callbackUrl(origin),
+      attempt.verifier,
+      options,
+    );
+    const tokens = await oauth.processAuthorizationCodeResponse(server, client, reply, {
+      expectedNonce: attempt.nonce,
+      requireIdToken: true,
+    });
+    const claims = oauth.getValidatedIdTokenClaims(tokens);
+    if (!claims) throw new Error("no ID token");
+    // By the specification a provider may keep the address out of the ID token.
+    const person = claims.email
+      ? claims
+      : await oauth.processUserInfoResponse(
+          server,
+          client,
+          claims.sub,
+          await oauth.userInfoRequest(server, client, tokens.access_token, options),
+        );
+    return {
+      subject: claims.sub,
+      verifiedEmail:
+        person.email_verified === true && typeof person.email === "string" ? person.email : undefined,
+    };
+  });
+}
+
+async function withProvider<T>(failure: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const refused =
+      error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError;
+    const cause = refused
+      ? error.error
+      : error instanceof oauth.OperationProcessingError
+        ? error.message
+        : "no usable answer";
+    throw providerError(`${failure} (${clip(cause, 120)})`);
+  }
+}
+
+function providerError(cause: string): CallError {
+  const advice =
+    "Try again, or have an owner check its settings. One on a private address must be in BONDPAD_ALLOWED_HOSTS.";
+  return new CallError("PROVIDER_ERROR", `The identity provider ${cause}. ${advice}`);
+}

@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { CallError } from "../base/errors.ts";
+import { slugFrom } from "../base/slug.ts";
+import type { Database } from "../storage/database.ts";
+import type { Timers } from "../storage/timers.ts";
+import { type Account, isAdmin } from "./accounts.ts";
+
+export const projectRole = z.enum(["viewer", "editor", "owner"]);
+export type ProjectRole = z.output<typeof projectRole>;
+
+/** A project as one person sees it. `role` is null for an administrator who is no member. */
+export const projectFields = {
+  projectId: z.string(),
+  slug: z.string(),
+  name: z.string(),
+  description: z.string().nullable(),
+  role: projectRole.nullable(),
+  state: z.enum(["active", "deleting"]),
+};
+export type Project = z.output<z.ZodObject<typeof projectFields>>;
+
+export const projectDetailFields = { ...projectFields, generation: z.int(), ndaProtected: z.boolean() };
+
+export interface ProjectChange {
+  name?: string;
+  slug?: string;
+  description?: string | null;
+}
+
+const PROJECTS = `
+  SELECT id AS projectId, slug, name, description, role, state
+  FROM projects LEFT JOIN members ON project_id = id AND user_id = ?`;
+
+export class Projects {
+  readonly #database: Database;
+  readonly #timers: Pick<Timers<"deleteProject">, "schedule">;
+  /** Any project, with the role that a user has in it. */
+  readonly asSeenBy: (userId: string, projectId: string) => Project | undefined;
+
+  constructor(database: Database, timers: Pick<Timers<"deleteProject">, "schedule">) {
+    this.#database = database;
+    this.#timers = timers;
+    this.asSeenBy = database.remember((userId: string, projectId: string) =>
+      database.find<Project>(`${PROJECTS} WHERE id = ?`, userId, projectId),
+    );
+  }
+
+  find(user: Account, projectId: string): Project | undefined {
+    const project = this.asSeenBy(user.userId, projectId);
+    return project?.role || isAdmin(user) ? project : undefined;
+  }
+
+  list(user: Account, afterSlug = ""): Project[] {
+    const query = `${PROJECTS} WHERE (role IS NOT NULL OR ?) AND slug > ? ORDER BY slug`;
+    return this.#database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
+  }
+
+  active() {
+    const query = "SELECT id AS projectId, slug FROM projects WHERE state = 'active' ORDER BY slug";
+    return this.#database.all<{ projectId: string; slug: string }>(query);
+  }
+
+  count(): number {
+    return this.#database.one<{ count: number }>(
+      "SELECT count(*) AS count FROM projects WHERE state = 'active'",
+    ).count;
+  }
+
+  /** The workspace needs no creating: it starts empty at its first call. */
+  create(ownerId: string, { name, slug, description = null }: ProjectChange & { name: string }): Project {
+    if (slug !== undefined) this.#requireFree(slug);
+    const project = { projectId: crypto.randomUUID(), slug: slug ?? this.#freeSlug(name), name, description };
+    this.#database.run(
+      "INSERT INTO projects VALUES (?, ?, ?, ?, 'active', 'cloud', ?)",
+      project.projectId,
+      project.slug,
+      name,
+      description,
+      Date.now(),
+    );
+    this.#database.run("INSERT INTO members VALUES (?, ?, 'owner', 1)", project.projectId, ownerId);
+    return { ...project, role: "owner", state: "active" };
+  }
+
+  update(project: Project, change: ProjectChange): Project {
+    const { name = project.name, slug = project.slug, description = project.description } = change;
+    if (slug !== project.slug) this.#requireFree(slug);
+    this.#database.run(
+      "UPDATE projects SET name = ?, slug = ?, description = ? WHERE id = ?",
+      name,
+      slug,
+      description,
+      project.projectId,
+    );
+    return { ...project, name, slug, description };
+  }
+
+  beginDeleting(project: Project): Project {
+    this.#database.run("UPDATE projects SET state = 'deleting' WHERE id = ?", project.projectId);
+    this.#timers.schedule("deleteProject", Date.now(), project.projectId);
+    return { ...project, state: "deleting" };
+  }
+
+  finishDeleting(projectId: string): void {
+    this.#database.run("DELETE FROM projects WHERE id = ?", projectId);
+  }
+
+  #isTaken(slug: string): boolean {
+    return this.#database.find("SELECT 1 FROM projects WHERE slug = ?", slug) !== undefined;
+  }
+
+  #requireFree(slug: string): void {
+    if (this.#isTaken(slug))
+      throw new CallError("SLUG_TAKEN", `Another project has the slug ${slug}. Choose another.`);
+  }
+
+  #freeSlug(name: string): string {
+    let slug = slugFrom(name);
+    for (let copy = 2; this.#isTaken(slug); copy++) slug = slugFrom(name, `-${copy}`);
+    return slug;
+  }
+}

@@ -1,0 +1,42 @@
+// Sign-in links and console sessions. Both are connections, so they are hashed, listed and revoked like tokens.
+import { DAY } from "../base/limits.ts";
+import type { OrganizationModules } from "../objects/organization/modules.ts";
+
+export const SESSION_LIFE = 14 * DAY;
+const LINK_LIFE = DAY;
+
+export function createSignInUrl(
+  { connections, policy }: OrganizationModules,
+  origin: string,
+  userId: string,
+  createdBy: string,
+  delegated = false,
+): string {
+  const link = {
+    kind: "link",
+    name: "Sign-in link",
+    userId,
+    createdBy,
+    delegated,
+    expiresAt: Date.now() + LINK_LIFE,
+  } as const;
+  return `${origin}/console/sign-in/${connections.createToken(policy.record().id, link).token}`;
+}
+
+/** `browser` names the session in its user's list of devices. */
+export function startSession(
+  { connections, policy }: OrganizationModules,
+  userId: string,
+  browser: string,
+  delegated = false,
+) {
+  const session = {
+    kind: "session",
+    name: browser,
+    userId,
+    createdBy: userId,
+    delegated,
+    expiresAt: Date.now() + SESSION_LIFE,
+  } as const;
+  return connections.createToken(policy.record().id, session);
+}

@@ -1,0 +1,93 @@
+import { CallError } from "../base/errors.ts";
+import { directoryOf, type Env } from "../call/env.ts";
+import type { Database } from "../storage/database.ts";
+import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import type { Identity, Provider } from "./openid.ts";
+
+export type SingleSignOnSettings = {
+  /** What people type on the sign-in page to reach this organization. */
+  name: string;
+  issuer: string;
+  clientId: string;
+};
+
+export const signInNameKey = (name: string): string => `sign-in-name:${name}`;
+
+const SECRET_PLACE = SEALED.singleSignOn.place();
+
+/** The organization's OpenID Connect provider, and which account each of its people is. */
+export class SingleSignOn {
+  readonly #database: Database;
+  readonly #env: Env;
+
+  constructor(database: Database, env: Env) {
+    this.#database = database;
+    this.#env = env;
+  }
+
+  settings(): SingleSignOnSettings | undefined {
+    return this.#database.find<SingleSignOnSettings>(
+      "SELECT name, issuer, client_id AS clientId FROM single_sign_on",
+    );
+  }
+
+  provider(): Provider {
+    const stored = this.#database.find<{ issuer: string; clientId: string; secret: string }>(
+      "SELECT issuer, client_id AS clientId, client_secret AS secret FROM single_sign_on",
+    );
+    if (!stored) throw noSingleSignOn();
+    return {
+      issuer: stored.issuer,
+      clientId: stored.clientId,
+      clientSecret: decrypt(this.#env, SECRET_PLACE, stored.secret),
+    };
+  }
+
+  /** A name stays with its first organization, so that nobody else can later receive its people. */
+  async claim(organizationId: string, name: string): Promise<void> {
+    const directory = directoryOf(this.#env);
+    await directory.putRecord({ key: signInNameKey(name), value: organizationId, expiresAt: null }, null);
+    if ((await directory.getRecord(signInNameKey(name))) === organizationId) return;
+    throw new CallError("SLUG_TAKEN", `Another organization signs in as ${name}. Choose another name.`);
+  }
+
+  set({ name, issuer, clientId, clientSecret }: SingleSignOnSettings & Provider): void {
+    // A provider may know one person by another subject for each client.
+    const before = this.settings();
+    if (before?.issuer !== issuer || before.clientId !== clientId) this.remove();
+    this.#database.run("DELETE FROM single_sign_on");
+    const secret = encrypt(this.#env, SECRET_PLACE, clientSecret);
+    this.#database.run("INSERT INTO single_sign_on VALUES (?, ?, ?, ?)", name, issuer, clientId, secret);
+  }
+
+  remove(): void {
+    this.#database.run("DELETE FROM single_sign_on; UPDATE accounts SET provider_subject = NULL");
+  }
+
+  /** The first sign-in finds the account by its verified address. From then on only that subject opens it. */
+  accountOf({ subject, verifiedEmail }: Identity): string {
+    const account =
+      this.#database.find<{ id: string }>(
+        "SELECT id FROM accounts WHERE provider_subject = ? AND state = 'active'",
+        subject,
+      ) ??
+      this.#database.find<{ id: string }>(
+        `UPDATE accounts SET provider_subject = ?1
+         WHERE email = ?2 AND provider_subject IS NULL AND state = 'active'
+           AND NOT EXISTS (SELECT 1 FROM accounts WHERE provider_subject = ?1) RETURNING id`,
+        subject,
+        verifiedEmail?.toLowerCase() ?? null,
+      );
+    if (account) return account.id;
+    const cause = verifiedEmail
+      ? `No active account here belongs to ${verifiedEmail}.`
+      : "Your identity provider did not confirm your email address.";
+    throw new CallError("UNAUTHENTICATED", `${cause} Ask an administrator for an account or a sign-in link.`);
+  }
+}
+
+export const noSingleSignOn = (): CallError =>
+  new CallError(
+    "NOT_FOUND",
+    "No organization signs in under that name. Check it, or ask an administrator for a sign-in link.",
+  );

@@ -1,0 +1,115 @@
+// An action is anything that the call path runs: a tool, an admin operation or a step of a download.
+import type { z } from "zod";
+import type { Connection } from "../access/connections.ts";
+import type { Project } from "../access/projects.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Work } from "../base/pacer.ts";
+import type { OrganizationModules } from "../objects/organization/modules.ts";
+import type { WorkspaceModules } from "../objects/workspace/modules.ts";
+import type { Quota } from "../storage/quota.ts";
+import type { Cursor } from "./continuation.ts";
+import type { Door } from "./doors.ts";
+import type { Env } from "./env.ts";
+import type { Admission, Call, Principal } from "./messages.ts";
+import type { Route } from "./profiles.ts";
+import type { Attempt } from "./receipts.ts";
+import type { Arguments } from "./validation.ts";
+
+export interface CallContext {
+  call: Call;
+  principal: Principal;
+  cursor: Cursor;
+  env: Env;
+}
+
+export interface OrganizationContext extends CallContext {
+  organization: OrganizationModules;
+  connection: Connection;
+  route: Route;
+}
+
+export interface ProjectContext extends OrganizationContext {
+  project: Project;
+}
+
+export interface WorkspaceContext extends CallContext {
+  principal: Admission;
+  workspace: WorkspaceModules;
+  quota: Quota;
+}
+
+/** Where an action runs, and what it gets there. `project` is the Organization, acting on one project. */
+export interface Contexts {
+  organization: OrganizationContext;
+  project: ProjectContext;
+  workspace: WorkspaceContext;
+}
+
+export type Home = keyof Contexts;
+
+/** The least role that may run an action. `a|b` is either. */
+export type Role =
+  | "member"
+  | "admin"
+  | "viewer"
+  | "editor"
+  | "owner"
+  | "runtime"
+  | "viewer|admin"
+  | "owner|admin";
+
+export type Effect = "read" | "additive" | "destructive" | "external" | "external-read";
+
+export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
+
+/** The code of an action. It holds no access check: the call path has made them all. */
+export interface Behaviour<H extends Home, Args, Result, Prepared, Context = Contexts[H]> {
+  /** For a tool whose own arguments name its project. It takes and returns no `projectId` or `generation`. */
+  projectIn?(args: Args): string;
+  /**
+   * Everything that awaits. Access is checked again when it ends. Written `*prepare`, it pauses as `*run`
+   * does, but outside the transaction, which can pause only for so long.
+   */
+  prepare?(args: Args, context: Context, attempt: Attempt): Promise<Prepared> | Work<Prepared>;
+  /** Frees what `prepare` has staged, when `run` fails or is not reached. */
+  discard?(prepared: Prepared): void;
+  /**
+   * Never awaits, so a change commits with its receipt and audit record, or not at all. In a Workspace,
+   * one that is written `*run` lets other projects' calls through where it yields, while its own stands still.
+   */
+  run(args: Args, context: Context, prepared: Prepared): Result | Work<Result>;
+  /** A result's field that no receipt may hold, and how a replay makes it again from what was kept. */
+  oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
+}
+
+export interface ActionAt<H extends Home, Context = Contexts[H]> extends Behaviour<
+  H,
+  JsonObject,
+  JsonObject,
+  unknown,
+  Context
+> {
+  name: string;
+  home: H;
+  role: Role;
+  effect: Effect;
+  arguments: Arguments;
+  doors: Door[];
+  /** The tool whose availability opens this action, or null for an admin operation. */
+  opensWith: string | null;
+  /** Other tools that must be available too. */
+  alsoNeeds?: readonly string[];
+  /** Whether it still answers for a project that is being deleted. */
+  whileDeleting?: boolean;
+}
+
+export type Action = { [H in Home]: ActionAt<H> }[Home];
+
+export const takesProjectId = (action: { home: Home; projectIn?: unknown }): boolean =>
+  action.home !== "organization" && !action.projectIn;
+
+export const changesState = ({ effect }: { effect: Effect }): boolean => !effect.endsWith("read");
+
+/** A dry run changes nothing, whatever its tool's effect. */
+export const willChange = (action: { effect: Effect }, call: Call): boolean =>
+  changesState(action) && call.args.dryRun !== true;

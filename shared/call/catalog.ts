@@ -1,0 +1,52 @@
+import { CallError } from "../base/errors.ts";
+import { clip, nearestName } from "../base/text.ts";
+import type { Action } from "./action.ts";
+import { mcpName, type Tool } from "./tool.ts";
+
+/** Every action of this release. The edge and the Durable Objects share one catalog. */
+export class Catalog {
+  readonly tools: Tool[];
+  readonly groups: string[];
+  readonly #tools: Map<string, Tool>;
+  readonly #actions: Map<string, Action>;
+
+  constructor(tools: Tool[], otherActions: Action[]) {
+    this.tools = tools;
+    this.groups = [...new Set(tools.map((tool) => tool.group))];
+    this.#tools = new Map(tools.flatMap((tool) => [tool.name, mcpName(tool)].map((name) => [name, tool])));
+    this.#actions = new Map([...tools, ...otherActions].map((action) => [action.name, action]));
+  }
+
+  /** Finds a tool by its dotted or MCP name. Callers of a compatible service prefix the name. */
+  findTool(name: string): Tool | undefined {
+    return this.#tools.get(name.replace(/^altifigence\./, ""));
+  }
+
+  tool(name: string): Tool {
+    const tool = this.findTool(name);
+    if (tool) return tool;
+    throw this.unknownTool(name);
+  }
+
+  /** The tools that an argument names, each once. */
+  named(names: string[] = []): Tool[] {
+    const tools = names.map((name) => {
+      const tool = this.findTool(name);
+      if (!tool) throw this.unknownTool(name, "INVALID_ARGUMENT");
+      return tool;
+    });
+    return [...new Set(tools)];
+  }
+
+  action(name: string): Action | undefined {
+    return this.#actions.get(name);
+  }
+
+  unknownTool(name: string, code: "UNKNOWN_TOOL" | "INVALID_ARGUMENT" = "UNKNOWN_TOOL"): CallError {
+    const nearest = nearestName(
+      name,
+      this.tools.map((tool) => tool.name),
+    );
+    return new CallError(code, `There is no tool named ${clip(name)}. Did you mean ${nearest}?`, { nearest });
+  }
+}

@@ -1,0 +1,164 @@
+// The edge's part of the one call path. Every way in turns its request into `invoke`.
+import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { SECOND } from "../base/limits.ts";
+import { logCall, type LogContext } from "../base/log.ts";
+import type { Since, Step } from "../edge/actions/internal.ts";
+import { type Action, takesProjectId, willChange } from "./action.ts";
+import { organizationOf, workspaceOf } from "./env.ts";
+import type { Call, Petition, ToolOffer } from "./messages.ts";
+import { requireFounded } from "./organizations.ts";
+import type { Route } from "./profiles.ts";
+import type { Credential } from "./tokens.ts";
+
+const RECHECK_EVERY = SECOND;
+
+export interface Caller extends LogContext {
+  credential: Credential;
+  route: Route;
+  requestId: string;
+  origin: string;
+}
+
+export interface InvokeOptions {
+  /** Stands in for `operationId`, and need not be a UUID. */
+  idempotencyKey?: string;
+  /** Set for the later steps of a stream, which do not count as calls. */
+  recheck?: boolean;
+}
+
+export async function invoke(
+  caller: Caller,
+  action: Action,
+  sent: unknown,
+  { idempotencyKey, recheck }: InvokeOptions = {},
+): Promise<Outcome<JsonObject>> {
+  let petition: Petition;
+  try {
+    petition = { ...petitionFor(caller, action.name, splitArguments(action, sent, idempotencyKey)), recheck };
+  } catch (error) {
+    return refuse(caller, action.name, toFailure(error, caller.requestId));
+  }
+  const startedAt = Date.now();
+  const outcome = await send(caller, petition, action);
+  if (!recheck || outcome.error) log(caller, petition.call, startedAt, outcome.error);
+  return outcome;
+}
+
+export type Steps = ReturnType<typeof stepsOf>;
+
+/** A call in several steps. Only the first counts against the rate, and the later ones are told its guard record. */
+export function stepsOf(caller: Caller, firstArgs: JsonObject) {
+  let carried: JsonObject = {};
+  return {
+    requestId: caller.requestId,
+    async first<Result extends { since: Since }>(step: Step<Result>): Promise<Result> {
+      const result = unwrap(await invoke(caller, step, firstArgs));
+      carried = { projectId: result.projectId, since: result.since };
+      return step.output.parse(result);
+    },
+    async next<Result>(step: Step<Result>, own: JsonObject = {}): Promise<Result> {
+      return step.output.parse(unwrap(await invoke(caller, step, { ...carried, ...own }, { recheck: true })));
+    },
+  };
+}
+
+/** Refuses a call that the edge cannot read. A bad token, epoch, rate or gate is still told first. */
+export async function refuse(
+  caller: Caller,
+  name: string,
+  argumentError: Failure,
+): Promise<{ error: Failure }> {
+  const [startedAt, petition] = [Date.now(), petitionFor(caller, name, { args: {} })];
+  const { error = argumentError } = await send(caller, { ...petition, argumentError });
+  log(caller, petition.call, startedAt, error);
+  return { error };
+}
+
+function log(caller: Caller, call: Call, startedAt: number, failure?: Failure): void {
+  const { requestId, action, projectId } = call;
+  const { organizationId } = caller.credential;
+  logCall(caller, { requestId, organizationId, projectId, action: action || undefined }, startedAt, failure);
+}
+
+/** The tools that a caller may call on its route. Throws if its token does not work. */
+export async function offeredTools({ env, credential, route, requestId }: Caller): Promise<ToolOffer> {
+  await requireFounded(env, credential.organizationId);
+  return unwrap(
+    await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
+  );
+}
+
+type SplitArguments = Pick<Call, "args" | "projectId" | "generation" | "operationId">;
+
+function petitionFor(
+  { credential, route, requestId, origin }: Caller,
+  action: string,
+  split: SplitArguments,
+): Petition {
+  return { credential, route, call: { action, requestId, origin, ...split } };
+}
+
+export function splitArguments(action: Action, sent: unknown, idempotencyKey?: string): SplitArguments {
+  const parsed = action.arguments.parse(sent);
+  const { operationId, ...args } = parsed;
+  const split: SplitArguments = {
+    args,
+    operationId: typeof operationId === "string" ? operationId : idempotencyKey,
+  };
+  if (idempotencyKey !== undefined && split.operationId !== idempotencyKey) {
+    throw new CallError(
+      "INVALID_ARGUMENT",
+      "operationId and the Idempotency-Key header differ. Send only one.",
+    );
+  }
+  if (!takesProjectId(action)) return { ...split, projectId: action.projectIn?.(args) };
+  const { projectId, generation, ...own } = args;
+  return {
+    ...split,
+    args: own,
+    projectId: typeof projectId === "string" ? projectId : undefined,
+    generation: typeof generation === "number" ? generation : undefined,
+  };
+}
+
+async function send(
+  { env, requestId }: Caller,
+  petition: Petition,
+  action?: Action,
+): Promise<Outcome<JsonObject>> {
+  const { organizationId } = petition.credential;
+  const changes = action !== undefined && willChange(action, petition.call);
+  let mayHaveRun = false;
+  const withhold = (failure: Failure) => ({ error: changes && mayHaveRun ? maybeApplied(failure) : failure });
+  try {
+    await requireFounded(env, organizationId);
+    const organization = organizationOf(env, organizationId);
+    mayHaveRun = action?.home !== "workspace";
+    const decision = await organization.call(petition);
+    if (decision.error) return decision;
+    if ("result" in decision.value) return { value: decision.value.result };
+
+    const { admission } = decision.value;
+    mayHaveRun = true;
+    const running = workspaceOf(env, organizationId, admission.projectId).call(admission, petition.call);
+    if (!action?.prepare) return await running;
+
+    // While a call waits, and when it has, the token, the policy or a role may have changed.
+    for (;;) {
+      const outcome = await within(RECHECK_EVERY, running);
+      const again = await organization.call({ ...petition, recheck: true });
+      if (again.error) return withhold(again.error);
+      if (outcome) return outcome;
+    }
+  } catch (error) {
+    return withhold(toFailure(error, requestId));
+  }
+}
+
+/** Undefined if the promise takes longer. */
+async function within<T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> {
+  const timeUp = Promise.withResolvers<undefined>();
+  const timer = setTimeout(() => timeUp.resolve(undefined), milliseconds);
+  return Promise.race([promise, timeUp.promise]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,27 @@
+// Anyone can name an organization in a token, and merely addressing an object makes workerd create its files.
+// So an ID from outside is first looked up in the Directory: once in an isolate's life, for one that is real.
+import { directoryOf, type Env } from "./env.ts";
+import { unauthenticated } from "./tokens.ts";
+
+/** An organization is never removed, and being founded grants nothing, so this is no cached access decision. */
+const founded = new Set<string>();
+
+const keyOf = (organizationId: string) => `organization:${organizationId}`;
+
+export async function noteFounded(env: Env, organizationId: string): Promise<void> {
+  await directoryOf(env).putRecord({ key: keyOf(organizationId), value: "", expiresAt: null });
+}
+
+export async function foundedIds(env: Env): Promise<string[]> {
+  return (await directoryOf(env).recordKeys(keyOf(""))).map((key) => key.slice(keyOf("").length));
+}
+
+export async function isFounded(env: Env, organizationId: string): Promise<boolean> {
+  if (!founded.has(organizationId) && (await directoryOf(env).getRecord(keyOf(organizationId))) !== null)
+    founded.add(organizationId);
+  return founded.has(organizationId);
+}
+
+export async function requireFounded(env: Env, organizationId: string): Promise<void> {
+  if (!(await isFounded(env, organizationId))) throw unauthenticated();
+}

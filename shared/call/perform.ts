@@ -1,0 +1,117 @@
+// The home's part of the one call path: guard, receipt, action, second guard check and audit.
+import { types } from "node:util";
+import { CallError, maybeApplied } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
+import type { Database } from "../storage/database.ts";
+import { type ActionAt, type Home, willChange } from "./action.ts";
+import type { AuditRecord, Call, Principal } from "./messages.ts";
+import type { Attempt, Receipt, Receipts } from "./receipts.ts";
+
+/** What a Durable Object supplies to run an action. */
+export interface Stage {
+  database: Database;
+  receipts: Receipts;
+  /** Throws if the caller may no longer have the result. */
+  checkAgain(): void;
+  /** Makes a change, and records it. */
+  change(work: Work<JsonObject>): Work<JsonObject>;
+  auditRead(): void;
+  /** Without them, work runs to its end at once. */
+  pauses?: Pauses;
+}
+
+/** Each runs work with pauses, in which nothing else reaches its object. */
+export interface Pauses {
+  read<T>(work: Work<T>): Promise<T>;
+  /** In one transaction. */
+  change<T>(work: Work<T>): Promise<T>;
+}
+
+export async function perform<Context extends { call: Call; principal: Principal }>(
+  action: ActionAt<Home, Context>,
+  context: Context,
+  stage: Stage,
+): Promise<JsonObject> {
+  const { call, principal } = context;
+  const changes = willChange(action, call);
+  const receipt = changes ? stage.receipts.for(principal, call) : undefined;
+  if (!action.prepare || receipt?.replay()) return finish(action, context, stage, receipt, undefined);
+
+  let prepared: unknown;
+  try {
+    try {
+      const work = action.prepare(call.args, context, receipt ?? UNRECORDED);
+      prepared = await (isWork(work) ? (stage.pauses?.read(work) ?? complete(work)) : work);
+    } finally {
+      // The check also replaces an error from `prepare`, which could quote what is now protected.
+      checkAgain(stage, changes);
+    }
+    // A twin call may have finished meanwhile.
+    if (receipt?.replay()) action.discard?.(prepared);
+    return await finish(action, context, stage, receipt, prepared);
+  } catch (error) {
+    if (prepared !== undefined) action.discard?.(prepared);
+    throw error;
+  }
+}
+
+const UNRECORDED: Attempt = { begin: () => undefined, withdraw: () => undefined };
+
+function finish<Context extends { call: Call; principal: Principal }>(
+  action: ActionAt<Home, Context>,
+  context: Context,
+  stage: Stage,
+  receipt: Receipt | undefined,
+  prepared: unknown,
+): JsonObject | Promise<JsonObject> {
+  const { call } = context;
+  // Looked up before any version check, and after the wait, in which a twin call may have finished.
+  const kept = receipt?.replay();
+  const link = action.oneTimeLink;
+  const replay = kept && link ? { [link.field]: link.remake(call.args, context, kept), ...kept } : kept;
+  const work = workOf(() => replay ?? action.run(call.args, context, prepared));
+  const pauses = types.isGeneratorFunction(Reflect.get(action, "run")) ? stage.pauses : undefined;
+
+  function* read() {
+    const result = yield* work;
+    stage.auditRead();
+    return result;
+  }
+  function* change() {
+    const result = yield* stage.change(work);
+    receipt?.store(link ? { ...result, [link.field]: undefined } : result);
+    return result;
+  }
+  if (replay || !willChange(action, call)) return pauses?.read(read()) ?? complete(read());
+  return pauses?.change(change()) ?? stage.database.transaction(() => complete(change()));
+}
+
+function checkAgain(stage: Stage, changes: boolean): void {
+  try {
+    stage.checkAgain();
+  } catch (error) {
+    throw changes && error instanceof CallError ? CallError.from(maybeApplied(error.failure)) : error;
+  }
+}
+
+/** A call's audit record. It holds no argument but the IDs of what was acted on. */
+export function auditRecord(
+  { call, principal }: { call: Omit<Call, "origin">; principal: Principal },
+  outcome: string,
+  result: JsonObject = {},
+): AuditRecord {
+  const firstId = (...values: unknown[]) => values.find((value) => typeof value === "string") ?? null;
+  return {
+    requestId: call.requestId,
+    time: Date.now(),
+    organizationId: principal.organizationId,
+    userId: principal.userId,
+    connectionId: principal.connectionId,
+    action: call.action,
+    projectId: firstId(call.projectId, call.args.projectId, result.projectId),
+    subjectId: firstId(call.args.userId, result.userId, call.args.tokenId, result.tokenId),
+    outcome,
+    count: 1,
+  };
+}

@@ -1,0 +1,95 @@
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { canonicalJson, type JsonObject, parseStoredObject } from "../base/json.ts";
+import { DAY, HOUR } from "../base/limits.ts";
+import type { Database } from "../storage/database.ts";
+import type { Timers } from "../storage/timers.ts";
+import type { Call, Principal } from "./messages.ts";
+
+/** For a change outside Bondpad, whose outcome may never be known. */
+export interface Attempt {
+  /** From here on, and until there is a result, a repeat is OPERATION_UNCERTAIN. */
+  begin(): void;
+  /** The change is known not to have been made. */
+  withdraw(): void;
+}
+
+/** Stored in place of a result. */
+const UNCERTAIN = "";
+
+export interface Receipt extends Attempt {
+  /** The first call's result, if there was one. */
+  replay(): JsonObject | undefined;
+  store(result: JsonObject): void;
+}
+
+/** The results of the last day's changes, so that repeating an `operationId` runs nothing twice. */
+export class Receipts {
+  readonly #database: Database;
+  readonly #timers: Pick<Timers<"expireReceipts">, "schedule">;
+
+  constructor(database: Database, timers: Pick<Timers<"expireReceipts">, "schedule">) {
+    this.#database = database;
+    this.#timers = timers;
+  }
+
+  for(
+    { userId }: Principal,
+    { action, projectId, generation, operationId, args }: Call,
+  ): Receipt | undefined {
+    if (operationId === undefined) return undefined;
+    const key = sha256(JSON.stringify([userId, action, projectId, generation, operationId]));
+    const argumentsHash = sha256(canonicalJson(args));
+    let begun = false;
+    return {
+      replay: () => (begun ? undefined : this.#replay(key, argumentsHash)),
+      store: (result) => this.#store(key, argumentsHash, JSON.stringify(result)),
+      begin: () => {
+        // A twin call may have got this far in the meantime.
+        if (this.#replay(key, argumentsHash)) throw uncertain();
+        this.#store(key, argumentsHash, UNCERTAIN);
+        begun = true;
+      },
+      withdraw: () => this.#database.run("DELETE FROM receipts WHERE key = ?", key),
+    };
+  }
+
+  expire(): void {
+    this.#database.run("DELETE FROM receipts WHERE expires_at <= ?", Date.now());
+    if (this.#database.find("SELECT 1 FROM receipts LIMIT 1"))
+      this.#timers.schedule("expireReceipts", Date.now() + HOUR);
+  }
+
+  clear(): void {
+    this.#database.run("DELETE FROM receipts");
+  }
+
+  #store(key: string, argumentsHash: string, result: string): void {
+    const expiresAt = Date.now() + DAY;
+    this.#database.run("REPLACE INTO receipts VALUES (?, ?, ?, ?)", key, argumentsHash, result, expiresAt);
+    this.#timers.schedule("expireReceipts", expiresAt);
+  }
+
+  #replay(key: string, argumentsHash: string): JsonObject | undefined {
+    const stored = this.#database.find<{ argumentsHash: string; result: string }>(
+      "SELECT arguments_hash AS argumentsHash, result FROM receipts WHERE key = ? AND expires_at > ?",
+      key,
+      Date.now(),
+    );
+    if (!stored) return undefined;
+    if (stored.argumentsHash === argumentsHash) {
+      if (stored.result === UNCERTAIN) throw uncertain();
+      return { ...parseStoredObject(stored.result), replayed: true };
+    }
+    throw new CallError(
+      "OPERATION_CONFLICT",
+      "This operationId was already used with other arguments. Resend that call unchanged, or use a new ID.",
+    );
+  }
+}
+
+function uncertain(): CallError {
+  const message =
+    "A call with this operationId was begun, and its outcome is not known, so it is not run again. Inspect what it touches; only if it did nothing, repeat it with a new ID.";
+  return new CallError("OPERATION_UNCERTAIN", message, undefined, "maybe");
+}

@@ -1,0 +1,90 @@
+// Two texts' difference as the hunks of a unified diff. Each character stands for one byte, so any encoding comes through.
+import { Buffer } from "node:buffer";
+import type { Work } from "../base/pacer.ts";
+import { asBuffer } from "../base/text.ts";
+import { Differ, type Span } from "./histogram.ts";
+import { type Counted, numberLines, REPORT_EVERY, type Text } from "./lines.ts";
+
+const CONTEXT = 3;
+/** Comparisons for one file, under a second's worth, and what each may still make once its call has none left. */
+const [MAX_WORK, LEAST_WORK] = [5e7, 1e5];
+
+export interface HunkOptions {
+  /** The comparisons that a call has left, for all its files. */
+  budget?: { left: number };
+  /** Writes a range of one line as `3,1`, where Git writes `3`. */
+  fullRanges?: boolean;
+}
+
+/** `isCoarse`: the search ran out, so all between the first and the last change stands as replaced. */
+export function* unifiedHunks(
+  before: Uint8Array,
+  after: Uint8Array,
+  { budget = { left: MAX_WORK }, fullRanges = false }: HunkOptions = {},
+): Work<{ bytes: Buffer; isCoarse: boolean }> {
+  function* spend<T>(counted: Counted<T>, most: number): Work<T | undefined> {
+    for (let [work, paused] = [0, 0]; work <= most;) {
+      const step = counted.next();
+      if (step.done) return step.value;
+      // A merge gives up where it might part from Git. A patch is right either way.
+      if (step.value === Infinity) continue;
+      work += step.value;
+      budget.left -= step.value;
+      if (work - paused < REPORT_EVERY) continue;
+      paused = work;
+      yield;
+    }
+    return undefined;
+  }
+
+  const numbers = new Map<string, number>();
+  const old = yield* spend(numberLines(before, numbers), Infinity);
+  const next = yield* spend(numberLines(after, numbers), Infinity);
+  if (!old || !next) throw new TypeError("Numbering lines has no limit");
+  const least = LEAST_WORK + 20 * (old.lines.length + next.lines.length);
+  const search = new Differ(numbers.size).diff(old.lines, next.lines);
+  const spans = yield* spend(search, Math.max(Math.min(budget.left, MAX_WORK), least));
+  const text = yield* written(old, next, spans ?? oneSpan(old.lines, next.lines), fullRanges);
+  return { bytes: Buffer.from(text, "latin1"), isCoarse: !spans };
+}
+
+function oneSpan(old: Int32Array, next: Int32Array): Span[] {
+  let [start, end, newEnd] = [0, old.length, next.length];
+  while (start < Math.min(end, newEnd) && old[start] === next[start]) start++;
+  while (start < Math.min(end, newEnd) && old[end - 1] === next[newEnd - 1])
+    [end, newEnd] = [end - 1, newEnd - 1];
+  return start < Math.max(end, newEnd) ? [{ start, end, newStart: start, newEnd }] : [];
+}
+
+function marked(mark: string, text: Text, start: number, end: number): string {
+  if (start === end) return "";
+  const lines = asBuffer(text.slice(start, end)).toString("latin1");
+  const note = lines.endsWith("\n") ? "" : "\n\\ No newline at end of file\n";
+  return mark + lines.slice(0, -1).replaceAll("\n", `\n${mark}`) + lines.slice(-1) + note;
+}
+
+function* written(old: Text, next: Text, spans: Span[], fullRanges: boolean): Work<string> {
+  const range = (start: number, count: number) =>
+    count === 1 && !fullRanges ? start + 1 : `${count > 0 ? start + 1 : start},${count}`;
+  let [text, body] = ["", ""];
+  let first: Span | undefined;
+  for (const [at, span] of spans.entries()) {
+    const { start, end, newStart, newEnd } = span;
+    first ??= span;
+    const lead = Math.min(CONTEXT, first.start);
+    if (span === first) body = marked(" ", old, start - lead, start);
+    body += marked("-", old, start, end) + marked("+", next, newStart, newEnd);
+    yield;
+    const following = spans[at + 1]?.start ?? Infinity;
+    if (following - end <= 2 * CONTEXT) {
+      body += marked(" ", old, end, following);
+      continue;
+    }
+    const trail = Math.min(CONTEXT, old.lines.length - end);
+    const from = range(first.start - lead, end - first.start + lead + trail);
+    const to = range(first.newStart - lead, newEnd - first.newStart + lead + trail);
+    text += `@@ -${from} +${to} @@\n${body}${marked(" ", old, end, end + trail)}`;
+    first = undefined;
+  }
+  return text;
+}

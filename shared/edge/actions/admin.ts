@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { uuid } from "../../base/fields.ts";
+import type { Action, ActionAt, ArgumentsOf, Behaviour, Effect, Home, Role } from "../../call/action.ts";
+import type { Door } from "../../call/doors.ts";
+import { Arguments } from "../../call/validation.ts";
+
+interface Described {
+  /** The route after `/admin/`, such as `users/create`. */
+  path: string;
+  description: string;
+}
+
+interface OperationDefinition<
+  H extends Home,
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Prepared,
+>
+  extends Described, Behaviour<H, ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared> {
+  home: H;
+  role: Role;
+  effect: Effect;
+  /** By default an admin token and the console. */
+  doors?: Door[];
+  input: Input;
+  output: Output;
+}
+
+export type AdminOperation = Action & Described;
+
+/** An admin operation takes the tools' call path, without their availability gates or the NDA guard. */
+export function defineOperation<
+  H extends Home,
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Prepared,
+>(
+  definition: OperationDefinition<H, Input, Output, Prepared>,
+): ActionAt<H> & Described & { output: z.ZodObject<Output> } {
+  return {
+    ...definition,
+    name: `admin.${definition.path.replaceAll("/", ".")}`,
+    doors: definition.doors ?? ["admin", "console"],
+    opensWith: null,
+    arguments: new Arguments({
+      ...(definition.home !== "organization" && { projectId: uuid }),
+      ...definition.input,
+    }),
+    output: z.object(definition.output),
+  };
+}

@@ -1,0 +1,36 @@
+import { changesState, takesProjectId } from "../../call/action.ts";
+import { publishedSchema } from "../../call/json-schema.ts";
+import { mcpName, type Tool } from "../../call/tool.ts";
+
+export type ListedTool = ReturnType<typeof describe>;
+
+const listings = { pinned: new WeakMap<Tool, ListedTool>(), unpinned: new WeakMap<Tool, ListedTool>() };
+
+/** A tool as `tools/list` gives it. Schemas are costly to make, so each is made once. */
+export function listedTool(tool: Tool, pinned = false): ListedTool {
+  const made = pinned ? listings.pinned : listings.unpinned;
+  const listing = made.get(tool) ?? describe(tool, pinned);
+  made.set(tool, listing);
+  return listing;
+}
+
+function describe(tool: Tool, pinned: boolean) {
+  const { schema } = tool.arguments;
+  const needsProjectId = takesProjectId(tool) && !pinned;
+  const securitySchemes = [{ type: "oauth2", scopes: tool.scopes }];
+  return {
+    name: mcpName(tool),
+    title: tool.title,
+    description: tool.description,
+    inputSchema: publishedSchema(needsProjectId ? schema.required({ projectId: true }) : schema, "input"),
+    outputSchema: publishedSchema(tool.result, "output"),
+    annotations: {
+      readOnlyHint: !changesState(tool),
+      destructiveHint: tool.effect === "destructive" || tool.effect === "external",
+      openWorldHint: tool.effect.startsWith("external"),
+    },
+    securitySchemes,
+    // Clients whose SDK drops unknown fields look for the schemes here.
+    _meta: { securitySchemes },
+  };
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { filePath, positive, uuid } from "../base/fields.ts";
+import { SECOND } from "../base/limits.ts";
+import { defineStep } from "../edge/actions/internal.ts";
+import type { Database } from "../storage/database.ts";
+
+/** A page reports every half minute, and a browser slows a hidden tab's timers to one a minute. */
+const LIFE = 150 * SECOND;
+const MAX_TABS = 10;
+
+export const openEditor = z.object({
+  path: z.string(),
+  selection: z.object({ startLine: z.int(), endLine: z.int() }).nullable(),
+  updatedAt: z.string(),
+});
+
+type Place = { path: string; startLine: number | null; endLine: number | null };
+
+/** The files that people have open in the console, so that "this line" means something to their assistant. */
+export class Editors {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** Without a place, the tab has closed. */
+  report(userId: string, tab: string, place: Place | undefined): void {
+    this.#database.run(
+      "DELETE FROM editors WHERE seen_at < ? OR (user_id = ? AND tab = ? AND ?)",
+      Date.now() - LIFE,
+      userId,
+      tab,
+      Number(!place),
+    );
+    if (!place) return;
+    this.#database.run(
+      `INSERT INTO editors VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) ON CONFLICT DO UPDATE
+       SET updated_at = iif((path, start_line, end_line) IS (?3, ?4, ?5), updated_at, ?6), path = ?3, start_line = ?4, end_line = ?5, seen_at = ?6`,
+      userId,
+      tab,
+      place.path,
+      place.startLine,
+      place.endLine,
+      Date.now(),
+    );
+  }
+
+  /** The one that was last used comes first. */
+  of(userId: string): z.output<typeof openEditor>[] {
+    const query = `SELECT path, start_line AS startLine, end_line AS endLine, updated_at AS updatedAt FROM editors
+                   WHERE user_id = ? AND seen_at >= ? ORDER BY updated_at DESC LIMIT ?`;
+    return this.#database
+      .all<Place & { updatedAt: number }>(query, userId, Date.now() - LIFE, MAX_TABS)
+      .map(({ path, startLine, endLine, updatedAt }) => ({
+        path,
+        selection: startLine === null ? null : { startLine, endLine: endLine ?? startLine },
+        updatedAt: new Date(updatedAt).toISOString(),
+      }));
+  }
+
+  clear(): void {
+    this.#database.run("DELETE FROM editors");
+  }
+}
+
+export const reportEditor = defineStep({
+  name: "console.editor",
+  opensWith: "workspace.status",
+  input: {
+    tab: uuid,
+    path: filePath.optional(),
+    startLine: positive.optional(),
+    endLine: positive.optional(),
+  },
+  output: z.object({}),
+  run({ tab, path, startLine = null, endLine = null }, { workspace, principal }) {
+    workspace.editors.report(
+      principal.userId,
+      tab,
+      path === undefined ? undefined : { path, startLine, endLine },
+    );
+    return {};
+  },
+});

@@ -1,0 +1,119 @@
+import { fileName, foldPath, pastFolder } from "../base/paths.ts";
+import type { ChangeRecorder } from "../changes/recorder.ts";
+import type { Blobs } from "../storage/blobs.ts";
+import type { Database } from "../storage/database.ts";
+import type { Usage } from "../storage/quota.ts";
+import type { FileChanges, FileEntry, Files } from "./files.ts";
+import { bucketOf, type Manifest } from "./manifest.ts";
+
+export type FileRow = Omit<FileEntry, "isUtf8"> & { isUtf8: number };
+
+/** For a table with the columns of `files`, joined to `blobs`. */
+export const FILE_COLUMNS = `path, sha256 AS version, byte_length AS byteLength, mode, is_utf8 AS isUtf8, updated_at AS updatedAt`;
+const FILES = `SELECT ${FILE_COLUMNS} FROM files JOIN blobs ON blobs.id = blob_id`;
+
+export const toEntry = (row: FileRow): FileEntry => ({ ...row, isUtf8: row.isUtf8 === 1 });
+
+/** A workspace's files, in its Durable Object. */
+export class SavedFiles implements Files {
+  /** How many files have been saved or removed since this object woke. */
+  changeCount = 0;
+  readonly find: Files["find"];
+  readonly #database: Database;
+  readonly #blobs: Blobs;
+  readonly #manifest: Manifest;
+  readonly #recorder: ChangeRecorder;
+
+  constructor(database: Database, blobs: Blobs, manifest: Manifest, recorder: ChangeRecorder) {
+    this.#database = database;
+    this.#blobs = blobs;
+    this.#manifest = manifest;
+    this.#recorder = recorder;
+    this.find = database.remember((path: string) => {
+      // Without the plus, SQLite plans this query anew for every path.
+      const row = database.find<FileRow>(`${FILES} WHERE path = +?`, path);
+      return row && toEntry(row);
+    });
+  }
+
+  manifestVersion(): string {
+    return this.#manifest.version();
+  }
+
+  usage(): Usage {
+    return this.#manifest.usage();
+  }
+
+  *scan(from: string): Iterable<FileEntry> {
+    // Batches start small and grow, since a caller may want one entry or all of them.
+    for (let next = from, size = 8; ; size = Math.min(size * 4, 128)) {
+      const rows = this.#database.all<FileRow>(
+        `${FILES} WHERE path >= ? ORDER BY path LIMIT ?`,
+        next,
+        size + 1,
+      );
+      yield* rows.slice(0, size).map(toEntry);
+      const following = rows[size];
+      if (!following) return;
+      next = following.path;
+    }
+  }
+
+  countIn(folder: string): number {
+    const query = "SELECT count(*) AS count FROM files WHERE path > ? AND path < ?";
+    return this.#database.one<{ count: number }>(query, `${folder}/`, pastFolder(folder)).count;
+  }
+
+  namesakes(path: string): string[] {
+    const query = "SELECT path FROM files WHERE folded_name = ? ORDER BY path";
+    return this.#database.all<{ path: string }>(query, foldPath(fileName(path))).map((row) => row.path);
+  }
+
+  bytes(file: FileEntry, start = 0, end = file.byteLength): Uint8Array {
+    return this.#blobs.bytes(file.version, start, end);
+  }
+
+  text(file: FileEntry, start: number, end: number): string {
+    return this.#blobs.text(file.version, start, end);
+  }
+
+  commit(changes: FileChanges, usage: Usage): void {
+    this.#recorder.keep(changes);
+    const saved = [...changes].flatMap(([path, file]) => {
+      if (!file) return [];
+      return {
+        path,
+        mode: file.mode,
+        blobId: "bytes" in file ? this.#blobs.put(file) : this.#blobs.idOf(file.version),
+      };
+    });
+    // An extra pin for the length of the change keeps content alive while it moves between paths.
+    const held = JSON.stringify(saved.map(({ blobId }) => blobId));
+    this.#database.run("UPDATE blobs SET pins = pins + 1 WHERE id IN (SELECT value FROM json_each(?))", held);
+    for (const [path, file] of changes)
+      if (!file) this.#database.run("DELETE FROM files WHERE path = ?", path);
+    for (const { path, blobId, mode } of saved) this.#save(path, blobId, mode);
+    this.#database.run("UPDATE blobs SET pins = pins - 1 WHERE id IN (SELECT value FROM json_each(?))", held);
+    this.#manifest.update(changes.keys(), usage);
+    this.changeCount += changes.size;
+  }
+
+  clear(): void {
+    this.changeCount += this.usage().fileCount;
+    this.#database.run("DELETE FROM files");
+    this.#manifest.clear();
+  }
+
+  #save(path: string, blobId: number, mode: string): void {
+    this.#database.run(
+      `INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET blob_id = excluded.blob_id, mode = excluded.mode, updated_at = excluded.updated_at`,
+      path,
+      blobId,
+      mode,
+      Date.now(),
+      bucketOf(path),
+      foldPath(fileName(path)),
+    );
+  }
+}

@@ -1,0 +1,109 @@
+// All that the Git tools need of a place that keeps a repository.
+import { CallError } from "../../base/errors.ts";
+import { clip } from "../../base/text.ts";
+import type { FileEntry, FileMode, Files } from "../../files/files.ts";
+import type { Commits } from "./commits.ts";
+import type { GitObject, ObjectType } from "./formats.ts";
+import { BRANCHES } from "./names.ts";
+
+/** What a tree or the index holds at a path. A submodule's `id` is a commit of another repository. */
+export interface Entry {
+  id: string;
+  mode: FileMode;
+}
+
+/** An entry, with its bytes at hand if they are not an object. */
+export interface Version extends Entry {
+  bytes?: () => Uint8Array;
+  size?: number;
+}
+
+export interface Change<Side = Entry> {
+  path: string;
+  before: Side | undefined;
+  after: Side | undefined;
+}
+
+/** An object is stored only together with all that it refers to. */
+export interface Objects {
+  describe(id: string): { type: ObjectType; size: number } | undefined;
+  read(id: string): GitObject;
+  write(type: ObjectType, bytes: Uint8Array): string;
+}
+
+export interface Refs {
+  /** The current branch, which may have no commit yet. */
+  branch(): string;
+  switchTo(branch: string): void;
+  get(name: string): string | undefined;
+  /** By full name, in order. */
+  all(): { name: string; id: string }[];
+  set(name: string, id: string | undefined): void;
+  /** The commit whose merge awaits its conflicts' resolution. */
+  merging(): string | undefined;
+  setMerging(commit: string | undefined): void;
+}
+
+/** A `scope` is a file, a folder, or the empty text for all. Lists are in path order. */
+export interface Index {
+  find(path: string): Entry | undefined;
+  pathsIn(folder: string): string[];
+  /** From the current commit to the index. */
+  staged(scope: string): Change[];
+  /** From the index to the saved files, which may include ignored ones. */
+  unstaged(scope: string): Change[];
+  conflicts(): string[];
+  /** Also resolves a conflict at that path. Content that is no object yet is that of the saved file. */
+  set(path: string, entry: Entry | undefined): void;
+  /** `sides` are the base, ours and theirs, for a place that keeps them. */
+  markConflict(path: string, sides: (Version | undefined)[]): void;
+  /** Takes note that the current commit has moved by these changes. */
+  follow(changes: Change[]): void;
+}
+
+export interface Repository {
+  objects: Objects;
+  commits: Commits;
+  refs: Refs;
+  index: Index;
+  files: Files;
+  entryOf(file: FileEntry): Entry;
+  /** For a place that has more sources of attributes than its `.gitattributes` files. */
+  attributesOf?(path: string, names: readonly string[]): Map<string, boolean | string>;
+}
+
+export const headOf = ({ refs }: Repository): string | undefined => refs.get(BRANCHES + refs.branch());
+
+export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
+  a?.id === b?.id && a?.mode === b?.mode;
+
+export function savedEntry(repository: Repository, path: string): Entry | undefined {
+  const file = repository.files.find(path);
+  return file && repository.entryOf(file);
+}
+
+type ConflictReason =
+  | "nothing_staged"
+  | "head_moved"
+  | "uncommitted_changes"
+  | "unresolved_conflicts"
+  | "merge_in_progress"
+  | "no_merge"
+  | "unrelated_histories"
+  | "path_conflict"
+  | "other_branch"
+  | "branch_exists"
+  | "no_commits"
+  | "non_fast_forward"
+  | "push_rejected";
+
+export function gitConflict(reason: ConflictReason, message: string, details?: object): CallError {
+  return new CallError("GIT_CONFLICT", message, { reason, ...details });
+}
+
+/** A refusal that names some paths where `message` puts them. */
+export function conflictOver(reason: ConflictReason, paths: string[], message: (named: string) => string) {
+  const named = paths.slice(0, 5).map((path) => clip(path, 200));
+  const more = paths.length > named.length ? ` and ${paths.length - named.length} more` : "";
+  return gitConflict(reason, message(named.join(", ") + more), { paths: paths.slice(0, 20) });
+}

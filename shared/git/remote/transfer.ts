@@ -1,0 +1,202 @@
+// Fetching from a provider and pushing to it. What arrives is staged, and shows in one transaction or not at all.
+import { CallError, unwrap } from "../../base/errors.ts";
+import { paced } from "../../base/pacer.ts";
+import { clip } from "../../base/text.ts";
+import type { WorkspaceContext } from "../../call/action.ts";
+import { organizationOf } from "../../call/env.ts";
+import type { Attempt } from "../../call/receipts.ts";
+import { ProviderError } from "../../providers/failures.ts";
+import { hostOf } from "../../providers/hosts.ts";
+import { notTheSource, type RemoteAccess, type RemoteRequest } from "../../providers/remote-access.ts";
+import { requireRoomFor } from "../branches.ts";
+import { moveTo } from "../checkout.ts";
+import { BRANCHES, ORIGIN } from "../objects/names.ts";
+import { gitConflict, headOf } from "../objects/repository.ts";
+import type { Intake } from "../store/intake.ts";
+import { PACK_PIECE_BYTES } from "../store/packs.ts";
+import { isCommit, missingObjects } from "../wire/missing.ts";
+import { asPack, inPieces } from "../wire/pack.ts";
+import type { RemoteClient } from "./client.ts";
+import { requireValidTips } from "./ref-updates.ts";
+
+const MAX_HAVES = 500;
+
+type TransferRequest = RemoteRequest & { branch?: string };
+
+interface Exchange {
+  access: RemoteAccess;
+  remote: RemoteClient;
+  branch: string;
+  /** Throws once the project has been protected or reset. */
+  checkGuard(): void;
+  /** Throws once the caller may no longer push, or the source is another. */
+  checkAccess(): Promise<void>;
+}
+
+interface Transferred {
+  access: RemoteAccess;
+  branch: string;
+  commit: string;
+  /** Whether a push moved the provider's branch. */
+  pushed?: boolean;
+  intake?: Intake;
+}
+
+export async function transfer(
+  { branch, ...request }: TransferRequest,
+  context: WorkspaceContext,
+  attempt: Attempt,
+) {
+  const {
+    env,
+    principal,
+    call,
+    workspace: { git, guard },
+  } = context;
+  // The console passes the guard, but nothing of a protected project goes out.
+  const since = guard.check(undefined);
+  const askAccess = async () =>
+    unwrap(
+      await organizationOf(env, principal.organizationId).remoteAccess(principal, request, call.requestId),
+    );
+  const access = await askAccess();
+  const { RemoteClient } = await import("./client.ts");
+  const exchange = {
+    access,
+    remote: new RemoteClient(access, hostOf(env, access.provider).timeout),
+    branch: branch ?? git.refs.branch(),
+    checkGuard: () => guard.checkUnchanged(since),
+    async checkAccess() {
+      if ((await askAccess()).url !== access.url) throw notTheSource();
+    },
+  };
+  return request.operation === "fetch"
+    ? fetchBranch(exchange, context)
+    : pushBranch(exchange, context, attempt);
+}
+
+async function fetchBranch(
+  exchange: Exchange,
+  { workspace: { git }, quota }: WorkspaceContext,
+): Promise<Transferred> {
+  const { access, remote, branch } = exchange;
+  const commit = (await remote.branches(false)).get(branch);
+  if (!commit) {
+    const hint =
+      access.defaultBranch && access.defaultBranch !== branch
+        ? ` Its default one is ${clip(access.defaultBranch)}.`
+        : "";
+    throw new CallError(
+      "NOT_FOUND",
+      `${access.fullName} has no branch ${branch}.${hint} Name one that it has in branch.`,
+    );
+  }
+  if (isCommit(git, commit)) return { access, branch, commit };
+
+  const tips = git.refs
+    .all()
+    .map(({ id }) => id)
+    .filter((id) => isCommit(git, id));
+  const fetchedBefore = git.refs.get(ORIGIN + branch) ?? [];
+  const haves = git.commits.walk([fetchedBefore, tips].flat()).take(MAX_HAVES).toArray();
+  exchange.checkGuard();
+  let pack: number | undefined;
+  try {
+    for await (const piece of inPieces(remote.fetch(commit, haves), PACK_PIECE_BYTES)) {
+      exchange.checkGuard();
+      pack = git.receive(pack, piece, quota);
+    }
+    if (pack === undefined) throw new ProviderError(access.provider, "malformed_reply");
+    return { access, branch, commit, intake: await git.examine(pack) };
+  } catch (error) {
+    if (pack !== undefined) git.packs.discard(pack);
+    // The caller's arguments are not at fault for a pack that is damaged.
+    if (!(error instanceof CallError) || error.failure.code !== "INVALID_ARGUMENT") throw error;
+    throw new ProviderError(access.provider, "damaged_pack");
+  }
+}
+
+async function pushBranch(
+  exchange: Exchange,
+  { workspace: { git } }: WorkspaceContext,
+  attempt: Attempt,
+): Promise<Transferred> {
+  const { access, remote, branch } = exchange;
+  const commit = git.refs.get(BRANCHES + branch);
+  if (!commit)
+    throw gitConflict(
+      "no_commits",
+      `There is no commit on ${branch} to push. Commit, or name another branch.`,
+    );
+  requireRoomFor(git.refs, [ORIGIN + branch]);
+  const branches = await remote.branches(true);
+  const theirs = branches.get(branch);
+  if (theirs === commit) return { access, branch, commit, pushed: false };
+  if (theirs && !(await paced(git.commits.contains([commit], theirs)))) {
+    const message = `${branch} of ${access.fullName} has commits that the project's lacks, and a push never forces. Fetch, merge origin/${branch}, then push again.`;
+    throw gitConflict("non_fast_forward", message);
+  }
+
+  const common = [...branches.values()].filter((id) => isCommit(git, id));
+  const { missing } = await missingObjects(git, { wants: [commit], common });
+  const plan = await paced(git.objects.planPack(missing));
+  async function* entries() {
+    for (let sent = 0; sent < plan.length;) {
+      exchange.checkGuard();
+      const { bytes, count } = await paced(git.objects.packEntries(plan.slice(sent, sent + 5000)));
+      exchange.checkGuard();
+      sent += count;
+      yield bytes;
+    }
+  }
+  await exchange.checkAccess();
+  exchange.checkGuard();
+  attempt.begin();
+  const refusal = await remote
+    .push(branch, theirs, commit, asPack(plan.length, entries()))
+    .catch((error: unknown) => {
+      if (!(error instanceof CallError)) throw error;
+      // Only an answer such as 403 shows that the provider took nothing.
+      const status = Number(error.failure.details?.status);
+      if (status >= 300 && status < 500) {
+        attempt.withdraw();
+        throw error;
+      }
+      const message = `${error.message} The push may have arrived: fetch ${branch}, and compare origin/${branch} with ${commit}, before you push with a new operationId.`;
+      throw CallError.from({ ...error.failure, applied: "maybe", message });
+    });
+  if (refusal === undefined) return { access, branch, commit, pushed: true };
+  attempt.withdraw();
+  const message = `${access.fullName} refused the push to ${branch}. The branch may be protected there: push another, and open a review.`;
+  throw gitConflict("push_rejected", message, { providerReason: clip(refusal, 200) });
+}
+
+/** Records where the provider's branch is. A fetch into an empty workspace also checks it out. */
+export function* finishTransfer(
+  { access, branch, commit, pushed, intake }: Transferred,
+  { workspace: { git }, quota }: WorkspaceContext,
+) {
+  const before = git.refs.get(ORIGIN + branch);
+  const isEmpty = git.files.usage().fileCount === 0 && git.index.staged("").length === 0 && !headOf(git);
+  const checkedOut = pushed === undefined && isEmpty && !git.refs.get(BRANCHES + branch);
+  function* take() {
+    if (intake) yield* intake.publish();
+    if (!isCommit(git, commit)) throw new ProviderError(access.provider, "damaged_pack");
+    yield* requireValidTips(git, [commit]);
+    requireRoomFor(git.refs, [ORIGIN + branch, ...(checkedOut ? [BRANCHES + branch] : [])]);
+    git.refs.set(ORIGIN + branch, commit);
+    if (!checkedOut) return;
+    yield* moveTo(git, commit, quota, "arriving");
+    git.refs.set(BRANCHES + branch, commit);
+    git.refs.switchTo(branch);
+  }
+  yield* git.limiting(quota, take());
+  return {
+    provider: access.provider,
+    repository: access.fullName,
+    branch,
+    commit,
+    updated: pushed ?? before !== commit,
+    checkedOut,
+  };
+}

@@ -1,0 +1,117 @@
+import { complete, type Work, workOf } from "../../base/pacer.ts";
+import type { Emit } from "../../call/events.ts";
+import type { FileEntry, Files } from "../../files/files.ts";
+import type { Blobs } from "../../storage/blobs.ts";
+import type { Database } from "../../storage/database.ts";
+import { overQuota, type Quota } from "../../storage/quota.ts";
+import type { Timers } from "../../storage/timers.ts";
+import { Commits } from "../objects/commits.ts";
+import { BRANCHES } from "../objects/names.ts";
+import type { Entry, Repository } from "../objects/repository.ts";
+import { IndexTable } from "./index-table.ts";
+import { Intake } from "./intake.ts";
+import { StoredObjects } from "./objects.ts";
+import { Packer } from "./packer.ts";
+import { Packing } from "./packing.ts";
+import { Packs } from "./packs.ts";
+import { StoredRefs } from "./refs.ts";
+
+/** A workspace's Git repository, in its Durable Object. Its working tree is the saved files. */
+export class StoredRepository implements Repository {
+  readonly packs: Packs;
+  readonly packer: Packer;
+  readonly objects: StoredObjects;
+  readonly commits: Commits;
+  readonly refs: StoredRefs;
+  readonly index: IndexTable;
+  readonly files: Files;
+  readonly #database: Database;
+  readonly #emit: Emit;
+  #moves: { commit: string; previous: string | null; currentBranch: boolean; others: string[] }[] = [];
+
+  constructor(
+    database: Database,
+    timers: Pick<Timers<"expirePacks" | "packHistory">, "schedule">,
+    blobs: Blobs,
+    files: Files,
+    emit: Emit,
+  ) {
+    this.#database = database;
+    this.#emit = emit;
+    this.files = files;
+    this.packs = new Packs(database, timers);
+    this.packer = new Packer(timers, () => new Packing(database, this.objects, this.packs).run());
+    this.objects = new StoredObjects(database, blobs, this.packs, () => this.packer.want());
+    this.commits = new Commits(this.objects);
+    this.refs = new StoredRefs(database, (name, to) => {
+      // This emits nothing yet. It notes the move only if someone subscribes.
+      if (name.startsWith(BRANCHES)) emit("git.committed", () => this.#noteMove(name, to));
+    });
+    this.index = new IndexTable(database);
+  }
+
+  entryOf(file: FileEntry): Entry {
+    return this.index.entryOf(file);
+  }
+
+  byteLength(): number {
+    return this.#database.one<{ length: number }>("SELECT byte_length AS length FROM git").length;
+  }
+
+  /** Runs a change, and undoes it if it grows the workspace past its quota. */
+  within<T>(quota: Quota, change: () => T): T {
+    return this.#database.transaction(() => complete(this.limiting(quota, workOf(change))));
+  }
+
+  /** The same for an action's `*run`, whose own transaction does the undoing. */
+  *limiting<T>(quota: Quota, change: Work<T>): Work<T> {
+    const before = this.#used();
+    const result = yield* change;
+    if (this.#used() <= Math.max(quota.byteLength, before)) return result;
+    throw overQuota(quota, this.#used());
+  }
+
+  receive(arriving: number | undefined, piece: Uint8Array, quota: Quota): number {
+    return this.within(quota, () => this.packs.append(arriving, piece));
+  }
+
+  examine(pack: number): Promise<Intake> {
+    return new Intake(this.objects, this.packs, pack).examine();
+  }
+
+  clear(): void {
+    this.packer.stop();
+    this.#database.run(`
+      UPDATE git_index SET blob_id = NULL;
+      DELETE FROM git_index; DELETE FROM git_objects; DELETE FROM git_packs; DELETE FROM git_refs; DELETE FROM git_likeness;
+      UPDATE git SET branch = 'main', merging = NULL`);
+  }
+
+  /** Runs a change, and then tells subscribers what each branch gained by it, which may take a long walk. */
+  *announcing<T>(change: Work<T>): Work<T> {
+    this.#moves = [];
+    const result = yield* change;
+    for (const { others, ...move } of this.#moves.splice(0)) {
+      const count = yield* this.commits.countBeyond(move.commit, others);
+      if (count > 0) this.#emit("git.committed", () => ({ ...move, count }));
+    }
+    return result;
+  }
+
+  /** A new branch at a commit that another has gains nothing. */
+  #noteMove(branch: string, commit: string): undefined {
+    const previous = this.refs.get(branch) ?? null;
+    const others = previous
+      ? [previous]
+      : this.refs
+          .all()
+          .filter(({ name }) => name.startsWith(BRANCHES))
+          .map(({ id }) => id);
+    const currentBranch = branch === BRANCHES + this.refs.branch();
+    if (!others.includes(commit)) this.#moves.push({ commit, previous, currentBranch, others });
+  }
+
+  #used(): number {
+    return this.files.usage().byteLength + this.byteLength();
+  }
+}

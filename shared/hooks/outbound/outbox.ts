@@ -1,0 +1,103 @@
+import { CallError } from "../../base/errors.ts";
+import { SECOND } from "../../base/limits.ts";
+import { logFault } from "../../base/log.ts";
+import type { Env } from "../../call/env.ts";
+import type { Emit } from "../../call/events.ts";
+import type { Guard } from "../../call/guard.ts";
+import type { Timers } from "../../storage/timers.ts";
+import type { Deliveries, Taken } from "./deliveries.ts";
+import type { Subscriptions } from "./subscriptions.ts";
+import { send } from "./targets.ts";
+
+/** A burst of changes sets the alarm once, and a burst of successes is committed once. */
+const GATHER = SECOND / 4;
+/** While events are being sent, the alarm stays set, in case the object is lost meanwhile. */
+const WATCH = 5 * SECOND;
+
+interface Parts {
+  subscriptions: Subscriptions;
+  deliveries: Deliveries;
+  guard: Guard;
+  timers: Pick<Timers<"deliverEvents">, "schedule">;
+}
+
+/** Delivers each event at least once. Every subscription has a loop of its own, and nothing waits for one. */
+export class Outbox {
+  readonly #parts: Parts;
+  readonly #sending = new Set<string>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  readonly emit: Emit = (type, dataOf) => {
+    const { subscriptions, deliveries, guard, timers } = this.#parts;
+    const listening = subscriptions.active(type);
+    const data = listening.length > 0 && guard.isOpen() ? dataOf() : undefined;
+    if (!data) return;
+    const [eventId, timestamp, { generation }] = [
+      `evt_${crypto.randomUUID()}`,
+      new Date().toISOString(),
+      guard.state(),
+    ];
+    for (const { subscriptionId, projectId } of listening)
+      deliveries.add(subscriptionId, eventId, { type, timestamp, data: { projectId, generation, ...data } });
+    timers.schedule("deliverEvents", Date.now() + GATHER);
+  };
+
+  redeliver(subscriptionId: string, deliveryId: number): void {
+    const { subscriptions, deliveries, guard, timers } = this.#parts;
+    guard.check(undefined);
+    if (subscriptions.get(subscriptionId).endedAt !== null)
+      throw new CallError("INVALID_ARGUMENT", "This subscription's receiver has ended it. Make a new one.");
+    deliveries.requeue(subscriptionId, deliveryId);
+    timers.schedule("deliverEvents", Date.now());
+  }
+
+  /** Starts the loops that have something due, and sets the timer for what is left. */
+  wake(env: Env): void {
+    const { subscriptions, deliveries, timers } = this.#parts;
+    for (const { subscriptionId } of subscriptions.active()) {
+      const due = deliveries.next(subscriptionId)?.due;
+      if (typeof due !== "number") continue;
+      timers.schedule("deliverEvents", due > Date.now() ? due : Date.now() + WATCH);
+      if (due > Date.now() || this.#sending.has(subscriptionId)) continue;
+      this.#sending.add(subscriptionId);
+      this.#drain(env, subscriptionId).catch((error: unknown) => logFault(error, { task: "deliverEvents" }));
+    }
+  }
+
+  async #drain(env: Env, subscriptionId: string): Promise<void> {
+    const { subscriptions, deliveries, guard, timers } = this.#parts;
+    // A commit for each would slow the project's writes. A crash only sends these again.
+    const taken: Taken[] = [];
+    let [anyTaken, recordedAt] = [false, Date.now()];
+    try {
+      for (
+        let delivery;
+        (delivery = deliveries.next(subscriptionId, taken)) &&
+        Number(delivery.due) <= Date.now() &&
+        guard.isOpen();
+      ) {
+        const { result, outcome } = await send(env, subscriptions.get(subscriptionId), delivery);
+        if (result === "delivered") taken.push({ delivery, outcome });
+        else deliveries.failed(delivery, outcome);
+        anyTaken ||= result === "delivered";
+        if (recordedAt + GATHER < Date.now()) {
+          deliveries.succeeded(taken.splice(0));
+          recordedAt = Date.now();
+        }
+        if (result !== "gone") continue;
+        subscriptions.end(subscriptionId);
+        deliveries.dropPending(subscriptionId);
+      }
+      deliveries.succeeded(taken);
+      if (anyTaken) deliveries.hasten(subscriptionId);
+      deliveries.trimLog(subscriptionId);
+      const due = deliveries.next(subscriptionId)?.due;
+      if (typeof due === "number" && guard.isOpen()) timers.schedule("deliverEvents", due);
+    } finally {
+      this.#sending.delete(subscriptionId);
+    }
+  }
+}

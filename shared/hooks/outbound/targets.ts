@@ -1,0 +1,64 @@
+// Sending one event to one receiver.
+import { Webhook } from "standardwebhooks";
+import { CallError } from "../../base/errors.ts";
+import { SECOND } from "../../base/limits.ts";
+import { type Env, organizationOf } from "../../call/env.ts";
+import type { Event } from "../../call/events.ts";
+import { addressProblem } from "./addresses.ts";
+import { type Delivery, eventOf } from "./deliveries.ts";
+import { secretOf, type Subscription } from "./subscriptions.ts";
+
+const TIMEOUT = 15 * SECOND;
+
+export interface Sent {
+  /** `gone` ends the subscription. */
+  result: "delivered" | "failed" | "gone";
+  /** For the log. It never quotes the receiver. */
+  outcome: string;
+}
+
+export async function send(env: Env, subscription: Subscription, delivery: Delivery): Promise<Sent> {
+  try {
+    return subscription.target.startsWith("slack:")
+      ? await sendToSlack(env, subscription, eventOf(delivery))
+      : await sendToUrl(env, subscription, delivery);
+  } catch (error) {
+    if (error instanceof CallError) return { result: "failed", outcome: error.failure.code };
+    return {
+      result: "failed",
+      outcome: error instanceof Error && error.name === "TimeoutError" ? "timeout" : "unreachable",
+    };
+  }
+}
+
+async function sendToUrl(env: Env, subscription: Subscription, { eventId, event }: Delivery): Promise<Sent> {
+  // The operator may have taken its host off the list since.
+  if (addressProblem(env, subscription.target)) return { result: "failed", outcome: "address refused" };
+  const now = new Date();
+  const { status, ok, body } = await fetch(subscription.target, {
+    method: "POST",
+    headers: {
+      "content-type": "application/json",
+      "user-agent": "Bondpad",
+      "webhook-id": eventId,
+      "webhook-timestamp": String(Math.floor(now.getTime() / SECOND)),
+      "webhook-signature": new Webhook(secretOf(env, subscription)).sign(eventId, now, event),
+    },
+    body: event,
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT),
+  });
+  await body?.cancel();
+  if (status === 410) return { result: "gone", outcome: "410" };
+  return { result: ok ? "delivered" : "failed", outcome: String(status) };
+}
+
+/** The Organization holds the bot token. */
+function sendToSlack(
+  env: Env,
+  { organizationId, projectId, target }: Subscription,
+  about: Event,
+): Promise<Sent> {
+  const [, teamId = "", channelId = ""] = target.split(/[:/]/);
+  return organizationOf(env, organizationId).notifySlack({ teamId, channelId, projectId, about });
+}

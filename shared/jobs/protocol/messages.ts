@@ -1,0 +1,45 @@
+// What a runner and the gateway say to each other. The WebSocket carries only presence and offers.
+// Sources and results travel over HTTP, on the call path, under a lease.
+import { z } from "zod";
+import { ENGINES, jobPlan } from "./plan.ts";
+
+export const LINK_ROUTE = "/runner/link";
+
+/** The runner's state, sent when it connects and whenever it can take a job again. */
+export const presence = z.object({
+  engines: z.array(z.enum(ENGINES)).max(ENGINES.length),
+  idle: z.boolean(),
+  /** How many more runtimes it can hold. Absent if it has no terminals. */
+  runtimes: z.int().optional(),
+});
+export type Presence = z.output<typeof presence>;
+
+/** A job that this runner may now claim. `ticket` names a job across projects and generations. */
+const offer = z.object({ projectId: z.string(), ticket: z.string() });
+export type Offer = z.output<typeof offer>;
+
+/** A runtime that this runner is to hold. It dials that project's workspace with the lease. */
+const runtimeOffer = z.object({ type: z.literal("runtime"), projectId: z.string(), leaseId: z.string() });
+export type RuntimeOffer = z.output<typeof runtimeOffer>;
+
+export const gatewayMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("welcome") }),
+  offer.extend({ type: z.literal("offer") }),
+  runtimeOffer,
+]);
+export type GatewayMessage = z.output<typeof gatewayMessage>;
+
+/** Answered by the runtime itself, without waking the object. */
+export const KEEP_ALIVE = { ping: "ping", pong: "pong" };
+
+/** The close code for a runner whose token no longer works. */
+export const TOKEN_REFUSED = 4401;
+
+export const claimed = z.object({
+  leaseId: z.string(),
+  plan: jobPlan,
+  /** In base64. */
+  files: z.array(z.object({ path: z.string(), content: z.string() })),
+});
+
+export const heartbeatReply = z.object({ cancel: z.boolean() });

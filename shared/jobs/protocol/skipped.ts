@@ -1,0 +1,40 @@
+import { KiB } from "../../base/limits.ts";
+import { takeFitting } from "../../base/response-budget.ts";
+import { clip } from "../../base/text.ts";
+import { MAX_SKIPPED, type Skip } from "./plan.ts";
+
+/** The list comes whole with a job's status, beside a page of diagnostics. */
+const BUDGET = 24 * KiB;
+const MAX_MENTIONED = 3;
+
+/** An entry of `skipped`, cut to the lengths that a job stores. */
+export const skipping = (what: string, why: string): Skip => ({ what: clip(what, 199), why: clip(why, 599) });
+
+/** Drops repeats. Where the list is too long, its last entry counts the rest. */
+export function withinLimit(skipped: Skip[]): Skip[] {
+  const distinct = [...new Map(skipped.map((each) => [JSON.stringify(each), each])).values()];
+  const { taken, more } = takeFitting(distinct, MAX_SKIPPED, BUDGET);
+  if (!more) return distinct;
+  const rest = distinct.splice(Math.min(taken.length, MAX_SKIPPED - 1));
+  return [...distinct, skipping(`${countSkipped(rest)} more`, rest.map(({ what }) => what).join("; "))];
+}
+
+/** Counts those that `withinLimit` folded into one entry too. */
+export const countSkipped = (skipped: Skip[]): number =>
+  skipped.reduce((count, { what }) => count + Number(/^(\d{1,9}) more$/.exec(what)?.[1] ?? 1), 0);
+
+/** So that no summary reads as clean when something was left out. */
+export function mentionSkipped(summary: string, skipped: Skip[]): string {
+  if (skipped.length === 0) return summary;
+  const first = skipped.slice(0, MAX_MENTIONED);
+  const rest = countSkipped(skipped.slice(MAX_MENTIONED));
+  const names = [...first.map(({ what }) => clip(what)), ...(rest > 0 ? [`and ${rest} more`] : [])];
+  return `${summary}${/[.?!…]$/.test(summary) ? "" : "."} Skipped: ${names.join("; ")}.`;
+}
+
+/** The first few names, short enough for an entry's `what`. */
+export const someOf = (names: string[]): string =>
+  names
+    .slice(0, MAX_MENTIONED)
+    .map((name) => clip(name, 120))
+    .join(", ") + (names.length > MAX_MENTIONED ? ` and ${names.length - MAX_MENTIONED} more` : "");

@@ -1,0 +1,135 @@
+import { joinRuntime } from "../../../functions/internal/runner.ts";
+import { isAdmin } from "../../access/accounts.ts";
+import type { Connection, Connections } from "../../access/connections.ts";
+import type { Project, Projects } from "../../access/projects.ts";
+import { parseJson } from "../../base/json.ts";
+import { KiB, SECOND } from "../../base/limits.ts";
+import type { Call } from "../../call/messages.ts";
+import type { ProjectSources } from "../../providers/project-sources.ts";
+import type { Database } from "../../storage/database.ts";
+import type { Timers } from "../../storage/timers.ts";
+import { type GatewayMessage, KEEP_ALIVE, presence, TOKEN_REFUSED } from "../protocol/messages.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** A runner that has not claimed its offer by then is taken to be gone. */
+const OFFER_LIFE = 5 * SECOND;
+
+interface Parts {
+  database: Database;
+  sockets: Pick<DurableObjectState, "getWebSockets" | "getTags">;
+  timers: Pick<Timers<"dispatchJobs">, "schedule">;
+  connections: Connections;
+  ledger: Ledger;
+  projects: Projects;
+  sources: ProjectSources;
+}
+
+/** The runners that are connected, and which job goes to which. A socket carries its runner's state, so the object can hibernate. */
+export class Runners {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Closes the socket of any runner whose token has stopped working. */
+  connected() {
+    const { sockets } = this.#parts;
+    return sockets.getWebSockets().flatMap((socket) => {
+      if (socket.readyState !== WebSocket.OPEN) return [];
+      const runner = this.working(sockets.getTags(socket)[0] ?? "");
+      if (!runner) {
+        socket.close(TOKEN_REFUSED, "This runner's token no longer works.");
+        return [];
+      }
+      const state = presence.safeParse(socket.deserializeAttachment()).data;
+      return state ? [{ socket, runner, ...state }] : [];
+    });
+  }
+
+  /** A runner whose token still works. */
+  working(runnerId: string): Connection | undefined {
+    const runner = this.#parts.connections.withId(runnerId);
+    return runner && !runner.stale && (runner.expiresAt ?? Infinity) > Date.now() ? runner : undefined;
+  }
+
+  hear(socket: HibernatableSocket, message: string | ArrayBuffer): void {
+    const state = presence.safeParse(
+      typeof message === "string" && message.length < KiB && parseJson(message, "A runner's message"),
+    );
+    if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
+    const isFirst = socket.deserializeAttachment() === null;
+    socket.serializeAttachment(state.data);
+    if (isFirst) send(socket, { type: "welcome" });
+    this.dispatch();
+  }
+
+  /** The pool serves projects in the mode `cloud`. A project in the mode `local` has only its owners' own runners. */
+  mayServe({ kind, user }: Connection, projectId: string): boolean {
+    const project = this.#parts.projects.asSeenBy(user.userId, projectId);
+    if (project?.state !== "active") return false;
+    return this.usesOwnRunners(projectId)
+      ? kind === "runner" && project.role === "owner"
+      : kind === "pool-runner" && isAdmin(user);
+  }
+
+  usesOwnRunners(projectId: string): boolean {
+    return this.#parts.sources.get(projectId).executionMode === "local";
+  }
+
+  /** The project of a job or a runtime that a runner was offered, while it may still serve that project. */
+  leasedProject(runner: Connection, projectId: string, { action, args }: Call): Project | undefined {
+    const offered =
+      action === joinRuntime.name
+        ? this.runtimeHolder(projectId, String(args.leaseId)) === runner.id
+        : this.#parts.ledger.wasOfferedTo(runner.id, projectId, String(args.ticket));
+    return offered && this.mayServe(runner, projectId)
+      ? this.#parts.projects.asSeenBy(runner.user.userId, projectId)
+      : undefined;
+  }
+
+  /** A project has one runtime, so a new lease replaces the last. */
+  giveRuntime(
+    { runner, socket }: { runner: Connection; socket: HibernatableSocket },
+    projectId: string,
+    leaseId: string,
+  ): void {
+    this.#parts.database.run("REPLACE INTO runtime_leases VALUES (?, ?, ?)", projectId, leaseId, runner.id);
+    send(socket, { type: "runtime", projectId, leaseId });
+  }
+
+  runtimeHolder(projectId: string, leaseId: string): string | undefined {
+    const query = "SELECT runner_id AS id FROM runtime_leases WHERE project_id = ? AND lease_id = ?";
+    return this.#parts.database.find<{ id: string }>(query, projectId, leaseId)?.id;
+  }
+
+  dispatch(): void {
+    const { ledger, timers } = this.#parts;
+    const queued = ledger.queued();
+    if (queued.length === 0) return;
+    const waiting = new Set(queued.filter(({ offeredAt }) => (offeredAt ?? 0) <= Date.now() - OFFER_LIFE));
+    for (const { socket, runner, engines, idle, runtimes } of this.connected()) {
+      const job =
+        idle &&
+        waiting
+          .values()
+          .find(({ engine, projectId }) => engines.includes(engine) && this.mayServe(runner, projectId));
+      if (!job) continue;
+      waiting.delete(job);
+      ledger.offerTo(runner.id, job.ticket);
+      socket.serializeAttachment({ engines, idle: false, runtimes });
+      send(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
+    }
+    timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);
+  }
+}
+
+export function acceptRunner(state: DurableObjectState, runner: Connection): Response {
+  const { 0: theirs, 1: ours } = new WebSocketPair();
+  state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(KEEP_ALIVE.ping, KEEP_ALIVE.pong));
+  state.acceptWebSocket(ours, [runner.id]);
+  const upgrade = { status: 101, webSocket: theirs };
+  return new Response(null, upgrade);
+}
+
+const send = (socket: HibernatableSocket, message: GatewayMessage) => socket.send(JSON.stringify(message));

@@ -1,0 +1,258 @@
+// Works out what a job compiles: the files that its top needs, their order, and what is left out.
+import { CallError } from "../../base/errors.ts";
+import { anyPathMatcher } from "../../base/glob.ts";
+import type { Work } from "../../base/pacer.ts";
+import { normalizePath } from "../../base/paths.ts";
+import { clip, formatCount } from "../../base/text.ts";
+import type { FileEntry } from "../../files/files.ts";
+import { fileNotFound } from "../../files/refusals.ts";
+import type { RtlSettings } from "../../rtl/settings.ts";
+import { writeStubs } from "../../rtl/stubs.ts";
+import { designFiles, type Sources, withListedFiles } from "../../sources/design-files.ts";
+import { Locator } from "../../sources/locator.ts";
+import type { Design, JobDiagnostic, Operation } from "../protocol/plan.ts";
+import { skipping, withinLimit } from "../protocol/skipped.ts";
+import { dataFolders, namedData, spareData } from "./data-files.ts";
+import { follow, type Followed } from "./follow.ts";
+import { withLargeSources } from "./large-sources.ts";
+import { skippedBinds, skippedDelays, skippedOfList, skippedOrder, skippedStubs } from "./left-out.ts";
+import { skippedMacroFiles } from "./macro-files.ts";
+import { describeChoices, Notes } from "./notes.ts";
+import { binders, bindingFiles, furtherTops, skippedRoots } from "./other-tops.ts";
+import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
+import type { Context } from "./reading.ts";
+import { clashingFiles, disputedFiles, exactIncludes, guessedChoices, shadowedUnits } from "./rivals.ts";
+import { Catalog, tooComplex } from "./source-index.ts";
+import { chooseTop } from "./top.ts";
+import type { Lacks } from "./unsent.ts";
+import { listParameters, mergeDefines, mergeParameters } from "./values.ts";
+
+export interface SelectionRequest {
+  operation: Operation;
+  top?: string;
+  paths?: string[];
+  parameters?: Record<string, string | number>;
+  defines?: Record<string, string | number | boolean>;
+  plusargs?: string[];
+}
+
+export interface Selection {
+  /** Its parameter values are Verilog expressions, with text in quotes. The root folder is ".". */
+  design: Design;
+  /** What the job needs: sources, includes and the data files that they name. */
+  files: FileEntry[];
+  /** What it may need, since it computes a file's name. The likeliest come first. */
+  spare: FileEntry[];
+  lacks: Lacks;
+  notes: JobDiagnostic[];
+  /** Whether the design uses SystemVerilog that Icarus Verilog probably cannot compile. */
+  systemVerilog: boolean;
+  /** Why no job can run until the request says more. */
+  refusal?: string;
+}
+
+const MAX_STEPS = 3_000_000;
+const MAX_ROUNDS = 4;
+
+export function* selectSources(project: Sources, request: SelectionRequest): Work<Selection> {
+  const paths = (request.paths ?? []).map(normalizePath);
+  const isPreferred = (path: string) => paths.some((each) => `${path}/`.startsWith(`${each}/`));
+  const { sources, whole, whyUnread } = yield* withLargeSources(yield* withListedFiles(project), isPreferred);
+  const rtl = sources.settings.rtl();
+  const simulates = request.operation === "simulate";
+  const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
+  const { list, warnings } = choice;
+  const catalog = yield* Catalog.read(sources, chosen, list);
+  const {
+    name: top,
+    skipped: topSkipped,
+    refusal,
+  } = yield* chooseTop(catalog, rtl, choice, { ...request, isPreferred }, sources);
+  const notes = new Notes(catalog);
+  for (const warning of warnings) notes.add("warning", "file-list", warning);
+  for (const path of paths) {
+    if (path !== "" && !sources.files.find(path) && sources.files.countIn(path) === 0)
+      notes.add("warning", "missing-path", `paths names ${clip(path, 200)}, which is not in the project.`);
+  }
+
+  const context = contextOf(sources, request, {
+    catalog,
+    list,
+    precedence: choice.precedence,
+    isPreferred,
+    isNamed: (path) => paths.includes(path),
+  });
+  const byPath = new Map(catalog.files.map((file) => [file.path, file]));
+  const listed = [...new Set(list?.files)].flatMap((path) => byPath.get(path) ?? []);
+  const { followed, otherTops } = yield* followTops(context, top, listed, request.operation);
+  const { reading, reached, uses } = followed;
+
+  const stubs = yield* stubsFor(context, followed);
+  describeChoices(notes, followed, stubs.names, context.locator);
+  const topFile = reached.get(top)?.file;
+  const declared = (topFile && catalog.unit(topFile, top)) ?? { name: top, parameters: [] };
+  const fromList = listParameters(list, declared);
+  const given = mergeParameters(declared, rtl.parameters, request.parameters, notes);
+  const parameters = { ...fromList.values, ...given.values };
+  const plusargs = request.plusargs ?? rtl.plusargs ?? [];
+  const values = [
+    ...Object.values(parameters),
+    ...Object.values(context.defines),
+    ...plusargs.map((plusarg) => plusarg.slice(plusarg.indexOf("=") + 1)),
+  ];
+
+  const readsData = request.operation !== "analyze";
+  const folders = readsData ? dataFolders(context, followed, topFile?.path ?? "") : [];
+  const data = readsData ? yield* namedData(context, followed, folders, values, notes) : undefined;
+  const expected = simulates ? expectedOutput(sources, rtl) : [];
+  const needed = [...reading.files.values(), ...(data?.files.values() ?? []), ...expected];
+  const files = new Map(needed.map((file) => [file.path, whole(file)]));
+  const spare = readsData ? yield* spareData(context, followed, sources.files, folders) : [];
+
+  const skipped = [
+    topSkipped,
+    list
+      ? skippedOfList(list, listed, warnings)
+      : warnings.map((why) => skipping("files that could not be read", why)),
+    fromList.skipped,
+    given.skipped,
+    skippedOrder(followed),
+    skippedMacroFiles(context, followed),
+    clashingFiles(followed),
+    guessedChoices(context, followed),
+    disputedFiles(context, followed),
+    request.operation === "synthesize"
+      ? []
+      : skippedBinds(bindingFiles(context, followed), list !== undefined),
+    simulates ? skippedRoots(context, followed) : [],
+    simulates ? skippedOutsiders(context, followed, top) : [],
+    simulates && !rtl.pathDelays ? skippedDelays(followed) : [],
+    skippedStubs([...stubs.names]),
+    data?.skipped ?? [],
+  ];
+  const sourcePaths = followed.sources.map(({ path }) => path);
+  const compiled = [...reading.sources.values()].flatMap((source) => source.uses);
+  return {
+    design: {
+      top,
+      sources: sourcePaths,
+      libraries: sourcePaths.filter((path) => list?.libraryFiles.has(path) && !followed.usedEarly),
+      shadowed: shadowedUnits(reading),
+      otherTops,
+      includeDirs: [...reading.includeDirs],
+      includes: exactIncludes(reading),
+      defines: context.defines,
+      parameters,
+      plusargs,
+      dataFolders: folders,
+      dataNames: Object.fromEntries([...(data?.files ?? [])].map(([name, { path }]) => [name, path])),
+      stubs: stubs.text,
+      modules: [...reached].filter(([, { mention }]) => mention.kind === "module").map(([name]) => name),
+      dumpsWaveform: uses.some(({ mention }) => mention.kind === "dump"),
+      skipped: withinLimit(skipped.flat()),
+      timescale: list?.timescale,
+      pathDelays: rtl.pathDelays,
+      passPattern: rtl.passPattern,
+      failPattern: rtl.failPattern,
+      passOn: rtl.passOn,
+      expect: expected[0]?.path,
+    },
+    files: [...files.values()],
+    spare: spare.filter(({ path }) => !files.has(path)).map(whole),
+    lacks: {
+      names: [...reading.missingIncludes.keys(), ...(data?.missing ?? []), ...(list?.missing ?? [])],
+      source:
+        followed.unresolved.some(({ mention }) => !stubs.names.has(mention.name)) ||
+        reading.undefinedMacros.size > 0,
+      computedNames: readsData && uses.some(({ mention }) => mention.kind === "computed"),
+    },
+    notes: notes.all(),
+    // Plain Verilog may use the newer keywords as names.
+    systemVerilog: compiled.some(
+      ({ mention, file }) => mention.kind === "modern" && !/\.vh?$/i.test(file.path),
+    ),
+    ...(refusal !== undefined && { refusal }),
+  };
+}
+
+function contextOf(
+  sources: Sources,
+  request: SelectionRequest,
+  known: Pick<Context, "catalog" | "list" | "precedence" | "isPreferred" | "isNamed">,
+): Context {
+  const rtl = sources.settings.rtl();
+  const { list } = known;
+  const isExcluded = anyPathMatcher(rtl.exclude ?? []);
+  const defines = [
+    { SYNTHESIS: request.operation !== "simulate" },
+    Object.fromEntries(list?.defines ?? []),
+    rtl.defines,
+    request.defines,
+  ];
+  return {
+    ...known,
+    locator: new Locator(sources.files, isExcluded),
+    defines: mergeDefines(...defines),
+    isDecided: (macro) => defines.some((layer) => Object.hasOwn(layer ?? {}, macro)),
+    includeDirs: [...(rtl.includeDirs ?? []), ...(list?.includeDirs ?? [])].map(
+      (folder) => normalizePath(folder) || ".",
+    ),
+    isExcluded,
+    isInSources: anyPathMatcher(rtl.sources ?? []),
+    isBlackbox: anyPathMatcher(rtl.blackboxes ?? []),
+    spend: budget(),
+  };
+}
+
+/** A further top or a bound checker may bring in more of either. */
+function* followTops(context: Context, top: string, listed: FileEntry[], operation: Operation) {
+  const [otherTops, given]: [string[], FileEntry[]] = [[], [...listed]];
+  for (let round = 1; ; round++) {
+    const followed = yield* follow(context, [top, ...otherTops], given);
+    if (operation === "synthesize" || round === MAX_ROUNDS) return { followed, otherTops };
+    const bound = bindingFiles(context, followed).filter(
+      (file) => context.isPreferred(file.path) && !given.includes(file),
+    );
+    const further =
+      operation === "simulate"
+        ? [
+            ...furtherTops(context, followed, top),
+            ...binders(context, followed),
+            ...namedOutsiders(context, followed, top),
+          ]
+        : [];
+    const more = [...new Set(further)].filter((name) => !otherTops.includes(name));
+    if (bound.length + more.length === 0) return { followed, otherTops };
+    given.push(...bound);
+    otherTops.push(...more);
+  }
+}
+
+function expectedOutput({ files }: Sources, { expect }: RtlSettings): FileEntry[] {
+  if (expect === undefined) return [];
+  const file = files.find(expect);
+  if (file) return [file];
+  const { message, details } = fileNotFound(files, expect).failure;
+  throw new CallError("FILE_NOT_FOUND", `Correct or remove the setting rtl.expect. ${message}`, details);
+}
+
+function* stubsFor({ isBlackbox, catalog }: Context, { unresolved }: Followed) {
+  const instances = unresolved.filter(({ mention }) => isBlackbox(mention.name));
+  const names = new Set(instances.map(({ mention }) => mention.name));
+  const users = new Set(instances.map(({ file }) => file));
+  return {
+    names,
+    text: yield* writeStubs(
+      [...names],
+      users.values().map((file) => catalog.text(file)),
+    ),
+  };
+}
+
+function budget(): Context["spend"] {
+  let spent = 0;
+  return (steps) => {
+    if ((spent += steps) > MAX_STEPS)
+      throw tooComplex(`${formatCount(MAX_STEPS)} steps through includes, macros and instances`);
+  };
+}

@@ -1,0 +1,23 @@
+import { CallError, unwrap } from "../../base/errors.ts";
+import { uuid } from "../../base/fields.ts";
+import { workspaceOf } from "../../call/env.ts";
+import { dumpPosition } from "../../storage/dump.ts";
+import { auditOperator, defineOperatorStep } from "./operator.ts";
+
+export const readBackup = defineOperatorStep({
+  path: "backup/read",
+  input: { projectId: uuid.optional(), after: dumpPosition.optional() },
+  async run({ organizationId, projectId, after }, { open, env, request }) {
+    const organization = open();
+    const { dump, policy, projects, restoration } = organization;
+    restoration.requireNone();
+    if (projectId) {
+      if (!projects.active().some((project) => project.projectId === projectId))
+        throw new CallError("PROJECT_NOT_FOUND", "A project was deleted during the backup. Start it again.");
+      return unwrap(await workspaceOf(env, organizationId, projectId).dump(after, request.requestId));
+    }
+    if (after) return dump.page(after);
+    auditOperator(organization, "admin.backup", request);
+    return { name: policy.record().name, projects: projects.active(), ...dump.page(dump.begin()) };
+  },
+});

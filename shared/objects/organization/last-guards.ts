@@ -1,0 +1,51 @@
+// A workspace's NDA record is erased with it, by a deletion or a restore. The Directory keeps its last state,
+// so that no restore can bring a project back with less protection, or with a generation that it had before.
+import { z } from "zod";
+import { CallError } from "../../base/errors.ts";
+import { directoryOf, type Env, workspaceOf } from "../../call/env.ts";
+import type { WorkspaceState } from "../../call/messages.ts";
+import { isBeingRestored } from "../../storage/database.ts";
+
+const guardState = z.object({ generation: z.int(), ndaProtected: z.boolean() });
+
+const keyOf = (organizationId: string, projectId: string) => `last-guard:${organizationId}/${projectId}`;
+
+export async function lastGuard(
+  env: Env,
+  organizationId: string,
+  projectId: string,
+): Promise<WorkspaceState> {
+  const stored = await directoryOf(env).getRecord(keyOf(organizationId, projectId));
+  return stored === null ? { generation: 0, ndaProtected: false } : guardState.parse(JSON.parse(stored));
+}
+
+/** Undefined if a restore has erased it. One that cannot be read counts as protected. */
+export async function guardOf(
+  env: Env,
+  organizationId: string,
+  projectId: string,
+): Promise<Partial<WorkspaceState> | undefined> {
+  const outcome = await workspaceOf(env, organizationId, projectId).state(crypto.randomUUID());
+  if (!outcome.error) return outcome.value;
+  if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED") return { ndaProtected: true };
+  if (isBeingRestored(outcome.error)) return undefined;
+  throw CallError.from(outcome.error);
+}
+
+/** Bears a repeat after the erasure, when the workspace shows a first generation without protection. */
+export async function noteGuard(env: Env, organizationId: string, projectId: string): Promise<void> {
+  const noted = await lastGuard(env, organizationId, projectId);
+  const present = await guardOf(env, organizationId, projectId);
+  if (!present) return;
+  const { generation, ndaProtected } = { ...noted, ...present };
+  if (generation < noted.generation) return;
+  const state = {
+    generation,
+    ndaProtected: ndaProtected || (generation === noted.generation && noted.ndaProtected),
+  };
+  await directoryOf(env).putRecord({
+    key: keyOf(organizationId, projectId),
+    value: JSON.stringify(state),
+    expiresAt: null,
+  });
+}

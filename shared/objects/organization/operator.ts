@@ -1,0 +1,136 @@
+// What the holder of the deployment secret can do to an organization.
+import { z } from "zod";
+import { email } from "../../access/accounts.ts";
+import { createSignInUrl } from "../../access/sign-in.ts";
+import { CallError } from "../../base/errors.ts";
+import { label, uuid } from "../../base/fields.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { Env } from "../../call/env.ts";
+import type { OperatorRequest } from "../../call/messages.ts";
+import { auditRecord } from "../../call/perform.ts";
+import { validate } from "../../call/validation.ts";
+import type { Storage } from "../../storage/database.ts";
+import type { OrganizationModules } from "./modules.ts";
+
+export interface OperatorContext {
+  env: Env;
+  request: OperatorRequest;
+  storage: Storage;
+  open: () => OrganizationModules;
+  ifFounded: () => OrganizationModules | undefined;
+  /** Creates or migrates the tables. What it gives is not kept, so a transaction around it may still fail. */
+  openAfresh: () => OrganizationModules;
+  /** Cuts off all that is under way. */
+  close: () => Promise<void>;
+}
+
+export interface OperatorStep {
+  path: string;
+  input: z.ZodObject;
+  run(sent: unknown, context: OperatorContext): JsonObject | Promise<JsonObject>;
+}
+
+/** Runs in the Organization that its `organizationId` names. */
+export function defineOperatorStep<Input extends z.ZodRawShape>(step: {
+  path: string;
+  input: Input;
+  run(
+    args: z.output<z.ZodObject<Input>> & { organizationId: string },
+    context: OperatorContext,
+  ): JsonObject | Promise<JsonObject>;
+}): OperatorStep {
+  const own = z.strictObject(step.input);
+  const named = z.looseObject({ organizationId: uuid });
+  return {
+    path: step.path,
+    input: z.strictObject({ organizationId: uuid, ...step.input }),
+    run(sent, context) {
+      const { organizationId, ...args } = validate(named, sent);
+      return step.run({ ...validate(own, args), organizationId }, context);
+    },
+  };
+}
+
+export const founding = { name: label(100), ownerEmail: email, ownerName: label(100) };
+
+export const found = defineOperatorStep({
+  path: "organizations/create",
+  input: founding,
+  run({ organizationId, name, ownerEmail, ownerName }, { openAfresh, request }) {
+    const organization = openAfresh();
+    const { database, policy, accounts, catalog } = organization;
+    return database.transaction(() => {
+      policy.create(
+        organizationId,
+        name,
+        catalog.tools.map((tool) => tool.name),
+      );
+      accounts.create({ email: ownerEmail, name: ownerName, role: "owner" });
+      return grantOwnerAccess(organization, undefined, "admin.organizations.create", request);
+    });
+  },
+});
+
+export const recover = defineOperatorStep({
+  path: "organizations/recover",
+  input: { email: email.optional() },
+  run(args, { open, request }) {
+    const organization = open();
+    organization.restoration.requireNone();
+    return organization.database.transaction(() =>
+      grantOwnerAccess(organization, args.email, "admin.organizations.recover", request),
+    );
+  },
+});
+
+export const describe = defineOperatorStep({
+  path: "organizations/describe",
+  input: {},
+  run(_, { open }) {
+    const { policy, projects, restoration } = open();
+    restoration.requireNone();
+    return { name: policy.record().name, projects: projects.count() };
+  },
+});
+
+/** To the owner with this address, or else to the first. */
+export function grantOwnerAccess(
+  organization: OrganizationModules,
+  address: string | undefined,
+  action: string,
+  request: OperatorRequest,
+) {
+  const owner = organization.accounts
+    .owners()
+    .find((account) => account.email === (address ?? account.email));
+  if (!owner)
+    throw new CallError(
+      "NOT_FOUND",
+      "No active owner has that email. Leave it out to recover the first owner.",
+    );
+  const { userId } = owner;
+  const organizationId = organization.policy.record().id;
+  const { token } = organization.connections.createToken(organizationId, {
+    kind: "admin",
+    name: "Issued by the operator",
+    userId,
+    createdBy: userId,
+  });
+  auditOperator(organization, action, request, { userId });
+  return {
+    organizationId,
+    userId,
+    adminToken: token,
+    signInUrl: createSignInUrl(organization, request.origin, userId, userId),
+  };
+}
+
+export function auditOperator(
+  { audit, policy }: OrganizationModules,
+  action: string,
+  { requestId }: OperatorRequest,
+  args: JsonObject = {},
+): void {
+  const principal = { organizationId: policy.record().id, userId: "operator", connectionId: "operator" };
+  audit.add(auditRecord({ principal, call: { action, requestId, args } }, "ok"));
+}

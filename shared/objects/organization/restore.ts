@@ -1,0 +1,153 @@
+// A restore, step by step: check; begin, write and finish the Organization, then each project; open.
+// From `begin` to `open` nobody gets in, and a restore that is cut short can be started again.
+import { z } from "zod";
+import { CallError, settle, unwrap } from "../../base/errors.ts";
+import { uuid } from "../../base/fields.ts";
+import { workspaceOf } from "../../call/env.ts";
+import { noteFounded } from "../../call/organizations.ts";
+import { newerData } from "../../storage/database.ts";
+import { Load, restoreReplaced } from "../../storage/load.ts";
+import { tableRows } from "../../storage/rows.ts";
+import { MIGRATIONS as WORKSPACE_MIGRATIONS } from "../workspace/migrations.ts";
+import { bringBack, SAVE } from "./carried-over.ts";
+import { guardOf, lastGuard, noteGuard } from "./last-guards.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import type { OrganizationModules } from "./modules.ts";
+import { defineOperatorStep, grantOwnerAccess, type OperatorContext } from "./operator.ts";
+import { resealOrganization } from "./reseal.ts";
+
+const part = { restoreId: uuid, projectId: uuid.optional() };
+const version = z.int().min(1);
+
+/** Any of these may have been revoked after the backup was made. */
+const REVOKE_ALL = `
+  DELETE FROM connections; DELETE FROM records; DELETE FROM ai_setups;
+  DELETE FROM runtime_leases; DELETE FROM slack_results`;
+
+const loadOf = ({ storage }: OperatorContext) => new Load(storage, MIGRATIONS);
+
+/** Only a project that this restore awaits can be overwritten. */
+function awaitedWorkspace(
+  ids: { organizationId: string; restoreId: string },
+  projectId: string,
+  context: OperatorContext,
+) {
+  if (!context.open().restoration.awaited(ids.restoreId).includes(projectId)) throw restoreReplaced();
+  return workspaceOf(context.env, ids.organizationId, projectId);
+}
+
+const check = defineOperatorStep({
+  path: "restore/check",
+  input: { organizationVersion: version, workspaceVersion: version },
+  async run({ organizationId, organizationVersion, workspaceVersion }, context) {
+    if (organizationVersion > MIGRATIONS.length || workspaceVersion > WORKSPACE_MIGRATIONS.length)
+      throw newerData();
+    if (loadOf(context).isUnderWay()) return { exists: true, projects: [] };
+    const organization = context.ifFounded();
+    const projects = organization?.projects.active() ?? [];
+    // This fails on a workspace of a newer release, while nothing has been changed yet.
+    for (const { projectId } of projects) await guardOf(context.env, organizationId, projectId);
+    return { exists: organization !== undefined, projects };
+  },
+});
+
+const begin = defineOperatorStep({
+  path: "restore/begin",
+  input: { ...part, schemaVersion: version },
+  async run({ projectId, schemaVersion, ...ids }, context) {
+    const start = { restoreId: ids.restoreId, schemaVersion };
+    if (projectId) {
+      const workspace = awaitedWorkspace(ids, projectId, context);
+      await noteGuard(context.env, ids.organizationId, projectId);
+      unwrap(await workspace.beginLoad(start, context.request.requestId));
+      return {};
+    }
+    await noteFounded(context.env, ids.organizationId);
+    const load = loadOf(context);
+    load.begin(start, !load.isUnderWay() && context.ifFounded() ? SAVE : undefined);
+    await context.close();
+    return {};
+  },
+});
+
+const write = defineOperatorStep({
+  path: "restore/write",
+  input: { ...part, tables: z.array(tableRows) },
+  async run({ projectId, tables, ...ids }, context) {
+    const workspace = projectId && awaitedWorkspace(ids, projectId, context);
+    if (workspace) unwrap(await workspace.load(ids.restoreId, tables, context.request.requestId));
+    else loadOf(context).write(ids.restoreId, tables);
+    return {};
+  },
+});
+
+const finish = defineOperatorStep({
+  path: "restore/finish",
+  input: { ...part, rowCount: z.int() },
+  async run({ projectId, rowCount, ...ids }, context) {
+    const { restoreId, organizationId } = ids;
+    if (!projectId) {
+      loadOf(context).finish(restoreId, rowCount, () => adjustOrganization(context.openAfresh(), restoreId));
+      return {};
+    }
+    const before = await lastGuard(context.env, organizationId, projectId);
+    const workspace = awaitedWorkspace(ids, projectId, context);
+    const { reports, ...restored } = unwrap(
+      await workspace.finishLoad({ restoreId, rowCount, before }, context.request.requestId),
+    );
+    const { database, ledger, restoration } = context.open();
+    database.transaction(() => {
+      for (const report of reports) ledger.record(report);
+      ledger.settleAll(projectId);
+      restoration.await(
+        restoreId,
+        restoration.awaited(restoreId).filter((id) => id !== projectId),
+      );
+    });
+    return restored;
+  },
+});
+
+function adjustOrganization(
+  { database, restoration, projects, timers }: OrganizationModules,
+  restoreId: string,
+) {
+  database.run(REVOKE_ALL);
+  bringBack(database);
+  restoration.await(
+    restoreId,
+    projects.active().map(({ projectId }) => projectId),
+  );
+  timers.setAlarm();
+}
+
+const open = defineOperatorStep({
+  path: "restore/open",
+  input: { restoreId: uuid },
+  async run({ organizationId, restoreId }, { open: opened, env, request }) {
+    const organization = opened();
+    const { database, restoration, singleSignOn, slackTeams } = organization;
+    if (restoration.awaited(restoreId).length > 0)
+      throw new CallError("OPERATION_CONFLICT", "The restore lacks some projects. Start it again.");
+
+    // Another organization of this deployment may have taken a name or a Slack workspace. The rest still works.
+    const name = singleSignOn.settings()?.name;
+    const claims = await Promise.all([
+      ...(name ? [settle(request.requestId, () => singleSignOn.claim(organizationId, name))] : []),
+      ...slackTeams
+        .list()
+        .map(({ teamId }) => settle(request.requestId, () => slackTeams.claim(organizationId, teamId))),
+    ]);
+    const { unreadable } = await resealOrganization(organization, env, request.requestId);
+    return database.transaction(() => {
+      restoration.end();
+      return {
+        ...grantOwnerAccess(organization, undefined, "admin.restore", request),
+        unreadableSecrets: unreadable,
+        conflicts: claims.flatMap(({ error }) => error?.message ?? []),
+      };
+    });
+  },
+});
+
+export const restoreSteps = [check, begin, write, finish, open];

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { CallError } from "../base/errors.ts";
+import { type Env, misconfigured } from "../call/env.ts";
+import type { Database } from "../storage/database.ts";
+import { provider } from "./hosts.ts";
+
+export { provider };
+export const executionMode = z.enum(["local", "cloud", "altifigence_cloud"]);
+
+const source = z.object({ provider, remoteUrl: z.string(), branch: z.string().nullable(), executionMode });
+export const sourceFields = { source: source.nullable(), executionMode };
+
+type Source = z.output<typeof source>;
+
+/** Where each project's repository lives, and where its jobs run. */
+export class ProjectSources {
+  readonly #database: Database;
+  readonly #env: Env;
+
+  constructor(database: Database, env: Env) {
+    this.#database = database;
+    this.#env = env;
+  }
+
+  get(projectId: string) {
+    const { mode } = this.#database.one<{ mode: Source["executionMode"] }>(
+      "SELECT execution_mode AS mode FROM projects WHERE id = ?",
+      projectId,
+    );
+    const stored = this.#database.find<Omit<Source, "executionMode">>(
+      "SELECT provider, remote_url AS remoteUrl, branch FROM project_sources WHERE project_id = ?",
+      projectId,
+    );
+    return { source: stored ? { ...stored, executionMode: mode } : null, executionMode: mode };
+  }
+
+  set(projectId: string, next: Source) {
+    const remoteUrl = this.#checkedRemote(next);
+    this.#database.run(
+      "REPLACE INTO project_sources VALUES (?, ?, ?, ?)",
+      projectId,
+      next.provider,
+      remoteUrl,
+      next.branch,
+    );
+    this.#database.run("UPDATE projects SET execution_mode = ? WHERE id = ?", next.executionMode, projectId);
+    return this.get(projectId);
+  }
+
+  remove(projectId: string) {
+    this.#database.run("DELETE FROM project_sources WHERE project_id = ?", projectId);
+    return this.get(projectId);
+  }
+
+  #checkedRemote({ provider: name, remoteUrl }: Source): string {
+    const variable = name === "github" ? "BONDPAD_GITHUB_URL" : "BONDPAD_GITLAB_URL";
+    const home = URL.parse(this.#env[variable] || `https://${name}.com`);
+    if (!home) throw misconfigured(variable, "a URL");
+    const url = URL.parse(remoteUrl);
+    // GitLab has subgroups. Comparing the whole URL leaves no room for credentials, a query or a fragment.
+    const repositoryPath = name === "github" ? /^(?:\/[\w.-]+){2}\/?$/ : /^(?:\/\w[\w.-]*){2,}\/?$/;
+    if (url && url.href === home.origin + url.pathname && repositoryPath.test(url.pathname)) return url.href;
+    throw new CallError(
+      "INVALID_ARGUMENT",
+      `remoteUrl must be a repository URL without credentials, such as ${home.origin}/team/chip.`,
+      { argument: "remoteUrl" },
+    );
+  }
+}

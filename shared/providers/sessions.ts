@@ -1,0 +1,86 @@
+import type { Connection } from "../access/connections.ts";
+import { CallError } from "../base/errors.ts";
+import { MINUTE } from "../base/limits.ts";
+import type { Env } from "../call/env.ts";
+import type { Ending, ProviderAccount, ProviderAccounts } from "./accounts.ts";
+import type { Client } from "./api.ts";
+import { refreshTokens } from "./authorization.ts";
+import { clientWith } from "./client.ts";
+import { failedWith, ProviderError } from "./failures.ts";
+import { type Host, hostOf, type ProviderName } from "./hosts.ts";
+import type { ProviderSession } from "./remote-access.ts";
+
+/** A token that is handed out must outlast a transfer. */
+const RENEW_BEFORE = 10 * MINUTE;
+
+export function requireUndelegated({ delegated }: Connection): void {
+  if (!delegated) return;
+  throw new CallError(
+    "ROLE_REQUIRED",
+    "This access comes from a token that someone else made for you, so it cannot use your Git providers. Sign in to the console with an administrator's link or single sign-on, and make your own token there.",
+    { reason: "delegated" },
+  );
+}
+
+/** Calls a provider as one person, and keeps their token fresh. */
+export class ProviderSessions {
+  readonly #accounts: ProviderAccounts;
+  readonly #env: Env;
+  /** A refresh token works once, so the calls that need an account renewed all wait for one request. */
+  readonly #renewals = new Map<string, Promise<void>>();
+
+  constructor(accounts: ProviderAccounts, env: Env) {
+    this.#accounts = accounts;
+    this.#env = env;
+  }
+
+  of(connection: Connection, name: ProviderName): ProviderSession {
+    requireUndelegated(connection);
+    const host = hostOf(this.#env, name);
+    const accessToken = (refused?: string) => this.#accessToken(connection.user.userId, host, refused);
+    const client: Client = async (...request) => {
+      const token = await accessToken();
+      try {
+        return await clientWith(host, token)(...request);
+      } catch (error) {
+        if (!failedWith(error, "token_revoked")) throw error;
+        // It may only have expired early, or been replaced by another call's renewal.
+        return clientWith(host, await accessToken(token))(...request);
+      }
+    };
+    return { host, client, accessToken: () => accessToken() };
+  }
+
+  async #accessToken(userId: string, host: Host, refused: string | undefined): Promise<string> {
+    const { account, tokens } = this.#accounts.open(userId, host);
+    const due = (tokens.expiresAt ?? Infinity) - Date.now() < RENEW_BEFORE;
+    if (!this.#renewals.has(account.id) && (due || tokens.accessToken === refused)) {
+      const renewal = this.#renew(
+        host,
+        account,
+        tokens.refreshToken,
+        due ? "token_expired" : "token_revoked",
+      );
+      this.#renewals.set(
+        account.id,
+        renewal.finally(() => this.#renewals.delete(account.id)),
+      );
+    }
+    await this.#renewals.get(account.id);
+    // Read again, since the person may also have disconnected meanwhile.
+    return this.#accounts.open(userId, host).tokens.accessToken;
+  }
+
+  async #renew(host: Host, account: ProviderAccount, refreshToken: string | null, ifRefused: Ending) {
+    try {
+      if (!refreshToken) throw new ProviderError(host.provider, ifRefused);
+      this.#accounts.renew(
+        account.id,
+        await refreshTokens(host, account.redirectUri, refreshToken, ifRefused),
+      );
+    } catch (error) {
+      if (!failedWith(error, ifRefused)) throw error;
+      this.#accounts.end(account.id, ifRefused);
+    }
+  }
+}

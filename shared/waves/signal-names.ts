@@ -1,0 +1,60 @@
+// Finds a waveform's signals by the names that a caller gives.
+import { distance } from "fastest-levenshtein";
+import { CallError } from "../base/errors.ts";
+import type { Work } from "../base/pacer.ts";
+import { clip, formatCount } from "../base/text.ts";
+import type { Header, Variable } from "./vcd.ts";
+
+const MAX_WIDTH = 16_384;
+const NEAR_NAMES = 5;
+
+/** The variable that each name means: its whole name, else the one name that ends with it. */
+export function* chooseSignals(header: Header, names: string[]): Work<Variable[]> {
+  const exact = new Map<string, Variable>();
+  const endings = new Map(names.map((name): [string, Variable[]] => [name, []]));
+  for (const variable of header.variables()) {
+    yield;
+    const { name } = variable;
+    if (endings.has(name) && !exact.has(name)) exact.set(name, variable);
+    for (const [ending, found] of endings) {
+      const fits = name.charAt(name.length - ending.length - 1) === "." && name.endsWith(ending);
+      if (fits && found.length < NEAR_NAMES && found.every((other) => other.name !== name))
+        found.push(variable);
+    }
+  }
+  const chosen = new Set<Variable>();
+  for (const [name, found] of endings) {
+    const variable = exact.get(name) ?? (found.length === 1 ? found[0] : undefined);
+    if (!variable) throw found.length > 1 ? ambiguous(name, found) : yield* unknown(name, header);
+    chosen.add(variable);
+    if (variable.width <= MAX_WIDTH) continue;
+    const message = `${variable.name} is wider than ${formatCount(MAX_WIDTH)} bits. Dump a part of it as a signal of its own.`;
+    throw new CallError("INVALID_ARGUMENT", message, { argument: "signals" });
+  }
+  return [...chosen];
+}
+
+function ambiguous(name: string, found: Variable[]): CallError {
+  const near = found.map((variable) => variable.name);
+  const message = `Several signals end in "${clip(name)}". Give more of the name, as in ${near.join(", ")}.`;
+  return new CallError("INVALID_ARGUMENT", message, { argument: "signals", near });
+}
+
+function* unknown(name: string, header: Header): Work<CallError> {
+  const typed = name.slice(-64);
+  const parts = typed.split(".").length;
+  let best: { name: string; cost: number }[] = [];
+  for (const variable of header.variables()) {
+    yield;
+    const cost = distance(typed, variable.name.slice(-64).split(".").slice(-parts).join("."));
+    if (cost >= (best[NEAR_NAMES - 1]?.cost ?? Infinity)) continue;
+    best = [...best, { name: variable.name, cost }].toSorted((a, b) => a.cost - b.cost).slice(0, NEAR_NAMES);
+  }
+  const near = best.map((candidate) => candidate.name);
+  const hint = near.length > 0 ? ` The nearest are ${near.join(", ")}.` : "";
+  const cause = header.isWhole
+    ? "A dump may lack arrays, strings, unused signals, and those of a later $dumpvars."
+    : "It was cut among its declarations, so dump fewer signals.";
+  const message = `The waveform has no signal "${clip(name)}".${hint} ${cause} Leave signals out to list them all.`;
+  return new CallError("NOT_FOUND", message, { near });
+}

@@ -1,0 +1,96 @@
+// Records what this release stores, for every later one to open: `node test/objects/upgrade/make-fixture.ts NAME`.
+// TESTED_PROGRAM names another release's cli/bin.js. A fixture that is committed never changes.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Home } from "../../cli/harness.ts";
+import { post, succeeded } from "../../support/http.ts";
+
+const fixture = join(import.meta.dirname, "fixtures", process.argv[2]);
+mkdirSync(fixture);
+const home = new Home();
+const design = home.folder("design", {
+  "rtl/top.sv": "module top(input a, output y);\n  leaf u(.a, .y);\nendmodule\n",
+  "rtl/leaf.sv": "\uFEFFmodule leaf(input a, output y);\r\n  assign y = a;\r\nendmodule\r\n",
+  "notes.txt": Buffer.from("5 \xb5m\n", "latin1"),
+  "long.txt": "two chunks 😀\n".repeat(5000),
+});
+const git = (...args) =>
+  execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], { cwd: design });
+git("init", "--initial-branch=main");
+git("add", "--all");
+git("commit", "--message=First");
+
+const server = await home.serve([design]);
+const { projectId, call, admin, url } = server;
+const place = { projectId, generation: 1 };
+const { tools } = await (
+  await fetch(`${url}/api/tools`, { headers: { authorization: `Bearer ${server.token}` } })
+).json();
+const hasGit = tools.some(({ name }) => name === "git.commit");
+
+const write = (path) =>
+  call("workspace.files.apply", {
+    ...place,
+    changes: [{ op: "write", path, content: `// ${path}\n`, fileVersion: null }],
+  });
+await write("committed.sv");
+const { settingsVersion } = await call("workspace.settings.get", place);
+await call("workspace.settings.update", { ...place, settingsVersion, patch: { rtl: { top: "top" } } });
+const { userId } = await admin("users/create", {
+  email: "member@example.com",
+  name: "Member",
+  role: "member",
+});
+await call("members.set", { projectId, userId, role: "editor" });
+await admin("policy/update", { deny: ["projects.delete"], callsPerMinute: 600 });
+const guarded = await call("projects.create", { name: "Guarded" });
+await admin("projects/nda", { projectId: guarded.projectId, protected: true });
+await home.run(["check", "--yes"]);
+if (hasGit) {
+  await call("git.stage", { ...place, paths: ["."] });
+  await call("git.commit", { ...place, message: "Second" });
+  await write("staged.sv");
+  await call("git.stage", { ...place, paths: ["."] });
+  await admin("hooks/create", {
+    projectId,
+    name: "CI",
+    signature: "github",
+    fetch: false,
+    commitStatus: false,
+  });
+}
+
+const { manifestVersion } = await call("workspace.manifest.get", place);
+// Jobs, diagnostics and the audit log expire, so they are stored but not expected back.
+const views = [
+  { route: "api/projects/list", body: {} },
+  { route: "api/projects/get", body: { projectId: guarded.projectId } },
+  { route: "api/members/list", body: { projectId } },
+  { route: "api/workspace/files/list", body: { projectId } },
+  { route: "api/workspace/files/read", body: { projectId, path: "rtl/leaf.sv" } },
+  { route: "api/workspace/files/read", body: { projectId, path: "notes.txt", encoding: "base64" } },
+  { route: "api/workspace/files/read", body: { projectId, path: "long.txt", offset: 69_986 } },
+  { route: "api/workspace/settings/get", body: place },
+  { route: "api/sources/hierarchy", body: { ...place, manifestVersion } },
+  { route: "admin/users/list", body: {} },
+  { route: "admin/credits/get", body: {} },
+  ...(hasGit ? ["status", "history", "refs"].map((name) => ({ route: `api/git/${name}`, body: place })) : []),
+];
+const calls = [];
+for (const { route, body } of views) {
+  const token = route.startsWith("admin") ? server.adminToken : server.token;
+  calls.push({ route, body, reply: succeeded(await post(`${url}/${route}`, token, body)) });
+}
+writeFileSync(join(fixture, "calls.json"), JSON.stringify(calls));
+await home.run(["admin", "backup", join(fixture, "backup.gz")]);
+await server.stop();
+execFileSync("tar", [
+  "-czf",
+  join(fixture, "data.tar.gz"),
+  "-C",
+  join(home.path, "data/bondpad"),
+  "serve.json",
+  "state",
+]);
+await home.remove();
