@@ -1,5 +1,4 @@
 import { Catalog } from "../shared/call/catalog.ts";
-import { stillAllowed } from "../shared/edge/actions/internal.ts";
 import { edgeHandler } from "../shared/edge/http/edge.ts";
 import type { ToolGroup } from "../shared/edge/http/group.ts";
 import { aiKeyForm } from "./admin/ai.ts";
@@ -11,6 +10,7 @@ import { consentPages } from "./console/consent.tsx";
 import { slackLinkPage } from "./console/slack/link.tsx";
 import { downloadSteps } from "./internal/downloads.ts";
 import { remoteSteps } from "./internal/git-remote.ts";
+import { stillAllowed } from "./internal/guard.ts";
 import { inboundSteps } from "./internal/hooks.ts";
 import { joinRuntime, runnerSteps } from "./internal/runner.ts";
 import { rankProject } from "./internal/search.ts";

@@ -11,8 +11,8 @@ import {
   findTools,
   installMissingTools,
   missingTool,
-  type Tools,
   TOOLS,
+  type Tools,
 } from "../runner/sandbox/programs.ts";
 
 interface Check {

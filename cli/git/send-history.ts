@@ -8,12 +8,23 @@ import { ServerError } from "../base/errors.ts";
 import { count, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import type { HistoryReport } from "../sync/report.ts";
 import type { Borrower } from "./borrower.ts";
 import { type Checkout, HistoryProblem } from "./checkout.ts";
 import type { Remote, RemoteRefs } from "./remote.ts";
 import { Steps, weigh, type Weight } from "./steps.ts";
 import { treeOf } from "./trees.ts";
+
+export interface HistoryReport {
+  /** Whether the project now has the checkout's branch, up to its last commit. */
+  sent: boolean;
+  /** How many were new to the project. */
+  commits: number;
+  tags: number;
+  branch?: string;
+  projectBranch?: string;
+  /** Why the branch, or else a tag, was not sent. */
+  reason?: string;
+}
 
 const TAGS_A_PUSH = 200;
 

@@ -8,7 +8,7 @@ import * as sources from "../../functions/tools/sources.ts";
 import type { Project } from "../../shared/access/projects.ts";
 import { positive } from "../../shared/base/fields.ts";
 import { anyContains } from "../../shared/base/text.ts";
-import type { ActionAt, Home } from "../../shared/call/action.ts";
+import type { Action } from "../../shared/call/action.ts";
 import type { Tool, UngroupedTool } from "../../shared/call/tool.ts";
 import { Arguments } from "../../shared/call/validation.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
@@ -17,7 +17,7 @@ import { LOCAL_IDS } from "./project.ts";
 
 export interface LocalTool {
   definition: Tool;
-  action: ActionAt<Home, PortableContext>;
+  action: Action<PortableContext>;
 }
 
 const GROUPS = [browse, files, sources, git, jobs];

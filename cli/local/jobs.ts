@@ -4,12 +4,12 @@ import { settle } from "../../shared/base/errors.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { MiB } from "../../shared/base/limits.ts";
 import { logFault } from "../../shared/base/log.ts";
-import type { ActionAt, Home } from "../../shared/call/action.ts";
+import type { Action } from "../../shared/call/action.ts";
 import type { Call } from "../../shared/call/messages.ts";
-import type { JobDesk, PortableContext } from "../../shared/edge/actions/portable.ts";
+import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import type { Offer } from "../../shared/jobs/protocol/messages.ts";
 import { ENGINES_FOR, OPERATIONS } from "../../shared/jobs/protocol/plan.ts";
-import type { JobPolicy, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
+import type { JobPolicy, JobQueue, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { work } from "../runner/work.ts";
@@ -21,7 +21,7 @@ export interface JobOptions {
   unsandboxed: boolean;
 }
 
-type Perform = (step: ActionAt<Home, PortableContext>, call: Call) => Promise<JsonObject>;
+type Perform = (step: Action<PortableContext>, call: Call) => Promise<JsonObject>;
 
 const POLICY: JobPolicy = {
   id: idFrom("job policy"),
@@ -31,9 +31,8 @@ const POLICY: JobPolicy = {
   timeoutSeconds: 600,
 };
 
-/** The Organization's desk and a runner in one: jobs are free, and run here, one at a time. */
-export class LocalJobs implements JobDesk {
-  readonly #state: State;
+/** The Organization's queue and a runner in one: jobs are free, and run here, one at a time. */
+export class LocalJobs implements JobQueue {
   readonly #options: JobOptions;
   readonly #perform: Perform;
   readonly #shutdown = new AbortController();
@@ -41,8 +40,7 @@ export class LocalJobs implements JobDesk {
   #found: ReturnType<typeof findEngines> | undefined;
   #queue = Promise.resolve();
 
-  constructor(state: State, options: JobOptions, perform: Perform) {
-    this.#state = state;
+  constructor(options: JobOptions, perform: Perform) {
     this.#options = options;
     this.#perform = perform;
   }
@@ -57,16 +55,14 @@ export class LocalJobs implements JobDesk {
     throw notSupportedHere(`This machine cannot ${operation}. ${lacks.join(" ")}`);
   }
 
-  async jobTerms(): Promise<{ value: JobTerms }> {
+  async terms(): Promise<JobTerms> {
     const engines = (await this.#engines()).engines.map(({ name }) => name);
-    return { value: { policy: POLICY, engines, usesOwnRunners: true, creditsLeft: null, free: true } };
+    return { policy: POLICY, engines, usesOwnRunners: true, creditsLeft: null, free: true };
   }
 
-  async reserveCredits() {
-    return { value: undefined };
-  }
+  async reserve(): Promise<void> {}
 
-  async reportJob(report: JobReport): Promise<void> {
+  async report(_: string, report: JobReport): Promise<void> {
     if (report.state !== "queued" || !this.#options.runsJobs || this.#shutdown.signal.aborted) return;
     const { projectId, ticket } = report;
     this.#taken.add(ticket);
@@ -74,8 +70,7 @@ export class LocalJobs implements JobDesk {
   }
 
   /** Cancels this process's jobs, which nobody would otherwise run or wait for. */
-  async stop(): Promise<void> {
-    const { database, jobs } = this.#state;
+  async stop({ database, jobs }: State): Promise<void> {
     for (const job of jobs.live())
       if (this.#taken.has(job.ticket)) database.transaction(() => jobs.requestCancellation(job));
     this.#shutdown.abort();

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { formatBytes, KiB } from "../../shared/base/limits.ts";
 import { ancestors } from "../../shared/base/paths.ts";
 import { clip, nearestName } from "../../shared/base/text.ts";
+import { listOf } from "../../shared/base/variables.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
-import { listOf } from "../../shared/call/env.ts";
 import { CliError } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 

@@ -1,14 +1,12 @@
 import { join } from "node:path";
 import { CallError } from "../../shared/base/errors.ts";
+import { nothing } from "../../shared/call/feature.ts";
 import { Guard } from "../../shared/call/guard.ts";
 import { Receipts } from "../../shared/call/receipts.ts";
-import { Diagnostics } from "../../shared/diagnostics/diagnostics.ts";
+import { openDiagnostics } from "../../shared/diagnostics/feature.ts";
 import { Settings } from "../../shared/files/settings.ts";
-import { Artifacts } from "../../shared/jobs/artifacts.ts";
-import { Estimates } from "../../shared/jobs/estimates.ts";
-import { Jobs, type JobTask } from "../../shared/jobs/jobs.ts";
-import { Leases } from "../../shared/jobs/leases.ts";
-import { Results } from "../../shared/jobs/results.ts";
+import { openJobs } from "../../shared/jobs/feature.ts";
+import type { JobQueue } from "../../shared/jobs/protocol/terms.ts";
 import { MIGRATIONS } from "../../shared/objects/workspace/migrations.ts";
 import { RuntimeRecord } from "../../shared/runtime/record.ts";
 import { Blobs } from "../../shared/storage/blobs.ts";
@@ -19,28 +17,22 @@ import { makePrivateFolder, stateFolder } from "../base/storage.ts";
 import { openSqlite } from "./sqlite.ts";
 
 /** A Workspace's settings, receipts and jobs, kept outside the folder so that it stays as its user has it. */
-export function openState(projectId: string, setAlarm: (due: number) => void) {
+export function openState(projectId: string, queue: JobQueue, setAlarm: (due: number) => void) {
   const database = openDatabase(projectId);
-  const timers = new Timers<"expireDiagnostics" | "expireReceipts" | JobTask>(database, {
-    setAlarm: async (due) => setAlarm(Number(due)),
-  });
-  const noEvents = () => undefined;
-  const blobs = new Blobs(database);
-  const diagnostics = new Diagnostics(database, timers, noEvents);
-  const jobs = new Jobs(database, timers, blobs, noEvents);
+  const timers = new Timers(database, { setAlarm: async (due) => setAlarm(Number(due)) });
+  const parts = { database, timers, emit: nothing };
+  const receipts = new Receipts(database, timers);
+  const diagnostics = openDiagnostics(parts);
+  const jobs = openJobs({ ...parts, ...diagnostics.modules, blobs: new Blobs(database), queue });
   return {
     database,
-    timers,
-    diagnostics,
-    jobs,
-    receipts: new Receipts(database, timers),
+    receipts,
+    ...jobs.modules,
     guard: new Guard(database),
     runtimeRecord: new RuntimeRecord(database),
     settings: new Settings(database),
-    estimates: new Estimates(database),
-    leases: new Leases(database, timers, jobs, blobs),
-    results: new Results(database, diagnostics),
-    artifacts: new Artifacts(database, blobs),
+    runTimers: () =>
+      timers.runDue([diagnostics, jobs, { timers: { expireReceipts: () => receipts.expire() } }]),
   };
 }
 

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../shared/base/json.ts";
 import { DAY } from "../../shared/base/limits.ts";
 import { logFault } from "../../shared/base/log.ts";
 import { complete, workOf } from "../../shared/base/pacer.ts";
-import type { ActionAt, Home } from "../../shared/call/action.ts";
+import type { Action } from "../../shared/call/action.ts";
 import { Cursor } from "../../shared/call/continuation.ts";
 import type { Admission, Call } from "../../shared/call/messages.ts";
 import { perform } from "../../shared/call/perform.ts";
@@ -40,8 +40,8 @@ export class LocalWorkspace {
   constructor(root: string, { projectId, slug }: Project, options: JobOptions) {
     const files = new FolderFiles(root);
     const git = new LocalRepository(root, files);
-    const state = openState(projectId, (due) => this.#setAlarm(due));
-    const jobs = new LocalJobs(state, options, (step, call) => this.#perform(step, call));
+    const jobs = new LocalJobs(options, (action, call) => this.#perform(action, call));
+    const state = openState(projectId, jobs, (due) => this.#setAlarm(due));
     const principal: Admission = {
       ...LOCAL_IDS,
       projectId,
@@ -53,13 +53,13 @@ export class LocalWorkspace {
       inConsole: false,
     };
     const workspace = { ...state, files, git, outlines: new Outlines(files) };
-    this.#context = { principal, workspace, quota: QUOTA, env: { ORGANIZATION: { getByName: () => jobs } } };
+    this.#context = { principal, workspace, quota: QUOTA };
     [this.#files, this.#git, this.#state, this.#jobs] = [files, git, state, jobs];
     // Takes up what a process that was killed left behind.
     if (options.runsJobs) this.#setAlarm(Date.now());
   }
 
-  async call(action: ActionAt<Home, PortableContext>, call: Call): Promise<JsonObject> {
+  async call(action: Action<PortableContext>, call: Call): Promise<JsonObject> {
     const { generation } = this.#state.guard.checkGeneration(call.generation);
     if (action.name === "jobs.estimate") await this.#jobs.requireEngineFor(call.args.operation);
     await this.#files.catchUp();
@@ -70,10 +70,10 @@ export class LocalWorkspace {
 
   async close(): Promise<void> {
     await this.#alarms;
-    await this.#jobs.stop();
+    await this.#jobs.stop(this.#state);
   }
 
-  #perform(action: ActionAt<Home, PortableContext>, call: Call): Promise<JsonObject> {
+  #perform(action: Action<PortableContext>, call: Call): Promise<JsonObject> {
     const scope = { tool: action.name, userId: LOCAL_IDS.userId, projectId: call.projectId, generation: 1 };
     const cursor = new Cursor(this.#cursorSecret, scope, call.args);
     return perform(
@@ -92,17 +92,10 @@ export class LocalWorkspace {
   }
 
   #setAlarm(due: number): void {
-    const { timers, receipts, diagnostics, jobs, leases } = this.#state;
-    const runDue = () =>
-      timers.runDue({
-        expireReceipts: () => receipts.expire(),
-        expireDiagnostics: () => diagnostics.expire(),
-        reportJob: (subject) => jobs.report(this.#context.env, subject),
-        checkJob: (ticket) => leases.check(ticket),
-        expireJobs: () => jobs.expire(),
-      });
     const ring = () => {
-      this.#alarms = this.#alarms.then(runDue).catch((error: unknown) => logFault(error, { task: "alarm" }));
+      this.#alarms = this.#alarms
+        .then(this.#state.runTimers)
+        .catch((error: unknown) => logFault(error, { task: "alarm" }));
     };
     clearTimeout(this.#alarm);
     this.#alarm = setTimeout(ring, Math.min(Math.max(due - Date.now(), 0), DAY)).unref();

@@ -1,6 +1,6 @@
 // Whose request it is, for the limits that count by address.
 import { BlockList, isIP } from "node:net";
-import { listOf } from "../../shared/call/env.ts";
+import { listOf } from "../../shared/base/variables.ts";
 import { CliError } from "../base/errors.ts";
 
 const familyOf = (address: string) => (isIP(address) === 6 ? "ipv6" : "ipv4");

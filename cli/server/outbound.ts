@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { readFileSync } from "node:fs";
-import { listOf } from "../../shared/call/env.ts";
+import { listOf } from "../../shared/base/variables.ts";
 
 /**
  * Where the Worker may connect. workerd checks each address after it resolves a name, so no name leads to

@@ -3,12 +3,11 @@ import { Borrower } from "../git/borrower.ts";
 import { type Checkout, HistoryProblem, readCheckout } from "../git/checkout.ts";
 import { type FileStates, sameState } from "../git/file-state.ts";
 import { Remote, type RemoteRefs } from "../git/remote.ts";
-import { sendHistory, type Transfer } from "../git/send-history.ts";
+import { type HistoryReport, sendHistory, type Transfer } from "../git/send-history.ts";
 import { statesIn, treeOf } from "../git/trees.ts";
 import type { Pair } from "./follow-checkout.ts";
 import type { SyncRecord } from "./record.ts";
 import { listRemoteFiles, type RemoteFiles } from "./remote-files.ts";
-import type { HistoryReport } from "./report.ts";
 
 export interface PushedHistory {
   report: HistoryReport;

@@ -2,6 +2,7 @@ import { comparePaths } from "../../shared/base/paths.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import type { Project } from "../client/projects.ts";
 import type { Notice } from "../git/file-state.ts";
+import type { HistoryReport } from "../git/send-history.ts";
 
 export interface SyncReport {
   projectId: string;
@@ -18,18 +19,6 @@ export interface SyncReport {
   awaitingPull?: number;
   /** Only for a push from a checkout. */
   history?: HistoryReport;
-}
-
-export interface HistoryReport {
-  /** Whether the project now has the checkout's branch, up to its last commit. */
-  sent: boolean;
-  /** How many were new to the project. */
-  commits: number;
-  tags: number;
-  branch?: string;
-  projectBranch?: string;
-  /** Why the branch, or else a tag, was not sent. */
-  reason?: string;
 }
 
 type Direction = "push" | "pull";

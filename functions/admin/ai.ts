@@ -6,8 +6,8 @@ import { language } from "../../shared/ai/languages.ts";
 import { checkKey } from "../../shared/ai/models.ts";
 import { aiPolicy, outputTokens, settingsConflict } from "../../shared/ai/policy.ts";
 import { listPage, nextCursor, uuid } from "../../shared/base/fields.ts";
-import type { OrganizationContext } from "../../shared/call/action.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 
 export const listAiEntitlements = defineOperation({
   path: "ai/entitlements/list",

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { CallError, unwrap } from "../../shared/base/errors.ts";
+import { CallError } from "../../shared/base/errors.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
-import type { OrganizationContext, ProjectContext } from "../../shared/call/action.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import type { OrganizationContext, ProjectContext } from "../../shared/edge/actions/contexts.ts";
 import type { Hook } from "../../shared/hooks/inbound/hooks.ts";
 import { progress } from "../../shared/hooks/inbound/runs.ts";
 import {
@@ -14,6 +15,7 @@ import {
   signature,
   toolsOf,
 } from "../../shared/hooks/inbound/settings.ts";
+import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { hostOf } from "../../shared/providers/hosts.ts";
 import { requireUndelegated } from "../../shared/providers/sessions.ts";
 
@@ -148,7 +150,12 @@ export const listHookRuns = defineOperation({
   input: { hookId, ...listPage },
   output: { runs: z.array(shownRun), nextCursor },
   prepare: async (_, { env, principal, project, call }) =>
-    unwrap(await workspaceOf(env, principal.organizationId, project.projectId).state(call.requestId)),
+    ask(
+      workspaceOf(env, principal.organizationId, project.projectId),
+      workspaceState,
+      undefined,
+      call.requestId,
+    ),
   run(args, context, { ndaProtected }) {
     const { organization, connection, cursor } = context;
     // Runs name branches, commits and modules, and lie outside the workspace and its guard.

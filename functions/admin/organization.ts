@@ -2,11 +2,12 @@ import { z } from "zod";
 import { requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { auditListing } from "../../shared/access/audit-list.ts";
 import { callbackUrl, discover } from "../../shared/access/openid.ts";
-import { unwrap } from "../../shared/base/errors.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
-import type { OrganizationContext } from "../../shared/call/action.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
+import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { maxProjects, workspaceQuota } from "../../shared/storage/quota.ts";
 
 const administers = { role: "admin", home: "organization" } as const;
@@ -59,7 +60,12 @@ export const getUsage = defineOperation({
     const all = organization.projects.list(connection.user, cursor.position(z.string()));
     const page = cursor.page(all, limit, (project) => project.slug);
     const projects = page.entries.map(async ({ projectId, slug: itsSlug, name }) => {
-      const state = unwrap(await workspaceOf(env, principal.organizationId, projectId).state(call.requestId));
+      const state = await ask(
+        workspaceOf(env, principal.organizationId, projectId),
+        workspaceState,
+        undefined,
+        call.requestId,
+      );
       return { projectId, slug: itsSlug, name, ndaProtected: state.ndaProtected, ...state.usage };
     });
     return { projects: await Promise.all(projects), nextCursor: page.nextCursor };

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { aiPolicy, aiPolicyChange } from "../../shared/ai/policy.ts";
 import { text, toolNames } from "../../shared/base/fields.ts";
 import { KiB, MiB } from "../../shared/base/limits.ts";
-import type { OrganizationContext } from "../../shared/call/action.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { workspaceBytes } from "../../shared/storage/quota.ts";
 
 const names = z.array(z.string());

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { leaveForProvider, returnFromProvider } from "../../shared/access/procedures.ts";
 import { SESSION_LIFE } from "../../shared/access/sign-in.ts";
 import { noSingleSignOn, signInNameKey } from "../../shared/access/single-sign-on.ts";
 import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/base/errors.ts";
@@ -7,6 +8,7 @@ import { MINUTE } from "../../shared/base/limits.ts";
 import { directoryOf, organizationOf } from "../../shared/call/env.ts";
 import { invoke } from "../../shared/call/invoke.ts";
 import { isFounded } from "../../shared/call/organizations.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/edge.ts";
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
@@ -34,9 +36,8 @@ signInPages.post(`${SIGN_IN}/provider`, (c) =>
     const name = ((await readForm(c)).get("name") ?? "").trim().toLowerCase().slice(0, 100);
     const organizationId = await directoryOf(c.env).getRecord(signInNameKey(name));
     if (!organizationId) throw noSingleSignOn();
-    const { url, attempt: secrets } = unwrap(
-      await organizationOf(c.env, organizationId).leaveForProvider(name, originOf(c), requestIdOf(c)),
-    );
+    const [organization, request] = [organizationOf(c.env, organizationId), { name, origin: originOf(c) }];
+    const { url, attempt: secrets } = await ask(organization, leaveForProvider, request, requestIdOf(c));
     cookies.set(c, "attempt", JSON.stringify({ organizationId, ...secrets }), 10 * MINUTE);
     // A redirect would be held to the form's `form-action` policy, which cannot know the provider.
     c.header("refresh", `0; url=${url}`);
@@ -75,7 +76,10 @@ signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
       origin: originOf(c),
       requestId: requestIdOf(c),
     };
-    return enter(c, unwrap(await organizationOf(c.env, organizationId).returnFromProvider(answer)));
+    return enter(
+      c,
+      await ask(organizationOf(c.env, organizationId), returnFromProvider, answer, answer.requestId),
+    );
   }),
 );
 

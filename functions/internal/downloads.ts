@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { filePath } from "../../shared/base/fields.ts";
 import { KiB } from "../../shared/base/limits.ts";
-import { bytes, defineStep, since } from "../../shared/edge/actions/internal.ts";
+import { since } from "../../shared/call/guard.ts";
+import { bytes, defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { readableFile } from "../../shared/files/refusals.ts";
 
@@ -10,7 +11,7 @@ export const PIECE_BYTES = 512 * KiB;
 
 const opensWith = "workspace.files.read";
 
-export const openFile = defineStep({
+export const openFile = defineInternalAction({
   name: "download.file",
   opensWith,
   input: { path: filePath },
@@ -21,7 +22,7 @@ export const openFile = defineStep({
   },
 });
 
-export const openArchive = defineStep({
+export const openArchive = defineInternalAction({
   name: "download.archive",
   opensWith,
   input: {},
@@ -36,7 +37,7 @@ export const openArchive = defineStep({
 });
 
 /** About a piece's worth of whole files. None means the end, and frees the snapshot. */
-export const nextFiles = defineStep({
+export const nextFiles = defineInternalAction({
   name: "download.archive.next",
   opensWith,
   input: { since, snapshotId: z.int(), after: z.string() },

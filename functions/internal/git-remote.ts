@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
 import { filter, paced } from "../../shared/base/pacer.ts";
-import { bytes, defineStep, since } from "../../shared/edge/actions/internal.ts";
+import { since } from "../../shared/call/guard.ts";
+import { bytes, defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { BRANCHES, REMOTES, TAGS } from "../../shared/git/objects/names.ts";
 import { headOf } from "../../shared/git/objects/repository.ts";
 import { peel } from "../../shared/git/objects/revisions.ts";
@@ -14,7 +15,7 @@ const pushing = { opensWith: "git.commit", alsoNeeds: ["workspace.files.write"],
 const ids = z.array(z.string());
 
 const listing = (name: string, access: typeof reading | typeof pushing) =>
-  defineStep({
+  defineInternalAction({
     name,
     ...access,
     input: {},
@@ -40,7 +41,7 @@ export const refsToFetch = listing("git.remote.list", reading);
 export const refsToPush = listing("git.remote.open", pushing);
 
 /** One round of a fetch. The last, which is `done`, also plans the pack. */
-export const negotiate = defineStep({
+export const negotiate = defineInternalAction({
   name: "git.remote.fetch",
   ...reading,
   input: {
@@ -67,7 +68,7 @@ export const negotiate = defineStep({
   },
 });
 
-export const nextEntries = defineStep({
+export const nextEntries = defineInternalAction({
   name: "git.remote.fetch.next",
   ...reading,
   input: { since, plan: ids },
@@ -78,7 +79,7 @@ export const nextEntries = defineStep({
   },
 });
 
-export const uploadPiece = defineStep({
+export const uploadPiece = defineInternalAction({
   name: "git.remote.upload",
   ...pushing,
   input: { since, pack: z.int().optional(), piece: bytes },
@@ -89,7 +90,7 @@ export const uploadPiece = defineStep({
   },
 });
 
-export const discardUpload = defineStep({
+export const discardUpload = defineInternalAction({
   name: "git.remote.discard",
   ...pushing,
   input: { since, pack: z.int() },
@@ -100,7 +101,7 @@ export const discardUpload = defineStep({
   },
 });
 
-export const finishPush = defineStep({
+export const finishPush = defineInternalAction({
   name: "git.remote.push",
   ...pushing,
   effect: "destructive",

@@ -4,23 +4,23 @@ import { z } from "zod";
 import { sha256, uuid } from "../../shared/base/fields.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { SECOND } from "../../shared/base/limits.ts";
-import type { ActionAt, ArgumentsOf, Behaviour } from "../../shared/call/action.ts";
+import type { Action, ArgumentsOf, Behaviour } from "../../shared/call/action.ts";
 import { Arguments } from "../../shared/call/validation.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { endingFor } from "../../shared/jobs/outcome.ts";
 import { verdict } from "../../shared/jobs/protocol/plan.ts";
+import { JOIN_RUNTIME } from "../../shared/runtime/protocol.ts";
 
 const HEARTBEAT_WAIT = 5 * SECOND;
 
 function defineRunnerStep<Input extends z.ZodRawShape>(
   step: { name: string; effect: "read" | "additive"; input: Input } & Behaviour<
-    "workspace",
     ArgumentsOf<Input>,
     JsonObject,
     void,
     PortableContext
   >,
-): ActionAt<"workspace", PortableContext> {
+): Action<PortableContext> {
   const fields = new Arguments({ projectId: uuid, ...step.input });
   return {
     ...step,
@@ -90,7 +90,7 @@ const release = defineRunnerStep({
 
 /** Admits the WebSocket of a runner that was offered the project's runtime. */
 export const joinRuntime = defineRunnerStep({
-  name: "runner.runtime.join",
+  name: JOIN_RUNTIME,
   effect: "read",
   input: { leaseId: uuid },
   run: () => ({}),

@@ -6,12 +6,15 @@ import { CallError, type ErrorCode } from "../../shared/base/errors.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { takeFitting } from "../../shared/base/response-budget.ts";
 import { formatCount } from "../../shared/base/text.ts";
-import type { OrganizationContext } from "../../shared/call/action.ts";
+import type { InternalAction } from "../../shared/call/action.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
-import { defineStep, since, type Step, stillAllowed } from "../../shared/edge/actions/internal.ts";
+import { since } from "../../shared/call/guard.ts";
+import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
+import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { describeDocument } from "../../shared/sources/documents.ts";
 import { MAX_RESULTS, rankFiles } from "../../shared/sources/rank.ts";
 import { SEARCH_SECONDS, searchInRounds } from "../../shared/sources/search-rounds.ts";
+import { stillAllowed } from "./guard.ts";
 
 const LEFT_OUT: ErrorCode[] = [
   "NDA_PROJECT_PROTECTED",
@@ -20,7 +23,7 @@ const LEFT_OUT: ErrorCode[] = [
   "PROJECT_NOT_FOUND",
 ];
 
-export const rankProject = defineStep({
+export const rankProject = defineInternalAction({
   name: "search.project",
   opensWith: "search",
   input: { query: z.string(), byteBudget: z.number() },
@@ -46,7 +49,11 @@ function readableProjects({ organization, connection, route }: OrganizationConte
 /** Each project's best files. One that is protected at any moment of the search gives none. */
 export async function rankProjects(query: string, context: OrganizationContext) {
   const { env, principal, call, connection } = context;
-  async function ask<Result>({ projectId, slug, state }: Project, step: Step<Result>, args: JsonObject) {
+  async function ask<Result>(
+    { projectId, slug, state }: Project,
+    step: InternalAction<Result>,
+    args: JsonObject,
+  ) {
     const admission = {
       ...principal,
       projectId,

@@ -1,8 +1,8 @@
 // A channel has one subscription to a project.
 import { z } from "zod";
-import type { WorkspaceContext } from "../../shared/call/action.ts";
 import { eventType } from "../../shared/call/events.ts";
-import { defineStep } from "../../shared/edge/actions/internal.ts";
+import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
+import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { slackId } from "../../shared/slack/api.ts";
 import { channelTarget } from "../../shared/slack/notifications.ts";
 
@@ -15,7 +15,7 @@ function removeAll({ workspace: { subscriptions } }: WorkspaceContext, target: s
   return earlier.length > 0;
 }
 
-export const subscribeChannel = defineStep({
+export const subscribeChannel = defineInternalAction({
   name: "slack.subscribe",
   ...byOwner,
   effect: "additive",
@@ -29,7 +29,7 @@ export const subscribeChannel = defineStep({
 });
 
 export const unsubscribeChannel = {
-  ...defineStep({
+  ...defineInternalAction({
     name: "slack.unsubscribe",
     ...byOwner,
     effect: "destructive",

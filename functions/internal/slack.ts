@@ -1,9 +1,10 @@
 // What a Slack command does that is no tool's. Each opens with a tool, and takes the call path like it.
 import { z } from "zod";
 import { uuid } from "../../shared/base/fields.ts";
+import { since } from "../../shared/call/guard.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
-import { defineStep, since } from "../../shared/edge/actions/internal.ts";
 import { slackId } from "../../shared/slack/api.ts";
+import { defineGuardCheck } from "./guard.ts";
 import { subscribeChannel, unsubscribeChannel } from "./slack-subscriptions.ts";
 
 export const useProject = {
@@ -25,18 +26,7 @@ export const useProject = {
   opensWith: "projects.get",
 };
 
-/** Gives the guard's record, and refuses if it is no longer the one given. */
-export const passGuard = defineStep({
-  name: "slack.guard",
-  opensWith: "jobs.result",
-  role: "runtime",
-  input: { since: since.optional() },
-  output: z.object({ since }),
-  run(args, { workspace: { guard } }) {
-    if (args.since) guard.checkUnchanged(args.since);
-    return { since: guard.read() };
-  },
-});
+export const passGuard = defineGuardCheck("slack.guard", "jobs.result", "runtime");
 
 export const expectResult = {
   ...defineOperation({

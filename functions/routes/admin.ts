@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { CallError, settle } from "../../shared/base/errors.ts";
-import { logCall } from "../../shared/base/log.ts";
 import { clip, nearestName } from "../../shared/base/text.ts";
-import { deploymentSecret } from "../../shared/call/env.ts";
+import { deploymentSecret } from "../../shared/base/variables.ts";
 import { publishedSchema } from "../../shared/call/json-schema.ts";
+import { logCall } from "../../shared/call/log.ts";
 import { sameSecret } from "../../shared/call/tokens.ts";
 import type { AdminOperation } from "../../shared/edge/actions/admin.ts";
 import { serveAction } from "../../shared/edge/http/api-call.ts";

@@ -1,16 +1,16 @@
 import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
-import { showChange } from "../../shared/changes/show.ts";
-import { reportEditor } from "../../shared/files/editors.ts";
 import { accountPages } from "../console/account-pages.ts";
 import { openArtifact } from "../console/jobs/artifact.ts";
 import { projectPages } from "../console/project-pages.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
+import { reportEditor } from "../console/projects/presence.tsx";
 import { signInPages } from "../console/sign-in.tsx";
 import { installPages } from "../console/slack/install.tsx";
 import { assets } from "../console/styles/stylesheet.ts";
 import { consoleHandler } from "../console/ui/app.tsx";
 import { pageHeaders } from "../console/ui/headers.ts";
+import { showChange } from "../internal/changes.ts";
 
 export const consoleRoutes = consoleHandler()
   .get("/", (c) => c.redirect("/console"))

@@ -3,11 +3,12 @@ import { fileName } from "../../shared/base/paths.ts";
 import { streamOf } from "../../shared/base/streams.ts";
 import { decode } from "../../shared/base/text.ts";
 import { type Steps, stepsOf } from "../../shared/call/invoke.ts";
-import { stillAllowed } from "../../shared/edge/actions/internal.ts";
 import { queryArguments } from "../../shared/edge/http/api-call.ts";
+import { attachment } from "../../shared/edge/http/body.ts";
 import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";
 import type { FileEntry } from "../../shared/files/files.ts";
 import { nextFiles, openArchive, openFile, PIECE_BYTES } from "../internal/downloads.ts";
+import { stillAllowed } from "../internal/guard.ts";
 
 /** The two empty blocks that end a tar. A download that is stopped lacks them. */
 const TAR_END = 1024;
@@ -66,18 +67,5 @@ function tarEntry({
   return {
     header: { ...header, size: bytes.length, mode: mode === "executable" ? 0o755 : 0o644 },
     body: bytes,
-  };
-}
-
-/** A browser must save a project's file, never show it as a page of this origin. */
-export function attachment(type: string, name: string) {
-  const encoded = encodeURIComponent(name).replaceAll(
-    /['()*]/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
-  );
-  return {
-    "content-type": type,
-    "content-disposition": `attachment; filename*=UTF-8''${encoded}`,
-    "x-content-type-options": "nosniff",
   };
 }

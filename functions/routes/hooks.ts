@@ -1,7 +1,8 @@
-import { CallError, unwrap } from "../../shared/base/errors.ts";
+import { CallError } from "../../shared/base/errors.ts";
 import { formatBytes, MiB } from "../../shared/base/limits.ts";
 import { organizationOf } from "../../shared/call/env.ts";
 import { isFounded } from "../../shared/call/organizations.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { readBody } from "../../shared/edge/http/body.ts";
 import {
   checkedOrigin,
@@ -13,6 +14,7 @@ import {
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import { secretOf } from "../../shared/hooks/inbound/hooks.ts";
 import { readPayload } from "../../shared/hooks/inbound/payloads.ts";
+import { hookLock, receiveDelivery } from "../../shared/hooks/inbound/procedures.ts";
 import { noSuchHook, readHookId } from "../../shared/hooks/inbound/settings.ts";
 import { VERIFIERS } from "../../shared/hooks/inbound/signatures.ts";
 
@@ -33,10 +35,15 @@ export const hookRoutes = edgeHandler().all("/hooks/:hookId", async (c) => {
   if (!(await isFounded(c.env, organizationId))) throw noSuchHook();
 
   const organization = organizationOf(c.env, organizationId);
-  const lock = unwrap(await organization.hookLock(id, requestId));
+  const lock = await ask(organization, hookLock, id, requestId);
   const { headers } = c.req.raw;
   const fingerprints = VERIFIERS[lock.signature](secretOf(c.env, id, lock), headers, body);
   const reading = readPayload(lock.signature, headers, body);
-  const answer = unwrap(await organization.receiveHook({ id, reading, fingerprints, origin, requestId }));
+  const answer = await ask(
+    organization,
+    receiveDelivery,
+    { id, reading, fingerprints, origin, requestId },
+    requestId,
+  );
   return Response.json(answer, { status: answer.runId ? 202 : 200, headers: replyHeaders(c) });
 });

@@ -3,8 +3,8 @@ import { CallError, errorStatuses, type Failure, settle } from "../../shared/bas
 import { uuid } from "../../shared/base/fields.ts";
 import { isObject } from "../../shared/base/json.ts";
 import { clip } from "../../shared/base/text.ts";
+import { listOf } from "../../shared/base/variables.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
-import { listOf } from "../../shared/call/env.ts";
 import { invoke, offeredTools, refuse } from "../../shared/call/invoke.ts";
 import { type Profile, PROFILE_ROUTES, PROFILES, type Route } from "../../shared/call/profiles.ts";
 import { readJsonBody } from "../../shared/edge/http/body.ts";

@@ -1,11 +1,13 @@
 // OAuth's routes for programs. The one for people, the consent page, is part of the console.
 import { cors } from "hono/cors";
+import { revokeIfReplayed } from "../../shared/access/procedures.ts";
 import { CallError, errorStatuses } from "../../shared/base/errors.ts";
 import { sha256 } from "../../shared/base/hash.ts";
 import { KiB } from "../../shared/base/limits.ts";
 import { decode } from "../../shared/base/text.ts";
 import { organizationOf } from "../../shared/call/env.ts";
 import { readOAuthToken } from "../../shared/call/oauth-keys.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { PROFILE_ROUTES } from "../../shared/call/profiles.ts";
 import { knownScopes, SCOPES } from "../../shared/call/scopes.ts";
 import { readBody } from "../../shared/edge/http/body.ts";
@@ -65,17 +67,16 @@ oauth.all(OAUTH_ROUTES.token, (c) =>
       exchangesCode,
       onRefusal: (reason) => refusals.push(reason),
     });
-    if (refusals.includes("refresh_token_mismatch"))
-      await revokeIfReplayed(c, form.get("refresh_token") ?? "");
+    if (refusals.includes("refresh_token_mismatch")) await revokeGrantOf(c, form.get("refresh_token") ?? "");
     return response;
   }),
 );
 
 /** The library only refuses a refresh token that was rotated away. Its grant must end too. */
-async function revokeIfReplayed(c: EdgeContext, refreshToken: string): Promise<void> {
+async function revokeGrantOf(c: EdgeContext, refreshToken: string): Promise<void> {
   const hash = sha256(refreshToken);
   const issued = readOAuthToken(refreshToken, hash);
-  if (issued) await organizationOf(c.env, issued.organizationId).revokeIfReplayed(hash);
+  if (issued) await ask(organizationOf(c.env, issued.organizationId), revokeIfReplayed, hash);
 }
 
 interface Delegation {

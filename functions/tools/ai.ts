@@ -6,7 +6,7 @@ import { keyHolder } from "../../shared/ai/keys.ts";
 import { listModels } from "../../shared/ai/models.ts";
 import { termsFor } from "../../shared/ai/policy.ts";
 import { cursor, nextCursor } from "../../shared/base/fields.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 
 const MODELS_PER_PAGE = 100;

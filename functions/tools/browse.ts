@@ -2,7 +2,6 @@ import { z } from "zod";
 import { organizationRole } from "../../shared/access/accounts.ts";
 import { withinPins } from "../../shared/access/admission.ts";
 import { projectDetailFields, projectFields } from "../../shared/access/projects.ts";
-import { unwrap } from "../../shared/base/errors.ts";
 import {
   anyPath,
   cursor,
@@ -16,11 +15,13 @@ import {
 import { glob } from "../../shared/base/glob.ts";
 import { anyContains } from "../../shared/base/text.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
-import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
+import { ask } from "../../shared/call/procedure.ts";
+import { definePortableTool, defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { listFiles } from "../../shared/files/list.ts";
 import { readFile } from "../../shared/files/read.ts";
+import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 
 export const getIdentity = defineTool({
   name: "identity.get",
@@ -87,7 +88,12 @@ export const getProject = defineTool({
   input: {},
   output: projectDetailFields,
   prepare: async (_, { env, principal, project, call }) =>
-    unwrap(await workspaceOf(env, principal.organizationId, project.projectId).state(call.requestId)),
+    ask(
+      workspaceOf(env, principal.organizationId, project.projectId),
+      workspaceState,
+      undefined,
+      call.requestId,
+    ),
   run: (_, { project }, { generation, ndaProtected }) => ({ ...project, generation, ndaProtected }),
 });
 

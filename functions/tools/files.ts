@@ -15,10 +15,10 @@ import {
 } from "../../shared/base/fields.ts";
 import { complete } from "../../shared/base/pacer.ts";
 import { takeFitting } from "../../shared/base/response-budget.ts";
-import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
 import { changedFile, listChanges, listedChange } from "../../shared/changes/list.ts";
 import { KEPT_FOR } from "../../shared/changes/log.ts";
 import { undo } from "../../shared/changes/undo.ts";
+import { definePortableTool, defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { changeFile, changeFiles, editFile } from "../../shared/files/change.ts";
 import { change, edits } from "../../shared/files/change-fields.ts";

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
 import { anyPath, filePath, offset, offsetFields, pageSize, sha256, text } from "../../shared/base/fields.ts";
-import { definePortableTool, defineTool } from "../../shared/call/tool.ts";
+import { definePortableTool, defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { switchBranch } from "../../shared/git/branches.ts";
 import { commitSummary, history, MAX_HISTORY_OFFSET, show } from "../../shared/git/history.ts";

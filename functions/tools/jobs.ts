@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { unwrap } from "../../shared/base/errors.ts";
 import {
   anyPath,
   cursor,
@@ -13,8 +12,7 @@ import {
   uuid,
 } from "../../shared/base/fields.ts";
 import { SECOND } from "../../shared/base/limits.ts";
-import { organizationOf } from "../../shared/call/env.ts";
-import { definePortableTool } from "../../shared/call/tool.ts";
+import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { revision } from "../../shared/git/objects/names.ts";
 import { artifact } from "../../shared/jobs/artifacts.ts";
@@ -63,8 +61,8 @@ export const estimate = definePortableTool({
     skipped: z.array(skip).optional(),
     expiresAt: z.string(),
   },
-  prepare: async (_, { env, principal, call }) =>
-    unwrap(await organizationOf(env, principal.organizationId).jobTerms(principal.projectId, call.requestId)),
+  prepare: (_, { workspace, principal, call }) =>
+    workspace.queue.terms(principal.organizationId, principal.projectId, call.requestId),
   *run(request, { workspace }, terms) {
     return yield* estimateJob(workspace, request, terms);
   },

@@ -4,9 +4,9 @@ import { auditListing } from "../../shared/access/audit-list.ts";
 import { projectRole } from "../../shared/access/projects.ts";
 import { listPage, nextCursor, text, uuid } from "../../shared/base/fields.ts";
 import { anyContains } from "../../shared/base/text.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
-import { providerTools } from "../../shared/providers/tools.ts";
+import { providerTools } from "./providers/index.ts";
 
 const person = { userId: z.string(), email: z.string(), name: z.string() };
 const member = { ...person, role: projectRole, runtime: z.boolean() };

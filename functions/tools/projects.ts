@@ -2,7 +2,7 @@ import { z } from "zod";
 import { projectDetailFields, projectFields } from "../../shared/access/projects.ts";
 import { label, slug, text } from "../../shared/base/fields.ts";
 import { formatCount } from "../../shared/base/text.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { branchName } from "../../shared/git/objects/names.ts";
 import { executionMode, provider, sourceFields } from "../../shared/providers/project-sources.ts";

@@ -1,6 +1,6 @@
 import { uuid } from "../../shared/base/fields.ts";
-import type { WorkspaceContext } from "../../shared/call/action.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { type OperationKind, runtimeFields } from "../../shared/runtime/record.ts";
 import { leftBehindFields } from "../../shared/runtime/unsaved.ts";

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { cursor, text, uuid } from "../../shared/base/fields.ts";
 import { KiB } from "../../shared/base/limits.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { openEditor } from "../../shared/files/editors.ts";
 import { jobState } from "../../shared/jobs/jobs.ts";

@@ -1,9 +1,9 @@
 // The lists of accounts and of one account's devices, which a tool and an admin operation each serve.
 import { z } from "zod";
 import { listPage, nextCursor } from "../base/fields.ts";
-import type { OrganizationContext } from "../call/action.ts";
 import { account } from "./accounts.ts";
 import { device } from "./connections.ts";
+import type { InOrganization } from "./feature.ts";
 
 export const accountListing = {
   role: "admin",
@@ -11,7 +11,7 @@ export const accountListing = {
   home: "organization",
   input: listPage,
   output: { accounts: z.array(account), nextCursor },
-  run({ limit }: { limit: number }, { organization, cursor }: OrganizationContext) {
+  run({ limit }: { limit: number }, { organization, cursor }: InOrganization) {
     const found = organization.accounts.list(cursor.position(z.string()) ?? "", limit + 1);
     const { entries, nextCursor: next } = cursor.page(found, limit, ({ email }) => email);
     return { accounts: entries, nextCursor: next };
@@ -23,7 +23,7 @@ export const deviceFields = { devices: z.array(device), nextCursor };
 export function devicePage(
   userId: string,
   limit: number,
-  { organization, connection, cursor }: OrganizationContext,
+  { organization, connection, cursor }: InOrganization,
 ) {
   const found = organization.connections.devices(
     userId,

@@ -2,14 +2,12 @@
 import { CallError, projectNotFound, rateLimited } from "../base/errors.ts";
 import type { Action } from "../call/action.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
-import type { Env } from "../call/env.ts";
 import type { Petition } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
-import { noLease } from "../jobs/leases.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
 import { requireAvailable } from "./availability.ts";
 import type { Connection } from "./connections.ts";
+import type { AccessModules } from "./feature.ts";
 import type { OrganizationRecord } from "./policy.ts";
 import type { Project } from "./projects.ts";
 import { requireRole } from "./roles.ts";
@@ -21,14 +19,15 @@ export interface Admitted {
   record: OrganizationRecord;
 }
 
+/** A runner has no role in a project. `leasedProject` finds the one that it was given work of, or throws. */
 export function admit(
-  organization: OrganizationModules,
-  env: Env,
+  organization: AccessModules,
   connection: Connection,
   petition: Petition,
+  leasedProject?: (projectId: string) => Project,
 ): Admitted {
   const { route, call, argumentError, recheck } = petition;
-  const { catalog, policy, rates } = organization;
+  const { catalog, policy, rates, env } = organization;
   const action = catalog.action(call.action);
 
   const { door } = petition.credential;
@@ -53,7 +52,9 @@ export function admit(
   if (argumentError) throw CallError.from(argumentError);
 
   const project =
-    action.home === "organization" ? undefined : findProject(organization, connection, petition);
+    action.home === "organization"
+      ? undefined
+      : findProject(organization, connection, petition, leasedProject);
   if (project?.state === "deleting" && !action.whileDeleting) {
     throw new CallError("PROJECT_DELETING", "This project is being deleted. Use another one.");
   }
@@ -67,15 +68,14 @@ export function admit(
 
 /** For work that goes on after its call was admitted. Throws once the connection could no longer make that call. */
 export function admitAgain(
-  organization: OrganizationModules,
-  env: Env,
+  organization: AccessModules,
   connectionId: string,
   action: string,
   projectId: string,
 ): Connection {
   const connection = organization.connections.withId(connectionId);
   if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
-  admit(organization, env, connection, {
+  admit(organization, connection, {
     credential: {
       organizationId: organization.policy.record().id,
       tokenHash: "",
@@ -89,7 +89,7 @@ export function admitAgain(
 }
 
 export function authenticate(
-  { connections, grants }: OrganizationModules,
+  { connections, grants }: AccessModules,
   { tokenHash, door, oauth }: Omit<Credential, "organizationId">,
 ): Connection {
   const connection = oauth
@@ -108,9 +108,10 @@ export const namedProjectId = ({ call, route }: Petition, connection: Connection
   call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
 
 function findProject(
-  { projects, runners }: OrganizationModules,
+  { projects }: AccessModules,
   connection: Connection,
   petition: Petition,
+  leasedProject: ((projectId: string) => Project) | undefined,
 ): Project {
   const projectId = namedProjectId(petition, connection);
   if (!projectId) {
@@ -118,13 +119,10 @@ function findProject(
       argument: "projectId",
     });
   }
-  if (petition.credential.door === "runner") {
-    const leased = runners.leasedProject(connection, projectId, petition.call);
-    if (!leased) throw noLease();
-    return leased;
-  }
   const project =
-    withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);
+    petition.credential.door === "runner"
+      ? leasedProject?.(projectId)
+      : withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);
   if (!project) throw projectNotFound();
   return project;
 }

@@ -1,8 +1,11 @@
 // The audit log as administrators read it, through the tool or the admin operation.
 import { z } from "zod";
 import { listPage, nextCursor, time, uuid } from "../base/fields.ts";
-import type { ArgumentsOf, OrganizationContext } from "../call/action.ts";
+import type { ArgumentsOf } from "../call/action.ts";
+import { deliverAudit } from "../call/audit-outbox.ts";
 import { workspaceOf } from "../call/env.ts";
+import { ask } from "../call/procedure.ts";
+import type { InOrganization } from "./feature.ts";
 
 const input = {
   projectId: uuid.optional(),
@@ -33,14 +36,16 @@ export const auditListing = {
   output: { records: z.array(record), nextCursor },
 
   /** Fetches what workspaces have yet to send, so that a call just made is in the list. */
-  async prepare(_: unknown, { organization, env, principal }: OrganizationContext) {
+  async prepare(_: unknown, { organization, env, principal }: InOrganization) {
     const senders = organization.audit.recentSenders();
     await Promise.all(
-      senders.map((projectId) => workspaceOf(env, principal.organizationId, projectId).deliverAudit()),
+      senders.map((projectId) =>
+        ask(workspaceOf(env, principal.organizationId, projectId), deliverAudit, undefined),
+      ),
     );
   },
 
-  run({ limit, tool, ...filter }: ArgumentsOf<typeof input>, { organization, cursor }: OrganizationContext) {
+  run({ limit, tool, ...filter }: ArgumentsOf<typeof input>, { organization, cursor }: InOrganization) {
     const action = tool === undefined ? undefined : (organization.catalog.findTool(tool)?.name ?? tool);
     const rows = organization.audit.list(
       { ...filter, action },

@@ -1,6 +1,7 @@
 // The five gates between a connection and a tool.
 import { CallError } from "../base/errors.ts";
-import { type Env, listOf } from "../call/env.ts";
+import { listOf } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 import { inProfile, type Route } from "../call/profiles.ts";
 import { mcpName, type Tool } from "../call/tool.ts";
 import type { Connection } from "./connections.ts";

@@ -3,7 +3,8 @@ import * as oauth from "oauth4webapi";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
-import { type Env, listOf } from "../call/env.ts";
+import { listOf } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 
 export interface Provider {
   issuer: string;

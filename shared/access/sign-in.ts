@@ -1,12 +1,12 @@
 // Sign-in links and console sessions. Both are connections, so they are hashed, listed and revoked like tokens.
 import { DAY } from "../base/limits.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
+import type { AccessModules } from "./feature.ts";
 
 export const SESSION_LIFE = 14 * DAY;
 const LINK_LIFE = DAY;
 
 export function createSignInUrl(
-  { connections, policy }: OrganizationModules,
+  { connections, policy }: AccessModules,
   origin: string,
   userId: string,
   createdBy: string,
@@ -25,7 +25,7 @@ export function createSignInUrl(
 
 /** `browser` names the session in its user's list of devices. */
 export function startSession(
-  { connections, policy }: OrganizationModules,
+  { connections, policy }: AccessModules,
   userId: string,
   browser: string,
   delegated = false,

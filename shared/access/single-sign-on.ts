@@ -1,8 +1,9 @@
 import { CallError } from "../base/errors.ts";
 import { directoryOf, type Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Identity, Provider } from "./openid.ts";
+import { SEALED_CLIENT_SECRET } from "./tables.ts";
 
 export type SingleSignOnSettings = {
   /** What people type on the sign-in page to reach this organization. */
@@ -13,7 +14,7 @@ export type SingleSignOnSettings = {
 
 export const signInNameKey = (name: string): string => `sign-in-name:${name}`;
 
-const SECRET_PLACE = SEALED.singleSignOn.place();
+const SECRET_PLACE = SEALED_CLIENT_SECRET.place();
 
 /** The organization's OpenID Connect provider, and which account each of its people is. */
 export class SingleSignOn {

@@ -1,14 +1,16 @@
 // One question to a provider: what must hold before it, and what may come back.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
+import type { InOrganization } from "../access/feature.ts";
 import { CallError } from "../base/errors.ts";
 import { text } from "../base/fields.ts";
 import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../base/limits.ts";
-import type { ArgumentsOf, OrganizationContext } from "../call/action.ts";
+import type { ArgumentsOf } from "../call/action.ts";
 import { auditRecord } from "../call/perform.ts";
-import { effort, type Effort } from "./efforts.ts";
+import { type Effort, effort } from "./efforts.ts";
 import { AI_POLICY_PAGE, aiProvider, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
+import type { AiModules } from "./feature.ts";
 import { exchange } from "./http.ts";
 import { keyHolder } from "./keys.ts";
 import { languageName } from "./languages.ts";
@@ -60,7 +62,7 @@ export interface Question {
   maxOutputTokens: number;
 }
 
-export async function chat(args: Chat, context: OrganizationContext): Promise<Answer> {
+export async function chat(args: Chat, context: InOrganization<AiModules>): Promise<Answer> {
   const { endpoint, question } = admit(args, context);
   try {
     return await ask(endpoint, question);
@@ -73,7 +75,7 @@ export async function chat(args: Chat, context: OrganizationContext): Promise<An
 }
 
 /** Never awaits. The call is counted last, so that a refusal costs nothing. */
-function admit(args: Chat, { organization: { ai }, connection, env }: OrganizationContext) {
+function admit(args: Chat, { organization: { ai }, connection, env }: InOrganization<AiModules>) {
   checkArguments(args);
   const userId = keyHolder(connection);
   const [person, policy] = [ai.people.get(userId), ai.policy.current()];

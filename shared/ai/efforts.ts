@@ -1,7 +1,8 @@
 // What each model accepts as effort. A model that no row names takes none.
 import { z } from "zod";
-import { type Env, listOf, misconfigured } from "../call/env.ts";
-import { aiProvider, type AiProvider } from "./endpoints.ts";
+import { listOf, misconfigured } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
+import { type AiProvider, aiProvider } from "./endpoints.ts";
 
 /** From least to most. */
 export const effort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]);

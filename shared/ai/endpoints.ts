@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
-import { countOf, type Env, listOf, misconfigured } from "../call/env.ts";
+import { countOf, listOf, misconfigured } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 
 export const aiProvider = z.enum(["openai", "anthropic", "google", "compatible"]);
 export type AiProvider = z.output<typeof aiProvider>;

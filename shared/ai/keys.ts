@@ -2,9 +2,10 @@ import type { Connection } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import { type AiProvider, type Endpoint, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
+import { SEALED_KEY } from "./tables.ts";
 
 /** Whose keys a connection may use and change. */
 export function keyHolder({ user, delegated }: Connection): string {
@@ -16,7 +17,7 @@ export function keyHolder({ user, delegated }: Connection): string {
   );
 }
 
-const placeOf = SEALED.aiKey.place;
+const placeOf = SEALED_KEY.place;
 
 /** Each person's key for each AI provider. */
 export class AiKeys {

@@ -2,7 +2,8 @@ import { createHmac } from "node:crypto";
 import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { MINUTE } from "../base/limits.ts";
-import { deploymentSecret, type Env } from "../call/env.ts";
+import { deploymentSecret } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 

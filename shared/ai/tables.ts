@@ -1,3 +1,5 @@
+import type { SealedColumn } from "../storage/secrets.ts";
+
 export const AI = `
   CREATE TABLE ai_policy (changes TEXT NOT NULL); -- JSON: what administrators have set
   INSERT INTO ai_policy VALUES ('{}');
@@ -29,3 +31,10 @@ export const AI = `
     expires_at INTEGER NOT NULL
   ) WITHOUT ROWID;
 `;
+
+export const SEALED_KEY: SealedColumn = {
+  table: "ai_keys",
+  column: "key",
+  keys: ["user_id", "provider"],
+  place: (userId, provider) => `ai key ${userId} ${provider}`,
+};

@@ -1,17 +1,11 @@
-// An action is anything that the call path runs: a tool, an admin operation or a step of a download.
+// An action is anything that the call path runs: a tool, an admin action or an internal action.
 import type { z } from "zod";
-import type { Connection } from "../access/connections.ts";
-import type { Project } from "../access/projects.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
-import type { WorkspaceModules } from "../objects/workspace/modules.ts";
 import type { Quota } from "../storage/quota.ts";
 import type { Cursor } from "./continuation.ts";
 import type { Door } from "./doors.ts";
-import type { Env } from "./env.ts";
 import type { Admission, Call, Principal } from "./messages.ts";
-import type { Route } from "./profiles.ts";
 import type { Attempt } from "./receipts.ts";
 import type { Arguments } from "./validation.ts";
 
@@ -19,33 +13,17 @@ export interface CallContext {
   call: Call;
   principal: Principal;
   cursor: Cursor;
-  env: Env;
 }
 
-export interface OrganizationContext extends CallContext {
-  organization: OrganizationModules;
-  connection: Connection;
-  route: Route;
-}
-
-export interface ProjectContext extends OrganizationContext {
-  project: Project;
-}
-
-export interface WorkspaceContext extends CallContext {
+/** The context of an action in a Workspace, with the modules that its code needs. */
+export interface InWorkspace<Modules> extends CallContext {
   principal: Admission;
-  workspace: WorkspaceModules;
+  workspace: Modules;
   quota: Quota;
 }
 
-/** Where an action runs, and what it gets there. `project` is the Organization, acting on one project. */
-export interface Contexts {
-  organization: OrganizationContext;
-  project: ProjectContext;
-  workspace: WorkspaceContext;
-}
-
-export type Home = keyof Contexts;
+/** Where an action runs. `project` is the Organization, acting on one project. */
+export type Home = "organization" | "project" | "workspace";
 
 /** The least role that may run an action. `a|b` is either. */
 export type Role =
@@ -63,7 +41,7 @@ export type Effect = "read" | "additive" | "destructive" | "external" | "externa
 export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
 
 /** The code of an action. It holds no access check: the call path has made them all. */
-export interface Behaviour<H extends Home, Args, Result, Prepared, Context = Contexts[H]> {
+export interface Behaviour<Args, Result, Prepared, Context> {
   /** For a tool whose own arguments name its project. It takes and returns no `projectId` or `generation`. */
   projectIn?(args: Args): string;
   /**
@@ -82,20 +60,14 @@ export interface Behaviour<H extends Home, Args, Result, Prepared, Context = Con
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }
 
-export interface ActionAt<H extends Home, Context = Contexts[H]> extends Behaviour<
-  H,
-  JsonObject,
-  JsonObject,
-  unknown,
-  Context
-> {
+export interface Action<Context = CallContext> extends Behaviour<JsonObject, JsonObject, unknown, Context> {
   name: string;
-  home: H;
+  home: Home;
   role: Role;
   effect: Effect;
   arguments: Arguments;
   doors: Door[];
-  /** The tool whose availability opens this action, or null for an admin operation. */
+  /** The tool whose availability opens this action, or null for an admin action. */
   opensWith: string | null;
   /** Other tools that must be available too. */
   alsoNeeds?: readonly string[];
@@ -103,7 +75,10 @@ export interface ActionAt<H extends Home, Context = Contexts[H]> extends Behavio
   whileDeleting?: boolean;
 }
 
-export type Action = { [H in Home]: ActionAt<H> }[Home];
+/** An action that only Bondpad's own code calls. No caller can name one. */
+export interface InternalAction<Result, Context = CallContext> extends Action<Context> {
+  output: z.ZodType<Result>;
+}
 
 export const takesProjectId = (action: { home: Home; projectIn?: unknown }): boolean =>
   action.home !== "organization" && !action.projectIn;

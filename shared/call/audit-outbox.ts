@@ -4,6 +4,7 @@ import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
 import { type Env, organizationOf } from "./env.ts";
 import type { AuditRecord } from "./messages.ts";
+import { ask, procedure } from "./procedure.ts";
 
 const DELIVERY_DELAY = SECOND;
 const BATCH = 500;
@@ -20,6 +21,19 @@ const storedRecord = z.object({
   outcome: z.string(),
   count: z.number(),
 });
+
+export const takeAuditRecords = procedure(
+  "audit.take",
+  (
+    { database, audit }: { database: Database; audit: { add(record: AuditRecord): void } },
+    records: AuditRecord[],
+  ) => database.transaction(() => records.forEach((record) => audit.add(record))),
+);
+
+export const deliverAudit = procedure(
+  "audit.deliver",
+  ({ open, env }: { open: () => { audit: AuditOutbox }; env: Env }) => open().audit.deliver(env),
+);
 
 /** Audit records commit here with their change, and then travel to the Organization's log. */
 export class AuditOutbox {
@@ -69,7 +83,7 @@ export class AuditOutbox {
       const records = rows.map(({ record }) => storedRecord.parse(JSON.parse(record)));
       const [first] = records;
       if (!first) return;
-      await organizationOf(env, first.organizationId).audit(records);
+      await ask(organizationOf(env, first.organizationId), takeAuditRecords, records);
       this.#database.run("DELETE FROM audit_outbox WHERE id <= ?", rows.at(-1)?.id ?? 0);
       more = rows.length === BATCH;
     }

@@ -42,6 +42,13 @@ export class Catalog {
     return this.#actions.get(name);
   }
 
+  /** For code in `shared/`, which cannot import the action's definition. */
+  internal(name: string): Action {
+    const action = this.action(name);
+    if (!action) throw new TypeError("The catalog lacks an internal action");
+    return action;
+  }
+
   unknownTool(name: string, code: "UNKNOWN_TOOL" | "INVALID_ARGUMENT" = "UNKNOWN_TOOL"): CallError {
     const nearest = nearestName(
       name,

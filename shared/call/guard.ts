@@ -8,6 +8,10 @@ export interface GuardRecord extends WorkspaceState {
   changes: number;
 }
 
+/** The guard's record when a longer call began. Its later parts are refused if that has changed since. */
+export const since = z.object({ generation: z.int(), changes: z.int() });
+export type Since = z.output<typeof since>;
+
 const flag = z.literal([0, 1]);
 const storedRecord = z.object({
   generation: z.int().min(1),

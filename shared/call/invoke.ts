@@ -2,10 +2,10 @@
 import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { SECOND } from "../base/limits.ts";
-import { logCall, type LogContext } from "../base/log.ts";
-import type { Since, Step } from "../edge/actions/internal.ts";
-import { type Action, takesProjectId, willChange } from "./action.ts";
+import { type Action, type InternalAction, takesProjectId, willChange } from "./action.ts";
 import { organizationOf, workspaceOf } from "./env.ts";
+import type { Since } from "./guard.ts";
+import { logCall, type LogContext } from "./log.ts";
 import type { Call, Petition, ToolOffer } from "./messages.ts";
 import { requireFounded } from "./organizations.ts";
 import type { Route } from "./profiles.ts";
@@ -52,12 +52,12 @@ export function stepsOf(caller: Caller, firstArgs: JsonObject) {
   let carried: JsonObject = {};
   return {
     requestId: caller.requestId,
-    async first<Result extends { since: Since }>(step: Step<Result>): Promise<Result> {
+    async first<Result extends { since: Since }>(step: InternalAction<Result>): Promise<Result> {
       const result = unwrap(await invoke(caller, step, firstArgs));
       carried = { projectId: result.projectId, since: result.since };
       return step.output.parse(result);
     },
-    async next<Result>(step: Step<Result>, own: JsonObject = {}): Promise<Result> {
+    async next<Result>(step: InternalAction<Result>, own: JsonObject = {}): Promise<Result> {
       return step.output.parse(unwrap(await invoke(caller, step, { ...carried, ...own }, { recheck: true })));
     },
   };

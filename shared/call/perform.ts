@@ -4,7 +4,7 @@ import { CallError, maybeApplied } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
 import type { Database } from "../storage/database.ts";
-import { type ActionAt, type Home, willChange } from "./action.ts";
+import { type Action, willChange } from "./action.ts";
 import type { AuditRecord, Call, Principal } from "./messages.ts";
 import type { Attempt, Receipt, Receipts } from "./receipts.ts";
 
@@ -29,7 +29,7 @@ export interface Pauses {
 }
 
 export async function perform<Context extends { call: Call; principal: Principal }>(
-  action: ActionAt<Home, Context>,
+  action: Action<Context>,
   context: Context,
   stage: Stage,
 ): Promise<JsonObject> {
@@ -59,7 +59,7 @@ export async function perform<Context extends { call: Call; principal: Principal
 const UNRECORDED: Attempt = { begin: () => undefined, withdraw: () => undefined };
 
 function finish<Context extends { call: Call; principal: Principal }>(
-  action: ActionAt<Home, Context>,
+  action: Action<Context>,
   context: Context,
   stage: Stage,
   receipt: Receipt | undefined,

@@ -6,16 +6,16 @@ import { formatCount } from "../base/text.ts";
 import { Draft } from "../files/draft.ts";
 import type { FileChanges, Files } from "../files/files.ts";
 import { objectId } from "../git/objects/formats.ts";
-import { sameEntry } from "../git/objects/repository.ts";
-import type { WorkspaceModules } from "../objects/workspace/modules.ts";
+import { type Repository, sameEntry } from "../git/objects/repository.ts";
 import type { Quota } from "../storage/quota.ts";
 import { shownFile } from "./list.ts";
 import { type ChangeLog, KEPT_BYTES } from "./log.ts";
 import { type Conflict, UndoPlan } from "./plan.ts";
+import type { ChangeRecorder } from "./recorder.ts";
 
 const FILES_IN_STEP = 100;
 
-type Workspace = Pick<WorkspaceModules, "files" | "changes" | "recorder" | "git">;
+type Workspace = { files: Files; changes: ChangeLog; recorder: ChangeRecorder; git: Repository };
 
 interface Request {
   changeId: string;

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { filePath, positive, uuid } from "../base/fields.ts";
 import { SECOND } from "../base/limits.ts";
-import { defineStep } from "../edge/actions/internal.ts";
 import type { Database } from "../storage/database.ts";
 
 /** A page reports every half minute, and a browser slows a hidden tab's timers to one a minute. */
@@ -63,23 +61,3 @@ export class Editors {
     this.#database.run("DELETE FROM editors");
   }
 }
-
-export const reportEditor = defineStep({
-  name: "console.editor",
-  opensWith: "workspace.status",
-  input: {
-    tab: uuid,
-    path: filePath.optional(),
-    startLine: positive.optional(),
-    endLine: positive.optional(),
-  },
-  output: z.object({}),
-  run({ tab, path, startLine = null, endLine = null }, { workspace, principal }) {
-    workspace.editors.report(
-      principal.userId,
-      tab,
-      path === undefined ? undefined : { path, startLine, endLine },
-    );
-    return {};
-  },
-});

@@ -1,3 +1,4 @@
+import type { Content } from "../storage/blobs.ts";
 import type { Usage } from "../storage/quota.ts";
 
 export const FILE_MODES = ["file", "executable", "symlink", "submodule"] as const;
@@ -12,11 +13,6 @@ export type FileEntry = {
   isUtf8: boolean;
   updatedAt: number;
 };
-
-export interface Content {
-  version: string;
-  bytes: Uint8Array;
-}
 
 /** What a path is to hold: new content, or a saved file that moves there. */
 export type PendingFile = FileEntry | (Content & Pick<FileEntry, "byteLength" | "mode">);

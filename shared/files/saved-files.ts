@@ -1,5 +1,6 @@
+import type { Work } from "../base/pacer.ts";
 import { fileName, foldPath, pastFolder } from "../base/paths.ts";
-import type { ChangeRecorder } from "../changes/recorder.ts";
+import type { Emit } from "../call/events.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import type { Usage } from "../storage/quota.ts";
@@ -14,17 +15,22 @@ const FILES = `SELECT ${FILE_COLUMNS} FROM files JOIN blobs ON blobs.id = blob_i
 
 export const toEntry = (row: FileRow): FileEntry => ({ ...row, isUtf8: row.isUtf8 === 1 });
 
+/** The change log, which keeps what a save is about to replace. */
+export type SaveRecorder = { keep(changes: FileChanges): void };
+
 /** A workspace's files, in its Durable Object. */
 export class SavedFiles implements Files {
   /** How many files have been saved or removed since this object woke. */
-  changeCount = 0;
+  #changeCount = 0;
   readonly find: Files["find"];
   readonly #database: Database;
   readonly #blobs: Blobs;
   readonly #manifest: Manifest;
-  readonly #recorder: ChangeRecorder;
+  readonly #recorder: SaveRecorder;
+  readonly #emit: Emit;
 
-  constructor(database: Database, blobs: Blobs, manifest: Manifest, recorder: ChangeRecorder) {
+  constructor(database: Database, blobs: Blobs, manifest: Manifest, recorder: SaveRecorder, emit: Emit) {
+    this.#emit = emit;
     this.#database = database;
     this.#blobs = blobs;
     this.#manifest = manifest;
@@ -95,11 +101,21 @@ export class SavedFiles implements Files {
     for (const { path, blobId, mode } of saved) this.#save(path, blobId, mode);
     this.#database.run("UPDATE blobs SET pins = pins - 1 WHERE id IN (SELECT value FROM json_each(?))", held);
     this.#manifest.update(changes.keys(), usage);
-    this.changeCount += changes.size;
+    this.#changeCount += changes.size;
+  }
+
+  /** Runs a change, and emits one event for all the files that it saves. */
+  *announcing<T>(userId: string | null, change: Work<T>): Work<T> {
+    const before = this.#changeCount;
+    const result = yield* change;
+    const count = this.#changeCount - before;
+    if (count > 0)
+      this.#emit("files.changed", () => ({ userId, count, manifestVersion: this.manifestVersion() }));
+    return result;
   }
 
   clear(): void {
-    this.changeCount += this.usage().fileCount;
+    this.#changeCount += this.usage().fileCount;
     this.#database.run("DELETE FROM files");
     this.#manifest.clear();
   }

@@ -3,10 +3,13 @@ import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { formatBytes, KiB, MiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
-import type { PortableWorkspace } from "../edge/actions/portable.ts";
 import type { FileEntry } from "../files/files.ts";
+import type { Settings } from "../files/settings.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import { CommitFiles } from "../git/commit-files.ts";
+import type { Repository } from "../git/objects/repository.ts";
+import type { Sources } from "../sources/design-files.ts";
+import type { JobModules } from "./feature.ts";
 import { type Design, type EngineName, ENGINES_FOR, type Operation, type Skip } from "./protocol/plan.ts";
 import { skipping, someOf, withinLimit } from "./protocol/skipped.ts";
 import type { JobTerms } from "./protocol/terms.ts";
@@ -26,11 +29,12 @@ const MAX_PLAN_BYTES = 768 * KiB;
 const MAX_SPARE_NAME_BYTES = 128 * KiB;
 const MAX_NOTES = 100;
 
-export const rtlVersionOf = ({ settings }: PortableWorkspace): string =>
-  sha256(canonicalJson(settings.rtl()));
+export type JobWorkspace = JobModules & Sources & { settings: Settings; git: Repository };
+
+export const rtlVersionOf = ({ settings }: JobWorkspace): string => sha256(canonicalJson(settings.rtl()));
 
 export function* estimateJob(
-  workspace: PortableWorkspace,
+  workspace: JobWorkspace,
   { ref, ...request }: SelectionRequest & { ref?: string },
   terms: JobTerms,
 ) {

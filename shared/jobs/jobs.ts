@@ -3,9 +3,7 @@ import { CallError } from "../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { Waiters } from "../base/waiters.ts";
-import { organizationOf } from "../call/env.ts";
 import type { Emit } from "../call/events.ts";
-import type { PortableContext } from "../edge/actions/portable.ts";
 import type { Files } from "../files/files.ts";
 import { fileNotFound } from "../files/refusals.ts";
 import type { Blobs } from "../storage/blobs.ts";
@@ -15,7 +13,7 @@ import type { Estimate } from "./estimates.ts";
 import { type JobOutcome, passedOf } from "./outcome.ts";
 import type { Skip } from "./protocol/plan.ts";
 import { countSkipped } from "./protocol/skipped.ts";
-import type { JobReport, Reservation } from "./protocol/terms.ts";
+import type { JobQueue, JobReport, Reservation } from "./protocol/terms.ts";
 
 export const jobState = z.enum(["queued", "running", "succeeded", "failed", "cancelled"]);
 export type JobState = z.output<typeof jobState>;
@@ -219,10 +217,10 @@ export class Jobs {
     this.#timers.schedule("reportJob", Date.now() + ORPHAN_WAIT, `${organizationId} ${ticket}`);
   }
 
-  async report(env: PortableContext["env"], subject: string): Promise<void> {
+  async report(queue: JobQueue, subject: string): Promise<void> {
     const [organizationId = "", ticket = ""] = subject.split(" ");
     const job = this.withTicket(ticket);
-    await organizationOf(env, organizationId).reportJob(job ? reportOn(job) : { state: "absent", ticket });
+    await queue.report(organizationId, job ? reportOn(job) : { state: "absent", ticket });
     if (!job || isLive(job)) return;
     this.#database.run("UPDATE jobs SET settled = 1 WHERE number = ?", job.number);
     this.expire();
@@ -234,9 +232,9 @@ export class Jobs {
   }
 
   /** For a workspace that is about to be erased, with the timers that would have reported them. */
-  async reportUnsettled(env: PortableContext["env"]): Promise<void> {
+  async reportUnsettled(queue: JobQueue): Promise<void> {
     for (const job of this.#database.all<Job>(`${JOBS} WHERE NOT settled`))
-      await organizationOf(env, job.organizationId).reportJob(reportOn(job));
+      await queue.report(job.organizationId, reportOn(job));
   }
 
   /** A job stays until it is settled, even one that a reset has hidden. */

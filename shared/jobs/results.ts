@@ -7,8 +7,8 @@ import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Database } from "../storage/database.ts";
 import { isLive, type Job } from "./jobs.ts";
 import {
-  jobDiagnostic,
   type JobDiagnostic,
+  jobDiagnostic,
   MAX_DIAGNOSTICS,
   verdict,
   type Verdict,

@@ -1,12 +1,12 @@
 // Submitting spans two objects: the credits are reserved in the Organization, and then the job is stored here.
-import { CallError, estimateStale, rateLimited, unwrap } from "../base/errors.ts";
+import { CallError, estimateStale, rateLimited } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
-import { organizationOf } from "../call/env.ts";
-import type { PortableContext } from "../edge/actions/portable.ts";
+import type { InWorkspace } from "../call/action.ts";
+import type { Guard } from "../call/guard.ts";
 import { CommitFiles } from "../git/commit-files.ts";
-import { rtlVersionOf } from "./estimate.ts";
+import { type JobWorkspace, rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
 
 export interface Submission {
@@ -18,24 +18,32 @@ export interface Submission {
   manifestVersion: string;
 }
 
+type SubmitContext = InWorkspace<
+  JobWorkspace & { guard: Guard; runtimeRecord: { requireNotStopped(): void } }
+>;
+
 const MAX_LIVE_JOBS = 100;
 
 /** The same for every repeat of a submission, and for no other, so it also tells a repeat from a conflict. */
 const ticketOf = (submission: Submission) => sha256(canonicalJson(submission));
 
-export async function reserveFor(submission: Submission, context: PortableContext): Promise<void> {
-  const { workspace, env, principal, call } = context;
+export async function reserveFor(submission: Submission, context: SubmitContext): Promise<void> {
+  const { workspace, principal, call } = context;
   if (earlierJob(submission, context)) return;
   const { reservation } = accept(submission, context);
   // Should the job never be stored, this report releases its credits.
   workspace.jobs.reportSoon(principal.organizationId, reservation.ticket);
-  const organization = organizationOf(env, principal.organizationId);
-  unwrap(await organization.reserveCredits(reservation, submission.policyVersion, call.requestId));
+  await workspace.queue.reserve(
+    principal.organizationId,
+    reservation,
+    submission.policyVersion,
+    call.requestId,
+  );
 }
 
 export function* storeJob(
   submission: Submission,
-  context: PortableContext,
+  context: SubmitContext,
 ): Work<{ job: Job; replayed: boolean }> {
   const earlier = earlierJob(submission, context);
   if (earlier) return { job: earlier, replayed: true };
@@ -49,7 +57,7 @@ export function* storeJob(
   };
 }
 
-function earlierJob(submission: Submission, { workspace }: PortableContext): Job | undefined {
+function earlierJob(submission: Submission, { workspace }: SubmitContext): Job | undefined {
   const job = workspace.jobs.find(submission.jobId);
   if (!job || job.ticket === ticketOf(submission)) return job;
   throw new CallError(
@@ -58,7 +66,7 @@ function earlierJob(submission: Submission, { workspace }: PortableContext): Job
   );
 }
 
-function accept(submission: Submission, { workspace, principal }: PortableContext) {
+function accept(submission: Submission, { workspace, principal }: SubmitContext) {
   // The console passes the guard, but no runner would.
   workspace.guard.check(undefined);
   workspace.runtimeRecord.requireNotStopped();

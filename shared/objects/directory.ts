@@ -3,8 +3,8 @@ import { RateLimiter } from "../base/rate-limiter.ts";
 import type { Env } from "../call/env.ts";
 import type { DirectoryApi } from "../call/messages.ts";
 import { Database } from "../storage/database.ts";
-import { Records, RECORDS, type StoredRecord } from "../storage/records.ts";
-import { TIMERS } from "../storage/tables.ts";
+import { Records, type StoredRecord } from "../storage/records.ts";
+import { RECORDS, TIMERS } from "../storage/tables.ts";
 import { Timers } from "../storage/timers.ts";
 
 const MIGRATIONS = [RECORDS + TIMERS];
@@ -39,6 +39,6 @@ export class Directory extends DurableObject<Env> implements DirectoryApi {
   }
 
   override alarm() {
-    return this.#timers.runDue({ expireRecords: () => this.#records.expire() });
+    return this.#timers.runDue([{ timers: { expireRecords: () => this.#records.expire() } }]);
   }
 }

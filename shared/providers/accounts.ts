@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Tokens } from "./authorization.ts";
 import { ProviderError } from "./failures.ts";
 import type { Host } from "./hosts.ts";
+import { SEALED_TOKENS } from "./tables.ts";
 
 export type Ending = "token_expired" | "token_revoked" | "token_unreadable";
 
@@ -26,7 +27,7 @@ const storedTokens = z.object({
   expiresAt: z.number().nullable(),
 });
 
-const placeOf = SEALED.providerAccount.place;
+const placeOf = SEALED_TOKENS.place;
 
 /** Each person's accounts at GitHub and GitLab, with their tokens. */
 export class ProviderAccounts {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
-import { type Env, misconfigured } from "../call/env.ts";
+import { misconfigured } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { provider } from "./hosts.ts";
 

@@ -1,5 +1,6 @@
 // What the Workspace needs from the Organization to fetch from a provider, or push to it.
 import { z } from "zod";
+import type { Connection } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
 import { type Client, numericId, pageNumber, type Repository } from "./api.ts";
 import { apiOf } from "./client.ts";
@@ -7,6 +8,7 @@ import { ProviderError } from "./failures.ts";
 import { findInstalled } from "./github.ts";
 import { type Host, provider, type ProviderName } from "./hosts.ts";
 import { basic } from "./http.ts";
+import type { ProjectSources } from "./project-sources.ts";
 
 export const remoteFields = {
   provider: provider.optional(),
@@ -35,18 +37,24 @@ export interface ProviderSession {
   accessToken(): Promise<string>;
 }
 
-export interface RemoteContext {
-  /** Read afresh each time, since an owner may change it while a provider is asked. */
-  source(): { provider: ProviderName; remoteUrl: string } | null;
-  sessionAt(name: ProviderName): ProviderSession;
+interface RemoteContext {
+  organization: {
+    sources: ProjectSources;
+    providers: { of(connection: Connection, name: ProviderName): ProviderSession };
+  };
+  connection: Connection;
+  projectId: string;
 }
 
+/** Read afresh each time, since an owner may change it while a provider is asked. */
+const sourceOf = ({ organization, projectId }: RemoteContext) => organization.sources.get(projectId).source;
+
 export async function remoteAccess(context: RemoteContext, request: RemoteRequest): Promise<RemoteAccess> {
-  const name = request.provider ?? context.source()?.provider;
-  if (request.operation === "push" && (!name || name !== context.source()?.provider)) throw notTheSource();
+  const name = request.provider ?? sourceOf(context)?.provider;
+  if (request.operation === "push" && (!name || name !== sourceOf(context)?.provider)) throw notTheSource();
   if (!name) throw noSource();
   checkInstallation(name, request.installationId);
-  const session = context.sessionAt(name);
+  const session = context.organization.providers.of(context.connection, name);
   const { host } = session;
   const { fullName, defaultBranch } = await reach(session, request, sourceName(context, host));
   const authorization = basic(apiOf(host).gitUser, await session.accessToken());
@@ -94,7 +102,7 @@ async function reachSource({ host, client }: ProviderSession, source: string | u
 
 /** The source's full name, if it lies on this host. */
 function sourceName(context: RemoteContext, host: Host): string | undefined {
-  const source = context.source();
+  const source = sourceOf(context);
   if (source?.provider !== host.provider || !source.remoteUrl.startsWith(`${host.url}/`)) return undefined;
   return source.remoteUrl.slice(host.url.length + 1).replace(/(?:\.git)?\/?$/, "");
 }

@@ -6,6 +6,8 @@ import { MAX_PATH_BYTES } from "../base/paths.ts";
 import { FILE_MODES } from "../files/files.ts";
 
 export const RUNTIME_ROUTE = "/runner/runtime";
+/** The action that admits a runner to that route. */
+export const JOIN_RUNTIME = "runner.runtime.join";
 /** The close code after which a runner wipes the folder. */
 export const LEASE_ENDED = 4410;
 

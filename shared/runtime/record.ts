@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
+import { countOf } from "../base/variables.ts";
 import { Waiters } from "../base/waiters.ts";
-import { countOf, type Env } from "../call/env.ts";
+import type { Env } from "../call/env.ts";
 import { type ChangeAuthor, changeAuthor } from "../changes/author.ts";
 import type { Database } from "../storage/database.ts";
 

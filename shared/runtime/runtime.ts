@@ -3,12 +3,13 @@ import { DAY, MINUTE, SECOND } from "../base/limits.ts";
 import { type Env, organizationOf } from "../call/env.ts";
 import type { Guard } from "../call/guard.ts";
 import type { Admission } from "../call/messages.ts";
+import { ask } from "../call/procedure.ts";
 import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Journal } from "./journal.ts";
 import { RunnerLink, type Sockets } from "./link.ts";
-import type { ShellUser } from "./procedures.ts";
+import { offerRuntime, runtimeAccess, type ShellUser } from "./procedures.ts";
 import type { Author } from "./protocol.ts";
 import type { Lease, OperationKind, RuntimeRecord } from "./record.ts";
 import type { Terminals } from "./terminals.ts";
@@ -66,17 +67,17 @@ export class Runtime {
     const done = (change: () => void) => (database.transaction(change), {});
     this.link = new RunnerLink(parts.sockets, () => record.get().lease?.id, {
       pull: async ({ after, again }) => {
-        await this.#standing();
+        await this.#checkAccess();
         return { ...journal.pull(after, again), knowsAuthors: true };
       },
       save: async ({ changes, by, unit }) => {
-        const { denied, users, ...standing } = await (by ? this.#standing(by) : this.#standingOfAll());
+        const { denied, users, ...access } = await (by ? this.#checkAccess(by) : this.#checkAllAccess());
         if (denied.length > 0) return { conflicts: [], refused: [], denied };
-        return parts.asShell({ ...standing, by: users[0] ?? undefined, unit }, (quota) =>
+        return parts.asShell({ ...access, by: users[0] ?? undefined, unit }, (quota) =>
           journal.save(changes, quota),
         );
       },
-      standing: async ({ by }) => ({ denied: (await this.#standing(by)).denied }),
+      standing: async ({ by }) => ({ denied: (await this.#checkAccess(by)).denied }),
       report: (report) =>
         done(() => unsaved.update({ ...report, unsavedCount: report.unsavedCount ?? report.unsaved.length })),
       ready: () =>
@@ -179,7 +180,7 @@ export class Runtime {
 
   async #findRunner(lease: Lease): Promise<void> {
     const { env, record } = this.#parts;
-    const whyNot = await organizationOf(env, lease.organizationId).offerRuntime(lease.projectId, lease.id);
+    const whyNot = await ask(organizationOf(env, lease.organizationId), offerRuntime, lease);
     if (whyNot && record.get().lease?.id === lease.id) this.end(whyNot);
   }
 
@@ -208,7 +209,7 @@ export class Runtime {
       return Date.now() < until ? timers.schedule("checkRuntime", until) : this.#release();
     }
     this.#checkSoon();
-    if (!(await this.#standing().catch(() => undefined))) return;
+    if (!(await this.#checkAccess().catch(() => undefined))) return;
 
     const { state, activeAt } = record.get();
     if (this.#unanswered++ === MAX_UNANSWERED)
@@ -229,7 +230,7 @@ export class Runtime {
       .catch(() => undefined);
     if (!answer) return;
     this.#unanswered = 0;
-    if (!answer.checksAccess && this.#commands.size > 0) await this.#standingOfAll().catch(() => undefined);
+    if (!answer.checksAccess && this.#commands.size > 0) await this.#checkAllAccess().catch(() => undefined);
   }
 
   /** Sends an input on an author's behalf. */
@@ -239,10 +240,10 @@ export class Runtime {
   }
 
   /** A runner of the first release can neither end one command nor leave out its files, so its runtime ends. */
-  async #standingOfAll() {
+  async #checkAllAccess() {
     const open = this.#parts.terminals.live().filter(({ state }) => state === "open");
-    const standing = await this.#standing([...this.#commands, ...open.map(openerOf)]);
-    if (standing.denied.length === 0) return { ...standing, users: [] };
+    const access = await this.#checkAccess([...this.#commands, ...open.map(openerOf)]);
+    if (access.denied.length === 0) return { ...access, users: [] };
     this.end(
       "A user lost access while their program ran, and its runner is too old to end only that. Start it again.",
     );
@@ -250,18 +251,17 @@ export class Runtime {
   }
 
   /** Asks the Organization afresh, before any file moves. Ends the runtime or the terminals that it no longer allows. */
-  async #standing(authors: Author[] = []) {
+  async #checkAccess(authors: Author[] = []) {
     const { env, record, terminals, guard } = this.#parts;
     const { lease } = record.get();
     if (!lease) throw leaseEnded();
     const live = terminals.live();
     const asked = [...authors, ...live.map(openerOf)];
     const organization = organizationOf(env, lease.organizationId);
-    const { serves, users, workspaceBytes } = await organization.runtimeStanding(
-      lease.projectId,
-      lease.id,
-      asked,
-    );
+    const { serves, users, workspaceBytes } = await ask(organization, runtimeAccess, {
+      ...lease,
+      authors: asked,
+    });
     if (record.get().lease?.id !== lease.id || !guard.isOpen()) throw leaseEnded();
     for (const [at, { terminalId }] of live.entries())
       if (!users[authors.length + at]) terminals.close(terminalId);

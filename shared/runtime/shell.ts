@@ -5,9 +5,10 @@ import { CallError } from "../base/errors.ts";
 import { KiB, SECOND } from "../base/limits.ts";
 import { fitText, takeFitting } from "../base/response-budget.ts";
 import { formatCount } from "../base/text.ts";
-import type { WorkspaceContext } from "../call/action.ts";
+import type { InWorkspace } from "../call/action.ts";
 import type { Attempt } from "../call/receipts.ts";
 import { authorOf } from "../changes/author.ts";
+import type { RuntimeModules } from "./feature.ts";
 import type { Author } from "./protocol.ts";
 
 /** For bringing the folder up to date before an input, and for saving after it. */
@@ -15,21 +16,15 @@ const SYNC_TIME = 30 * SECOND;
 const CHUNK_BYTES = 12 * KiB;
 const OUTPUT_BUDGET = 84 * KiB;
 
+type Context = InWorkspace<RuntimeModules>;
 type Size = { cols: number; rows: number };
 
-function terminalOf(
-  { workspace, principal }: WorkspaceContext,
-  terminalId: string,
-  needed: "open" | "readable",
-) {
+function terminalOf({ workspace, principal }: Context, terminalId: string, needed: "open" | "readable") {
   workspace.runtimeRecord.requireRunning();
   return workspace.terminals.own(principal.connectionId, terminalId, needed);
 }
 
-export async function openTerminal(
-  request: Size & { name: string },
-  { workspace, principal }: WorkspaceContext,
-) {
+export async function openTerminal(request: Size & { name: string }, { workspace, principal }: Context) {
   const { runtimeRecord, runtime, terminals, journal } = workspace;
   runtimeRecord.requireRunning();
   const terminalId = terminals.add(principal.connectionId, request);
@@ -56,14 +51,14 @@ export async function openTerminal(
   }
 }
 
-export function closeTerminal(terminalId: string, context: WorkspaceContext): void {
+export function closeTerminal(terminalId: string, context: Context): void {
   const { terminals, runtime } = context.workspace;
   terminalOf(context, terminalId, "readable");
   terminals.close(terminalId);
   void runtime.tellOfTerminals();
 }
 
-export async function resizeTerminal(request: Size & { terminalId: string }, context: WorkspaceContext) {
+export async function resizeTerminal(request: Size & { terminalId: string }, context: Context) {
   terminalOf(context, request.terminalId, "open");
   context.workspace.runtimeRecord.touch();
   await context.workspace.runtime.link.peer.call("resize", request, SYNC_TIME);
@@ -71,7 +66,7 @@ export async function resizeTerminal(request: Size & { terminalId: string }, con
 
 export async function readTerminal(
   { terminalId, waitSeconds }: { terminalId: string; waitSeconds: number },
-  context: WorkspaceContext,
+  context: Context,
 ) {
   const { workspace, cursor } = context;
   terminalOf(context, terminalId, "readable");
@@ -91,7 +86,7 @@ export async function readTerminal(
 
 /** Input is sent once. Unless the runner refuses it, a repeat is never sent. */
 async function atMostOnce<T>(
-  { workspace, principal }: WorkspaceContext,
+  { workspace, principal }: Context,
   tool: Author["tool"],
   attempt: Attempt,
   advice: string,
@@ -114,7 +109,7 @@ async function atMostOnce<T>(
 
 export async function writeTerminal(
   request: { terminalId: string; input: string },
-  context: WorkspaceContext,
+  context: Context,
   attempt: Attempt,
 ) {
   terminalOf(context, request.terminalId, "open");
@@ -127,7 +122,7 @@ export async function writeTerminal(
 
 export async function runCommand(
   request: { command: string; timeoutSeconds: number },
-  context: WorkspaceContext,
+  context: Context,
   attempt: Attempt,
 ) {
   const { runtimeRecord, runtime } = context.workspace;

@@ -48,3 +48,11 @@ export const RUNTIME = `
     PRIMARY KEY (user_id, tab)
   ) WITHOUT ROWID;
 `;
+
+export const RUNTIME_LEASES = `
+  CREATE TABLE runtime_leases (
+    project_id TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    lease_id TEXT NOT NULL,
+    runner_id TEXT NOT NULL
+  ) WITHOUT ROWID;
+`;

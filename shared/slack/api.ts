@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
-import { type Env, listOf, misconfigured } from "../call/env.ts";
+import { listOf, misconfigured } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 import { shaped } from "../providers/http.ts";
 import type { Message } from "./message.ts";
 

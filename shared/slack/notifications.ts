@@ -1,13 +1,14 @@
 // What a subscribed channel is told. Like an event, it holds IDs and counts, and of the project only its slug.
-import type { Env } from "../call/env.ts";
+import { organizationOf } from "../call/env.ts";
 import type { Event } from "../call/events.ts";
-import type { Sent } from "../hooks/outbound/targets.ts";
+import { ask, procedure } from "../call/procedure.ts";
+import type { Senders, Sent } from "../hooks/outbound/targets.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
 import { postMessage, SlackError } from "./api.ts";
 import { consoleLink, outcomeLabel, type Site } from "./findings.ts";
-import { join, markup, type Markup } from "./markup.ts";
+import { join, type Markup, markup } from "./markup.ts";
 import { toMessage } from "./message.ts";
+import type { SlackModules } from "./post-result.ts";
 
 /** The refusals that no retry mends. */
 const GONE = /^(?:channel_not_found|is_archived|not_in_channel|account_inactive|token_revoked)$/;
@@ -42,9 +43,16 @@ function describe(site: Site, { type, data }: Event): Markup {
   }
 }
 
-export async function notify(
-  { slackTeams, database }: OrganizationModules,
-  env: Env,
+/** It runs in the Organization, which holds the bot token. */
+export const notifyChannel = procedure("slack.notify", notify);
+
+export const sendToChannel: Senders[string] = (env, { organizationId, projectId, target }, about) => {
+  const [, teamId = "", channelId = ""] = target.split(/[:/]/);
+  return ask(organizationOf(env, organizationId), notifyChannel, { teamId, channelId, projectId, about });
+};
+
+async function notify(
+  { slackTeams, database, env }: SlackModules,
   notification: Notification,
 ): Promise<Sent> {
   const { teamId, channelId, projectId, about } = notification;

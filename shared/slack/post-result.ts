@@ -1,27 +1,33 @@
 // Sending a job's result, from the Organization's alarm.
-import { passGuard } from "../../functions/internal/slack.ts";
+import type { AccessModules } from "../access/feature.ts";
 import { CallError, errorStatuses, unwrap } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import { logFault } from "../base/log.ts";
-import type { Env } from "../call/env.ts";
 import { type Caller, invoke } from "../call/invoke.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
 import { postMessage, respond, SlackError } from "./api.ts";
 import { jobResult, resultView } from "./findings.ts";
+import type { Links } from "./links.ts";
 import { type Message, toMessage, withPaging } from "./message.ts";
-import type { AwaitedResult } from "./results.ts";
+import type { AwaitedResult, AwaitedResults } from "./results.ts";
+import type { Teams } from "./teams.ts";
+
+export type SlackModules = AccessModules & {
+  slackTeams: Teams;
+  slackLinks: Links;
+  slackResults: AwaitedResults;
+};
 
 const RESPONSE_URL_LIFE = 29 * MINUTE;
 
 /** Returns at once, so that a slow Slack holds up no other timer. */
-export function startPosting(organization: OrganizationModules, env: Env, jobId: string): void {
+export function startPosting(organization: SlackModules, jobId: string): void {
   const result = organization.slackResults.due(jobId);
-  if (result) post(organization, env, result).catch((error) => logFault(error, { task: "postSlackResult" }));
+  if (result) post(organization, result).catch((error) => logFault(error, { task: "postSlackResult" }));
 }
 
-async function post(organization: OrganizationModules, env: Env, result: AwaitedResult): Promise<void> {
-  const { slackResults, slackTeams } = organization;
-  const message = await messageOrWait(organization, env, result);
+async function post(organization: SlackModules, result: AwaitedResult): Promise<void> {
+  const { slackResults, slackTeams, env } = organization;
+  const message = await messageOrWait(organization, result);
   // Closed before it is sent, since Slack cannot tell a repeat.
   if (!message || !slackResults.close(result.jobId)) return;
   const direct = result.pressedAt + RESPONSE_URL_LIFE < Date.now();
@@ -39,10 +45,10 @@ async function post(organization: OrganizationModules, env: Env, result: Awaited
 }
 
 /** Undefined while there is nothing to send. A refusal drops the result for good. */
-async function messageOrWait(organization: OrganizationModules, env: Env, result: AwaitedResult) {
+async function messageOrWait(organization: SlackModules, result: AwaitedResult) {
   const { slackResults } = organization;
   try {
-    return await messageFor(organization, env, result);
+    return await messageFor(organization, result);
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     const { code } = error.failure;
@@ -54,8 +60,7 @@ async function messageOrWait(organization: OrganizationModules, env: Env, result
 }
 
 async function messageFor(
-  { slackLinks, policy, catalog }: OrganizationModules,
-  env: Env,
+  { slackLinks, policy, catalog, env }: SlackModules,
   result: AwaitedResult,
 ): Promise<Message> {
   const { projectId, jobId, since, origin } = result;
@@ -72,7 +77,7 @@ async function messageFor(
   const job = jobResult.parse(
     unwrap(await invoke(caller, catalog.tool("jobs.result"), request, { recheck: true })),
   );
-  unwrap(await invoke(caller, passGuard, { projectId, since }, { recheck: true }));
+  unwrap(await invoke(caller, catalog.internal("slack.guard"), { projectId, since }, { recheck: true }));
   const shown = { text: `result ${jobId}`, projectId, trail: [] };
   return toMessage(withPaging(resultView(result, job), shown), "Your Bondpad check has ended.");
 }

@@ -1,28 +1,29 @@
 // What the edge asks of an Organization once Slack's signature is checked.
 import { CallError } from "../base/errors.ts";
 import { HOUR, SECOND } from "../base/limits.ts";
+import { procedure } from "../call/procedure.ts";
 import type { Credential } from "../call/tokens.ts";
-import type { OrganizationModules } from "../objects/organization/modules.ts";
 import type { Invitee, SlackUser } from "./links.ts";
+import type { SlackModules } from "./post-result.ts";
 
 /** Longer than a signature holds, and than Slack retries. */
 const REPLAY_MEMORY = HOUR;
 const INVITATIONS_A_MINUTE = 10;
 
-export interface Visit extends SlackUser {
+export interface SlackRequest extends SlackUser {
   channelId: string;
   /** The same for a request and its retries. */
   fingerprint: string;
 }
 
-export interface Standing {
+export interface SlackIdentity {
   /** Absent for a user who is not linked. */
   credential?: Credential;
   /** The channel's, or else the one that the link is pinned to. */
   projectId?: string;
 }
 
-function isRepeat({ records }: OrganizationModules, fingerprint: string): boolean {
+function isRepeat({ records }: SlackModules, fingerprint: string): boolean {
   const key = `slack-request:${fingerprint}`;
   if (records.get(key) !== null) return true;
   records.put({ key, value: "", expiresAt: Date.now() + REPLAY_MEMORY });
@@ -30,28 +31,35 @@ function isRepeat({ records }: OrganizationModules, fingerprint: string): boolea
 }
 
 /** Null for a request that was seen before. */
-export function enter(organization: OrganizationModules, visit: Visit): Standing | null {
-  const { slackTeams, slackLinks, policy } = organization;
-  slackTeams.get(visit.teamId);
-  if (isRepeat(organization, visit.fingerprint)) return null;
-  const link = slackLinks.find(visit);
-  if (!link) return {};
-  return {
-    credential: { organizationId: policy.record().id, tokenHash: link.tokenHash, door: "tools" },
-    projectId: slackTeams.projectOf(visit.teamId, visit.channelId) ?? link.pin ?? undefined,
-  };
-}
+export const identifyUser = procedure(
+  "slack.identify",
+  (organization: SlackModules, request: SlackRequest): SlackIdentity | null => {
+    const { slackTeams, slackLinks, policy } = organization;
+    slackTeams.get(request.teamId);
+    if (isRepeat(organization, request.fingerprint)) return null;
+    const link = slackLinks.find(request);
+    if (!link) return {};
+    return {
+      credential: { organizationId: policy.record().id, tokenHash: link.tokenHash, door: "tools" },
+      projectId: slackTeams.projectOf(request.teamId, request.channelId) ?? link.pin ?? undefined,
+    };
+  },
+);
 
-export function invite({ slackLinks, rates }: OrganizationModules, person: Invitee): string {
-  if (rates.allows(`slack ${person.teamId} ${person.userId}`, INVITATIONS_A_MINUTE))
-    return slackLinks.invite(person);
-  throw new CallError(
-    "cloud_rate_limited",
-    "You have asked for many links. Open the last one, or wait a minute.",
-  );
-}
+/** Gives the ticket of a link to the consent page. */
+export const inviteUser = procedure(
+  "slack.invite",
+  ({ slackLinks, rates }: SlackModules, person: Invitee) => {
+    if (rates.allows(`slack ${person.teamId} ${person.userId}`, INVITATIONS_A_MINUTE))
+      return slackLinks.invite(person);
+    throw new CallError(
+      "cloud_rate_limited",
+      "You have asked for many links. Open the last one, or wait a minute.",
+    );
+  },
+);
 
-export interface Removal {
+interface Removal {
   teamId: string;
   /** In seconds. */
   eventTime: number;
@@ -59,14 +67,12 @@ export interface Removal {
 }
 
 /** A late event must not end an installation that was made after it. */
-export function takeRemoval(
-  organization: OrganizationModules,
-  { teamId, eventTime, fingerprint }: Removal,
-): void {
+export const removeTeam = procedure("slack.remove", (organization: SlackModules, removal: Removal) => {
+  const { teamId, eventTime, fingerprint } = removal;
   const { database, slackTeams } = organization;
   database.transaction(() => {
     const team = slackTeams.find(teamId);
     if (isRepeat(organization, fingerprint) || !team) return;
     if (eventTime >= Math.floor(team.installedAt / SECOND)) slackTeams.uninstall(teamId);
   });
-}
+});

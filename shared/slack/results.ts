@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { DAY, SECOND } from "../base/limits.ts";
 import type { Env } from "../call/env.ts";
-import { since } from "../edge/actions/internal.ts";
+import { since } from "../call/guard.ts";
 import type { Database } from "../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Timers } from "../storage/timers.ts";
+import { SEALED_REQUEST } from "./tables.ts";
 
 /** The end of a job is reported at once, so this is for a restart, or for a Slack that is down. */
 const LOOK_AGAIN_AFTER = 15 * SECOND;
@@ -24,7 +25,7 @@ const awaited = z.object({
 });
 export type AwaitedResult = z.output<typeof awaited>;
 
-const placeOf = SEALED.slackResult.place;
+const placeOf = SEALED_REQUEST.place;
 
 export class AwaitedResults {
   readonly #database: Database;

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { MINUTE, SECOND } from "../base/limits.ts";
-import { type Env, misconfigured } from "../call/env.ts";
+import { misconfigured } from "../base/variables.ts";
+import type { Env } from "../call/env.ts";
 import { sameSecret, unauthenticated } from "../call/tokens.ts";
 
 const MAX_SKEW = 5 * MINUTE;

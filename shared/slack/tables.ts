@@ -1,3 +1,5 @@
+import type { SealedColumn } from "../storage/secrets.ts";
+
 export const SLACK = `
   CREATE TABLE slack_teams (
     id TEXT PRIMARY KEY,
@@ -28,3 +30,17 @@ export const SLACK = `
     created_at INTEGER NOT NULL
   ) WITHOUT ROWID;
 `;
+
+export const SEALED_BOT_TOKEN: SealedColumn = {
+  table: "slack_teams",
+  column: "bot_token",
+  keys: ["id"],
+  place: (id) => `slack-team:${id}`,
+};
+
+export const SEALED_REQUEST: SealedColumn = {
+  table: "slack_results",
+  column: "request",
+  keys: ["job_id"],
+  place: (id) => `slack result ${id}`,
+};

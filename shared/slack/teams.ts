@@ -4,8 +4,9 @@ import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import { directoryOf, type Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../storage/secrets.ts";
+import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Timers } from "../storage/timers.ts";
+import { SEALED_BOT_TOKEN } from "./tables.ts";
 
 export const installedTeam = z.object({
   teamId: z.string(),
@@ -65,7 +66,7 @@ export class Teams {
   }
 
   botToken(teamId: string): string {
-    return decrypt(this.#env, SEALED.slackTeam.place(teamId), this.get(teamId).stored);
+    return decrypt(this.#env, SEALED_BOT_TOKEN.place(teamId), this.get(teamId).stored);
   }
 
   /** Takes the team's entry in the Directory. It is given back if no installation follows. */
@@ -95,7 +96,7 @@ export class Teams {
        ON CONFLICT DO UPDATE SET name = ?2, bot_token = ?3, installed_at = ?4, origin = ?5`,
       teamId,
       name,
-      encrypt(this.#env, SEALED.slackTeam.place(teamId), botToken),
+      encrypt(this.#env, SEALED_BOT_TOKEN.place(teamId), botToken),
       Date.now(),
       origin,
     );

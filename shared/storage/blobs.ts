@@ -3,8 +3,12 @@ import { createHash } from "node:crypto";
 import { sha256 } from "../base/hash.ts";
 import { KiB } from "../base/limits.ts";
 import { asBuffer, decode } from "../base/text.ts";
-import type { Content } from "../files/files.ts";
 import type { Database } from "./database.ts";
+
+export interface Content {
+  version: string;
+  bytes: Uint8Array;
+}
 
 const CHUNK_BYTES = 64 * KiB;
 

@@ -92,6 +92,10 @@ export class Database {
     return this.all<T>(query, ...parameters)[0];
   }
 
+  hasTable(name: string): boolean {
+    return this.find("SELECT 1 FROM sqlite_master WHERE name = ?", name) !== undefined;
+  }
+
   /** For a query that always gives one row. */
   one<T extends Row>(query: string, ...parameters: Parameter[]): T {
     return this.#execute<T>(query, parameters).one();

@@ -127,7 +127,7 @@ export class Dump {
   }
 
   #state() {
-    if (!this.#database.find("SELECT 1 FROM sqlite_master WHERE name = 'backup_state'")) return undefined;
+    if (!this.#database.hasTable("backup_state")) return undefined;
     return this.#database.one<{ id: string; version: number; expires_at: number }>(
       "SELECT * FROM backup_state",
     );

@@ -1,7 +1,7 @@
 import { CallError } from "../base/errors.ts";
 import { formatBytes, GiB } from "../base/limits.ts";
 import { formatCount } from "../base/text.ts";
-import { countOf, type Env } from "../call/env.ts";
+import { countOf, type Variables } from "../base/variables.ts";
 
 export interface Usage {
   fileCount: number;
@@ -33,13 +33,13 @@ export function overQuota(quota: Quota, total: number): CallError {
 }
 
 /** An organization's policy may move the default either way, but never above what the operator set. */
-export function workspaceBytes(env: Env, byPolicy: number | null): number {
+export function workspaceBytes(env: Variables, byPolicy: number | null): number {
   const byOperator = countOf(env, "BONDPAD_WORKSPACE_BYTES");
   return Math.min(byPolicy ?? byOperator ?? GiB, byOperator ?? Infinity);
 }
 
 export function workspaceQuota(
-  env: Env,
+  env: Variables,
   origin: string,
   byPolicy: number | null,
   historyBytes = () => 0,
@@ -52,10 +52,10 @@ export function workspaceQuota(
   };
 }
 
-export const maxProjects = (env: Env): number => countOf(env, "BONDPAD_MAX_PROJECTS") ?? 1000;
+export const maxProjects = (env: Variables): number => countOf(env, "BONDPAD_MAX_PROJECTS") ?? 1000;
 
 export function storageRefusal(
-  env: Env,
+  env: Variables,
   origin: string,
   code: "STORAGE_LIMIT_EXCEEDED" | "storage_limit_exceeded",
   reason: string,

@@ -8,11 +8,6 @@ export interface StoredRecord {
   expiresAt: number | null;
 }
 
-/** The table of `Records`, as an object's migration creates it. */
-export const RECORDS = `
-  CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
-`;
-
 /** Texts by key, which may expire. */
 export class Records {
   readonly #database: Database;

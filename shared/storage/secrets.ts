@@ -2,57 +2,22 @@ import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
-import { deploymentSecret, type Env } from "../call/env.ts";
+import { deploymentSecret, type Variables } from "../base/variables.ts";
 import type { Database } from "./database.ts";
 
-interface SealedColumn {
+/** A column that keeps a secret for good. Its feature declares it, so that a rotation finds it. */
+export interface SealedColumn {
   table: string;
   column: string;
   /** The columns whose values `place` takes. */
   keys: string[];
-  place(...keys: string[]): string;
+  place: (...keys: string[]) => string;
 }
-
-/** Every column that keeps a secret for good, so that a rotation finds it. Others last an hour or two. */
-export const SEALED = {
-  singleSignOn: { table: "single_sign_on", column: "client_secret", keys: [], place: () => "single sign-on" },
-  providerAccount: {
-    table: "provider_accounts",
-    column: "tokens",
-    keys: ["id"],
-    place: (id) => `provider account ${id}`,
-  },
-  inboundHook: {
-    table: "inbound_hooks",
-    column: "secret",
-    keys: ["id"],
-    place: (id) => `inbound hook ${id}`,
-  },
-  slackTeam: { table: "slack_teams", column: "bot_token", keys: ["id"], place: (id) => `slack-team:${id}` },
-  slackResult: {
-    table: "slack_results",
-    column: "request",
-    keys: ["job_id"],
-    place: (id) => `slack result ${id}`,
-  },
-  aiKey: {
-    table: "ai_keys",
-    column: "key",
-    keys: ["user_id", "provider"],
-    place: (userId, provider) => `ai key ${userId} ${provider}`,
-  },
-  subscription: {
-    table: "subscriptions",
-    column: "secret",
-    keys: ["id"],
-    place: (id) => `subscription ${id}`,
-  },
-} satisfies Record<string, SealedColumn>;
 
 const keyFrom = (secret: string) => new Uint8Array(hkdfSync("sha256", secret, "", "stored secrets", 32));
 
 /** Encrypts a secret that must be used again, such as a client secret. `place` ties it to where it is stored. */
-export function encrypt(env: Env, place: string, secret: string): string {
+export function encrypt(env: Variables, place: string, secret: string): string {
   const nonce = randomBytes(12);
   const cipher = createCipheriv("aes-256-gcm", keyFrom(deploymentSecret(env)), nonce).setAAD(
     Buffer.from(place),
@@ -61,7 +26,7 @@ export function encrypt(env: Env, place: string, secret: string): string {
   return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
 }
 
-export function decrypt(env: Env, place: string, stored: string): string {
+export function decrypt(env: Variables, place: string, stored: string): string {
   const secret =
     decryptWith(deploymentSecret(env), place, stored) ??
     decryptWith(env.BONDPAD_PREVIOUS_SECRET, place, stored);
@@ -87,8 +52,17 @@ function decryptWith(deployment: string | undefined, place: string, stored: stri
 export const sealCount = z.object({ encryptedAnew: z.int(), alreadyCurrent: z.int(), unreadable: z.int() });
 export type SealCount = z.output<typeof sealCount>;
 
+/** Encrypts an object's secrets anew under the present deployment secret. */
+export function reseal(
+  env: Variables,
+  object: { database: Database; features: { sealed?: SealedColumn[] }[] },
+) {
+  const columns = object.features.flatMap(({ sealed = [] }) => sealed);
+  return addCounts(columns.map((column) => resealColumn(env, object.database, column)));
+}
+
 /** A value that neither secret opens stays as it is, in case its own is found. */
-export function reseal(env: Env, database: Database, sealed: SealedColumn): SealCount {
+function resealColumn(env: Variables, database: Database, sealed: SealedColumn): SealCount {
   const { table, column, keys } = sealed;
   const count = addCounts([]);
   const query = `SELECT ${[column, ...keys].join()} FROM ${table} WHERE ${column} IS NOT NULL`;

@@ -1,5 +1,3 @@
-// The tables of `Timers` and `Receipts`, as an object's first migration creates them.
-
 export const TIMERS = `
   CREATE TABLE timers (
     task TEXT NOT NULL,
@@ -10,12 +8,31 @@ export const TIMERS = `
   ) WITHOUT ROWID;
 `;
 
-export const RECEIPTS = `
-  CREATE TABLE receipts (
-    key TEXT PRIMARY KEY,
-    arguments_hash TEXT NOT NULL,
-    result TEXT NOT NULL,
-    expires_at INTEGER NOT NULL
+export const RECORDS = `
+  CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires_at INTEGER) WITHOUT ROWID;
+`;
+
+export const BLOBS = `
+  CREATE TABLE blobs (
+    id INTEGER PRIMARY KEY,
+    sha256 TEXT NOT NULL UNIQUE,
+    git_id TEXT NOT NULL,
+    byte_length INTEGER NOT NULL,
+    is_utf8 INTEGER NOT NULL,
+    pins INTEGER NOT NULL
   );
-  CREATE INDEX receipts_by_expiry ON receipts (expires_at);
+
+  CREATE TABLE chunks (
+    blob_id INTEGER NOT NULL,
+    byte_offset INTEGER NOT NULL,
+    text_offset INTEGER, -- in UTF-16 code units; null if the blob is not UTF-8
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (blob_id, byte_offset)
+  );
+
+  -- A table that refers to blobs pins them by trigger, and the last pin to go frees the blob.
+  CREATE TRIGGER free_blob AFTER UPDATE OF pins ON blobs WHEN new.pins = 0 BEGIN
+    DELETE FROM chunks WHERE blob_id = new.id;
+    DELETE FROM blobs WHERE id = new.id;
+  END;
 `;

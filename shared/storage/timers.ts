@@ -4,6 +4,8 @@ import type { Database } from "./database.ts";
 
 type Timer = { task: string; subject: string; attempts: number };
 
+export type Tasks<Task extends string> = Record<Task, (subject: string) => void | Promise<void>>;
+
 /**
  * The table behind an object's one alarm. A timer commits with the change that sets it and stays until
  * its task succeeds, which makes it the outbox for work that spans objects. Tasks must bear a repeat.
@@ -35,8 +37,8 @@ export class Timers<Task extends string> {
     return this.#database.all("DELETE FROM timers RETURNING 1").length;
   }
 
-  async runDue(tasks: Record<Task, (subject: string) => void | Promise<void>>): Promise<void> {
-    const byName = new Map<string, (subject: string) => void | Promise<void>>(Object.entries(tasks));
+  async runDue(features: { timers: Tasks<string> }[]): Promise<void> {
+    const byName = new Map(features.flatMap(({ timers }) => Object.entries(timers)));
     const due = this.#database.all<Timer>(
       "SELECT * FROM timers WHERE due <= ? ORDER BY due LIMIT 50",
       Date.now(),

@@ -11,8 +11,8 @@ import {
   entriesOf,
   type Entry,
   OPENING,
-  type Position,
   position,
+  type Position,
   type Query,
 } from "./waveform-entries.ts";
 

@@ -3,7 +3,7 @@ import { mount } from "hono/mount";
 import { z } from "zod";
 import { createGateway } from "../../functions/gateway.ts";
 import { groups } from "../../functions/tools/index.ts";
-import { defineTool } from "../../shared/call/tool.ts";
+import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { edgeHandler } from "../../shared/edge/http/edge.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { OrganizationObject } from "../../shared/objects/organization/object.ts";

@@ -4,8 +4,8 @@ import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts
 import { PROVIDERS_PAGE as PATH } from "../../../shared/providers/authorization.ts";
 import { ProviderError } from "../../../shared/providers/failures.ts";
 import { LABELS, provider } from "../../../shared/providers/hosts.ts";
-import { listProviders } from "../../../shared/providers/tools.ts";
 import { beginConnecting, connectProvider, disconnectProvider } from "../../admin/providers.ts";
+import { listProviders } from "../../tools/providers/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";

@@ -1,8 +1,8 @@
 import { CallError } from "../../../shared/base/errors.ts";
 import { formatBytes } from "../../../shared/base/limits.ts";
 import { KEPT_BYTES, KEPT_FOR } from "../../../shared/changes/log.ts";
-import { type Difference, showChange } from "../../../shared/changes/show.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { type Difference, showChange } from "../../internal/changes.ts";
 import { undoChange } from "../../tools/files.ts";
 import { fileDiffs } from "../git/diff.tsx";
 import { State } from "../git/parts.tsx";

@@ -3,7 +3,7 @@ import { effort } from "../../../shared/ai/efforts.ts";
 import { AI_POLICY_PAGE as PATH } from "../../../shared/ai/endpoints.ts";
 import type { AiPolicy } from "../../../shared/ai/policy.ts";
 import { formatCount } from "../../../shared/base/text.ts";
-import { listOf } from "../../../shared/call/env.ts";
+import { listOf } from "../../../shared/base/variables.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAiEntitlements, setAiEntitlement } from "../../admin/ai.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";

@@ -1,14 +1,15 @@
 import { z } from "zod";
 import { uuid } from "../../../shared/base/fields.ts";
-import { defineStep, type Step } from "../../../shared/edge/actions/internal.ts";
-import { attachment } from "../../routes/downloads.ts";
+import type { InternalAction } from "../../../shared/call/action.ts";
+import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
+import { attachment } from "../../../shared/edge/http/body.ts";
 import { readArtifact } from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { projectOf, runIn } from "../ui/project.tsx";
 
 /** A whole artifact at once, where the tool gives it a chunk at a time. */
-export const openArtifact: Step<{ bytes: Uint8Array }> = {
-  ...defineStep({
+export const openArtifact: InternalAction<{ bytes: Uint8Array }> = {
+  ...defineInternalAction({
     name: "console.artifact",
     opensWith: readArtifact.name,
     input: { jobId: uuid, name: z.string().max(200) },

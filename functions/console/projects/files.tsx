@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ancestors, fileName } from "../../../shared/base/paths.ts";
+import { attachment } from "../../../shared/edge/http/body.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { openFile } from "../../internal/downloads.ts";
-import { attachment } from "../../routes/downloads.ts";
 import { list } from "../../tools/browse.ts";
 import { urlWith } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Failure } from "../../../shared/base/errors.ts";
-import { defineStep } from "../../../shared/edge/actions/internal.ts";
+import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import { wholeHierarchy } from "../../../shared/sources/hierarchy.ts";
 import { hierarchy, hierarchyRequest } from "../../tools/sources.ts";
 import { consoleHandler } from "../ui/app.tsx";
@@ -18,7 +18,7 @@ import {
 import { Tree } from "./tree.tsx";
 
 /** The whole tree at once, where the tool gives it a page at a time. */
-export const drawHierarchy = defineStep({
+export const drawHierarchy = defineInternalAction({
   name: "console.hierarchy",
   opensWith: hierarchy.name,
   input: hierarchyRequest,

@@ -1,11 +1,33 @@
 // The file page tells which file is open and which lines are selected. It is the console's only script.
+import { z } from "zod";
+import { filePath, positive, uuid } from "../../../shared/base/fields.ts";
+import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { reportEditor } from "../../../shared/files/editors.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Form } from "../ui/components.tsx";
 import { allowOwnScript } from "../ui/headers.ts";
 import { type Project, projectUrl } from "../ui/project.tsx";
 import { readForm, run } from "../ui/session.ts";
+
+export const reportEditor = defineInternalAction({
+  name: "console.editor",
+  opensWith: "workspace.status",
+  input: {
+    tab: uuid,
+    path: filePath.optional(),
+    startLine: positive.optional(),
+    endLine: positive.optional(),
+  },
+  output: z.object({}),
+  run({ tab, path, startLine = null, endLine = null }, { workspace, principal }) {
+    workspace.editors.report(
+      principal.userId,
+      tab,
+      path === undefined ? undefined : { path, startLine, endLine },
+    );
+    return {};
+  },
+});
 
 const SCRIPT = `
 const form = document.querySelector("form.presence");

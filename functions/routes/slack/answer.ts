@@ -1,8 +1,9 @@
 // The work behind a command or a button, which begins once Slack has its acknowledgement.
-import { CallError, toFailure, unwrap } from "../../../shared/base/errors.ts";
+import { CallError, toFailure } from "../../../shared/base/errors.ts";
 import { parseJson } from "../../../shared/base/json.ts";
 import { logFault } from "../../../shared/base/log.ts";
 import { type Env, organizationOf } from "../../../shared/call/env.ts";
+import { ask } from "../../../shared/call/procedure.ts";
 import { type Place, respond } from "../../../shared/slack/api.ts";
 import { LINK_PAGE } from "../../../shared/slack/links.ts";
 import { link, markup } from "../../../shared/slack/markup.ts";
@@ -15,6 +16,7 @@ import {
   type View,
   withPaging,
 } from "../../../shared/slack/message.ts";
+import { identifyUser, inviteUser } from "../../../shared/slack/procedures.ts";
 import { notInstalled, organizationOfTeam } from "../../../shared/slack/teams.ts";
 import { confirm, confirmation } from "./checks.ts";
 import type { Session } from "./command.ts";
@@ -66,14 +68,14 @@ async function replyTo(
   const organizationId = await organizationOfTeam(env, asker.teamId);
   if (!organizationId) throw notInstalled();
   const organization = organizationOf(env, organizationId);
-  const standing = unwrap(await organization.enterFromSlack({ ...asker, fingerprint }, requestId));
-  if (!standing) return undefined;
+  const identity = await ask(organization, identifyUser, { ...asker, fingerprint }, requestId);
+  if (!identity) return undefined;
   if (work === "link") {
-    const url = `${origin}${LINK_PAGE}/${unwrap(await organization.inviteFromSlack(asker, requestId))}`;
+    const url = `${origin}${LINK_PAGE}/${await ask(organization, inviteUser, asker, requestId)}`;
     const footer = markup`It works once, within 10 minutes. Whoever opens it links their account to you, so do not pass it on.`;
     return { view: { title: link(url, "Link your Bondpad account"), footer } };
   }
-  const { credential, projectId } = standing;
+  const { credential, projectId } = identity;
   if (!credential) return { view: NOT_LINKED };
   return work({
     ...asker,

@@ -5,6 +5,7 @@ import { parseJson } from "../../../shared/base/json.ts";
 import { KiB } from "../../../shared/base/limits.ts";
 import { decode } from "../../../shared/base/text.ts";
 import { organizationOf } from "../../../shared/call/env.ts";
+import { ask } from "../../../shared/call/procedure.ts";
 import { readBody } from "../../../shared/edge/http/body.ts";
 import {
   type EdgeContext,
@@ -17,6 +18,7 @@ import {
 import { isResponseUrl } from "../../../shared/slack/api.ts";
 import { EVENTS_ROUTE } from "../../../shared/slack/manifest.ts";
 import { toMessage, type View } from "../../../shared/slack/message.ts";
+import { removeTeam } from "../../../shared/slack/procedures.ts";
 import { requireSignature } from "../../../shared/slack/signature.ts";
 import { organizationOfTeam } from "../../../shared/slack/teams.ts";
 import { answer, buttonWork, commandWork, type Work } from "./answer.ts";
@@ -84,7 +86,7 @@ async function takeEvent(c: EdgeContext, sent: unknown, fingerprint: string): Pr
   const removed = removal.safeParse(sent).data;
   const organizationId = removed && (await organizationOfTeam(c.env, removed.team_id));
   if (removed && organizationId)
-    await organizationOf(c.env, organizationId).removeSlackTeam({
+    await ask(organizationOf(c.env, organizationId), removeTeam, {
       teamId: removed.team_id,
       eventTime: removed.event_time,
       fingerprint,

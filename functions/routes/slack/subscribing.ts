@@ -1,7 +1,9 @@
 import { organizationOf } from "../../../shared/call/env.ts";
 import { eventType } from "../../../shared/call/events.ts";
+import { ask } from "../../../shared/call/procedure.ts";
 import { SlackError } from "../../../shared/slack/api.ts";
 import { markup } from "../../../shared/slack/markup.ts";
+import { notifyChannel } from "../../../shared/slack/notifications.ts";
 import { subscribeChannel, unsubscribeChannel } from "../../internal/slack-subscriptions.ts";
 import { type Command, inProject } from "./command.ts";
 
@@ -17,10 +19,8 @@ export const subscribe: Command = {
     await project.call(subscribeChannel, { teamId, channelId, events });
 
     // Telling the channel also shows whether the app can post there.
-    const { result, outcome } = await organizationOf(
-      caller.env,
-      caller.credential.organizationId,
-    ).notifySlack({
+    const organization = organizationOf(caller.env, caller.credential.organizationId);
+    const { result, outcome } = await ask(organization, notifyChannel, {
       teamId,
       channelId,
       projectId: project.projectId,

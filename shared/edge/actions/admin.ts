@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { uuid } from "../../base/fields.ts";
-import type { Action, ActionAt, ArgumentsOf, Behaviour, Effect, Home, Role } from "../../call/action.ts";
+import type { Action, ArgumentsOf, Behaviour, Effect, Home, Role } from "../../call/action.ts";
 import type { Door } from "../../call/doors.ts";
 import { Arguments } from "../../call/validation.ts";
+import type { Contexts } from "./contexts.ts";
 
 interface Described {
   /** The route after `/admin/`, such as `users/create`. */
@@ -16,7 +17,7 @@ interface OperationDefinition<
   Output extends z.ZodRawShape,
   Prepared,
 >
-  extends Described, Behaviour<H, ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared> {
+  extends Described, Behaviour<ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared, Contexts[H]> {
   home: H;
   role: Role;
   effect: Effect;
@@ -36,7 +37,7 @@ export function defineOperation<
   Prepared,
 >(
   definition: OperationDefinition<H, Input, Output, Prepared>,
-): ActionAt<H> & Described & { output: z.ZodObject<Output> } {
+): Action<Contexts[H]> & Described & { output: z.ZodObject<Output> } {
   return {
     ...definition,
     name: `admin.${definition.path.replaceAll("/", ".")}`,

@@ -1,23 +1,14 @@
 // What a tool may use if it is to run both in a Workspace and, under `bondpad mcp`, on a plain folder.
 import type { Work } from "../../base/pacer.ts";
-import type { Cursor } from "../../call/continuation.ts";
-import type { Admission, Call, OrganizationApi } from "../../call/messages.ts";
+import type { InWorkspace } from "../../call/action.ts";
 import type { Files } from "../../files/files.ts";
 import type { Repository } from "../../git/objects/repository.ts";
+import type { JobModules } from "../../jobs/feature.ts";
 import type { WorkspaceModules } from "../../objects/workspace/modules.ts";
 import type { Quota } from "../../storage/quota.ts";
 
-type OnDatabase =
-  | "guard"
-  | "runtimeRecord"
-  | "settings"
-  | "estimates"
-  | "jobs"
-  | "leases"
-  | "results"
-  | "artifacts";
-
-export interface PortableWorkspace extends Pick<WorkspaceModules, OnDatabase | "outlines"> {
+export interface PortableWorkspace
+  extends JobModules, Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines"> {
   files: Files;
   git: Repository & {
     byteLength(): number;
@@ -28,14 +19,4 @@ export interface PortableWorkspace extends Pick<WorkspaceModules, OnDatabase | "
   };
 }
 
-/** Who sets the terms of jobs, and has them run. */
-export type JobDesk = Pick<OrganizationApi, "jobTerms" | "reserveCredits" | "reportJob">;
-
-export interface PortableContext {
-  call: Call;
-  principal: Admission;
-  cursor: Cursor;
-  env: { ORGANIZATION: { getByName(name: string): JobDesk } };
-  workspace: PortableWorkspace;
-  quota: Quota;
-}
+export type PortableContext = InWorkspace<PortableWorkspace>;

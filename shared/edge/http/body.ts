@@ -45,3 +45,16 @@ export function partsOf(request: Request): AsyncIterable<Uint8Array> | Uint8Arra
   const compressed = request.headers.get("content-encoding") === "gzip";
   return compressed ? body.pipeThrough<Uint8Array>(new DecompressionStream("gzip")) : body;
 }
+
+/** A browser must save a project's file, never show it as a page of this origin. */
+export function attachment(type: string, name: string) {
+  const encoded = encodeURIComponent(name).replaceAll(
+    /['()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
+  return {
+    "content-type": type,
+    "content-disposition": `attachment; filename*=UTF-8''${encoded}`,
+    "x-content-type-options": "nosniff",
+  };
+}

@@ -2,10 +2,11 @@
 import { type Context, Hono } from "hono";
 import { CallError, errorStatuses, type Failure, type Outcome, toFailure } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { logCall } from "../../base/log.ts";
+import { listOf } from "../../base/variables.ts";
 import type { Door } from "../../call/doors.ts";
-import { type Env, listOf } from "../../call/env.ts";
+import type { Env } from "../../call/env.ts";
 import type { Caller } from "../../call/invoke.ts";
+import { logCall } from "../../call/log.ts";
 import { type Profile, PROFILE_ROUTES } from "../../call/profiles.ts";
 import { readToken } from "../../call/tokens.ts";
 

@@ -1,5 +1,6 @@
 import { rateLimited } from "../../base/errors.ts";
-import { countOf, directoryOf } from "../../call/env.ts";
+import { countOf } from "../../base/variables.ts";
+import { directoryOf } from "../../call/env.ts";
 import type { EdgeContext } from "./edge.ts";
 
 /** Multiples of the operator's rate. A chat platform refreshes many people's tokens from a few addresses. */

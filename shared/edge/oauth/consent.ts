@@ -2,7 +2,8 @@
 import { AuthorizationError, type AuthRequest, CimdFetchError } from "@cloudflare/workers-oauth-provider";
 import { CallError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
-import { type Env, listOf } from "../../call/env.ts";
+import { listOf } from "../../base/variables.ts";
+import type { Env } from "../../call/env.ts";
 import { grantHolder } from "../../call/oauth-keys.ts";
 import { inProfile, PROFILE_ROUTES, PROFILES } from "../../call/profiles.ts";
 import { knownScopes, SCOPES } from "../../call/scopes.ts";

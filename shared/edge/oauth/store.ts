@@ -1,8 +1,10 @@
+import { deleteRecord, getRecord, putRecord, recordKeys } from "../../access/procedures.ts";
 import { SECOND } from "../../base/limits.ts";
 import { directoryOf, type Env, organizationOf } from "../../call/env.ts";
 import type { RecordStore } from "../../call/messages.ts";
 import { readKey } from "../../call/oauth-keys.ts";
 import { isFounded } from "../../call/organizations.ts";
+import { ask } from "../../call/procedure.ts";
 
 /** A code's exchange lost the race to another exchange of the same code. */
 export class CodeAlreadyUsed extends Error {}
@@ -52,6 +54,13 @@ export class OAuthStore {
 
   #homeOf(key: string): RecordStore {
     const holder = readKey(key);
-    return holder ? organizationOf(this.#env, holder.organizationId) : directoryOf(this.#env);
+    if (!holder) return directoryOf(this.#env);
+    const organization = organizationOf(this.#env, holder.organizationId);
+    return {
+      getRecord: (name) => ask(organization, getRecord, name),
+      putRecord: (record, expected) => ask(organization, putRecord, { record, expected }),
+      deleteRecord: (name) => ask(organization, deleteRecord, name),
+      recordKeys: (prefix) => ask(organization, recordKeys, prefix),
+    };
   }
 }

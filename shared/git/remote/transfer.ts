@@ -1,12 +1,15 @@
 // Fetching from a provider and pushing to it. What arrives is staged, and shows in one transaction or not at all.
-import { CallError, unwrap } from "../../base/errors.ts";
+import { CallError } from "../../base/errors.ts";
 import { paced } from "../../base/pacer.ts";
 import { clip } from "../../base/text.ts";
-import type { WorkspaceContext } from "../../call/action.ts";
-import { organizationOf } from "../../call/env.ts";
+import type { InWorkspace } from "../../call/action.ts";
+import { type Env, organizationOf } from "../../call/env.ts";
+import type { Guard } from "../../call/guard.ts";
+import { ask } from "../../call/procedure.ts";
 import type { Attempt } from "../../call/receipts.ts";
 import { ProviderError } from "../../providers/failures.ts";
 import { hostOf } from "../../providers/hosts.ts";
+import { accessToRemote } from "../../providers/procedures.ts";
 import { notTheSource, type RemoteAccess, type RemoteRequest } from "../../providers/remote-access.ts";
 import { requireRoomFor } from "../branches.ts";
 import { moveTo } from "../checkout.ts";
@@ -14,6 +17,7 @@ import { BRANCHES, ORIGIN } from "../objects/names.ts";
 import { gitConflict, headOf } from "../objects/repository.ts";
 import type { Intake } from "../store/intake.ts";
 import { PACK_PIECE_BYTES } from "../store/packs.ts";
+import type { StoredRepository } from "../store/repository.ts";
 import { isCommit, missingObjects } from "../wire/missing.ts";
 import { asPack, inPieces } from "../wire/pack.ts";
 import type { RemoteClient } from "./client.ts";
@@ -21,6 +25,7 @@ import { requireValidTips } from "./ref-updates.ts";
 
 const MAX_HAVES = 500;
 
+type Context = InWorkspace<{ git: StoredRepository; guard: Guard }> & { env: Env };
 type TransferRequest = RemoteRequest & { branch?: string };
 
 interface Exchange {
@@ -42,11 +47,7 @@ interface Transferred {
   intake?: Intake;
 }
 
-export async function transfer(
-  { branch, ...request }: TransferRequest,
-  context: WorkspaceContext,
-  attempt: Attempt,
-) {
+export async function transfer({ branch, ...request }: TransferRequest, context: Context, attempt: Attempt) {
   const {
     env,
     principal,
@@ -55,9 +56,12 @@ export async function transfer(
   } = context;
   // The console passes the guard, but nothing of a protected project goes out.
   const since = guard.check(undefined);
-  const askAccess = async () =>
-    unwrap(
-      await organizationOf(env, principal.organizationId).remoteAccess(principal, request, call.requestId),
+  const askAccess = () =>
+    ask(
+      organizationOf(env, principal.organizationId),
+      accessToRemote,
+      { principal, request },
+      call.requestId,
     );
   const access = await askAccess();
   const { RemoteClient } = await import("./client.ts");
@@ -75,10 +79,7 @@ export async function transfer(
     : pushBranch(exchange, context, attempt);
 }
 
-async function fetchBranch(
-  exchange: Exchange,
-  { workspace: { git }, quota }: WorkspaceContext,
-): Promise<Transferred> {
+async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Context): Promise<Transferred> {
   const { access, remote, branch } = exchange;
   const commit = (await remote.branches(false)).get(branch);
   if (!commit) {
@@ -118,7 +119,7 @@ async function fetchBranch(
 
 async function pushBranch(
   exchange: Exchange,
-  { workspace: { git } }: WorkspaceContext,
+  { workspace: { git } }: Context,
   attempt: Attempt,
 ): Promise<Transferred> {
   const { access, remote, branch } = exchange;
@@ -174,7 +175,7 @@ async function pushBranch(
 /** Records where the provider's branch is. A fetch into an empty workspace also checks it out. */
 export function* finishTransfer(
   { access, branch, commit, pushed, intake }: Transferred,
-  { workspace: { git }, quota }: WorkspaceContext,
+  { workspace: { git }, quota }: Context,
 ) {
   const before = git.refs.get(ORIGIN + branch);
   const isEmpty = git.files.usage().fileCount === 0 && git.index.staged("").length === 0 && !headOf(git);

@@ -67,14 +67,12 @@ export class HookDriver {
 
   #callsOf(organizationId: string, { hookId, origin, since }: Run): StageContext["call"] {
     const { env, catalog } = this.#parts;
-    return async (named, args) => {
+    return async (name, args) => {
       const caller = hookCaller(env, organizationId, hookId, origin);
-      const [action, sent] =
-        typeof named === "string"
-          ? [catalog.tool(named), { ...args, generation: since.generation }]
-          : [named, args];
+      const tool = catalog.findTool(name);
+      const sent = tool ? { ...args, generation: since.generation } : args;
       // The delivery has counted against the connection's rate, for all of its steps.
-      return unwrap(await invoke(caller, action, sent, { recheck: true }));
+      return unwrap(await invoke(caller, tool ?? catalog.internal(name), sent, { recheck: true }));
     };
   }
 }

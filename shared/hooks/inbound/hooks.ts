@@ -5,8 +5,9 @@ import { CallError } from "../../base/errors.ts";
 import type { Env } from "../../call/env.ts";
 import type { Caller } from "../../call/invoke.ts";
 import type { Database } from "../../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../../storage/secrets.ts";
-import { noSuchHook, type Preset, preset, type Signature } from "./settings.ts";
+import { decrypt, encrypt } from "../../storage/secrets.ts";
+import { noSuchHook, preset, type Preset, type Signature } from "./settings.ts";
+import { SEALED_HOOK_SECRET } from "./tables.ts";
 
 const MAX_HOOKS_A_PROJECT = 20;
 
@@ -33,7 +34,7 @@ const HOOKS = `
 
 const toHook = (row: HookRow): Hook => ({ ...row, preset: preset.parse(JSON.parse(row.preset)) });
 
-const placeOf = SEALED.inboundHook.place;
+const placeOf = SEALED_HOOK_SECRET.place;
 
 export const secretOf = (env: Env, id: string, lock: HookLock): string =>
   decrypt(env, placeOf(id), lock.secret);

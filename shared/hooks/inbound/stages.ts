@@ -1,9 +1,7 @@
 // The preset. Each stage can be repeated after a crash, and says what it found and which stage is next.
 import { z } from "zod";
-import { sendStatus } from "../../../functions/internal/hooks.ts";
 import { CallError, type Failure } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Action } from "../../call/action.ts";
 import { BRANCHES } from "../../git/objects/names.ts";
 import { jobOffer } from "../../jobs/estimates.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
@@ -15,8 +13,8 @@ export interface StageContext {
   hook: Hook;
   run: Run;
   runs: HookRuns;
-  /** Runs a tool by its name, or a step, as the hook. Throws the refusal. */
-  call: (action: string | Action, args: JsonObject) => Promise<JsonObject>;
+  /** Runs an action as the hook. Throws the refusal. */
+  call: (action: string, args: JsonObject) => Promise<JsonObject>;
 }
 
 type Stage = (context: StageContext) => Promise<Partial<Run>>;
@@ -126,7 +124,7 @@ const report: Stage = async ({ hook: { preset, projectId }, run, call }) => {
     url: `${run.origin}/console/projects/${projectId}/${jobId ? `jobs/${jobId}` : "hooks"}`,
     branch,
   };
-  await call(sendStatus, { projectId, since, commit, status });
+  await call("hooks.status", { projectId, since, commit, status });
   return { stage: "done", statusSent: true };
 };
 

@@ -1,3 +1,5 @@
+import type { SealedColumn } from "../../storage/secrets.ts";
+
 export const INBOUND_HOOKS = `
   -- A hook has the ID of its connection, and outlives it so that its owners can see that it ended.
   CREATE TABLE inbound_hooks (
@@ -39,3 +41,10 @@ export const INBOUND_HOOKS = `
   );
   CREATE INDEX hook_runs_by_hook ON hook_runs (hook_id, number);
 `;
+
+export const SEALED_HOOK_SECRET: SealedColumn = {
+  table: "inbound_hooks",
+  column: "secret",
+  keys: ["id"],
+  place: (id) => `inbound hook ${id}`,
+};

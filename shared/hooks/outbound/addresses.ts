@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
-import { type Env, listOf } from "../../call/env.ts";
+import { listOf } from "../../base/variables.ts";
+import type { Env } from "../../call/env.ts";
 
 /**
  * Why an event may not go to a URL, or undefined if it may. A name that resolves to a private address is

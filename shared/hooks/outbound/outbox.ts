@@ -7,7 +7,7 @@ import type { Guard } from "../../call/guard.ts";
 import type { Timers } from "../../storage/timers.ts";
 import type { Deliveries, Taken } from "./deliveries.ts";
 import type { Subscriptions } from "./subscriptions.ts";
-import { send } from "./targets.ts";
+import { send, type Senders } from "./targets.ts";
 
 /** A burst of changes sets the alarm once, and a burst of successes is committed once. */
 const GATHER = SECOND / 4;
@@ -18,6 +18,7 @@ interface Parts {
   subscriptions: Subscriptions;
   deliveries: Deliveries;
   guard: Guard;
+  senders: Senders;
   timers: Pick<Timers<"deliverEvents">, "schedule">;
 }
 
@@ -68,7 +69,7 @@ export class Outbox {
   }
 
   async #drain(env: Env, subscriptionId: string): Promise<void> {
-    const { subscriptions, deliveries, guard, timers } = this.#parts;
+    const { subscriptions, deliveries, guard, timers, senders } = this.#parts;
     // A commit for each would slow the project's writes. A crash only sends these again.
     const taken: Taken[] = [];
     let [anyTaken, recordedAt] = [false, Date.now()];
@@ -79,7 +80,7 @@ export class Outbox {
         Number(delivery.due) <= Date.now() &&
         guard.isOpen();
       ) {
-        const { result, outcome } = await send(env, subscriptions.get(subscriptionId), delivery);
+        const { result, outcome } = await send(env, senders, subscriptions.get(subscriptionId), delivery);
         if (result === "delivered") taken.push({ delivery, outcome });
         else deliveries.failed(delivery, outcome);
         anyTaken ||= result === "delivered";

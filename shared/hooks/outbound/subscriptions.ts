@@ -3,10 +3,11 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import type { Env } from "../../call/env.ts";
-import { type EventType, eventType } from "../../call/events.ts";
+import { eventType, type EventType } from "../../call/events.ts";
 import type { Admission } from "../../call/messages.ts";
 import type { Database } from "../../storage/database.ts";
-import { decrypt, encrypt, SEALED } from "../../storage/secrets.ts";
+import { decrypt, encrypt } from "../../storage/secrets.ts";
+import { SEALED_SIGNING_SECRET } from "./tables.ts";
 
 const MAX_SUBSCRIPTIONS = 20;
 
@@ -38,7 +39,7 @@ const SUBSCRIPTIONS = `
          target, events, secret, created_at AS createdAt, ended_at AS endedAt FROM subscriptions`;
 
 export const secretOf = (env: Env, { subscriptionId, secret }: Subscription): string =>
-  decrypt(env, SEALED.subscription.place(subscriptionId), secret);
+  decrypt(env, SEALED_SIGNING_SECRET.place(subscriptionId), secret);
 
 /** Who hears of a project's events. */
 export class Subscriptions {
@@ -64,7 +65,7 @@ export class Subscriptions {
       userId,
       target,
       [...new Set(events)].join(" "),
-      encrypt(env, SEALED.subscription.place(subscriptionId), secret),
+      encrypt(env, SEALED_SIGNING_SECRET.place(subscriptionId), secret),
       Date.now(),
     );
     return { subscriptionId, secret };

@@ -1,3 +1,5 @@
+import type { SealedColumn } from "../../storage/secrets.ts";
+
 export const SUBSCRIPTIONS = `
   CREATE TABLE subscriptions (
     id TEXT PRIMARY KEY,
@@ -27,3 +29,10 @@ export const SUBSCRIPTIONS = `
   );
   CREATE INDEX deliveries_by_due ON deliveries (subscription_id, due);
 `;
+
+export const SEALED_SIGNING_SECRET: SealedColumn = {
+  table: "subscriptions",
+  column: "secret",
+  keys: ["id"],
+  place: (id) => `subscription ${id}`,
+};

@@ -2,7 +2,7 @@
 import { Webhook } from "standardwebhooks";
 import { CallError } from "../../base/errors.ts";
 import { SECOND } from "../../base/limits.ts";
-import { type Env, organizationOf } from "../../call/env.ts";
+import type { Env } from "../../call/env.ts";
 import type { Event } from "../../call/events.ts";
 import { addressProblem } from "./addresses.ts";
 import { type Delivery, eventOf } from "./deliveries.ts";
@@ -17,11 +17,20 @@ export interface Sent {
   outcome: string;
 }
 
-export async function send(env: Env, subscription: Subscription, delivery: Delivery): Promise<Sent> {
+/** For targets that are no URL, by what stands before their colon. */
+export type Senders = Record<string, (env: Env, subscription: Subscription, event: Event) => Promise<Sent>>;
+
+export async function send(
+  env: Env,
+  senders: Senders,
+  subscription: Subscription,
+  delivery: Delivery,
+): Promise<Sent> {
+  const sender = senders[subscription.target.slice(0, subscription.target.indexOf(":"))];
   try {
-    return subscription.target.startsWith("slack:")
-      ? await sendToSlack(env, subscription, eventOf(delivery))
-      : await sendToUrl(env, subscription, delivery);
+    return await (sender
+      ? sender(env, subscription, eventOf(delivery))
+      : sendToUrl(env, subscription, delivery));
   } catch (error) {
     if (error instanceof CallError) return { result: "failed", outcome: error.failure.code };
     return {
@@ -51,14 +60,4 @@ async function sendToUrl(env: Env, subscription: Subscription, { eventId, event 
   await body?.cancel();
   if (status === 410) return { result: "gone", outcome: "410" };
   return { result: ok ? "delivered" : "failed", outcome: String(status) };
-}
-
-/** The Organization holds the bot token. */
-function sendToSlack(
-  env: Env,
-  { organizationId, projectId, target }: Subscription,
-  about: Event,
-): Promise<Sent> {
-  const [, teamId = "", channelId = ""] = target.split(/[:/]/);
-  return organizationOf(env, organizationId).notifySlack({ teamId, channelId, projectId, about });
 }

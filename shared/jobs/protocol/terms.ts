@@ -35,3 +35,15 @@ export interface Reservation {
 export type JobReport =
   | { state: "absent"; ticket: string }
   | (Reservation & { state: "queued" | "running" | "charged" | "refunded" });
+
+/** Sets the terms of jobs, and has them run: the Organization, or `bondpad mcp` itself. */
+export interface JobQueue {
+  terms(organizationId: string, projectId: string, requestId: string): Promise<JobTerms>;
+  reserve(
+    organizationId: string,
+    reservation: Reservation,
+    policyVersion: number,
+    requestId: string,
+  ): Promise<void>;
+  report(organizationId: string, report: JobReport): Promise<void>;
+}

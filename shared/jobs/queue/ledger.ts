@@ -13,6 +13,8 @@ const OPEN = "state IN ('reserved', 'queued', 'running')";
  * again and again if need be; a settled entry never changes, so nothing is charged twice.
  */
 export class Ledger {
+  /** Each is told when a workspace reports the end of a job, which it may do more than once. */
+  readonly onJobEnd: ((jobId: string) => void)[] = [];
   readonly #database: Database;
 
   constructor(database: Database) {

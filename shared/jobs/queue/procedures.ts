@@ -1,33 +1,34 @@
 // What workspaces ask of their Organization about jobs.
 import { estimateStale } from "../../base/errors.ts";
-import type { OrganizationModules } from "../../objects/organization/modules.ts";
+import { procedure } from "../../call/procedure.ts";
 import type { JobReport, JobTerms, Reservation } from "../protocol/terms.ts";
+import type { QueueModules } from "./feature.ts";
 
-export function jobTerms({ jobPolicy, runners, ledger }: OrganizationModules, projectId: string): JobTerms {
-  const serving = runners.connected().filter(({ runner }) => runners.mayServe(runner, projectId));
-  return {
+export const jobTerms = procedure(
+  "jobs.terms",
+  ({ jobPolicy, runners, ledger }: QueueModules, projectId: string): JobTerms => ({
     policy: jobPolicy.current(),
-    engines: [...new Set(serving.flatMap(({ engines }) => engines))],
+    engines: [...new Set(runners.serving(projectId).flatMap(({ engines }) => engines))],
     usesOwnRunners: runners.usesOwnRunners(projectId),
     creditsLeft: ledger.balance().left,
-  };
-}
+  }),
+);
 
-export function reserveCredits(
-  { jobPolicy, ledger }: OrganizationModules,
-  reservation: Reservation,
-  policyVersion: number,
-): void {
-  if (jobPolicy.current().version !== policyVersion)
-    throw estimateStale("The job policy changed after the estimate.");
-  ledger.reserve(reservation);
-}
+export const reserveCredits = procedure(
+  "jobs.reserve",
+  ({ jobPolicy, ledger }: QueueModules, sent: { reservation: Reservation; policyVersion: number }) => {
+    if (jobPolicy.current().version !== sent.policyVersion)
+      throw estimateStale("The job policy changed after the estimate.");
+    ledger.reserve(sent.reservation);
+  },
+);
 
-export function takeReport(
-  { database, ledger, runners, slackResults }: OrganizationModules,
-  report: JobReport,
-): void {
-  database.transaction(() => ledger.record(report));
-  if (report.state === "charged" || report.state === "refunded") slackResults.lookAt(report.jobId);
-  runners.dispatch();
-}
+export const reportJob = procedure(
+  "jobs.report",
+  ({ database, ledger, runners }: QueueModules, report: JobReport) => {
+    database.transaction(() => ledger.record(report));
+    if (report.state === "charged" || report.state === "refunded")
+      for (const listener of ledger.onJobEnd) listener(report.jobId);
+    runners.dispatch();
+  },
+);

@@ -1,12 +1,9 @@
-import { joinRuntime } from "../../../functions/internal/runner.ts";
 import { isAdmin } from "../../access/accounts.ts";
 import type { Connection, Connections } from "../../access/connections.ts";
-import type { Project, Projects } from "../../access/projects.ts";
+import type { Projects } from "../../access/projects.ts";
 import { parseJson } from "../../base/json.ts";
 import { KiB, SECOND } from "../../base/limits.ts";
-import type { Call } from "../../call/messages.ts";
 import type { ProjectSources } from "../../providers/project-sources.ts";
-import type { Database } from "../../storage/database.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { type GatewayMessage, KEEP_ALIVE, presence, TOKEN_REFUSED } from "../protocol/messages.ts";
 import type { Ledger } from "./ledger.ts";
@@ -14,9 +11,10 @@ import type { Ledger } from "./ledger.ts";
 /** A runner that has not claimed its offer by then is taken to be gone. */
 const OFFER_LIFE = 5 * SECOND;
 
+export type Sockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
+
 interface Parts {
-  database: Database;
-  sockets: Pick<DurableObjectState, "getWebSockets" | "getTags">;
+  sockets: Sockets;
   timers: Pick<Timers<"dispatchJobs">, "schedule">;
   connections: Connections;
   ledger: Ledger;
@@ -77,30 +75,8 @@ export class Runners {
     return this.#parts.sources.get(projectId).executionMode === "local";
   }
 
-  /** The project of a job or a runtime that a runner was offered, while it may still serve that project. */
-  leasedProject(runner: Connection, projectId: string, { action, args }: Call): Project | undefined {
-    const offered =
-      action === joinRuntime.name
-        ? this.runtimeHolder(projectId, String(args.leaseId)) === runner.id
-        : this.#parts.ledger.wasOfferedTo(runner.id, projectId, String(args.ticket));
-    return offered && this.mayServe(runner, projectId)
-      ? this.#parts.projects.asSeenBy(runner.user.userId, projectId)
-      : undefined;
-  }
-
-  /** A project has one runtime, so a new lease replaces the last. */
-  giveRuntime(
-    { runner, socket }: { runner: Connection; socket: HibernatableSocket },
-    projectId: string,
-    leaseId: string,
-  ): void {
-    this.#parts.database.run("REPLACE INTO runtime_leases VALUES (?, ?, ?)", projectId, leaseId, runner.id);
-    send(socket, { type: "runtime", projectId, leaseId });
-  }
-
-  runtimeHolder(projectId: string, leaseId: string): string | undefined {
-    const query = "SELECT runner_id AS id FROM runtime_leases WHERE project_id = ? AND lease_id = ?";
-    return this.#parts.database.find<{ id: string }>(query, projectId, leaseId)?.id;
+  serving(projectId: string) {
+    return this.connected().filter(({ runner }) => this.mayServe(runner, projectId));
   }
 
   dispatch(): void {
@@ -132,4 +108,5 @@ export function acceptRunner(state: DurableObjectState, runner: Connection): Res
   return new Response(null, upgrade);
 }
 
-const send = (socket: HibernatableSocket, message: GatewayMessage) => socket.send(JSON.stringify(message));
+export const send = (socket: HibernatableSocket, message: GatewayMessage) =>
+  socket.send(JSON.stringify(message));

@@ -1,7 +1,9 @@
-import { CallError, unwrap } from "../../base/errors.ts";
+import { CallError } from "../../base/errors.ts";
 import { uuid } from "../../base/fields.ts";
 import { workspaceOf } from "../../call/env.ts";
+import { ask } from "../../call/procedure.ts";
 import { dumpPosition } from "../../storage/dump.ts";
+import { dumpWorkspace } from "../workspace/procedures.ts";
 import { auditOperator, defineOperatorStep } from "./operator.ts";
 
 export const readBackup = defineOperatorStep({
@@ -14,7 +16,7 @@ export const readBackup = defineOperatorStep({
     if (projectId) {
       if (!projects.active().some((project) => project.projectId === projectId))
         throw new CallError("PROJECT_NOT_FOUND", "A project was deleted during the backup. Start it again.");
-      return unwrap(await workspaceOf(env, organizationId, projectId).dump(after, request.requestId));
+      return ask(workspaceOf(env, organizationId, projectId), dumpWorkspace, after, request.requestId);
     }
     if (after) return dump.page(after);
     auditOperator(organization, "admin.backup", request);

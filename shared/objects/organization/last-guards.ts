@@ -1,10 +1,12 @@
 // A workspace's NDA record is erased with it, by a deletion or a restore. The Directory keeps its last state,
 // so that no restore can bring a project back with less protection, or with a generation that it had before.
 import { z } from "zod";
-import { CallError } from "../../base/errors.ts";
+import { CallError, settle } from "../../base/errors.ts";
 import { directoryOf, type Env, workspaceOf } from "../../call/env.ts";
 import type { WorkspaceState } from "../../call/messages.ts";
+import { ask } from "../../call/procedure.ts";
 import { isBeingRestored } from "../../storage/database.ts";
+import { workspaceState } from "../workspace/procedures.ts";
 
 const guardState = z.object({ generation: z.int(), ndaProtected: z.boolean() });
 
@@ -25,7 +27,8 @@ export async function guardOf(
   organizationId: string,
   projectId: string,
 ): Promise<Partial<WorkspaceState> | undefined> {
-  const outcome = await workspaceOf(env, organizationId, projectId).state(crypto.randomUUID());
+  const workspace = workspaceOf(env, organizationId, projectId);
+  const outcome = await settle(crypto.randomUUID(), () => ask(workspace, workspaceState, undefined));
   if (!outcome.error) return outcome.value;
   if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED") return { ndaProtected: true };
   if (isBeingRestored(outcome.error)) return undefined;

@@ -1,87 +1,65 @@
-import { Accounts } from "../../access/accounts.ts";
-import { Audit } from "../../access/audit.ts";
-import { Connections } from "../../access/connections.ts";
-import { Grants } from "../../access/grants.ts";
-import { Members } from "../../access/members.ts";
-import { Policy } from "../../access/policy.ts";
-import { Projects } from "../../access/projects.ts";
-import { Restoration } from "../../access/restoration.ts";
-import { SingleSignOn } from "../../access/single-sign-on.ts";
-import { aiModules } from "../../ai/feature.ts";
-import { RateLimiter } from "../../base/rate-limiter.ts";
+import { openAccess } from "../../access/feature.ts";
+import { openAi } from "../../ai/feature.ts";
 import type { Catalog } from "../../call/catalog.ts";
-import type { Env } from "../../call/env.ts";
+import { type Env, workspaceOf } from "../../call/env.ts";
+import { nothing, type OrganizationFeature, type Store } from "../../call/feature.ts";
+import { ask } from "../../call/procedure.ts";
 import { Receipts } from "../../call/receipts.ts";
-import { HookDriver } from "../../hooks/inbound/driver.ts";
-import { InboundHooks } from "../../hooks/inbound/hooks.ts";
-import { HookRuns } from "../../hooks/inbound/runs.ts";
-import { Ledger } from "../../jobs/queue/ledger.ts";
-import { JobPolicies } from "../../jobs/queue/policy.ts";
-import { Runners } from "../../jobs/queue/runners.ts";
-import { ProviderAccounts } from "../../providers/accounts.ts";
-import { ProjectSources } from "../../providers/project-sources.ts";
-import { ProviderSessions } from "../../providers/sessions.ts";
-import { Links } from "../../slack/links.ts";
-import { AwaitedResults } from "../../slack/results.ts";
-import { Teams } from "../../slack/teams.ts";
+import { openInboundHooks } from "../../hooks/inbound/feature.ts";
+import { openQueue } from "../../jobs/queue/feature.ts";
+import { openProviders } from "../../providers/feature.ts";
+import { openRuntimeLeases } from "../../runtime/leases.ts";
+import { openSlack } from "../../slack/feature.ts";
 import { Database } from "../../storage/database.ts";
 import { Dump } from "../../storage/dump.ts";
-import { Records } from "../../storage/records.ts";
 import { Timers } from "../../storage/timers.ts";
+import { destroy } from "../workspace/procedures.ts";
+import { noteGuard } from "./last-guards.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
-export function openOrganization(state: DurableObjectState, env: Env, catalog: Catalog) {
-  const { storage } = state;
-  const database = new Database(storage, MIGRATIONS);
-  const timers = new Timers<
-    | "advanceHookRun"
-    | "deleteProject"
-    | "dispatchJobs"
-    | "expireAudit"
-    | "expireDump"
-    | "expireReceipts"
-    | "expireRecords"
-    | "postSlackResult"
-    | "releaseSlackTeam"
-  >(database, storage);
-  const records = new Records(database, timers);
-  const connections = new Connections(database);
-  const projects = new Projects(database, timers);
-  const sources = new ProjectSources(database, env);
-  const ledger = new Ledger(database);
-  const providerAccounts = new ProviderAccounts(database, env);
-  const hooks = new InboundHooks(database, connections, env);
-  const hookRuns = new HookRuns(database);
+type CoreTask = "expireReceipts" | "expireDump";
+
+/** The tables of the call path and of backups. */
+function openCore({ database, timers }: Store<CoreTask>) {
+  const receipts = new Receipts(database, timers);
+  const dump = new Dump(database, timers, { inPlace: { audit: "true" } });
   return {
-    catalog,
-    database,
-    timers,
-    receipts: new Receipts(database, timers),
-    rates: new RateLimiter(),
-    policy: new Policy(database),
-    accounts: new Accounts(database),
-    connections,
-    records,
-    grants: new Grants(database, records, connections),
-    singleSignOn: new SingleSignOn(database, env),
-    projects,
-    sources,
-    providerAccounts,
-    providers: new ProviderSessions(providerAccounts, env),
-    hooks,
-    hookRuns,
-    hookDriver: new HookDriver({ env, catalog, timers, hooks, runs: hookRuns }),
-    ledger,
-    jobPolicy: new JobPolicies(database),
-    runners: new Runners({ database, sockets: state, timers, connections, ledger, projects, sources }),
-    slackTeams: new Teams(database, timers, env),
-    slackLinks: new Links(database, records, connections, env),
-    slackResults: new AwaitedResults(database, timers, env),
-    ai: aiModules(database, env),
-    members: new Members(database),
-    audit: new Audit(database, timers),
-    dump: new Dump(database, timers, { inPlace: { audit: "true" } }),
-    restoration: new Restoration(records),
+    modules: { receipts, dump },
+    timers: { expireReceipts: () => receipts.expire(), expireDump: () => dump.expire() },
+    restore: nothing,
+    deleteProject: nothing,
+  } satisfies OrganizationFeature<CoreTask>;
+}
+
+export function openOrganization(state: DurableObjectState, env: Env, catalog: Catalog) {
+  const database = new Database(state.storage, MIGRATIONS);
+  const timers = new Timers(database, state.storage);
+  const core = openCore({ database, timers });
+  const access = openAccess({ database, timers, env, catalog, eraseProject });
+  const providers = openProviders(access.modules);
+  const parts = { timers, ...access.modules, ...providers.modules };
+  const queue = openQueue({ ...parts, sockets: state });
+  const [runtimes, hooks, ai] = [openRuntimeLeases(parts), openInboundHooks(parts), openAi(parts)];
+  const slack = openSlack({ ...parts, ...queue.modules });
+  const features: OrganizationFeature[] = [core, access, providers, queue, runtimes, hooks, ai, slack];
+
+  async function eraseProject(projectId: string): Promise<void> {
+    const organizationId = access.modules.policy.record().id;
+    await noteGuard(env, organizationId, projectId);
+    await ask(workspaceOf(env, organizationId, projectId), destroy, undefined);
+    // Backwards, so that the project's own row goes last.
+    database.transaction(() => features.toReversed().forEach((feature) => feature.deleteProject(projectId)));
+  }
+
+  return {
+    features,
+    ...parts,
+    ...core.modules,
+    ...queue.modules,
+    ...runtimes.modules,
+    ...hooks.modules,
+    ...ai.modules,
+    ...slack.modules,
   };
 }
 

@@ -1,15 +1,16 @@
 // A restore, step by step: check; begin, write and finish the Organization, then each project; open.
 // From `begin` to `open` nobody gets in, and a restore that is cut short can be started again.
 import { z } from "zod";
-import { CallError, settle, unwrap } from "../../base/errors.ts";
+import { CallError, settle } from "../../base/errors.ts";
 import { uuid } from "../../base/fields.ts";
 import { workspaceOf } from "../../call/env.ts";
 import { noteFounded } from "../../call/organizations.ts";
+import { ask } from "../../call/procedure.ts";
 import { newerData } from "../../storage/database.ts";
 import { Load, restoreReplaced } from "../../storage/load.ts";
 import { tableRows } from "../../storage/rows.ts";
 import { MIGRATIONS as WORKSPACE_MIGRATIONS } from "../workspace/migrations.ts";
-import { bringBack, SAVE } from "./carried-over.ts";
+import { beginLoad, finishLoad, loadRows } from "../workspace/procedures.ts";
 import { guardOf, lastGuard, noteGuard } from "./last-guards.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import type { OrganizationModules } from "./modules.ts";
@@ -18,11 +19,6 @@ import { resealOrganization } from "./reseal.ts";
 
 const part = { restoreId: uuid, projectId: uuid.optional() };
 const version = z.int().min(1);
-
-/** Any of these may have been revoked after the backup was made. */
-const REVOKE_ALL = `
-  DELETE FROM connections; DELETE FROM records; DELETE FROM ai_setups;
-  DELETE FROM runtime_leases; DELETE FROM slack_results`;
 
 const loadOf = ({ storage }: OperatorContext) => new Load(storage, MIGRATIONS);
 
@@ -59,12 +55,13 @@ const begin = defineOperatorStep({
     if (projectId) {
       const workspace = awaitedWorkspace(ids, projectId, context);
       await noteGuard(context.env, ids.organizationId, projectId);
-      unwrap(await workspace.beginLoad(start, context.request.requestId));
+      await ask(workspace, beginLoad, start, context.request.requestId);
       return {};
     }
     await noteFounded(context.env, ids.organizationId);
     const load = loadOf(context);
-    load.begin(start, !load.isUnderWay() && context.ifFounded() ? SAVE : undefined);
+    const features = load.isUnderWay() ? [] : (context.ifFounded()?.features ?? []);
+    load.begin(start, features.flatMap(({ beforeRestore }) => beforeRestore ?? []).join(";"));
     await context.close();
     return {};
   },
@@ -75,7 +72,7 @@ const write = defineOperatorStep({
   input: { ...part, tables: z.array(tableRows) },
   async run({ projectId, tables, ...ids }, context) {
     const workspace = projectId && awaitedWorkspace(ids, projectId, context);
-    if (workspace) unwrap(await workspace.load(ids.restoreId, tables, context.request.requestId));
+    if (workspace) await ask(workspace, loadRows, { ...ids, tables }, context.request.requestId);
     else loadOf(context).write(ids.restoreId, tables);
     return {};
   },
@@ -92,9 +89,8 @@ const finish = defineOperatorStep({
     }
     const before = await lastGuard(context.env, organizationId, projectId);
     const workspace = awaitedWorkspace(ids, projectId, context);
-    const { reports, ...restored } = unwrap(
-      await workspace.finishLoad({ restoreId, rowCount, before }, context.request.requestId),
-    );
+    const end = { restoreId, rowCount, before };
+    const { reports, ...restored } = await ask(workspace, finishLoad, end, context.request.requestId);
     const { database, ledger, restoration } = context.open();
     database.transaction(() => {
       for (const report of reports) ledger.record(report);
@@ -109,11 +105,10 @@ const finish = defineOperatorStep({
 });
 
 function adjustOrganization(
-  { database, restoration, projects, timers }: OrganizationModules,
+  { features, restoration, projects, timers }: OrganizationModules,
   restoreId: string,
 ) {
-  database.run(REVOKE_ALL);
-  bringBack(database);
+  for (const feature of features) feature.restore();
   restoration.await(
     restoreId,
     projects.active().map(({ projectId }) => projectId),
@@ -124,21 +119,16 @@ function adjustOrganization(
 const open = defineOperatorStep({
   path: "restore/open",
   input: { restoreId: uuid },
-  async run({ organizationId, restoreId }, { open: opened, env, request }) {
+  async run({ organizationId, restoreId }, { open: opened, request }) {
     const organization = opened();
-    const { database, restoration, singleSignOn, slackTeams } = organization;
+    const { database, restoration, features } = organization;
     if (restoration.awaited(restoreId).length > 0)
       throw new CallError("OPERATION_CONFLICT", "The restore lacks some projects. Start it again.");
 
     // Another organization of this deployment may have taken a name or a Slack workspace. The rest still works.
-    const name = singleSignOn.settings()?.name;
-    const claims = await Promise.all([
-      ...(name ? [settle(request.requestId, () => singleSignOn.claim(organizationId, name))] : []),
-      ...slackTeams
-        .list()
-        .map(({ teamId }) => settle(request.requestId, () => slackTeams.claim(organizationId, teamId))),
-    ]);
-    const { unreadable } = await resealOrganization(organization, env, request.requestId);
+    const wanted = features.flatMap((feature) => feature.reclaim?.(organizationId) ?? []);
+    const claims = await Promise.all(wanted.map((claim) => settle(request.requestId, claim)));
+    const { unreadable } = await resealOrganization(organization, request.requestId);
     return database.transaction(() => {
       restoration.end();
       return {

@@ -1,28 +1,28 @@
 // What the Organization does with a petition: admit it, and run it if this is its home.
 import { admit, authenticate, namedProjectId } from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
+import type { InOrganization } from "../../access/feature.ts";
+import type { Project } from "../../access/projects.ts";
 import { CallError, errorStatuses } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { deploymentSecret } from "../../base/variables.ts";
 import { Cursor } from "../../call/continuation.ts";
-import { deploymentSecret, type Env } from "../../call/env.ts";
-import type { Admission, Petition, Principal } from "../../call/messages.ts";
+import type { Admission, Call, Petition, Principal } from "../../call/messages.ts";
 import { auditRecord, perform, type Stage } from "../../call/perform.ts";
 import { viaOf } from "../../changes/author.ts";
+import { noLease } from "../../jobs/leases.ts";
+import { JOIN_RUNTIME } from "../../runtime/protocol.ts";
 import type { OrganizationModules } from "./modules.ts";
 
 type Decision = { result: JsonObject } | { admission: Admission };
 
-export async function runCall(
-  organization: OrganizationModules,
-  env: Env,
-  petition: Petition,
-): Promise<Decision> {
+export async function runCall(organization: OrganizationModules, petition: Petition): Promise<Decision> {
   const connection = authenticate(organization, petition.credential);
   const { organizationId } = petition.credential;
   const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
   const call = { ...petition.call, projectId: namedProjectId(petition, connection) };
   try {
-    return await admitAndRun(organization, env, connection, { ...petition, call }, principal);
+    return await admitAndRun(organization, connection, { ...petition, call }, principal);
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     const { code, applied } = error.failure;
@@ -34,13 +34,13 @@ export async function runCall(
 
 async function admitAndRun(
   organization: OrganizationModules,
-  env: Env,
   connection: Connection,
   petition: Petition,
   principal: Principal,
 ): Promise<Decision> {
-  const { action, project, record } = admit(organization, env, connection, petition);
-  const { call, route, credential } = petition;
+  const [{ call, route, credential }, { env }] = [petition, organization];
+  const leased = (projectId: string) => leasedProject(organization, connection, projectId, call);
+  const { action, project, record } = admit(organization, connection, petition, leased);
   const inConsole = credential.door === "console";
   if (project && action.home === "workspace") {
     const { projectId, slug } = project;
@@ -66,12 +66,21 @@ async function admitAndRun(
     generation: undefined,
   };
   const cursor = new Cursor(deploymentSecret(env), scope, call.args);
-  const context = { call, route, principal, cursor, env, organization, connection };
+  const context: InOrganization<OrganizationModules> & { project?: Project } = {
+    project,
+    call,
+    route,
+    principal,
+    cursor,
+    env,
+    organization,
+    connection,
+  };
   const stage: Stage = {
     database: organization.database,
     receipts: organization.receipts,
     checkAgain: () =>
-      admit(organization, env, authenticate(organization, credential), { ...petition, recheck: true }),
+      admit(organization, authenticate(organization, credential), { ...petition, recheck: true }, leased),
     *change(work) {
       const result = yield* work;
       organization.audit.add(auditRecord(context, "ok", result));
@@ -80,8 +89,18 @@ async function admitAndRun(
     // The Organization holds no content, so of its reads only an admin token's are recorded.
     auditRead: () => credential.door === "admin" && organization.audit.add(auditRecord(context, "ok")),
   };
-  if (action.home === "organization") return { result: await perform(action, context, stage) };
-  if (action.home === "project" && project)
-    return { result: await perform(action, { ...context, project }, stage) };
-  throw new TypeError("A project's action was admitted without a project");
+  return { result: await perform(action, context, stage) };
+}
+
+/** The project of a job or a runtime that a runner was offered, while it may still serve that project. */
+function leasedProject(organization: OrganizationModules, runner: Connection, projectId: string, call: Call) {
+  const { runners, ledger, runtimeLeases, projects } = organization;
+  const offered =
+    call.action === JOIN_RUNTIME
+      ? runtimeLeases.holder(projectId, String(call.args.leaseId)) === runner.id
+      : ledger.wasOfferedTo(runner.id, projectId, String(call.args.ticket));
+  const project =
+    offered && runners.mayServe(runner, projectId) && projects.asSeenBy(runner.user.userId, projectId);
+  if (!project) throw noLease();
+  return project;
 }

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { openSqlite } from "../../../cli/local/sqlite.ts";
 import { MIGRATIONS as ORGANIZATION } from "../../../shared/objects/organization/migrations.ts";
+import { openOrganization } from "../../../shared/objects/organization/modules.ts";
 import { MIGRATIONS as WORKSPACE } from "../../../shared/objects/workspace/migrations.ts";
-import { SEALED } from "../../../shared/storage/secrets.ts";
+import { openWorkspace } from "../../../shared/objects/workspace/modules.ts";
 import { connected, question, slotOf } from "../../ai/helpers.ts";
 import { startMock } from "../../ai/mock.ts";
 import { newHook } from "../../hooks/inbound-helpers.ts";
@@ -27,8 +29,12 @@ test("a rotation knows every column that the schema marks as encrypted", () => {
         ([, column]) => `${table.split(" ")[0]}.${column}`,
       ),
     );
+  const opened = [openOrganization, openWorkspace].map((open) =>
+    open({ storage: openSqlite(":memory:") }, {}),
+  );
   expect(
-    Object.values(SEALED)
+    opened
+      .flatMap(({ features }) => features.flatMap(({ sealed = [] }) => sealed))
       .map(({ table, column }) => `${table}.${column}`)
       .toSorted(),
   ).toEqual(marked.toSorted());

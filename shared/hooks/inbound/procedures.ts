@@ -1,10 +1,10 @@
-// The Organization's part of a delivery whose signature is right.
-import { passGuard } from "../../../functions/internal/hooks.ts";
+// The Organization's part of a delivery to an inbound hook.
 import { unwrap } from "../../base/errors.ts";
-import type { Env } from "../../call/env.ts";
+import { since as guardRecord } from "../../call/guard.ts";
 import { invoke } from "../../call/invoke.ts";
+import { procedure } from "../../call/procedure.ts";
 import { unauthenticated } from "../../call/tokens.ts";
-import type { OrganizationModules } from "../../objects/organization/modules.ts";
+import type { HookModules } from "./feature.ts";
 import { hookCaller } from "./hooks.ts";
 import type { Reading } from "./payloads.ts";
 import { runIdOf } from "./runs.ts";
@@ -20,9 +20,13 @@ export interface Delivery {
 
 export type Answer = { outcome: "accepted" | "duplicate" | "ignored"; message: string; runId?: string };
 
-export async function receive(
-  { hooks, hookRuns, timers, database }: OrganizationModules,
-  env: Env,
+export const hookLock = procedure("hooks.lock", ({ hooks }: HookModules, id: string) => hooks.lock(id));
+
+/** For a delivery whose signature is right. */
+export const receiveDelivery = procedure("hooks.receive", receive);
+
+async function receive(
+  { hooks, hookRuns, timers, database, catalog, env }: HookModules,
   { id, reading, fingerprints, origin, requestId }: Delivery,
 ): Promise<Answer> {
   const { organizationId, preset } = hooks.get(id);
@@ -37,7 +41,7 @@ export async function receive(
     return { outcome: "ignored", message: "This hook runs only for another branch." };
 
   const caller = { ...hookCaller(env, organizationId, id, origin), requestId };
-  const { since } = passGuard.output.parse(unwrap(await invoke(caller, passGuard, {})));
+  const since = guardRecord.parse(unwrap(await invoke(caller, catalog.internal("hooks.guard"), {})).since);
   // From here on nothing awaits, so of two twins only one is new.
   if (hookRuns.hasSeen(id, fingerprints))
     return { outcome: "duplicate", message: "This delivery came before, and does not run again." };

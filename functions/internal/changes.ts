@@ -1,18 +1,18 @@
 // One change with its differences, for the console.
 import { Buffer, isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { anyPath, uuid } from "../base/fields.ts";
-import { KiB, MiB } from "../base/limits.ts";
-import type { Work } from "../base/pacer.ts";
-import { asBuffer, decode, isBinary } from "../base/text.ts";
-import { defineStep } from "../edge/actions/internal.ts";
-import type { FileEntry, FileMode } from "../files/files.ts";
-import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import type { Version } from "../git/objects/content.ts";
-import { type Effort, filePatch } from "../git/patch-format.ts";
-import type { WorkspaceModules } from "../objects/workspace/modules.ts";
-import { listedChange, shown } from "./list.ts";
-import type { LoggedFile } from "./log.ts";
+import { anyPath, uuid } from "../../shared/base/fields.ts";
+import { KiB, MiB } from "../../shared/base/limits.ts";
+import type { Work } from "../../shared/base/pacer.ts";
+import { asBuffer, decode, isBinary } from "../../shared/base/text.ts";
+import { listedChange, shown } from "../../shared/changes/list.ts";
+import type { LoggedFile } from "../../shared/changes/log.ts";
+import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
+import type { FileEntry, FileMode } from "../../shared/files/files.ts";
+import { MAX_TEXT_BYTES } from "../../shared/files/size-rules.ts";
+import type { Version } from "../../shared/git/objects/content.ts";
+import { type Effort, filePatch } from "../../shared/git/patch-format.ts";
+import type { WorkspaceModules } from "../../shared/objects/workspace/modules.ts";
 
 const FILES_IN_PAGE = 50;
 /** A page ends early once it has compared or shown this much. */
@@ -34,7 +34,7 @@ const difference = z.object({
 });
 export type Difference = z.output<typeof difference>;
 
-export const showChange = defineStep({
+export const showChange = defineInternalAction({
   name: "console.change",
   opensWith: "workspace.changes.list",
   input: { changeId: uuid, path: anyPath.optional(), from: z.string().max(2000).optional() },

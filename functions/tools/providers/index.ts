@@ -1,13 +1,13 @@
 // The tools of the group `members` that show what a person's GitHub and GitLab connections reach.
 import { z } from "zod";
-import { CallError } from "../base/errors.ts";
-import { defineTool } from "../call/tool.ts";
-import { numericId, pageNumber } from "./api.ts";
-import { PROVIDERS_PAGE } from "./authorization.ts";
-import { installUrl, listInstallations, listInstalled } from "./github.ts";
-import { listProjects } from "./gitlab.ts";
-import { findHost, provider } from "./hosts.ts";
-import { checkInstallation } from "./remote-access.ts";
+import { CallError } from "../../../shared/base/errors.ts";
+import { defineTool } from "../../../shared/edge/actions/tool.ts";
+import { numericId, pageNumber } from "../../../shared/providers/api.ts";
+import { PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
+import { installUrl, listInstallations, listInstalled } from "../../../shared/providers/github.ts";
+import { listProjects } from "../../../shared/providers/gitlab.ts";
+import { findHost, provider } from "../../../shared/providers/hosts.ts";
+import { checkInstallation } from "../../../shared/providers/remote-access.ts";
 
 const anyMember = { scope: "read", role: "member", home: "organization" } as const;
 const page = pageNumber.default(1);

@@ -1,0 +1,82 @@
+// What the edge asks of an Organization for signing in: single sign-on, and the OAuth library's records.
+import type { Call } from "../call/messages.ts";
+import { auditRecord } from "../call/perform.ts";
+import { procedure } from "../call/procedure.ts";
+import type { StoredRecord } from "../storage/records.ts";
+import type { AccessModules } from "./feature.ts";
+import { type Attempt, beginSignIn, finishSignIn } from "./openid.ts";
+import { startSession } from "./sign-in.ts";
+import { noSingleSignOn } from "./single-sign-on.ts";
+
+/** Both halves of a sign-in through the identity provider run here, where its secret is. */
+export const leaveForProvider = procedure(
+  "signIn.begin",
+  ({ singleSignOn, env }: AccessModules, { name, origin }: { name: string; origin: string }) => {
+    if (singleSignOn.settings()?.name !== name) throw noSingleSignOn();
+    return beginSignIn(env, singleSignOn.provider(), origin);
+  },
+);
+
+/** A browser's return from the OpenID Connect provider. */
+interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
+  query: string;
+  attempt: Attempt;
+  browser: string;
+}
+
+/** Gives the new session's token. */
+export const returnFromProvider = procedure(
+  "signIn.finish",
+  async (organization: AccessModules, answer: ProviderAnswer) => {
+    const { singleSignOn, database, env } = organization;
+    const provider = singleSignOn.provider();
+    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.attempt);
+    return database.transaction(() => {
+      if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
+      organization.restoration.requireNone();
+      const userId = singleSignOn.accountOf(identity);
+      const { token, tokenId } = startSession(organization, userId, answer.browser);
+      addToAudit(organization, "admin.sessions.start", { userId, connectionId: tokenId }, answer.requestId);
+      return token;
+    });
+  },
+);
+
+export const getRecord = procedure("oauth.get", ({ grants }: AccessModules, key: string) => grants.get(key));
+
+export const recordKeys = procedure("oauth.keys", ({ records }: AccessModules, prefix: string) =>
+  records.keys(prefix),
+);
+
+export const putRecord = procedure(
+  "oauth.put",
+  ({ database, grants }: AccessModules, sent: { record: StoredRecord; expected?: string | null }) =>
+    database.transaction(() => grants.put(sent.record, sent.expected)),
+);
+
+export const deleteRecord = procedure("oauth.delete", (organization: AccessModules, key: string) =>
+  organization.database.transaction(() => {
+    const ended = organization.grants.delete(key);
+    if (ended)
+      addToAudit(organization, "oauth.revoke", { userId: ended.user.userId, connectionId: ended.id });
+  }),
+);
+
+/** A refresh token that was rotated away and comes back has been stolen, from its client or by it. */
+export const revokeIfReplayed = procedure(
+  "oauth.replayed",
+  (organization: AccessModules, tokenHash: string) => {
+    const grantKey = organization.grants.issuerOf(tokenHash);
+    return grantKey ? deleteRecord.run(organization, grantKey) : undefined;
+  },
+);
+
+function addToAudit(
+  { audit, policy }: AccessModules,
+  action: string,
+  who: { userId: string; connectionId: string },
+  requestId: string = crypto.randomUUID(),
+): void {
+  const principal = { organizationId: policy.record().id, ...who };
+  audit.add(auditRecord({ principal, call: { action, requestId, args: {} } }, "ok"));
+}

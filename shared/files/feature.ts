@@ -1,0 +1,25 @@
+import type { Emit } from "../call/events.ts";
+import { nothing, type Store, type WorkspaceFeature } from "../call/feature.ts";
+import type { Blobs } from "../storage/blobs.ts";
+import { Editors } from "./editors.ts";
+import { Manifest } from "./manifest.ts";
+import { SavedFiles, type SaveRecorder } from "./saved-files.ts";
+import { Settings } from "./settings.ts";
+import { Snapshots } from "./snapshots.ts";
+
+type Parts = Store<"expireSnapshots"> & { blobs: Blobs; recorder: SaveRecorder; emit: Emit };
+
+export function openFiles({ database, timers, blobs, recorder, emit }: Parts) {
+  const files = new SavedFiles(database, blobs, new Manifest(database), recorder, emit);
+  const snapshots = new Snapshots(database, timers);
+  const [settings, editors] = [new Settings(database), new Editors(database)];
+  return {
+    modules: { files, snapshots, settings, editors },
+    timers: { expireSnapshots: () => snapshots.expire() },
+    contentTables: ["snapshot_files", "files"],
+    reset: () => [files, snapshots, settings, editors].forEach((module) => module.clear()),
+    protect: () => snapshots.clear(),
+    restore: () => [snapshots, editors].forEach((module) => module.clear()),
+    delete: nothing,
+  } satisfies WorkspaceFeature<"expireSnapshots">;
+}

@@ -1,0 +1,18 @@
+import { nothing, type OrganizationFeature, type Store } from "../../call/feature.ts";
+import type { ProviderModules } from "../../providers/feature.ts";
+import { Ledger } from "./ledger.ts";
+import { JobPolicies } from "./policy.ts";
+import { Runners, type Sockets } from "./runners.ts";
+
+export function openQueue(parts: ProviderModules & Store<"dispatchJobs"> & { sockets: Sockets }) {
+  const ledger = new Ledger(parts.database);
+  const runners = new Runners({ ...parts, ledger });
+  return {
+    modules: { ledger, runners, jobPolicy: new JobPolicies(parts.database) },
+    timers: { dispatchJobs: () => runners.dispatch() },
+    restore: nothing,
+    deleteProject: (projectId) => ledger.settleAll(projectId),
+  } satisfies OrganizationFeature<"dispatchJobs">;
+}
+
+export type QueueModules = ProviderModules & ReturnType<typeof openQueue>["modules"];
