@@ -69,34 +69,6 @@ program
     await call(tool, pairs, command.optsWithGlobals());
   });
 
-const JOB_COMMANDS = [
-  ["check", "analyze", "lint a design"],
-  ["sim", "simulate", "run a testbench"],
-  ["synth", "synthesize", "synthesize a design"],
-] as const;
-
-for (const [name, operation, description] of JOB_COMMANDS) {
-  program
-    .command(name)
-    .description(
-      `${description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
-    )
-    .argument("[top]", "the top module (default: from the rtl settings, else found)")
-    .option("--project <slug>", "the project (default: the local server's)")
-    .option("--ref <name>", "a branch, tag or commit to take in place of the saved files")
-    .option("--engine <name>", "the offer to take (default: the first)")
-    .option("-y, --yes", "accept the cost and the policy without asking")
-    .option("-D, --define <name=value>", "a macro", collect)
-    .option("-P, --parameter <name=value>", "a parameter of the top module", collect)
-    .option("--plusarg <text>", "an argument for the simulation", collect)
-    .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
-    .option("--out <folder>", "where to save the log, waveform or netlist")
-    .action(async (top: string | undefined, _, command: Command) => {
-      const { job } = await import("./commands/job.ts");
-      await job(operation, top, command.optsWithGlobals());
-    });
-}
-
 withRunnerOptions(program.command("runner"))
   .description("run a server's jobs on this machine, with the token in BONDPAD_RUNNER_TOKEN")
   .action(async (_, command: Command) => {
@@ -210,6 +182,34 @@ function parseOrigin(text: string): string {
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
+
+// The job kinds take a while to load, so the other commands start without them.
+const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
+const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).JOB_KINDS;
+for (const {
+  name: operation,
+  command: { name, description },
+} of jobKinds) {
+  program
+    .command(name)
+    .description(
+      `${description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
+    )
+    .argument("[top]", "the top module (default: from the rtl settings, else found)")
+    .option("--project <slug>", "the project (default: the local server's)")
+    .option("--ref <name>", "a branch, tag or commit to take in place of the saved files")
+    .option("--engine <name>", "the offer to take (default: the first)")
+    .option("-y, --yes", "accept the cost and the policy without asking")
+    .option("-D, --define <name=value>", "a macro", collect)
+    .option("-P, --parameter <name=value>", "a parameter of the top module", collect)
+    .option("--plusarg <text>", "an argument for the simulation", collect)
+    .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
+    .option("--out <folder>", "where to save the log, waveform or netlist")
+    .action(async (top: string | undefined, _, command: Command) => {
+      const { job } = await import("./commands/job.ts");
+      await job(operation, top, command.optsWithGlobals());
+    });
+}
 
 try {
   await program.parseAsync();

@@ -2,17 +2,17 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
+import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { errorMessage } from "../base/errors.ts";
 import { type OutputOptions, print, printable, printJson, table } from "../base/terminal.ts";
 import { findServer } from "../client/find-server.ts";
+import { ENGINES, PROGRAMS } from "../runner/engines/available.ts";
 import {
+  BUBBLEWRAP,
   findProgram,
   findSandbox,
-  findTools,
-  installMissingTools,
-  missingTool,
-  TOOLS,
-  type Tools,
+  installMissing,
+  missingProgram,
 } from "../runner/sandbox/programs.ts";
 
 interface Check {
@@ -27,18 +27,12 @@ const health = z.object({ status: z.literal("ok"), version: z.string() });
 
 /** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
 export async function doctor(options: OutputOptions & { install?: boolean }): Promise<void> {
-  if (options.install) installMissingTools();
-  const tools = findTools();
+  if (options.install) installMissing(PROGRAMS);
   const checks = await Promise.all([
     Promise.resolve({ name: "Node", ok: true, detail: `${process.versions.node} (${process.execPath})` }),
-    checkSandbox(tools),
-    ...(["icarus", "verilator", "compiler", "make"] as const).map((name) =>
-      checkProgram(
-        TOOLS[name].what,
-        tools[name],
-        missingTool(name).advice,
-        name === "icarus" ? "-V" : "--version",
-      ),
+    checkSandbox(),
+    ...PROGRAMS.map((program) =>
+      checkProgram(program.what, program.find(), missingProgram(program).advice, program.versionFlag),
     ),
     checkProgram("nsenter", findProgram("nsenter"), "Run `sudo apt-get install util-linux`."),
     checkProgram("Git", findProgram("git"), "Run `sudo apt-get install git`."),
@@ -46,16 +40,19 @@ export async function doctor(options: OutputOptions & { install?: boolean }): Pr
   ]);
   if (options.json) return printJson({ checks });
   print(table(checks.map(({ name, ok, detail }) => [ok ? "ok" : "missing", name, printable(detail)])));
-  print(
-    "\nanalyze and synthesize need only Node. simulate needs the sandbox, and Icarus Verilog or Verilator. Terminals need the sandbox and nsenter.",
-  );
+  print(["", ...KIND_NAMES.map(needsOf), "Terminals need the sandbox and nsenter."].join("\n"));
 }
 
-async function checkSandbox(tools: Tools): Promise<Check> {
+function needsOf(kind: string): string {
+  const programs = ENGINES.filter(({ runs }) => kind in runs).map(({ needs }) => needs[0]?.what);
+  return `${kind} needs ${programs.includes(undefined) ? "only Node" : `the sandbox, and ${programs.join(" or ")}`}.`;
+}
+
+async function checkSandbox(): Promise<Check> {
   const name = "Sandbox (bubblewrap)";
-  const sandbox = await findSandbox(tools);
+  const sandbox = await findSandbox();
   if ("advice" in sandbox) return { name, ok: false, detail: sandbox.advice };
-  const check = await checkProgram(name, sandbox.program, missingTool("bwrap").advice);
+  const check = await checkProgram(name, sandbox.program, missingProgram(BUBBLEWRAP).advice);
   if (process.getuid?.() !== 0 || sandbox.dropsRoot) return check;
   return {
     ...check,

@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline/promises";
 import * as z from "zod/mini";
 import { formatBytes } from "../../shared/base/limits.ts";
-import type { Operation } from "../../shared/jobs/protocol/plan.ts";
 import { CliError } from "../base/errors.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import { authorize, findServer } from "../client/find-server.ts";
@@ -36,7 +35,7 @@ const Estimate = z.object({
 
 const Status = z.object({ state: z.string(), endedAt: z.optional(z.string()) });
 
-export async function job(operation: Operation, top: string | undefined, options: JobOptions): Promise<void> {
+export async function job(operation: string, top: string | undefined, options: JobOptions): Promise<void> {
   const server = findServer();
   const client = new HttpClient(authorize(server, "token"));
   const name = options.project ?? server.local?.projectId;
@@ -92,7 +91,7 @@ function pairs(given: string[] | undefined) {
 }
 
 async function confirmedOffer(
-  operation: Operation,
+  operation: string,
   { offers, reason, top, sources, policy, skipped = [] }: z.infer<typeof Estimate>,
   options: JobOptions,
 ) {

@@ -1,8 +1,9 @@
 import { CliError } from "../base/errors.ts";
 import { say } from "../base/terminal.ts";
 import { findServer } from "../client/find-server.ts";
+import { findEngines } from "../runner/engines/available.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
-import { findEngines, startRunner } from "../runner/runner.ts";
+import { startRunner } from "../runner/runner.ts";
 
 export async function runner(options: RunnerOptions): Promise<void> {
   const { unsandboxed = false } = options;

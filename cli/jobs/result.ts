@@ -3,6 +3,8 @@ import { basename, join } from "node:path";
 import * as z from "zod/mini";
 import { sha256 } from "../../shared/base/hash.ts";
 import { clip } from "../../shared/base/text.ts";
+import { describeReport } from "../../shared/jobs/kinds/index.ts";
+import type { Section } from "../../shared/jobs/kinds/kind.ts";
 import { CliError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { printable, say } from "../base/terminal.ts";
@@ -14,6 +16,7 @@ const place = { path: z.nullable(z.string()), line: z.nullable(z.number()), colu
 export const Skipped = z.optional(z.array(z.looseObject({ what: z.string(), why: z.string() })));
 
 export const JobResult = z.looseObject({
+  operation: z.string(),
   passed: z.nullable(z.boolean()),
   outcome: z.optional(z.string()),
   summary: z.string(),
@@ -49,6 +52,12 @@ function tailOf(logEnd: string): string[] {
   return ["… The log's end follows. --out FOLDER saves the log, and --json has more of its end.", ...tail];
 }
 
+const sectionLines = ({ title, note, rows = [], names = [] }: Section) => [
+  `${title}:${note ? ` ${note}` : ""}`,
+  ...rows.map(([label, value]) => `  ${label}: ${[value].flat().join(", ")}`),
+  ...(names.length > 0 ? [`  ${names.join(", ")}`] : []),
+];
+
 /** Diagnostics as compilers print them, which editors can follow. */
 export function renderJobResult(result: JobResult): string {
   const { diagnostics, logEnd, skipped = [], summary, passed, outcome } = result;
@@ -59,6 +68,7 @@ export function renderJobResult(result: JobResult): string {
   return [
     ...(logEnd ? tailOf(logEnd) : []),
     ...lines,
+    ...describeReport(result).flatMap(sectionLines),
     ...skipped.map(({ what, why }) => `skipped: ${what}: ${why}`),
     summary,
     // The summary of such a job may only quote an engine.

@@ -7,8 +7,8 @@ import { logFault } from "../../shared/base/log.ts";
 import type { Action } from "../../shared/call/action.ts";
 import type { Call } from "../../shared/call/messages.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
+import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import type { Offer } from "../../shared/jobs/protocol/messages.ts";
-import { ENGINES_FOR, OPERATIONS } from "../../shared/jobs/protocol/plan.ts";
 import type { JobPolicy, JobQueue, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
@@ -46,9 +46,9 @@ export class LocalJobs implements JobQueue {
   }
 
   async requireEngineFor(asked: unknown): Promise<void> {
-    const operation = OPERATIONS.find((each) => each === asked) ?? "analyze";
+    const operation = KIND_NAMES.find((each) => each === asked) ?? "analyze";
     const { engines, missing } = await this.#engines();
-    if (engines.some(({ name }) => ENGINES_FOR[operation].includes(name))) return;
+    if (engines.some(({ kinds }) => kinds.includes(operation))) return;
     // The next call looks again, since the user may install it meanwhile.
     this.#found = undefined;
     const lacks = missing.map(({ what, advice }) => `${what} is missing. ${advice}`);
@@ -56,8 +56,8 @@ export class LocalJobs implements JobQueue {
   }
 
   async terms(): Promise<JobTerms> {
-    const engines = (await this.#engines()).engines.map(({ name }) => name);
-    return { policy: POLICY, engines, usesOwnRunners: true, creditsLeft: null, free: true };
+    const { runs } = await this.#engines();
+    return { policy: POLICY, runs, usesOwnRunners: true, creditsLeft: null, free: true };
   }
 
   async reserve(): Promise<void> {}
@@ -108,5 +108,7 @@ export class LocalJobs implements JobQueue {
 }
 
 async function findEngines(unsandboxed: boolean) {
-  return (await import("../runner/runner.ts")).findEngines(unsandboxed);
+  const available = await import("../runner/engines/available.ts");
+  const found = await available.findEngines(unsandboxed);
+  return { ...found, runs: available.pairsOf(found.engines) };
 }

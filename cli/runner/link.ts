@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../shared/base/limits.ts";
 import {
-  gatewayMessage,
   type GatewayMessage,
+  gatewayMessage,
   LINK_ROUTE,
   type Offer,
-  type Presence,
   type RuntimeOffer,
   TOKEN_REFUSED,
 } from "../../shared/jobs/protocol/messages.ts";
+import { type Presence, writePresence } from "../../shared/jobs/protocol/presence.ts";
 import { CliError } from "../base/errors.ts";
 import { parseJson } from "../base/json.ts";
 import { type Connection, dial, type RunnerEndpoint } from "../client/socket.ts";
@@ -51,7 +51,7 @@ export class Link {
 
   /** Tells the gateway of a change. With `again`, also what it was told last, which an offer has overwritten. */
   announce(again = true): void {
-    const presence = JSON.stringify(this.#listener.presence());
+    const presence = writePresence(this.#listener.presence());
     if ((again || presence !== this.#announced) && this.#connection?.send(presence))
       this.#announced = presence;
   }

@@ -2,9 +2,7 @@ import type { Offer } from "../../shared/jobs/protocol/messages.ts";
 import { errorMessage } from "../base/errors.ts";
 import { HttpClient } from "../client/http.ts";
 import type { RunnerEndpoint } from "../client/socket.ts";
-import { nativeEngines } from "./engines/available.ts";
-import type { Engine } from "./engines/common/engine.ts";
-import { yosysEngines } from "./engines/yosys/index.ts";
+import { pairsOf, type ReadyEngine } from "./engines/available.ts";
 import { Link } from "./link.ts";
 import type { RuntimeSetup } from "./runtime/place.ts";
 import { Runtimes } from "./runtime/runtimes.ts";
@@ -19,16 +17,10 @@ export interface Runner {
   stop(): Promise<void>;
 }
 
-/** The engines that this machine can run, and what it would take to run the others. */
-export async function findEngines(unsandboxed: boolean) {
-  const { engines, missing } = await nativeEngines({ unsandboxed });
-  return { engines: [...yosysEngines, ...engines], missing };
-}
-
 /** Runs one job at a time, and with a `runtimeSetup` holds runtimes. `log` hears of connections and jobs, never of their content. */
 export function startRunner(
   endpoint: RunnerEndpoint,
-  engines: Engine[],
+  engines: ReadyEngine[],
   log: (line: string) => void,
   runtimeSetup?: RuntimeSetup,
 ): Runner {
@@ -49,7 +41,7 @@ export function startRunner(
 
   const link = new Link(endpoint, {
     presence: () => ({
-      engines: engines.map(({ name }) => name),
+      runs: pairsOf(engines),
       idle: inHand === undefined,
       runtimes: runtimes?.room(),
     }),

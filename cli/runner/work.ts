@@ -9,7 +9,8 @@ import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.
 import { isRefusal, ServerError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { HttpClient } from "../client/http.ts";
-import type { Engine, EngineResult, Job } from "./engines/common/engine.ts";
+import type { ReadyEngine } from "./engines/available.ts";
+import type { EngineResult, Job } from "./engines/common/engine.ts";
 
 /** Longer than a lease, after which the job is another runner's. */
 const PATIENCE = 30 * SECOND;
@@ -20,7 +21,7 @@ const knowsSkipped = z.object({ plan: z.object({ skipped: z.array(z.unknown()) }
 /** Resolves with what became of the job, for the runner's log. */
 export async function work(
   client: Pick<HttpClient, "post">,
-  engines: Engine[],
+  engines: ReadyEngine[],
   offer: Offer,
   shutdown: AbortSignal,
 ): Promise<string> {
@@ -66,7 +67,7 @@ export async function work(
 
 /** Undefined if it was stopped. */
 async function runEngine(
-  engines: Engine[],
+  engines: ReadyEngine[],
   job: Job,
   signal: AbortSignal,
 ): Promise<EngineResult | undefined> {

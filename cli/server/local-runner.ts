@@ -4,9 +4,10 @@ import { errorMessage } from "../base/errors.ts";
 import { say } from "../base/terminal.ts";
 import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import { HttpClient } from "../client/http.ts";
+import { findEngines } from "../runner/engines/available.ts";
 import { TokenRefused } from "../runner/link.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
-import { findEngines, type Runner, startRunner } from "../runner/runner.ts";
+import { type Runner, startRunner } from "../runner/runner.ts";
 import type { Deployment } from "./owner.ts";
 
 export async function startLocalRunner(

@@ -3,6 +3,7 @@ import { isAdmin } from "../../shared/access/accounts.ts";
 import { requireRole } from "../../shared/access/roles.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
 import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { enginesIn } from "../../shared/jobs/protocol/presence.ts";
 
 export const createRunner = defineOperation({
   path: "runners/create",
@@ -59,7 +60,7 @@ export const listRunners = defineOperation({
           pool: kind === "pool-runner",
           registeredBy: user.email,
           state,
-          engines: links[0]?.engines ?? [],
+          engines: enginesIn(links[0]?.runs ?? []),
         };
       });
     const page = cursor.page(all, limit, ({ tokenId }) => tokenId);

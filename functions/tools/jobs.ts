@@ -19,7 +19,8 @@ import { artifact } from "../../shared/jobs/artifacts.ts";
 import { estimateJob } from "../../shared/jobs/estimate.ts";
 import { jobOffer } from "../../shared/jobs/estimates.ts";
 import { jobState } from "../../shared/jobs/jobs.ts";
-import { jobDiagnostic, OPERATIONS, skip, verdict } from "../../shared/jobs/protocol/plan.ts";
+import { KIND_NAMES, reportFields } from "../../shared/jobs/kinds/index.ts";
+import { jobDiagnostic, skip, verdict } from "../../shared/jobs/protocol/plan.ts";
 import { rankedDiagnostic } from "../../shared/jobs/results.ts";
 import { statusFields, statusOf } from "../../shared/jobs/status.ts";
 import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
@@ -38,7 +39,7 @@ export const estimate = definePortableTool({
   ...looks,
   profiles: ["execute"],
   input: {
-    operation: z.enum(OPERATIONS).default("analyze"),
+    operation: z.enum(KIND_NAMES).default("analyze"),
     top,
     paths: z.array(anyPath).max(100).optional(),
     parameters,
@@ -48,7 +49,7 @@ export const estimate = definePortableTool({
   },
   output: {
     estimateId: z.string(),
-    operation: z.enum(OPERATIONS),
+    operation: z.enum(KIND_NAMES),
     top: z.string(),
     commit: z.string().optional(),
     manifestVersion: z.string(),
@@ -119,7 +120,8 @@ export const result = definePortableTool({
     ...statusFields,
     diagnostics: z.array(rankedDiagnostic),
     totalDiagnostics: z.int(),
-    ...verdict.pick({ notElaborated: true, statistics: true, logEnd: true }).shape,
+    ...reportFields,
+    logEnd: verdict.shape.logEnd,
     artifacts: z.array(artifact),
     ...offsetFields,
   },

@@ -1,5 +1,3 @@
-import type { Tool } from "./tool.ts";
-
 /** Each profile's MCP route. `full` holds every tool; a tool names the curated ones that hold it. */
 export const PROFILE_ROUTES = {
   full: "/mcp",
@@ -11,7 +9,7 @@ export const PROFILE_ROUTES = {
 export type Profile = keyof typeof PROFILE_ROUTES;
 export const PROFILES = ["full", "plugin", "read", "execute"] as const satisfies Profile[];
 
-export function inProfile(tool: Tool, profile: Profile): boolean {
+export function inProfile(tool: { profiles: Profile[] }, profile: Profile): boolean {
   return profile === "full" || tool.profiles.includes(profile);
 }
 

@@ -3,8 +3,9 @@ import { Buffer } from "node:buffer";
 import { CallError } from "../base/errors.ts";
 import { forEach, type Work } from "../base/pacer.ts";
 import { clip, formatCount } from "../base/text.ts";
+import type { Objects } from "./objects/formats.ts";
 import { harmsClone, MAX_LINK_BYTES, MAX_NAME_BYTES } from "./objects/names.ts";
-import type { Change, Entry, Objects } from "./objects/repository.ts";
+import type { Change, Entry } from "./objects/repository.ts";
 
 /** `advice` says what to do about it. */
 export const requireClonable = (objects: Objects, changes: Change[], advice: string): Work<void> =>

@@ -10,19 +10,14 @@ import { CommitFiles } from "../git/commit-files.ts";
 import type { Repository } from "../git/objects/repository.ts";
 import type { Sources } from "../sources/design-files.ts";
 import type { JobModules } from "./feature.ts";
-import { type Design, type EngineName, ENGINES_FOR, type Operation, type Skip } from "./protocol/plan.ts";
+import { jobKind } from "./kinds/index.ts";
+import type { Design, Skip } from "./protocol/plan.ts";
+import { pairOf } from "./protocol/presence.ts";
 import { skipping, someOf, withinLimit } from "./protocol/skipped.ts";
 import type { JobTerms } from "./protocol/terms.ts";
 import { skippedPointers } from "./selection/lfs-pointers.ts";
 import { type SelectionRequest, selectSources } from "./selection/select.ts";
 import { skippedUnsent } from "./selection/unsent.ts";
-
-/** For each MiB of sources that is begun. Verilator compiles a simulation first, which takes a runner longer. */
-const CREDITS: Record<Operation, Partial<Record<EngineName, number>>> = {
-  analyze: { slang: 1, verilator: 1 },
-  synthesize: { yosys: 2 },
-  simulate: { icarus: 2, verilator: 4 },
-};
 
 /** An estimate is one stored row. */
 const MAX_PLAN_BYTES = 768 * KiB;
@@ -60,18 +55,21 @@ export function* estimateJob(
   const pointers = yield* skippedPointers(sources.files, bundled);
   design.skipped = withinLimit([...unsent, ...pointers, ...design.skipped, ...skippedLarge(spare, given)]);
 
-  const available = ENGINES_FOR[operation].filter((engine) => terms.engines.includes(engine));
-  // Icarus cannot compile much of modern SystemVerilog.
-  const engines = operation === "simulate" && systemVerilog ? available.toReversed() : available;
+  const engines = Object.entries(jobKind(operation).engines)
+    .filter(([engine]) => terms.runs.includes(pairOf(operation, engine)))
+    .toSorted(([, a], [, b]) => (systemVerilog ? Number(!!a.plainVerilog) - Number(!!b.plainVerilog) : 0));
   const reason =
     refusal ??
     whyTooLarge(design, files, terms) ??
     (engines.length === 0 ? whyNoRunner(operation, terms) : undefined);
-  const price = (engine: EngineName) =>
-    terms.free ? 0 : (CREDITS[operation][engine] ?? 1) * Math.max(Math.ceil(bytes / MiB), 1);
+  const units = terms.free ? 0 : Math.max(Math.ceil(bytes / MiB), 1);
   const offers = reason
     ? []
-    : engines.map((engine) => ({ offerId: crypto.randomUUID(), engine, credits: price(engine) }));
+    : engines.map(([engine, { credits }]) => ({
+        offerId: crypto.randomUUID(),
+        engine,
+        credits: credits * units,
+      }));
 
   const { id, version, text, timeoutSeconds } = terms.policy;
   const manifestVersion = sources.files.manifestVersion();
@@ -158,8 +156,8 @@ function whyTooLarge(design: Design, files: FileEntry[], { policy }: JobTerms): 
     : undefined;
 }
 
-function whyNoRunner(operation: Operation, { engines, usesOwnRunners }: JobTerms): string {
-  if (engines.length > 0)
+function whyNoRunner(operation: string, { runs, usesOwnRunners }: JobTerms): string {
+  if (runs.length > 0)
     return `No connected runner can ${operation}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
   return usesOwnRunners
     ? "This project runs jobs only on its owners' own runners, and none is connected. An owner can start one with `bondpad runner`."

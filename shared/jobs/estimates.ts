@@ -2,15 +2,16 @@ import { z } from "zod";
 import { estimateStale } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
-import { design, ENGINES, jobDiagnostic, OPERATIONS } from "./protocol/plan.ts";
+import { ENGINE_NAMES, KIND_NAMES } from "./kinds/index.ts";
+import { design, jobDiagnostic } from "./protocol/plan.ts";
 
 const LIFE = 15 * MINUTE;
 const MAX_KEPT = 200;
 
-export const jobOffer = z.object({ offerId: z.string(), engine: z.enum(ENGINES), credits: z.int() });
+export const jobOffer = z.object({ offerId: z.string(), engine: z.enum(ENGINE_NAMES), credits: z.int() });
 
 const estimate = z.object({
-  operation: z.enum(OPERATIONS),
+  operation: z.enum(KIND_NAMES),
   design,
   paths: z.array(z.string()),
   notes: z.array(jobDiagnostic),

@@ -10,8 +10,7 @@ import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Estimate } from "./estimates.ts";
-import { type JobOutcome, passedOf } from "./outcome.ts";
-import type { Skip } from "./protocol/plan.ts";
+import { type Ending, type JobOutcome, passedOf } from "./outcome.ts";
 import { countSkipped } from "./protocol/skipped.ts";
 import type { JobQueue, JobReport, Reservation } from "./protocol/terms.ts";
 
@@ -40,15 +39,6 @@ export type Job = Pick<Reservation, keyof Reservation> & {
   startedAt: number | null;
   endedAt: number | null;
 };
-
-export interface Ending {
-  state: "succeeded" | "failed" | "cancelled";
-  outcome: JobOutcome;
-  skipped?: Skip[];
-  summary: string;
-  /** Whether a runner spent time on it. */
-  charged: boolean;
-}
 
 export type JobTask = "reportJob" | "checkJob" | "expireJobs";
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Ending } from "./jobs.ts";
 import type { JobPlan, Skip, Verdict } from "./protocol/plan.ts";
 import { mentionSkipped, skipping, withinLimit } from "./protocol/skipped.ts";
 
@@ -9,6 +8,15 @@ export type JobOutcome = z.output<typeof jobOutcome>;
 
 export const passedOf = (outcome: JobOutcome): boolean | null =>
   outcome === "passed" || outcome === "failed" ? outcome === "passed" : null;
+
+export interface Ending {
+  state: "succeeded" | "failed" | "cancelled";
+  outcome: JobOutcome;
+  skipped?: Skip[];
+  summary: string;
+  /** Whether a runner spent time on it. */
+  charged: boolean;
+}
 
 /** How a job ends, given its runner's verdict. */
 export function endingFor(verdict: Verdict, plan: JobPlan): Ending {

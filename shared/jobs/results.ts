@@ -6,12 +6,13 @@ import { offsetPage } from "../call/continuation.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Database } from "../storage/database.ts";
 import { isLive, type Job } from "./jobs.ts";
+import { anyReport } from "./kinds/index.ts";
 import {
   type JobDiagnostic,
   jobDiagnostic,
   MAX_DIAGNOSTICS,
-  verdict,
   type Verdict,
+  verdict,
 } from "./protocol/plan.ts";
 
 export const rankedDiagnostic = jobDiagnostic.extend({ new: z.boolean() });
@@ -81,13 +82,9 @@ export class Results {
       "SELECT json FROM job_results WHERE job = ?",
       job.number,
     );
-    const {
-      diagnostics = [],
-      notElaborated,
-      statistics,
-      logEnd,
-    } = row ? stored.parse(JSON.parse(row.json)) : {};
-    const once = offset === 0 && { notElaborated, statistics, logEnd };
+    const saved = row && stored.parse(JSON.parse(row.json));
+    const diagnostics = saved?.diagnostics ?? [];
+    const once = offset === 0 && saved && { ...anyReport.parse(saved), logEnd: saved.logEnd };
     const room = Math.min(48 * KiB, PAGE_BUDGET - wireCost([job, once]));
     const { entries, ...position } = offsetPage(diagnostics, offset, PAGE_SIZE, room);
     return {

@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { isLive, type Job, jobState } from "./jobs.ts";
+import { ENGINE_NAMES, KIND_NAMES } from "./kinds/index.ts";
 import { jobOutcome, passedOf } from "./outcome.ts";
-import { ENGINES, OPERATIONS, skip } from "./protocol/plan.ts";
+import { skip } from "./protocol/plan.ts";
 
 const skips = z.array(skip);
 
 export const statusFields = {
   jobId: z.string(),
   state: jobState,
-  operation: z.enum(OPERATIONS),
-  engine: z.enum(ENGINES),
+  operation: z.enum(KIND_NAMES),
+  engine: z.enum(ENGINE_NAMES),
   top: z.string(),
   manifestVersion: z.string(),
   commit: z.string().optional(),

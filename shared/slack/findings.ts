@@ -1,12 +1,14 @@
 // Diagnostics and a job's result, as Slack shows them.
 import { z } from "zod";
 import { fileUrl, projectUrl } from "../base/console-urls.ts";
+import { describeReport, reportFields } from "../jobs/kinds/index.ts";
+import type { Section } from "../jobs/kinds/kind.ts";
 import type { JobOutcome } from "../jobs/outcome.ts";
 import type { Skip } from "../jobs/protocol/plan.ts";
 import { countSkipped } from "../jobs/protocol/skipped.ts";
 import { rankedDiagnostic } from "../jobs/results.ts";
 import { statusFields } from "../jobs/status.ts";
-import { code, join, link, type Markup, markup, plain } from "./markup.ts";
+import { code, join, link, markup, type Markup, plain } from "./markup.ts";
 import type { View } from "./message.ts";
 
 export const FINDINGS_A_PAGE = 10;
@@ -74,8 +76,20 @@ export const jobResult = z.object({
   ...statusFields,
   diagnostics: z.array(rankedDiagnostic),
   totalDiagnostics: z.int(),
+  ...reportFields,
   offset: z.int(),
 });
+
+function sectionLine({ title, note, rows = [], names }: Section): Markup {
+  const values = rows.map(([label, value]) => plain(`${label}: ${[value].flat().join(", ")}`, 200));
+  return join([
+    markup`*${title}*`,
+    ...values.slice(0, 10),
+    rows.length > 10 && `${rows.length - 10} more in the console`,
+    names && plain(names.join(", "), 500),
+    note,
+  ]);
+}
 
 export function resultView(site: Site, job: z.output<typeof jobResult>): View {
   const { state, outcome = "unclear", skipped = [], commit, offset, totalDiagnostics } = job;
@@ -90,7 +104,7 @@ export function resultView(site: Site, job: z.output<typeof jobResult>): View {
       job.summary,
     ]),
     body: [
-      ...(offset === 0 ? skippedLines("Skipped", skipped) : []),
+      ...(offset === 0 ? [...skippedLines("Skipped", skipped), ...describeReport(job).map(sectionLine)] : []),
       // The console shows the saved files, whose lines need not be a commit's.
       ...shown.map((finding) => findingLine(finding, commit ? undefined : site)),
     ],

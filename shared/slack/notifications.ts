@@ -6,7 +6,7 @@ import type { Senders, Sent } from "../hooks/outbound/targets.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
 import { postMessage, SlackError } from "./api.ts";
 import { consoleLink, outcomeLabel, type Site } from "./findings.ts";
-import { join, type Markup, markup } from "./markup.ts";
+import { join, markup, type Markup } from "./markup.ts";
 import { toMessage } from "./message.ts";
 import type { SlackModules } from "./post-result.ts";
 

@@ -5,7 +5,7 @@ import { withHeldEngine } from "../jobs/helpers.ts";
 import { badgesOf, expectAccessible, expectUsable, signedInPage } from "../support/browser.ts";
 import { eventually } from "../support/eventually.ts";
 import { newOrganization, succeeded } from "../support/gateway.ts";
-import { heldEngine, settled } from "../support/jobs.ts";
+import { heldEngine, poolRunner, settled, submitJob } from "../support/jobs.ts";
 import { ENDINGS, LEFT_OUT, SKIPPING } from "../support/outcomes.ts";
 
 const HTML = "<img src=x onerror=alert(1)><b>bold</b>";
@@ -69,7 +69,6 @@ test("shows a result as text, links its lines, and gives its artifacts only to t
     summary: `1 error: ${HTML}`,
     diagnostics: [{ severity: "error", code: "Syntax", message: HTML, path: "top.sv", line: 1, column: 8 }],
     notElaborated: ["spare"],
-    statistics: { cells: 1234, flipFlops: 56, latches: 1, latchSignals: ["top.held"] },
     logEnd: HTML,
     artifacts: [{ name: "run.log", bytes: Buffer.from(log), truncated: false }],
   });
@@ -78,7 +77,7 @@ test("shows a result as text, links its lines, and gives its artifacts only to t
   await expectAccessible(page);
   await press(page, "Analyze top", "link");
   expect((await textOf(page)).split(HTML)).toHaveLength(4);
-  expect(await textOf(page)).toMatch(/Did not pass.*1,234.*top\.held.*spare/s);
+  expect(await textOf(page)).toMatch(/Did not pass.*spare/s);
   await expectAccessible(page);
 
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "run.log", "link")]);
@@ -92,6 +91,21 @@ test("shows a result as text, links its lines, and gives its artifacts only to t
   const other = await openJobs(project, "", viewer);
   expect(await textOf(other)).toContain("editors who may run jobs");
   expect((await other.goto(`${other.url()}/${jobId}/artifacts/run.log`)).status()).toBe(403);
+});
+
+test("a job's page shows what its kind reports", async () => {
+  const project = await withHeldEngine();
+  const yosys = heldEngine("yosys");
+  await poolRunner(project.organization, [yosys]);
+  const jobId = await submitJob(project.call, { operation: "synthesize" });
+  await eventually(() => yosys.runs).toHaveLength(1);
+  yosys.runs[0].finish({
+    statistics: { cells: 1234, flipFlops: 56, latches: 1, latchSignals: ["top.held"] },
+  });
+  await settled(project.call, jobId);
+  const page = await openJobs(project, `/${jobId}`);
+  expect(await textOf(page)).toMatch(/Synthesize top.*Cells\s+1,234.*top\.held/s);
+  await expectAccessible(page);
 });
 
 test("only a pass that skipped nothing is green, and a job's page lists what it skipped", async () => {

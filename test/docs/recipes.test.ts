@@ -4,11 +4,11 @@ import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { prepareCheckout } from "../../cli/launcher/checkout.js";
-import { yosysEngines } from "../../cli/runner/engines/yosys/index.ts";
 import { Home, numberedFiles } from "../cli/harness.ts";
 import { eventually } from "../support/eventually.ts";
 import { newProject } from "../support/gateway.ts";
 import { poolRunner } from "../support/jobs.ts";
+import { yosysEngines } from "../support/yosys-engines.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 

@@ -1,8 +1,10 @@
 // A runner of the real link and the real steps, with an engine that does nothing and a line that loses replies.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ServerError } from "../../cli/base/errors.ts";
+import { pairsOf } from "../../cli/runner/engines/available.ts";
 import { Link } from "../../cli/runner/link.ts";
 import { work } from "../../cli/runner/work.ts";
+import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { post } from "../support/http.ts";
 import { NO_REPLY } from "./world.ts";
 
@@ -25,7 +27,7 @@ export async function startRunner(world, history, random) {
     const artifacts = [{ name: "run.log", bytes: Buffer.from(random.word()), truncated: false }];
     return { completed: true, passed: true, summary: "Done.", diagnostics: [], artifacts };
   }
-  const engines = ["slang", "yosys"].map((name) => ({ name, run }));
+  const engines = ["slang", "yosys"].map((name) => ({ name, kinds: KIND_NAMES, run }));
 
   const shutdown = new AbortController();
   const online = Promise.withResolvers();
@@ -38,7 +40,7 @@ export async function startRunner(world, history, random) {
   const link = new Link(
     { url: world.origin, token },
     {
-      presence: () => ({ engines: engines.map(({ name }) => name), idle: !inHand }),
+      presence: () => ({ runs: pairsOf(engines), idle: !inHand }),
       online: online.resolve,
       offline() {},
       offered: (offer) => void (inHand ??= take(offer)),

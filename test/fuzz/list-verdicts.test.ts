@@ -6,13 +6,14 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { findTools } from "../../cli/runner/sandbox/programs.ts";
+import { IVERILOG } from "../../cli/runner/engines/icarus/index.ts";
+import { VERILATOR_PROGRAMS } from "../../cli/runner/engines/verilator/programs.ts";
 import { writeFiles } from "../cli/harness.ts";
 import { runProject } from "../cli/runner/native-jobs.ts";
 import { fuzz } from "./fuzz.ts";
 import { listedProjects } from "./listed-project.ts";
 
-const { icarus, verilator } = findTools();
+const [icarus, verilator] = [IVERILOG.find(), VERILATOR_PROGRAMS[0].find()];
 const COMMANDS = {
   "icarus simulate": [
     [icarus, "-g2012", "-o", "sim", "-f", "sim.f"],

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { yosysEngines } from "../../cli/runner/engines/yosys/index.ts";
 import { killableGateway } from "../support/crash.ts";
 import { eventually } from "../support/eventually.ts";
 import { succeeded } from "../support/gateway.ts";
@@ -8,6 +7,7 @@ import { poolRunner } from "../support/jobs.ts";
 import { ENDINGS } from "../support/outcomes.ts";
 import { PROVIDERS, useProviders } from "../support/providers.ts";
 import { subscribedReceiver } from "../support/receiver.ts";
+import { yosysEngines } from "../support/yosys-engines.ts";
 import { letRetryCome, passingEngine, pushPayload, withHook } from "./inbound-helpers.ts";
 
 const world = useProviders();

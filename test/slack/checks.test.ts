@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { yosysEngines } from "../../cli/runner/engines/yosys/index.ts";
 import { ownGateway, succeeded } from "../support/gateway.ts";
 import { DESIGN, heldEngine, poolRunner, settled } from "../support/jobs.ts";
 import { ENDINGS, LEFT_OUT, SKIPPING } from "../support/outcomes.ts";
+import { yosysEngines } from "../support/yosys-engines.ts";
 import { commitAll, installed, numbered, pagesOf, ready, withSlack } from "./helpers.ts";
 
 const world = withSlack();

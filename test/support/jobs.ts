@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { startRunner } from "../../cli/runner/runner.ts";
+import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { succeeded } from "./http.ts";
 
 export * from "./job-calls.ts";
@@ -35,5 +36,5 @@ export function heldEngine(name = "slang") {
       runs.push({ job, signal, finish });
     });
   }
-  return { name, runs, run };
+  return { name, kinds: KIND_NAMES, runs, run };
 }

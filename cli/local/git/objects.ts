@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import {
   type GitObject,
   OBJECT_TYPES,
+  type Objects,
   type ObjectType,
   parseTree,
 } from "../../../shared/git/objects/formats.ts";
 import { isObjectId } from "../../../shared/git/objects/names.ts";
-import type { Objects } from "../../../shared/git/objects/repository.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
 import { ifPossible } from "../files/disk.ts";
 import { Batch } from "./batch.ts";

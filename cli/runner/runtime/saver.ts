@@ -12,7 +12,7 @@ import { type Change, isOld, isUnderWay, likeliest } from "./changes.ts";
 import type { Content } from "./folder.ts";
 import { MESSAGES, problemAt } from "./notes.ts";
 import { type Finding, Scan } from "./scan.ts";
-import type { SyncParts } from "./sync.ts";
+import type { SyncParts } from "./sync-parts.ts";
 
 interface Outgoing {
   path: string;

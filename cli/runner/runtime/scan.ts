@@ -19,7 +19,7 @@ import { type Agreed, isSame } from "./agreed.ts";
 import type { Content, Folder } from "./folder.ts";
 import type { LeftOut } from "./left-out.ts";
 import { problemAt } from "./notes.ts";
-import type { SyncParts } from "./sync.ts";
+import type { SyncParts } from "./sync-parts.ts";
 
 /** Twice what a workspace holds. */
 const MAX_VISITED = 100_000;

@@ -1,5 +1,6 @@
 import { GiB, MiB } from "../../../shared/base/limits.ts";
-import { findProgram, findSandbox, findTools } from "../sandbox/programs.ts";
+import { PROGRAMS } from "../engines/available.ts";
+import { findProgram, findSandbox } from "../sandbox/programs.ts";
 import { LIMITS, type Limits } from "../sandbox/sandbox.ts";
 import type { RuntimeSetup } from "./place.ts";
 
@@ -14,11 +15,13 @@ const RUNTIME_LIMITS = { ...LIMITS, diskBytes: 2 * GiB, outputBytes: 256 * MiB }
 /** How this machine can hold runtimes, or undefined if it cannot. */
 export async function findRuntimeSetup(options: RuntimeOptions): Promise<RuntimeSetup | undefined> {
   const { unsandboxed, limits, shell = ["bash", "--norc"], network = false, maxRuntimes = 8 } = options;
-  const { bwrap, ...tools } = findTools();
-  const sandbox = await findSandbox({ bwrap, ...tools });
+  const sandbox = await findSandbox();
   const bubblewrap = "advice" in sandbox || !findProgram("nsenter") ? undefined : sandbox;
   if (process.platform !== "linux" || (!bubblewrap && !unsandboxed)) return undefined;
-  const programs = [...Object.values(tools), ...["yosys", "slang"].map((name) => findProgram(name))];
+  const programs = [
+    ...PROGRAMS.map((program) => program.find()),
+    ...["yosys", "slang"].map((name) => findProgram(name)),
+  ];
   return {
     bubblewrap,
     tools: programs.filter((program) => program !== undefined),

@@ -14,22 +14,8 @@ import type { Gateway } from "./gateway.ts";
 import { LeftOut } from "./left-out.ts";
 import { forReport, MESSAGES, Notes, type Observer, problemAt } from "./notes.ts";
 import { Saver } from "./saver.ts";
+import type { SyncParts } from "./sync-parts.ts";
 import { Writer } from "./writer.ts";
-
-/** What the two directions share. */
-export interface SyncParts {
-  folder: Folder;
-  gateway: Gateway;
-  activity: Activity;
-  agreed: Agreed;
-  watcher: Watcher;
-  notes: Notes;
-  changes: Changes;
-  arrivals: Arrivals;
-  leftOut: LeftOut;
-  /** Saved files to fetch again: those that the folder could not take, with the system's code for why, and those `denied` to a shell. */
-  owed: Map<string, string>;
-}
 
 export class Sync {
   readonly #parts: SyncParts;

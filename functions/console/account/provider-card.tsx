@@ -4,7 +4,7 @@ import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/ht
 import { callbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
 import { installUrl } from "../../../shared/providers/github.ts";
 import { findHost, LABELS, type ProviderName, variablesOf } from "../../../shared/providers/hosts.ts";
-import { listProviderInstallations, type listProviders } from "../../tools/providers/index.ts";
+import { listProviderInstallations, type listProviders } from "../../tools/members.ts";
 import { Badge, Button, Card, Form, Notice, Table, Time } from "../ui/components.tsx";
 import { run } from "../ui/session.ts";
 

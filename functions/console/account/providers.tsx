@@ -5,7 +5,7 @@ import { PROVIDERS_PAGE as PATH } from "../../../shared/providers/authorization.
 import { ProviderError } from "../../../shared/providers/failures.ts";
 import { LABELS, provider } from "../../../shared/providers/hosts.ts";
 import { beginConnecting, connectProvider, disconnectProvider } from "../../admin/providers.ts";
-import { listProviders } from "../../tools/providers/index.ts";
+import { listProviders } from "../../tools/members.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";

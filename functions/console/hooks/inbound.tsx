@@ -1,5 +1,5 @@
 import { preset } from "../../../shared/hooks/inbound/settings.ts";
-import { OPERATION_LABELS } from "../jobs/parts.tsx";
+import { KIND_OPTIONS } from "../jobs/parts.tsx";
 import { Badge, Button, Empty, Field, Form, Select, Table } from "../ui/components.tsx";
 import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
 import { projectUrl } from "../ui/project.tsx";
@@ -71,12 +71,7 @@ export function InboundForm({ c, project, refusal }: View) {
           />
         </div>
         <div class="row">
-          <Select
-            label="Job"
-            name="operation"
-            options={optionsOf(OPERATION_LABELS)}
-            value={typed?.operation}
-          />
+          <Select label="Job" name="operation" options={KIND_OPTIONS} value={typed?.operation} />
           <Field label="Top module" name="top" value={typed?.top} placeholder="The project's" />
         </div>
         <div class="row">

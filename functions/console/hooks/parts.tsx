@@ -3,9 +3,9 @@ import type { z } from "zod";
 import { formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
+import { jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { listHooks } from "../../admin/hooks.ts";
 import type { listSubscriptions } from "../../admin/subscriptions.ts";
-import { OPERATION_LABELS } from "../jobs/parts.tsx";
 import { Badge, Button, Form } from "../ui/components.tsx";
 import type { Refusal } from "../ui/forms.tsx";
 import type { Project } from "../ui/project.tsx";
@@ -26,7 +26,7 @@ export const SIGNATURE_LABELS: Record<Signature, string> = {
 };
 
 export const presetOf = ({ operation, top, branch }: Hook) =>
-  [OPERATION_LABELS[operation], top, "on", branch ?? "any branch"].filter(Boolean).join(" ");
+  [jobKind(operation).title, top, "on", branch ?? "any branch"].filter(Boolean).join(" ");
 
 export const creditsOf = ({ creditsUsed, creditsPerDay }: Hook) =>
   `${formatCount(creditsUsed)} of ${formatCount(creditsPerDay)} credits`;

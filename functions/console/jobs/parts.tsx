@@ -1,7 +1,8 @@
 // What the pages of jobs share.
 import type { z } from "zod";
+import { JOB_KINDS, jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
-import type { JobDiagnostic, Operation, Skip } from "../../../shared/jobs/protocol/plan.ts";
+import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts";
 import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
 import type { status } from "../../tools/jobs.ts";
 import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
@@ -10,14 +11,10 @@ import { fileUrl, type Project, projectUrl } from "../ui/project.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
 
-export const OPERATION_LABELS: Record<Operation, string> = {
-  analyze: "Analyze",
-  synthesize: "Synthesize",
-  simulate: "Simulate",
-};
+export const KIND_OPTIONS = JOB_KINDS.map(({ name, title }) => ({ value: name, label: title }));
 
 export const titleOf = ({ operation, top }: Pick<JobStatus, "operation" | "top">) =>
-  `${OPERATION_LABELS[operation]} ${top}`;
+  `${jobKind(operation).title} ${top}`;
 
 export const jobUrl = (project: Project, jobId: string) => projectUrl(project, `jobs/${jobId}`);
 

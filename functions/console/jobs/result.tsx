@@ -1,6 +1,8 @@
 // What an ended job found and left.
 import type { z } from "zod";
 import { formatCount } from "../../../shared/base/text.ts";
+import { describeReport } from "../../../shared/jobs/kinds/index.ts";
+import type { Section } from "../../../shared/jobs/kinds/kind.ts";
 import type * as jobs from "../../tools/jobs.ts";
 import { Badge, byteSize, Card, CodeBlock, Table } from "../ui/components.tsx";
 import type { Project } from "../ui/project.tsx";
@@ -15,28 +17,21 @@ interface Props {
 
 const Names = ({ names }: { names: string[] }) => <code class="prose">{names.join(", ")}</code>;
 
-function Statistics({ cells, flipFlops, latches, latchSignals }: NonNullable<Result["statistics"]>) {
-  return (
-    <Card title="Statistics">
+const ReportSection = ({ title, note, rows, names }: Section) => (
+  <Card title={title} description={note}>
+    {rows && (
       <dl>
-        <dt>Cells</dt>
-        <dd>{formatCount(cells)}</dd>
-        <dt>Flip-flops</dt>
-        <dd>{formatCount(flipFlops)}</dd>
-        <dt>Latches</dt>
-        <dd>{formatCount(latches)}</dd>
-        {latchSignals.length > 0 && (
+        {rows.map(([label, value]) => (
           <>
-            <dt>Latched signals</dt>
-            <dd>
-              <Names names={latchSignals} />
-            </dd>
+            <dt>{label}</dt>
+            <dd>{typeof value === "string" ? value : <Names names={value} />}</dd>
           </>
-        )}
+        ))}
       </dl>
-    </Card>
-  );
-}
+    )}
+    {names && <Names names={names} />}
+  </Card>
+);
 
 function Diagnostics({ project, result }: Props) {
   const { jobId, diagnostics, totalDiagnostics, nextOffset } = result;
@@ -78,19 +73,11 @@ function Artifacts({ project, result: { jobId, artifacts } }: Props) {
 }
 
 export function JobResult({ project, result }: Props) {
-  const { statistics, notElaborated = [], logEnd, diagnostics, artifacts } = result;
+  const { logEnd, diagnostics, artifacts } = result;
   return (
     <>
       <Skipped title="Skipped" skipped={result.skipped} />
-      {statistics && <Statistics {...statistics} />}
-      {notElaborated.length > 0 && (
-        <Card
-          title="Modules not elaborated"
-          description="These parameters leave them out, so errors in them go unseen."
-        >
-          <Names names={notElaborated} />
-        </Card>
-      )}
+      {describeReport(result).map(ReportSection)}
       {logEnd && (
         <Card title="End of the log">
           <CodeBlock>{logEnd}</CodeBlock>

@@ -8,9 +8,7 @@ import { Button, byteSize, Card, counted, Field, Form, Notice, Select, Time } fr
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import { Findings, jobUrl, OPERATION_LABELS, Skipped, titleOf } from "./parts.tsx";
-
-const OPERATIONS = Object.entries(OPERATION_LABELS).map(([value, label]) => ({ value, label }));
+import { Findings, jobUrl, KIND_OPTIONS, Skipped, titleOf } from "./parts.tsx";
 
 export function StartForm({ project, request = {} }: { project: Project; request?: Fields }) {
   if (project.ndaProtected) {
@@ -23,7 +21,7 @@ export function StartForm({ project, request = {} }: { project: Project; request
   return (
     <Card title="Start a job" description="An estimate is free. You see the cost before anything runs.">
       <form class="row" action={projectUrl(project, "jobs/new")}>
-        <Select label="Operation" name="operation" options={OPERATIONS} value={request.operation} />
+        <Select label="Operation" name="operation" options={KIND_OPTIONS} value={request.operation} />
         <Field label="Top module" name="top" value={request.top} placeholder="Automatic" />
         <Button variant={request.operation ? "plain" : "primary"}>Estimate</Button>
       </form>

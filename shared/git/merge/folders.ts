@@ -1,7 +1,7 @@
 // A file that one side added to a folder which the other moved. Git moves it along, and has the user confirm.
 import type { Work } from "../../base/pacer.ts";
 import { ancestors, isInside, pathProblem } from "../../base/paths.ts";
-import type { Objects } from "../objects/repository.ts";
+import type { Objects } from "../objects/formats.ts";
 import { entryAt } from "../objects/trees.ts";
 import type { Renames } from "./renames.ts";
 import type { Moves } from "./survey.ts";

@@ -3,7 +3,7 @@
 import type { Work } from "../../base/pacer.ts";
 import { asBuffer, isBinary } from "../../base/text.ts";
 import type { Dialect } from "../../diff/dialect.ts";
-import type { Objects } from "../objects/repository.ts";
+import type { Objects } from "../objects/formats.ts";
 import type { Attributes } from "./attributes.ts";
 import type { Added } from "./survey.ts";
 import { isFile, tooComplex } from "./terms.ts";

@@ -1,7 +1,6 @@
 import { isolateCache } from "../../base/isolate-cache.ts";
 import { collect, filter, type Work } from "../../base/pacer.ts";
-import { type Commit, parseCommit } from "./formats.ts";
-import type { Objects } from "./repository.ts";
+import { type Commit, type Objects, parseCommit } from "./formats.ts";
 
 type Node = Pick<Commit, "tree" | "parents" | "commitTime">;
 

@@ -160,3 +160,10 @@ export function treeLinks(entries: TreeEntry[]): Link[] {
     .filter(({ mode }) => mode !== "submodule")
     .map(({ id, mode }) => ({ id, type: mode === "tree" ? "tree" : "blob" }));
 }
+
+/** An object is stored only together with all that it refers to. */
+export interface Objects {
+  describe(id: string): { type: ObjectType; size: number } | undefined;
+  read(id: string): GitObject;
+  write(type: ObjectType, bytes: Uint8Array): string;
+}

@@ -3,7 +3,7 @@ import { CallError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { FileEntry, FileMode, Files } from "../../files/files.ts";
 import type { Commits } from "./commits.ts";
-import type { GitObject, ObjectType } from "./formats.ts";
+import type { Objects } from "./formats.ts";
 import { BRANCHES } from "./names.ts";
 
 /** What a tree or the index holds at a path. A submodule's `id` is a commit of another repository. */
@@ -22,13 +22,6 @@ export interface Change<Side = Entry> {
   path: string;
   before: Side | undefined;
   after: Side | undefined;
-}
-
-/** An object is stored only together with all that it refers to. */
-export interface Objects {
-  describe(id: string): { type: ObjectType; size: number } | undefined;
-  read(id: string): GitObject;
-  write(type: ObjectType, bytes: Uint8Array): string;
 }
 
 export interface Refs {

@@ -3,8 +3,16 @@ import { CallError } from "../../base/errors.ts";
 import { filter, type Work } from "../../base/pacer.ts";
 import { comparePaths, MAX_PATH_BYTES, normalizePath, pathProblem } from "../../base/paths.ts";
 import { clip, formatCount } from "../../base/text.ts";
-import { damaged, encodeTree, NO_OBJECT, parseTree, sortName, type TreeEntry } from "./formats.ts";
-import type { Change, Entry, Objects } from "./repository.ts";
+import {
+  damaged,
+  encodeTree,
+  NO_OBJECT,
+  type Objects,
+  parseTree,
+  sortName,
+  type TreeEntry,
+} from "./formats.ts";
+import type { Change, Entry } from "./repository.ts";
 
 /** A few small trees can name each other so that they hold billions of files. */
 export const MAX_COMPARED = 250_000;

@@ -1,18 +1,9 @@
 // What a runner and the gateway say to each other. The WebSocket carries only presence and offers.
 // Sources and results travel over HTTP, on the call path, under a lease.
 import { z } from "zod";
-import { ENGINES, jobPlan } from "./plan.ts";
+import { jobPlan } from "./plan.ts";
 
 export const LINK_ROUTE = "/runner/link";
-
-/** The runner's state, sent when it connects and whenever it can take a job again. */
-export const presence = z.object({
-  engines: z.array(z.enum(ENGINES)).max(ENGINES.length),
-  idle: z.boolean(),
-  /** How many more runtimes it can hold. Absent if it has no terminals. */
-  runtimes: z.int().optional(),
-});
-export type Presence = z.output<typeof presence>;
 
 /** A job that this runner may now claim. `ticket` names a job across projects and generations. */
 const offer = z.object({ projectId: z.string(), ticket: z.string() });

@@ -1,18 +1,6 @@
 // What a job is told and what it reports, as the gateway and the runner both see it.
 import { z } from "zod";
-
-export const OPERATIONS = ["analyze", "synthesize", "simulate"] as const;
-export type Operation = (typeof OPERATIONS)[number];
-
-export const ENGINES = ["slang", "yosys", "icarus", "verilator"] as const;
-export type EngineName = (typeof ENGINES)[number];
-
-/** The engines that can do each operation, in the order in which they are offered. */
-export const ENGINES_FOR: Record<Operation, EngineName[]> = {
-  analyze: ["slang", "verilator"],
-  synthesize: ["yosys"],
-  simulate: ["icarus", "verilator"],
-};
+import { ENGINE_NAMES, KIND_NAMES, reportFields } from "../kinds/index.ts";
 
 export const MAX_DIAGNOSTICS = 500;
 export const MAX_MESSAGE_LENGTH = 1000;
@@ -85,8 +73,8 @@ export const design = z.object({
 export type Design = z.output<typeof design>;
 
 export const jobPlan = design.extend({
-  operation: z.enum(OPERATIONS),
-  engine: z.enum(ENGINES),
+  operation: z.enum(KIND_NAMES),
+  engine: z.enum(ENGINE_NAMES),
   timeoutSeconds: z.int(),
 });
 export type JobPlan = z.output<typeof jobPlan>;
@@ -104,18 +92,7 @@ export const verdict = z.object({
   summary: z.string().max(2000),
   /** Most important first. */
   diagnostics: z.array(jobDiagnostic).max(MAX_DIAGNOSTICS),
-  /** Of `analyze`: the modules that these parameters left out, whose errors go unseen. */
-  notElaborated: z.array(z.string().max(257)).max(50).optional(),
-  /** Of `synthesize`. `latches` names the first signals that got one. */
-  statistics: z
-    .object({
-      cells: z.int(),
-      flipFlops: z.int(),
-      latches: z.int(),
-      latchSignals: z.array(z.string().max(200)).max(20),
-    })
-    .optional(),
-  /** Of `simulate`. */
+  ...reportFields,
   logEnd: z.string().max(4000).optional(),
 });
 export type Verdict = z.output<typeof verdict>;

@@ -1,5 +1,4 @@
 // What a workspace and its Organization tell each other about jobs.
-import type { EngineName, Operation } from "./plan.ts";
 
 export interface JobPolicy {
   id: string;
@@ -12,8 +11,8 @@ export interface JobPolicy {
 
 export interface JobTerms {
   policy: JobPolicy;
-  /** What the runners that may serve this project can run now. */
-  engines: EngineName[];
+  /** What the runners that may serve this project can run now, as pairs of kind and engine. */
+  runs: string[];
   usesOwnRunners: boolean;
   /** Null without a limit. */
   creditsLeft: number | null;
@@ -26,8 +25,8 @@ export interface Reservation {
   projectId: string;
   jobId: string;
   userId: string;
-  operation: Operation;
-  engine: EngineName;
+  operation: string;
+  engine: string;
   credits: number;
 }
 

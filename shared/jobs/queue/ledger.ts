@@ -1,7 +1,6 @@
 import { CallError } from "../../base/errors.ts";
 import { formatCount } from "../../base/text.ts";
 import type { Database } from "../../storage/database.ts";
-import type { EngineName } from "../protocol/plan.ts";
 import type { JobReport, Reservation } from "../protocol/terms.ts";
 
 export type LedgerEntry = Reservation & { state: string; createdAt: number };
@@ -78,13 +77,10 @@ export class Ledger {
 
   /** Oldest first. */
   queued() {
-    return this.#database.all<{
-      ticket: string;
-      projectId: string;
-      engine: EngineName;
-      offeredAt: number | null;
-    }>(
-      `SELECT ticket, project_id AS projectId, engine, offered_at AS offeredAt FROM ledger
+    return this.#database.all<
+      Pick<Reservation, "ticket" | "projectId" | "operation" | "engine"> & { offeredAt: number | null }
+    >(
+      `SELECT ticket, project_id AS projectId, operation, engine, offered_at AS offeredAt FROM ledger
        WHERE ${OPEN} AND state = 'queued' ORDER BY id`,
     );
   }

@@ -8,7 +8,7 @@ export const jobTerms = procedure(
   "jobs.terms",
   ({ jobPolicy, runners, ledger }: QueueModules, projectId: string): JobTerms => ({
     policy: jobPolicy.current(),
-    engines: [...new Set(runners.serving(projectId).flatMap(({ engines }) => engines))],
+    runs: [...new Set(runners.serving(projectId).flatMap(({ runs }) => runs))],
     usesOwnRunners: runners.usesOwnRunners(projectId),
     creditsLeft: ledger.balance().left,
   }),

@@ -5,11 +5,13 @@ import { parseJson } from "../../base/json.ts";
 import { KiB, SECOND } from "../../base/limits.ts";
 import type { ProjectSources } from "../../providers/project-sources.ts";
 import type { Timers } from "../../storage/timers.ts";
-import { type GatewayMessage, KEEP_ALIVE, presence, TOKEN_REFUSED } from "../protocol/messages.ts";
+import { type GatewayMessage, KEEP_ALIVE, TOKEN_REFUSED } from "../protocol/messages.ts";
+import { pairOf, presence } from "../protocol/presence.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** A runner that has not claimed its offer by then is taken to be gone. */
 const OFFER_LIFE = 5 * SECOND;
+const MAX_PRESENCE_LENGTH = 16 * KiB;
 
 export type Sockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
 
@@ -53,7 +55,9 @@ export class Runners {
 
   hear(socket: HibernatableSocket, message: string | ArrayBuffer): void {
     const state = presence.safeParse(
-      typeof message === "string" && message.length < KiB && parseJson(message, "A runner's message"),
+      typeof message === "string" &&
+        message.length < MAX_PRESENCE_LENGTH &&
+        parseJson(message, "A runner's message"),
     );
     if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
     const isFirst = socket.deserializeAttachment() === null;
@@ -84,16 +88,19 @@ export class Runners {
     const queued = ledger.queued();
     if (queued.length === 0) return;
     const waiting = new Set(queued.filter(({ offeredAt }) => (offeredAt ?? 0) <= Date.now() - OFFER_LIFE));
-    for (const { socket, runner, engines, idle, runtimes } of this.connected()) {
+    for (const { socket, runner, runs, idle, runtimes } of this.connected()) {
       const job =
         idle &&
         waiting
           .values()
-          .find(({ engine, projectId }) => engines.includes(engine) && this.mayServe(runner, projectId));
+          .find(
+            ({ operation, engine, projectId }) =>
+              runs.includes(pairOf(operation, engine)) && this.mayServe(runner, projectId),
+          );
       if (!job) continue;
       waiting.delete(job);
       ledger.offerTo(runner.id, job.ticket);
-      socket.serializeAttachment({ engines, idle: false, runtimes });
+      socket.serializeAttachment({ runs, idle: false, runtimes });
       send(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
     }
     timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);

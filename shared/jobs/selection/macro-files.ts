@@ -2,8 +2,7 @@
 import type { FileEntry } from "../../files/files.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
-import type { Followed } from "./follow.ts";
-import type { Context } from "./reading.ts";
+import type { Context, Reading } from "./reading.ts";
 import type { Catalog } from "./source-index.ts";
 
 /** Those that the request's `paths` name, which are compiled first. */
@@ -13,7 +12,7 @@ export function namedMacroFiles({ catalog, isNamed }: Context): FileEntry[] {
 }
 
 /** Those that would turn a conditional the other way. Whether that is meant, only the user knows. */
-export function skippedMacroFiles(context: Context, { reading }: Followed): Skip[] {
+export function skippedMacroFiles(context: Context, { reading }: { reading: Reading }): Skip[] {
   const { catalog, list, isInSources, isDecided, spend } = context;
   const found = [...reading.failedTests].flatMap(([name, test]) => {
     const defining = isDecided(name) ? [] : (catalog.macros.get(name) ?? []);

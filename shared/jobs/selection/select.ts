@@ -10,7 +10,9 @@ import type { RtlSettings } from "../../rtl/settings.ts";
 import { writeStubs } from "../../rtl/stubs.ts";
 import { designFiles, type Sources, withListedFiles } from "../../sources/design-files.ts";
 import { Locator } from "../../sources/locator.ts";
-import type { Design, JobDiagnostic, Operation } from "../protocol/plan.ts";
+import { jobKind } from "../kinds/index.ts";
+import type { SourceRules } from "../kinds/kind.ts";
+import type { Design, JobDiagnostic } from "../protocol/plan.ts";
 import { skipping, withinLimit } from "../protocol/skipped.ts";
 import { dataFolders, namedData, spareData } from "./data-files.ts";
 import { follow, type Followed } from "./follow.ts";
@@ -28,7 +30,7 @@ import type { Lacks } from "./unsent.ts";
 import { listParameters, mergeDefines, mergeParameters } from "./values.ts";
 
 export interface SelectionRequest {
-  operation: Operation;
+  operation: string;
   top?: string;
   paths?: string[];
   parameters?: Record<string, string | number>;
@@ -59,7 +61,8 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const isPreferred = (path: string) => paths.some((each) => `${path}/`.startsWith(`${each}/`));
   const { sources, whole, whyUnread } = yield* withLargeSources(yield* withListedFiles(project), isPreferred);
   const rtl = sources.settings.rtl();
-  const simulates = request.operation === "simulate";
+  const rules = jobKind(request.operation).sources;
+  const { simulates, readsData, binds } = rules;
   const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
   const { list, warnings } = choice;
   const catalog = yield* Catalog.read(sources, chosen, list);
@@ -67,7 +70,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     name: top,
     skipped: topSkipped,
     refusal,
-  } = yield* chooseTop(catalog, rtl, choice, { ...request, isPreferred }, sources);
+  } = yield* chooseTop(catalog, rtl, choice, { ...request, simulates, isPreferred }, sources);
   const notes = new Notes(catalog);
   for (const warning of warnings) notes.add("warning", "file-list", warning);
   for (const path of paths) {
@@ -84,7 +87,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   });
   const byPath = new Map(catalog.files.map((file) => [file.path, file]));
   const listed = [...new Set(list?.files)].flatMap((path) => byPath.get(path) ?? []);
-  const { followed, otherTops } = yield* followTops(context, top, listed, request.operation);
+  const { followed, otherTops } = yield* followTops(context, top, listed, rules);
   const { reading, reached, uses } = followed;
 
   const stubs = yield* stubsFor(context, followed);
@@ -101,7 +104,6 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     ...plusargs.map((plusarg) => plusarg.slice(plusarg.indexOf("=") + 1)),
   ];
 
-  const readsData = request.operation !== "analyze";
   const folders = readsData ? dataFolders(context, followed, topFile?.path ?? "") : [];
   const data = readsData ? yield* namedData(context, followed, folders, values, notes) : undefined;
   const expected = simulates ? expectedOutput(sources, rtl) : [];
@@ -121,9 +123,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     clashingFiles(followed),
     guessedChoices(context, followed),
     disputedFiles(context, followed),
-    request.operation === "synthesize"
-      ? []
-      : skippedBinds(bindingFiles(context, followed), list !== undefined),
+    binds ? skippedBinds(bindingFiles(context, followed), list !== undefined) : [],
     simulates ? skippedRoots(context, followed) : [],
     simulates ? skippedOutsiders(context, followed, top) : [],
     simulates && !rtl.pathDelays ? skippedDelays(followed) : [],
@@ -184,7 +184,7 @@ function contextOf(
   const { list } = known;
   const isExcluded = anyPathMatcher(rtl.exclude ?? []);
   const defines = [
-    { SYNTHESIS: request.operation !== "simulate" },
+    { SYNTHESIS: !jobKind(request.operation).sources.simulates },
     Object.fromEntries(list?.defines ?? []),
     rtl.defines,
     request.defines,
@@ -205,22 +205,21 @@ function contextOf(
 }
 
 /** A further top or a bound checker may bring in more of either. */
-function* followTops(context: Context, top: string, listed: FileEntry[], operation: Operation) {
+function* followTops(context: Context, top: string, listed: FileEntry[], { simulates, binds }: SourceRules) {
   const [otherTops, given]: [string[], FileEntry[]] = [[], [...listed]];
   for (let round = 1; ; round++) {
     const followed = yield* follow(context, [top, ...otherTops], given);
-    if (operation === "synthesize" || round === MAX_ROUNDS) return { followed, otherTops };
+    if (!binds || round === MAX_ROUNDS) return { followed, otherTops };
     const bound = bindingFiles(context, followed).filter(
       (file) => context.isPreferred(file.path) && !given.includes(file),
     );
-    const further =
-      operation === "simulate"
-        ? [
-            ...furtherTops(context, followed, top),
-            ...binders(context, followed),
-            ...namedOutsiders(context, followed, top),
-          ]
-        : [];
+    const further = simulates
+      ? [
+          ...furtherTops(context, followed, top),
+          ...binders(context, followed),
+          ...namedOutsiders(context, followed, top),
+        ]
+      : [];
     const more = [...new Set(further)].filter((name) => !otherTops.includes(name));
     if (bound.length + more.length === 0) return { followed, otherTops };
     given.push(...bound);

@@ -18,7 +18,7 @@ import { MAX_PARTS } from "../../sources/includes.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { chooseTestbench, narrowed, testbenchesOf } from "../../sources/testbench.ts";
 import { NOT_READ, Vhdl } from "../../sources/vhdl.ts";
-import type { Operation, Skip } from "../protocol/plan.ts";
+import type { Skip } from "../protocol/plan.ts";
 import { skipping } from "../protocol/skipped.ts";
 import { type Catalog, tooComplex } from "./source-index.ts";
 
@@ -30,7 +30,7 @@ export interface Top {
 }
 
 export interface TopRequest {
-  operation: Operation;
+  simulates: boolean;
   top?: string;
   /** Whether the request's `paths` cover a path. */
   isPreferred: (path: string) => boolean;
@@ -68,7 +68,7 @@ class TopChoice {
   }
 
   *top(): Work<Top> {
-    const simulates = this.#request.operation === "simulate";
+    const { simulates } = this.#request;
     const named = yield* this.#named(simulates);
     const { name, others } = named ?? (simulates ? yield* this.#onlyTestbench() : yield* this.#root());
     const { skipped, refusal } = simulates || isTestbenchName(name) ? this.#namesakes(name) : { skipped: [] };

@@ -5,9 +5,10 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { PROGRAMS } from "../../../cli/runner/engines/available.ts";
 import { findRuntimeSetup } from "../../../cli/runner/runtime/setup.ts";
 import { confinement, jobRoom } from "../../../cli/runner/sandbox/bubblewrap.ts";
-import { installMissingTools } from "../../../cli/runner/sandbox/programs.ts";
+import { installMissing } from "../../../cli/runner/sandbox/programs.ts";
 import { root, startGateway } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
 import { residentMib } from "../support/processes.ts";
@@ -51,7 +52,7 @@ async function outputMemory(call, runner) {
 }
 
 export default async function terminals({ scratch }) {
-  installMissingTools();
+  installMissing(PROGRAMS);
   await using gateway = await startGateway(scratch);
   const { token } = await gateway.admin("runners/create", { name: "bench", pool: true });
   const env = { ...process.env, BONDPAD_URL: gateway.origin, BONDPAD_RUNNER_TOKEN: token };

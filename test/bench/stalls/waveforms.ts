@@ -15,7 +15,11 @@ export default async function waveforms({ gateway, during }) {
     artifacts: [{ name: "wave.vcd", bytes: Buffer.from(vcd), truncated: false }],
   });
   const { token } = await gateway.admin("runners/create", { name: "bench", pool: true });
-  const runner = startRunner({ url: gateway.origin, token }, [{ name: "icarus", run }], () => {});
+  const runner = startRunner(
+    { url: gateway.origin, token },
+    [{ name: "icarus", kinds: ["simulate"], run }],
+    () => {},
+  );
   await runner.online;
   const { call } = toolsOf(gateway, await gateway.newProject([["tb.v", "module tb; endmodule\n"]]));
   const simulate = () => runJob(call, { operation: "simulate", top: "tb" });

@@ -2,10 +2,10 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { nativeEngines } from "../../../cli/runner/engines/available.ts";
+import { findEngines } from "../../../cli/runner/engines/available.ts";
 import type { EngineResult } from "../../../cli/runner/engines/common/engine.ts";
 import type { Limits } from "../../../cli/runner/sandbox/sandbox.ts";
-import { type EngineName, type JobPlan, jobPlan } from "../../../shared/jobs/protocol/plan.ts";
+import { type JobPlan, jobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { memorySources } from "../../jobs/memory-sources.ts";
 import { selectSources } from "../../support/at-once.ts";
 
@@ -15,11 +15,11 @@ export const HOSTILE_PATH = "-o $(touch made) `touch made`/+a;b 'c' \"d\" $HOME 
 export const testbench = (body: string) => `module tb;\ninitial begin\n${body}\nend\nendmodule\n`;
 
 export async function runNative(
-  engine: EngineName,
+  engine: string,
   texts: Record<string, string | Buffer>,
   { limits, signal, ...plan }: Partial<JobPlan> & { limits?: Partial<Limits>; signal?: AbortSignal } = {},
 ): Promise<EngineResult> {
-  const { engines, missing } = await nativeEngines({ unsandboxed: false, limits });
+  const { engines, missing } = await findEngines(false, limits);
   const found = engines.find(({ name }) => name === engine);
   if (!found) throw new Error(JSON.stringify(missing));
   const whole = jobPlan.parse({
@@ -42,7 +42,7 @@ export async function runNative(
 }
 
 /** With the sources that the gateway would choose. `skipped` has the choice's entries and the engine's. */
-export async function runProject(engine: EngineName, contents, rtl = {}, request = {}) {
+export async function runProject(engine: string, contents, rtl = {}, request = {}) {
   const selection = selectSources(memorySources(contents, rtl), { operation: "simulate", ...request });
   const { design, files, spare } = selection;
   const sent = Object.fromEntries([...files, ...spare].map(({ path }) => [path, contents[path]]));

@@ -6,13 +6,14 @@ import { createServer } from "node:net";
 import { dirname, resolve } from "node:path";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { nativeEngines } from "../../../cli/runner/engines/available.ts";
-import { findSandbox, findTools } from "../../../cli/runner/sandbox/programs.ts";
+import { findEngines } from "../../../cli/runner/engines/available.ts";
+import { IVERILOG } from "../../../cli/runner/engines/icarus/index.ts";
+import { findSandbox } from "../../../cli/runner/sandbox/programs.ts";
 import { type Limits, Sandbox, type Setup } from "../../../cli/runner/sandbox/sandbox.ts";
 import { MiB } from "../../../shared/base/limits.ts";
 import { hostFile } from "./native-jobs.ts";
 
-const bubblewrap = await findSandbox(findTools());
+const bubblewrap = await findSandbox();
 if ("advice" in bubblewrap) throw new Error(bubblewrap.advice);
 const confined: Setup = { bubblewrap, tools: [] };
 const unconfined: Setup = { bubblewrap: undefined, tools: [] };
@@ -112,16 +113,16 @@ test.each(MODES)("%s, a job and its folder end with a runner that is killed", as
   await expect.poll(() => isRunning(name) || existsSync(root), { timeout: 10_000 }).toBe(false);
 });
 
-test("without a working sandbox there is no engine, unless the operator says so", async () => {
+test("without a working sandbox there is no native engine, unless the operator says so", async () => {
   const folder = dirname(hostFile(""));
   writeFileSync(`${folder}/bwrap`, "#!/bin/sh\necho 'no namespaces' >&2; exit 1\n", { mode: 0o755 });
-  vi.stubEnv("PATH", [folder, dirname(findTools().icarus ?? ""), process.env.PATH].join(":"));
+  vi.stubEnv("PATH", [folder, dirname(IVERILOG.find() ?? ""), process.env.PATH].join(":"));
   vi.stubEnv("XDG_CACHE_HOME", folder);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { engines, missing } = await nativeEngines({ unsandboxed: false });
-  expect(engines).toEqual([]);
+  const { engines, missing } = await findEngines(false);
+  expect(engines.map(({ name }) => name)).toEqual(["slang", "yosys"]);
   expect(missing[0]).toEqual({ what: "bubblewrap", advice: expect.stringContaining("no namespaces") });
-  expect((await nativeEngines({ unsandboxed: true })).engines[0]?.name).toBe("icarus");
+  expect((await findEngines(true)).engines.map(({ name }) => name)).toContain("icarus");
 });
 
 test("doctor finds the tools and the server, and says how to get what is missing", () => {

@@ -1,10 +1,10 @@
 import type { EngineResult, Job } from "../../../cli/runner/engines/common/engine.ts";
-import { yosysEngines } from "../../../cli/runner/engines/yosys/index.ts";
 import { verdict } from "../../../shared/jobs/protocol/plan.ts";
 import type { SelectionRequest } from "../../../shared/jobs/selection/select.ts";
 import type { RtlSettings } from "../../../shared/rtl/settings.ts";
 import { type Contents, memorySources } from "../../jobs/memory-sources.ts";
 import { selectSources } from "../../support/at-once.ts";
+import { yosysEngines } from "../../support/yosys-engines.ts";
 
 export function jobOf(
   contents: Contents,

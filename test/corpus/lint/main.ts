@@ -1,9 +1,9 @@
 // Analyzes large public designs, clean and with planted faults. See docs/lint.md.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { yosysEngines } from "../../../cli/runner/engines/yosys/index.ts";
 import { memorySources } from "../../jobs/memory-sources.ts";
 import { selectSources } from "../../support/at-once.ts";
+import { yosysEngines } from "../../support/yosys-engines.ts";
 import { plant } from "./plant.ts";
 import { readCommit } from "./repository.ts";
 import { TOPS } from "./tops.ts";

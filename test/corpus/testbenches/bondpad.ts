@@ -1,7 +1,8 @@
 // Bondpad as a user meets it: a server, a runner, `bondpad push`, and jobs with no pattern set.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { findEngines, startRunner } from "../../../cli/runner/runner.ts";
+import { findEngines } from "../../../cli/runner/engines/available.ts";
+import { startRunner } from "../../../cli/runner/runner.ts";
 import { root, startGateway } from "../../bench/support/gateway.ts";
 import { run } from "../../bench/support/programs.ts";
 import { settled, submissionFor } from "../../support/job-calls.ts";

@@ -1,4 +1,8 @@
-import type { EngineName, JobPlan, Verdict } from "../../../../shared/jobs/protocol/plan.ts";
+import type { ReportOf } from "../../../../shared/jobs/kinds/kind.ts";
+import type * as kinds from "../../../../shared/jobs/kinds/registry.ts";
+import type { JobPlan, Verdict } from "../../../../shared/jobs/protocol/plan.ts";
+import type { Program } from "../../sandbox/programs.ts";
+import type { Setup } from "../../sandbox/sandbox.ts";
 
 export interface Job {
   plan: JobPlan;
@@ -18,8 +22,14 @@ export interface EngineResult extends Verdict {
   artifacts: Artifact[];
 }
 
+type Kinds = typeof kinds;
+export type ResultOf<Kind extends keyof Kinds> = EngineResult & ReportOf<Kinds[Kind]>;
+
+/** Keeps to `plan.timeoutSeconds`. When `signal` aborts, it stops all that it started, cleans up and rejects. */
+export type Run<Result = EngineResult> = (job: Job, signal: AbortSignal, setup: Setup) => Promise<Result>;
+
 export interface Engine {
-  name: EngineName;
-  /** Keeps to `plan.timeoutSeconds`. When `signal` aborts, it stops all that it started, cleans up and rejects. */
-  run(job: Job, signal: AbortSignal): Promise<EngineResult>;
+  /** The programs that it runs. With any, it needs the sandbox too, and `Sandbox.open` takes the run's `setup`. */
+  needs: Program[];
+  runs: { [Kind in keyof Kinds]?: Run<ResultOf<Kind>> };
 }

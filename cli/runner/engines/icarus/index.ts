@@ -1,7 +1,11 @@
+import { dirname, join } from "node:path";
 import { MiB } from "../../../../shared/base/limits.ts";
 import type { JobDiagnostic, JobPlan, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
+import { findProgram, isExecutable, type Program } from "../../sandbox/programs.ts";
 import type { Ending } from "../../sandbox/sandbox.ts";
+import type { Engine, EngineResult } from "../common/engine.ts";
+import { inSandbox } from "../simulators/engine.ts";
 import { probeDefines, probeModule, withProbes } from "../simulators/probes.ts";
 import type { Session, Simulator } from "../simulators/run.ts";
 
@@ -19,7 +23,7 @@ const LOADER_MESSAGE = /^(.+?):(\d{1,9}): Error: (System task.*)/;
 const UNPARSED =
   /^\s*(?:\w+\s*:\s*)?(?:bind|property|sequence|covergroup|(?:default\s+)?clocking|checker|constraint|import\s+"DPI)\b|\b(?:assert|assume|cover)\s+property\b/;
 
-export const icarus: Simulator = {
+const simulator: Simulator = {
   files: ({ top, timescale }, { surelyDumps }) => ({
     "probe.v": probeModule(surelyDumps ? undefined : top),
     "options.f": timescale === undefined ? "\n" : `+timescale+${timescale}\n`,
@@ -47,15 +51,28 @@ export const icarus: Simulator = {
   refusesParameter: ({ path, message }) =>
     path === null &&
     /for defparam: |^parameter `.*` not found in|^Cannot override (?:localparam|parameter)/.test(message),
+};
 
-  async run(session) {
-    const compiled = await session.compile((asVerilog) => compile(session, asVerilog));
-    if (compiled !== 0) return session.notBuilt(compiled);
-    session.skipped.push(...skippedLibraries(session.plan));
-    // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
-    return session.simulate(["vvp", "-N", "-i", programOf(session), "-vcd"], { fileBytes: MAX_FILE_BYTES });
+export const IVERILOG: Program = {
+  what: "Icarus Verilog",
+  conda: "iverilog",
+  debian: "iverilog",
+  versionFlag: "-V",
+  find() {
+    const path = findProgram("iverilog");
+    return path && isExecutable(join(dirname(path), "vvp")) ? path : undefined;
   },
 };
+
+export const icarus: Engine = { needs: [IVERILOG], runs: { simulate: inSandbox(simulator, simulate) } };
+
+async function simulate(session: Session): Promise<EngineResult> {
+  const compiled = await session.compile((asVerilog) => compile(session, asVerilog));
+  if (compiled !== 0) return session.notBuilt(compiled);
+  session.skipped.push(...skippedLibraries(session.plan));
+  // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
+  return session.simulate(["vvp", "-N", "-i", programOf(session), "-vcd"], { fileBytes: MAX_FILE_BYTES });
+}
 
 function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {
   const names = libraries.flatMap((path) => (Object.hasOwn(shadowed, path) ? (shadowed[path] ?? []) : []));

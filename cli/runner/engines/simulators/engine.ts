@@ -1,18 +1,18 @@
 // Runs a job in a sandbox, and again if the simulation asks for a data file under a name that nobody foresaw.
 import { SECOND } from "../../../../shared/base/limits.ts";
-import type { EngineName } from "../../../../shared/jobs/protocol/plan.ts";
 import { Sandbox, type Setup } from "../../sandbox/sandbox.ts";
 import { namesLike } from "../common/data-links.ts";
-import type { Engine, EngineResult, Job } from "../common/engine.ts";
+import type { EngineResult, Job, Run } from "../common/engine.ts";
 import { Layout } from "./layout.ts";
 import { refusal } from "./refusal.ts";
 import { Session, type Simulator } from "./run.ts";
 
 const MAX_ATTEMPTS = 5;
 
-export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulator): Engine {
+export function inSandbox(simulator: Simulator, work: (session: Session) => Promise<EngineResult>): Run {
   async function attempt(
     job: Job,
+    setup: Setup,
     deadline: number,
     signal: AbortSignal,
     onUnopened: (name: string) => void,
@@ -22,7 +22,7 @@ export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulato
     const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
     const sandbox = await Sandbox.open(setup, entries, signal);
     try {
-      return await simulator.run(new Session({ job, layout, sandbox, simulator, deadline, onUnopened }));
+      return await work(new Session({ job, layout, sandbox, simulator, deadline, onUnopened }));
     } finally {
       await sandbox.close();
     }
@@ -30,6 +30,7 @@ export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulato
 
   async function run(
     job: Job,
+    setup: Setup,
     deadline: number,
     signal: AbortSignal,
     attempts: number,
@@ -42,22 +43,25 @@ export function nativeEngine(name: EngineName, setup: Setup, simulator: Simulato
       if (Object.keys(found).length > 0) restart.abort();
     }
     try {
-      const result = await attempt(job, deadline, AbortSignal.any([signal, restart.signal]), onUnopened);
+      const result = await attempt(
+        job,
+        setup,
+        deadline,
+        AbortSignal.any([signal, restart.signal]),
+        onUnopened,
+      );
       if (!restart.signal.aborted) return result;
     } catch (error) {
       if (signal.aborted || !restart.signal.aborted) throw error;
     }
     const plan = { ...job.plan, dataNames: { ...found, ...job.plan.dataNames } };
-    return run({ ...job, plan }, deadline, signal, attempts + 1);
+    return run({ ...job, plan }, setup, deadline, signal, attempts + 1);
   }
 
-  return {
-    name,
-    async run(job, signal) {
-      const summary = refusal(job.plan);
-      if (summary)
-        return { completed: false, refused: true, passed: null, summary, diagnostics: [], artifacts: [] };
-      return run(job, performance.now() + job.plan.timeoutSeconds * SECOND, signal, 1);
-    },
+  return async (job, signal, setup) => {
+    const summary = refusal(job.plan);
+    if (summary)
+      return { completed: false, refused: true, passed: null, summary, diagnostics: [], artifacts: [] };
+    return run(job, setup, performance.now() + job.plan.timeoutSeconds * SECOND, signal, 1);
   };
 }

@@ -28,7 +28,6 @@ export interface Simulator extends Dialect {
   lacks(diagnostic: JobDiagnostic, source: string): boolean;
   /** Whether an error comes of a value or a name among the job's parameters. */
   refusesParameter(diagnostic: JobDiagnostic, source: string, parameters: JobPlan["parameters"]): boolean;
-  run(session: Session): Promise<EngineResult>;
 }
 
 interface Parts {

@@ -4,9 +4,11 @@ import { type JobDiagnostic, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { count } from "../../../base/terminal.ts";
 import type { Ending } from "../../sandbox/sandbox.ts";
-import type { EngineResult } from "../common/engine.ts";
+import type { Engine, EngineResult } from "../common/engine.ts";
+import { inSandbox } from "../simulators/engine.ts";
 import { PROBE_MARK } from "../simulators/probes.ts";
 import type { Session, Simulator } from "../simulators/run.ts";
+import { VERILATOR_PROGRAMS } from "./programs.ts";
 
 const MESSAGE = /%(Error|Fatal|Warning)(?:-(\w{1,60}))?: (?:(.+?):(\d{1,9}):(?:(\d{1,9}):)? )?(.*)/;
 const UNLINKED = /undefined reference to [`'](\w+)/;
@@ -52,7 +54,7 @@ extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
 }
 `;
 
-export const verilator: Simulator = {
+const simulator: Simulator = {
   files: ({ top, otherTops }) => ({
     "harness.cpp": HARNESS,
     // Verilator has one top. A hierarchical name finds the others upwards, under their own names.
@@ -78,7 +80,11 @@ bind ${top} bondpad_dump bondpad_dump ();\n`,
     const words = new Set(source.split(/[^\w$]+/));
     return Object.entries(parameters).some(([name, value]) => words.has(name) && value.includes(illegal));
   },
-  run: (session) => (session.plan.operation === "analyze" ? lint(session) : simulate(session)),
+};
+
+export const verilator: Engine = {
+  needs: VERILATOR_PROGRAMS,
+  runs: { analyze: inSandbox(simulator, lint), simulate: inSandbox(simulator, simulate) },
 };
 
 async function lint(session: Session): Promise<EngineResult> {

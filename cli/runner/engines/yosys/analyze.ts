@@ -1,4 +1,4 @@
-import type { EngineResult, Job } from "../common/engine.ts";
+import type { Job, ResultOf } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { Inputs } from "./inputs.ts";
 import { checkNetlist } from "./lower.ts";
@@ -6,7 +6,7 @@ import { counted, describe, triage } from "./triage.ts";
 import { crashed, rejected } from "./verdicts.ts";
 
 /** slang judges the language. Only a design that it accepts is lowered, for what shows in a netlist. */
-export async function analyze(job: Job, signal: AbortSignal): Promise<EngineResult> {
+export async function analyze(job: Job, signal: AbortSignal): Promise<ResultOf<"analyze">> {
   const { top, modules, timeoutSeconds } = job.plan;
   // The netlist only adds warnings, so it is given up before the job's time is, to save slang's verdict.
   const patience = AbortSignal.timeout(timeoutSeconds * 850);

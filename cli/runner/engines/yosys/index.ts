@@ -1,16 +1,14 @@
 // The engines that are WebAssembly, and so need nothing installed and no sandbox.
-import type { Engine } from "../common/engine.ts";
+import type { Engine, EngineResult, Job, Run } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { synthesize } from "./synthesize.ts";
 import { counted } from "./triage.ts";
 import { unfinished } from "./verdicts.ts";
 
-export const yosysEngines: Engine[] = [
-  { name: "slang", run: withinTime(analyze) },
-  { name: "yosys", run: withinTime(synthesize) },
-];
+export const slang: Engine = { needs: [], runs: { analyze: withinTime(analyze) } };
+export const yosys: Engine = { needs: [], runs: { synthesize: withinTime(synthesize) } };
 
-function withinTime(run: Engine["run"]): Engine["run"] {
+function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult>): Run {
   return async (job, signal) => {
     const { timeoutSeconds } = job.plan;
     const deadline = new AbortController();

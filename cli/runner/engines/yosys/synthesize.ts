@@ -4,7 +4,7 @@ import { clip, decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { dataLinks } from "../common/data-links.ts";
-import type { EngineResult, Job } from "../common/engine.ts";
+import type { Job, ResultOf } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { realFindings, warningsFor } from "./findings.ts";
 import { DESIGN, DIAGNOSTICS, Inputs, type Located, READ, shown, startOf } from "./inputs.ts";
@@ -45,7 +45,7 @@ interface Ignored {
   at?: Located;
 }
 
-export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineResult> {
+export async function synthesize(job: Job, signal: AbortSignal): Promise<ResultOf<"synthesize">> {
   const { top } = job.plan;
   const inputs = new Inputs(job);
   const { ran: read, found: judged, skipped, lacksCells } = await elaborate(inputs, [], signal);

@@ -1,0 +1,4 @@
+// Every engine, under the name by which job kinds offer it.
+export { icarus } from "./icarus/index.ts";
+export { verilator } from "./verilator/index.ts";
+export { slang, yosys } from "./yosys/index.ts";

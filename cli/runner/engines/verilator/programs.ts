@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { findProgram, type Program } from "../../sandbox/programs.ts";
+
+const findVerilator = () => findProgram("verilator_bin");
+
+function besideVerilator(name: string): string | undefined {
+  const verilator = findVerilator();
+  return findProgram(name, verilator ? [dirname(verilator)] : []);
+}
+
+/** The compiler that this Verilator's makefiles call. */
+function compilerOf(verilator: string | undefined): string {
+  const makefile = verilator && join(dirname(verilator), "../share/verilator/include/verilated.mk");
+  const text = makefile && existsSync(makefile) ? readFileSync(makefile, "utf8") : "";
+  return /^CXX = (?:\S*\/)?(\S+)/m.exec(text)?.[1] ?? "g++";
+}
+
+export const VERILATOR_PROGRAMS: Program[] = [
+  { what: "Verilator", conda: "verilator", debian: "verilator", find: findVerilator },
+  // conda-forge's Verilator brings the compiler that it was built for.
+  {
+    what: "C++ compiler for Verilator",
+    conda: "verilator",
+    debian: "g++",
+    find: () => besideVerilator(compilerOf(findVerilator())),
+  },
+  { what: "make for Verilator", conda: "make", debian: "make", find: () => besideVerilator("make") },
+];

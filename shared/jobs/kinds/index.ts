@@ -1,0 +1,35 @@
+// What the rest of Bondpad learns from the registry.
+import { z } from "zod";
+import type { JobKind, Section } from "./kind.ts";
+import * as registry from "./registry.ts";
+
+const highestPrice = ({ engines }: JobKind) =>
+  Math.max(...Object.values(engines).map(({ credits }) => credits));
+
+/** Cheapest first. */
+export const JOB_KINDS = Object.entries<JobKind>(registry)
+  .map(([name, kind]) => ({ ...kind, name }))
+  .toSorted((a, b) => highestPrice(a) - highestPrice(b));
+
+export const KIND_NAMES = JOB_KINDS.map(({ name }) => name);
+
+const engineLists = JOB_KINDS.map(({ engines }) => Object.keys(engines));
+/** Each kind's first choice, and then the others. */
+export const ENGINE_NAMES = [
+  ...new Set([...engineLists.flatMap((names) => names.slice(0, 1)), ...engineLists.flat()]),
+];
+
+export function jobKind(name: string) {
+  const kind = JOB_KINDS.find((each) => each.name === name);
+  if (!kind) throw new TypeError("A job is of a kind that this release lacks");
+  return kind;
+}
+
+/** Every kind's own fields, as a verdict and a result hold them. */
+export const reportFields = Object.fromEntries(
+  JOB_KINDS.flatMap(({ report }) => Object.entries(report)).map(([name, field]) => [name, z.optional(field)]),
+);
+export const anyReport = z.object(reportFields);
+
+export const describeReport = (result: { operation: string }): Section[] =>
+  jobKind(result.operation).describe(anyReport.parse(result));

@@ -1,0 +1,40 @@
+import type { z } from "zod";
+
+/** A part of a job's result, as the command line, the console and Slack show it. All of it is plain text. */
+export interface Section {
+  title: string;
+  note?: string;
+  /** Each is a label, with a value or with names from the design. */
+  rows?: [string, string | string[]][];
+  names?: string[];
+}
+
+/** How a job's sources are chosen. */
+export interface SourceRules {
+  /** Its default top is a testbench, further tops run beside that, and `SYNTHESIS` is not defined. */
+  simulates: boolean;
+  /** It gets the data files that the sources open. */
+  readsData: boolean;
+  /** Checkers that `bind` puts into the design count, and are `skipped` if they are left out. */
+  binds: boolean;
+}
+
+export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {
+  /** Its label in the console. */
+  title: string;
+  command: { name: string; description: string };
+  /**
+   * In the order in which they are offered, with the price of each MiB of sources that is begun.
+   * One marked `plainVerilog` comes last for a design that uses modern SystemVerilog.
+   */
+  engines: Record<string, { credits: number; plainVerilog?: true }>;
+  sources: SourceRules;
+  /** The fields that it adds to `jobs.result`. An engine may leave any of them out. */
+  report: Report;
+  describe(report: { [Field in keyof Report]?: z.output<Report[Field]> }): Section[];
+}
+
+export const defineJobKind = <Report extends z.ZodRawShape>(kind: JobKind<Report>) => kind;
+
+/** What an engine adds to its verdict, for a kind. */
+export type ReportOf<Kind extends JobKind> = Parameters<Kind["describe"]>[0];

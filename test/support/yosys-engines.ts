@@ -1,0 +1,7 @@
+import { slang, yosys } from "../../cli/runner/engines/yosys/index.ts";
+
+/** The engines that need nothing installed, without a search for the others' programs. */
+export const yosysEngines = [
+  { name: "slang", kinds: ["analyze"], run: slang.runs.analyze },
+  { name: "yosys", kinds: ["synthesize"], run: yosys.runs.synthesize },
+];
