@@ -22,7 +22,6 @@ export type SaveRecorder = { keep(changes: FileChanges): void };
 export class SavedFiles implements Files {
   /** How many files have been saved or removed since this object woke. */
   #changeCount = 0;
-  readonly find: Files["find"];
   readonly #database: Database;
   readonly #blobs: Blobs;
   readonly #manifest: Manifest;
@@ -35,11 +34,12 @@ export class SavedFiles implements Files {
     this.#blobs = blobs;
     this.#manifest = manifest;
     this.#recorder = recorder;
-    this.find = database.remember((path: string) => {
-      // Without the plus, SQLite plans this query anew for every path.
-      const row = database.find<FileRow>(`${FILES} WHERE path = +?`, path);
-      return row && toEntry(row);
-    });
+  }
+
+  find(path: string): FileEntry | undefined {
+    // Without the plus, SQLite plans this query anew for every path.
+    const row = this.#database.find<FileRow>(`${FILES} WHERE path = +?`, path);
+    return row && toEntry(row);
   }
 
   manifestVersion(): string {

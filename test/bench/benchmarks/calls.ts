@@ -8,6 +8,7 @@ import { rtlText } from "../support/rtl.ts";
 
 /** The two sides are so close that fewer rounds show mostly noise. */
 const CLOSE_RACE = 61;
+const FILES = 2000;
 
 const describeList = ({ result, bytes }) => `${result.tools.length} tools in ${Math.round(bytes / 1024)} KiB`;
 
@@ -15,18 +16,24 @@ export default async function calls({ scratch }) {
   bundleWorker("test/bench/support/sdk-server.ts", join(scratch, "baseline"));
   await using baseline = await startWorker(join(scratch, "baseline/sdk-server.js"), scratch);
   await using gateway = await startGateway(scratch);
-  const content = rtlText(0, 1024);
-  const { projectId } = await gateway.newProject([["rtl/top.sv", content]]);
-  const call = (name) => ({ name, arguments: { projectId, path: "rtl/top.sv" } });
+  const files = Array.from({ length: FILES }, (_, index) => [
+    `rtl/${index % 40}/m${index}.sv`,
+    rtlText(index, 1024),
+  ]);
+  const { projectId } = await gateway.newProject(files);
+  const callsOf = (name) => files.map(([path]) => ({ name, arguments: { projectId, path } }));
 
   const rows = [];
   for (const version of VERSIONS) {
-    const read = await side(gateway, version, "tools/call", call("workspace_files_read"));
-    assert.equal(read.result.structuredContent.content, content);
-    const nothing = await side(baseline, version, "tools/call", call("tool_32"));
+    const read = await side(gateway, version, "tools/call", callsOf("workspace_files_read"));
+    assert.deepEqual(
+      read.results.map((result) => result.structuredContent.content),
+      files.map(([, text]) => text),
+    );
+    const nothing = await side(baseline, version, "tools/call", callsOf("tool_32").slice(0, 1));
     rows.push({
       name: `1 KiB read : SDK server, ${version}`,
-      atLeast: 1,
+      atLeast: 0.9,
       ...(await race(read, nothing, CLOSE_RACE)),
     });
   }

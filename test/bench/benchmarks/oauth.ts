@@ -10,10 +10,12 @@ export default async function oauth({ scratch }) {
   const { projectId } = await gateway.newProject([["top.sv", rtlText(0, KiB)]]);
   const { access_token } = await (await newApp(gateway)).connect();
   const read = (server) =>
-    side(server, VERSIONS[0], "tools/call", {
-      name: "workspace_files_read",
-      arguments: { projectId, path: "top.sv" },
-    });
+    side(server, VERSIONS[0], "tools/call", [
+      {
+        name: "workspace_files_read",
+        arguments: { projectId, path: "top.sv" },
+      },
+    ]);
   const withOAuth = await read({ ...gateway, headers: { authorization: `Bearer ${access_token}` } });
   return [
     {

@@ -41,16 +41,22 @@ export async function mcpReply(origin, request) {
   return { body, result: resultIn(body) };
 }
 
-/** Checks one reply in full. Under load each must equal it, which costs the client next to nothing. */
-export async function side(server, ...message) {
-  const request = mcpRequest(server, ...message);
-  // A first reply may be made another way than its repeats.
-  await mcpReply(server.origin, request);
-  const { body, result } = await mcpReply(server.origin, request);
-  const check = (reply) => reply.equals(body) || assert.fail(`Unexpected reply: ${reply.toString()}`);
-  const sample = () =>
-    throughput({ origin: server.origin, request, check }, { connections: 8, duration: 500 });
-  return { result, bytes: body.length, sample };
+/** Takes the `params` in turn. Each reply is checked once in full, and under load must equal that, which costs the client next to nothing. */
+export async function side(server, version, method, params = [{}]) {
+  using connection = await Connection.open(server.origin);
+  const exchanges = [];
+  for (const each of params) {
+    const request = mcpRequest(server, version, method, each);
+    // A first reply may be made another way than its repeats.
+    if (exchanges.length === 0) await connection.send(request);
+    const body = await connection.send(request);
+    const check = (reply) => reply.equals(body) || assert.fail(`Unexpected reply: ${reply.toString()}`);
+    exchanges.push({ request, check, result: resultIn(body), bytes: body.length });
+  }
+  let turn = 0;
+  const next = () => exchanges[turn++ % exchanges.length];
+  const sample = () => throughput(server.origin, next, { connections: 8, duration: 500 });
+  return { ...exchanges[0], results: exchanges.map(({ result }) => result), sample };
 }
 
 export async function race(ours, theirs, rounds = 11) {

@@ -21,13 +21,16 @@ export async function milliseconds(work) {
 }
 
 /** Replies a second, with each connection sending again as soon as it is answered. */
-export async function throughput({ origin, request, check }, { connections, duration }) {
+export async function throughput(origin, next, { connections, duration }) {
   const pool = await Promise.all(Array.from({ length: connections }, () => Connection.open(origin)));
   const deadline = performance.now() + duration;
   let replies = 0;
   async function repeat(connection) {
     using open = connection;
-    for (; performance.now() < deadline; replies++) check(await open.send(request));
+    for (; performance.now() < deadline; replies++) {
+      const { request, check } = next();
+      check(await open.send(request));
+    }
   }
   const elapsed = await milliseconds(() => Promise.all(pool.map(repeat)));
   return (replies * 1000) / elapsed;
