@@ -2,22 +2,22 @@ import { Catalog } from "../shared/call/catalog.ts";
 import { edgeHandler } from "../shared/edge/http/edge.ts";
 import type { ToolGroup } from "../shared/edge/http/group.ts";
 import { aiKeyForm } from "./admin/ai.ts";
-import providerOperations from "./admin/providers.ts";
-import sessionOperations from "./admin/sessions.ts";
+import providerActions from "./admin/providers.ts";
+import sessionActions from "./admin/sessions.ts";
 import { beginInstalling, installWithCode } from "./admin/slack.ts";
-import slackLinkOperations from "./admin/slack-links.ts";
+import slackLinkActions from "./admin/slack-links.ts";
 import { consentPages } from "./console/consent.tsx";
 import { slackLinkPage } from "./console/slack/link.tsx";
-import { downloadSteps } from "./internal/downloads.ts";
-import { remoteSteps } from "./internal/git-remote.ts";
+import { downloadActions } from "./internal/downloads.ts";
+import { remoteActions } from "./internal/git-remote.ts";
 import { stillAllowed } from "./internal/guard.ts";
-import { inboundSteps } from "./internal/hooks.ts";
-import { joinRuntime, runnerSteps } from "./internal/runner.ts";
+import { hookActions } from "./internal/hooks.ts";
+import { joinRuntime, runnerActions } from "./internal/runner.ts";
 import { rankProject } from "./internal/search.ts";
-import { slackSteps } from "./internal/slack.ts";
-import { admin, adminOperations } from "./routes/admin.ts";
+import { slackActions } from "./internal/slack.ts";
+import { admin, adminActions } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
-import { consoleRoutes, consoleSteps } from "./routes/console.ts";
+import { consoleActions, consoleRoutes } from "./routes/console.ts";
 import { downloads } from "./routes/downloads.ts";
 import { gitRemote } from "./routes/git/index.ts";
 import { hookRoutes } from "./routes/hooks.ts";
@@ -31,22 +31,22 @@ export function createGateway(groups: ToolGroup[]) {
   const catalog = new Catalog(
     groups.flatMap((group) => group.tools),
     [
-      ...adminOperations,
-      ...sessionOperations,
-      ...providerOperations,
+      ...adminActions,
+      ...sessionActions,
+      ...providerActions,
       ...aiKeyForm,
-      ...slackLinkOperations,
+      ...slackLinkActions,
       beginInstalling,
       installWithCode,
-      ...slackSteps,
-      ...consoleSteps,
-      ...downloadSteps,
-      ...remoteSteps,
+      ...slackActions,
+      ...consoleActions,
+      ...downloadActions,
+      ...remoteActions,
       rankProject,
       stillAllowed,
-      ...runnerSteps,
+      ...runnerActions,
       joinRuntime,
-      ...inboundSteps,
+      ...hookActions,
     ],
   );
   const app = edgeHandler();

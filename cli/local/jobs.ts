@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { runnerSteps } from "../../functions/internal/runner.ts";
+import { runnerActions } from "../../functions/internal/runner.ts";
 import { settle } from "../../shared/base/errors.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { MiB } from "../../shared/base/limits.ts";
@@ -93,7 +93,7 @@ export class LocalJobs implements JobQueue {
   async #step(action: string, sent: unknown): Promise<JsonObject> {
     const requestId = crypto.randomUUID();
     const outcome = await settle(requestId, () => {
-      const step = runnerSteps.find(({ name }) => name === action);
+      const step = runnerActions.find(({ name }) => name === action);
       if (!step) throw new TypeError("The runner took an unknown step");
       const { projectId, ...args } = step.arguments.parse(sent);
       return this.#perform(step, { action, args, requestId, origin: "" });

@@ -6,10 +6,10 @@ import { language } from "../../shared/ai/languages.ts";
 import { checkKey } from "../../shared/ai/models.ts";
 import { aiPolicy, outputTokens, settingsConflict } from "../../shared/ai/policy.ts";
 import { listPage, nextCursor, uuid } from "../../shared/base/fields.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 
-export const listAiEntitlements = defineOperation({
+export const listAiEntitlements = defineAdminAction({
   path: "ai/entitlements/list",
   description: "List the accounts, with whether each may use ai.chat and its calls today.",
   role: "admin",
@@ -27,7 +27,7 @@ export const listAiEntitlements = defineOperation({
   },
 });
 
-export const setAiEntitlement = defineOperation({
+export const setAiEntitlement = defineAdminAction({
   path: "ai/entitlements/set",
   description: "Give an account the use of ai.chat, or take it away. Nobody has it at first.",
   role: "admin",
@@ -54,7 +54,7 @@ const standingOf = ({ organization: { ai }, principal }: OrganizationContext) =>
   policy: ai.policy.current(),
 });
 
-export const getAiSettings = defineOperation({
+export const getAiSettings = defineAdminAction({
   path: "ai/settings/get",
   description: "Show your AI settings, entitlement and calls today, and the organization's AI policy.",
   role: "member",
@@ -65,7 +65,7 @@ export const getAiSettings = defineOperation({
   run: (_, context) => standingOf(context),
 });
 
-export const updateAiSettings = defineOperation({
+export const updateAiSettings = defineAdminAction({
   path: "ai/settings/update",
   description:
     "Set your output limit or reply language (a tag such as de). What is left out stays; null clears it.",
@@ -91,7 +91,7 @@ function openSetup(shown: string, { organization: { ai }, connection, env }: Org
   return { ...setup, endpoint: endpointOf(env, setup.provider) };
 }
 
-export const showAiSetup = defineOperation({
+export const showAiSetup = defineAdminAction({
   path: "ai/setup/show",
   description: "Show what a setup link is for.",
   role: "member",
@@ -112,7 +112,7 @@ function currentSetup(shown: string, context: OrganizationContext) {
   return setup;
 }
 
-export const submitAiKey = defineOperation({
+export const submitAiKey = defineAdminAction({
   path: "ai/setup/submit",
   description: "Check a key with its provider, and keep it.",
   role: "member",

@@ -3,7 +3,7 @@ import { CallError } from "../../shared/base/errors.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext, ProjectContext } from "../../shared/edge/actions/contexts.ts";
 import type { Hook } from "../../shared/hooks/inbound/hooks.ts";
 import { progress } from "../../shared/hooks/inbound/runs.ts";
@@ -67,7 +67,7 @@ function requireProvider({ organization, connection, project, env }: ProjectCont
   organization.providerAccounts.open(connection.user.userId, hostOf(env, source.provider));
 }
 
-export const createHook = defineOperation({
+export const createHook = defineAdminAction({
   path: "hooks/create",
   description:
     "Create an inbound hook that, as you, fetches each push from the project's source, runs a job on it and reports a commit status. Its secret is shown once.",
@@ -96,7 +96,7 @@ export const createHook = defineOperation({
   },
 });
 
-export const listHooks = defineOperation({
+export const listHooks = defineAdminAction({
   path: "hooks/list",
   description: "List a project's inbound hooks.",
   role: "owner|admin",
@@ -109,7 +109,7 @@ export const listHooks = defineOperation({
   }),
 });
 
-export const listAllHooks = defineOperation({
+export const listAllHooks = defineAdminAction({
   path: "hooks/overview",
   description: "List the inbound hooks of every project.",
   role: "admin",
@@ -125,7 +125,7 @@ export const listAllHooks = defineOperation({
   },
 });
 
-export const deleteHook = defineOperation({
+export const deleteHook = defineAdminAction({
   path: "hooks/delete",
   description: "Delete an inbound hook and its runs. A job that it has submitted goes on.",
   role: "owner|admin",
@@ -141,7 +141,7 @@ export const deleteHook = defineOperation({
 
 const shownRun = progress.extend({ runId: z.string(), receivedAt: z.string() });
 
-export const listHookRuns = defineOperation({
+export const listHookRuns = defineAdminAction({
   path: "hooks/runs",
   description: "List an inbound hook's recent runs, newest first.",
   role: "owner",

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { isAdmin } from "../../shared/access/accounts.ts";
 import { requireRole } from "../../shared/access/roles.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { enginesIn } from "../../shared/jobs/protocol/presence.ts";
 
-export const createRunner = defineOperation({
+export const createRunner = defineAdminAction({
   path: "runners/create",
   description:
     "Make a token for `bondpad runner`, shown once. With pool, which needs an administrator, it serves the organization; without, only your own projects in the mode local. tokens/revoke ends it.",
@@ -38,7 +38,7 @@ const runner = z.object({
   engines: z.array(z.string()),
 });
 
-export const listRunners = defineOperation({
+export const listRunners = defineAdminAction({
   path: "runners/list",
   description: "List your own runners, or as an administrator all of them, with what each can run.",
   role: "member",
@@ -80,7 +80,7 @@ const entry = z.object({
   state: z.string(),
 });
 
-export const getCredits = defineOperation({
+export const getCredits = defineAdminAction({
   path: "credits/get",
   description: "Show the credits used, reserved and left, and the ledger, newest first.",
   role: "admin",
@@ -98,7 +98,7 @@ export const getCredits = defineOperation({
   },
 });
 
-export const setCredits = defineOperation({
+export const setCredits = defineAdminAction({
   path: "credits/set",
   description:
     "Limit the credits that the organization can use in all, those already used included. Without limit there is none.",

@@ -6,20 +6,20 @@ import { uuid } from "../../shared/base/fields.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { type Env, organizationOf } from "../../shared/call/env.ts";
 import type { OperatorRequest } from "../../shared/call/messages.ts";
-import { foundedIds, noteFounded } from "../../shared/call/organizations.ts";
+import { organizationIds, registerOrganization } from "../../shared/call/organizations.ts";
 import { validate } from "../../shared/call/validation.ts";
 import {
+  createOrganization,
   describe,
-  found,
-  founding,
-  type OperatorStep,
+  newOrganizationFields,
+  type OperatorCommand,
   recover,
 } from "../../shared/objects/organization/operator.ts";
-import { transferSteps } from "../../shared/objects/organization/operator-commands.ts";
-import { resealStep } from "../../shared/objects/organization/reseal.ts";
+import { backupCommands } from "../../shared/objects/organization/operator-commands.ts";
+import { resealSecrets } from "../../shared/objects/organization/reseal.ts";
 import { addCounts, sealCount } from "../../shared/storage/secrets.ts";
 
-export interface OperatorOperation {
+export interface OperatorRoute {
   path: string;
   input: z.ZodObject;
   run(sent: unknown, env: Env, request: OperatorRequest): Promise<JsonObject>;
@@ -28,42 +28,42 @@ export interface OperatorOperation {
 const named = z.looseObject({ organizationId: uuid });
 const nothing = z.strictObject({});
 
-function take({ path }: OperatorStep, sent: unknown, env: Env, request: OperatorRequest) {
+function take({ path }: OperatorCommand, sent: unknown, env: Env, request: OperatorRequest) {
   const args = validate(named, sent);
   return organizationOf(env, args.organizationId).operate(path, args, request);
 }
 
-const asOperation = (step: OperatorStep): OperatorOperation => ({
-  ...step,
-  run: async (...call) => unwrap(await take(step, ...call)),
+const asRoute = (command: OperatorCommand): OperatorRoute => ({
+  ...command,
+  run: async (...call) => unwrap(await take(command, ...call)),
 });
 
-async function inEveryOrganization(step: OperatorStep, env: Env, request: OperatorRequest) {
+async function inEveryOrganization(command: OperatorCommand, env: Env, request: OperatorRequest) {
   return pMap(
-    await foundedIds(env),
+    await organizationIds(env),
     async (organizationId) => ({
       organizationId,
-      outcome: await take(step, { organizationId }, env, request),
+      outcome: await take(command, { organizationId }, env, request),
     }),
     { concurrency: 4 },
   );
 }
 
-const newOrganization = z.strictObject(founding);
+const newOrganization = z.strictObject(newOrganizationFields);
 
-export const operatorOperations: (OperatorOperation & { description: string })[] = [
+export const operatorRoutes: (OperatorRoute & { description: string })[] = [
   {
-    path: found.path,
+    path: createOrganization.path,
     description: "Create an organization and its owner, and get the owner's admin token.",
     input: newOrganization,
     async run(sent, env, request) {
       const details = { organizationId: crypto.randomUUID(), ...validate(newOrganization, sent) };
-      await noteFounded(env, details.organizationId);
-      return unwrap(await take(found, details, env, request));
+      await registerOrganization(env, details.organizationId);
+      return unwrap(await take(createOrganization, details, env, request));
     },
   },
   {
-    ...asOperation(recover),
+    ...asRoute(recover),
     description: "Get a new admin token for an organization's first owner, or for the owner with this email.",
   },
   {
@@ -73,7 +73,7 @@ export const operatorOperations: (OperatorOperation & { description: string })[]
     async run(sent, env, request) {
       validate(nothing, sent);
       const organizations = (await inEveryOrganization(describe, env, request))
-        // One whose founding was cut short has an ID and nothing else.
+        // One whose newOrganizationFields was cut short has an ID and nothing else.
         .filter(({ outcome }) => outcome.error?.code !== "NOT_FOUND")
         .map(({ organizationId, outcome }) => ({
           organizationId,
@@ -89,10 +89,10 @@ export const operatorOperations: (OperatorOperation & { description: string })[]
     input: nothing,
     async run(sent, env, request) {
       validate(nothing, sent);
-      const outcomes = await inEveryOrganization(resealStep, env, request);
+      const outcomes = await inEveryOrganization(resealSecrets, env, request);
       return addCounts(outcomes.map(({ outcome }) => sealCount.parse(unwrap(outcome))));
     },
   },
 ];
 
-export const transferOperations = transferSteps.map(asOperation);
+export const backupRoutes = backupCommands.map(asRoute);

@@ -5,14 +5,14 @@ import { callbackUrl, discover } from "../../shared/access/openid.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { maxProjects, workspaceQuota } from "../../shared/storage/quota.ts";
 
 const administers = { role: "admin", home: "organization" } as const;
 
-export const renameOrganization = defineOperation({
+export const renameOrganization = defineAdminAction({
   path: "organization/update",
   description: "Change the organization's name.",
   ...administers,
@@ -25,7 +25,7 @@ export const renameOrganization = defineOperation({
   },
 });
 
-export const listAudit = defineOperation({
+export const listAudit = defineAdminAction({
   path: "audit/list",
   description: "List the audit log, newest first.",
   ...auditListing,
@@ -33,7 +33,7 @@ export const listAudit = defineOperation({
 
 const usage = { fileCount: z.int(), byteLength: z.int() };
 
-export const getUsage = defineOperation({
+export const getUsage = defineAdminAction({
   path: "usage/get",
   description: "Show the limits, and the storage used by each project that you can see.",
   role: "member",
@@ -100,7 +100,7 @@ const singleSignOn = ({ organization, call }: OrganizationContext) => ({
 const requireOwner = ({ connection }: OrganizationContext) =>
   requireAuthorityOver(connection.user, { role: "owner" });
 
-export const getSingleSignOn = defineOperation({
+export const getSingleSignOn = defineAdminAction({
   path: "sso/get",
   description: "Show the OpenID Connect provider, and the redirect URI to register with it.",
   ...administers,
@@ -110,7 +110,7 @@ export const getSingleSignOn = defineOperation({
   run: (_, context) => singleSignOn(context),
 });
 
-export const setSingleSignOn = defineOperation({
+export const setSingleSignOn = defineAdminAction({
   path: "sso/set",
   description:
     "Let accounts sign in through an OpenID Connect provider. name is what people type to reach it. Needs an owner.",
@@ -135,7 +135,7 @@ export const setSingleSignOn = defineOperation({
   },
 });
 
-export const removeSingleSignOn = defineOperation({
+export const removeSingleSignOn = defineAdminAction({
   path: "sso/remove",
   description:
     "Stop signing in through the provider. Sessions and sign-in links go on working. Needs an owner.",

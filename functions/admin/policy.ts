@@ -2,7 +2,7 @@ import { z } from "zod";
 import { aiPolicy, aiPolicyChange } from "../../shared/ai/policy.ts";
 import { text, toolNames } from "../../shared/base/fields.ts";
 import { KiB, MiB } from "../../shared/base/limits.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { workspaceBytes } from "../../shared/storage/quota.ts";
 
@@ -40,7 +40,7 @@ function wholePolicy({ organization: { policy, catalog, jobPolicy, ai }, env }: 
   };
 }
 
-export const getPolicy = defineOperation({
+export const getPolicy = defineAdminAction({
   path: "policy/get",
   description: "Show the policy. newTools came with a later release, and are off until they are allowed.",
   role: "admin",
@@ -51,7 +51,7 @@ export const getPolicy = defineOperation({
   run: (_, context) => wholePolicy(context),
 });
 
-export const updatePolicy = defineOperation({
+export const updatePolicy = defineAdminAction({
   path: "policy/update",
   description:
     "Allow or deny tools by name, and set limits and the job and AI policy. What is left out stays; deny wins. 0 calls a minute is no limit.",

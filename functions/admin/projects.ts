@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { protectWorkspace, resetWorkspace } from "../../shared/objects/workspace/modules.ts";
 
-export const setNda = defineOperation({
+export const setNda = defineAdminAction({
   path: "projects/nda",
   description: "Switch a project's NDA protection on, so that no tool can use its content. Needs its owner.",
   role: "owner",
@@ -23,7 +23,7 @@ export const setNda = defineOperation({
   },
 });
 
-export const resetProject = defineOperation({
+export const resetProject = defineAdminAction({
   path: "projects/reset",
   description:
     "Empty a project's workspace for good, and start its next generation. confirm is the project's slug.",
@@ -42,7 +42,7 @@ export const resetProject = defineOperation({
   },
 });
 
-export const clearChanges = defineOperation({
+export const clearChanges = defineAdminAction({
   path: "projects/clear-changes",
   description:
     "Erase a project's change log and the content that it keeps, so that none of it can be undone. The saved files and Git history stay. Needs its owner.",

@@ -2,7 +2,7 @@
 import { generateRandomCodeVerifier } from "oauth4webapi";
 import { z } from "zod";
 import type { Door } from "../../shared/call/doors.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { authorizeUrl, callbackUrl, exchangeCode, revoke } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
@@ -12,7 +12,7 @@ import { openState, sealState } from "../../shared/providers/state.ts";
 const doors: Door[] = ["console"];
 const inConsole = { role: "member", home: "organization", doors } as const;
 
-export const beginConnecting = defineOperation({
+export const beginConnecting = defineAdminAction({
   path: "providers/begin",
   description: "Give the address at which a provider asks for your consent.",
   ...inConsole,
@@ -29,7 +29,7 @@ export const beginConnecting = defineOperation({
   run: (_, __, url) => ({ url }),
 });
 
-export const connectProvider = defineOperation({
+export const connectProvider = defineAdminAction({
   path: "providers/connect",
   description: "Trade a provider's code for tokens, and keep them.",
   ...inConsole,
@@ -50,7 +50,7 @@ export const connectProvider = defineOperation({
   },
 });
 
-export const disconnectProvider = defineOperation({
+export const disconnectProvider = defineAdminAction({
   path: "providers/disconnect",
   description: "Forget your tokens for a provider, and ask it to revoke them.",
   ...inConsole,

@@ -5,11 +5,11 @@ import { startSession } from "../../shared/access/sign-in.ts";
 import { projectNotFound } from "../../shared/base/errors.ts";
 import { label, toolNames, uuid } from "../../shared/base/fields.ts";
 import { MINUTE } from "../../shared/base/limits.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 
 const anyone = { role: "member", home: "organization" } as const;
 
-export const redeemLink = defineOperation({
+export const redeemLink = defineAdminAction({
   path: "sessions/start",
   description: "Trade a sign-in link for a session.",
   doors: ["sign-in"],
@@ -23,7 +23,7 @@ export const redeemLink = defineOperation({
   },
 });
 
-export const endSession = defineOperation({
+export const endSession = defineAdminAction({
   path: "sessions/end",
   description: "Sign out of this browser.",
   doors: ["console"],
@@ -37,7 +37,7 @@ export const endSession = defineOperation({
   },
 });
 
-export const consentChoices = defineOperation({
+export const consentChoices = defineAdminAction({
   path: "consent/choices",
   description: "List the tools that a connection could get, and the projects that it could be pinned to.",
   doors: ["console"],
@@ -54,7 +54,7 @@ export const consentChoices = defineOperation({
   }),
 });
 
-export const grantConsent = defineOperation({
+export const grantConsent = defineAdminAction({
   path: "consent/grant",
   description: "Record a consent, as a connection that OAuth tokens will stand for.",
   doors: ["console"],

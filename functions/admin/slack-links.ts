@@ -3,14 +3,14 @@ import { z } from "zod";
 import { projectNotFound } from "../../shared/base/errors.ts";
 import { toolNames, uuid } from "../../shared/base/fields.ts";
 import type { Door } from "../../shared/call/doors.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { invitee } from "../../shared/slack/links.ts";
 
 const doors: Door[] = ["console"];
 const inConsole = { role: "member", home: "organization", doors } as const;
 const ticket = z.string().max(100);
 
-export const readInvitation = defineOperation({
+export const readInvitation = defineAdminAction({
   path: "slack/invitation",
   description: "Show which Slack user a link is for.",
   ...inConsole,
@@ -23,7 +23,7 @@ export const readInvitation = defineOperation({
   },
 });
 
-export const linkUser = defineOperation({
+export const linkUser = defineAdminAction({
   path: "slack/link",
   description: "Record a consent, as the connection that a Slack user's commands will use.",
   ...inConsole,
@@ -47,7 +47,7 @@ export const linkUser = defineOperation({
   },
 });
 
-export const declineLink = defineOperation({
+export const declineLink = defineAdminAction({
   path: "slack/decline",
   description: "End a link without using it.",
   ...inConsole,

@@ -7,7 +7,7 @@ import { MINUTE } from "../../shared/base/limits.ts";
 import { clip } from "../../shared/base/text.ts";
 import { misconfigured } from "../../shared/base/variables.ts";
 import type { Env } from "../../shared/call/env.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { basic } from "../../shared/providers/http.ts";
 import { callSlack, slackId, slackOrigin } from "../../shared/slack/api.ts";
@@ -69,7 +69,7 @@ function store(_: unknown, { organization, call }: OrganizationContext, installa
   return { teamId: installation.teamId, name: installation.name };
 }
 
-export const getManifest = defineOperation({
+export const getManifest = defineAdminAction({
   path: "slack/manifest",
   description: "Give the manifest from which Slack creates the app for this deployment.",
   ...byAdmin,
@@ -79,7 +79,7 @@ export const getManifest = defineOperation({
   run: (_, { call }) => ({ manifest: manifestFor(call.origin) }),
 });
 
-export const listTeams = defineOperation({
+export const listTeams = defineAdminAction({
   path: "slack/list",
   description: "List the Slack workspaces that are installed for the organization.",
   ...byAdmin,
@@ -90,7 +90,7 @@ export const listTeams = defineOperation({
   run: (_, { organization }) => ({ teams: organization.slackTeams.list() }),
 });
 
-export const installWithToken = defineOperation({
+export const installWithToken = defineAdminAction({
   path: "slack/install",
   description:
     "Install a Slack workspace for the organization, with the app's bot token. The token is kept encrypted.",
@@ -107,7 +107,7 @@ export const installWithToken = defineOperation({
   run: store,
 });
 
-export const uninstall = defineOperation({
+export const uninstall = defineAdminAction({
   path: "slack/uninstall",
   description: "Forget a Slack workspace's bot token, and end its users' links.",
   ...byAdmin,
@@ -123,7 +123,7 @@ export const uninstall = defineOperation({
 
 const stateKey = (sessionId: string, state: string) => `slack-install:${sessionId}:${sha256(state)}`;
 
-export const beginInstalling = defineOperation({
+export const beginInstalling = defineAdminAction({
   path: "slack/begin",
   description: "Give the address at which Slack asks for a workspace's consent.",
   ...byAdmin,
@@ -148,7 +148,7 @@ export const beginInstalling = defineOperation({
   },
 });
 
-export const installWithCode = defineOperation({
+export const installWithCode = defineAdminAction({
   path: "slack/finish",
   description: "Trade Slack's code for a bot token, and install its workspace.",
   ...byAdmin,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
 import { listPage, nextCursor, positive, uuid } from "../../shared/base/fields.ts";
 import { eventType } from "../../shared/call/events.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { addressProblem } from "../../shared/hooks/outbound/addresses.ts";
 import { loggedDelivery } from "../../shared/hooks/outbound/deliveries.ts";
 import { listedSubscription } from "../../shared/hooks/outbound/subscriptions.ts";
@@ -10,7 +10,7 @@ import { listedSubscription } from "../../shared/hooks/outbound/subscriptions.ts
 const looks = { role: "owner|admin", effect: "read", home: "workspace" } as const;
 const subscriptionId = uuid;
 
-export const createSubscription = defineOperation({
+export const createSubscription = defineAdminAction({
   path: "subscriptions/create",
   description: "Send a project's events to a URL, signed with a secret that is shown once. Needs its owner.",
   ...looks,
@@ -25,7 +25,7 @@ export const createSubscription = defineOperation({
   },
 });
 
-export const listSubscriptions = defineOperation({
+export const listSubscriptions = defineAdminAction({
   path: "subscriptions/list",
   description: "List a project's subscriptions.",
   ...looks,
@@ -34,7 +34,7 @@ export const listSubscriptions = defineOperation({
   run: (_, { workspace }) => ({ subscriptions: workspace.subscriptions.list() }),
 });
 
-export const deleteSubscription = defineOperation({
+export const deleteSubscription = defineAdminAction({
   path: "subscriptions/delete",
   description: "Delete a subscription, with its unsent events and its log.",
   ...looks,
@@ -47,7 +47,7 @@ export const deleteSubscription = defineOperation({
   },
 });
 
-export const listDeliveries = defineOperation({
+export const listDeliveries = defineAdminAction({
   path: "subscriptions/deliveries",
   description: "List a subscription's deliveries, newest first.",
   ...looks,
@@ -64,7 +64,7 @@ export const listDeliveries = defineOperation({
   },
 });
 
-export const redeliver = defineOperation({
+export const redeliver = defineAdminAction({
   path: "subscriptions/redeliver",
   description: "Send one event of a subscription's log again. Needs the project's owner.",
   ...looks,

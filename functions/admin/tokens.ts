@@ -5,9 +5,9 @@ import { CallError, projectNotFound } from "../../shared/base/errors.ts";
 import { label, listPage, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
 import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 
-export const createToken = defineOperation({
+export const createToken = defineAdminAction({
   path: "tokens/create",
   description:
     "Create a token for a profile's tools or for named tools, or with admin, one for /admin. It is shown once.",
@@ -62,7 +62,7 @@ export const createToken = defineOperation({
   },
 });
 
-export const grantTools = defineOperation({
+export const grantTools = defineAdminAction({
   path: "tokens/grant",
   description:
     "Give one of your own API tokens more tools, with their scopes, such as those that an upgrade added. The token stays the same. dryRun only names them.",
@@ -94,7 +94,7 @@ export const grantTools = defineOperation({
   },
 });
 
-export const revokeToken = defineOperation({
+export const revokeToken = defineAdminAction({
   path: "tokens/revoke",
   description: "Revoke a token, an OAuth connection or a session, from its very next call.",
   role: "member",
@@ -113,7 +113,7 @@ export const revokeToken = defineOperation({
   },
 });
 
-export const listTokens = defineOperation({
+export const listTokens = defineAdminAction({
   path: "tokens/list",
   description: "List your own tokens, OAuth connections and sessions, or another user's.",
   role: "member",

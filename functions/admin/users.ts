@@ -3,15 +3,15 @@ import { accountListing } from "../../shared/access/account-list.ts";
 import { account, email, organizationRole, requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { createSignInUrl } from "../../shared/access/sign-in.ts";
 import { label, uuid } from "../../shared/base/fields.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 
-export const listUsers = defineOperation({
+export const listUsers = defineAdminAction({
   path: "users/list",
   description: "List the organization's accounts.",
   ...accountListing,
 });
 
-export const getUser = defineOperation({
+export const getUser = defineAdminAction({
   path: "users/get",
   description: "Show one account.",
   role: "admin",
@@ -22,7 +22,7 @@ export const getUser = defineOperation({
   run: ({ userId }, { organization }) => organization.accounts.get(userId),
 });
 
-export const createUser = defineOperation({
+export const createUser = defineAdminAction({
   path: "users/create",
   description:
     "Create an account, with a sign-in link that works once, for a day. Only an owner can create another owner.",
@@ -38,7 +38,7 @@ export const createUser = defineOperation({
   },
 });
 
-export const updateUser = defineOperation({
+export const updateUser = defineAdminAction({
   path: "users/update",
   description: "Change an account's name or its role in the organization.",
   role: "admin",
@@ -57,7 +57,7 @@ export const updateUser = defineOperation({
 });
 
 const stateChange = (path: string, state: "active" | "deactivated", description: string) =>
-  defineOperation({
+  defineAdminAction({
     path,
     description,
     role: "admin",
@@ -85,7 +85,7 @@ export const activateUser = stateChange(
   "Let a deactivated account sign in and connect again.",
 );
 
-export const signInLink = defineOperation({
+export const signInLink = defineAdminAction({
   path: "users/sign-in-link",
   description: "Make a console sign-in link for yourself or another user. It works once, for a day.",
   role: "member",
@@ -102,7 +102,7 @@ export const signInLink = defineOperation({
   },
 });
 
-export const signOutUser = defineOperation({
+export const signOutUser = defineAdminAction({
   path: "users/sign-out",
   description: "Sign a user out everywhere: every session, token and connection they have stops working.",
   role: "member",

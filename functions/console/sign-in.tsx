@@ -7,7 +7,7 @@ import { parseJson } from "../../shared/base/json.ts";
 import { MINUTE } from "../../shared/base/limits.ts";
 import { directoryOf, organizationOf } from "../../shared/call/env.ts";
 import { invoke } from "../../shared/call/invoke.ts";
-import { isFounded } from "../../shared/call/organizations.ts";
+import { organizationExists } from "../../shared/call/organizations.ts";
 import { ask } from "../../shared/call/procedure.ts";
 import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/edge.ts";
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
@@ -63,7 +63,7 @@ signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
     const stored = storedAttempt.safeParse(
       parseJson(cookies.take(c, "attempt") ?? "null", "The sign-in cookie"),
     ).data;
-    if (!stored || !(await isFounded(c.env, stored.organizationId)))
+    if (!stored || !(await organizationExists(c.env, stored.organizationId)))
       throw new CallError(
         "UNAUTHENTICATED",
         "This sign-in took too long, or began in another browser. Start again.",

@@ -58,4 +58,4 @@ export const nextFiles = defineInternalAction({
   },
 });
 
-export const downloadSteps = [openFile, openArchive, nextFiles];
+export const downloadActions = [openFile, openArchive, nextFiles];

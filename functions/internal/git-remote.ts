@@ -119,7 +119,7 @@ export const finishPush = defineInternalAction({
   },
 });
 
-export const remoteSteps = [
+export const remoteActions = [
   refsToFetch,
   refsToPush,
   negotiate,

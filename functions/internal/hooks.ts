@@ -39,4 +39,4 @@ const sendStatus: Action<ProjectContext> = {
   run: () => ({}),
 };
 
-export const inboundSteps: Action[] = [passGuard, sendStatus];
+export const hookActions: Action[] = [passGuard, sendStatus];

@@ -13,17 +13,17 @@ import { JOIN_RUNTIME } from "../../shared/runtime/protocol.ts";
 
 const HEARTBEAT_WAIT = 5 * SECOND;
 
-function defineRunnerStep<Input extends z.ZodRawShape>(
-  step: { name: string; effect: "read" | "additive"; input: Input } & Behaviour<
+function defineRunnerAction<Input extends z.ZodRawShape>(
+  action: { name: string; effect: "read" | "additive"; input: Input } & Behaviour<
     ArgumentsOf<Input>,
     JsonObject,
     void,
     PortableContext
   >,
 ): Action<PortableContext> {
-  const fields = new Arguments({ projectId: uuid, ...step.input });
+  const fields = new Arguments({ projectId: uuid, ...action.input });
   return {
-    ...step,
+    ...action,
     home: "workspace",
     role: "member",
     doors: ["runner"],
@@ -34,7 +34,7 @@ function defineRunnerStep<Input extends z.ZodRawShape>(
 
 const lease = { ticket: sha256, leaseId: uuid };
 
-const claim = defineRunnerStep({
+const claim = defineRunnerAction({
   name: "runner.claim",
   effect: "additive",
   input: { ticket: sha256 },
@@ -42,7 +42,7 @@ const claim = defineRunnerStep({
 });
 
 /** The reply is held back until there is news, so that a runner hears of a cancellation at once. */
-const heartbeat = defineRunnerStep({
+const heartbeat = defineRunnerAction({
   name: "runner.heartbeat",
   effect: "read",
   input: lease,
@@ -53,7 +53,7 @@ const heartbeat = defineRunnerStep({
   run: (held, { workspace }) => ({ cancel: workspace.leases.held(held).cancellationRequested === 1 }),
 });
 
-const addArtifact = defineRunnerStep({
+const addArtifact = defineRunnerAction({
   name: "runner.artifact",
   effect: "additive",
   input: { ...lease, name: z.string().regex(/^[\w.-]{1,64}$/), content: z.string(), truncated: z.boolean() },
@@ -63,7 +63,7 @@ const addArtifact = defineRunnerStep({
   },
 });
 
-const finish = defineRunnerStep({
+const finish = defineRunnerAction({
   name: "runner.finish",
   effect: "additive",
   // Opaque to the repair rule: an engine's report is not loose, and its empty texts are texts.
@@ -78,7 +78,7 @@ const finish = defineRunnerStep({
 });
 
 /** For a job that was cancelled, or a runner that is shutting down. */
-const release = defineRunnerStep({
+const release = defineRunnerAction({
   name: "runner.release",
   effect: "additive",
   input: lease,
@@ -89,11 +89,11 @@ const release = defineRunnerStep({
 });
 
 /** Admits the WebSocket of a runner that was offered the project's runtime. */
-export const joinRuntime = defineRunnerStep({
+export const joinRuntime = defineRunnerAction({
   name: JOIN_RUNTIME,
   effect: "read",
   input: { leaseId: uuid },
   run: () => ({}),
 });
 
-export const runnerSteps = [claim, heartbeat, addArtifact, finish, release];
+export const runnerActions = [claim, heartbeat, addArtifact, finish, release];

@@ -51,7 +51,7 @@ export async function rankProjects(query: string, context: OrganizationContext) 
   const { env, principal, call, connection } = context;
   async function ask<Result>(
     { projectId, slug, state }: Project,
-    step: InternalAction<Result>,
+    action: InternalAction<Result>,
     args: JsonObject,
   ) {
     const admission = {
@@ -66,10 +66,10 @@ export async function rankProjects(query: string, context: OrganizationContext) 
     };
     const outcome = await workspaceOf(env, principal.organizationId, projectId).call(admission, {
       ...call,
-      action: step.name,
+      action: action.name,
       args,
     });
-    if (!outcome.error) return step.output.parse(outcome.value);
+    if (!outcome.error) return action.output.parse(outcome.value);
     if (!LEFT_OUT.includes(outcome.error.code)) throw CallError.from(outcome.error);
     return undefined;
   }

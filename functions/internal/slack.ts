@@ -2,13 +2,13 @@
 import { z } from "zod";
 import { uuid } from "../../shared/base/fields.ts";
 import { since } from "../../shared/call/guard.ts";
-import { defineOperation } from "../../shared/edge/actions/admin.ts";
+import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { slackId } from "../../shared/slack/api.ts";
 import { defineGuardCheck } from "./guard.ts";
 import { subscribeChannel, unsubscribeChannel } from "./slack-subscriptions.ts";
 
 export const useProject = {
-  ...defineOperation({
+  ...defineAdminAction({
     path: "slack/use",
     description: "Make a project a channel's.",
     doors: ["tools"],
@@ -29,7 +29,7 @@ export const useProject = {
 export const passGuard = defineGuardCheck("slack.guard", "jobs.result", "runtime");
 
 export const expectResult = {
-  ...defineOperation({
+  ...defineAdminAction({
     path: "slack/expect",
     description: "Post a job's result when it ends.",
     doors: ["tools"],
@@ -59,4 +59,4 @@ export const expectResult = {
   opensWith: "jobs.submit",
 };
 
-export const slackSteps = [useProject, passGuard, expectResult, subscribeChannel, unsubscribeChannel];
+export const slackActions = [useProject, passGuard, expectResult, subscribeChannel, unsubscribeChannel];

@@ -5,7 +5,7 @@ import { deploymentSecret } from "../../shared/base/variables.ts";
 import { publishedSchema } from "../../shared/call/json-schema.ts";
 import { logCall } from "../../shared/call/log.ts";
 import { sameSecret } from "../../shared/call/tokens.ts";
-import type { AdminOperation } from "../../shared/edge/actions/admin.ts";
+import type { AdminAction } from "../../shared/edge/actions/admin.ts";
 import { serveAction } from "../../shared/edge/http/api-call.ts";
 import { readJsonBody } from "../../shared/edge/http/body.ts";
 import {
@@ -20,7 +20,7 @@ import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import ai from "../admin/ai.ts";
 import hooks from "../admin/hooks.ts";
 import jobs from "../admin/jobs.ts";
-import { operatorOperations, transferOperations } from "../admin/operator.ts";
+import { backupRoutes, operatorRoutes } from "../admin/operator.ts";
 import organization from "../admin/organization.ts";
 import policy from "../admin/policy.ts";
 import projects from "../admin/projects.ts";
@@ -29,7 +29,7 @@ import subscriptions from "../admin/subscriptions.ts";
 import tokens from "../admin/tokens.ts";
 import users from "../admin/users.ts";
 
-export const adminOperations: AdminOperation[] = [
+export const adminActions: AdminAction[] = [
   ...users,
   ...tokens,
   ...policy,
@@ -44,14 +44,14 @@ export const adminOperations: AdminOperation[] = [
 
 export const admin = edgeHandler();
 
-for (const operation of adminOperations)
+for (const operation of adminActions)
   admin.all(`/admin/${operation.path}`, (c) => serveAction(c, operation, "admin"));
 
-for (const operation of [...operatorOperations, ...transferOperations]) {
+for (const operation of [...operatorRoutes, ...backupRoutes]) {
   admin.all(`/admin/${operation.path}`, async (c) => {
     if (c.req.method !== "POST") methodNotAllowed("POST");
     const request = { origin: checkedOrigin(c), requestId: requestIdOf(c) };
-    await limitPublicRate(c, transferOperations.includes(operation) ? "transfer" : "operator");
+    await limitPublicRate(c, backupRoutes.includes(operation) ? "transfer" : "operator");
     if (!sameSecret(bearerOf(c) ?? "", deploymentSecret(c.env))) {
       throw new CallError(
         "UNAUTHENTICATED",
@@ -80,8 +80,8 @@ admin.get("/admin/operations", (c) => {
   });
   return c.json({
     operations: [
-      ...adminOperations.map((operation) => describe(operation, operation.arguments.schema, "admin")),
-      ...operatorOperations.map((operation) => describe(operation, operation.input, "operator")),
+      ...adminActions.map((operation) => describe(operation, operation.arguments.schema, "admin")),
+      ...operatorRoutes.map((operation) => describe(operation, operation.input, "operator")),
     ],
   });
 });
@@ -90,7 +90,7 @@ admin.all("/admin/*", (c) => {
   const path = c.req.path.slice("/admin/".length);
   const nearest = nearestName(
     path,
-    [...adminOperations, ...operatorOperations].map((operation) => operation.path),
+    [...adminActions, ...operatorRoutes].map((operation) => operation.path),
   );
   throw new CallError("NOT_FOUND", `There is no admin operation ${clip(path)}. Did you mean ${nearest}?`);
 });

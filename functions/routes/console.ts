@@ -27,4 +27,4 @@ export const consoleRoutes = consoleHandler()
   });
 
 /** The steps that pages define, for the catalog. */
-export const consoleSteps: Action[] = [drawHierarchy, openArtifact, reportEditor, showChange];
+export const consoleActions: Action[] = [drawHierarchy, openArtifact, reportEditor, showChange];

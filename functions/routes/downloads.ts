@@ -2,7 +2,7 @@ import { packTar, type TarEntry } from "modern-tar";
 import { fileName } from "../../shared/base/paths.ts";
 import { streamOf } from "../../shared/base/streams.ts";
 import { decode } from "../../shared/base/text.ts";
-import { type Steps, stepsOf } from "../../shared/call/invoke.ts";
+import { type CallSeries, callSeries } from "../../shared/call/invoke.ts";
 import { queryArguments } from "../../shared/edge/http/api-call.ts";
 import { attachment } from "../../shared/edge/http/body.ts";
 import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";
@@ -15,7 +15,7 @@ const TAR_END = 1024;
 
 export const downloads = edgeHandler()
   .get("/api/workspace/files/raw", async (c) => {
-    const steps = stepsOf(callerOf(c), queryArguments(c, openFile));
+    const steps = callSeries(callerOf(c), queryArguments(c, openFile));
     const opened = await steps.first(openFile);
     const body = streamOf(inPieces(steps, opened.bytes)).pipeThrough(
       new FixedLengthStream(opened.bytes.length),
@@ -25,7 +25,7 @@ export const downloads = edgeHandler()
   })
 
   .get("/api/workspace/archive", async (c) => {
-    const steps = stepsOf(callerOf(c), queryArguments(c, openArchive));
+    const steps = callSeries(callerOf(c), queryArguments(c, openArchive));
     const opened = await steps.first(openArchive);
     const headers = {
       ...attachment("application/x-tar", "workspace.tar"),
@@ -37,14 +37,14 @@ export const downloads = edgeHandler()
   });
 
 /** For bytes that a step has just returned. The stream asks for a piece only when the last has left. */
-async function* inPieces(steps: Steps, bytes: Uint8Array) {
+async function* inPieces(steps: CallSeries, bytes: Uint8Array) {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
     if (start > 0) await steps.next(stillAllowed);
     yield bytes.subarray(start, start + PIECE_BYTES);
   }
 }
 
-async function* tar(steps: Steps, snapshotId: number): AsyncGenerator<Uint8Array, void, void> {
+async function* tar(steps: CallSeries, snapshotId: number): AsyncGenerator<Uint8Array, void, void> {
   for (let after = ""; ;) {
     const { files } = await steps.next(nextFiles, { snapshotId, after });
     const archive = await packTar(files.map(tarEntry));

@@ -1,7 +1,7 @@
 import { CallError } from "../../shared/base/errors.ts";
 import { formatBytes, MiB } from "../../shared/base/limits.ts";
 import { organizationOf } from "../../shared/call/env.ts";
-import { isFounded } from "../../shared/call/organizations.ts";
+import { organizationExists } from "../../shared/call/organizations.ts";
 import { ask } from "../../shared/call/procedure.ts";
 import { readBody } from "../../shared/edge/http/body.ts";
 import {
@@ -32,7 +32,7 @@ export const hookRoutes = edgeHandler().all("/hooks/:hookId", async (c) => {
   const body = await readBody(c.req.raw, MAX_PAYLOAD_BYTES).catch(withOwnAdvice);
   await limitPublicRate(c, "hook");
   const { organizationId, id } = readHookId(c.req.param("hookId"));
-  if (!(await isFounded(c.env, organizationId))) throw noSuchHook();
+  if (!(await organizationExists(c.env, organizationId))) throw noSuchHook();
 
   const organization = organizationOf(c.env, organizationId);
   const lock = await ask(organization, hookLock, id, requestId);

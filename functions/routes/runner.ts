@@ -1,12 +1,12 @@
 import { CallError, unwrap } from "../../shared/base/errors.ts";
 import { organizationOf, workspaceOf } from "../../shared/call/env.ts";
 import { invoke } from "../../shared/call/invoke.ts";
-import { requireFounded } from "../../shared/call/organizations.ts";
+import { requireOrganization } from "../../shared/call/organizations.ts";
 import { serveAction } from "../../shared/edge/http/api-call.ts";
 import { callerOf, type EdgeContext, edgeHandler } from "../../shared/edge/http/edge.ts";
 import { LINK_ROUTE } from "../../shared/jobs/protocol/messages.ts";
 import { RUNTIME_ROUTE } from "../../shared/runtime/protocol.ts";
-import { joinRuntime, runnerSteps } from "../internal/runner.ts";
+import { joinRuntime, runnerActions } from "../internal/runner.ts";
 
 function requireUpgrade(c: EdgeContext): void {
   if (c.req.header("upgrade")?.toLowerCase() === "websocket") return;
@@ -24,7 +24,7 @@ export const runner = edgeHandler()
   .get(LINK_ROUTE, async (c) => {
     const { env, credential } = callerOf(c, "runner");
     requireUpgrade(c);
-    await requireFounded(env, credential.organizationId);
+    await requireOrganization(env, credential.organizationId);
     return organizationOf(env, credential.organizationId).fetch(
       upgrade(c, { "token-hash": credential.tokenHash }),
     );
@@ -40,5 +40,5 @@ export const runner = edgeHandler()
     );
   });
 
-for (const step of runnerSteps)
-  runner.all(`/${step.name.replace(".", "/")}`, (c) => serveAction(c, step, "runner"));
+for (const action of runnerActions)
+  runner.all(`/${action.name.replace(".", "/")}`, (c) => serveAction(c, action, "runner"));

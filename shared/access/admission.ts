@@ -2,7 +2,7 @@
 import { CallError, projectNotFound, rateLimited } from "../base/errors.ts";
 import type { Action } from "../call/action.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
-import type { Petition } from "../call/messages.ts";
+import type { AccessRequest } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
 import { requireAvailable } from "./availability.ts";
@@ -23,14 +23,14 @@ export interface Admitted {
 export function admit(
   organization: AccessModules,
   connection: Connection,
-  petition: Petition,
+  accessRequest: AccessRequest,
   leasedProject?: (projectId: string) => Project,
 ): Admitted {
-  const { route, call, argumentError, recheck } = petition;
+  const { route, call, argumentError, recheck } = accessRequest;
   const { catalog, policy, rates, env } = organization;
   const action = catalog.action(call.action);
 
-  const { door } = petition.credential;
+  const { door } = accessRequest.credential;
   if (action && !action.doors.includes(door)) throw wrongDoor(door);
   // `identity.get` is how a caller finds out why the rest are refused.
   if (connection.stale && (call.action !== "identity.get" || door !== "tools")) {
@@ -54,7 +54,7 @@ export function admit(
   const project =
     action.home === "organization"
       ? undefined
-      : findProject(organization, connection, petition, leasedProject);
+      : findProject(organization, connection, accessRequest, leasedProject);
   if (project?.state === "deleting" && !action.whileDeleting) {
     throw new CallError("PROJECT_DELETING", "This project is being deleted. Use another one.");
   }
@@ -104,25 +104,25 @@ export function withinPins(projectId: string, route: Route, connection: Connecti
   return projectId === (route.projectId ?? projectId) && projectId === (connection.projectId ?? projectId);
 }
 
-export const namedProjectId = ({ call, route }: Petition, connection: Connection): string | undefined =>
+export const namedProjectId = ({ call, route }: AccessRequest, connection: Connection): string | undefined =>
   call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
 
 function findProject(
   { projects }: AccessModules,
   connection: Connection,
-  petition: Petition,
+  accessRequest: AccessRequest,
   leasedProject: ((projectId: string) => Project) | undefined,
 ): Project {
-  const projectId = namedProjectId(petition, connection);
+  const projectId = namedProjectId(accessRequest, connection);
   if (!projectId) {
     throw new CallError("INVALID_ARGUMENT", "projectId is required. projects.list gives it.", {
       argument: "projectId",
     });
   }
   const project =
-    petition.credential.door === "runner"
+    accessRequest.credential.door === "runner"
       ? leasedProject?.(projectId)
-      : withinPins(projectId, petition.route, connection) && projects.find(connection.user, projectId);
+      : withinPins(projectId, accessRequest.route, connection) && projects.find(connection.user, projectId);
   if (!project) throw projectNotFound();
   return project;
 }

@@ -18,7 +18,7 @@ export interface Identity {
 }
 
 /** What the browser keeps while it is at the provider. */
-export interface Attempt {
+export interface PendingSignIn {
   state: string;
   nonce: string;
   verifier: string;
@@ -70,7 +70,7 @@ export async function finishSignIn(
   provider: Provider,
   origin: string,
   query: string,
-  attempt: Attempt,
+  attempt: PendingSignIn,
 ): Promise<Identity> {
   const server = await discover(env, provider.issuer);
   const client = { client_id: provider.clientId };

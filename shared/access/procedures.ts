@@ -4,7 +4,7 @@ import { auditRecord } from "../call/perform.ts";
 import { procedure } from "../call/procedure.ts";
 import type { StoredRecord } from "../storage/records.ts";
 import type { AccessModules } from "./feature.ts";
-import { type Attempt, beginSignIn, finishSignIn } from "./openid.ts";
+import { beginSignIn, finishSignIn, type PendingSignIn } from "./openid.ts";
 import { startSession } from "./sign-in.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
 
@@ -20,7 +20,7 @@ export const leaveForProvider = procedure(
 /** A browser's return from the OpenID Connect provider. */
 interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
   query: string;
-  attempt: Attempt;
+  attempt: PendingSignIn;
   browser: string;
 }
 

@@ -6,8 +6,8 @@ import { type Action, type InternalAction, takesProjectId, willChange } from "./
 import { organizationOf, workspaceOf } from "./env.ts";
 import type { Since } from "./guard.ts";
 import { logCall, type LogContext } from "./log.ts";
-import type { Call, Petition, ToolOffer } from "./messages.ts";
-import { requireFounded } from "./organizations.ts";
+import type { AccessRequest, Call, ToolOffer } from "./messages.ts";
+import { requireOrganization } from "./organizations.ts";
 import type { Route } from "./profiles.ts";
 import type { Credential } from "./tokens.ts";
 
@@ -33,32 +33,37 @@ export async function invoke(
   sent: unknown,
   { idempotencyKey, recheck }: InvokeOptions = {},
 ): Promise<Outcome<JsonObject>> {
-  let petition: Petition;
+  let accessRequest: AccessRequest;
   try {
-    petition = { ...petitionFor(caller, action.name, splitArguments(action, sent, idempotencyKey)), recheck };
+    accessRequest = {
+      ...accessRequestFor(caller, action.name, splitArguments(action, sent, idempotencyKey)),
+      recheck,
+    };
   } catch (error) {
     return refuse(caller, action.name, toFailure(error, caller.requestId));
   }
   const startedAt = Date.now();
-  const outcome = await send(caller, petition, action);
-  if (!recheck || outcome.error) log(caller, petition.call, startedAt, outcome.error);
+  const outcome = await send(caller, accessRequest, action);
+  if (!recheck || outcome.error) log(caller, accessRequest.call, startedAt, outcome.error);
   return outcome;
 }
 
-export type Steps = ReturnType<typeof stepsOf>;
+export type CallSeries = ReturnType<typeof callSeries>;
 
 /** A call in several steps. Only the first counts against the rate, and the later ones are told its guard record. */
-export function stepsOf(caller: Caller, firstArgs: JsonObject) {
+export function callSeries(caller: Caller, firstArgs: JsonObject) {
   let carried: JsonObject = {};
   return {
     requestId: caller.requestId,
-    async first<Result extends { since: Since }>(step: InternalAction<Result>): Promise<Result> {
-      const result = unwrap(await invoke(caller, step, firstArgs));
+    async first<Result extends { since: Since }>(action: InternalAction<Result>): Promise<Result> {
+      const result = unwrap(await invoke(caller, action, firstArgs));
       carried = { projectId: result.projectId, since: result.since };
-      return step.output.parse(result);
+      return action.output.parse(result);
     },
-    async next<Result>(step: InternalAction<Result>, own: JsonObject = {}): Promise<Result> {
-      return step.output.parse(unwrap(await invoke(caller, step, { ...carried, ...own }, { recheck: true })));
+    async next<Result>(action: InternalAction<Result>, own: JsonObject = {}): Promise<Result> {
+      return action.output.parse(
+        unwrap(await invoke(caller, action, { ...carried, ...own }, { recheck: true })),
+      );
     },
   };
 }
@@ -69,9 +74,9 @@ export async function refuse(
   name: string,
   argumentError: Failure,
 ): Promise<{ error: Failure }> {
-  const [startedAt, petition] = [Date.now(), petitionFor(caller, name, { args: {} })];
-  const { error = argumentError } = await send(caller, { ...petition, argumentError });
-  log(caller, petition.call, startedAt, error);
+  const [startedAt, accessRequest] = [Date.now(), accessRequestFor(caller, name, { args: {} })];
+  const { error = argumentError } = await send(caller, { ...accessRequest, argumentError });
+  log(caller, accessRequest.call, startedAt, error);
   return { error };
 }
 
@@ -83,7 +88,7 @@ function log(caller: Caller, call: Call, startedAt: number, failure?: Failure): 
 
 /** The tools that a caller may call on its route. Throws if its token does not work. */
 export async function offeredTools({ env, credential, route, requestId }: Caller): Promise<ToolOffer> {
-  await requireFounded(env, credential.organizationId);
+  await requireOrganization(env, credential.organizationId);
   return unwrap(
     await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
   );
@@ -91,11 +96,11 @@ export async function offeredTools({ env, credential, route, requestId }: Caller
 
 type SplitArguments = Pick<Call, "args" | "projectId" | "generation" | "operationId">;
 
-function petitionFor(
+function accessRequestFor(
   { credential, route, requestId, origin }: Caller,
   action: string,
   split: SplitArguments,
-): Petition {
+): AccessRequest {
   return { credential, route, call: { action, requestId, origin, ...split } };
 }
 
@@ -124,30 +129,30 @@ export function splitArguments(action: Action, sent: unknown, idempotencyKey?: s
 
 async function send(
   { env, requestId }: Caller,
-  petition: Petition,
+  accessRequest: AccessRequest,
   action?: Action,
 ): Promise<Outcome<JsonObject>> {
-  const { organizationId } = petition.credential;
-  const changes = action !== undefined && willChange(action, petition.call);
+  const { organizationId } = accessRequest.credential;
+  const changes = action !== undefined && willChange(action, accessRequest.call);
   let mayHaveRun = false;
   const withhold = (failure: Failure) => ({ error: changes && mayHaveRun ? maybeApplied(failure) : failure });
   try {
-    await requireFounded(env, organizationId);
+    await requireOrganization(env, organizationId);
     const organization = organizationOf(env, organizationId);
     mayHaveRun = action?.home !== "workspace";
-    const decision = await organization.call(petition);
+    const decision = await organization.call(accessRequest);
     if (decision.error) return decision;
     if ("result" in decision.value) return { value: decision.value.result };
 
     const { admission } = decision.value;
     mayHaveRun = true;
-    const running = workspaceOf(env, organizationId, admission.projectId).call(admission, petition.call);
+    const running = workspaceOf(env, organizationId, admission.projectId).call(admission, accessRequest.call);
     if (!action?.prepare) return await running;
 
     // While a call waits, and when it has, the token, the policy or a role may have changed.
     for (;;) {
       const outcome = await within(RECHECK_EVERY, running);
-      const again = await organization.call({ ...petition, recheck: true });
+      const again = await organization.call({ ...accessRequest, recheck: true });
       if (again.error) return withhold(again.error);
       if (outcome) return outcome;
     }

@@ -18,7 +18,7 @@ export interface Call {
 }
 
 /** What the Organization decides on. */
-export interface Petition {
+export interface AccessRequest {
   credential: Credential;
   route: Route;
   call: Call;
@@ -85,7 +85,7 @@ export interface ProcedureHost {
 
 export interface OrganizationApi extends ProcedureHost {
   /** Admits a call, and runs it if its home is the Organization. */
-  call(petition: Petition): Promise<Outcome<{ result: JsonObject } | { admission: Admission }>>;
+  call(accessRequest: AccessRequest): Promise<Outcome<{ result: JsonObject } | { admission: Admission }>>;
   /** The names of the tools that a connection may call on a route. */
   availableTools(credential: Credential, route: Route, requestId: string): Promise<Outcome<ToolOffer>>;
   /** Runs one of the operator's commands. */

@@ -3,25 +3,25 @@
 import { directoryOf, type Env } from "./env.ts";
 import { unauthenticated } from "./tokens.ts";
 
-/** An organization is never removed, and being founded grants nothing, so this is no cached access decision. */
-const founded = new Set<string>();
+/** An organization is never removed, and its existence grants nothing, so this is no cached access decision. */
+const known = new Set<string>();
 
 const keyOf = (organizationId: string) => `organization:${organizationId}`;
 
-export async function noteFounded(env: Env, organizationId: string): Promise<void> {
+export async function registerOrganization(env: Env, organizationId: string): Promise<void> {
   await directoryOf(env).putRecord({ key: keyOf(organizationId), value: "", expiresAt: null });
 }
 
-export async function foundedIds(env: Env): Promise<string[]> {
+export async function organizationIds(env: Env): Promise<string[]> {
   return (await directoryOf(env).recordKeys(keyOf(""))).map((key) => key.slice(keyOf("").length));
 }
 
-export async function isFounded(env: Env, organizationId: string): Promise<boolean> {
-  if (!founded.has(organizationId) && (await directoryOf(env).getRecord(keyOf(organizationId))) !== null)
-    founded.add(organizationId);
-  return founded.has(organizationId);
+export async function organizationExists(env: Env, organizationId: string): Promise<boolean> {
+  if (!known.has(organizationId) && (await directoryOf(env).getRecord(keyOf(organizationId))) !== null)
+    known.add(organizationId);
+  return known.has(organizationId);
 }
 
-export async function requireFounded(env: Env, organizationId: string): Promise<void> {
-  if (!(await isFounded(env, organizationId))) throw unauthenticated();
+export async function requireOrganization(env: Env, organizationId: string): Promise<void> {
+  if (!(await organizationExists(env, organizationId))) throw unauthenticated();
 }

@@ -6,10 +6,10 @@ import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
 import type { Database } from "../storage/database.ts";
 import { type Action, willChange } from "./action.ts";
 import type { AuditRecord, Call, Principal } from "./messages.ts";
-import type { Attempt, Receipt, Receipts } from "./receipts.ts";
+import type { ExternalChange, Receipt, Receipts } from "./receipts.ts";
 
 /** What a Durable Object supplies to run an action. */
-export interface Stage {
+export interface ActionHost {
   database: Database;
   receipts: Receipts;
   /** Throws if the caller may no longer have the result. */
@@ -31,37 +31,37 @@ export interface Pauses {
 export async function perform<Context extends { call: Call; principal: Principal }>(
   action: Action<Context>,
   context: Context,
-  stage: Stage,
+  host: ActionHost,
 ): Promise<JsonObject> {
   const { call, principal } = context;
   const changes = willChange(action, call);
-  const receipt = changes ? stage.receipts.for(principal, call) : undefined;
-  if (!action.prepare || receipt?.replay()) return finish(action, context, stage, receipt, undefined);
+  const receipt = changes ? host.receipts.for(principal, call) : undefined;
+  if (!action.prepare || receipt?.replay()) return finish(action, context, host, receipt, undefined);
 
   let prepared: unknown;
   try {
     try {
       const work = action.prepare(call.args, context, receipt ?? UNRECORDED);
-      prepared = await (isWork(work) ? (stage.pauses?.read(work) ?? complete(work)) : work);
+      prepared = await (isWork(work) ? (host.pauses?.read(work) ?? complete(work)) : work);
     } finally {
       // The check also replaces an error from `prepare`, which could quote what is now protected.
-      checkAgain(stage, changes);
+      checkAgain(host, changes);
     }
     // A twin call may have finished meanwhile.
     if (receipt?.replay()) action.discard?.(prepared);
-    return await finish(action, context, stage, receipt, prepared);
+    return await finish(action, context, host, receipt, prepared);
   } catch (error) {
     if (prepared !== undefined) action.discard?.(prepared);
     throw error;
   }
 }
 
-const UNRECORDED: Attempt = { begin: () => undefined, withdraw: () => undefined };
+const UNRECORDED: ExternalChange = { begin: () => undefined, withdraw: () => undefined };
 
 function finish<Context extends { call: Call; principal: Principal }>(
   action: Action<Context>,
   context: Context,
-  stage: Stage,
+  host: ActionHost,
   receipt: Receipt | undefined,
   prepared: unknown,
 ): JsonObject | Promise<JsonObject> {
@@ -71,25 +71,25 @@ function finish<Context extends { call: Call; principal: Principal }>(
   const link = action.oneTimeLink;
   const replay = kept && link ? { [link.field]: link.remake(call.args, context, kept), ...kept } : kept;
   const work = workOf(() => replay ?? action.run(call.args, context, prepared));
-  const pauses = types.isGeneratorFunction(Reflect.get(action, "run")) ? stage.pauses : undefined;
+  const pauses = types.isGeneratorFunction(Reflect.get(action, "run")) ? host.pauses : undefined;
 
   function* read() {
     const result = yield* work;
-    stage.auditRead();
+    host.auditRead();
     return result;
   }
   function* change() {
-    const result = yield* stage.change(work);
+    const result = yield* host.change(work);
     receipt?.store(link ? { ...result, [link.field]: undefined } : result);
     return result;
   }
   if (replay || !willChange(action, call)) return pauses?.read(read()) ?? complete(read());
-  return pauses?.change(change()) ?? stage.database.transaction(() => complete(change()));
+  return pauses?.change(change()) ?? host.database.transaction(() => complete(change()));
 }
 
-function checkAgain(stage: Stage, changes: boolean): void {
+function checkAgain(host: ActionHost, changes: boolean): void {
   try {
-    stage.checkAgain();
+    host.checkAgain();
   } catch (error) {
     throw changes && error instanceof CallError ? CallError.from(maybeApplied(error.failure)) : error;
   }

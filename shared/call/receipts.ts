@@ -7,7 +7,7 @@ import type { Timers } from "../storage/timers.ts";
 import type { Call, Principal } from "./messages.ts";
 
 /** For a change outside Bondpad, whose outcome may never be known. */
-export interface Attempt {
+export interface ExternalChange {
   /** From here on, and until there is a result, a repeat is OPERATION_UNCERTAIN. */
   begin(): void;
   /** The change is known not to have been made. */
@@ -17,7 +17,7 @@ export interface Attempt {
 /** Stored in place of a result. */
 const UNCERTAIN = "";
 
-export interface Receipt extends Attempt {
+export interface Receipt extends ExternalChange {
   /** The first call's result, if there was one. */
   replay(): JsonObject | undefined;
   store(result: JsonObject): void;

@@ -6,7 +6,7 @@ import { KiB, SECOND } from "../base/limits.ts";
 import { fitText, takeFitting } from "../base/response-budget.ts";
 import { formatCount } from "../base/text.ts";
 import type { InWorkspace } from "../call/action.ts";
-import type { Attempt } from "../call/receipts.ts";
+import type { ExternalChange } from "../call/receipts.ts";
 import { authorOf } from "../changes/author.ts";
 import type { RuntimeModules } from "./feature.ts";
 import type { Author } from "./protocol.ts";
@@ -88,7 +88,7 @@ export async function readTerminal(
 async function atMostOnce<T>(
   { workspace, principal }: Context,
   tool: Author["tool"],
-  attempt: Attempt,
+  attempt: ExternalChange,
   advice: string,
   send: (common: { latest: number; author: Author }) => Promise<T>,
 ) {
@@ -110,7 +110,7 @@ async function atMostOnce<T>(
 export async function writeTerminal(
   request: { terminalId: string; input: string },
   context: Context,
-  attempt: Attempt,
+  attempt: ExternalChange,
 ) {
   terminalOf(context, request.terminalId, "open");
   const advice =
@@ -123,7 +123,7 @@ export async function writeTerminal(
 export async function runCommand(
   request: { command: string; timeoutSeconds: number },
   context: Context,
-  attempt: Attempt,
+  attempt: ExternalChange,
 ) {
   const { runtimeRecord, runtime } = context.workspace;
   runtimeRecord.requireRunning();

@@ -69,7 +69,7 @@ const indexFrom =
 /** The ledger's check follows jobs. Here they only have to pass the guard. */
 const jobCall =
   (...codes) =>
-  () => ({ codes, mayPass: true });
+  () => ({ codes, isTransient: true });
 
 /**
  * Each gives the `change` that it makes and what its result `shows`, or the `codes` that it may be refused with.
@@ -154,7 +154,7 @@ export const isGuarded = ({ name }) => !/^(?:admin|console|projects)\./.test(nam
 function predict(state, call, result) {
   const { name, args, basis } = call;
   if (state.isDeleted)
-    return { codes: ["PROJECT_DELETING", "PROJECT_NOT_FOUND"], mayPass: name === "projects.delete" };
+    return { codes: ["PROJECT_DELETING", "PROJECT_NOT_FOUND"], isTransient: name === "projects.delete" };
   if (state.isProtected && isGuarded(call)) return refused("NDA_PROJECT_PROTECTED");
   if ((args.generation ?? state.generation) !== state.generation) return refused("GENERATION_CONFLICT");
   return RULES[name](state, args, basis, result);
@@ -169,9 +169,15 @@ function matches(value, pattern) {
 
 /** The state after a call, or undefined if the call could not have had this outcome in this state. */
 export function after(state, call, { result, refusal }) {
-  const { change, shows = {}, holds = () => true, codes, mayPass = !codes } = predict(state, call, result);
+  const {
+    change,
+    shows = {},
+    holds = () => true,
+    codes,
+    isTransient = !codes,
+  } = predict(state, call, result);
   if (refusal) return codes?.includes(refusal) ? state : undefined;
-  if (!mayPass || (result && !(matches(result, shows) && holds(result)))) return undefined;
+  if (!isTransient || (result && !(matches(result, shows) && holds(result)))) return undefined;
   if (!change) return state;
   const isSaving = change.files && !("log" in change);
   return {

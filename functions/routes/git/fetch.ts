@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { toFailure } from "../../../shared/base/errors.ts";
 import { streamOf } from "../../../shared/base/streams.ts";
-import type { Steps } from "../../../shared/call/invoke.ts";
+import type { CallSeries } from "../../../shared/call/invoke.ts";
 import { partsOf } from "../../../shared/edge/http/body.ts";
 import { readFetch } from "../../../shared/git/remote/requests.ts";
 import { asPack } from "../../../shared/git/wire/pack.ts";
@@ -11,7 +11,7 @@ import { negotiate, nextEntries, refsToFetch } from "../../internal/git-remote.t
 
 const ENTRIES_A_STEP = 5000;
 
-export async function answerFetch(request: Request, steps: Steps) {
+export async function answerFetch(request: Request, steps: CallSeries) {
   await steps.first(refsToFetch);
   const { wish, done, capabilities, negotiates } = await readFetch(new PacketReader(partsOf(request)));
   if (wish.wants.length === 0) return new Uint8Array();

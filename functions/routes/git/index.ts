@@ -1,7 +1,7 @@
 // Each project as a Git remote, over smart HTTP.
 import { Buffer } from "node:buffer";
 import { CallError, errorStatuses, toFailure } from "../../../shared/base/errors.ts";
-import { stepsOf } from "../../../shared/call/invoke.ts";
+import { callSeries } from "../../../shared/call/invoke.ts";
 import {
   bearerOf,
   callerWith,
@@ -82,7 +82,9 @@ function stepsFor(c: EdgeContext) {
     .toString()
     .split(":");
   const token = bearerOf(c) ?? (password.join(":") || user);
-  return stepsOf(callerWith(c, token, "tools"), { projectId: c.req.param("project")?.replace(/\.git$/, "") });
+  return callSeries(callerWith(c, token, "tools"), {
+    projectId: c.req.param("project")?.replace(/\.git$/, ""),
+  });
 }
 
 function answer(c: EdgeContext, type: string, body: Uint8Array | ReadableStream<Uint8Array>): Response {

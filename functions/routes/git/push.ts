@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { type Failure, toFailure } from "../../../shared/base/errors.ts";
 import { formatBytes, MiB } from "../../../shared/base/limits.ts";
-import type { Steps } from "../../../shared/call/invoke.ts";
+import type { CallSeries } from "../../../shared/call/invoke.ts";
 import { partsOf } from "../../../shared/edge/http/body.ts";
 import type { RefUpdate } from "../../../shared/git/remote/ref-updates.ts";
 import { readPush } from "../../../shared/git/remote/requests.ts";
@@ -13,7 +13,7 @@ import { discardUpload, finishPush, refsToPush, uploadPiece } from "../../intern
 
 const MAX_BODY_BYTES = MAX_PACK_BYTES + 2 * MiB;
 
-export async function answerPush(request: Request, steps: Steps): Promise<Uint8Array> {
+export async function answerPush(request: Request, steps: CallSeries): Promise<Uint8Array> {
   await steps.first(refsToPush);
   if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES)
     throw packTooLarge(formatBytes(MAX_PACK_BYTES));

@@ -11,12 +11,7 @@ interface Described {
   description: string;
 }
 
-interface OperationDefinition<
-  H extends Home,
-  Input extends z.ZodRawShape,
-  Output extends z.ZodRawShape,
-  Prepared,
->
+interface Definition<H extends Home, Input extends z.ZodRawShape, Output extends z.ZodRawShape, Prepared>
   extends Described, Behaviour<ArgumentsOf<Input>, ArgumentsOf<Output>, Prepared, Contexts[H]> {
   home: H;
   role: Role;
@@ -27,16 +22,16 @@ interface OperationDefinition<
   output: Output;
 }
 
-export type AdminOperation = Action & Described;
+export type AdminAction = Action & Described;
 
 /** An admin operation takes the tools' call path, without their availability gates or the NDA guard. */
-export function defineOperation<
+export function defineAdminAction<
   H extends Home,
   Input extends z.ZodRawShape,
   Output extends z.ZodRawShape,
   Prepared,
 >(
-  definition: OperationDefinition<H, Input, Output, Prepared>,
+  definition: Definition<H, Input, Output, Prepared>,
 ): Action<Contexts[H]> & Described & { output: z.ZodObject<Output> } {
   return {
     ...definition,

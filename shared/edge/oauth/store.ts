@@ -3,7 +3,7 @@ import { SECOND } from "../../base/limits.ts";
 import { directoryOf, type Env, organizationOf } from "../../call/env.ts";
 import type { RecordStore } from "../../call/messages.ts";
 import { readKey } from "../../call/oauth-keys.ts";
-import { isFounded } from "../../call/organizations.ts";
+import { organizationExists } from "../../call/organizations.ts";
 import { ask } from "../../call/procedure.ts";
 
 /** A code's exchange lost the race to another exchange of the same code. */
@@ -26,7 +26,8 @@ export class OAuthStore {
   async get(key: string, form?: string | { type?: string }): Promise<unknown> {
     // A key that is read may be made from a caller's text. One that is written is the library's own.
     const holder = readKey(key);
-    const mayExist = key.length <= 1024 && (!holder || (await isFounded(this.#env, holder.organizationId)));
+    const mayExist =
+      key.length <= 1024 && (!holder || (await organizationExists(this.#env, holder.organizationId)));
     const value = mayExist ? await this.#homeOf(key).getRecord(key) : null;
     if (holder?.isGrant) this.#read?.set(key, value);
     const isJson = (typeof form === "string" ? form : form?.type) === "json";

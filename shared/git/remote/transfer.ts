@@ -6,7 +6,7 @@ import type { InWorkspace } from "../../call/action.ts";
 import { type Env, organizationOf } from "../../call/env.ts";
 import type { Guard } from "../../call/guard.ts";
 import { ask } from "../../call/procedure.ts";
-import type { Attempt } from "../../call/receipts.ts";
+import type { ExternalChange } from "../../call/receipts.ts";
 import { ProviderError } from "../../providers/failures.ts";
 import { hostOf } from "../../providers/hosts.ts";
 import { accessToRemote } from "../../providers/procedures.ts";
@@ -47,7 +47,11 @@ interface Transferred {
   intake?: Intake;
 }
 
-export async function transfer({ branch, ...request }: TransferRequest, context: Context, attempt: Attempt) {
+export async function transfer(
+  { branch, ...request }: TransferRequest,
+  context: Context,
+  attempt: ExternalChange,
+) {
   const {
     env,
     principal,
@@ -120,7 +124,7 @@ async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Co
 async function pushBranch(
   exchange: Exchange,
   { workspace: { git } }: Context,
-  attempt: Attempt,
+  attempt: ExternalChange,
 ): Promise<Transferred> {
   const { access, remote, branch } = exchange;
   const commit = git.refs.get(BRANCHES + branch);

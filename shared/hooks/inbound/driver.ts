@@ -7,7 +7,7 @@ import { invoke } from "../../call/invoke.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { hookCaller, type InboundHooks } from "./hooks.ts";
 import type { HookRuns, Run } from "./runs.ts";
-import { mayPass, type StageContext, STAGES } from "./stages.ts";
+import { isTransient, type StageContext, STAGES } from "./stages.ts";
 
 /** How soon a stage that a crash has cut off is begun again. */
 const LOOK_AGAIN = 5 * SECOND;
@@ -84,7 +84,7 @@ function afterFailure(run: Run, failure: Failure): Partial<Run> {
   const { code, message, details, applied } = failure;
   const problem = whyNoVerdict(run) ?? { code, message };
   const attempts = run.attempts + 1;
-  if (mayPass(failure) && attempts < MAX_ATTEMPTS) {
+  if (isTransient(failure) && attempts < MAX_ATTEMPTS) {
     const asked = Math.min(Number(details?.retryAfterSeconds ?? 0) * SECOND, HOUR);
     return {
       stage: code === "ESTIMATE_STALE" ? "estimate" : run.stage,

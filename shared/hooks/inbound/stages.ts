@@ -19,14 +19,14 @@ export interface StageContext {
 
 type Stage = (context: StageContext) => Promise<Partial<Run>>;
 
-const PASSING_PROVIDER_FAULTS = ["rate_limited", "timeout", "unreachable", "unavailable", "damaged_pack"];
-const PASSING_FAULTS = ["UNAVAILABLE", "INTERNAL", "cloud_rate_limited", "ESTIMATE_STALE"];
+const TRANSIENT_PROVIDER_FAULTS = ["rate_limited", "timeout", "unreachable", "unavailable", "damaged_pack"];
+const TRANSIENT_FAULTS = ["UNAVAILABLE", "INTERNAL", "cloud_rate_limited", "ESTIMATE_STALE"];
 
 /** Whether the same stage may succeed later. */
-export const mayPass = ({ code, details }: Failure): boolean =>
+export const isTransient = ({ code, details }: Failure): boolean =>
   code === "PROVIDER_ERROR"
-    ? PASSING_PROVIDER_FAULTS.includes(String(details?.reason))
-    : PASSING_FAULTS.includes(code);
+    ? TRANSIENT_PROVIDER_FAULTS.includes(String(details?.reason))
+    : TRANSIENT_FAULTS.includes(code);
 
 const fetched = z.object({ branch: z.string(), commit: z.string(), checkedOut: z.boolean() });
 
@@ -55,7 +55,7 @@ async function fastForwardTo(branch: string, commit: string, { run, call }: Stag
     const merge = { ref: commit, fastForwardOnly: true, expectedBranch: branch, operationId: run.id };
     return String((await call("git.merge", merge)).outcome);
   } catch (error) {
-    if (!(error instanceof CallError) || mayPass(error.failure)) throw error;
+    if (!(error instanceof CallError) || isTransient(error.failure)) throw error;
     const { code, details } = error.failure;
     return code === "GIT_CONFLICT" ? String(details?.reason) : code;
   }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../../base/limits.ts";
-import { type Event, event, eventType } from "../../call/events.ts";
+import { event, type Event, eventType } from "../../call/events.ts";
 import type { Database } from "../../storage/database.ts";
 
 const FIRST_RETRY = 5 * SECOND;

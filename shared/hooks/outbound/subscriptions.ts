@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import type { Env } from "../../call/env.ts";
-import { type EventType, eventType } from "../../call/events.ts";
+import { eventType, type EventType } from "../../call/events.ts";
 import type { Admission } from "../../call/messages.ts";
 import type { Database } from "../../storage/database.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";

@@ -8,18 +8,18 @@ import { isModuleFile } from "../../sources/design-files.ts";
 import type { Context, Reading } from "./reading.ts";
 
 /** The unread files that declare what the read ones use and lack. Of several for one name, the nearest. */
-export function* fileScopeFiles({ catalog, spend }: Context, reading: Reading): Work<FileEntry[]> {
-  const candidates = catalog.files.filter(
-    (file) => isModuleFile(file.path) && !reading.files.has(file.path) && !catalog.declaresUnits(file),
+export function* fileScopeFiles({ index, spend }: Context, reading: Reading): Work<FileEntry[]> {
+  const candidates = index.files.filter(
+    (file) => isModuleFile(file.path) && !reading.files.has(file.path) && !index.declaresUnits(file),
   );
   if (candidates.length === 0) return [];
   // What another file includes is a part of that file, such as a package's class.
   const included = new Set<string>();
-  yield* forEach(catalog.files, (file) => {
-    for (const { kind, name } of catalog.mentions(file)) if (kind === "include") included.add(fileName(name));
+  yield* forEach(index.files, (file) => {
+    for (const { kind, name } of index.mentions(file)) if (kind === "include") included.add(fileName(name));
   });
   const whole = candidates.filter(({ path }) => !included.has(fileName(path)));
-  const codeOf = (file: FileEntry) => new Code(tokenize(catalog.text(file)));
+  const codeOf = (file: FileEntry) => new Code(tokenize(index.text(file)));
   const offersOf = (file: FileEntry) => Array.from(declared(codeOf(file), false), (name) => ({ name, file }));
   const offers = (yield* map(whole, offersOf)).flat();
   if (offers.length === 0) return [];

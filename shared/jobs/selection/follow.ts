@@ -25,7 +25,7 @@ export function* follow(context: Context, tops: string[], given: FileEntry[]): W
   const usedEarly = firstUsedEarly(asGiven.reading);
   if (!usedEarly) return { ...asGiven, macroFiles: new Map() };
   // A list names a file that declares nothing for the sake of its macros and types.
-  const preamble = given.filter((file) => !context.catalog.declaresUnits(file));
+  const preamble = given.filter((file) => !context.index.declaresUnits(file));
   return { ...(yield* withLeadingFiles(context, tops, given, preamble)), usedEarly };
 }
 
@@ -89,10 +89,10 @@ function* withLeadingFiles(
 }
 
 /** The macro files, then the files with packages, each after the packages that it uses. */
-function inDependencyOrder({ catalog, spend }: Context, reading: Reading, macroFiles: FileEntry[]) {
+function inDependencyOrder({ index, spend }: Context, reading: Reading, macroFiles: FileEntry[]) {
   const packages = [...reading.declared.values()].filter(({ mention }) => mention.kind === "package");
   const roots = [
-    ...macroFiles.toSorted((a, b) => Number(catalog.declaresUnits(a)) - Number(catalog.declaresUnits(b))),
+    ...macroFiles.toSorted((a, b) => Number(index.declaresUnits(a)) - Number(index.declaresUnits(b))),
     ...packages.map(({ source }) => source),
   ];
   const ordered: FileEntry[] = [];

@@ -3,28 +3,28 @@ import type { FileEntry } from "../../files/files.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Context, Reading } from "./reading.ts";
-import type { Catalog } from "./source-index.ts";
+import type { SourceIndex } from "./source-index.ts";
 
 /** Those that the request's `paths` name, which are compiled first. */
-export function namedMacroFiles({ catalog, isNamed }: Context): FileEntry[] {
-  const defines = (file: FileEntry) => catalog.mentions(file).some(({ kind }) => kind === "define");
-  return catalog.files.filter((file) => isNamed(file.path) && defines(file) && !catalog.declaresUnits(file));
+export function namedMacroFiles({ index, isNamed }: Context): FileEntry[] {
+  const defines = (file: FileEntry) => index.mentions(file).some(({ kind }) => kind === "define");
+  return index.files.filter((file) => isNamed(file.path) && defines(file) && !index.declaresUnits(file));
 }
 
 /** Those that would turn a conditional the other way. Whether that is meant, only the user knows. */
 export function skippedMacroFiles(context: Context, { reading }: { reading: Reading }): Skip[] {
-  const { catalog, list, isInSources, isDecided, spend } = context;
+  const { index, list, isInSources, isDecided, spend } = context;
   const found = [...reading.failedTests].flatMap(([name, test]) => {
-    const defining = isDecided(name) ? [] : (catalog.macros.get(name) ?? []);
+    const defining = isDecided(name) ? [] : (index.macros.get(name) ?? []);
     spend(defining.length);
     return defining
       .filter(({ path }) =>
         reading.files.has(path) ? !list && test.definedLater?.path === path : !list || isInSources(path),
       )
-      .filter((file) => ![file, test.file].every((each) => isGuardedBy(catalog, each, name)))
+      .filter((file) => ![file, test.file].every((each) => isGuardedBy(index, each, name)))
       .map((file) => ({ file, name, tester: test.file.path }));
   });
-  const byFile = [...Map.groupBy(found, ({ file }) => file)].filter(([file]) => !catalog.declaresUnits(file));
+  const byFile = [...Map.groupBy(found, ({ file }) => file)].filter(([file]) => !index.declaresUnits(file));
   if (byFile.length === 0) return [];
   const uses = byFile.flatMap(([, each]) => each);
   const paths = someOf(byFile.map(([{ path }]) => path));
@@ -35,8 +35,8 @@ export function skippedMacroFiles(context: Context, { reading }: { reading: Read
 }
 
 /** Two copies of a header share their include guard, which switches nothing. */
-function isGuardedBy(catalog: Catalog, file: FileEntry, macro: string): boolean {
-  const [first, second, third] = catalog.mentions(file);
+function isGuardedBy(index: SourceIndex, file: FileEntry, macro: string): boolean {
+  const [first, second, third] = index.mentions(file);
   // With nothing more inside, it is a default for the macro's value.
   const isDefault = third?.kind === "endif";
   return first?.kind === "ifndef" && first.name === macro && second?.name === macro && !isDefault;

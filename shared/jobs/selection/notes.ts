@@ -5,18 +5,18 @@ import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../protocol/plan.ts";
 import type { Followed } from "./follow.ts";
 import type { Use } from "./reading.ts";
 import { clashingNames } from "./rivals.ts";
-import type { Catalog } from "./source-index.ts";
+import type { SourceIndex } from "./source-index.ts";
 
 const MAX_OF_A_KIND = 25;
 
 /** What the choice of sources has to tell the user. */
 export class Notes {
-  readonly #catalog: Catalog;
+  readonly #index: SourceIndex;
   readonly #notes: JobDiagnostic[] = [];
   readonly #counts = new Map<string, number>();
 
-  constructor(catalog: Catalog) {
-    this.#catalog = catalog;
+  constructor(index: SourceIndex) {
+    this.#index = index;
   }
 
   add(severity: "warning" | "info", code: string, message: string, use?: Use): void {
@@ -28,7 +28,7 @@ export class Notes {
       code,
       message: clip(message, MAX_MESSAGE_LENGTH - 1),
       path: use?.file.path ?? null,
-      line: use ? new Lines(this.#catalog.text(use.file)).numberAt(use.mention.offset) : null,
+      line: use ? new Lines(this.#index.text(use.file)).numberAt(use.mention.offset) : null,
       column: null,
     });
   }

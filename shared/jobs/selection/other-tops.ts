@@ -8,7 +8,7 @@ import type { Context, Declared } from "./reading.ts";
 
 /** The modules that belong beside `tops`, and are not among them yet. */
 export function furtherTops(context: Context, followed: Followed, top: string): string[] {
-  const { list, catalog } = context;
+  const { list, index } = context;
   const { reached, uses } = followed;
   if (list && list.tops.length > 0)
     return list.tops.includes(top) ? list.tops.filter((name) => !reached.has(name)) : referenced();
@@ -17,14 +17,14 @@ export function furtherTops(context: Context, followed: Followed, top: string): 
   function referenced(): string[] {
     const names = uses.filter(({ mention }) => mention.kind === "reference").map(nameOf);
     return [...new Set(names)].filter(
-      (name) => !reached.has(name) && catalog.declaring(name).some((file) => catalog.isPortless(file, name)),
+      (name) => !reached.has(name) && index.declaring(name).some((file) => index.isPortless(file, name)),
     );
   }
 
   /** A root that drives a design of its own, or calls itself a testbench, is another test. */
   function isCompanion(root: Declared): boolean {
     const { name } = root.mention;
-    if (!catalog.isPortless(root.file, name)) return false;
+    if (!index.isPortless(root.file, name)) return false;
     const kinds = Map.groupBy(root.uses, ({ mention }) => mention.kind);
     const reachesIn = [...(kinds.get("reference") ?? []), ...(kinds.get("bind") ?? [])].some(({ mention }) =>
       reached.has(mention.name),
@@ -74,8 +74,8 @@ export function skippedRoots(context: Context, followed: Followed): Skip[] {
 }
 
 /** The files that bind something into the design, and whose binds are not compiled or not elaborated. */
-export function bindingFiles({ catalog }: Context, { reading, reached }: Followed): FileEntry[] {
-  const files = [...catalog.binds].flatMap(([target, binding]) => (reached.has(target) ? binding : []));
+export function bindingFiles({ index }: Context, { reading, reached }: Followed): FileEntry[] {
+  const files = [...index.binds].flatMap(([target, binding]) => (reached.has(target) ? binding : []));
   const idle = [...reading.declared.values()]
     .filter(({ mention }) => !reached.has(mention.name))
     .flatMap(({ uses }) =>
@@ -86,7 +86,7 @@ export function bindingFiles({ catalog }: Context, { reading, reached }: Followe
 }
 
 /** The modules in `paths` that hold binds, which take effect only if the module is elaborated. */
-export function binders({ catalog, isPreferred }: Context, { reading, reached }: Followed): string[] {
+export function binders({ index, isPreferred }: Context, { reading, reached }: Followed): string[] {
   return [...reading.declared.values()]
     .filter(
       ({ file, mention }) =>
@@ -94,7 +94,7 @@ export function binders({ catalog, isPreferred }: Context, { reading, reached }:
     )
     .filter(({ file, mention, uses }) => {
       const binds = uses.some((use) => use.mention.kind === "bind" && reached.has(use.mention.name));
-      return binds && catalog.isPortless(file, mention.name);
+      return binds && index.isPortless(file, mention.name);
     })
     .map(nameOf);
 }

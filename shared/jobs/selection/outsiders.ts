@@ -7,15 +7,15 @@ import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import type { Context } from "./reading.ts";
 
-function outsiders({ catalog, list, isInSources }: Context, { reading, reached }: Followed, top: string) {
+function outsiders({ index, list, isInSources }: Context, { reading, reached }: Followed, top: string) {
   const found = new Map<string, { name: string; file: FileEntry }>();
   const instantiated = new Set<string>();
-  for (const file of catalog.files) {
+  for (const file of index.files) {
     const isWanted = !list || (isInSources(file.path) && !reading.files.has(file.path));
     // In a rival of the testbench, the name means that rival.
-    const isRival = catalog.declaring(top).includes(file) && !reading.files.has(file.path);
+    const isRival = index.declaring(top).includes(file) && !reading.files.has(file.path);
     let module: string | undefined;
-    for (const { kind, name } of catalog.mentions(file)) {
+    for (const { kind, name } of index.mentions(file)) {
       if (isDeclaration({ kind }) || kind === "end") module = kind === "module" ? name : undefined;
       else if (kind === "instance") instantiated.add(name);
       else if (kind === "reference" && name === top && module !== undefined && isWanted && !isRival)

@@ -58,7 +58,7 @@ export function* reach(context: Context, reading: Reading, tops: string[]): Work
 
 /** Best first. */
 function candidatesFor(context: Context, reading: Reading, name: string, use: Use | undefined): FileEntry[] {
-  const declaring = context.catalog.declaring(name);
+  const declaring = context.index.declaring(name);
   if (declaring.length === 0 && use?.mention.kind === "instance" && !reading.declared.has(name)) {
     const found = asVerilatorFinds(context, name);
     return found ? [found] : [];

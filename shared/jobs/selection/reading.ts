@@ -8,10 +8,10 @@ import type { Precedence } from "../../sources/list-order.ts";
 import type { Locator } from "../../sources/locator.ts";
 import { Conditions } from "./conditions.ts";
 import { ranked } from "./preference.ts";
-import type { Catalog } from "./source-index.ts";
+import type { SourceIndex } from "./source-index.ts";
 
 export interface Context {
-  catalog: Catalog;
+  index: SourceIndex;
   locator: Locator;
   defines: Record<string, string>;
   includeDirs: string[];
@@ -106,7 +106,7 @@ export class Reading {
 
   *#enter(file: FileEntry, source: FileEntry): Work<void> {
     this.files.set(file.path, file);
-    if (hasSource(file)) yield* this.#replay(file.path, this.#context.catalog.mentions(file), file, source);
+    if (hasSource(file)) yield* this.#replay(file.path, this.#context.index.mentions(file), file, source);
   }
 
   *#replay(
@@ -186,9 +186,9 @@ export class Reading {
     const body = this.#macros.get(name);
     if (body) return yield* this.#replay(`\`${name}`, body, use.file, source, offset);
     if (this.undefinedMacros.has(name)) return;
-    const { catalog } = this.#context;
-    const unread = (catalog.macros.get(name) ?? []).filter(({ path }) => !this.files.has(path));
-    const headers = unread.filter((file) => !catalog.declaresUnits(file));
+    const { index } = this.#context;
+    const unread = (index.macros.get(name) ?? []).filter(({ path }) => !this.files.has(path));
+    const headers = unread.filter((file) => !index.declaresUnits(file));
     const candidates = this.rank(headers.length > 0 ? headers : unread, use.file.path);
     this.undefinedMacros.set(name, { use, name, candidates });
   }
@@ -217,8 +217,8 @@ export class Reading {
 }
 
 /** A define from the settings may name a module or an include. */
-function valueOf({ defines, catalog }: Context, macro: string): Mention[] {
+function valueOf({ defines, index }: Context, macro: string): Mention[] {
   const name = defines[macro] ?? "";
   if (/^".+"$/.test(name)) return [{ kind: "string", name: name.slice(1, -1), offset: 0 }];
-  return catalog.units.has(name) ? [{ kind: "name", name, offset: 0 }] : [];
+  return index.units.has(name) ? [{ kind: "name", name, offset: 0 }] : [];
 }

@@ -24,7 +24,7 @@ import { binders, bindingFiles, furtherTops, skippedRoots } from "./other-tops.t
 import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
 import type { Context } from "./reading.ts";
 import { clashingFiles, disputedFiles, exactIncludes, guessedChoices, shadowedUnits } from "./rivals.ts";
-import { Catalog, tooComplex } from "./source-index.ts";
+import { SourceIndex, tooComplex } from "./source-index.ts";
 import { chooseTop } from "./top.ts";
 import type { Lacks } from "./unsent.ts";
 import { listParameters, mergeDefines, mergeParameters } from "./values.ts";
@@ -65,13 +65,13 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const { simulates, readsData, binds } = rules;
   const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
   const { list, warnings } = choice;
-  const catalog = yield* Catalog.read(sources, chosen, list);
+  const index = yield* SourceIndex.read(sources, chosen, list);
   const {
     name: top,
     skipped: topSkipped,
     refusal,
-  } = yield* chooseTop(catalog, rtl, choice, { ...request, simulates, isPreferred }, sources);
-  const notes = new Notes(catalog);
+  } = yield* chooseTop(index, rtl, choice, { ...request, simulates, isPreferred }, sources);
+  const notes = new Notes(index);
   for (const warning of warnings) notes.add("warning", "file-list", warning);
   for (const path of paths) {
     if (path !== "" && !sources.files.find(path) && sources.files.countIn(path) === 0)
@@ -79,13 +79,13 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   }
 
   const context = contextOf(sources, request, {
-    catalog,
+    index,
     list,
     precedence: choice.precedence,
     isPreferred,
     isNamed: (path) => paths.includes(path),
   });
-  const byPath = new Map(catalog.files.map((file) => [file.path, file]));
+  const byPath = new Map(index.files.map((file) => [file.path, file]));
   const listed = [...new Set(list?.files)].flatMap((path) => byPath.get(path) ?? []);
   const { followed, otherTops } = yield* followTops(context, top, listed, rules);
   const { reading, reached, uses } = followed;
@@ -93,7 +93,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const stubs = yield* stubsFor(context, followed);
   describeChoices(notes, followed, stubs.names, context.locator);
   const topFile = reached.get(top)?.file;
-  const declared = (topFile && catalog.unit(topFile, top)) ?? { name: top, parameters: [] };
+  const declared = (topFile && index.unit(topFile, top)) ?? { name: top, parameters: [] };
   const fromList = listParameters(list, declared);
   const given = mergeParameters(declared, rtl.parameters, request.parameters, notes);
   const parameters = { ...fromList.values, ...given.values };
@@ -178,7 +178,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
 function contextOf(
   sources: Sources,
   request: SelectionRequest,
-  known: Pick<Context, "catalog" | "list" | "precedence" | "isPreferred" | "isNamed">,
+  known: Pick<Context, "index" | "list" | "precedence" | "isPreferred" | "isNamed">,
 ): Context {
   const rtl = sources.settings.rtl();
   const { list } = known;
@@ -235,7 +235,7 @@ function expectedOutput({ files }: Sources, { expect }: RtlSettings): FileEntry[
   throw new CallError("FILE_NOT_FOUND", `Correct or remove the setting rtl.expect. ${message}`, details);
 }
 
-function* stubsFor({ isBlackbox, catalog }: Context, { unresolved }: Followed) {
+function* stubsFor({ isBlackbox, index }: Context, { unresolved }: Followed) {
   const instances = unresolved.filter(({ mention }) => isBlackbox(mention.name));
   const names = new Set(instances.map(({ mention }) => mention.name));
   const users = new Set(instances.map(({ file }) => file));
@@ -243,7 +243,7 @@ function* stubsFor({ isBlackbox, catalog }: Context, { unresolved }: Followed) {
     names,
     text: yield* writeStubs(
       [...names],
-      users.values().map((file) => catalog.text(file)),
+      users.values().map((file) => index.text(file)),
     ),
   };
 }

@@ -35,7 +35,7 @@ export function tooComplex(what: string): CallError {
 export const stemOf = (path: string): string => fileName(path).replace(/\.[^.]*$/, "");
 
 /** Which of the design's files declare each unit and define each macro, under any defines. */
-export class Catalog {
+export class SourceIndex {
   readonly files: FileEntry[];
   readonly units = new Map<string, FileEntry[]>();
   readonly macros = new Map<string, FileEntry[]>();
@@ -49,10 +49,10 @@ export class Catalog {
   readonly #empty = new Map<string, FileEntry[]>();
   #size = 0;
 
-  static *read(sources: Sources, chosen: FileEntry[], list?: FileList): Work<Catalog> {
-    const catalog = new Catalog(sources, chosen, list);
-    yield* forEach(chosen, (file) => catalog.#add(file));
-    return catalog;
+  static *read(sources: Sources, chosen: FileEntry[], list?: FileList): Work<SourceIndex> {
+    const index = new SourceIndex(sources, chosen, list);
+    yield* forEach(chosen, (file) => index.#add(file));
+    return index;
   }
 
   private constructor(sources: Sources, chosen: FileEntry[], list?: FileList) {

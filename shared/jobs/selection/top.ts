@@ -20,7 +20,7 @@ import { chooseTestbench, narrowed, testbenchesOf } from "../../sources/testbenc
 import { NOT_READ, Vhdl } from "../../sources/vhdl.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping } from "../protocol/skipped.ts";
-import { type Catalog, tooComplex } from "./source-index.ts";
+import { type SourceIndex, tooComplex } from "./source-index.ts";
 
 export interface Top {
   name: string;
@@ -39,17 +39,17 @@ export interface TopRequest {
 const MAX_LISTED = 20;
 
 export function chooseTop(
-  catalog: Catalog,
+  index: SourceIndex,
   rtl: RtlSettings,
   choice: Choice,
   request: TopRequest,
   sources: Sources,
 ): Work<Top> {
-  return new TopChoice(catalog, rtl, choice, request, sources).top();
+  return new TopChoice(index, rtl, choice, request, sources).top();
 }
 
 class TopChoice {
-  readonly #catalog: Catalog;
+  readonly #index: SourceIndex;
   readonly #rtl: RtlSettings;
   readonly #choice: Choice;
   readonly #request: TopRequest;
@@ -58,8 +58,8 @@ class TopChoice {
   /** With testbenches and without. A named top seldom needs either. */
   readonly #readings = new Map<boolean, ResultOf<typeof readDesign>>();
 
-  constructor(catalog: Catalog, rtl: RtlSettings, choice: Choice, request: TopRequest, sources: Sources) {
-    this.#catalog = catalog;
+  constructor(index: SourceIndex, rtl: RtlSettings, choice: Choice, request: TopRequest, sources: Sources) {
+    this.#index = index;
     this.#rtl = rtl;
     this.#choice = choice;
     this.#request = request;
@@ -87,7 +87,7 @@ class TopChoice {
     const request = { includeTestbenches, isPreferred: this.#request.isPreferred };
     const reading =
       this.#readings.get(includeTestbenches) ??
-      (yield* readDesign(this.#sources, this.#catalog.files, this.#choice, request));
+      (yield* readDesign(this.#sources, this.#index.files, this.#choice, request));
     this.#readings.set(includeTestbenches, reading);
     this.#vhdl.add(reading.survey.includes.vhdl());
     return reading;
@@ -109,7 +109,7 @@ class TopChoice {
     if (set !== undefined)
       return { name: yield* this.#declared(set, `the setting rtl.${setting}`), others: [] };
 
-    const tops = yield* listedTops(this.#catalog.files, this.#choice, this.#sources, simulates);
+    const tops = yield* listedTops(this.#index.files, this.#choice, this.#sources, simulates);
     const leads = simulates && tops.length > 1;
     const name = leads
       ? yield* chooseTestbench(this.#sources, (yield* this.#read(true)).design, tops)
@@ -120,7 +120,7 @@ class TopChoice {
   }
 
   *#declared(name: string, namedBy?: string): Work<string> {
-    if (this.#catalog.declaring(name).length > 0) return name;
+    if (this.#index.declaring(name).length > 0) return name;
     const { design } = yield* this.#read(true);
     const rtl = this.#rtl;
     const nearest = nearestName(
@@ -173,7 +173,7 @@ class TopChoice {
   /** Testbenches often share a name, and the verdict of the wrong one would look right. */
   #namesakes(name: string): Pick<Top, "skipped" | "refusal"> {
     const { precedence } = this.#choice;
-    const preferred = narrowed(this.#catalog.declaring(name), ({ path }) => this.#request.isPreferred(path));
+    const preferred = narrowed(this.#index.declaring(name), ({ path }) => this.#request.isPreferred(path));
     const best = preferred.reduce((least, { path }) => Math.min(least, precedence(path, name)), Infinity);
     const files = narrowed(
       preferred.filter(({ path }) => precedence(path, name) === best),

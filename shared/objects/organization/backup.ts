@@ -4,9 +4,9 @@ import { workspaceOf } from "../../call/env.ts";
 import { ask } from "../../call/procedure.ts";
 import { dumpPosition } from "../../storage/dump.ts";
 import { dumpWorkspace } from "../workspace/procedures.ts";
-import { auditOperator, defineOperatorStep } from "./operator.ts";
+import { auditOperator, defineOperatorCommand } from "./operator.ts";
 
-export const readBackup = defineOperatorStep({
+export const readBackup = defineOperatorCommand({
   path: "backup/read",
   input: { projectId: uuid.optional(), after: dumpPosition.optional() },
   async run({ organizationId, projectId, after }, { open, env, request }) {

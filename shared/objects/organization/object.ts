@@ -7,7 +7,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { takeAuditRecords } from "../../call/audit-outbox.ts";
 import type { Catalog } from "../../call/catalog.ts";
 import type { Env } from "../../call/env.ts";
-import type { OperatorRequest, OrganizationApi, Petition } from "../../call/messages.ts";
+import type { AccessRequest, OperatorRequest, OrganizationApi } from "../../call/messages.ts";
 import { procedureNamed } from "../../call/procedure.ts";
 import type { Route } from "../../call/profiles.ts";
 import { type Credential, unauthenticated } from "../../call/tokens.ts";
@@ -21,7 +21,7 @@ import { notifyChannel } from "../../slack/notifications.ts";
 import * as slack from "../../slack/procedures.ts";
 import { Database } from "../../storage/database.ts";
 import { openOrganization, type OrganizationModules } from "./modules.ts";
-import { operatorSteps } from "./operator-commands.ts";
+import { operatorCommands } from "./operator-commands.ts";
 import { runCall } from "./run-call.ts";
 
 const PROCEDURES = [
@@ -43,8 +43,8 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     this.env = { ...env, ORGANIZATION: { getByName } };
   }
 
-  call(petition: Petition) {
-    return settle(petition.call.requestId, () => runCall(this.#open(unauthenticated), petition));
+  call(accessRequest: AccessRequest) {
+    return settle(accessRequest.call.requestId, () => runCall(this.#open(unauthenticated), accessRequest));
   }
 
   availableTools(credential: Credential, route: Route, requestId: string) {
@@ -65,14 +65,14 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
 
   operate(path: string, args: JsonObject, request: OperatorRequest) {
     return settle(request.requestId, () => {
-      const step = operatorSteps.find((each) => each.path === path);
-      if (!step) throw new TypeError("The edge named an unknown step");
-      return step.run(args, {
+      const command = operatorCommands.find((each) => each.path === path);
+      if (!command) throw new TypeError("The edge named an unknown command");
+      return command.run(args, {
         env: this.env,
         request,
         storage: this.ctx.storage,
         open: () => this.#open(noSuchOrganization),
-        ifFounded: () => this.#ifFounded(),
+        ifCreated: () => this.#ifCreated(),
         openAfresh: () => openOrganization(this.ctx, this.env, this.catalog),
         close: () => this.#close(),
       });
@@ -105,13 +105,13 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
   }
 
   /** One that was never founded gets no tables. */
-  #ifFounded(): OrganizationModules | undefined {
+  #ifCreated(): OrganizationModules | undefined {
     if (!this.modules && !Database.exists(this.ctx.storage)) return undefined;
     return (this.modules ??= openOrganization(this.ctx, this.env, this.catalog));
   }
 
   #open(refusal: () => CallError): OrganizationModules {
-    const organization = this.#ifFounded();
+    const organization = this.#ifCreated();
     if (!organization) throw refusal();
     return organization;
   }

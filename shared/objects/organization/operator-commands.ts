@@ -1,9 +1,9 @@
 import { readBackup } from "./backup.ts";
-import { describe, found, recover } from "./operator.ts";
-import { resealStep } from "./reseal.ts";
-import { restoreSteps } from "./restore.ts";
+import { createOrganization, describe, recover } from "./operator.ts";
+import { resealSecrets } from "./reseal.ts";
+import { restoreCommands } from "./restore.ts";
 
 /** `bondpad admin backup` and `restore` take these one after another. */
-export const transferSteps = [readBackup, ...restoreSteps];
+export const backupCommands = [readBackup, ...restoreCommands];
 
-export const operatorSteps = [found, recover, describe, resealStep, ...transferSteps];
+export const operatorCommands = [createOrganization, recover, describe, resealSecrets, ...backupCommands];

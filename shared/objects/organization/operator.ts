@@ -17,45 +17,45 @@ export interface OperatorContext {
   request: OperatorRequest;
   storage: Storage;
   open: () => OrganizationModules;
-  ifFounded: () => OrganizationModules | undefined;
+  ifCreated: () => OrganizationModules | undefined;
   /** Creates or migrates the tables. What it gives is not kept, so a transaction around it may still fail. */
   openAfresh: () => OrganizationModules;
   /** Cuts off all that is under way. */
   close: () => Promise<void>;
 }
 
-export interface OperatorStep {
+export interface OperatorCommand {
   path: string;
   input: z.ZodObject;
   run(sent: unknown, context: OperatorContext): JsonObject | Promise<JsonObject>;
 }
 
 /** Runs in the Organization that its `organizationId` names. */
-export function defineOperatorStep<Input extends z.ZodRawShape>(step: {
+export function defineOperatorCommand<Input extends z.ZodRawShape>(command: {
   path: string;
   input: Input;
   run(
     args: z.output<z.ZodObject<Input>> & { organizationId: string },
     context: OperatorContext,
   ): JsonObject | Promise<JsonObject>;
-}): OperatorStep {
-  const own = z.strictObject(step.input);
+}): OperatorCommand {
+  const own = z.strictObject(command.input);
   const named = z.looseObject({ organizationId: uuid });
   return {
-    path: step.path,
-    input: z.strictObject({ organizationId: uuid, ...step.input }),
+    path: command.path,
+    input: z.strictObject({ organizationId: uuid, ...command.input }),
     run(sent, context) {
       const { organizationId, ...args } = validate(named, sent);
-      return step.run({ ...validate(own, args), organizationId }, context);
+      return command.run({ ...validate(own, args), organizationId }, context);
     },
   };
 }
 
-export const founding = { name: label(100), ownerEmail: email, ownerName: label(100) };
+export const newOrganizationFields = { name: label(100), ownerEmail: email, ownerName: label(100) };
 
-export const found = defineOperatorStep({
+export const createOrganization = defineOperatorCommand({
   path: "organizations/create",
-  input: founding,
+  input: newOrganizationFields,
   run({ organizationId, name, ownerEmail, ownerName }, { openAfresh, request }) {
     const organization = openAfresh();
     const { database, policy, accounts, catalog } = organization;
@@ -71,7 +71,7 @@ export const found = defineOperatorStep({
   },
 });
 
-export const recover = defineOperatorStep({
+export const recover = defineOperatorCommand({
   path: "organizations/recover",
   input: { email: email.optional() },
   run(args, { open, request }) {
@@ -83,7 +83,7 @@ export const recover = defineOperatorStep({
   },
 });
 
-export const describe = defineOperatorStep({
+export const describe = defineOperatorCommand({
   path: "organizations/describe",
   input: {},
   run(_, { open }) {

@@ -5,7 +5,7 @@ import { ask } from "../../call/procedure.ts";
 import { addCounts, reseal, type SealCount } from "../../storage/secrets.ts";
 import { resealWorkspace } from "../workspace/procedures.ts";
 import type { OrganizationModules } from "./modules.ts";
-import { auditOperator, defineOperatorStep } from "./operator.ts";
+import { auditOperator, defineOperatorCommand } from "./operator.ts";
 
 export async function resealOrganization(
   organization: OrganizationModules,
@@ -22,11 +22,11 @@ export async function resealOrganization(
   return addCounts([own, ...workspaces]);
 }
 
-export const resealStep = defineOperatorStep({
+export const resealSecrets = defineOperatorCommand({
   path: "secrets/reseal",
   input: {},
-  run(_, { ifFounded, request }) {
-    const organization = ifFounded();
+  run(_, { ifCreated, request }) {
+    const organization = ifCreated();
     if (!organization) return addCounts([]);
     organization.restoration.requireNone();
     auditOperator(organization, "admin.secrets.rotate", request);

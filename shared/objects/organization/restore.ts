@@ -4,7 +4,7 @@ import { z } from "zod";
 import { CallError, settle } from "../../base/errors.ts";
 import { uuid } from "../../base/fields.ts";
 import { workspaceOf } from "../../call/env.ts";
-import { noteFounded } from "../../call/organizations.ts";
+import { registerOrganization } from "../../call/organizations.ts";
 import { ask } from "../../call/procedure.ts";
 import { newerData } from "../../storage/database.ts";
 import { Load, restoreReplaced } from "../../storage/load.ts";
@@ -14,7 +14,7 @@ import { beginLoad, finishLoad, loadRows } from "../workspace/procedures.ts";
 import { guardOf, lastGuard, noteGuard } from "./last-guards.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import type { OrganizationModules } from "./modules.ts";
-import { defineOperatorStep, grantOwnerAccess, type OperatorContext } from "./operator.ts";
+import { defineOperatorCommand, grantOwnerAccess, type OperatorContext } from "./operator.ts";
 import { resealOrganization } from "./reseal.ts";
 
 const part = { restoreId: uuid, projectId: uuid.optional() };
@@ -32,14 +32,14 @@ function awaitedWorkspace(
   return workspaceOf(context.env, ids.organizationId, projectId);
 }
 
-const check = defineOperatorStep({
+const check = defineOperatorCommand({
   path: "restore/check",
   input: { organizationVersion: version, workspaceVersion: version },
   async run({ organizationId, organizationVersion, workspaceVersion }, context) {
     if (organizationVersion > MIGRATIONS.length || workspaceVersion > WORKSPACE_MIGRATIONS.length)
       throw newerData();
     if (loadOf(context).isUnderWay()) return { exists: true, projects: [] };
-    const organization = context.ifFounded();
+    const organization = context.ifCreated();
     const projects = organization?.projects.active() ?? [];
     // This fails on a workspace of a newer release, while nothing has been changed yet.
     for (const { projectId } of projects) await guardOf(context.env, organizationId, projectId);
@@ -47,7 +47,7 @@ const check = defineOperatorStep({
   },
 });
 
-const begin = defineOperatorStep({
+const begin = defineOperatorCommand({
   path: "restore/begin",
   input: { ...part, schemaVersion: version },
   async run({ projectId, schemaVersion, ...ids }, context) {
@@ -58,16 +58,16 @@ const begin = defineOperatorStep({
       await ask(workspace, beginLoad, start, context.request.requestId);
       return {};
     }
-    await noteFounded(context.env, ids.organizationId);
+    await registerOrganization(context.env, ids.organizationId);
     const load = loadOf(context);
-    const features = load.isUnderWay() ? [] : (context.ifFounded()?.features ?? []);
+    const features = load.isUnderWay() ? [] : (context.ifCreated()?.features ?? []);
     load.begin(start, features.flatMap(({ beforeRestore }) => beforeRestore ?? []).join(";"));
     await context.close();
     return {};
   },
 });
 
-const write = defineOperatorStep({
+const write = defineOperatorCommand({
   path: "restore/write",
   input: { ...part, tables: z.array(tableRows) },
   async run({ projectId, tables, ...ids }, context) {
@@ -78,7 +78,7 @@ const write = defineOperatorStep({
   },
 });
 
-const finish = defineOperatorStep({
+const finish = defineOperatorCommand({
   path: "restore/finish",
   input: { ...part, rowCount: z.int() },
   async run({ projectId, rowCount, ...ids }, context) {
@@ -116,7 +116,7 @@ function adjustOrganization(
   timers.setAlarm();
 }
 
-const open = defineOperatorStep({
+const open = defineOperatorCommand({
   path: "restore/open",
   input: { restoreId: uuid },
   async run({ organizationId, restoreId }, { open: opened, request }) {
@@ -140,4 +140,4 @@ const open = defineOperatorStep({
   },
 });
 
-export const restoreSteps = [check, begin, write, finish, open];
+export const restoreCommands = [check, begin, write, finish, open];

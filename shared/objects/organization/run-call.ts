@@ -1,4 +1,4 @@
-// What the Organization does with a petition: admit it, and run it if this is its home.
+// What the Organization does with a accessRequest: admit it, and run it if this is its home.
 import { admit, authenticate, namedProjectId } from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
 import type { InOrganization } from "../../access/feature.ts";
@@ -7,8 +7,8 @@ import { CallError, errorStatuses } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { deploymentSecret } from "../../base/variables.ts";
 import { Cursor } from "../../call/continuation.ts";
-import type { Admission, Call, Petition, Principal } from "../../call/messages.ts";
-import { auditRecord, perform, type Stage } from "../../call/perform.ts";
+import type { AccessRequest, Admission, Call, Principal } from "../../call/messages.ts";
+import { type ActionHost, auditRecord, perform } from "../../call/perform.ts";
 import { viaOf } from "../../changes/author.ts";
 import { noLease } from "../../jobs/leases.ts";
 import { JOIN_RUNTIME } from "../../runtime/protocol.ts";
@@ -16,13 +16,16 @@ import type { OrganizationModules } from "./modules.ts";
 
 type Decision = { result: JsonObject } | { admission: Admission };
 
-export async function runCall(organization: OrganizationModules, petition: Petition): Promise<Decision> {
-  const connection = authenticate(organization, petition.credential);
-  const { organizationId } = petition.credential;
+export async function runCall(
+  organization: OrganizationModules,
+  accessRequest: AccessRequest,
+): Promise<Decision> {
+  const connection = authenticate(organization, accessRequest.credential);
+  const { organizationId } = accessRequest.credential;
   const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
-  const call = { ...petition.call, projectId: namedProjectId(petition, connection) };
+  const call = { ...accessRequest.call, projectId: namedProjectId(accessRequest, connection) };
   try {
-    return await admitAndRun(organization, connection, { ...petition, call }, principal);
+    return await admitAndRun(organization, connection, { ...accessRequest, call }, principal);
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     const { code, applied } = error.failure;
@@ -35,12 +38,12 @@ export async function runCall(organization: OrganizationModules, petition: Petit
 async function admitAndRun(
   organization: OrganizationModules,
   connection: Connection,
-  petition: Petition,
+  accessRequest: AccessRequest,
   principal: Principal,
 ): Promise<Decision> {
-  const [{ call, route, credential }, { env }] = [petition, organization];
+  const [{ call, route, credential }, { env }] = [accessRequest, organization];
   const leased = (projectId: string) => leasedProject(organization, connection, projectId, call);
-  const { action, project, record } = admit(organization, connection, petition, leased);
+  const { action, project, record } = admit(organization, connection, accessRequest, leased);
   const inConsole = credential.door === "console";
   if (project && action.home === "workspace") {
     const { projectId, slug } = project;
@@ -76,11 +79,16 @@ async function admitAndRun(
     organization,
     connection,
   };
-  const stage: Stage = {
+  const host: ActionHost = {
     database: organization.database,
     receipts: organization.receipts,
     checkAgain: () =>
-      admit(organization, authenticate(organization, credential), { ...petition, recheck: true }, leased),
+      admit(
+        organization,
+        authenticate(organization, credential),
+        { ...accessRequest, recheck: true },
+        leased,
+      ),
     *change(work) {
       const result = yield* work;
       organization.audit.add(auditRecord(context, "ok", result));
@@ -89,7 +97,7 @@ async function admitAndRun(
     // The Organization holds no content, so of its reads only an admin token's are recorded.
     auditRead: () => credential.door === "admin" && organization.audit.add(auditRecord(context, "ok")),
   };
-  return { result: await perform(action, context, stage) };
+  return { result: await perform(action, context, host) };
 }
 
 /** The project of a job or a runtime that a runner was offered, while it may still serve that project. */

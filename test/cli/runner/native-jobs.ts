@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { findEngines } from "../../../cli/runner/engines/available.ts";
 import type { EngineResult } from "../../../cli/runner/engines/common/engine.ts";
 import type { Limits } from "../../../cli/runner/sandbox/sandbox.ts";
-import { type JobPlan, jobPlan } from "../../../shared/jobs/protocol/plan.ts";
+import { jobPlan, type JobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { memorySources } from "../../jobs/memory-sources.ts";
 import { selectSources } from "../../support/at-once.ts";
 
