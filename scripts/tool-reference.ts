@@ -11,7 +11,7 @@ Generated from the tool definitions by \`npm run docs\`. [Calls](calls.md) gives
 MCP spells a name with \`_\` for \`.\`, and HTTP with \`/\`. A \`?\` marks what may be left out.
 `;
 
-/** The text of `docs/tools.md`. */
+/** The text of `docs/users/tools.md`. */
 export function toolReference(tools: Tool[]): string {
   const groups = [...Map.groupBy(tools, (tool) => tool.group)];
   return [

@@ -8,7 +8,7 @@ import { tools } from "./support/gateway.ts";
 const asJson = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 test("the tool reference matches the definitions", async () => {
-  await expect(toolReference(tools)).toMatchFileSnapshot("../docs/tools.md");
+  await expect(toolReference(tools)).toMatchFileSnapshot("../docs/users/tools.md");
 });
 
 test.each(tools.map((tool) => [tool.name, tool]))("%s matches its snapshot", async (name, tool) => {

@@ -1,4 +1,4 @@
-// Runs the blocks of docs/recipes.md, as they stand there.
+// Runs the blocks of docs/users/recipes.md, as they stand there.
 import { execFile } from "node:child_process";
 import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -12,7 +12,7 @@ import { yosysEngines } from "../support/yosys-engines.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 
-const [curlLoop, ciStep, client, ...untested] = readFileSync(join(ROOT, "docs/recipes.md"), "utf8")
+const [curlLoop, ciStep, client, ...untested] = readFileSync(join(ROOT, "docs/users/recipes.md"), "utf8")
   .split(/^## /m)
   .slice(1)
   .map((section) => [...section.matchAll(/^```\w+\n([^]*?)^```/gm)].map(([, block]) => block));

@@ -7,7 +7,7 @@ export const isMet = (row) => ratioOf(row) >= (row.atLeast ?? 0) && ratioOf(row)
 
 const figure = (value, unit) => `${value.toLocaleString("en-US", { maximumSignificantDigits: 3 })} ${unit}`;
 
-/** In Markdown, so that it can go into docs/performance.md as it is. */
+/** In Markdown, so that it can go into docs/contributors/performance.md as it is. */
 export function table(rows) {
   const heading = ["benchmark", "measured", "against", "ratio", "target", "result"];
   const body = rows.map((row) => [

@@ -31,7 +31,7 @@ export function describeDisagreement(row) {
   return `${kind}: ${row.name} is labelled ${row.label}, and Bondpad says ${row.outcome}.${fault}\n  ${row.summary}`;
 }
 
-/** In Markdown, so that it can go into docs/accuracy.md as it is. */
+/** In Markdown, so that it can go into docs/contributors/accuracy.md as it is. */
 export function table(scores) {
   const columns = {
     testbenches: (each) => each.testbenches,

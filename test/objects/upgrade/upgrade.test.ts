@@ -104,7 +104,7 @@ test("data from a newer release is refused, also by a restore, and stays as it i
 });
 
 test("the manual names every table, and a fixture has today's schema", () => {
-  const manual = readFileSync(join(import.meta.dirname, "../../../docs/storage.md"), "utf8");
+  const manual = readFileSync(join(import.meta.dirname, "../../../docs/contributors/storage.md"), "utf8");
   const tables = [...ORGANIZATION, ...WORKSPACE].join("").match(/(?<=CREATE TABLE )\w+/g);
   expect(tables.filter((table) => !manual.includes(`\`${table}\``))).toEqual([]);
   expect(manual.match(/(?<=Schema version )\d+/g)).toEqual(
