@@ -1,6 +1,7 @@
 // OAuth's authorization endpoint: a person decides which tools an app gets.
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
 import { settle } from "../../shared/base/errors.ts";
+import { counted } from "../../shared/base/text.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
 import { type Scope, SCOPES } from "../../shared/call/scopes.ts";
 import type { Tool } from "../../shared/call/tool.ts";
@@ -11,7 +12,7 @@ import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
 import { consoleHandler } from "./ui/app.tsx";
-import { Button, counted, Form, Notice, Select } from "./ui/components.tsx";
+import { Button, Form, Notice, Select } from "./ui/components.tsx";
 import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
 import { plainPage } from "./ui/layout.tsx";
 import { readForm, run } from "./ui/session.ts";

@@ -23,3 +23,13 @@ export function formatBytes(bytes: number): string {
   }
   return `${bytes.toLocaleString("en-US")} bytes`;
 }
+
+/** A size for people to read at a glance, rounded to one decimal. */
+export function byteSize(bytes: number): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.max(
+    0,
+    units.findLastIndex((_, index) => bytes >= 1024 ** index),
+  );
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+}

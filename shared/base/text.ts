@@ -52,6 +52,10 @@ export function clip(text: string, length = 80): string {
 
 export const formatCount = (count: number): string => count.toLocaleString("en-US");
 
+/** A count with its noun, such as "1,200 files". The noun's plural must add an s. */
+export const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 /** The known name that a mistyped one most likely meant. */
 export function nearestName(name: string, known: string[]): string | undefined {
   const fold = (text: string) => text.toLowerCase().replaceAll(/[_.-]/g, "");

@@ -1,22 +1,11 @@
 // One account's ways in, as its holder or an administrator sees them. access-routes.tsx takes the forms.
 import type { z } from "zod";
 import type { device } from "../../../shared/access/connections.ts";
+import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listTokens } from "../../admin/tokens.ts";
-import {
-  Badge,
-  Button,
-  Card,
-  counted,
-  Empty,
-  Field,
-  Form,
-  NextPage,
-  Select,
-  Table,
-  Time,
-} from "../ui/components.tsx";
+import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { run } from "../ui/session.ts";
 import { PROFILE_LABELS } from "./labels.ts";

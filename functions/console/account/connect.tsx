@@ -1,3 +1,4 @@
+import { counted } from "../../../shared/base/text.ts";
 import { inProfile, type Profile, PROFILE_ROUTES } from "../../../shared/call/profiles.ts";
 import type { Tool } from "../../../shared/call/tool.ts";
 import { originOf } from "../../../shared/edge/http/edge.ts";
@@ -5,7 +6,7 @@ import { consentChoices } from "../../admin/sessions.ts";
 import { groups } from "../../tools/index.ts";
 import { slackCard } from "../slack/connect-card.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Card, CodeBlock, counted, Notice } from "../ui/components.tsx";
+import { Badge, Card, CodeBlock, Notice } from "../ui/components.tsx";
 import { page } from "../ui/layout.tsx";
 import { run } from "../ui/session.ts";
 import { PROFILE_LABELS } from "./labels.ts";

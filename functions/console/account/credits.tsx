@@ -1,20 +1,9 @@
 // The part of the usage page that only administrators see.
-import { formatCount } from "../../../shared/base/text.ts";
+import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getCredits } from "../../admin/jobs.ts";
 import { listUsers } from "../../admin/users.ts";
-import {
-  Badge,
-  Button,
-  Card,
-  counted,
-  Empty,
-  Field,
-  Form,
-  NextPage,
-  Table,
-  Time,
-} from "../ui/components.tsx";
+import { Badge, Button, Card, Empty, Field, Form, NextPage, Table, Time } from "../ui/components.tsx";
 import { run } from "../ui/session.ts";
 
 export const CREDITS_PATH = "/console/usage/credits";

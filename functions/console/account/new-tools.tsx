@@ -1,6 +1,7 @@
 // Tells administrators of the tools that an upgrade added, and turns them on in one step.
 import type { z } from "zod";
 import type { device } from "../../../shared/access/connections.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { SERVE_TOKEN_NAME } from "../../../shared/call/tokens.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
@@ -8,7 +9,7 @@ import { grantTools, listTokens } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { groups } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, counted, Form, Time } from "../ui/components.tsx";
+import { Button, Card, Form, Time } from "../ui/components.tsx";
 import { administers } from "../ui/layout.tsx";
 import { redirectWith } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";

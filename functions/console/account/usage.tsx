@@ -1,9 +1,10 @@
+import { byteSize } from "../../../shared/base/limits.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import { setCredits } from "../../admin/jobs.ts";
 import { getUsage } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, byteSize, Card, Empty, NextPage, Table } from "../ui/components.tsx";
+import { Badge, Card, Empty, NextPage, Table } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
 import { administers, page } from "../ui/layout.tsx";
 import { Outcome, redirectWith } from "../ui/outcome.tsx";

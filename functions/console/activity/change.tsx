@@ -1,5 +1,6 @@
 import { CallError } from "../../../shared/base/errors.ts";
 import { formatBytes } from "../../../shared/base/limits.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { KEPT_BYTES, KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { type Difference, showChange } from "../../internal/changes.ts";
@@ -7,7 +8,7 @@ import { undoChange } from "../../tools/files.ts";
 import { fileDiffs } from "../git/diff.tsx";
 import { State } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Card, counted, Empty, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { Card, Empty, NextPage, Notice, Table, Time } from "../ui/components.tsx";
 import { type Fields, Refusal, refused, submit } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";

@@ -1,20 +1,10 @@
+import { counted } from "../../../shared/base/text.ts";
 import { KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import {
-  Badge,
-  Button,
-  counted,
-  Empty,
-  Field,
-  Form,
-  NextPage,
-  Notice,
-  Table,
-  Time,
-} from "../ui/components.tsx";
+import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table, Time } from "../ui/components.tsx";
 import { FormCard, Refusal, refused, submit } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";

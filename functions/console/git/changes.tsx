@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { commitStaged, getStatus, stagePaths, unstagePaths } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, counted, Empty, Form, Notice, Secret, Table, TextArea } from "../ui/components.tsx";
+import { Button, Card, Empty, Form, Notice, Secret, Table, TextArea } from "../ui/components.tsx";
 import { type Fields, FormCard, type Refusal, submit, typedIn } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";

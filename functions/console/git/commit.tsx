@@ -1,6 +1,7 @@
+import { counted } from "../../../shared/base/text.ts";
 import { showCommit } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Card, counted, NextPage, Table, Time } from "../ui/components.tsx";
+import { Card, NextPage, Table, Time } from "../ui/components.tsx";
 import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";
 import { CommitLink, commitUrl, State, urlWith } from "./parts.tsx";

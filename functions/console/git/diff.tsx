@@ -1,10 +1,10 @@
 // A patch, shown file by file.
 import type { Child } from "hono/jsx";
 import type { JsonObject } from "../../../shared/base/json.ts";
-import { head } from "../../../shared/base/text.ts";
+import { counted, head } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getPatch } from "../../tools/git.ts";
-import { counted, Empty, Notice } from "../ui/components.tsx";
+import { Empty, Notice } from "../ui/components.tsx";
 import { Refusal, refused } from "../ui/forms.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
 

@@ -1,18 +1,8 @@
 import type { z } from "zod";
+import { counted } from "../../../shared/base/text.ts";
 import { listDeliveries, listSubscriptions, redeliver } from "../../admin/subscriptions.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import {
-  Badge,
-  Button,
-  counted,
-  Empty,
-  Form,
-  NextPage,
-  Notice,
-  Table,
-  Time,
-  type Tone,
-} from "../ui/components.tsx";
+import { Badge, Button, Empty, Form, NextPage, Notice, Table, Time, type Tone } from "../ui/components.tsx";
 import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import type { View } from "./parts.tsx";

@@ -1,7 +1,8 @@
+import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, counted, Form, Time } from "../ui/components.tsx";
+import { Button, Card, Form, Time } from "../ui/components.tsx";
 import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { isLive, JobBadge, type JobStatus, jobUrl, titleOf } from "./parts.tsx";

@@ -1,7 +1,8 @@
 import { CallError } from "../../../shared/base/errors.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { list } from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { counted, Empty, NextPage, Table, Time } from "../ui/components.tsx";
+import { Empty, NextPage, Table, Time } from "../ui/components.tsx";
 import { filtersOf, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";

@@ -1,10 +1,11 @@
 // What an ended job found and left.
 import type { z } from "zod";
+import { byteSize } from "../../../shared/base/limits.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import { describeReport } from "../../../shared/jobs/kinds/index.ts";
 import type { Section } from "../../../shared/jobs/kinds/kind.ts";
 import type * as jobs from "../../tools/jobs.ts";
-import { Badge, byteSize, Card, CodeBlock, Table } from "../ui/components.tsx";
+import { Badge, Card, CodeBlock, Table } from "../ui/components.tsx";
 import type { Project } from "../ui/project.tsx";
 import { Findings, jobUrl, Skipped } from "./parts.tsx";
 

@@ -1,10 +1,11 @@
 // Starting a job: choose what to run, review its estimate, submit it.
 import type { z } from "zod";
-import { formatCount } from "../../../shared/base/text.ts";
+import { byteSize } from "../../../shared/base/limits.ts";
+import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, byteSize, Card, counted, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
+import { Button, Card, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import type { Child } from "hono/jsx";
+import { byteSize } from "../../../shared/base/limits.ts";
 import { Lines } from "../../../shared/base/lines.ts";
-import { asBuffer, formatCount, head } from "../../../shared/base/text.ts";
+import { asBuffer, counted, formatCount, head } from "../../../shared/base/text.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
 import { isRtlFile, sourceText } from "../../../shared/sources/source-text.ts";
-import { byteSize, counted, Empty } from "../ui/components.tsx";
+import { Empty } from "../ui/components.tsx";
 import { encodePath, fileUrl, LINES_PER_PART, type Project, projectUrl } from "../ui/project.tsx";
 import { highlight } from "./highlight.tsx";
 

@@ -1,12 +1,14 @@
 import { z } from "zod";
+import { byteSize } from "../../../shared/base/limits.ts";
 import { ancestors, fileName } from "../../../shared/base/paths.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { attachment } from "../../../shared/edge/http/body.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { openFile } from "../../internal/downloads.ts";
 import { list } from "../../tools/browse.ts";
 import { urlWith } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, byteSize, counted, Empty, NextPage, Notice, Table } from "../ui/components.tsx";
+import { Badge, Empty, NextPage, Notice, Table } from "../ui/components.tsx";
 import { Refusal, refused, SearchBox } from "../ui/forms.tsx";
 import {
   fileUrl,

@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import type { Failure } from "../../../shared/base/errors.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import { wholeHierarchy } from "../../../shared/sources/hierarchy.ts";
 import { hierarchy, hierarchyRequest } from "../../tools/sources.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, counted, Empty, Field, Notice } from "../ui/components.tsx";
+import { Badge, Button, Card, Empty, Field, Notice } from "../ui/components.tsx";
 import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
 import {
   fileUrl,

@@ -1,9 +1,10 @@
 import type { z } from "zod";
+import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getManifest } from "../../tools/files.ts";
 import { searchSources } from "../../tools/sources.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, counted, Empty, Field, NextPage, Notice } from "../ui/components.tsx";
+import { Button, Empty, Field, NextPage, Notice } from "../ui/components.tsx";
 import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
 import {
   fileUrl,

@@ -1,4 +1,5 @@
 import { errorStatuses, type Failure, settle } from "../../../shared/base/errors.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { INSTALL_PAGE as PATH } from "../../../shared/slack/manifest.ts";
 import {
@@ -11,18 +12,7 @@ import {
   uninstall,
 } from "../../admin/slack.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import {
-  Button,
-  Card,
-  CodeBlock,
-  counted,
-  Empty,
-  Field,
-  Form,
-  Notice,
-  Table,
-  Time,
-} from "../ui/components.tsx";
+import { Button, Card, CodeBlock, Empty, Field, Form, Notice, Table, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page, plainPage } from "../ui/layout.tsx";
 import { Outcome, redirectWith } from "../ui/outcome.tsx";

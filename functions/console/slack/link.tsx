@@ -1,5 +1,6 @@
 // The consent page for a Slack user.
 import { logFault } from "../../../shared/base/log.ts";
+import { counted } from "../../../shared/base/text.ts";
 import type { Catalog } from "../../../shared/call/catalog.ts";
 import { inProfile } from "../../../shared/call/profiles.ts";
 import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts";
@@ -11,7 +12,7 @@ import { consentChoices } from "../../admin/sessions.ts";
 import { declineLink, linkUser, readInvitation } from "../../admin/slack-links.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, counted, Form, Notice, Select } from "../ui/components.tsx";
+import { Button, Form, Notice, Select } from "../ui/components.tsx";
 import { pageHeaders } from "../ui/headers.ts";
 import { plainPage } from "../ui/layout.tsx";
 import { readForm, run } from "../ui/session.ts";

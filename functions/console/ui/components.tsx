@@ -1,6 +1,5 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
 import { type Child, type JSX, type PropsWithChildren, useId } from "hono/jsx";
-import { formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
 
@@ -156,16 +155,3 @@ export function CodeBlock({ children }: PropsWithChildren) {
     </pre>
   );
 }
-
-export function byteSize(bytes: number): string {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
-  const power = Math.max(
-    0,
-    units.findLastIndex((_, index) => bytes >= 1024 ** index),
-  );
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
-}
-
-/** For a noun whose plural adds an s. */
-export const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
 import { uuid } from "../../../shared/base/fields.ts";
-import { formatCount } from "../../../shared/base/text.ts";
+import { byteSize } from "../../../shared/base/limits.ts";
+import { counted, formatCount } from "../../../shared/base/text.ts";
 import {
   consoleLink,
   findingLine,
@@ -11,7 +12,6 @@ import {
 } from "../../../shared/slack/findings.ts";
 import { code, join, markup, plain } from "../../../shared/slack/markup.ts";
 import type { View } from "../../../shared/slack/message.ts";
-import { byteSize, counted } from "../../console/ui/components.tsx";
 import { expectResult, passGuard } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";

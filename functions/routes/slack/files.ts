@@ -1,7 +1,8 @@
 import { CallError } from "../../../shared/base/errors.ts";
+import { byteSize } from "../../../shared/base/limits.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, codeLine, join, markup, pageOf } from "../../../shared/slack/markup.ts";
-import { byteSize, counted } from "../../console/ui/components.tsx";
 import { list } from "../../tools/browse.ts";
 import { view } from "../../tools/files.ts";
 import { type Command, inProject } from "./command.ts";

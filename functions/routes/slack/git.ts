@@ -1,6 +1,6 @@
+import { counted } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, codeLine, join, markup, pageOf, plain } from "../../../shared/slack/markup.ts";
-import { counted } from "../../console/ui/components.tsx";
 import { getHistory, getPatch, getStatus } from "../../tools/git.ts";
 import { type Command, inProject } from "./command.ts";
 

@@ -1,6 +1,6 @@
+import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, join, markup, pageOf, plain } from "../../../shared/slack/markup.ts";
-import { counted } from "../../console/ui/components.tsx";
 import { list } from "../../tools/browse.ts";
 import { hierarchy as hierarchyTool, searchSources } from "../../tools/sources.ts";
 import { type Command, inProject, type OpenProject } from "./command.ts";
