@@ -1,6 +1,6 @@
 import { DatabaseSync, type SQLOutputValue, type StatementSync } from "node:sqlite";
 import { SECOND } from "../../shared/base/limits.ts";
-import type { Parameter, Row, Storage } from "../../shared/storage/database.ts";
+import type { SqlParameter, Row, Storage } from "../../shared/storage/database.ts";
 
 /** What `Database` needs, in a file that several `bondpad mcp` processes may have open. */
 export function openSqlite(file: string): Storage {
@@ -12,14 +12,14 @@ export function openSqlite(file: string): Storage {
   let depth = 0;
 
   /** As on workerd, the caller vouches for the columns of its query. */
-  function rowsOf<T extends Row>(query: string, parameters: Parameter[]): T[];
-  function rowsOf(query: string, parameters: Parameter[]): Row[] {
+  function rowsOf<T extends Row>(query: string, parameters: SqlParameter[]): T[];
+  function rowsOf(query: string, parameters: SqlParameter[]): Row[] {
     if (parameters.length === 0 && query.includes(";")) {
       database.exec(query);
       return [];
     }
     // Not every Node that Bondpad runs on binds `?1` by position.
-    const bound: Parameter[] = [];
+    const bound: SqlParameter[] = [];
     const plain = query.replaceAll(/\?(\d*)/g, (_, number: string) => {
       bound.push(parameters[number ? Number(number) - 1 : bound.length] ?? null);
       return "?";
@@ -33,7 +33,7 @@ export function openSqlite(file: string): Storage {
 
   return {
     sql: {
-      exec<T extends Row>(query: string, ...parameters: Parameter[]) {
+      exec<T extends Row>(query: string, ...parameters: SqlParameter[]) {
         const rows = rowsOf<T>(query, parameters);
         const one = () => {
           if (rows[0]) return rows[0];

@@ -7,7 +7,7 @@ import { openDiagnostics } from "../../shared/diagnostics/feature.ts";
 import { Settings } from "../../shared/files/settings.ts";
 import { openJobs } from "../../shared/jobs/feature.ts";
 import type { JobQueue } from "../../shared/jobs/protocol/terms.ts";
-import { MIGRATIONS } from "../../shared/objects/workspace/migrations.ts";
+import { WORKSPACE_MIGRATIONS } from "../../shared/objects/workspace/migrations.ts";
 import { RuntimeRecord } from "../../shared/runtime/record.ts";
 import { Blobs } from "../../shared/storage/blobs.ts";
 import { Database } from "../../shared/storage/database.ts";
@@ -45,7 +45,7 @@ function openDatabase(projectId: string): Database {
     makePrivateFolder(folder);
     const storage = openSqlite(file);
     // Two processes that start together must not both migrate it.
-    return storage.transactionSync(() => new Database(storage, MIGRATIONS));
+    return storage.transactionSync(() => new Database(storage, WORKSPACE_MIGRATIONS));
   } catch (error) {
     if (!errorCode(error)) throw error;
     const advice = "Delete it if it is damaged, or set XDG_STATE_HOME to a folder that can be written.";

@@ -5,7 +5,7 @@ import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext, ProjectContext } from "../../shared/edge/actions/contexts.ts";
-import type { Hook } from "../../shared/hooks/inbound/hooks.ts";
+import type { InboundHook } from "../../shared/hooks/inbound/hooks.ts";
 import { progress } from "../../shared/hooks/inbound/runs.ts";
 import {
   hookIdOf,
@@ -35,7 +35,7 @@ const shownHook = z.object({
   createdAt: z.string(),
 });
 
-function show(hook: Hook, { organization, call }: OrganizationContext): z.output<typeof shownHook> {
+function show(hook: InboundHook, { organization, call }: OrganizationContext): z.output<typeof shownHook> {
   const { id, organizationId, preset: chosen, createdAt, ...rest } = hook;
   const publicId = hookIdOf(organizationId, id);
   return {
@@ -49,7 +49,7 @@ function show(hook: Hook, { organization, call }: OrganizationContext): z.output
   };
 }
 
-function hookOfProject(publicId: string, { organization, project }: ProjectContext): Hook {
+function hookOfProject(publicId: string, { organization, project }: ProjectContext): InboundHook {
   const hook = organization.hooks.get(readHookId(publicId).id);
   if (hook.projectId !== project.projectId) throw noSuchHook();
   return hook;

@@ -10,7 +10,7 @@ import { organizationIds, registerOrganization } from "../../shared/call/organiz
 import { validate } from "../../shared/call/validation.ts";
 import {
   createOrganization,
-  describe,
+  describeOrganization,
   newOrganizationFields,
   type OperatorCommand,
   recover,
@@ -30,7 +30,7 @@ const nothing = z.strictObject({});
 
 function take({ path }: OperatorCommand, sent: unknown, env: Env, request: OperatorRequest) {
   const args = validate(named, sent);
-  return organizationOf(env, args.organizationId).operate(path, args, request);
+  return organizationOf(env, args.organizationId).runOperatorCommand(path, args, request);
 }
 
 const asRoute = (command: OperatorCommand): OperatorRoute => ({
@@ -72,7 +72,7 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
     input: nothing,
     async run(sent, env, request) {
       validate(nothing, sent);
-      const organizations = (await inEveryOrganization(describe, env, request))
+      const organizations = (await inEveryOrganization(describeOrganization, env, request))
         // One whose newOrganizationFields was cut short has an ID and nothing else.
         .filter(({ outcome }) => outcome.error?.code !== "NOT_FOUND")
         .map(({ organizationId, outcome }) => ({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { auditListing } from "../../shared/access/audit-list.ts";
-import { callbackUrl, discover } from "../../shared/access/openid.ts";
+import { signInCallbackUrl, discover } from "../../shared/access/openid.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
@@ -93,7 +93,7 @@ const singleSignOnFields = {
 
 const singleSignOn = ({ organization, call }: OrganizationContext) => ({
   provider: organization.singleSignOn.settings() ?? null,
-  redirectUri: callbackUrl(call.origin),
+  redirectUri: signInCallbackUrl(call.origin),
 });
 
 /** Whoever chooses the provider can sign in as anyone, owners included. */

@@ -3,11 +3,16 @@ import { generateRandomCodeVerifier } from "oauth4webapi";
 import { z } from "zod";
 import type { Door } from "../../shared/call/doors.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
-import { authorizeUrl, callbackUrl, exchangeCode, revoke } from "../../shared/providers/authorization.ts";
+import {
+  authorizeUrl,
+  providerCallbackUrl,
+  exchangeCode,
+  revoke,
+} from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
 import { requireUndelegated } from "../../shared/providers/sessions.ts";
-import { openState, sealState } from "../../shared/providers/state.ts";
+import { unsealState, sealState } from "../../shared/providers/state.ts";
 
 const doors: Door[] = ["console"];
 const inConsole = { role: "member", home: "organization", doors } as const;
@@ -24,7 +29,7 @@ export const beginConnecting = defineAdminAction({
     const host = hostOf(env, args.provider);
     const verifier = generateRandomCodeVerifier();
     const state = sealState(env, connection.id, host, verifier);
-    return authorizeUrl(host, callbackUrl(call.origin, host.provider), state, verifier);
+    return authorizeUrl(host, providerCallbackUrl(call.origin, host.provider), state, verifier);
   },
   run: (_, __, url) => ({ url }),
 });
@@ -38,8 +43,8 @@ export const connectProvider = defineAdminAction({
   output: {},
   async prepare({ code, state, ...args }, { connection, env, call }) {
     const host = hostOf(env, args.provider);
-    const verifier = openState(env, connection.id, host, state);
-    const redirectUri = callbackUrl(call.origin, host.provider);
+    const verifier = unsealState(env, connection.id, host, state);
+    const redirectUri = providerCallbackUrl(call.origin, host.provider);
     const tokens = await exchangeCode(host, redirectUri, code, verifier);
     const name = await apiOf(host).accountName(clientWith(host, tokens.accessToken));
     return { host, name, redirectUri, tokens };

@@ -11,7 +11,7 @@ import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { basic } from "../../shared/providers/http.ts";
 import { callSlack, slackId, slackOrigin } from "../../shared/slack/api.ts";
-import { BOT_SCOPES, callbackUrl, manifestFor } from "../../shared/slack/manifest.ts";
+import { BOT_SCOPES, slackCallbackUrl, manifestFor } from "../../shared/slack/manifest.ts";
 import { type Installation, installedTeam } from "../../shared/slack/teams.ts";
 
 const byAdmin = { role: "admin", home: "organization" } as const;
@@ -136,7 +136,7 @@ export const beginInstalling = defineAdminAction({
     const query = {
       client_id: requireClient(env).id,
       scope: BOT_SCOPES.join(","),
-      redirect_uri: callbackUrl(call.origin),
+      redirect_uri: slackCallbackUrl(call.origin),
       state,
     };
     organization.records.put({
@@ -166,7 +166,7 @@ export const installWithCode = defineAdminAction({
     }
     organization.records.delete(key);
     const { id, secret } = requireClient(env);
-    const form = new URLSearchParams({ code, redirect_uri: callbackUrl(call.origin) });
+    const form = new URLSearchParams({ code, redirect_uri: slackCallbackUrl(call.origin) });
     const granted = await callSlack(env, "oauth.v2.access", basic(id, secret), form, {
       access_token: z.string(),
     });

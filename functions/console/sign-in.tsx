@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { leaveForProvider, returnFromProvider } from "../../shared/access/procedures.ts";
+import { beginSingleSignOn, finishSingleSignOn } from "../../shared/access/procedures.ts";
 import { SESSION_LIFE } from "../../shared/access/sign-in.ts";
 import { noSingleSignOn, signInNameKey } from "../../shared/access/single-sign-on.ts";
 import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/base/errors.ts";
@@ -37,7 +37,7 @@ signInPages.post(`${SIGN_IN}/provider`, (c) =>
     const organizationId = await directoryOf(c.env).getRecord(signInNameKey(name));
     if (!organizationId) throw noSingleSignOn();
     const [organization, request] = [organizationOf(c.env, organizationId), { name, origin: originOf(c) }];
-    const { url, attempt: secrets } = await ask(organization, leaveForProvider, request, requestIdOf(c));
+    const { url, pending: secrets } = await ask(organization, beginSingleSignOn, request, requestIdOf(c));
     cookies.set(c, "attempt", JSON.stringify({ organizationId, ...secrets }), 10 * MINUTE);
     // A redirect would be held to the form's `form-action` policy, which cannot know the provider.
     c.header("refresh", `0; url=${url}`);
@@ -71,14 +71,14 @@ signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
     const { organizationId, ...secrets } = stored;
     const answer = {
       query: new URL(c.req.url).search,
-      attempt: secrets,
+      pending: secrets,
       browser: browserOf(c),
       origin: originOf(c),
       requestId: requestIdOf(c),
     };
     return enter(
       c,
-      await ask(organizationOf(c.env, organizationId), returnFromProvider, answer, answer.requestId),
+      await ask(organizationOf(c.env, organizationId), finishSingleSignOn, answer, answer.requestId),
     );
   }),
 );

@@ -5,7 +5,7 @@ import { anyPath, uuid } from "../../shared/base/fields.ts";
 import { KiB, MiB } from "../../shared/base/limits.ts";
 import type { Work } from "../../shared/base/pacer.ts";
 import { asBuffer, decode, isBinary } from "../../shared/base/text.ts";
-import { listedChange, shown } from "../../shared/changes/list.ts";
+import { listedChange, describeChange } from "../../shared/changes/list.ts";
 import type { LoggedFile } from "../../shared/changes/log.ts";
 import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import type { FileEntry, FileMode } from "../../shared/files/files.ts";
@@ -62,7 +62,7 @@ export const showChange = defineInternalAction({
       done.lines += patch.patch.split("\n").length;
       yield;
     }
-    return { change: shown(change, [], false), differences, next };
+    return { change: describeChange(change, [], false), differences, next };
   },
 });
 

@@ -12,9 +12,9 @@ import {
   requestIdOf,
 } from "../../shared/edge/http/edge.ts";
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
-import { secretOf } from "../../shared/hooks/inbound/hooks.ts";
+import { decryptHookSecret } from "../../shared/hooks/inbound/hooks.ts";
 import { readPayload } from "../../shared/hooks/inbound/payloads.ts";
-import { hookLock, receiveDelivery } from "../../shared/hooks/inbound/procedures.ts";
+import { getHookSecret, receiveDelivery } from "../../shared/hooks/inbound/procedures.ts";
 import { noSuchHook, readHookId } from "../../shared/hooks/inbound/settings.ts";
 import { VERIFIERS } from "../../shared/hooks/inbound/signatures.ts";
 
@@ -35,9 +35,9 @@ export const hookRoutes = edgeHandler().all("/hooks/:hookId", async (c) => {
   if (!(await organizationExists(c.env, organizationId))) throw noSuchHook();
 
   const organization = organizationOf(c.env, organizationId);
-  const lock = await ask(organization, hookLock, id, requestId);
+  const lock = await ask(organization, getHookSecret, id, requestId);
   const { headers } = c.req.raw;
-  const fingerprints = VERIFIERS[lock.signature](secretOf(c.env, id, lock), headers, body);
+  const fingerprints = VERIFIERS[lock.signature](decryptHookSecret(c.env, id, lock), headers, body);
   const reading = readPayload(lock.signature, headers, body);
   const answer = await ask(
     organization,

@@ -10,7 +10,7 @@ import { defineGroup } from "../../shared/edge/http/group.ts";
 import { numericId, pageNumber } from "../../shared/providers/api.ts";
 import { PROVIDERS_PAGE } from "../../shared/providers/authorization.ts";
 import { installUrl, listInstallations, listInstalled } from "../../shared/providers/github.ts";
-import { listProjects } from "../../shared/providers/gitlab.ts";
+import { listGitlabProjects } from "../../shared/providers/gitlab.ts";
 import { findHost, provider } from "../../shared/providers/hosts.ts";
 import { checkInstallation } from "../../shared/providers/remote-access.ts";
 
@@ -214,7 +214,7 @@ const listRepositories = defineTool({
     const { host, client } = organization.providers.of(connection, args.provider);
     const { entries, nextPage } = await (installationId
       ? listInstalled(client, installationId, args.page)
-      : listProjects(client, args.page));
+      : listGitlabProjects(client, args.page));
     return {
       repositories: entries.map((entry) => ({ ...entry, url: `${host.url}/${entry.fullName}` })),
       nextPage,

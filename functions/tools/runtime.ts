@@ -2,7 +2,7 @@ import { uuid } from "../../shared/base/fields.ts";
 import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
-import { type OperationKind, runtimeFields } from "../../shared/runtime/record.ts";
+import { type RuntimeCommand, runtimeFields } from "../../shared/runtime/record.ts";
 import { leftBehindFields } from "../../shared/runtime/unsaved.ts";
 
 function status(_: unknown, { workspace: { runtimeRecord, unsaved }, env }: WorkspaceContext) {
@@ -18,7 +18,7 @@ function afterChange(_: unknown, context: WorkspaceContext, isFresh: boolean) {
 
 const output = { ...runtimeFields, ...leftBehindFields };
 
-const changes = (kind: OperationKind) =>
+const changes = (kind: RuntimeCommand) =>
   ({
     scope: "execute",
     role: "runtime",

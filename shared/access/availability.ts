@@ -14,7 +14,7 @@ export interface Gates {
   connection: Connection;
 }
 
-const WAY_THROUGH = {
+const GATE_ADVICE = {
   profile: "this URL's profile, groups or project leave it out. Connect to /mcp to get every tool",
   service: "its group is not released on this deployment. The operator can release it",
   catalog: "it is disabled on this deployment. The operator can enable it",
@@ -23,7 +23,7 @@ const WAY_THROUGH = {
     "this connection was not granted it. Its user can connect again, or make a new token, with this tool",
 };
 
-type Gate = keyof typeof WAY_THROUGH;
+type Gate = keyof typeof GATE_ADVICE;
 
 /** The first gate that is closed, if any. */
 export function closedGate(tool: Tool, { route, env, connection, policy }: Gates): Gate | undefined {
@@ -53,5 +53,5 @@ export function requireAvailable(tool: Tool, gates: Gates): void {
   const requiredScopes = [...new Set([...scopes, ...tool.scopes])];
   const canStepUp = gate === "consent" && kind === "oauth" && requiredScopes.length > scopes.length;
   const details = { gate, ...(canStepUp && { requiredScopes }) };
-  throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${WAY_THROUGH[gate]}.`, details);
+  throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${GATE_ADVICE[gate]}.`, details);
 }

@@ -3,14 +3,14 @@ const AUDIT_COLUMNS =
   "request_id, time, user_id, connection_id, action, project_id, subject_id, outcome, count";
 
 /** `restore_leftovers` holds timers, which clear away what the backup lacks. Other features add theirs. */
-export const SAVE = `
+export const SAVE_BEFORE_RESTORE = `
   CREATE TABLE restore_audit AS SELECT ${AUDIT_COLUMNS} FROM audit;
   CREATE TABLE restore_deactivated AS SELECT id FROM accounts WHERE state = 'deactivated';
   CREATE TABLE restore_leftovers AS
     SELECT 'deleteProject' AS task, id AS subject FROM projects
     UNION SELECT task, subject FROM timers WHERE task = 'deleteProject'`;
 
-export const BRING_BACK = `
+export const MERGE_AFTER_RESTORE = `
   INSERT OR IGNORE INTO audit (${AUDIT_COLUMNS}) SELECT * FROM restore_audit;
 
   -- Whoever has left could otherwise come back by single sign-on. One owner must stay, to take the new token.

@@ -7,7 +7,7 @@ import type { Route } from "../call/profiles.ts";
 import { Records } from "../storage/records.ts";
 import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
-import { BRING_BACK, SAVE } from "./carried-over.ts";
+import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./carried-over.ts";
 import { type Connection, Connections } from "./connections.ts";
 import { Grants } from "./grants.ts";
 import { Members } from "./members.ts";
@@ -53,12 +53,12 @@ export function openAccess({ database, timers, env, catalog, eraseProject }: Par
       expireRecords: () => records.expire(),
     },
     sealed: [SEALED_CLIENT_SECRET],
-    beforeRestore: SAVE,
+    beforeRestore: SAVE_BEFORE_RESTORE,
     restore() {
       // Any of these may have been revoked after the backup was made.
       database.run("DELETE FROM connections; DELETE FROM records");
       // Nothing was saved if the organization is new to this deployment.
-      if (database.hasTable("restore_audit")) database.run(BRING_BACK);
+      if (database.hasTable("restore_audit")) database.run(MERGE_AFTER_RESTORE);
     },
     reclaim(organizationId) {
       const name = singleSignOn.settings()?.name;

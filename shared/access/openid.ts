@@ -24,7 +24,7 @@ export interface PendingSignIn {
   verifier: string;
 }
 
-export const callbackUrl = (origin: string): string => `${origin}/console/sign-in/provider/callback`;
+export const signInCallbackUrl = (origin: string): string => `${origin}/console/sign-in/provider/callback`;
 
 function requestOptions(env: Env, issuer: string) {
   const allowsHttp = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(new URL(issuer).hostname);
@@ -44,7 +44,7 @@ export function discover(env: Env, issuer: string): Promise<oauth.AuthorizationS
 
 export async function beginSignIn(env: Env, { issuer, clientId }: Provider, origin: string) {
   const server = await discover(env, issuer);
-  const attempt = {
+  const pending = {
     state: oauth.generateRandomState(),
     nonce: oauth.generateRandomNonce(),
     verifier: oauth.generateRandomCodeVerifier(),
@@ -54,15 +54,15 @@ export async function beginSignIn(env: Env, { issuer, clientId }: Provider, orig
   const parameters = {
     response_type: "code",
     client_id: clientId,
-    redirect_uri: callbackUrl(origin),
+    redirect_uri: signInCallbackUrl(origin),
     scope: "openid email",
-    state: attempt.state,
-    nonce: attempt.nonce,
-    code_challenge: await oauth.calculatePKCECodeChallenge(attempt.verifier),
+    state: pending.state,
+    nonce: pending.nonce,
+    code_challenge: await oauth.calculatePKCECodeChallenge(pending.verifier),
     code_challenge_method: "S256",
   };
   for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
-  return { url: url.href, attempt };
+  return { url: url.href, pending };
 }
 
 export async function finishSignIn(
@@ -70,7 +70,7 @@ export async function finishSignIn(
   provider: Provider,
   origin: string,
   query: string,
-  attempt: PendingSignIn,
+  pending: PendingSignIn,
 ): Promise<Identity> {
   const server = await discover(env, provider.issuer);
   const client = { client_id: provider.clientId };
@@ -79,18 +79,18 @@ export async function finishSignIn(
   const secret = (takesBasic ? oauth.ClientSecretBasic : oauth.ClientSecretPost)(provider.clientSecret);
 
   return withProvider("did not complete the sign-in", async () => {
-    const answer = oauth.validateAuthResponse(server, client, new URLSearchParams(query), attempt.state);
+    const answer = oauth.validateAuthResponse(server, client, new URLSearchParams(query), pending.state);
     const reply = await oauth.authorizationCodeGrantRequest(
       server,
       client,
       secret,
       answer,
-      callbackUrl(origin),
-      attempt.verifier,
+      signInCallbackUrl(origin),
+      pending.verifier,
       options,
     );
     const tokens = await oauth.processAuthorizationCodeResponse(server, client, reply, {
-      expectedNonce: attempt.nonce,
+      expectedNonce: pending.nonce,
       requireIdToken: true,
     });
     const claims = oauth.getValidatedIdTokenClaims(tokens);

@@ -9,7 +9,7 @@ import { startSession } from "./sign-in.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
 
 /** Both halves of a sign-in through the identity provider run here, where its secret is. */
-export const leaveForProvider = procedure(
+export const beginSingleSignOn = procedure(
   "signIn.begin",
   ({ singleSignOn, env }: AccessModules, { name, origin }: { name: string; origin: string }) => {
     if (singleSignOn.settings()?.name !== name) throw noSingleSignOn();
@@ -20,17 +20,17 @@ export const leaveForProvider = procedure(
 /** A browser's return from the OpenID Connect provider. */
 interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
   query: string;
-  attempt: PendingSignIn;
+  pending: PendingSignIn;
   browser: string;
 }
 
 /** Gives the new session's token. */
-export const returnFromProvider = procedure(
+export const finishSingleSignOn = procedure(
   "signIn.finish",
   async (organization: AccessModules, answer: ProviderAnswer) => {
     const { singleSignOn, database, env } = organization;
     const provider = singleSignOn.provider();
-    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.attempt);
+    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
     return database.transaction(() => {
       if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
       organization.restoration.requireNone();

@@ -6,9 +6,9 @@ import type { Project, ProjectRole } from "./projects.ts";
 const RANK: Record<ProjectRole, number> = { viewer: 1, editor: 2, owner: 3 };
 
 /** A project as a role check needs it. `runtime` is looked up only for the role of that name. */
-type Standing = Project & { runtime?: boolean };
+type ProjectAccess = Project & { runtime?: boolean };
 
-function hasRole(role: Role, user: Account, project?: Standing): boolean {
+function hasRole(role: Role, user: Account, project?: ProjectAccess): boolean {
   const rank = project?.role ? RANK[project.role] : 0;
   switch (role) {
     case "member":
@@ -26,7 +26,7 @@ function hasRole(role: Role, user: Account, project?: Standing): boolean {
   }
 }
 
-export function requireRole(role: Role, user: Account, project?: Standing): void {
+export function requireRole(role: Role, user: Account, project?: ProjectAccess): void {
   if (hasRole(role, user, project)) return;
   const needed = role === "runtime" ? "owner, or editor with runtime authority" : role.replace("|", " or ");
   const message = project

@@ -52,7 +52,7 @@ export const chatOutput = {
   }),
   finishReason: z.string(),
 };
-export type Answer = ArgumentsOf<typeof chatOutput>;
+export type ChatAnswer = ArgumentsOf<typeof chatOutput>;
 
 export interface Question {
   model: string;
@@ -62,7 +62,7 @@ export interface Question {
   maxOutputTokens: number;
 }
 
-export async function chat(args: Chat, context: InOrganization<AiModules>): Promise<Answer> {
+export async function chat(args: Chat, context: InOrganization<AiModules>): Promise<ChatAnswer> {
   const { endpoint, question } = admit(args, context);
   try {
     return await ask(endpoint, question);
@@ -127,7 +127,7 @@ function withContext({ messages, context }: Chat): Chat["messages"] {
   return [{ role: "user", content: `${content}\n\n${first.content}` }, ...rest];
 }
 
-async function ask(endpoint: KeyedEndpoint, question: Question): Promise<Answer> {
+async function ask(endpoint: KeyedEndpoint, question: Question): Promise<ChatAnswer> {
   const { generate } = await import("./sdk.ts");
   let failure = new AiProviderError(endpoint.provider, "request_refused");
   async function send(request: Request) {

@@ -26,7 +26,7 @@ export const PROVIDERS = {
   compatible: { label: "OpenAI-compatible", variable: "BONDPAD_AI_COMPATIBLE_URL", url: undefined },
 } as const;
 
-export interface Endpoint {
+export interface AiEndpoint {
   provider: AiProvider;
   /** With the API's version, and without a final slash. */
   url: string;
@@ -34,10 +34,10 @@ export interface Endpoint {
   timeout: number;
 }
 
-export type KeyedEndpoint = Endpoint & { key: string };
+export type KeyedEndpoint = AiEndpoint & { key: string };
 
 /** Undefined for `compatible`, until the operator lists one. */
-export function findEndpoint(env: Env, provider: AiProvider): Endpoint | undefined {
+export function findEndpoint(env: Env, provider: AiProvider): AiEndpoint | undefined {
   const { variable, url: byDefault } = PROVIDERS[provider];
   const given = env[variable]?.trim() || byDefault;
   if (!given) return undefined;
@@ -50,7 +50,7 @@ export function findEndpoint(env: Env, provider: AiProvider): Endpoint | undefin
   return { provider, url: url.href.replace(/\/+$/, ""), timeout };
 }
 
-export function endpointOf(env: Env, provider: AiProvider): Endpoint {
+export function endpointOf(env: Env, provider: AiProvider): AiEndpoint {
   const endpoint = findEndpoint(env, provider);
   if (endpoint) return endpoint;
   throw new CallError(

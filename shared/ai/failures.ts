@@ -23,10 +23,10 @@ const MESSAGES = {
   reply_too_large: "% sent a larger reply than Bondpad reads.",
 };
 
-export type Reason = keyof typeof MESSAGES;
+export type AiFailureReason = keyof typeof MESSAGES;
 
 /** After these, nobody knows whether the provider did the work. */
-const UNCERTAIN = new Set<Reason>([
+const UNCERTAIN = new Set<AiFailureReason>([
   "timeout",
   "unreachable",
   "unavailable",
@@ -35,22 +35,22 @@ const UNCERTAIN = new Set<Reason>([
   "reply_too_large",
 ]);
 
-interface Particulars {
+interface HttpDetails {
   status?: number;
   retryAfterSeconds?: number;
 }
 
 export class AiProviderError extends CallError {
-  readonly reason: Reason;
+  readonly reason: AiFailureReason;
   readonly #cause: string;
 
-  constructor(provider: AiProvider, reason: Reason, particulars: Particulars = {}) {
+  constructor(provider: AiProvider, reason: AiFailureReason, details: HttpDetails = {}) {
     const label = provider === "compatible" ? "the compatible endpoint" : PROVIDERS[provider].label;
     const cause = MESSAGES[reason].replace("%", label).replace(/^t/, "T");
-    const { retryAfterSeconds } = particulars;
+    const { retryAfterSeconds } = details;
     const wait = retryAfterSeconds ? ` Wait ${retryAfterSeconds} seconds, then try again.` : "";
     const advice = UNCERTAIN.has(reason) ? " Try again later." : wait;
-    super("PROVIDER_ERROR", cause + advice, { provider, reason, ...particulars });
+    super("PROVIDER_ERROR", cause + advice, { provider, reason, ...details });
     this.reason = reason;
     this.#cause = cause;
   }

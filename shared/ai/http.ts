@@ -1,12 +1,12 @@
 // One request to an AI provider: made once, never redirected, and bounded in time and size.
 import { DAY, MiB, SECOND } from "../base/limits.ts";
 import { textWithin } from "../base/streams.ts";
-import type { AiProvider, Endpoint } from "./endpoints.ts";
-import { AiProviderError, type Reason } from "./failures.ts";
+import type { AiProvider, AiEndpoint } from "./endpoints.ts";
+import { AiProviderError, type AiFailureReason } from "./failures.ts";
 
 const MAX_REPLY_BYTES = 4 * MiB;
 
-const BY_STATUS: Record<number, Reason> = {
+const BY_STATUS: Record<number, AiFailureReason> = {
   401: "key_refused",
   402: "out_of_credit",
   403: "forbidden",
@@ -15,10 +15,10 @@ const BY_STATUS: Record<number, Reason> = {
 };
 
 /** The text of a successful reply. */
-export async function exchange({ provider, timeout }: Endpoint, request: Request): Promise<string> {
+export async function exchange({ provider, timeout }: AiEndpoint, request: Request): Promise<string> {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), timeout);
-  let broken: Reason = "unreachable";
+  let broken: AiFailureReason = "unreachable";
   try {
     const response = await fetch(request, { redirect: "manual", signal: abort.signal });
     broken = "cut_short";
@@ -35,7 +35,7 @@ export async function exchange({ provider, timeout }: Endpoint, request: Request
 }
 
 function refusalOf(provider: AiProvider, { status, headers }: Response, text: string): AiProviderError {
-  const refusal = (reason: Reason) => new AiProviderError(provider, reason, { status });
+  const refusal = (reason: AiFailureReason) => new AiProviderError(provider, reason, { status });
   // Google answers a wrong key with 400, and an empty account is a 400 at Anthropic and a 429 at OpenAI.
   if (status === 400 && text.includes('"API_KEY_INVALID"')) return refusal("key_refused");
   if (status === 400 && text.includes("credit balance is too low")) return refusal("out_of_credit");

@@ -3,7 +3,7 @@ import { CallError } from "../base/errors.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
-import { type AiProvider, type Endpoint, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
+import { type AiProvider, type AiEndpoint, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 import { SEALED_KEY } from "./tables.ts";
 
@@ -45,7 +45,7 @@ export class AiKeys {
   }
 
   /** A key goes only to the address that it was entered for, whatever the operator has set since. */
-  usableAt(userId: string, { provider, url }: Endpoint): string | undefined {
+  usableAt(userId: string, { provider, url }: AiEndpoint): string | undefined {
     const stored = this.#find(userId, provider);
     if (stored?.url !== url) return undefined;
     try {

@@ -4,7 +4,7 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText } from "ai";
-import type { Answer, Question } from "./chat.ts";
+import type { ChatAnswer, Question } from "./chat.ts";
 import type { KeyedEndpoint } from "./endpoints.ts";
 
 // A warning may quote the request.
@@ -36,7 +36,7 @@ function choose({ provider, url, key }: KeyedEndpoint, { model, effort }: Questi
 }
 
 /** What it throws holds the prompt: never log it, or pass it on. */
-export async function generate(endpoint: KeyedEndpoint, question: Question, send: Send): Promise<Answer> {
+export async function generate(endpoint: KeyedEndpoint, question: Question, send: Send): Promise<ChatAnswer> {
   const { instructions, messages, maxOutputTokens } = question;
   const { text, usage, finishReason } = await generateText({
     ...choose(endpoint, question, send),

@@ -11,8 +11,8 @@ const LIFE = 10 * MINUTE;
 
 export const SETUP_PAGE = `${AI_PAGE}/setup`;
 
-export type Slot = { userId: string; provider: AiProvider; generation: number };
-export type Setup = Slot & { expiresAt: number };
+export type KeySlot = { userId: string; provider: AiProvider; generation: number };
+export type KeySetup = KeySlot & { expiresAt: number };
 
 /** The open links to the key form. Only their hashes are stored. */
 export class AiSetups {
@@ -24,7 +24,7 @@ export class AiSetups {
     this.#env = env;
   }
 
-  begin({ userId, provider, generation }: Slot): Setup {
+  begin({ userId, provider, generation }: KeySlot): KeySetup {
     const setup = { userId, provider, generation, expiresAt: Date.now() + LIFE };
     this.#database.run("DELETE FROM ai_setups WHERE expires_at <= ?", Date.now());
     this.#database.run(
@@ -38,12 +38,12 @@ export class AiSetups {
     return setup;
   }
 
-  urlOf(origin: string, setup: Setup): string {
+  urlOf(origin: string, setup: KeySetup): string {
     return `${origin}${SETUP_PAGE}/${this.#ticket(setup)}`;
   }
 
   /** When the newest link that could still fill this slot expires. */
-  openUntil({ userId, provider, generation }: Slot): number | null {
+  openUntil({ userId, provider, generation }: KeySlot): number | null {
     return this.#database.one<{ until: number | null }>(
       `SELECT max(expires_at) AS until FROM ai_setups
        WHERE user_id = ? AND provider = ? AND generation = ? AND expires_at > ?`,
@@ -55,8 +55,8 @@ export class AiSetups {
   }
 
   /** One wording for every link that does not work, so that another person learns nothing from it. */
-  find(userId: string, ticket: string): Setup {
-    const setup = this.#database.find<Setup>(
+  find(userId: string, ticket: string): KeySetup {
+    const setup = this.#database.find<KeySetup>(
       `SELECT user_id AS userId, provider, generation, expires_at AS expiresAt FROM ai_setups
        WHERE ticket_hash = ? AND user_id = ? AND expires_at > ?`,
       sha256(ticket),
@@ -73,7 +73,7 @@ export class AiSetups {
   }
 
   /** Derived, so that a repeated call gives the same link although its receipt holds none. */
-  #ticket({ userId, provider, generation, expiresAt }: Setup): string {
+  #ticket({ userId, provider, generation, expiresAt }: KeySetup): string {
     return createHmac("sha256", deploymentSecret(this.#env))
       .update(`ai setup ${userId} ${provider} ${generation} ${expiresAt}`)
       .digest("base64url");

@@ -1,5 +1,5 @@
 import { CallError } from "./errors.ts";
-import { MAX_JSON_DEPTH, MAX_JSON_NAMES, MAX_JSON_VALUES } from "./limits.ts";
+import { MAX_JSON_DEPTH, MAX_JSON_KEYS, MAX_JSON_VALUES } from "./limits.ts";
 import { formatCount } from "./text.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -37,7 +37,7 @@ const [QUOTE, BACKSLASH, COLON, COMMA, BRACKET, BRACE] = Array.from('"\\:,[{', (
 
 /** Each value but the outermost follows a comma or an opening bracket, and a colon follows each key. */
 function excessIn(text: string): string | undefined {
-  if (text.length <= 4 * MAX_JSON_NAMES) return undefined;
+  if (text.length <= 4 * MAX_JSON_KEYS) return undefined;
   const names = new Set<string>();
   for (let [at, values, opening, closing] = [0, 0, 0, 0]; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -45,8 +45,8 @@ function excessIn(text: string): string | undefined {
       opening = at;
       at = closing = closingQuote(text, at);
     } else if (code === COLON) {
-      if (names.add(text.slice(opening, closing)).size > MAX_JSON_NAMES)
-        return `${formatCount(MAX_JSON_NAMES)} different keys`;
+      if (names.add(text.slice(opening, closing)).size > MAX_JSON_KEYS)
+        return `${formatCount(MAX_JSON_KEYS)} different keys`;
       opening = closing;
     } else if ((code === COMMA || code === BRACKET || code === BRACE) && ++values > MAX_JSON_VALUES)
       return `${formatCount(MAX_JSON_VALUES)} values`;

@@ -13,7 +13,7 @@ export const MAX_RESPONSE_BYTES = 128 * KiB;
 export const MAX_JSON_DEPTH = 64;
 export const MAX_JSON_VALUES = 250_000;
 /** Different ones, among the keys of its objects. Each costs many times what a value does. */
-export const MAX_JSON_NAMES = 25_000;
+export const MAX_JSON_KEYS = 25_000;
 export const MAX_OFFSET = 16 * MiB;
 
 /** A size as a message states it: exact, in the largest unit that divides it. */

@@ -21,15 +21,15 @@ export type Hold = (pause: () => Promise<void>) => Promise<void>;
 let clockRuns: boolean | undefined;
 
 /** A clock that runs shows it within a millisecond. */
-function watchClock(): boolean {
+function clockAdvances(): boolean {
   const start = Date.now();
-  for (let look = 0; look < 200_000; look++) if (Date.now() !== start) return true;
+  for (let poll = 0; poll < 200_000; poll++) if (Date.now() !== start) return true;
   return false;
 }
 
 /** For a long asynchronous loop, which awaits this at every step. Its own object's calls go on too. */
 export function pacer(hold: Hold = (pause) => pause()): () => Promise<void> | undefined {
-  clockRuns ??= watchClock();
+  clockRuns ??= clockAdvances();
   let [steps, since] = [0, Date.now()];
   async function pause() {
     const turns = Math.min(1 + (Date.now() - since) / SLICE_MILLISECONDS, MAX_TURNS);

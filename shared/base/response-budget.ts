@@ -26,11 +26,11 @@ export function takeFitting<T>(entries: Iterable<T>, limit = Infinity, budget = 
 }
 
 /** A control character is the dearest: `\u0001` in one copy and `\\u0001` in the other. */
-const DEAREST_CODE_UNIT = 13;
+const MAX_CODE_UNIT_COST = 13;
 
 /** The longest start of a text that fits. */
 export function fitText(text: string, budget = PAGE_BUDGET): string {
-  if (text.length * DEAREST_CODE_UNIT < budget || wireCost(text) <= budget) return text;
+  if (text.length * MAX_CODE_UNIT_COST < budget || wireCost(text) <= budget) return text;
   let [fits, tooLong] = [0, Math.min(text.length, budget)];
   while (tooLong - fits > 1) {
     const middle = (fits + tooLong) >>> 1;

@@ -48,7 +48,7 @@ export interface Behaviour<Args, Result, Prepared, Context> {
    * Everything that awaits. Access is checked again when it ends. Written `*prepare`, it pauses as `*run`
    * does, but outside the transaction, which can pause only for so long.
    */
-  prepare?(args: Args, context: Context, attempt: ExternalChange): Promise<Prepared> | Work<Prepared>;
+  prepare?(args: Args, context: Context, externalChange: ExternalChange): Promise<Prepared> | Work<Prepared>;
   /** Frees what `prepare` has staged, when `run` fails or is not reached. */
   discard?(prepared: Prepared): void;
   /**

@@ -89,7 +89,7 @@ export interface OrganizationApi extends ProcedureHost {
   /** The names of the tools that a connection may call on a route. */
   availableTools(credential: Credential, route: Route, requestId: string): Promise<Outcome<ToolOffer>>;
   /** Runs one of the operator's commands. */
-  operate(path: string, args: JsonObject, request: OperatorRequest): Promise<Outcome<JsonObject>>;
+  runOperatorCommand(path: string, args: JsonObject, request: OperatorRequest): Promise<Outcome<JsonObject>>;
   /** Takes a runner's WebSocket. */
   fetch(request: Request): Promise<Response>;
 }

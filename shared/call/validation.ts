@@ -56,7 +56,8 @@ function unknownArgument({ keys, path }: z.core.$ZodIssueUnrecognizedKeys, shape
   }
   const [key = ""] = keys;
   const parent = path.reduce<JsonSchema | undefined>(
-    (node, step) => subschema(typeof step === "number" ? node?.items : node?.properties?.[String(step)]),
+    (node, segment) =>
+      subschema(typeof segment === "number" ? node?.items : node?.properties?.[String(segment)]),
     shape,
   );
   const names = Object.keys(parent?.properties ?? {});
@@ -113,8 +114,10 @@ function bound(side: string, limit: number, origin: string): string {
 }
 
 function nameOf(path: PropertyKey[]): string {
-  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${clip(String(step))}`));
-  return steps.join("").replace(/^\./, "") || "arguments";
+  const segments = path.map((segment) =>
+    typeof segment === "number" ? `[${segment}]` : `.${clip(String(segment))}`,
+  );
+  return segments.join("").replace(/^\./, "") || "arguments";
 }
 
 const isErrorCode = (code: unknown): code is ErrorCode => typeof code === "string" && code in errorStatuses;

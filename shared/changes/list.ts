@@ -44,18 +44,18 @@ export function listChanges(log: ChangeLog, { changeId, path = "", since, limit 
   if (changeId !== undefined) {
     const change = log.get(changeId);
     const files = log.filesOf(change, path, cursor.position(z.string()));
-    const { taken, more } = takeFitting(files.map(shownFile), Infinity, PAGED_BUDGET);
+    const { taken, more } = takeFitting(files.map(describeFile), Infinity, PAGED_BUDGET);
     return {
-      changes: [shown(change, taken, more)],
+      changes: [describeChange(change, taken, more)],
       nextCursor: more ? cursor.seal(taken.at(-1)?.path) : null,
     };
   }
 
   const found = log.find(path, from, cursor.position(z.int()) ?? Number.MAX_SAFE_INTEGER, limit + 1);
   const listed = found.values().map((change) => {
-    const files = log.filesOf(change, path).map(shownFile);
+    const files = log.filesOf(change, path).map(describeFile);
     const { taken, more } = takeFitting(files, MAX_LISTED_FILES, LISTED_BUDGET);
-    return shown(change, taken, more);
+    return describeChange(change, taken, more);
   });
   const numberOf = (entry: { changeId: string }) => found.find(({ id }) => id === entry.changeId)?.number;
   const { entries, nextCursor } = cursor.page(listed, limit, numberOf);
@@ -64,7 +64,7 @@ export function listChanges(log: ChangeLog, { changeId, path = "", since, limit 
 }
 
 /** Why a path's list may lack what the caller looks for. */
-function noteOn(path: string, oldest: ReturnType<typeof shown> | undefined): string | undefined {
+function noteOn(path: string, oldest: ReturnType<typeof describeChange> | undefined): string | undefined {
   if (!oldest) return "No kept change is at this path, which must be a file or a folder, not a pattern.";
   const mayBeRenamed =
     oldest.fileCount > 1 && oldest.files.some((file) => file.path === path && !file.before);
@@ -73,7 +73,7 @@ function noteOn(path: string, oldest: ReturnType<typeof shown> | undefined): str
     : undefined;
 }
 
-export function shown(change: LoggedChange, files: z.output<typeof changedFile>[], more: boolean) {
+export function describeChange(change: LoggedChange, files: z.output<typeof changedFile>[], more: boolean) {
   return {
     changeId: change.id,
     time: new Date(change.time).toISOString(),
@@ -86,7 +86,7 @@ export function shown(change: LoggedChange, files: z.output<typeof changedFile>[
 }
 
 /** Modes are shown where they changed. */
-export function shownFile({ path, before, after, beforeMode, afterMode }: Omit<LoggedFile, "renamedTo">) {
+export function describeFile({ path, before, after, beforeMode, afterMode }: Omit<LoggedFile, "renamedTo">) {
   const modes = beforeMode && afterMode && beforeMode !== afterMode && { beforeMode, afterMode };
   return { path, before, after, ...modes };
 }

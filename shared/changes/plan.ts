@@ -9,7 +9,7 @@ import { restored, type Reverted, reverted, sameState, type State } from "./reve
 /** Merged files stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 16 * MiB;
 
-export type Conflict = { path: string; cause: string; isClash?: true };
+export type UndoConflict = { path: string; cause: string; isClash?: true };
 
 const stateOf = (version: string | null, mode: FileMode | null): State | undefined =>
   version !== null && mode !== null ? { version, mode } : undefined;
@@ -17,9 +17,9 @@ const stateOf = (version: string | null, mode: FileMode | null): State | undefin
 /** What taking a change back would save, and what stands in its way. It stores nothing. */
 export class UndoPlan {
   readonly draft: Draft;
-  readonly conflicts: Conflict[] = [];
+  readonly conflicts: UndoConflict[] = [];
   /** Renames of which `paths` names only one end. */
-  readonly halved: { from: string; to: string }[] = [];
+  readonly partialRenames: { from: string; to: string }[] = [];
   readonly #log: ChangeLog;
   readonly #files: Files;
   readonly #change: LoggedChange;
@@ -53,7 +53,7 @@ export class UndoPlan {
       if (source && target) {
         renamed.add(from).add(to);
         yield* this.#moveBack(source, target);
-      } else if (source ?? target) this.halved.push({ from, to });
+      } else if (source ?? target) this.partialRenames.push({ from, to });
     }
     for (const file of chosen.values()) {
       if (!renamed.has(file.path)) yield* this.#takeBack(file);

@@ -14,9 +14,9 @@ const EMPTY = sha256("");
 
 const SAVED_VERSIONS = "SELECT after FROM change_files WHERE change = ?1 AND after IS NOT NULL";
 
-type Open = { id: string; number: number; start: number; steps: number };
-type Recording = { open?: Open; unit: string | undefined };
-type End = { path: string; version: string; isNew: number };
+type OpenChange = { id: string; number: number; start: number; saves: number };
+type Recording = { open?: OpenChange; unit: string | undefined };
+type RenameEnd = { path: string; version: string; isNew: number };
 
 /** Writes the change log: one change for all that a call or a terminal saves in one transaction. */
 export class ChangeRecorder {
@@ -57,9 +57,9 @@ export class ChangeRecorder {
     const open = (this.#recording.open ??= this.#reopen(this.#recording.unit, changes) ?? {
       id: crypto.randomUUID(),
       ...this.#log.next(),
-      steps: 0,
+      saves: 0,
     });
-    open.steps++;
+    open.saves++;
     for (const [path, file] of changes) {
       this.#database.run(
         `INSERT INTO change_files SELECT ?1, ?2, sha256, mode, ?3, ?4, NULL, blob_id
@@ -74,9 +74,9 @@ export class ChangeRecorder {
   }
 
   /** The newest change, if it is this unit's. A path that it has already begins another, which keeps the version between. */
-  #reopen(unit: string | undefined, changes: FileChanges): Open | undefined {
+  #reopen(unit: string | undefined, changes: FileChanges): OpenChange | undefined {
     if (unit === undefined || unit !== this.#lastUnit?.unit) return undefined;
-    return this.#database.find<Open>(
+    return this.#database.find<OpenChange>(
       `DELETE FROM changes WHERE id = ? AND is_whole AND number = (SELECT max(number) FROM changes)
          AND NOT EXISTS (SELECT 1 FROM change_files WHERE change = number AND path IN (SELECT value FROM json_each(?)))
        RETURNING id, number, start, 0 AS steps`,
@@ -85,9 +85,9 @@ export class ChangeRecorder {
     );
   }
 
-  *#close({ id, number, start, steps }: Open, author: ChangeAuthor): Work<void> {
+  *#close({ id, number, start, saves }: OpenChange, author: ChangeAuthor): Work<void> {
     const database = this.#database;
-    if (steps > 1) {
+    if (saves > 1) {
       const unchanged = "before IS after AND before_mode IS after_mode";
       database.run(`DELETE FROM change_files WHERE change = ? AND ${unchanged}`, number);
     }
@@ -103,7 +103,7 @@ export class ChangeRecorder {
       number,
     );
     if (fileCount === 0) return;
-    if (steps > 1) yield;
+    if (saves > 1) yield;
 
     const isWhole = replaced <= KEPT_BYTES;
     const release = "UPDATE change_files SET blob_id = NULL WHERE change = ?1";
@@ -130,7 +130,7 @@ export class ChangeRecorder {
   /** A file that went and one that came are a rename if they alone share their content, or that and their name. Being empty tells nothing. */
   *#noteRenames(number: number): Work<void> {
     yield;
-    const ends = this.#database.all<End>(
+    const ends = this.#database.all<RenameEnd>(
       `SELECT path, coalesce(before, after) AS version, before IS NULL AS isNew FROM change_files
        WHERE change = ? AND (before IS NULL OR after IS NULL)`,
       number,

@@ -8,9 +8,9 @@ import type { FileChanges, Files } from "../files/files.ts";
 import { objectId } from "../git/objects/formats.ts";
 import { type Repository, sameEntry } from "../git/objects/repository.ts";
 import type { Quota } from "../storage/quota.ts";
-import { shownFile } from "./list.ts";
+import { describeFile } from "./list.ts";
 import { type ChangeLog, KEPT_BYTES } from "./log.ts";
-import { type Conflict, UndoPlan } from "./plan.ts";
+import { type UndoConflict, UndoPlan } from "./plan.ts";
 import type { ChangeRecorder } from "./recorder.ts";
 
 const FILES_IN_STEP = 100;
@@ -39,7 +39,7 @@ export function* undo(
 
   const changed = draft.changes.entries().map(([path, file]) => {
     const { version: before = null, mode: beforeMode = null } = draft.saved(path) ?? {};
-    return shownFile({
+    return describeFile({
       path,
       before,
       beforeMode,
@@ -83,17 +83,18 @@ function undoable(log: ChangeLog, changeId: string) {
   );
 }
 
-function notesOn({ draft, halved }: UndoPlan): string[] {
+function notesOn({ draft, partialRenames }: UndoPlan): string[] {
   const notes = [];
   if (draft.changes.size === 0)
     notes.push(
       "Nothing changes: the files at that change's paths are without it already. It may still be in a copy, in a file that was moved and edited at once, or on another branch.",
     );
-  const [half] = halved;
-  if (half) {
-    const others = halved.length > 1 ? `, as of ${formatCount(halved.length - 1)} more renames` : "";
+  const [partial] = partialRenames;
+  if (partial) {
+    const others =
+      partialRenames.length > 1 ? `, as of ${formatCount(partialRenames.length - 1)} more renames` : "";
     notes.push(
-      `That change renamed ${half.from} to ${half.to}, and paths names only one end${others}. The other end stays as it is.`,
+      `That change renamed ${partial.from} to ${partial.to}, and paths names only one end${others}. The other end stays as it is.`,
     );
   }
   const sizes = new Map<string, number>();
@@ -138,7 +139,7 @@ function notesOnGit({ refs }: Workspace["git"], changes: FileChanges, staged: st
   ];
 }
 
-function refusal(draft: Draft, { path, cause, isClash }: Conflict, all: Conflict[]): CallError {
+function refusal(draft: Draft, { path, cause, isClash }: UndoConflict, all: UndoConflict[]): CallError {
   const others = all.length > 1 ? ` Files in the way: ${formatCount(all.length)}.` : "";
   const advice = isClash ? "Move what is in the way" : "Undo the later change first, or edit it by hand";
   const paths = takeFitting(

@@ -8,7 +8,7 @@ export const edits = z
 
 const mode = z.enum(["file", "executable", "symlink"]);
 
-const forOperation = <Op extends string, Fields extends z.ZodRawShape>(op: Op, fields: Fields) =>
+const forOp = <Op extends string, Fields extends z.ZodRawShape>(op: Op, fields: Fields) =>
   z.strictObject({ op: z.literal(op), path: z.string(), fileVersion: z.string(), ...fields });
 
 /** Clients get one flat object, since several cannot follow a union. The second step holds each `op` to its fields. */
@@ -25,15 +25,15 @@ export const change = z
   })
   .pipe(
     z.discriminatedUnion("op", [
-      forOperation("write", {
+      forOp("write", {
         content: z.string(),
         encoding: encoding.optional(),
         mode: mode.optional(),
       }).extend({
         fileVersion: z.string().nullable(),
       }),
-      forOperation("edit", { edits }),
-      forOperation("rename", { newPath: z.string() }),
-      forOperation("delete", {}),
+      forOp("edit", { edits }),
+      forOp("rename", { newPath: z.string() }),
+      forOp("delete", {}),
     ]),
   );

@@ -13,7 +13,7 @@ import { fileNotFound, requireManifest, requireTextSize, versionConflict } from 
 
 type Write = { op: "write"; content: string; encoding?: Encoding; mode?: FileMode };
 
-export type Change = { path: string; fileVersion: string | null } & (
+export type RequestedChange = { path: string; fileVersion: string | null } & (
   | Write
   | { op: "edit"; edits: Edit[] }
   | { op: "rename"; newPath: string }
@@ -34,7 +34,7 @@ const MAX_SEARCHED_BYTES = 64 * MiB;
 
 export function* changeFiles(
   files: Files,
-  changes: Change[],
+  changes: RequestedChange[],
   { quota, manifestVersion, dryRun }: ChangeOptions,
 ) {
   const draft = new Draft(files);
@@ -60,7 +60,7 @@ export function* changeFiles(
 }
 
 /** Changes one file, and describes it as it is afterwards. */
-export function* changeFile(files: Files, change: Change, options: ChangeOptions) {
+export function* changeFile(files: Files, change: RequestedChange, options: ChangeOptions) {
   const { draft, manifestVersion } = yield* changeFiles(files, [change], options);
   const path = change.op === "rename" ? change.newPath : change.path;
   const file = draft.find(path);
@@ -71,7 +71,7 @@ export function* changeFile(files: Files, change: Change, options: ChangeOptions
   };
 }
 
-export function* editFile(files: Files, change: Change & { op: "edit" }, options: ChangeOptions) {
+export function* editFile(files: Files, change: RequestedChange & { op: "edit" }, options: ChangeOptions) {
   const saved = files.find(change.path);
   const before = saved?.version === change.fileVersion ? files.bytes(saved) : new Uint8Array();
   const { result, bytes } = yield* changeFile(files, change, options);
@@ -81,7 +81,7 @@ export function* editFile(files: Files, change: Change & { op: "edit" }, options
 function* applyChange(
   files: Files,
   draft: Draft,
-  change: Change,
+  change: RequestedChange,
   work: { edited: number; searched: number },
 ): Work<void> {
   const { path } = change;
@@ -118,7 +118,7 @@ function* applyChange(
 function requireVersion(
   files: Files,
   draft: Draft,
-  { op, path, fileVersion }: Change,
+  { op, path, fileVersion }: RequestedChange,
 ): PendingFile | undefined {
   const current = draft.find(path);
   if (!current && op !== "write") throw fileNotFound(files, path);

@@ -12,7 +12,7 @@ export const openEditor = z.object({
   updatedAt: z.string(),
 });
 
-type Place = { path: string; startLine: number | null; endLine: number | null };
+type Selection = { path: string; startLine: number | null; endLine: number | null };
 
 /** The files that people have open in the console, so that "this line" means something to their assistant. */
 export class Editors {
@@ -23,23 +23,23 @@ export class Editors {
   }
 
   /** Without a place, the tab has closed. */
-  report(userId: string, tab: string, place: Place | undefined): void {
+  report(userId: string, tab: string, selection: Selection | undefined): void {
     this.#database.run(
       "DELETE FROM editors WHERE seen_at < ? OR (user_id = ? AND tab = ? AND ?)",
       Date.now() - LIFE,
       userId,
       tab,
-      Number(!place),
+      Number(!selection),
     );
-    if (!place) return;
+    if (!selection) return;
     this.#database.run(
       `INSERT INTO editors VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) ON CONFLICT DO UPDATE
        SET updated_at = iif((path, start_line, end_line) IS (?3, ?4, ?5), updated_at, ?6), path = ?3, start_line = ?4, end_line = ?5, seen_at = ?6`,
       userId,
       tab,
-      place.path,
-      place.startLine,
-      place.endLine,
+      selection.path,
+      selection.startLine,
+      selection.endLine,
       Date.now(),
     );
   }
@@ -49,7 +49,7 @@ export class Editors {
     const query = `SELECT path, start_line AS startLine, end_line AS endLine, updated_at AS updatedAt FROM editors
                    WHERE user_id = ? AND seen_at >= ? ORDER BY updated_at DESC LIMIT ?`;
     return this.#database
-      .all<Place & { updatedAt: number }>(query, userId, Date.now() - LIFE, MAX_TABS)
+      .all<Selection & { updatedAt: number }>(query, userId, Date.now() - LIFE, MAX_TABS)
       .map(({ path, startLine, endLine, updatedAt }) => ({
         path,
         selection: startLine === null ? null : { startLine, endLine: endLine ?? startLine },

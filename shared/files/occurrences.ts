@@ -9,8 +9,8 @@ export function* occurrences(
 ): Generator<number, void, void> {
   if (wanted.length > text.length) return;
   if (wanted.length > LONGEST_NATIVE_SEARCH) return yield* knuthMorrisPratt(text, wanted, from, overlap);
-  const step = overlap ? 1 : wanted.length;
-  for (let at = text.indexOf(wanted, from); at !== -1; at = text.indexOf(wanted, at + step)) yield at;
+  const stride = overlap ? 1 : wanted.length;
+  for (let at = text.indexOf(wanted, from); at !== -1; at = text.indexOf(wanted, at + stride)) yield at;
 }
 
 function* knuthMorrisPratt(

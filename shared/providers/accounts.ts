@@ -2,12 +2,12 @@ import { z } from "zod";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
-import type { Tokens } from "./authorization.ts";
+import type { ProviderTokens } from "./authorization.ts";
 import { ProviderError } from "./failures.ts";
 import type { Host } from "./hosts.ts";
 import { SEALED_TOKENS } from "./tables.ts";
 
-export type Ending = "token_expired" | "token_revoked" | "token_unreadable";
+export type DisconnectReason = "token_expired" | "token_revoked" | "token_unreadable";
 
 export type ProviderAccount = {
   /** New each time that the person connects. */
@@ -18,7 +18,7 @@ export type ProviderAccount = {
   /** Encrypted. */
   tokens: string;
   /** Why it no longer works. */
-  ended: Ending | null;
+  ended: DisconnectReason | null;
 };
 
 const storedTokens = z.object({
@@ -52,7 +52,7 @@ export class ProviderAccounts {
   }
 
   /** An account that can be used, and its tokens. */
-  open(userId: string, host: Host): { account: ProviderAccount; tokens: Tokens } {
+  open(userId: string, host: Host): { account: ProviderAccount; tokens: ProviderTokens } {
     const account = this.find(userId, host);
     if (!account) throw new ProviderError(host.provider, "not_connected");
     const tokens = this.tokensOf(account);
@@ -61,7 +61,7 @@ export class ProviderAccounts {
   }
 
   /** Undefined if the deployment secret has changed. */
-  tokensOf({ id, tokens }: ProviderAccount): Tokens | undefined {
+  tokensOf({ id, tokens }: ProviderAccount): ProviderTokens | undefined {
     try {
       return storedTokens.parse(JSON.parse(decrypt(this.#env, placeOf(id), tokens)));
     } catch {
@@ -69,7 +69,7 @@ export class ProviderAccounts {
     }
   }
 
-  connect(userId: string, host: Host, name: string, redirectUri: string, tokens: Tokens): void {
+  connect(userId: string, host: Host, name: string, redirectUri: string, tokens: ProviderTokens): void {
     const id = crypto.randomUUID();
     this.#database.run(
       "REPLACE INTO provider_accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
@@ -85,19 +85,19 @@ export class ProviderAccounts {
     );
   }
 
-  renew(id: string, tokens: Tokens): void {
+  renew(id: string, tokens: ProviderTokens): void {
     this.#database.run("UPDATE provider_accounts SET tokens = ? WHERE id = ?", this.#sealed(id, tokens), id);
   }
 
-  end(id: string, ending: Ending): void {
-    this.#database.run("UPDATE provider_accounts SET ended = ? WHERE id = ?", ending, id);
+  end(id: string, reason: DisconnectReason): void {
+    this.#database.run("UPDATE provider_accounts SET ended = ? WHERE id = ?", reason, id);
   }
 
   remove(id: string): void {
     this.#database.run("DELETE FROM provider_accounts WHERE id = ?", id);
   }
 
-  #sealed(id: string, tokens: Tokens): string {
+  #sealed(id: string, tokens: ProviderTokens): string {
     return encrypt(this.#env, placeOf(id), JSON.stringify(tokens));
   }
 }

@@ -1,7 +1,7 @@
 // What Bondpad asks of a Git provider. github.ts and gitlab.ts each say how.
 import { z } from "zod";
 import type { Host } from "./hosts.ts";
-import type { Reply, Sending } from "./http.ts";
+import type { Reply, RequestOptions } from "./http.ts";
 
 export const PAGE_SIZE = 30;
 
@@ -22,13 +22,13 @@ export const repositoryPath = z
 
 export const shortText = z.string().max(255);
 
-export interface Repository {
+export interface ProviderRepository {
   repositoryId: string;
   fullName: string;
   defaultBranch: string | null;
 }
 
-export interface Page<T> {
+export interface ProviderPage<T> {
   entries: T[];
   nextPage: number | null;
 }
@@ -37,7 +37,7 @@ export interface Page<T> {
 export type Client = <T>(
   path: string,
   shape: z.ZodType<T>,
-  sending?: Sending,
+  options?: RequestOptions,
 ) => Promise<{ result: T; headers: Headers }>;
 
 export interface ProviderApi {
@@ -50,12 +50,12 @@ export interface ProviderApi {
   gitUser: string;
   revoke(host: Host, accessToken: string): Promise<Reply>;
   accountName(client: Client): Promise<string>;
-  repositoryWithId(client: Client, repositoryId: string): Promise<Repository>;
-  repositoryAt(client: Client, fullName: string): Promise<Repository>;
+  repositoryWithId(client: Client, repositoryId: string): Promise<ProviderRepository>;
+  repositoryAt(client: Client, fullName: string): Promise<ProviderRepository>;
 }
 
 /** Only the presence of a next page is taken from a reply. Its URL could lead a token anywhere. */
-export function pageOf<T>(entries: T[], page: number, headers: Headers): Page<T> {
+export function providerPage<T>(entries: T[], page: number, headers: Headers): ProviderPage<T> {
   const more = /;\s*rel="?next\b/.test(headers.get("link") ?? "") || Boolean(headers.get("x-next-page"));
   return { entries, nextPage: more && pageNumber.safeParse(page + 1).success ? page + 1 : null };
 }

@@ -3,11 +3,11 @@ import { calculatePKCECodeChallenge } from "oauth4webapi";
 import { z } from "zod";
 import { SECOND } from "../base/limits.ts";
 import { apiOf } from "./client.ts";
-import { ProviderError, type Reason } from "./failures.ts";
+import { ProviderError, type ProviderFailureReason } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
-import { resultOf, send, shaped } from "./http.ts";
+import { resultOf, requestProvider, parseReply } from "./http.ts";
 
-export interface Tokens {
+export interface ProviderTokens {
   accessToken: string;
   /** Both are null for a GitHub App whose tokens do not expire. */
   refreshToken: string | null;
@@ -37,7 +37,7 @@ const BAD_CLIENT = [
 
 export const PROVIDERS_PAGE = "/console/providers";
 
-export const callbackUrl = (origin: string, name: ProviderName): string =>
+export const providerCallbackUrl = (origin: string, name: ProviderName): string =>
   `${origin}${PROVIDERS_PAGE}/${name}/callback`;
 
 export async function authorizeUrl(host: Host, redirectUri: string, state: string, verifier: string) {
@@ -62,7 +62,12 @@ export const exchangeCode = (host: Host, redirectUri: string, code: string, veri
   });
 
 /** Both providers end the old pair as they give the new one. A refusal does not say why, so the caller does. */
-export const refreshTokens = (host: Host, redirectUri: string, refreshToken: string, ifRefused: Reason) =>
+export const refreshTokens = (
+  host: Host,
+  redirectUri: string,
+  refreshToken: string,
+  ifRefused: ProviderFailureReason,
+) =>
   requestTokens(host, ifRefused, {
     grant_type: "refresh_token",
     refresh_token: refreshToken,
@@ -73,14 +78,18 @@ export const refreshTokens = (host: Host, redirectUri: string, refreshToken: str
 export const revoke = async (host: Host, accessToken: string): Promise<boolean> =>
   (await apiOf(host).revoke(host, accessToken)).status < 300;
 
-async function requestTokens(host: Host, ifRefused: Reason, grant: Record<string, string>): Promise<Tokens> {
+async function requestTokens(
+  host: Host,
+  ifRefused: ProviderFailureReason,
+  grant: Record<string, string>,
+): Promise<ProviderTokens> {
   const asked = Date.now();
-  const reply = await send(host, host.url + apiOf(host).tokenPath, {
+  const reply = await requestProvider(host, host.url + apiOf(host).tokenPath, {
     method: "POST",
     body: new URLSearchParams({ client_id: host.clientId, client_secret: host.clientSecret, ...grant }),
   });
   // GitHub refuses with status 200.
-  const error = shaped(reply, z.object({ error: z.string() }))?.error ?? "";
+  const error = parseReply(reply, z.object({ error: z.string() }))?.error ?? "";
   if (BAD_GRANT.includes(error)) throw new ProviderError(host.provider, ifRefused);
   if (error === "unverified_user_email") throw new ProviderError(host.provider, "email_unverified");
   if (BAD_CLIENT.includes(error) || reply.status === 401 || reply.status === 404) {

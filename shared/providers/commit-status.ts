@@ -1,6 +1,6 @@
 // A verdict, shown beside its commit at the provider. A later status of the same name replaces it there.
 import { z } from "zod";
-import type { ProviderSession } from "./remote-access.ts";
+import type { UserClient } from "./remote-access.ts";
 
 export const commitStatus = z.object({
   state: z.enum(["success", "failure", "error"]),
@@ -11,7 +11,7 @@ export const commitStatus = z.object({
 });
 
 export async function postCommitStatus(
-  { host, client }: ProviderSession,
+  { host, client }: UserClient,
   fullName: string,
   commit: string,
   { state, name, description, url, branch }: z.output<typeof commitStatus>,

@@ -32,24 +32,24 @@ const MESSAGES = {
   reply_too_large: "% sent a larger reply than Bondpad reads. The operator must check the provider's URL.",
 };
 
-export type Reason = keyof typeof MESSAGES;
+export type ProviderFailureReason = keyof typeof MESSAGES;
 
-interface Particulars {
+interface HttpDetails {
   status?: number;
   retryAfterSeconds?: number;
 }
 
 export class ProviderError extends CallError {
-  readonly reason: Reason;
+  readonly reason: ProviderFailureReason;
 
-  constructor(provider: ProviderName, reason: Reason, particulars: Particulars = {}) {
-    const { retryAfterSeconds } = particulars;
+  constructor(provider: ProviderName, reason: ProviderFailureReason, details: HttpDetails = {}) {
+    const { retryAfterSeconds } = details;
     const wait = retryAfterSeconds ? ` Wait ${retryAfterSeconds} seconds, then try again.` : "";
     const message = MESSAGES[reason].replace("%", LABELS[provider]) + wait;
-    super("PROVIDER_ERROR", message, { provider, reason, ...particulars });
+    super("PROVIDER_ERROR", message, { provider, reason, ...details });
     this.reason = reason;
   }
 }
 
-export const failedWith = (error: unknown, reason: Reason): boolean =>
+export const failedWith = (error: unknown, reason: ProviderFailureReason): boolean =>
   error instanceof ProviderError && error.reason === reason;

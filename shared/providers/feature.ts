@@ -2,7 +2,7 @@ import type { AccessModules } from "../access/feature.ts";
 import { nothing, type OrganizationFeature } from "../call/feature.ts";
 import { ProviderAccounts } from "./accounts.ts";
 import { ProjectSources } from "./project-sources.ts";
-import { ProviderSessions } from "./sessions.ts";
+import { UserClients } from "./sessions.ts";
 import { SEALED_TOKENS } from "./tables.ts";
 
 export function openProviders({ database, env }: AccessModules) {
@@ -10,7 +10,7 @@ export function openProviders({ database, env }: AccessModules) {
   return {
     modules: {
       providerAccounts,
-      providers: new ProviderSessions(providerAccounts, env),
+      providers: new UserClients(providerAccounts, env),
       sources: new ProjectSources(database, env),
     },
     timers: {},

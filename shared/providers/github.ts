@@ -5,13 +5,13 @@ import {
   type Client,
   idText,
   PAGE_SIZE,
-  pageOf,
+  providerPage,
   type ProviderApi,
   repositoryPath,
   shortText,
 } from "./api.ts";
 import type { Host } from "./hosts.ts";
-import { basic, send } from "./http.ts";
+import { basic, requestProvider } from "./http.ts";
 
 const LARGEST_PAGE = 100;
 const MAX_PAGES_SEARCHED = 20;
@@ -49,7 +49,7 @@ export const github: ProviderApi = {
   tokenPath: "/login/oauth/access_token",
   gitUser: "x-access-token",
   revoke: (host, accessToken) =>
-    send(host, `${github.root(host)}/applications/${encodeURIComponent(host.clientId)}/token`, {
+    requestProvider(host, `${github.root(host)}/applications/${encodeURIComponent(host.clientId)}/token`, {
       method: "DELETE",
       headers: {
         ...github.headers,
@@ -75,7 +75,7 @@ export async function listInstallations(client: Client, page: number) {
     `/user/installations?per_page=${PAGE_SIZE}&page=${page}`,
     z.object({ installations: z.array(installation).max(PAGE_SIZE) }),
   );
-  return pageOf(result.installations, page, headers);
+  return providerPage(result.installations, page, headers);
 }
 
 export async function listInstalled(client: Client, installationId: string, page: number, size = PAGE_SIZE) {
@@ -83,7 +83,7 @@ export async function listInstalled(client: Client, installationId: string, page
     `/user/installations/${installationId}/repositories?per_page=${size}&page=${page}`,
     z.object({ repositories: z.array(repository).max(size) }),
   );
-  return pageOf(result.repositories, page, headers);
+  return providerPage(result.repositories, page, headers);
 }
 
 /** Looks on the page where it was listed, then from the start, since pages shift as repositories come and go. */
@@ -93,14 +93,14 @@ export async function findInstalled(
   repositoryId: string,
   listedOn: number | undefined,
 ) {
-  const lookOn = async (page: number, size: number) => {
+  const searchPage = async (page: number, size: number) => {
     const { entries, nextPage } = await listInstalled(client, installationId, page, size);
     return { found: entries.find((entry) => entry.repositoryId === repositoryId), nextPage };
   };
-  const listed = listedOn && (await lookOn(listedOn, PAGE_SIZE)).found;
+  const listed = listedOn && (await searchPage(listedOn, PAGE_SIZE)).found;
   if (listed) return listed;
   for (let page = 1; page <= MAX_PAGES_SEARCHED; page++) {
-    const { found, nextPage } = await lookOn(page, LARGEST_PAGE);
+    const { found, nextPage } = await searchPage(page, LARGEST_PAGE);
     if (found || !nextPage) return found;
   }
   return undefined;

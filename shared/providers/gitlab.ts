@@ -4,12 +4,12 @@ import {
   type Client,
   idText,
   PAGE_SIZE,
-  pageOf,
+  providerPage,
   type ProviderApi,
   repositoryPath,
   shortText,
 } from "./api.ts";
-import { send } from "./http.ts";
+import { requestProvider } from "./http.ts";
 
 const project = z
   .object({ id: idText, path_with_namespace: repositoryPath, default_branch: shortText.nullish() })
@@ -30,7 +30,7 @@ export const gitlab: ProviderApi = {
   tokenPath: "/oauth/token",
   gitUser: "oauth2",
   revoke: (host, token) =>
-    send(host, `${host.url}/oauth/revoke`, {
+    requestProvider(host, `${host.url}/oauth/revoke`, {
       method: "POST",
       body: new URLSearchParams({ client_id: host.clientId, client_secret: host.clientSecret, token }),
     }),
@@ -40,10 +40,10 @@ export const gitlab: ProviderApi = {
 };
 
 /** Oldest first, so that a new project does not shift the pages. */
-export async function listProjects(client: Client, page: number) {
+export async function listGitlabProjects(client: Client, page: number) {
   const { result, headers } = await client(
     `/projects?membership=true&simple=true&order_by=id&sort=asc&per_page=${PAGE_SIZE}&page=${page}`,
     z.array(project).max(PAGE_SIZE),
   );
-  return pageOf(result, page, headers);
+  return providerPage(result, page, headers);
 }

@@ -14,7 +14,7 @@ export interface Reply {
   text: string;
 }
 
-export interface Sending {
+export interface RequestOptions {
   method?: "POST" | "DELETE";
   headers?: Record<string, string>;
   body?: string | URLSearchParams;
@@ -23,14 +23,18 @@ export interface Sending {
 export const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
-export async function send({ provider, timeout }: Host, url: string, sending: Sending): Promise<Reply> {
+export async function requestProvider(
+  { provider, timeout }: Host,
+  url: string,
+  options: RequestOptions,
+): Promise<Reply> {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), timeout);
   try {
     const response = await fetch(url, {
-      ...sending,
+      ...options,
       // GitHub refuses a request that names no agent.
-      headers: { accept: "application/json", "user-agent": "Bondpad", ...sending.headers },
+      headers: { accept: "application/json", "user-agent": "Bondpad", ...options.headers },
       redirect: "manual",
       signal: abort.signal,
     });
@@ -46,7 +50,7 @@ export async function send({ provider, timeout }: Host, url: string, sending: Se
 }
 
 /** The reply's JSON if it has this shape, whatever its status. */
-export function shaped<T>({ text }: Reply, shape: z.ZodType<T>): T | undefined {
+export function parseReply<T>({ text }: Reply, shape: z.ZodType<T>): T | undefined {
   try {
     return shape.parse(JSON.parse(text));
   } catch {
@@ -56,7 +60,7 @@ export function shaped<T>({ text }: Reply, shape: z.ZodType<T>): T | undefined {
 
 export function resultOf<T>(provider: ProviderName, reply: Reply, shape: z.ZodType<T>): T {
   if (reply.status >= 300) throw refusalOf(provider, reply);
-  const result = shaped(reply, shape);
+  const result = parseReply(reply, shape);
   if (result === undefined) throw new ProviderError(provider, "malformed_reply");
   return result;
 }

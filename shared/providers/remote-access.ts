@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Connection } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
-import { type Client, numericId, pageNumber, type Repository } from "./api.ts";
+import { type Client, numericId, pageNumber, type ProviderRepository } from "./api.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError } from "./failures.ts";
 import { findInstalled } from "./github.ts";
@@ -31,7 +31,7 @@ export interface RemoteAccess {
 }
 
 /** One user's connection to a provider. */
-export interface ProviderSession {
+export interface UserClient {
   host: Host;
   client: Client;
   accessToken(): Promise<string>;
@@ -40,7 +40,7 @@ export interface ProviderSession {
 interface RemoteContext {
   organization: {
     sources: ProjectSources;
-    providers: { of(connection: Connection, name: ProviderName): ProviderSession };
+    providers: { of(connection: Connection, name: ProviderName): UserClient };
   };
   connection: Connection;
   projectId: string;
@@ -54,10 +54,10 @@ export async function remoteAccess(context: RemoteContext, request: RemoteReques
   if (request.operation === "push" && (!name || name !== sourceOf(context)?.provider)) throw notTheSource();
   if (!name) throw noSource();
   checkInstallation(name, request.installationId);
-  const session = context.organization.providers.of(context.connection, name);
-  const { host } = session;
-  const { fullName, defaultBranch } = await reach(session, request, sourceName(context, host));
-  const authorization = basic(apiOf(host).gitUser, await session.accessToken());
+  const userClient = context.organization.providers.of(context.connection, name);
+  const { host } = userClient;
+  const { fullName, defaultBranch } = await findRepository(userClient, request, sourceName(context, host));
+  const authorization = basic(apiOf(host).gitUser, await userClient.accessToken());
   const isSource = sameName(fullName, sourceName(context, host));
   if (request.operation === "push" && !isSource) throw notTheSource();
   return {
@@ -77,22 +77,24 @@ export function checkInstallation(name: ProviderName, installationId: string | n
   });
 }
 
-async function reach(
-  session: ProviderSession,
+async function findRepository(
+  userClient: UserClient,
   { repositoryId, installationId, repositoryPage }: RemoteRequest,
   source: string | undefined,
-): Promise<Repository> {
-  const { host, client } = session;
+): Promise<ProviderRepository> {
+  const { host, client } = userClient;
   if (!installationId) {
-    return repositoryId ? apiOf(host).repositoryWithId(client, repositoryId) : reachSource(session, source);
+    return repositoryId
+      ? apiOf(host).repositoryWithId(client, repositoryId)
+      : findSourceRepository(userClient, source);
   }
-  const id = repositoryId ?? (await reachSource(session, source)).repositoryId;
+  const id = repositoryId ?? (await findSourceRepository(userClient, source)).repositoryId;
   const installed = await findInstalled(client, installationId, id, repositoryPage);
   if (!installed) throw new ProviderError(host.provider, "not_in_installation");
   return installed;
 }
 
-async function reachSource({ host, client }: ProviderSession, source: string | undefined) {
+async function findSourceRepository({ host, client }: UserClient, source: string | undefined) {
   if (!source) throw noSource();
   const found = await apiOf(host).repositoryAt(client, source);
   // GitLab may answer for a moved project under its old path.

@@ -2,13 +2,13 @@ import type { Connection } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import type { Env } from "../call/env.ts";
-import type { Ending, ProviderAccount, ProviderAccounts } from "./accounts.ts";
+import type { DisconnectReason, ProviderAccount, ProviderAccounts } from "./accounts.ts";
 import type { Client } from "./api.ts";
 import { refreshTokens } from "./authorization.ts";
 import { clientWith } from "./client.ts";
 import { failedWith, ProviderError } from "./failures.ts";
 import { type Host, hostOf, type ProviderName } from "./hosts.ts";
-import type { ProviderSession } from "./remote-access.ts";
+import type { UserClient } from "./remote-access.ts";
 
 /** A token that is handed out must outlast a transfer. */
 const RENEW_BEFORE = 10 * MINUTE;
@@ -23,7 +23,7 @@ export function requireUndelegated({ delegated }: Connection): void {
 }
 
 /** Calls a provider as one person, and keeps their token fresh. */
-export class ProviderSessions {
+export class UserClients {
   readonly #accounts: ProviderAccounts;
   readonly #env: Env;
   /** A refresh token works once, so the calls that need an account renewed all wait for one request. */
@@ -34,7 +34,7 @@ export class ProviderSessions {
     this.#env = env;
   }
 
-  of(connection: Connection, name: ProviderName): ProviderSession {
+  of(connection: Connection, name: ProviderName): UserClient {
     requireUndelegated(connection);
     const host = hostOf(this.#env, name);
     const accessToken = (refused?: string) => this.#accessToken(connection.user.userId, host, refused);
@@ -71,7 +71,12 @@ export class ProviderSessions {
     return this.#accounts.open(userId, host).tokens.accessToken;
   }
 
-  async #renew(host: Host, account: ProviderAccount, refreshToken: string | null, ifRefused: Ending) {
+  async #renew(
+    host: Host,
+    account: ProviderAccount,
+    refreshToken: string | null,
+    ifRefused: DisconnectReason,
+  ) {
     try {
       if (!refreshToken) throw new ProviderError(host.provider, ifRefused);
       this.#accounts.renew(

@@ -19,7 +19,7 @@ export function sealState(env: Env, sessionId: string, host: Host, verifier: str
 }
 
 /** The PKCE verifier of the attempt. */
-export function openState(env: Env, sessionId: string, host: Host, state: string): string {
+export function unsealState(env: Env, sessionId: string, host: Host, state: string): string {
   try {
     const { verifier, expiresAt } = contents.parse(JSON.parse(decrypt(env, placeOf(sessionId, host), state)));
     if (expiresAt > Date.now()) return verifier;

@@ -4,7 +4,7 @@ import { KEEP_ALIVE } from "../jobs/protocol/messages.ts";
 import { type Handlers, Peer } from "./peer.ts";
 import { GATEWAY_METHODS, LEASE_ENDED, RUNNER_METHODS } from "./protocol.ts";
 
-export type Sockets = Pick<
+export type RuntimeSockets = Pick<
   DurableObjectState,
   "acceptWebSocket" | "getWebSockets" | "setWebSocketAutoResponse"
 >;
@@ -12,11 +12,11 @@ export type Sockets = Pick<
 /** The WebSocket to the runner that holds the lease. It is tagged with that, so the object can hibernate. */
 export class RunnerLink {
   readonly peer: Peer<typeof GATEWAY_METHODS, typeof RUNNER_METHODS>;
-  readonly #sockets: Sockets;
+  readonly #sockets: RuntimeSockets;
   readonly #leaseId: () => string | undefined;
 
   constructor(
-    sockets: Sockets,
+    sockets: RuntimeSockets,
     leaseId: () => string | undefined,
     handlers: Handlers<typeof GATEWAY_METHODS>,
   ) {

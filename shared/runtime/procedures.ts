@@ -6,7 +6,7 @@ import type { ChangeAuthor } from "../changes/author.ts";
 import type { QueueModules } from "../jobs/queue/feature.ts";
 import { send } from "../jobs/queue/runners.ts";
 import type { openRuntimeLeases } from "./leases.ts";
-import type { Author } from "./protocol.ts";
+import type { ShellAuthor } from "./protocol.ts";
 
 type Modules = QueueModules & ReturnType<typeof openRuntimeLeases>["modules"];
 type Lease = { projectId: string; id: string };
@@ -39,7 +39,7 @@ export const offerRuntime = procedure(
 
 export const runtimeAccess = procedure(
   "runtime.access",
-  (organization: Modules, { projectId, id, authors }: Lease & { authors: Author[] }) => {
+  (organization: Modules, { projectId, id, authors }: Lease & { authors: ShellAuthor[] }) => {
     const { runners, runtimeLeases, policy } = organization;
     const runner = runners.working(runtimeLeases.holder(projectId, id) ?? "");
     return {
@@ -52,7 +52,11 @@ export const runtimeAccess = procedure(
 );
 
 /** Null for one who may no longer use their tool. */
-function userOf(organization: Modules, projectId: string, { connectionId, tool }: Author): ShellUser | null {
+function userOf(
+  organization: Modules,
+  projectId: string,
+  { connectionId, tool }: ShellAuthor,
+): ShellUser | null {
   try {
     const { user, name } = admitAgain(organization, connectionId, tool, projectId);
     return {

@@ -56,8 +56,8 @@ const author = z.object({
   connectionId: z.string().max(200),
   tool: z.enum(["terminals.run", "terminals.open", "terminals.write"]),
 });
-export type Author = z.output<typeof author>;
-export const authorKey = ({ connectionId, tool }: Author): string => `${tool} ${connectionId}`;
+export type ShellAuthor = z.output<typeof author>;
+export const authorKey = ({ connectionId, tool }: ShellAuthor): string => `${tool} ${connectionId}`;
 const authors = z.array(author).max(BATCH_FILES);
 
 const shellChange = z.object({

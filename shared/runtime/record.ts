@@ -27,9 +27,9 @@ const lease = z.object({
   /** Whom the change log names for what the folder saves, if the runner names nobody. */
   author: changeAuthor.optional(),
 });
-export type Lease = z.output<typeof lease>;
+export type RuntimeLease = z.output<typeof lease>;
 
-export type OperationKind = "start" | "stop" | "resume";
+export type RuntimeCommand = "start" | "stop" | "resume";
 
 type Row = {
   state: RuntimeState;
@@ -85,18 +85,18 @@ export class RuntimeRecord {
     if (lease) this.setLease({ ...lease, author });
   }
 
-  setLease(next: Lease | undefined): void {
+  setLease(next: RuntimeLease | undefined): void {
     this.#database.run("UPDATE runtime SET lease = ?", next ? JSON.stringify(next) : null);
   }
 
-  isRepeat(kind: OperationKind, id: string): boolean {
+  isRepeat(kind: RuntimeCommand, id: string): boolean {
     return (
       this.#database.find("SELECT 1 FROM runtime_operations WHERE kind = ? AND id = ?", kind, id) !==
       undefined
     );
   }
 
-  remember(kind: OperationKind, id: string): void {
+  remember(kind: RuntimeCommand, id: string): void {
     this.#database.run("INSERT OR IGNORE INTO runtime_operations VALUES (?, ?)", kind, id);
   }
 

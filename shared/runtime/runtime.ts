@@ -8,10 +8,10 @@ import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Journal } from "./journal.ts";
-import { RunnerLink, type Sockets } from "./link.ts";
+import { RunnerLink, type RuntimeSockets } from "./link.ts";
 import { offerRuntime, runtimeAccess, type ShellUser } from "./procedures.ts";
-import type { Author } from "./protocol.ts";
-import type { Lease, OperationKind, RuntimeRecord } from "./record.ts";
+import type { ShellAuthor } from "./protocol.ts";
+import type { RuntimeLease, RuntimeCommand, RuntimeRecord } from "./record.ts";
 import type { Terminals } from "./terminals.ts";
 import type { Unsaved } from "./unsaved.ts";
 
@@ -19,19 +19,19 @@ const CHECK_EVERY = 3 * SECOND;
 /** Long enough for a runner to dial again after the gateway has restarted. */
 const MAX_UNANSWERED = 3;
 /** How long a call waits for a start or a stop to end, before it says how far that is. */
-const PATIENCE = 25 * SECOND;
+const MAX_WAIT = 25 * SECOND;
 const LONGEST_CHANGE = 5 * MINUTE;
 const OUTPUT_KEPT = DAY;
 
 const leaseEnded = () => new CallError("UNAVAILABLE", "The runtime's lease has ended.");
-const openerOf = ({ connectionId }: { connectionId: string }): Author => ({
+const openerOf = ({ connectionId }: { connectionId: string }): ShellAuthor => ({
   connectionId,
   tool: "terminals.open",
 });
 
 export interface RuntimeParts {
   env: Env;
-  sockets: Sockets;
+  sockets: RuntimeSockets;
   database: Database;
   timers: Pick<Timers<"checkRuntime">, "schedule">;
   guard: Guard;
@@ -42,7 +42,7 @@ export interface RuntimeParts {
   /** Makes a change to the saved files as the shell, which is audited and announced like a call's. */
   asShell<T>(
     save: {
-      lease: Lease;
+      lease: RuntimeLease;
       workspaceBytes: number | null;
       by: ShellUser | undefined;
       unit: string | undefined;
@@ -59,7 +59,7 @@ export class Runtime {
   #unanswered = 0;
   #stopping = false;
   /** The commands under way. A runner of the first release does not say whose work it saves. */
-  readonly #commands = new Set<Author>();
+  readonly #commands = new Set<ShellAuthor>();
 
   constructor(parts: RuntimeParts) {
     this.#parts = parts;
@@ -88,10 +88,10 @@ export class Runtime {
   }
 
   /** Makes a change once for its ID, and waits a while for it to end. True if it began a fresh folder. */
-  async change(kind: OperationKind, id: string, principal: Admission, origin: string): Promise<boolean> {
+  async change(kind: RuntimeCommand, id: string, principal: Admission, origin: string): Promise<boolean> {
     const { record, database, guard } = this.#parts;
     const settled = (...passing: string[]) =>
-      record.changes.until(() => !passing.includes(record.get().state), PATIENCE);
+      record.changes.until(() => !passing.includes(record.get().state), MAX_WAIT);
     if (kind !== "stop") await settled("stopping");
     // The console passes the guard, but no runner may.
     if (kind !== "stop") guard.check(undefined);
@@ -105,7 +105,7 @@ export class Runtime {
     });
     if (lease) await this.#findRunner(lease);
     if (kind === "stop") void this.#finishStopping();
-    if (kind === "resume") await this.tellOfTerminals();
+    if (kind === "resume") await this.syncTerminals();
     await settled("starting", "stopping");
     return lease !== undefined;
   }
@@ -115,7 +115,7 @@ export class Runtime {
     { organizationId, projectId, userId }: Admission,
     origin: string,
     reason?: string,
-  ): Lease | undefined {
+  ): RuntimeLease | undefined {
     const { record, journal } = this.#parts;
     if (["starting", "running"].includes(record.get().state)) return undefined;
     this.#release();
@@ -129,7 +129,7 @@ export class Runtime {
     return lease;
   }
 
-  #resume(id: string, principal: Admission, origin: string): Lease | undefined {
+  #resume(id: string, principal: Admission, origin: string): RuntimeLease | undefined {
     const { record } = this.#parts;
     const { state, operationId } = record.get();
     if (state !== "stopped" || operationId !== id) {
@@ -178,7 +178,7 @@ export class Runtime {
     record.moveTo("stopped", record.get().reason);
   }
 
-  async #findRunner(lease: Lease): Promise<void> {
+  async #findRunner(lease: RuntimeLease): Promise<void> {
     const { env, record } = this.#parts;
     const whyNot = await ask(organizationOf(env, lease.organizationId), offerRuntime, lease);
     if (whyNot && record.get().lease?.id === lease.id) this.end(whyNot);
@@ -218,11 +218,11 @@ export class Runtime {
       return this.end(`Its runner never finished ${state}.`);
     if (state === "running" && Date.now() >= record.idleStopAt(env)) this.#stop(crypto.randomUUID(), false);
     void this.#finishStopping();
-    void this.tellOfTerminals();
+    void this.syncTerminals();
   }
 
   /** The runner closes the others. Its answer is also the sign that it is there. */
-  async tellOfTerminals(): Promise<void> {
+  async syncTerminals(): Promise<void> {
     const terminalIds = this.#parts.terminals.live().map(({ terminalId }) => terminalId);
     const running = this.#parts.record.get().state === "running";
     const answer = await this.link.peer
@@ -234,7 +234,7 @@ export class Runtime {
   }
 
   /** Sends an input on an author's behalf. */
-  async input<T>(author: Author, send: () => Promise<T>): Promise<T> {
+  async input<T>(author: ShellAuthor, send: () => Promise<T>): Promise<T> {
     if (author.tool === "terminals.run") this.#commands.add(author);
     return send().finally(() => this.#commands.delete(author));
   }
@@ -251,7 +251,7 @@ export class Runtime {
   }
 
   /** Asks the Organization afresh, before any file moves. Ends the runtime or the terminals that it no longer allows. */
-  async #checkAccess(authors: Author[] = []) {
+  async #checkAccess(authors: ShellAuthor[] = []) {
     const { env, record, terminals, guard } = this.#parts;
     const { lease } = record.get();
     if (!lease) throw leaseEnded();

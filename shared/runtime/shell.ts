@@ -9,7 +9,7 @@ import type { InWorkspace } from "../call/action.ts";
 import type { ExternalChange } from "../call/receipts.ts";
 import { authorOf } from "../changes/author.ts";
 import type { RuntimeModules } from "./feature.ts";
-import type { Author } from "./protocol.ts";
+import type { ShellAuthor } from "./protocol.ts";
 
 /** For bringing the folder up to date before an input, and for saving after it. */
 const SYNC_TIME = 30 * SECOND;
@@ -31,7 +31,7 @@ export async function openTerminal(request: Size & { name: string }, { workspace
   runtimeRecord.touch();
   const close = () => {
     terminals.close(terminalId);
-    void runtime.tellOfTerminals();
+    void runtime.syncTerminals();
   };
   try {
     await runtime.link.peer.call(
@@ -55,7 +55,7 @@ export function closeTerminal(terminalId: string, context: Context): void {
   const { terminals, runtime } = context.workspace;
   terminalOf(context, terminalId, "readable");
   terminals.close(terminalId);
-  void runtime.tellOfTerminals();
+  void runtime.syncTerminals();
 }
 
 export async function resizeTerminal(request: Size & { terminalId: string }, context: Context) {
@@ -87,12 +87,12 @@ export async function readTerminal(
 /** Input is sent once. Unless the runner refuses it, a repeat is never sent. */
 async function atMostOnce<T>(
   { workspace, principal }: Context,
-  tool: Author["tool"],
-  attempt: ExternalChange,
+  tool: ShellAuthor["tool"],
+  externalChange: ExternalChange,
   advice: string,
-  send: (common: { latest: number; author: Author }) => Promise<T>,
+  send: (common: { latest: number; author: ShellAuthor }) => Promise<T>,
 ) {
-  attempt.begin();
+  externalChange.begin();
   workspace.runtimeRecord.setAuthor(authorOf(principal, tool));
   workspace.runtimeRecord.touch();
   try {
@@ -102,7 +102,7 @@ async function atMostOnce<T>(
     if (!(error instanceof CallError)) throw error;
     if (error.failure.applied === "maybe")
       throw CallError.from({ ...error.failure, message: `${error.message} ${advice}` });
-    attempt.withdraw();
+    externalChange.withdraw();
     throw error;
   }
 }
@@ -110,12 +110,12 @@ async function atMostOnce<T>(
 export async function writeTerminal(
   request: { terminalId: string; input: string },
   context: Context,
-  attempt: ExternalChange,
+  externalChange: ExternalChange,
 ) {
   terminalOf(context, request.terminalId, "open");
   const advice =
     "The input may have been typed: read the terminal, and do not send it again under a new operationId before you have.";
-  await atMostOnce(context, "terminals.write", attempt, advice, (common) =>
+  await atMostOnce(context, "terminals.write", externalChange, advice, (common) =>
     context.workspace.runtime.link.peer.call("write", { ...request, ...common }, SYNC_TIME),
   );
 }
@@ -123,7 +123,7 @@ export async function writeTerminal(
 export async function runCommand(
   request: { command: string; timeoutSeconds: number },
   context: Context,
-  attempt: ExternalChange,
+  externalChange: ExternalChange,
 ) {
   const { runtimeRecord, runtime } = context.workspace;
   runtimeRecord.requireRunning();
@@ -136,7 +136,7 @@ export async function runCommand(
     unsavedCount = unsaved.length,
     notices,
     ...ended
-  } = await atMostOnce(context, "terminals.run", attempt, advice, (common) =>
+  } = await atMostOnce(context, "terminals.run", externalChange, advice, (common) =>
     runtime.link.peer.call("run", { ...request, ...common }, request.timeoutSeconds * SECOND + 2 * SYNC_TIME),
   );
   return {

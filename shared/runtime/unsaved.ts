@@ -57,7 +57,7 @@ export class Unsaved {
   /** For a fresh folder. */
   startAfresh(): void {
     const now = this.#read();
-    const marks = this.#standing([...now.unsaved, ...now.marks].filter(({ version }) => version));
+    const marks = this.#unresolved([...now.unsaved, ...now.marks].filter(({ version }) => version));
     const lost = now.unsaved.filter(
       ({ version, keptAs, reason }) => !version && !keptAs && reason !== "not_written",
     );
@@ -72,10 +72,10 @@ export class Unsaved {
 
   current(budget = 64 * KiB) {
     const { unsaved, unsavedCount, marks } = this.#read();
-    const standing = this.#standing([...unsaved, ...marks]);
+    const unresolved = this.#unresolved([...unsaved, ...marks]);
     return {
-      unsaved: takeFitting(standing, Infinity, budget).taken,
-      unsavedCount: unsavedCount - unsaved.length + standing.length,
+      unsaved: takeFitting(unresolved, Infinity, budget).taken,
+      unsavedCount: unsavedCount - unsaved.length + unresolved.length,
     };
   }
 
@@ -85,18 +85,18 @@ export class Unsaved {
     const notice = isKept
       ? "The files in unsaved and ignored are not saved as the runtime's folder has them. runtime.resume has that folder for a day at most, and runtime.start discards it."
       : "The files in unsaved and ignored were not saved as the runtime's folder had them, and that folder is gone.";
-    return told({ ...this.current(32 * KiB), ignored, ignoredCount }, notice);
+    return withNotice({ ...this.current(32 * KiB), ignored, ignoredCount }, notice);
   }
 
   /** What the last start discarded. */
   discarded() {
     const notice =
       "The files in unsaved and ignored were only in the last runtime's folder, which is gone. workspace.changes.undo brings back saved files that a shell moved or deleted.";
-    return told(this.#read().earlier ?? listing([]), notice);
+    return withNotice(this.#read().earlier ?? listing([]), notice);
   }
 
   /** A conflict is settled once the shell's copy is gone, and a doubt once the file has another version. */
-  #standing(notes: UnsavedFile[]): UnsavedFile[] {
+  #unresolved(notes: UnsavedFile[]): UnsavedFile[] {
     const files = this.#files;
     return notes.filter(({ path, keptAs, version }) =>
       keptAs
@@ -112,7 +112,7 @@ export class Unsaved {
   }
 }
 
-function told({ unsaved, unsavedCount, ignored, ignoredCount }: Report, notice: string) {
+function withNotice({ unsaved, unsavedCount, ignored, ignoredCount }: Report, notice: string) {
   const caveat =
     ignoredCount === null &&
     "The runner is too old to list ignored files, which are not saved, or to tell a half-written file from a whole one. Upgrade it.";

@@ -4,7 +4,7 @@ import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
 import { listOf, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
-import { shaped } from "../providers/http.ts";
+import { parseReply } from "../providers/http.ts";
 import type { Message } from "./message.ts";
 
 const TIMEOUT = 10 * SECOND;
@@ -26,7 +26,7 @@ export class SlackError extends CallError {
   }
 
   /** Slack is known not to have acted, and may do so later. */
-  get passes(): boolean {
+  get isTransient(): boolean {
     return /^(?:unreachable|http_(?:429|5\d\d)|rate_?limited|service_unavailable)$/.test(this.reason);
   }
 }
@@ -78,7 +78,10 @@ async function post(url: string, body: object, authorization?: string) {
     });
     const reply = { status: response.status, headers: response.headers, text: await response.text() };
     if (reply.status !== 200) throw new SlackError(`http_${reply.status}`);
-    const refusal = shaped(reply, z.object({ ok: z.literal(false), error: z.string().regex(/^\w{1,80}$/) }));
+    const refusal = parseReply(
+      reply,
+      z.object({ ok: z.literal(false), error: z.string().regex(/^\w{1,80}$/) }),
+    );
     if (refusal) throw new SlackError(refusal.error);
     return reply;
   } catch (error) {
@@ -98,7 +101,7 @@ export async function callSlack<T extends z.ZodRawShape>(
   fields: T,
 ) {
   const reply = await post(`${slackOrigin(env)}/api/${method}`, body, authorization);
-  const result = shaped(reply, z.object(fields));
+  const result = parseReply(reply, z.object(fields));
   if (result === undefined) throw new SlackError("malformed_reply");
   return result;
 }
@@ -120,23 +123,23 @@ export async function postMessage(
 }
 
 /** What a reply is to the message whose button was pressed. */
-const PLACES = {
+const REPLY_MODES = {
   private: { response_type: "ephemeral", replace_original: false },
   instead: { replace_original: true },
   shared: { response_type: "in_channel", replace_original: false },
 };
 
-export type Place = keyof typeof PLACES;
+export type ReplyMode = keyof typeof REPLY_MODES;
 
 /** A `response_url` takes five messages within 30 minutes. */
 export async function respond(
   env: Env,
   url: string,
   message: Message,
-  place: Place = "private",
+  mode: ReplyMode = "private",
 ): Promise<void> {
   if (!isResponseUrl(env, url)) throw new SlackError("foreign_response_url");
-  await post(url, { ...PLACES[place], ...message });
+  await post(url, { ...REPLY_MODES[mode], ...message });
   // Slack takes this flag only on its own. It comes second, so that a refused share leaves the page.
-  if (place === "shared") await post(url, { delete_original: true });
+  if (mode === "shared") await post(url, { delete_original: true });
 }

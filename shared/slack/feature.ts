@@ -15,7 +15,7 @@ export function openSlack(parts: QueueModules & Store<Task>) {
     new AwaitedResults(database, timers, env),
   ];
   const modules = { slackTeams, slackResults, slackLinks: new Links(database, records, connections, env) };
-  ledger.onJobEnd.push((jobId) => slackResults.lookAt(jobId));
+  ledger.onJobEnd.push((jobId) => slackResults.scheduleCheck(jobId));
   return {
     modules,
     timers: {

@@ -9,7 +9,7 @@ import { countSkipped } from "../jobs/protocol/skipped.ts";
 import { rankedDiagnostic } from "../jobs/results.ts";
 import { statusFields } from "../jobs/status.ts";
 import { code, join, link, markup, type Markup, plain } from "./markup.ts";
-import type { View } from "./message.ts";
+import type { SlackView } from "./message.ts";
 
 export const FINDINGS_A_PAGE = 10;
 const MAX_SKIPPED_SHOWN = 5;
@@ -29,25 +29,28 @@ interface Finding {
 }
 
 /** A project in this deployment's console. */
-export interface Site {
+export interface ConsoleProject {
   origin: string;
   projectId: string;
 }
 
-export const consoleLink = (site: Site, rest: string, label = "Open in the console"): Markup =>
+export const consoleLink = (site: ConsoleProject, rest: string, label = "Open in the console"): Markup =>
   link(site.origin + projectUrl(site, rest), label);
 
 const placeOf = (path: string, line?: number | null) => (line ? `${path}:${line}` : path);
 
 export const fileLink = (
-  site: Site,
+  site: ConsoleProject,
   path: string,
   line?: number | null,
   label = placeOf(path, line),
 ): Markup => link(site.origin + fileUrl(site, path, line ?? undefined), label);
 
 /** Without a `site`, the place is no link. */
-export function findingLine({ severity, path, line, ...finding }: Finding, site: Site | undefined): Markup {
+export function findingLine(
+  { severity, path, line, ...finding }: Finding,
+  site: ConsoleProject | undefined,
+): Markup {
   const place = path && (site ? fileLink(site, path, line) : code(placeOf(path, line)));
   const label = finding.code && code(finding.code, 60);
   return join([markup`${MARKS[severity]} *${severity}*`, place, plain(finding.message, 300), label], " ");
@@ -91,7 +94,7 @@ function sectionLine({ title, note, rows = [], names }: Section): Markup {
   ]);
 }
 
-export function resultView(site: Site, job: z.output<typeof jobResult>): View {
+export function resultView(site: ConsoleProject, job: z.output<typeof jobResult>): SlackView {
   const { state, outcome = "unclear", skipped = [], commit, offset, totalDiagnostics } = job;
   const [mark, label] = outcomeLabel(outcome, countSkipped(skipped));
   const shown = job.diagnostics.slice(0, FINDINGS_A_PAGE);

@@ -7,7 +7,7 @@ export const BOT_SCOPES = ["commands", "chat:write", "chat:write.public"];
 /** For `bots.info`, which names a pasted token's app. A token from Add to Slack needs no such check. */
 const APP_CHECK_SCOPE = "users:read";
 
-export const callbackUrl = (origin: string) => `${origin}${INSTALL_PAGE}/callback`;
+export const slackCallbackUrl = (origin: string) => `${origin}${INSTALL_PAGE}/callback`;
 
 export function manifestFor(origin: string) {
   const url = origin + EVENTS_ROUTE;
@@ -27,7 +27,10 @@ export function manifestFor(origin: string) {
         },
       ],
     },
-    oauth_config: { redirect_urls: [callbackUrl(origin)], scopes: { bot: [...BOT_SCOPES, APP_CHECK_SCOPE] } },
+    oauth_config: {
+      redirect_urls: [slackCallbackUrl(origin)],
+      scopes: { bot: [...BOT_SCOPES, APP_CHECK_SCOPE] },
+    },
     settings: {
       event_subscriptions: { request_url: url, bot_events: ["app_uninstalled", "tokens_revoked"] },
       interactivity: { is_enabled: true, request_url: url },

@@ -75,7 +75,7 @@ export const codeBlocks = (lines: Markup[]): Markup[] =>
 const PAGE_LENGTH = 5000;
 
 /** The first lines, and as many more as make a page. */
-export function pageOf(lines: Markup[]): Markup[] {
+export function firstPage(lines: Markup[]): Markup[] {
   let length = 0;
   return lines.filter(({ text }, index) => (length += text.length + 1) <= PAGE_LENGTH || index === 0);
 }

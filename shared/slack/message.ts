@@ -8,7 +8,7 @@ const MAX_BLOCKS_LENGTH = 12_000;
 const MAX_VALUE_LENGTH = 2000;
 
 const position = z.union([z.string(), z.int()]);
-export type Position = z.output<typeof position>;
+export type PagePosition = z.output<typeof position>;
 
 /** What a button runs again. It grants nothing: the call is made as whoever presses it. */
 export const rerun = z.object({
@@ -19,20 +19,20 @@ export const rerun = z.object({
 });
 export type Rerun = z.output<typeof rerun>;
 
-export interface Button {
+export interface SlackButton {
   action: "previous" | "next" | "share" | "confirm";
   label: string;
   value: object;
 }
 
-export interface View {
+export interface SlackView {
   title: Markup;
   /** Each piece is at most a section long. */
   body?: Markup[];
   footer?: Markup;
   /** Where the next page begins. */
-  next?: Position | null;
-  buttons?: Button[];
+  next?: PagePosition | null;
+  buttons?: SlackButton[];
 }
 
 export type Message = ReturnType<typeof toMessage>;
@@ -41,7 +41,7 @@ export type Message = ReturnType<typeof toMessage>;
 const mrkdwn = ({ text }: Markup) => ({ type: "mrkdwn", text, verbatim: true });
 
 /** `summary` is for notifications. Slack parses it for links, so it holds no project text. */
-export function toMessage({ title, body = [], footer, buttons = [] }: View, summary = "Bondpad") {
+export function toMessage({ title, body = [], footer, buttons = [] }: SlackView, summary = "Bondpad") {
   const usable = buttons.filter(({ value }) => fits(value));
   const elements = usable.map(({ action, label, value }) => ({
     type: "button",
@@ -70,15 +70,15 @@ export function toMessage({ title, body = [], footer, buttons = [] }: View, summ
 const fits = (value: object) => JSON.stringify(value).length <= MAX_VALUE_LENGTH;
 
 /** Forgets the earliest pages, if the button cannot hold them all. */
-function upTo(shown: Rerun, trail: Position[]): Rerun {
+function upTo(shown: Rerun, trail: PagePosition[]): Rerun {
   const value = { ...shown, trail };
   return fits(value) || trail.length <= 1 ? value : upTo(shown, trail.slice(1));
 }
 
 /** Adds the buttons that page through a view and share it. */
-export function withPaging(view: View, shown: Rerun): View {
+export function withPaging(view: SlackView, shown: Rerun): SlackView {
   const { trail } = shown;
-  const buttons: Button[] = [];
+  const buttons: SlackButton[] = [];
   if (trail.length > 0)
     buttons.push({ action: "previous", label: "Previous", value: upTo(shown, trail.slice(0, -1)) });
   if (view.next) buttons.push({ action: "next", label: "Next", value: upTo(shown, [...trail, view.next]) });
@@ -86,7 +86,7 @@ export function withPaging(view: View, shown: Rerun): View {
   return { ...view, buttons };
 }
 
-export const sharedBy = (view: View, userId: string): View => ({
+export const sharedBy = (view: SlackView, userId: string): SlackView => ({
   ...view,
   footer: join([markup`Shared by <@${userId}>`, view.footer]),
 });

@@ -2,10 +2,10 @@
 import { organizationOf } from "../call/env.ts";
 import type { Event } from "../call/events.ts";
 import { ask, procedure } from "../call/procedure.ts";
-import type { Senders, Sent } from "../hooks/outbound/targets.ts";
+import type { Senders, SendResult } from "../hooks/outbound/targets.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
 import { postMessage, SlackError } from "./api.ts";
-import { consoleLink, outcomeLabel, type Site } from "./findings.ts";
+import { consoleLink, outcomeLabel, type ConsoleProject } from "./findings.ts";
 import { join, markup, type Markup } from "./markup.ts";
 import { toMessage } from "./message.ts";
 import type { SlackModules } from "./post-result.ts";
@@ -24,7 +24,7 @@ export interface Notification {
 export const channelTarget = ({ teamId, channelId }: Pick<Notification, "teamId" | "channelId">) =>
   `slack:${teamId}/${channelId}`;
 
-function describe(site: Site, { type, data }: Event): Markup {
+function describe(site: ConsoleProject, { type, data }: Event): Markup {
   const some = (noun: string) => `${data.count} ${noun}${data.count === 1 ? "" : "s"}`;
   switch (type) {
     case "files.changed":
@@ -54,7 +54,7 @@ export const sendToChannel: Senders[string] = (env, { organizationId, projectId,
 async function notify(
   { slackTeams, database, env }: SlackModules,
   notification: Notification,
-): Promise<Sent> {
+): Promise<SendResult> {
   const { teamId, channelId, projectId, about } = notification;
   const team = slackTeams.find(teamId);
   const project = database.find<{ slug: string }>("SELECT slug FROM projects WHERE id = ?", projectId);

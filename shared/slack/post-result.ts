@@ -36,11 +36,11 @@ async function post(organization: SlackModules, result: AwaitedResult): Promise<
     else await respond(env, result.responseUrl, message);
   } catch (error) {
     if (!(error instanceof SlackError) || error.reason === "timeout") throw error;
-    if (error.passes) return slackResults.reopen(result);
+    if (error.isTransient) return slackResults.reopen(result);
     if (direct) throw error;
     // The response URL is spent, so the next try is a direct message.
     slackResults.reopen({ ...result, pressedAt: 0 });
-    slackResults.lookAt(result.jobId);
+    slackResults.scheduleCheck(result.jobId);
   }
 }
 

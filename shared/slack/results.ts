@@ -9,7 +9,7 @@ import type { Timers } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
 
 /** The end of a job is reported at once, so this is for a restart, or for a Slack that is down. */
-const LOOK_AGAIN_AFTER = 15 * SECOND;
+const RECHECK_AFTER = 15 * SECOND;
 const LIFE = DAY;
 
 const awaited = z.object({
@@ -48,10 +48,10 @@ export class AwaitedResults {
       this.#sealed(result),
       Date.now(),
     );
-    this.lookAt(result.jobId, LOOK_AGAIN_AFTER);
+    this.scheduleCheck(result.jobId, RECHECK_AFTER);
   }
 
-  lookAt(jobId: string, after = 0): void {
+  scheduleCheck(jobId: string, after = 0): void {
     if (this.#stored(jobId)) this.#timers.schedule("postSlackResult", Date.now() + after, jobId);
   }
 
@@ -59,7 +59,7 @@ export class AwaitedResults {
   due(jobId: string): AwaitedResult | undefined {
     const stored = this.#stored(jobId);
     if (!stored || stored.createdAt + LIFE < Date.now()) return void this.close(jobId);
-    this.lookAt(jobId, LOOK_AGAIN_AFTER);
+    this.scheduleCheck(jobId, RECHECK_AFTER);
     return awaited.parse(JSON.parse(decrypt(this.#env, placeOf(jobId), stored.request)));
   }
 
@@ -76,7 +76,7 @@ export class AwaitedResults {
       this.#sealed(result),
       result.jobId,
     );
-    this.lookAt(result.jobId, LOOK_AGAIN_AFTER);
+    this.scheduleCheck(result.jobId, RECHECK_AFTER);
   }
 
   /** For a job that was never submitted. A later press may still do so. */

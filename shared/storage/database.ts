@@ -1,11 +1,11 @@
 import { CallError, type Failure } from "../base/errors.ts";
 
 export type Row = Record<string, SqlStorageValue>;
-export type Parameter = SqlStorageValue | Uint8Array;
+export type SqlParameter = SqlStorageValue | Uint8Array;
 
 /** What a database needs of a Durable Object's storage. */
 export interface Storage {
-  sql: { exec<T extends Row>(query: string, ...parameters: Parameter[]): { toArray(): T[]; one(): T } };
+  sql: { exec<T extends Row>(query: string, ...parameters: SqlParameter[]): { toArray(): T[]; one(): T } };
   kv: { get(key: string): number | undefined; put(key: string, value: number): void };
   transactionSync<T>(work: () => T): T;
 }
@@ -79,16 +79,16 @@ export class Database {
     this.#writes++;
   }
 
-  run(query: string, ...parameters: Parameter[]): void {
+  run(query: string, ...parameters: SqlParameter[]): void {
     this.#execute(query, parameters);
   }
 
-  all<T extends Row>(query: string, ...parameters: Parameter[]): T[] {
+  all<T extends Row>(query: string, ...parameters: SqlParameter[]): T[] {
     return this.#execute<T>(query, parameters).toArray();
   }
 
   /** For a query that gives one row or none. */
-  find<T extends Row>(query: string, ...parameters: Parameter[]): T | undefined {
+  find<T extends Row>(query: string, ...parameters: SqlParameter[]): T | undefined {
     return this.all<T>(query, ...parameters)[0];
   }
 
@@ -97,7 +97,7 @@ export class Database {
   }
 
   /** For a query that always gives one row. */
-  one<T extends Row>(query: string, ...parameters: Parameter[]): T {
+  one<T extends Row>(query: string, ...parameters: SqlParameter[]): T {
     return this.#execute<T>(query, parameters).one();
   }
 
@@ -118,7 +118,7 @@ export class Database {
     };
   }
 
-  #execute<T extends Row>(query: string, parameters: Parameter[]) {
+  #execute<T extends Row>(query: string, parameters: SqlParameter[]) {
     if (this.#closed) throw beingRestored();
     if (!query.trimStart().startsWith("SELECT")) this.#writes++;
     return this.#sql.exec<T>(query, ...parameters);

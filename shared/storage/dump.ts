@@ -42,11 +42,11 @@ export class Dump {
 
   /** Takes the place of any dump that is under way. */
   begin(): DumpPosition {
-    return this.#database.transaction(() => complete(this.beginning()));
+    return this.#database.transaction(() => complete(this.beginInSteps()));
   }
 
   /** The same, inside the caller's transaction. */
-  *beginning(): Work<DumpPosition> {
+  *beginInSteps(): Work<DumpPosition> {
     const dumpId = crypto.randomUUID();
     this.clear();
     for (const table of this.#names(OWN_TABLES).filter((name) => !this.#rules.inPlace[name])) {

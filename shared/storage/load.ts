@@ -55,7 +55,7 @@ export class Load {
     this.#storage.transactionSync(() => {
       for (const { table, columns, rows } of tables) {
         if (!known.includes(table) || this.#names(COLUMNS, table).join() !== columns.join())
-          throw notAsMade("has a table that its schema version lacks");
+          throw invalidBackup("has a table that its schema version lacks");
         const insert = `INSERT INTO ${table} VALUES (${columns.map(() => "?").join()})`;
         for (const row of rows) this.#storage.sql.exec(insert, ...row.map(fromCell));
       }
@@ -69,7 +69,7 @@ export class Load {
     const stored = this.#names(OWN_TABLES)
       .map((table) => sql.exec<{ count: number }>(`SELECT count(*) AS count FROM ${table}`).one().count)
       .reduce((sum, count) => sum + count, 0);
-    if (stored !== rowCount) throw notAsMade(`has ${rowCount} rows here, but ${stored} were stored`);
+    if (stored !== rowCount) throw invalidBackup(`has ${rowCount} rows here, but ${stored} were stored`);
     return this.#storage.transactionSync(() => {
       sql.exec(`${triggers}; DROP TABLE restore_state`);
       kv.put(VERSION_KEY, version);
@@ -100,5 +100,5 @@ export class Load {
   }
 }
 
-const notAsMade = (cause: string) =>
+const invalidBackup = (cause: string) =>
   new CallError("INVALID_ARGUMENT", `The backup ${cause}. Restore it again, or use another one.`);

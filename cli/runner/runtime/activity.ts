@@ -1,7 +1,7 @@
 // What the shells of one folder are doing: who may have written a file, and whether they are done with it.
 import { randomUUID } from "node:crypto";
 import { SECOND } from "../../../shared/base/limits.ts";
-import type { Author } from "../../../shared/runtime/protocol.ts";
+import type { ShellAuthor } from "../../../shared/runtime/protocol.ts";
 import {
   deadlineOf,
   innerGroupOf,
@@ -81,7 +81,7 @@ export class Activity {
 /** One command or terminal. */
 export class Shell {
   /** What its user must still be allowed. Empty under a gateway that does not say. */
-  authors: Author[];
+  authors: ShellAuthor[];
   /** Its user has lost access. */
   isDenied = false;
   /** Its programs kill each other, so a file that one had open may be unfinished. */
@@ -100,7 +100,12 @@ export class Shell {
   /** By the ID of each `timeout`, which ends its program without a word. */
   readonly #deadlines = new Map<number, number>();
 
-  constructor(activity: Activity, pid: number, kind: "command" | "terminal", author: Author | undefined) {
+  constructor(
+    activity: Activity,
+    pid: number,
+    kind: "command" | "terminal",
+    author: ShellAuthor | undefined,
+  ) {
     this.#activity = activity;
     this.#tree = new ProcessTree(pid);
     this.#isTerminal = kind === "terminal";

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import type { Peer } from "../../../shared/runtime/peer.ts";
 import {
-  type Author,
+  type ShellAuthor,
   authorKey,
   type GATEWAY_METHODS,
   type RUNNER_METHODS,
@@ -51,7 +51,7 @@ const authorsOf = (shells: Shell[]) => [
   ...new Map(shells.flatMap(({ authors }) => authors).map((each) => [authorKey(each), each])).values(),
 ];
 
-function endDenied(shells: Shell[], denied: Author[]): boolean {
+function endDenied(shells: Shell[], denied: ShellAuthor[]): boolean {
   const keys = new Set(denied.map(authorKey));
   for (const shell of shells.filter(({ authors }) => authors.some((each) => keys.has(authorKey(each))))) {
     shell.isDenied = true;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CallError } from "../../../shared/base/errors.ts";
 import { formatBytes, SECOND } from "../../../shared/base/limits.ts";
 import { type Handlers, Peer } from "../../../shared/runtime/peer.ts";
-import { type Author, GATEWAY_METHODS, RUNNER_METHODS } from "../../../shared/runtime/protocol.ts";
+import { type ShellAuthor, GATEWAY_METHODS, RUNNER_METHODS } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
 import { Activity, Shell } from "./activity.ts";
 import { runCommand } from "./command.ts";
@@ -136,14 +136,14 @@ export class Session {
     return call.finally(() => this.#calls.delete(call));
   }
 
-  #tracker(kind: "command" | "terminal", author: Author | undefined) {
+  #tracker(kind: "command" | "terminal", author: ShellAuthor | undefined) {
     return (pid: number) => {
       this.#lookSoon();
       return new Shell(this.#activity, pid, kind, author);
     };
   }
 
-  async #open(terminalId: string, size: { cols: number; rows: number }, author: Author | undefined) {
+  async #open(terminalId: string, size: { cols: number; rows: number }, author: ShellAuthor | undefined) {
     const terminal = await Terminal.open(
       this.#place,
       this.#setup.shell,
@@ -157,7 +157,7 @@ export class Session {
     });
   }
 
-  async #run(command: string, timeoutSeconds: number, author: Author | undefined, signal: AbortSignal) {
+  async #run(command: string, timeoutSeconds: number, author: ShellAuthor | undefined, signal: AbortSignal) {
     const { outputBytes } = this.#setup.limits;
     if (this.#commands >= MAX_COMMANDS)
       throw new CallError(

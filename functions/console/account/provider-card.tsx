@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { settle } from "../../../shared/base/errors.ts";
 import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
-import { callbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
+import { providerCallbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
 import { installUrl } from "../../../shared/providers/github.ts";
 import { findHost, LABELS, type ProviderName, variablesOf } from "../../../shared/providers/hosts.ts";
 import { listProviderInstallations, type listProviders } from "../../tools/members.ts";
@@ -20,7 +20,7 @@ function NotSetUp({ c, name }: { c: EdgeContext; name: ProviderName }) {
         The operator of this deployment must register {APPS[name]} with the callback URL below, then set{" "}
         <code>{clientId}</code> and <code>{clientSecret}</code>.
       </p>
-      <code class="secret">{callbackUrl(originOf(c), name)}</code>
+      <code class="secret">{providerCallbackUrl(originOf(c), name)}</code>
     </Card>
   );
 }

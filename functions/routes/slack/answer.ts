@@ -4,16 +4,16 @@ import { parseJson } from "../../../shared/base/json.ts";
 import { logFault } from "../../../shared/base/log.ts";
 import { type Env, organizationOf } from "../../../shared/call/env.ts";
 import { ask } from "../../../shared/call/procedure.ts";
-import { type Place, respond } from "../../../shared/slack/api.ts";
+import { type ReplyMode, respond } from "../../../shared/slack/api.ts";
 import { LINK_PAGE } from "../../../shared/slack/links.ts";
 import { link, markup } from "../../../shared/slack/markup.ts";
 import {
-  type Button,
-  type Position,
+  type SlackButton,
+  type PagePosition,
   rerun,
   sharedBy,
   toMessage,
-  type View,
+  type SlackView,
   withPaging,
 } from "../../../shared/slack/message.ts";
 import { identifyUser, inviteUser } from "../../../shared/slack/procedures.ts";
@@ -35,14 +35,14 @@ export interface Arrival {
 export type Work = "link" | ((session: Session) => Promise<Reply>);
 
 interface Reply {
-  view: View;
-  place?: Place;
+  view: SlackView;
+  place?: ReplyMode;
 }
 
 /** In milliseconds. */
 const HEAD_START = 5;
 
-const NOT_LINKED: View = {
+const NOT_LINKED: SlackView = {
   title: markup`Your Slack account is not linked to Bondpad. Type \`/bondpad link\` first.`,
 };
 
@@ -84,7 +84,7 @@ async function replyTo(
   });
 }
 
-async function pageAt(session: Session, parsed: Parsed, trail: Position[]): Promise<View> {
+async function pageAt(session: Session, parsed: Parsed, trail: PagePosition[]): Promise<SlackView> {
   const view = await parsed.command.run(session, { ...parsed, position: trail.at(-1) });
   return parsed.command.shows
     ? withPaging(view, { text: parsed.text, projectId: session.projectId, trail })
@@ -95,7 +95,7 @@ export const commandWork =
   (parsed: Parsed): Work =>
   async (session) => ({ view: await pageAt(session, parsed, []) });
 
-export function buttonWork(action: Button["action"], value: string): Work {
+export function buttonWork(action: SlackButton["action"], value: string): Work {
   const held = parseJson(value, "The button's value");
   if (action === "confirm") {
     const confirmed = read(confirmation, held, "a Confirm button");

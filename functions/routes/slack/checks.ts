@@ -11,7 +11,7 @@ import {
   skippedLines,
 } from "../../../shared/slack/findings.ts";
 import { code, join, markup, plain } from "../../../shared/slack/markup.ts";
-import type { View } from "../../../shared/slack/message.ts";
+import type { SlackView } from "../../../shared/slack/message.ts";
 import { expectResult, passGuard } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";
@@ -102,7 +102,7 @@ export const check: Command = {
 export async function confirm(
   session: Session,
   { projectId, ...submission }: z.output<typeof confirmation>,
-): Promise<View> {
+): Promise<SlackView> {
   const project = await openProject({ ...session, projectId });
   const jobId = submission.estimateId;
   const { since } = await project.call(passGuard);

@@ -4,7 +4,7 @@ import { CallError, unwrap } from "../../../shared/base/errors.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
 import type { Action } from "../../../shared/call/action.ts";
 import { type Caller, invoke } from "../../../shared/call/invoke.ts";
-import type { Position, View } from "../../../shared/slack/message.ts";
+import type { PagePosition, SlackView } from "../../../shared/slack/message.ts";
 import { getProject } from "../../tools/browse.ts";
 import type { Asker } from "./payloads.ts";
 
@@ -19,7 +19,7 @@ export interface Typed {
   rest: string;
   words: string[];
   /** Where the page to show begins, unless it is the first. */
-  position?: Position;
+  position?: PagePosition;
 }
 
 export interface Command {
@@ -30,7 +30,7 @@ export interface Command {
   words: [number, number];
   /** Whether its reply can be paged and shared. Those run it again, so it must change nothing. */
   shows?: true;
-  run(session: Session, typed: Typed): Promise<View>;
+  run(session: Session, typed: Typed): Promise<SlackView>;
 }
 
 type Callable<Result> = Action & { output: z.ZodType<Result> };
@@ -68,6 +68,6 @@ export async function openProject(session: Session) {
 
 /** Adapts a command that works on the channel's project. */
 export const inProject =
-  (run: (project: OpenProject, typed: Typed, session: Session) => Promise<View>): Command["run"] =>
+  (run: (project: OpenProject, typed: Typed, session: Session) => Promise<SlackView>): Command["run"] =>
   async (session, typed) =>
     run(await openProject(session), typed, session);

@@ -2,7 +2,7 @@
 import { CallError } from "../../../shared/base/errors.ts";
 import { clip, nearestName } from "../../../shared/base/text.ts";
 import { code, markup } from "../../../shared/slack/markup.ts";
-import type { View } from "../../../shared/slack/message.ts";
+import type { SlackView } from "../../../shared/slack/message.ts";
 import { check, diagnostics, result } from "./checks.ts";
 import type { Command, Typed } from "./command.ts";
 import { ls, read } from "./files.ts";
@@ -35,7 +35,7 @@ const COMMANDS = new Map<string, Command>(
 
 const usageOf = (name: string, usage = "") => `/bondpad ${name} ${usage}`.trim();
 
-export const help: View = {
+export const help: SlackView = {
   title: markup`*Bondpad* reads, searches and checks your RTL projects. Only you see a reply, until you share it.`,
   body: [
     markup`\`/bondpad link\` connects your Bondpad account`,

@@ -2,7 +2,7 @@ import { CallError } from "../../../shared/base/errors.ts";
 import { byteSize } from "../../../shared/base/limits.ts";
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, codeLine, join, markup, pageOf } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, codeLine, join, markup, firstPage } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { view } from "../../tools/files.ts";
 import { type Command, inProject } from "./command.ts";
@@ -63,7 +63,7 @@ export const read: Command = {
     const { text = "", totalLines = 0, binary, lossy } = file ?? {};
     const width = String(Math.min(endLine, totalLines)).length;
     const numbered = text.split("\n").filter(Boolean);
-    const lines = pageOf(
+    const lines = firstPage(
       numbered.map((line) =>
         codeLine(line.replace(/^(\d+)\t/, (_, number: string) => `${number.padStart(width)}  `)),
       ),

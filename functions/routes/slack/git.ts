@@ -1,6 +1,6 @@
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, codeLine, join, markup, pageOf, plain } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, codeLine, join, markup, firstPage, plain } from "../../../shared/slack/markup.ts";
 import { getHistory, getPatch, getStatus } from "../../tools/git.ts";
 import { type Command, inProject } from "./command.ts";
 
@@ -22,7 +22,7 @@ export const status: Command = {
       { offset: position },
     );
     const width = Math.max(0, ...entries.map((entry) => changeOf(entry).length));
-    const lines = pageOf(entries.map((entry) => plain(`${changeOf(entry).padEnd(width)}  ${entry.path}`)));
+    const lines = firstPage(entries.map((entry) => plain(`${changeOf(entry).padEnd(width)}  ${entry.path}`)));
     return {
       title: join([
         markup`*${project.slug}*`,
@@ -77,7 +77,7 @@ export const diff: Command = {
     const all = patch.match(/[^\n]*\n|[^\n]+/g) ?? [];
     // The tool's page may end inside a line, which then begins the next one here.
     const whole = (nextOffset !== null && all.length > 1 ? all.slice(0, -1) : all).slice(0, LINES_A_PAGE);
-    const lines = pageOf(whole.map((line) => codeLine(line.replace(/\r?\n$/, ""))));
+    const lines = firstPage(whole.map((line) => codeLine(line.replace(/\r?\n$/, ""))));
     const end = offset + whole.slice(0, lines.length).join("").length;
     return {
       title: join([

@@ -17,7 +17,7 @@ import {
 } from "../../../shared/edge/http/edge.ts";
 import { isResponseUrl } from "../../../shared/slack/api.ts";
 import { EVENTS_ROUTE } from "../../../shared/slack/manifest.ts";
-import { toMessage, type View } from "../../../shared/slack/message.ts";
+import { toMessage, type SlackView } from "../../../shared/slack/message.ts";
 import { removeTeam } from "../../../shared/slack/procedures.ts";
 import { requireSignature } from "../../../shared/slack/signature.ts";
 import { organizationOfTeam } from "../../../shared/slack/teams.ts";
@@ -50,7 +50,7 @@ export const slack = edgeHandler().all(EVENTS_ROUTE, async (c) => {
 });
 
 function takeCommand(c: EdgeContext, form: Record<string, string>, fingerprint: string): Response {
-  const reply = (view: View) => c.json({ response_type: "ephemeral", ...toMessage(view) });
+  const reply = (view: SlackView) => c.json({ response_type: "ephemeral", ...toMessage(view) });
   try {
     const parsed = parse(form.text ?? "");
     if (parsed === "help") return reply(help);

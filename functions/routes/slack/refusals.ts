@@ -1,6 +1,6 @@
 import type { Failure } from "../../../shared/base/errors.ts";
 import { markup, plain } from "../../../shared/slack/markup.ts";
-import type { View } from "../../../shared/slack/message.ts";
+import type { SlackView } from "../../../shared/slack/message.ts";
 
 const RELINK = "Your link to Bondpad has ended. Type /bondpad link to connect again.";
 
@@ -18,7 +18,7 @@ const IN_SLACK: Partial<Record<Failure["code"], string>> = {
 const NOT_GRANTED =
   "Your link was not granted this. Type /bondpad link again, and for checks choose Read and run.";
 
-export function refusalView({ code, message, details }: Failure): View {
+export function refusalView({ code, message, details }: Failure): SlackView {
   const text =
     details?.gate === "consent"
       ? NOT_GRANTED

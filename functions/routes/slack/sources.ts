@@ -1,6 +1,6 @@
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, join, markup, pageOf, plain } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, join, markup, firstPage, plain } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { hierarchy as hierarchyTool, searchSources } from "../../tools/sources.ts";
 import { type Command, inProject, type OpenProject } from "./command.ts";
@@ -81,7 +81,7 @@ export const hierarchy: Command = {
       offset: position,
     });
     const { entries, offset, totalNodes, candidates, warnings = [] } = tree;
-    const lines = pageOf(
+    const lines = firstPage(
       treeLines(entries, tree.nextOffset !== null)
         .slice(0, NODES_A_PAGE)
         .map((line) => plain(line)),

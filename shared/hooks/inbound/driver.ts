@@ -6,11 +6,11 @@ import type { Env } from "../../call/env.ts";
 import { invoke } from "../../call/invoke.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { hookCaller, type InboundHooks } from "./hooks.ts";
-import type { HookRuns, Run } from "./runs.ts";
+import type { HookRuns, HookRun } from "./runs.ts";
 import { isTransient, type StageContext, STAGES } from "./stages.ts";
 
 /** How soon a stage that a crash has cut off is begun again. */
-const LOOK_AGAIN = 5 * SECOND;
+const WATCHDOG_DELAY = 5 * SECOND;
 const FIRST_RETRY = 5 * SECOND;
 const MAX_ATTEMPTS = 8;
 
@@ -37,18 +37,18 @@ export class HookDriver {
     const { timers, hooks, runs } = this.#parts;
     const run = runs.find(runId);
     if (!run || run.stage === "done") return;
-    const lookAt = (time: number) => timers.schedule("advanceHookRun", time, runId);
-    if (run.notBefore > Date.now()) return lookAt(run.notBefore);
-    lookAt(Date.now() + LOOK_AGAIN);
+    const wakeAt = (time: number) => timers.schedule("advanceHookRun", time, runId);
+    if (run.notBefore > Date.now()) return wakeAt(run.notBefore);
+    wakeAt(Date.now() + WATCHDOG_DELAY);
     if (this.#busyRuns.has(runId)) return;
 
     const hook = hooks.get(run.hookId);
     const fetches = run.stage === "fetch";
-    if (fetches && this.#fetchingProjects.has(hook.projectId)) return lookAt(Date.now() + SECOND / 2);
+    if (fetches && this.#fetchingProjects.has(hook.projectId)) return wakeAt(Date.now() + SECOND / 2);
     if (fetches) this.#fetchingProjects.add(hook.projectId);
     this.#busyRuns.add(runId);
     void this.#advance(run.stage, { hook, run, runs, call: this.#callsOf(hook.organizationId, run) })
-      .then(() => lookAt(Date.now()))
+      .then(() => wakeAt(Date.now()))
       .catch((error: unknown) => logFault(error, { task: "advanceHookRun" }))
       .finally(() => {
         this.#busyRuns.delete(runId);
@@ -65,7 +65,7 @@ export class HookDriver {
     runs.update(run.id, { ...outcome.value, attempts, problem: whyNoVerdict(run) });
   }
 
-  #callsOf(organizationId: string, { hookId, origin, since }: Run): StageContext["call"] {
+  #callsOf(organizationId: string, { hookId, origin, since }: HookRun): StageContext["call"] {
     const { env, catalog } = this.#parts;
     return async (name, args) => {
       const caller = hookCaller(env, organizationId, hookId, origin);
@@ -78,9 +78,9 @@ export class HookDriver {
 }
 
 /** It outlasts whatever then becomes of the status. */
-const whyNoVerdict = (run: Run) => (run.verdict === "none" ? run.problem : undefined);
+const whyNoVerdict = (run: HookRun) => (run.verdict === "none" ? run.problem : undefined);
 
-function afterFailure(run: Run, failure: Failure): Partial<Run> {
+function afterFailure(run: HookRun, failure: Failure): Partial<HookRun> {
   const { code, message, details, applied } = failure;
   const problem = whyNoVerdict(run) ?? { code, message };
   const attempts = run.attempts + 1;

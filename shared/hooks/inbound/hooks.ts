@@ -22,22 +22,22 @@ type HookRow = {
   preset: string;
   createdAt: number;
 };
-export type Hook = Omit<HookRow, "preset"> & { preset: Preset };
+export type InboundHook = Omit<HookRow, "preset"> & { preset: Preset };
 
 /** What the edge needs to check a delivery, so that an unsigned body never reaches the Organization. */
-export type HookLock = { signature: Signature; secret: string };
+export type HookSecret = { signature: Signature; secret: string };
 
 const HOOKS = `
   SELECT h.id, (SELECT id FROM organization) AS organizationId, project_id AS projectId, p.name AS projectName,
          email AS ownerEmail, h.name, signature, preset, h.created_at AS createdAt
   FROM inbound_hooks h JOIN projects p ON p.id = project_id JOIN accounts a ON a.id = user_id`;
 
-const toHook = (row: HookRow): Hook => ({ ...row, preset: preset.parse(JSON.parse(row.preset)) });
+const toHook = (row: HookRow): InboundHook => ({ ...row, preset: preset.parse(JSON.parse(row.preset)) });
 
 const placeOf = SEALED_HOOK_SECRET.place;
 
-export const secretOf = (env: Env, id: string, lock: HookLock): string =>
-  decrypt(env, placeOf(id), lock.secret);
+export const decryptHookSecret = (env: Env, id: string, sealedSecret: HookSecret): string =>
+  decrypt(env, placeOf(id), sealedSecret.secret);
 
 /** Stands where a token's hash would. No token hashes to it, so nothing from outside can act as a hook. */
 const keyOf = (id: string) => `hook ${id}`;
@@ -81,23 +81,23 @@ export class InboundHooks {
     return { hook: this.get(id), secret };
   }
 
-  get(id: string): Hook {
+  get(id: string): InboundHook {
     const row = this.#database.find<HookRow>(`${HOOKS} WHERE h.id = ?`, id);
     if (!row) throw noSuchHook();
     return toHook(row);
   }
 
-  lock(id: string): HookLock {
-    const lock = this.#database.find<HookLock>(
+  sealedSecret(id: string): HookSecret {
+    const sealedSecret = this.#database.find<HookSecret>(
       "SELECT signature, secret FROM inbound_hooks WHERE id = ?",
       id,
     );
-    if (!lock) throw noSuchHook();
-    return lock;
+    if (!sealedSecret) throw noSuchHook();
+    return sealedSecret;
   }
 
   /** One project's, or the organization's. Oldest first, from after a position. */
-  list(projectId: string | null, [time, id]: [number, string] = [0, ""]): Hook[] {
+  list(projectId: string | null, [time, id]: [number, string] = [0, ""]): InboundHook[] {
     const query = `${HOOKS} WHERE project_id = coalesce(?, project_id) AND (h.created_at, h.id) > (?, ?)
                    ORDER BY h.created_at, h.id LIMIT 51`;
     return this.#database.all<HookRow>(query, projectId, time, id).map(toHook);

@@ -11,7 +11,7 @@ import { branchOrRef, type Signature } from "./settings.ts";
 export const push = z.object({ branch: branchName.optional(), commit: commitId.optional() });
 export type Push = z.output<typeof push>;
 
-export type Reading = { push: Push } | { ignored: string };
+export type ParsedPayload = { push: Push } | { ignored: string };
 
 const PING = { ignored: "The signature is right. A ping runs nothing." };
 const NOT_A_PUSH = { ignored: "Only a push to a branch runs anything." };
@@ -22,7 +22,7 @@ const message = z.object({
   data: z.object({ branch: branchOrRef.nullish(), commit: commitId.nullish() }).nullish(),
 });
 
-export function readPayload(signature: Signature, headers: Headers, body: Uint8Array): Reading {
+export function readPayload(signature: Signature, headers: Headers, body: Uint8Array): ParsedPayload {
   const payload = objectIn(decode(body));
   if (signature === "github") {
     const event = headers.get("x-github-event") ?? "push";
@@ -46,7 +46,7 @@ function objectIn(text: string): JsonObject {
   throw new CallError("INVALID_ARGUMENT", "The payload is not a JSON object. Send one.");
 }
 
-function readPush(payload: JsonObject): Reading {
+function readPush(payload: JsonObject): ParsedPayload {
   const { ref, after } = validate(providerPush, payload);
   if (!ref.startsWith(BRANCHES)) return NOT_A_PUSH;
   if (/^0+$/.test(after)) return { ignored: "A deleted branch runs nothing." };

@@ -6,29 +6,35 @@ import { procedure } from "../../call/procedure.ts";
 import { unauthenticated } from "../../call/tokens.ts";
 import type { HookModules } from "./feature.ts";
 import { hookCaller } from "./hooks.ts";
-import type { Reading } from "./payloads.ts";
+import type { ParsedPayload } from "./payloads.ts";
 import { runIdOf } from "./runs.ts";
 import type { Fingerprints } from "./signatures.ts";
 
-export interface Delivery {
+export interface InboundDelivery {
   id: string;
-  reading: Reading;
+  reading: ParsedPayload;
   fingerprints: Fingerprints;
   origin: string;
   requestId: string;
 }
 
-export type Answer = { outcome: "accepted" | "duplicate" | "ignored"; message: string; runId?: string };
+export type DeliveryReply = {
+  outcome: "accepted" | "duplicate" | "ignored";
+  message: string;
+  runId?: string;
+};
 
-export const hookLock = procedure("hooks.lock", ({ hooks }: HookModules, id: string) => hooks.lock(id));
+export const getHookSecret = procedure("hooks.lock", ({ hooks }: HookModules, id: string) =>
+  hooks.sealedSecret(id),
+);
 
 /** For a delivery whose signature is right. */
 export const receiveDelivery = procedure("hooks.receive", receive);
 
 async function receive(
   { hooks, hookRuns, timers, database, catalog, env }: HookModules,
-  { id, reading, fingerprints, origin, requestId }: Delivery,
-): Promise<Answer> {
+  { id, reading, fingerprints, origin, requestId }: InboundDelivery,
+): Promise<DeliveryReply> {
   const { organizationId, preset } = hooks.get(id);
   if (hooks.hasEnded(id)) {
     throw unauthenticated(

@@ -43,7 +43,7 @@ const run = progress.extend({
   attempts: z.int(),
   notBefore: z.number(),
 });
-export type Run = z.output<typeof run>;
+export type HookRun = z.output<typeof run>;
 
 export function runIdOf(hookId: string, [fingerprint]: Fingerprints): string {
   return sha256(`${hookId} ${fingerprint}`).replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
@@ -68,7 +68,7 @@ export class HookRuns {
     );
   }
 
-  add(added: Run, fingerprints: Fingerprints): void {
+  add(added: HookRun, fingerprints: Fingerprints): void {
     const { id, hookId, createdAt, stage } = added;
     const { open } = this.#database.one<{ open: number }>(
       "SELECT count(*) AS open FROM hook_runs WHERE hook_id = ? AND stage != 'done'",
@@ -95,13 +95,13 @@ export class HookRuns {
     );
   }
 
-  find(id: string): Run | undefined {
+  find(id: string): HookRun | undefined {
     const row = this.#database.find<{ json: string }>("SELECT json FROM hook_runs WHERE id = ?", id);
     return row && parsed(row);
   }
 
   /** Does nothing once the hook is deleted. */
-  update(id: string, change: Partial<Run>): void {
+  update(id: string, change: Partial<HookRun>): void {
     const before = this.find(id);
     if (!before) return;
     const after = { ...before, ...change };

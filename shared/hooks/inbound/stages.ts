@@ -6,18 +6,18 @@ import { BRANCHES } from "../../git/objects/names.ts";
 import { jobOffer } from "../../jobs/estimates.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { statusFields } from "../../jobs/status.ts";
-import type { Hook } from "./hooks.ts";
-import { type HookRuns, outcomeOfRun, type Run } from "./runs.ts";
+import type { InboundHook } from "./hooks.ts";
+import { type HookRuns, outcomeOfRun, type HookRun } from "./runs.ts";
 
 export interface StageContext {
-  hook: Hook;
-  run: Run;
+  hook: InboundHook;
+  run: HookRun;
   runs: HookRuns;
   /** Runs an action as the hook. Throws the refusal. */
   call: (action: string, args: JsonObject) => Promise<JsonObject>;
 }
 
-type Stage = (context: StageContext) => Promise<Partial<Run>>;
+type Stage = (context: StageContext) => Promise<Partial<HookRun>>;
 
 const TRANSIENT_PROVIDER_FAULTS = ["rate_limited", "timeout", "unreachable", "unavailable", "damaged_pack"];
 const TRANSIENT_FAULTS = ["UNAVAILABLE", "INTERNAL", "cloud_rate_limited", "ESTIMATE_STALE"];
@@ -106,7 +106,7 @@ const STATUSES = {
   not_run: { state: "error", description: "Not run. Bondpad shows why." },
 };
 
-function commitStatusOf(run: Run) {
+function commitStatusOf(run: HookRun) {
   const outcome = outcomeOfRun(run);
   if (outcome !== "passed" || !run.skipped) return STATUSES[outcome];
   return {

@@ -29,7 +29,7 @@ export type Delivery = {
 };
 
 /** A delivery that its receiver has taken. */
-export type Taken = { delivery: Delivery; outcome: string };
+export type Delivered = { delivery: Delivery; outcome: string };
 
 export const loggedDelivery = z.object({
   deliveryId: z.int(),
@@ -69,15 +69,15 @@ export class Deliveries {
   }
 
   /** The pending one that is due first. */
-  next(subscriptionId: string, except: Taken[] = []): Delivery | undefined {
+  next(subscriptionId: string, except: Delivered[] = []): Delivery | undefined {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND due IS NOT NULL
                    AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY due, number LIMIT 1`;
     const numbers = except.map(({ delivery }) => delivery.number);
     return this.#database.find<Delivery>(query, subscriptionId, JSON.stringify(numbers));
   }
 
-  succeeded(taken: Taken[]): void {
-    for (const { delivery, outcome } of taken) this.#record(delivery, outcome, "delivered", null);
+  succeeded(delivered: Delivered[]): void {
+    for (const { delivery, outcome } of delivered) this.#record(delivery, outcome, "delivered", null);
   }
 
   failed(delivery: Delivery, outcome: string): void {
@@ -87,7 +87,7 @@ export class Deliveries {
   }
 
   /** The receiver is up, so what it missed need not wait out a long back-off. */
-  hasten(subscriptionId: string): void {
+  retrySoon(subscriptionId: string): void {
     this.#database.run(
       `UPDATE deliveries SET streak = 0, due = min(due, tried_at + ?)
        WHERE subscription_id = ? AND due IS NOT NULL AND streak > 0 AND attempts < ?`,

@@ -5,14 +5,14 @@ import type { Env } from "../../call/env.ts";
 import type { Emit } from "../../call/events.ts";
 import type { Guard } from "../../call/guard.ts";
 import type { Timers } from "../../storage/timers.ts";
-import type { Deliveries, Taken } from "./deliveries.ts";
+import type { Deliveries, Delivered } from "./deliveries.ts";
 import type { Subscriptions } from "./subscriptions.ts";
-import { send, type Senders } from "./targets.ts";
+import { sendEvent, type Senders } from "./targets.ts";
 
 /** A burst of changes sets the alarm once, and a burst of successes is committed once. */
-const GATHER = SECOND / 4;
+const BATCH_DELAY = SECOND / 4;
 /** While events are being sent, the alarm stays set, in case the object is lost meanwhile. */
-const WATCH = 5 * SECOND;
+const WATCHDOG_DELAY = 5 * SECOND;
 
 interface Parts {
   subscriptions: Subscriptions;
@@ -43,7 +43,7 @@ export class Outbox {
     ];
     for (const { subscriptionId, projectId } of listening)
       deliveries.add(subscriptionId, eventId, { type, timestamp, data: { projectId, generation, ...data } });
-    timers.schedule("deliverEvents", Date.now() + GATHER);
+    timers.schedule("deliverEvents", Date.now() + BATCH_DELAY);
   };
 
   redeliver(subscriptionId: string, deliveryId: number): void {
@@ -61,7 +61,7 @@ export class Outbox {
     for (const { subscriptionId } of subscriptions.active()) {
       const due = deliveries.next(subscriptionId)?.due;
       if (typeof due !== "number") continue;
-      timers.schedule("deliverEvents", due > Date.now() ? due : Date.now() + WATCH);
+      timers.schedule("deliverEvents", due > Date.now() ? due : Date.now() + WATCHDOG_DELAY);
       if (due > Date.now() || this.#sending.has(subscriptionId)) continue;
       this.#sending.add(subscriptionId);
       this.#drain(env, subscriptionId).catch((error: unknown) => logFault(error, { task: "deliverEvents" }));
@@ -71,29 +71,34 @@ export class Outbox {
   async #drain(env: Env, subscriptionId: string): Promise<void> {
     const { subscriptions, deliveries, guard, timers, senders } = this.#parts;
     // A commit for each would slow the project's writes. A crash only sends these again.
-    const taken: Taken[] = [];
-    let [anyTaken, recordedAt] = [false, Date.now()];
+    const delivered: Delivered[] = [];
+    let [anyDelivered, recordedAt] = [false, Date.now()];
     try {
       for (
         let delivery;
-        (delivery = deliveries.next(subscriptionId, taken)) &&
+        (delivery = deliveries.next(subscriptionId, delivered)) &&
         Number(delivery.due) <= Date.now() &&
         guard.isOpen();
       ) {
-        const { result, outcome } = await send(env, senders, subscriptions.get(subscriptionId), delivery);
-        if (result === "delivered") taken.push({ delivery, outcome });
+        const { result, outcome } = await sendEvent(
+          env,
+          senders,
+          subscriptions.get(subscriptionId),
+          delivery,
+        );
+        if (result === "delivered") delivered.push({ delivery, outcome });
         else deliveries.failed(delivery, outcome);
-        anyTaken ||= result === "delivered";
-        if (recordedAt + GATHER < Date.now()) {
-          deliveries.succeeded(taken.splice(0));
+        anyDelivered ||= result === "delivered";
+        if (recordedAt + BATCH_DELAY < Date.now()) {
+          deliveries.succeeded(delivered.splice(0));
           recordedAt = Date.now();
         }
         if (result !== "gone") continue;
         subscriptions.end(subscriptionId);
         deliveries.dropPending(subscriptionId);
       }
-      deliveries.succeeded(taken);
-      if (anyTaken) deliveries.hasten(subscriptionId);
+      deliveries.succeeded(delivered);
+      if (anyDelivered) deliveries.retrySoon(subscriptionId);
       deliveries.trimLog(subscriptionId);
       const due = deliveries.next(subscriptionId)?.due;
       if (typeof due === "number" && guard.isOpen()) timers.schedule("deliverEvents", due);

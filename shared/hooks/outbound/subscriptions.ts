@@ -38,7 +38,7 @@ const SUBSCRIPTIONS = `
   SELECT id AS subscriptionId, organization_id AS organizationId, project_id AS projectId, user_id AS userId,
          target, events, secret, created_at AS createdAt, ended_at AS endedAt FROM subscriptions`;
 
-export const secretOf = (env: Env, { subscriptionId, secret }: Subscription): string =>
+export const signingSecretOf = (env: Env, { subscriptionId, secret }: Subscription): string =>
   decrypt(env, SEALED_SIGNING_SECRET.place(subscriptionId), secret);
 
 /** Who hears of a project's events. */

@@ -6,11 +6,11 @@ import type { Env } from "../../call/env.ts";
 import type { Event } from "../../call/events.ts";
 import { addressProblem } from "./addresses.ts";
 import { type Delivery, eventOf } from "./deliveries.ts";
-import { secretOf, type Subscription } from "./subscriptions.ts";
+import { signingSecretOf, type Subscription } from "./subscriptions.ts";
 
 const TIMEOUT = 15 * SECOND;
 
-export interface Sent {
+export interface SendResult {
   /** `gone` ends the subscription. */
   result: "delivered" | "failed" | "gone";
   /** For the log. It never quotes the receiver. */
@@ -18,14 +18,17 @@ export interface Sent {
 }
 
 /** For targets that are no URL, by what stands before their colon. */
-export type Senders = Record<string, (env: Env, subscription: Subscription, event: Event) => Promise<Sent>>;
+export type Senders = Record<
+  string,
+  (env: Env, subscription: Subscription, event: Event) => Promise<SendResult>
+>;
 
-export async function send(
+export async function sendEvent(
   env: Env,
   senders: Senders,
   subscription: Subscription,
   delivery: Delivery,
-): Promise<Sent> {
+): Promise<SendResult> {
   const sender = senders[subscription.target.slice(0, subscription.target.indexOf(":"))];
   try {
     return await (sender
@@ -40,7 +43,11 @@ export async function send(
   }
 }
 
-async function sendToUrl(env: Env, subscription: Subscription, { eventId, event }: Delivery): Promise<Sent> {
+async function sendToUrl(
+  env: Env,
+  subscription: Subscription,
+  { eventId, event }: Delivery,
+): Promise<SendResult> {
   // The operator may have taken its host off the list since.
   if (addressProblem(env, subscription.target)) return { result: "failed", outcome: "address refused" };
   const now = new Date();
@@ -51,7 +58,7 @@ async function sendToUrl(env: Env, subscription: Subscription, { eventId, event 
       "user-agent": "Bondpad",
       "webhook-id": eventId,
       "webhook-timestamp": String(Math.floor(now.getTime() / SECOND)),
-      "webhook-signature": new Webhook(secretOf(env, subscription)).sign(eventId, now, event),
+      "webhook-signature": new Webhook(signingSecretOf(env, subscription)).sign(eventId, now, event),
     },
     body: event,
     redirect: "manual",

@@ -6,7 +6,7 @@ import { dumpPosition } from "../../storage/dump.ts";
 import { dumpWorkspace } from "../workspace/procedures.ts";
 import { auditOperator, defineOperatorCommand } from "./operator.ts";
 
-export const readBackup = defineOperatorCommand({
+export const readBackupPage = defineOperatorCommand({
   path: "backup/read",
   input: { projectId: uuid.optional(), after: dumpPosition.optional() },
   async run({ organizationId, projectId, after }, { open, env, request }) {

@@ -36,7 +36,7 @@ export async function guardOf(
 }
 
 /** Bears a repeat after the erasure, when the workspace shows a first generation without protection. */
-export async function noteGuard(env: Env, organizationId: string, projectId: string): Promise<void> {
+export async function saveLastGuard(env: Env, organizationId: string, projectId: string): Promise<void> {
   const noted = await lastGuard(env, organizationId, projectId);
   const present = await guardOf(env, organizationId, projectId);
   if (!present) return;

@@ -9,7 +9,7 @@ import { SLACK } from "../../slack/tables.ts";
 import { RECORDS, TIMERS } from "../../storage/tables.ts";
 
 /** A released migration is never edited. A change to a table is a new entry at the end. */
-export const MIGRATIONS = [
+export const ORGANIZATION_MIGRATIONS = [
   ACCOUNTS_AND_PROJECTS + PROJECT_SOURCES + MEMBERS_AND_AUDIT + TIMERS + RECEIPTS,
   SINGLE_SIGN_ON + RECORDS,
   LEDGER,

@@ -14,8 +14,8 @@ import { Database } from "../../storage/database.ts";
 import { Dump } from "../../storage/dump.ts";
 import { Timers } from "../../storage/timers.ts";
 import { destroy } from "../workspace/procedures.ts";
-import { noteGuard } from "./last-guards.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { saveLastGuard } from "./last-guards.ts";
+import { ORGANIZATION_MIGRATIONS } from "./migrations.ts";
 
 type CoreTask = "expireReceipts" | "expireDump";
 
@@ -32,7 +32,7 @@ function openCore({ database, timers }: Store<CoreTask>) {
 }
 
 export function openOrganization(state: DurableObjectState, env: Env, catalog: Catalog) {
-  const database = new Database(state.storage, MIGRATIONS);
+  const database = new Database(state.storage, ORGANIZATION_MIGRATIONS);
   const timers = new Timers(database, state.storage);
   const core = openCore({ database, timers });
   const access = openAccess({ database, timers, env, catalog, eraseProject });
@@ -45,7 +45,7 @@ export function openOrganization(state: DurableObjectState, env: Env, catalog: C
 
   async function eraseProject(projectId: string): Promise<void> {
     const organizationId = access.modules.policy.record().id;
-    await noteGuard(env, organizationId, projectId);
+    await saveLastGuard(env, organizationId, projectId);
     await ask(workspaceOf(env, organizationId, projectId), destroy, undefined);
     // Backwards, so that the project's own row goes last.
     database.transaction(() => features.toReversed().forEach((feature) => feature.deleteProject(projectId)));

@@ -63,7 +63,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     );
   }
 
-  operate(path: string, args: JsonObject, request: OperatorRequest) {
+  runOperatorCommand(path: string, args: JsonObject, request: OperatorRequest) {
     return settle(request.requestId, () => {
       const command = operatorCommands.find((each) => each.path === path);
       if (!command) throw new TypeError("The edge named an unknown command");

@@ -83,7 +83,7 @@ export const recover = defineOperatorCommand({
   },
 });
 
-export const describe = defineOperatorCommand({
+export const describeOrganization = defineOperatorCommand({
   path: "organizations/describe",
   input: {},
   run(_, { open }) {

@@ -9,10 +9,10 @@ import { ask } from "../../call/procedure.ts";
 import { newerData } from "../../storage/database.ts";
 import { Load, restoreReplaced } from "../../storage/load.ts";
 import { tableRows } from "../../storage/rows.ts";
-import { MIGRATIONS as WORKSPACE_MIGRATIONS } from "../workspace/migrations.ts";
+import { WORKSPACE_MIGRATIONS } from "../workspace/migrations.ts";
 import { beginLoad, finishLoad, loadRows } from "../workspace/procedures.ts";
-import { guardOf, lastGuard, noteGuard } from "./last-guards.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { guardOf, lastGuard, saveLastGuard } from "./last-guards.ts";
+import { ORGANIZATION_MIGRATIONS } from "./migrations.ts";
 import type { OrganizationModules } from "./modules.ts";
 import { defineOperatorCommand, grantOwnerAccess, type OperatorContext } from "./operator.ts";
 import { resealOrganization } from "./reseal.ts";
@@ -20,7 +20,7 @@ import { resealOrganization } from "./reseal.ts";
 const part = { restoreId: uuid, projectId: uuid.optional() };
 const version = z.int().min(1);
 
-const loadOf = ({ storage }: OperatorContext) => new Load(storage, MIGRATIONS);
+const loadOf = ({ storage }: OperatorContext) => new Load(storage, ORGANIZATION_MIGRATIONS);
 
 /** Only a project that this restore awaits can be overwritten. */
 function awaitedWorkspace(
@@ -36,7 +36,10 @@ const check = defineOperatorCommand({
   path: "restore/check",
   input: { organizationVersion: version, workspaceVersion: version },
   async run({ organizationId, organizationVersion, workspaceVersion }, context) {
-    if (organizationVersion > MIGRATIONS.length || workspaceVersion > WORKSPACE_MIGRATIONS.length)
+    if (
+      organizationVersion > ORGANIZATION_MIGRATIONS.length ||
+      workspaceVersion > WORKSPACE_MIGRATIONS.length
+    )
       throw newerData();
     if (loadOf(context).isUnderWay()) return { exists: true, projects: [] };
     const organization = context.ifCreated();
@@ -54,7 +57,7 @@ const begin = defineOperatorCommand({
     const start = { restoreId: ids.restoreId, schemaVersion };
     if (projectId) {
       const workspace = awaitedWorkspace(ids, projectId, context);
-      await noteGuard(context.env, ids.organizationId, projectId);
+      await saveLastGuard(context.env, ids.organizationId, projectId);
       await ask(workspace, beginLoad, start, context.request.requestId);
       return {};
     }

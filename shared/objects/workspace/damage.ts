@@ -12,11 +12,11 @@ export async function findDamage(database: Database): Promise<string[]> {
   const pause = pacer();
   const counts = { blobs: 0, packs: 0 };
   for (const id of ids("SELECT id FROM blobs")) {
-    if (!blobIsSound(database, id)) counts.blobs++;
+    if (!blobIsIntact(database, id)) counts.blobs++;
     await pause();
   }
   for (const id of ids("SELECT id FROM git_packs WHERE expires_at IS NULL")) {
-    if (!packIsSound(database, id)) counts.packs++;
+    if (!packIsIntact(database, id)) counts.packs++;
     await pause();
   }
   const lost = ids("SELECT blob_id AS id FROM files WHERE blob_id NOT IN (SELECT id FROM blobs)").length;
@@ -27,7 +27,7 @@ export async function findDamage(database: Database): Promise<string[]> {
   }).flatMap(([kind, count]) => (count > 0 ? [`${kind}: ${count}`] : []));
 }
 
-function blobIsSound(database: Database, id: number): boolean {
+function blobIsIntact(database: Database, id: number): boolean {
   const blob = database.find<{ sha256: string; length: number }>(
     "SELECT sha256, byte_length AS length FROM blobs WHERE id = ? AND NOT is_hollow",
     id,
@@ -39,7 +39,7 @@ function blobIsSound(database: Database, id: number): boolean {
 }
 
 /** A pack ends with the SHA-1 of all that comes before. */
-function packIsSound(database: Database, id: number): boolean {
+function packIsIntact(database: Database, id: number): boolean {
   const pack = database.find<{ length: number }>(
     "SELECT byte_length AS length FROM git_packs WHERE id = ?",
     id,

@@ -9,7 +9,7 @@ import { RUNTIME } from "../../runtime/tables.ts";
 import { BLOBS, TIMERS } from "../../storage/tables.ts";
 
 /** A released migration is never edited. A change to a table is a new entry at the end. */
-export const MIGRATIONS = [
+export const WORKSPACE_MIGRATIONS = [
   GUARD + BLOBS + FILES + AUDIT_OUTBOX + TIMERS + RECEIPTS,
   DIAGNOSTICS,
   JOBS,

@@ -18,7 +18,7 @@ import { Blobs } from "../../storage/blobs.ts";
 import { Database } from "../../storage/database.ts";
 import { Dump, type DumpRules } from "../../storage/dump.ts";
 import { Timers } from "../../storage/timers.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { WORKSPACE_MIGRATIONS } from "./migrations.ts";
 
 const DUMP_RULES: DumpRules = {
   // The plus keeps SQLite from an index, so that it reads on from the last page's row.
@@ -51,7 +51,7 @@ function openCore({ database, timers, env }: Store<CoreTask> & { env: Env }) {
 }
 
 export function openWorkspace(state: DurableObjectState, env: Env) {
-  const database = new Database(state.storage, MIGRATIONS);
+  const database = new Database(state.storage, WORKSPACE_MIGRATIONS);
   const timers = new Timers(database, state.storage);
   // A migration may have left work to a timer.
   if (database.wasMigrated) timers.setAlarm();

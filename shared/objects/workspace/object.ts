@@ -13,7 +13,7 @@ import { procedureNamed } from "../../call/procedure.ts";
 import { authorOf } from "../../changes/author.ts";
 import { Load } from "../../storage/load.ts";
 import { workspaceQuota } from "../../storage/quota.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { WORKSPACE_MIGRATIONS } from "./migrations.ts";
 import { openWorkspace, type WorkspaceModules } from "./modules.ts";
 import * as procedures from "./procedures.ts";
 
@@ -26,7 +26,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   readonly #handle: procedures.WorkspaceHandle = {
     state: this.ctx,
     env: this.env,
-    load: new Load(this.ctx.storage, MIGRATIONS),
+    load: new Load(this.ctx.storage, WORKSPACE_MIGRATIONS),
     open: () => this.#open(),
     close: () => this.#close(),
     erase: () => this.#erase(),

@@ -52,7 +52,7 @@ export const dumpWorkspace = procedure(
     if (after) return { ...dump.page(after), damage: [] };
     guard.read();
     const damage = await findDamage(database);
-    return { ...dump.page(await pausesOf(state, database).change(dump.beginning())), damage };
+    return { ...dump.page(await pausesOf(state, database).change(dump.beginInSteps())), damage };
   },
 );
 

@@ -2,7 +2,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { passedOf } from "../../../shared/jobs/outcome.ts";
-import { MIGRATIONS } from "../../../shared/objects/workspace/migrations.ts";
+import { WORKSPACE_MIGRATIONS } from "../../../shared/objects/workspace/migrations.ts";
 
 test("jobs that were stored without an outcome keep their verdict and summary", () => {
   const jobs = [
@@ -17,7 +17,7 @@ test("jobs that were stored without an outcome keep their verdict and summary", 
     ["queued", null, 0, null, null],
   ];
   const database = new DatabaseSync(":memory:");
-  database.exec(MIGRATIONS.slice(0, 6).join(""));
+  database.exec(WORKSPACE_MIGRATIONS.slice(0, 6).join(""));
   const insert = database.prepare(
     `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top,
                        manifest_version, deadline, created_at, state, passed, charged, summary, ended_at)
@@ -26,7 +26,7 @@ test("jobs that were stored without an outcome keep their verdict and summary", 
   for (const [state, passed, charged, summary] of jobs)
     insert.run(state, passed === null ? null : Number(passed), charged, summary, summary && 1);
 
-  database.exec(MIGRATIONS.slice(6).join(""));
+  database.exec(WORKSPACE_MIGRATIONS.slice(6).join(""));
   const rows = database.prepare("SELECT state, charged, summary, outcome FROM jobs ORDER BY number").all();
   expect(
     rows.map(({ state, charged, summary, outcome }) => [state, passedOf(outcome), charged, summary, outcome]),
