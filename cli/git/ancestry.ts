@@ -4,7 +4,7 @@ import type { JsonObject } from "../../shared/base/json.ts";
 import { isRefusal } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import type { Borrower } from "./borrower.ts";
+import type { Borrower } from "./scratch-repository.ts";
 
 const MAX_OFFSET = 10_000;
 

@@ -1,6 +1,6 @@
 import type { HttpClient } from "../client/http.ts";
-import type { Borrower } from "./borrower.ts";
 import { parseRefs } from "./checkout.ts";
+import type { Borrower } from "./scratch-repository.ts";
 
 export interface RemoteRefs {
   /** The current branch and its commit, both undefined before its first one. */

@@ -8,10 +8,10 @@ import { ServerError } from "../base/errors.ts";
 import { count, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import type { Borrower } from "./borrower.ts";
+import { Steps, weigh, type Weight } from "./batches.ts";
 import { type Checkout, HistoryProblem } from "./checkout.ts";
 import type { Remote, RemoteRefs } from "./remote.ts";
-import { Steps, weigh, type Weight } from "./steps.ts";
+import type { Borrower } from "./scratch-repository.ts";
 import { treeOf } from "./trees.ts";
 
 export interface HistoryReport {

@@ -1,7 +1,7 @@
 import { sha256 } from "../../shared/base/hash.ts";
-import type { Borrower } from "./borrower.ts";
 import { answerOf } from "./checkout.ts";
 import { type FileMode, type FileStates, MAX_OVERSIZE_BYTES, UNSURE } from "./file-state.ts";
+import type { Borrower } from "./scratch-repository.ts";
 
 export type Tree = Map<string, { mode: FileMode; id: string; size: number }>;
 

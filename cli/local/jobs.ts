@@ -12,7 +12,7 @@ import type { Offer } from "../../shared/jobs/protocol/messages.ts";
 import type { JobPolicy, JobQueue, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
-import { work } from "../runner/work.ts";
+import { work } from "../runner/run-job.ts";
 import { idFrom } from "./project.ts";
 import type { State } from "./state.ts";
 

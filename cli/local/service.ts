@@ -6,9 +6,9 @@ import { Catalog } from "../../shared/call/catalog.ts";
 import { splitArguments } from "../../shared/call/invoke.ts";
 import { listedTool } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
-import { type LocalTool, localTools } from "./catalog.ts";
 import { allowedTools, type PolicyOptions } from "./policy.ts";
 import { projectAt } from "./project.ts";
+import { type LocalTool, localTools } from "./tools.ts";
 import type { LocalWorkspace } from "./workspace.ts";
 
 export interface LocalOptions extends PolicyOptions {

@@ -1,6 +1,6 @@
 import { DatabaseSync, type SQLOutputValue, type StatementSync } from "node:sqlite";
 import { SECOND } from "../../shared/base/limits.ts";
-import type { SqlParameter, Row, Storage } from "../../shared/storage/database.ts";
+import type { Row, SqlParameter, Storage } from "../../shared/storage/database.ts";
 
 /** What `Database` needs, in a file that several `bondpad mcp` processes may have open. */
 export function openSqlite(file: string): Storage {

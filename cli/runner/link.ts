@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../shared/base/limits.ts";
 import {
-  type GatewayMessage,
   gatewayMessage,
+  type GatewayMessage,
   LINK_ROUTE,
   type Offer,
   type RuntimeOffer,

@@ -4,9 +4,9 @@ import { HttpClient } from "../client/http.ts";
 import type { RunnerEndpoint } from "../client/socket.ts";
 import { pairsOf, type ReadyEngine } from "./engines/available.ts";
 import { Link } from "./link.ts";
-import type { RuntimeSetup } from "./runtime/place.ts";
+import { work } from "./run-job.ts";
+import type { RuntimeSetup } from "./runtime/environment.ts";
 import { Runtimes } from "./runtime/runtimes.ts";
-import { work } from "./work.ts";
 
 export interface Runner {
   /** Resolves when the gateway first knows of it. */

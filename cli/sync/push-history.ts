@@ -1,8 +1,8 @@
 // A push's first half, for a checkout. New commits move the project's files, which is no change by the other side.
-import { Borrower } from "../git/borrower.ts";
 import { type Checkout, HistoryProblem, readCheckout } from "../git/checkout.ts";
 import { type FileStates, sameState } from "../git/file-state.ts";
 import { Remote, type RemoteRefs } from "../git/remote.ts";
+import { Borrower } from "../git/scratch-repository.ts";
 import { type HistoryReport, sendHistory, type Transfer } from "../git/send-history.ts";
 import { statesIn, treeOf } from "../git/trees.ts";
 import type { Pair } from "./follow-checkout.ts";

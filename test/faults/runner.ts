@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ServerError } from "../../cli/base/errors.ts";
 import { pairsOf } from "../../cli/runner/engines/available.ts";
 import { Link } from "../../cli/runner/link.ts";
-import { work } from "../../cli/runner/work.ts";
+import { work } from "../../cli/runner/run-job.ts";
 import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { post } from "../support/http.ts";
 import { NO_REPLY } from "./world.ts";

@@ -9,7 +9,7 @@ import {
 import { isObjectId } from "../../../shared/git/objects/names.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
 import { ifPossible } from "../files/disk.ts";
-import { Batch } from "./batch.ts";
+import { Batch } from "./cat-file.ts";
 import { type Git, requireExactNames } from "./program.ts";
 
 export class CheckoutObjects implements Objects {

@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { SECOND } from "../../../shared/base/limits.ts";
 import { MAX_RUN_OUTPUT } from "../../../shared/runtime/protocol.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell, SHORT_TIMEOUT } from "./activity.ts";
-import type { Place } from "./place.ts";
+import type { Place } from "./environment.ts";
 import { Scrollback } from "./scrollback.ts";
 
 /** A failure is mostly explained at the end. */

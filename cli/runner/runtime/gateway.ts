@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import type { Peer } from "../../../shared/runtime/peer.ts";
 import {
-  type ShellAuthor,
   authorKey,
   type GATEWAY_METHODS,
   type RUNNER_METHODS,
+  type ShellAuthor,
 } from "../../../shared/runtime/protocol.ts";
 import type { Shell } from "./activity.ts";
 

@@ -5,8 +5,8 @@ import type { RuntimeOffer } from "../../../shared/jobs/protocol/messages.ts";
 import { LEASE_ENDED, RUNTIME_ROUTE } from "../../../shared/runtime/protocol.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { type Connection, dial, type RunnerEndpoint } from "../../client/socket.ts";
-import { makePlace, type RuntimeSetup } from "./place.ts";
-import { Session } from "./session.ts";
+import { makePlace, type RuntimeSetup } from "./environment.ts";
+import { Session } from "./hosted-runtime.ts";
 
 /** A folder is wiped once its gateway has been away for this long, since the project may be protected by now. */
 const LONGEST_ABSENCE = MINUTE;

@@ -1,12 +1,12 @@
 import type { Watcher } from "../../base/watcher.ts";
 import type { Activity } from "./activity.ts";
 import type { Agreed } from "./agreed.ts";
-import type { Arrivals } from "./arrivals.ts";
 import type { Changes } from "./changes.ts";
 import type { Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
 import type { LeftOut } from "./left-out.ts";
 import type { Notes } from "./notes.ts";
+import type { Arrivals } from "./tool-edits.ts";
 
 /** What the two directions of a runtime's sync share. */
 export interface SyncParts {

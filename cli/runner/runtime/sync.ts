@@ -7,7 +7,6 @@ import { errorCode } from "../../base/errors.ts";
 import { Watcher } from "../../base/watcher.ts";
 import type { Activity } from "./activity.ts";
 import { Agreed, isSame } from "./agreed.ts";
-import { Arrivals } from "./arrivals.ts";
 import { Changes } from "./changes.ts";
 import { type Content, contentOf, type Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
@@ -15,6 +14,7 @@ import { LeftOut } from "./left-out.ts";
 import { forReport, MESSAGES, Notes, type Observer, problemAt } from "./notes.ts";
 import { Saver } from "./saver.ts";
 import type { SyncParts } from "./sync-parts.ts";
+import { Arrivals } from "./tool-edits.ts";
 import { Writer } from "./writer.ts";
 
 export class Sync {

@@ -8,7 +8,7 @@ import { MAX_READ_BYTES } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
 import { errorCode } from "../../base/errors.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell } from "./activity.ts";
-import type { Place } from "./place.ts";
+import type { Place } from "./environment.ts";
 import { Scrollback } from "./scrollback.ts";
 
 const KEPT_OUTPUT = MiB;

@@ -16,7 +16,7 @@ import type { EngineResult, Job } from "../common/engine.ts";
 import { type Layout, PROJECT } from "./layout.ts";
 import { cutArtifact, Lines, Log } from "./output.ts";
 import { type Dialect, Transcript } from "./transcript.ts";
-import { unweighed } from "./unweighed.ts";
+import { unweighed } from "./unjudged.ts";
 
 export interface Simulator extends Dialect {
   /** Files to put beside the project, by name. */

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CallError } from "../../../shared/base/errors.ts";
 import { formatBytes, SECOND } from "../../../shared/base/limits.ts";
 import { type Handlers, Peer } from "../../../shared/runtime/peer.ts";
-import { type ShellAuthor, GATEWAY_METHODS, RUNNER_METHODS } from "../../../shared/runtime/protocol.ts";
+import { GATEWAY_METHODS, RUNNER_METHODS, type ShellAuthor } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
 import { Activity, Shell } from "./activity.ts";
 import { runCommand } from "./command.ts";
+import type { Place, RuntimeSetup } from "./environment.ts";
 import { FolderLost } from "./folder.ts";
 import { ANSWER_TIME, Gateway } from "./gateway.ts";
-import type { Place, RuntimeSetup } from "./place.ts";
 import { Sync } from "./sync.ts";
 import { Terminal } from "./terminal.ts";
 

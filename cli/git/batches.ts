@@ -2,8 +2,8 @@
 import { BRANCHES } from "../../shared/git/objects/names.ts";
 import { MAX_PACK_BYTES, MAX_PACK_OBJECTS, MAX_UNPACKED_BYTES } from "../../shared/git/wire/pack.ts";
 import { errorMessage } from "../base/errors.ts";
-import type { Borrower } from "./borrower.ts";
 import type { Remote } from "./remote.ts";
+import type { Borrower } from "./scratch-repository.ts";
 
 /** The share of each limit that a step aims for. A pack can outgrow what its objects take on disk. */
 const AIM = 0.5;
