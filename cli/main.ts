@@ -187,7 +187,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
 const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).JOB_KINDS;
 for (const {
-  name: operation,
+  name: kind,
   command: { name, description },
 } of jobKinds) {
   program
@@ -207,7 +207,7 @@ for (const {
     .option("--out <folder>", "where to save the log, waveform or netlist")
     .action(async (top: string | undefined, _, command: Command) => {
       const { job } = await import("./commands/job.ts");
-      await job(operation, top, command.optsWithGlobals());
+      await job(kind, top, command.optsWithGlobals());
     });
 }
 

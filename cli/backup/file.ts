@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import * as z from "zod/mini";
 import { CliError, errorCode } from "../base/errors.ts";
-import { parseJson } from "../base/json.ts";
+import { tryParseJson } from "../base/json.ts";
 
 export const FORMAT = 1;
 const INTERRUPTIONS = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -107,7 +107,7 @@ export async function* readBackup(file: string): AsyncGenerator<Header | Page> {
   let isFirst = true;
   let checksum: string | undefined;
   for await (const line of linesOf(file)) {
-    const value = parseJson(line);
+    const value = tryParseJson(line);
     if (checksum !== undefined) throw damaged(file, "it goes on after its end");
     checksum = isFirst ? undefined : Trailer.safeParse(value).data?.sha256;
     if (checksum !== undefined) continue;

@@ -13,7 +13,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type * as z from "zod/mini";
 import { CliError } from "./errors.ts";
-import { parseJson } from "./json.ts";
+import { tryParseJson } from "./json.ts";
 
 /** A folder that holds a file of this name is never pushed, or pulled into, wherever it lies. */
 export const PRIVATE_MARKER = ".bondpad-private";
@@ -45,7 +45,7 @@ export function jsonFilesByAge(folder: string): string[] {
 
 export function readJson<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
   if (!existsSync(file)) return undefined;
-  const parsed = schema.safeParse(parseJson(readFileSync(file, "utf8")));
+  const parsed = schema.safeParse(tryParseJson(readFileSync(file, "utf8")));
   if (!parsed.success) throw new CliError(`${file} is damaged. Restore it from a backup, or delete it.`);
   return parsed.data;
 }

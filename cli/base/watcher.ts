@@ -15,8 +15,8 @@ export class Watcher {
   readonly #watched = new Map<string, FSWatcher>();
   readonly #onChange: () => void;
   #touched = new Set([""]);
-  #eventsAtLastLook = eventsInProcess;
-  #blind = false;
+  #eventsAtLastTake = eventsInProcess;
+  #mayHaveMissedEvents = false;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -37,11 +37,11 @@ export class Watcher {
       this.#watched.get(folder)?.close();
       this.#watched.set(
         folder,
-        watcher.on("error", () => (this.#blind = true)),
+        watcher.on("error", () => (this.#mayHaveMissedEvents = true)),
       );
     } catch {
       // The system's limit on watches is reached.
-      this.#blind = true;
+      this.#mayHaveMissedEvents = true;
     }
   }
 
@@ -64,7 +64,7 @@ export class Watcher {
   }
 
   /** The file may lie in a folder that was ignored so far, and is not watched. */
-  lookAgain(path: string): void {
+  touchNearestWatched(path: string): void {
     this.touch(ancestors(path).find((above) => !this.watches(above)) ?? path);
   }
 
@@ -72,9 +72,13 @@ export class Watcher {
     // The kernel queues an event as the change is made, and two turns of the loop are sure to have read it.
     await setImmediate();
     await setImmediate();
-    const [touched, events] = [this.#touched, eventsInProcess - this.#eventsAtLastLook];
-    const all = this.#blind || events >= TRUSTED_EVENTS || touched.size >= TRUSTED_EVENTS || touched.has("");
-    [this.#touched, this.#eventsAtLastLook, this.#blind] = [new Set(), eventsInProcess, false];
+    const [touched, events] = [this.#touched, eventsInProcess - this.#eventsAtLastTake];
+    const all =
+      this.#mayHaveMissedEvents ||
+      events >= TRUSTED_EVENTS ||
+      touched.size >= TRUSTED_EVENTS ||
+      touched.has("");
+    [this.#touched, this.#eventsAtLastTake, this.#mayHaveMissedEvents] = [new Set(), eventsInProcess, false];
     return all ? [""] : [...touched];
   }
 }

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { buffer, text } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { CliError } from "../base/errors.ts";
-import { JsonObject, parseJson } from "../base/json.ts";
+import { JsonObject, tryParseJson } from "../base/json.ts";
 
 export const InputSchema = z.object({
   properties: z._default(JsonObject, {}),
@@ -38,7 +38,7 @@ export function parsePairs(pairs: string[], schema: InputSchema): JsonObject {
 }
 
 export async function readStdinArguments(): Promise<JsonObject> {
-  const args = JsonObject.safeParse(parseJson(await text(process.stdin)));
+  const args = JsonObject.safeParse(tryParseJson(await text(process.stdin)));
   if (args.success) return args.data;
   throw new CliError('Standard input is not a JSON object. Give the arguments as in {"path": "rtl/top.sv"}.');
 }

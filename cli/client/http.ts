@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type * as z from "zod/mini";
-import { type JsonObject, parseJson } from "../base/json.ts";
+import { type JsonObject, tryParseJson } from "../base/json.ts";
 import {
   connectionFailure,
   credentialHeader,
@@ -78,7 +78,7 @@ export class HttpClient implements ToolCaller {
   }
 
   async #parse<T>(reply: IncomingMessage, schema: z.ZodMiniType<T>): Promise<T> {
-    return parseReply(parseJson(await this.#text(reply)), schema, this.#endpoint);
+    return parseReply(tryParseJson(await this.#text(reply)), schema, this.#endpoint);
   }
 
   async #text(reply: IncomingMessage): Promise<string> {

@@ -8,7 +8,7 @@ import { makePrivateFolder, stateFolder, writeJson } from "../base/storage.ts";
 import { refresh } from "./oauth.ts";
 import { isFresh, type Login, logInAgain, loginFile, readLogin } from "./saved-login.ts";
 
-async function inTurn<T>(change: (current: Login | undefined) => T | Promise<T>): Promise<T> {
+async function withLoginLock<T>(change: (current: Login | undefined) => T | Promise<T>): Promise<T> {
   makePrivateFolder(stateFolder());
   const lock = takeLock(join(stateFolder(), "login.lock"), MINUTE);
   if (!lock)
@@ -21,7 +21,7 @@ async function inTurn<T>(change: (current: Login | undefined) => T | Promise<T>)
 }
 
 export function refreshLogin(url: string): Promise<Login> {
-  return inTurn(async (current) => {
+  return withLoginLock(async (current) => {
     if (current?.url !== url) throw new CliError(`You are no longer logged in to ${url}. ${logInAgain(url)}`);
     // Another command may have refreshed it while this one waited.
     if (isFresh(current)) return current;
@@ -33,7 +33,7 @@ export function refreshLogin(url: string): Promise<Login> {
 
 /** Saves a login, or with none forgets the saved one. Returns the one that was there. */
 export function replaceLogin(login?: Login): Promise<Login | undefined> {
-  return inTurn((previous) => {
+  return withLoginLock((previous) => {
     if (login) writeJson(loginFile(), login);
     else rmSync(loginFile(), { force: true });
     return previous;

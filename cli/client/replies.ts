@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
 import { CliError, errorCode, errorMessage, isRefusal, ServerError } from "../base/errors.ts";
-import { JsonObject, parseJson } from "../base/json.ts";
+import { JsonObject, tryParseJson } from "../base/json.ts";
 import { say } from "../base/terminal.ts";
 
 export interface Endpoint {
@@ -39,7 +39,7 @@ export function parseReply<T>(reply: unknown, schema: z.ZodMiniType<T>, { url }:
 }
 
 export function parseFailure(body: string, status: number, endpoint: Endpoint): CliError {
-  const reply = ErrorReply.safeParse(parseJson(body));
+  const reply = ErrorReply.safeParse(tryParseJson(body));
   if (reply.success)
     return new ServerError(reply.data.error, status === 401 ? endpoint.tokenAdvice : undefined);
   return new CliError(

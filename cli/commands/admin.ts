@@ -9,34 +9,34 @@ import { renderFields } from "../call/render.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 
-const Operation = z.object({
+const AdminAction = z.object({
   name: z.string(),
   description: z.string(),
   credential: z.enum(["admin", "operator"]),
   inputSchema: InputSchema,
 });
 
-type Operation = z.infer<typeof Operation>;
+type AdminAction = z.infer<typeof AdminAction>;
 
-const Operations = z.object({ operations: z.array(Operation) });
+const AdminActionList = z.object({ operations: z.array(AdminAction) });
 
 /** The server describes its operations, so a new one needs no change here. */
 export async function admin(words: string[], options: OutputOptions & { all?: boolean }): Promise<void> {
   const server = findServer();
-  const { operations } = await new HttpClient({ url: server.url }).get("/admin/operations", Operations);
+  const { operations } = await new HttpClient({ url: server.url }).get("/admin/operations", AdminActionList);
   const firstPair = words.findIndex((word) => word.includes("="));
   const nameLength = firstPair < 0 ? words.length : firstPair;
   const name = words.slice(0, nameLength).join("/");
   const pairs = words.slice(nameLength);
 
-  const operation = operations.find((candidate) => candidate.name === name);
-  if (!operation) {
+  const action = operations.find((candidate) => candidate.name === name);
+  if (!action) {
     const group = operations.filter((candidate) => name === "" || candidate.name.startsWith(`${name}/`));
-    if (group.length > 0 && pairs.length === 0) return listOperations(group, options, name === "");
-    throw new CliError(`There is no operation "${spoken(name)}". \`bondpad admin\` lists them.`);
+    if (group.length > 0 && pairs.length === 0) return listActions(group, options, name === "");
+    throw new CliError(`There is no operation "${asTyped(name)}". \`bondpad admin\` lists them.`);
   }
 
-  const { inputSchema, credential } = operation;
+  const { inputSchema, credential } = action;
   const client = new HttpClient(authorize(server, credential === "operator" ? "secret" : "adminToken"));
   // An admin token opens no tool, so a slug is looked up with the ordinary one.
   const toolClient = () => new HttpClient(authorize(server, "token"));
@@ -49,14 +49,14 @@ export async function admin(words: string[], options: OutputOptions & { all?: bo
   sayIfMore(result, inputSchema);
 }
 
-function listOperations(operations: Operation[], { json }: OutputOptions, isAll: boolean): void {
+function listActions(operations: AdminAction[], { json }: OutputOptions, isAll: boolean): void {
   if (json) return printJson({ operations });
   for (const { name, description, inputSchema } of operations) {
-    print(`${spoken(name)} ${synopsis(inputSchema)}`.trimEnd());
+    print(`${asTyped(name)} ${synopsis(inputSchema)}`.trimEnd());
     print(`    ${description}`);
   }
   if (isAll)
     print("backup FILE, restore FILE\n    Carry an organization whole. Add --help for their options.");
 }
 
-const spoken = (name: string): string => name.replaceAll("/", " ");
+const asTyped = (name: string): string => name.replaceAll("/", " ");

@@ -22,7 +22,7 @@ interface Check {
   detail: string;
 }
 
-const PATIENCE = 5 * SECOND;
+const CHECK_TIMEOUT = 5 * SECOND;
 const health = z.object({ status: z.literal("ok"), version: z.string() });
 
 /** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
@@ -63,7 +63,7 @@ async function checkSandbox(): Promise<Check> {
 async function checkProgram(name: string, path: string | undefined, advice: string, flag = "--version") {
   if (!path) return { name, ok: false, detail: advice };
   try {
-    const { stdout } = await promisify(execFile)(path, [flag], { timeout: PATIENCE });
+    const { stdout } = await promisify(execFile)(path, [flag], { timeout: CHECK_TIMEOUT });
     return { name, ok: true, detail: `${/\d+(?:\.\d+)+/.exec(stdout)?.[0] ?? "found"} (${path})` };
   } catch {
     return { name, ok: false, detail: `${path} does not run. Remove it. ${advice}` };
@@ -79,7 +79,7 @@ async function checkServer(): Promise<Check> {
     return { name, ok: false, detail: errorMessage(error) };
   }
   try {
-    const reply = await fetch(`${url}/health`, { signal: AbortSignal.timeout(PATIENCE) });
+    const reply = await fetch(`${url}/health`, { signal: AbortSignal.timeout(CHECK_TIMEOUT) });
     return { name, ok: true, detail: `${health.parse(await reply.json()).version} (${url})` };
   } catch {
     return {

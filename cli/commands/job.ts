@@ -35,7 +35,7 @@ const Estimate = z.object({
 
 const Status = z.object({ state: z.string(), endedAt: z.optional(z.string()) });
 
-export async function job(operation: string, top: string | undefined, options: JobOptions): Promise<void> {
+export async function job(kind: string, top: string | undefined, options: JobOptions): Promise<void> {
   const server = findServer();
   const client = new HttpClient(authorize(server, "token"));
   const name = options.project ?? server.local?.projectId;
@@ -47,7 +47,7 @@ export async function job(operation: string, top: string | undefined, options: J
   const place = { projectId, generation };
 
   const request = {
-    operation,
+    operation: kind,
     top,
     ref: options.ref,
     paths: options.path,
@@ -56,7 +56,7 @@ export async function job(operation: string, top: string | undefined, options: J
     plusargs: options.plusarg,
   };
   const estimate = await client.call("jobs.estimate", { ...place, ...request }, Estimate);
-  const { offerId } = await confirmedOffer(operation, estimate, options);
+  const { offerId } = await confirmedOffer(kind, estimate, options);
   const { estimateId, manifestVersion, policy } = estimate;
   const submitted = { ...place, jobId: randomUUID() };
   await client.call(
@@ -91,7 +91,7 @@ function pairs(given: string[] | undefined) {
 }
 
 async function confirmedOffer(
-  operation: string,
+  kind: string,
   { offers, reason, top, sources, policy, skipped = [] }: z.infer<typeof Estimate>,
   options: JobOptions,
 ) {
@@ -104,7 +104,7 @@ async function confirmedOffer(
       ),
     );
   say(
-    `To ${operation} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
+    `To ${kind} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
   );
   if (options.yes) return offer;
 

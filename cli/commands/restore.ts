@@ -18,7 +18,7 @@ import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 import { reportDamage } from "./backup.ts";
 
-const Standing = z.object({ exists: z.boolean(), projects: Projects });
+const RestoreCheck = z.object({ exists: z.boolean(), projects: Projects });
 const RestoredProject = z.object({
   generation: z.int(),
   ndaProtected: z.boolean(),
@@ -42,10 +42,10 @@ export async function restore(
   const { organizationId, name, createdAt, projects } = contents.header;
   const [organizationVersion, ...versions] = [...contents.parts.values()].map((part) => part.schemaVersion);
   const asked = { organizationId, organizationVersion, workspaceVersion: Math.max(1, ...versions) };
-  const standing = await operator.post("/admin/restore/check", asked, Standing);
+  const target = await operator.post("/admin/restore/check", asked, RestoreCheck);
 
-  const lost = standing.projects.filter((present) => !contents.parts.has(present.projectId));
-  const effect = standing.exists
+  const lost = target.projects.filter((present) => !contents.parts.has(present.projectId));
+  const effect = target.exists
     ? `It replaces that organization at ${server.url}` +
       (lost.length > 0 ? `, and deletes ${lost.map(({ slug }) => slug).join(", ")}, which it lacks.` : ".")
     : `That organization is new to ${server.url}.`;
@@ -54,9 +54,9 @@ export async function restore(
   const summary = `${file} ${state}. It holds ${printable(name)} with ${count(projects.length, "project")}, as of ${createdAt}. ${effect}`;
   if (options.dryRun)
     return options.json
-      ? printJson({ ...contents.header, replaces: standing.exists, deletes: lost, damage })
+      ? printJson({ ...contents.header, replaces: target.exists, deletes: lost, damage })
       : print(summary);
-  if (standing.exists && !options.replace) throw new CliError(`${summary} Add --replace to go ahead.`);
+  if (target.exists && !options.replace) throw new CliError(`${summary} Add --replace to go ahead.`);
 
   const restored = await send(operator, file, contents).catch((error: unknown) => {
     say(
@@ -91,15 +91,15 @@ async function send(operator: HttpClient, file: string, { header, parts }: Conte
   for await (const page of readBackup(file)) {
     if ("bondpadBackup" in page) continue;
     const { projectId, schemaVersion, tables } = page;
-    const step = (name: string, args: JsonObject) =>
+    const post = (name: string, args: JsonObject) =>
       operator.post(`/admin/restore/${name}`, { ...ids, projectId, ...args }, z.unknown());
-    if (sent === 0) await step("begin", { schemaVersion });
-    await step("write", { tables });
+    if (sent === 0) await post("begin", { schemaVersion });
+    await post("write", { tables });
     progress.advance();
     if (++sent !== parts.get(projectId)?.pages) continue;
 
     sent = 0;
-    const finished = await step("finish", { rowCount: parts.get(projectId)?.rows });
+    const finished = await post("finish", { rowCount: parts.get(projectId)?.rows });
     const project = header.projects.find((each) => each.projectId === projectId);
     if (project) projects.push({ ...project, ...RestoredProject.parse(finished) });
   }

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../shared/base/json.ts";
 import { isRefusal } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import type { Borrower } from "./scratch-repository.ts";
+import type { ScratchRepository } from "./scratch-repository.ts";
 
 const MAX_OFFSET = 10_000;
 
@@ -15,7 +15,7 @@ const HistoryPage = z.object({
 
 /** The latest commits of the project's branch that the checkout has too. Undefined if the project does not tell. */
 export async function commitsInBoth(
-  git: Borrower,
+  git: ScratchRepository,
   client: HttpClient,
   { projectId, generation }: Project,
 ): Promise<string[] | undefined> {
@@ -48,7 +48,7 @@ export async function commitsInBoth(
 
 /** The latest ancestor of `commit` that one of `others` also reaches. */
 export async function latestShared(
-  git: Borrower,
+  git: ScratchRepository,
   commit: string,
   others: string[],
 ): Promise<string | undefined> {
@@ -61,14 +61,22 @@ export async function latestShared(
 const names = (listing: Buffer): string[] => listing.toString().split("\0").filter(Boolean);
 
 /** The paths that differ between two commits. */
-export async function differingPaths(git: Borrower, from: string | undefined, to: string): Promise<string[]> {
+export async function differingPaths(
+  git: ScratchRepository,
+  from: string | undefined,
+  to: string,
+): Promise<string[]> {
   if (from === to) return [];
   const command = from ? ["diff-tree", from, to] : ["ls-tree", to];
   return names(await git.run(command.toSpliced(1, 0, "-r", "-z", "--name-only")));
 }
 
 /** Those, and the paths that a commit on the way changed and a later one changed back. */
-export async function touchedPaths(git: Borrower, from: string | undefined, to: string): Promise<string[]> {
+export async function touchedPaths(
+  git: ScratchRepository,
+  from: string | undefined,
+  to: string,
+): Promise<string[]> {
   const differing = await differingPaths(git, from, to);
   if (!from || from === to) return differing;
   const log = await git.run(["log", "-z", "--format=", "--name-only", "--no-renames", to, `^${from}`]);

@@ -3,41 +3,42 @@ import { BRANCHES } from "../../shared/git/objects/names.ts";
 import { MAX_PACK_BYTES, MAX_PACK_OBJECTS, MAX_UNPACKED_BYTES } from "../../shared/git/wire/pack.ts";
 import { errorMessage } from "../base/errors.ts";
 import type { Remote } from "./remote.ts";
-import type { Borrower } from "./scratch-repository.ts";
+import type { ScratchRepository } from "./scratch-repository.ts";
 
 /** The share of each limit that a step aims for. A pack can outgrow what its objects take on disk. */
-const AIM = 0.5;
+const TARGET_SHARE = 0.5;
 
-export type Weight = Awaited<ReturnType<typeof weigh>>;
+export type HistorySize = Awaited<ReturnType<typeof measure>>;
 
 /** What `commit` needs that the commits in `held` do not bring. */
-export async function weigh(git: Borrower, commit: string, held: string[]) {
+export async function measure(git: ScratchRepository, commit: string, held: string[]) {
   const listing = ["rev-list", "--objects", "--missing=print", "--stdin"];
   const listed = await git.lines(listing, [commit, ...held.map((id) => `^${id}`)]);
   const present = listed.filter((line) => !line.startsWith("?"));
   const format = "--batch-check=%(objecttype) %(objectsize) %(objectsize:disk) %(rest)";
-  const weight = { commits: 0, packed: 0, unpacked: 0, largest: { size: 0, path: "" } };
+  const size = { commits: 0, packed: 0, unpacked: 0, largest: { size: 0, path: "" } };
   for (const line of await git.lines(["cat-file", "--buffer", format], present)) {
-    const [type, size, packed, ...path] = line.split(" ");
-    weight.commits += Number(type === "commit");
-    weight.packed += Number(packed);
-    weight.unpacked += Number(size);
-    if (Number(size) > weight.largest.size) weight.largest = { size: Number(size), path: path.join(" ") };
+    const [type, bytes, packed, ...path] = line.split(" ");
+    size.commits += Number(type === "commit");
+    size.packed += Number(packed);
+    size.unpacked += Number(bytes);
+    if (Number(bytes) > size.largest.size) size.largest = { size: Number(bytes), path: path.join(" ") };
   }
-  return { ...weight, objects: present.length, missing: listed.length - present.length };
+  return { ...size, objects: present.length, missing: listed.length - present.length };
 }
 
-const fits = ({ objects, packed, unpacked }: Weight): boolean =>
-  Math.max(objects / MAX_PACK_OBJECTS, packed / MAX_PACK_BYTES, unpacked / MAX_UNPACKED_BYTES) <= AIM;
+const fits = ({ objects, packed, unpacked }: HistorySize): boolean =>
+  Math.max(objects / MAX_PACK_OBJECTS, packed / MAX_PACK_BYTES, unpacked / MAX_UNPACKED_BYTES) <=
+  TARGET_SHARE;
 
-export class Steps {
-  readonly #git: Borrower;
+export class BatchSender {
+  readonly #git: ScratchRepository;
   readonly #remote: Remote;
   readonly #held: string[];
   readonly #onSent: (commits: number) => void;
 
   /** `held` are commits that the project has. */
-  constructor(git: Borrower, remote: Remote, held: string[], onSent: (commits: number) => void) {
+  constructor(git: ScratchRepository, remote: Remote, held: string[], onSent: (commits: number) => void) {
     this.#git = git;
     this.#remote = remote;
     this.#held = [...held];
@@ -50,40 +51,42 @@ export class Steps {
     const lines = await this.#git.lines(["rev-list", "--parents", commit, ...beyond]);
     const parents = new Map(lines.map((line) => [line.slice(0, 40), line.split(" ").slice(1)]));
     // Each stop descends from the last, so every step is a fast-forward.
-    const stops: string[] = [];
+    const tips: string[] = [];
     for (let id: string | undefined = commit; id; id = parents.get(id)?.find((each) => parents.has(each)))
-      stops.push(id);
-    await this.#sendAlong(ref, stops.toReversed(), parents);
+      tips.push(id);
+    await this.#sendAlong(ref, tips.toReversed(), parents);
   }
 
-  async #sendAlong(ref: string, stops: string[], parents: Map<string, string[]>): Promise<void> {
-    const last = stops.at(-1);
+  async #sendAlong(ref: string, tips: string[], parents: Map<string, string[]>): Promise<void> {
+    const last = tips.at(-1);
     if (!last) return;
-    const weight = await weigh(this.#git, last, this.#held);
-    const indivisible = stops.length === 1 && weight.commits <= 1;
-    if (indivisible) return this.#push(ref, last, weight);
+    const size = await measure(this.#git, last, this.#held);
+    const indivisible = tips.length === 1 && size.commits <= 1;
+    if (indivisible) return this.#push(ref, last, size);
     try {
-      if (fits(weight)) return await this.#push(ref, last, weight);
+      if (fits(size)) return await this.#push(ref, last, size);
     } catch (error) {
       if (!errorMessage(error).startsWith("REQUEST_TOO_LARGE")) throw error;
     }
-    if (stops.length === 1) return this.#sendMerge(ref, last, parents.get(last) ?? []);
-    await this.#sendAlong(ref, stops.slice(0, stops.length >> 1), parents);
-    await this.#sendAlong(ref, stops.slice(stops.length >> 1), parents);
+    if (tips.length === 1) return this.#sendMerge(ref, last, parents.get(last) ?? []);
+    await this.#sendAlong(ref, tips.slice(0, tips.length >> 1), parents);
+    await this.#sendAlong(ref, tips.slice(tips.length >> 1), parents);
   }
 
   /** What a merge brings is no fast-forward of the branch, so it travels on a branch of its own. */
   async #sendMerge(ref: string, merge: string, parents: string[]): Promise<void> {
     const sides = parents.filter((id) => !this.#held.includes(id));
-    const carrier = (id: string) => `${BRANCHES}bondpad-upload-${id}`;
+    const uploadBranch = (id: string) => `${BRANCHES}bondpad-upload-${id}`;
     const { ids } = await this.#remote.refs();
-    for (const id of sides) await this.send(carrier(id), id, ids.get(carrier(id)));
-    await this.#push(ref, merge, await weigh(this.#git, merge, this.#held));
-    const used = parents.map(carrier).filter((name) => ids.has(name) || sides.map(carrier).includes(name));
+    for (const id of sides) await this.send(uploadBranch(id), id, ids.get(uploadBranch(id)));
+    await this.#push(ref, merge, await measure(this.#git, merge, this.#held));
+    const used = parents
+      .map(uploadBranch)
+      .filter((name) => ids.has(name) || sides.map(uploadBranch).includes(name));
     if (used.length > 0) await this.#remote.push(used.map((name) => `:${name}`));
   }
 
-  async #push(ref: string, commit: string, { commits }: Weight): Promise<void> {
+  async #push(ref: string, commit: string, { commits }: HistorySize): Promise<void> {
     await this.#remote.push([`${commit}:${ref}`]);
     this.#held.push(commit);
     this.#onSent(commits);

@@ -6,7 +6,7 @@ import { GiB } from "../../shared/base/limits.ts";
 import { CliError, errorCode } from "../base/errors.ts";
 
 /** Why history cannot go to a project, and what to do about it. The files go all the same. */
-export class HistoryProblem extends CliError {}
+export class HistoryError extends CliError {}
 
 export interface ObjectStore {
   /** The hash function: sha1 or sha256. */
@@ -23,7 +23,7 @@ export interface Checkout extends ObjectStore {
   tags: Map<string, string>;
 }
 
-function ask(cwd: string, args: string[]) {
+function runGit(cwd: string, args: string[]) {
   // Inside a hook, variables such as GIT_DIR would point at another repository.
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_|EXEC_PATH)/.test(name));
   // Allowing no protocol keeps a partial clone from fetching what it lacks.
@@ -33,50 +33,52 @@ function ask(cwd: string, args: string[]) {
 }
 
 /** Undefined if Git has no answer, as in a folder that is no checkout. */
-export function answerOf(folder: string, ...args: string[]): string | undefined {
-  const { status, stdout } = ask(folder, args);
+export function gitOutput(folder: string, ...args: string[]): string | undefined {
+  const { status, stdout } = runGit(folder, args);
   return status === 0 ? stdout.replace(/\n$/, "") : undefined;
 }
 
 export const listFiles = (folder: string, ...args: string[]): string[] =>
-  (answerOf(folder, "ls-files", "-z", ...args) ?? "").split("\0").filter(Boolean);
+  (gitOutput(folder, "ls-files", "-z", ...args) ?? "").split("\0").filter(Boolean);
 
 /** The top of the checkout that a folder lies in. */
-export function topOf(folder: string): string | undefined {
+export function checkoutRoot(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : topOf(dirname(folder));
+  return dirname(folder) === folder ? undefined : checkoutRoot(dirname(folder));
 }
 
 export function readObjectStore(root: string): ObjectStore {
   const places = ["--path-format=absolute", "--git-path", "objects", "--git-path", "shallow"];
-  const { error, status, stdout, stderr } = ask(root, ["rev-parse", "--show-object-format", ...places]);
-  if (errorCode(error) === "ENOENT") throw new HistoryProblem("git is not installed. Install it.");
+  const { error, status, stdout, stderr } = runGit(root, ["rev-parse", "--show-object-format", ...places]);
+  if (errorCode(error) === "ENOENT") throw new HistoryError("git is not installed. Install it.");
   if (status !== 0)
-    throw new HistoryProblem(`Git cannot read the checkout (${error?.message ?? stderr.split("\n")[0]}).`);
+    throw new HistoryError(`Git cannot read the checkout (${error?.message ?? stderr.split("\n")[0]}).`);
   // A Git that does not know an option prints it back.
-  if (stdout.includes("\n--path-format")) throw new HistoryProblem("it needs Git 2.31 or later. Update Git.");
+  if (stdout.includes("\n--path-format")) throw new HistoryError("it needs Git 2.31 or later. Update Git.");
   const [format = "", objectsFolder = "", shallowFile = ""] = stdout.split("\n");
   return { format, objectsFolder, shallowFile };
 }
 
 export function readCheckout(root: string): Checkout {
-  if (topOf(root) !== root)
-    throw new HistoryProblem(`this folder is only a part of a checkout. Push ${topOf(root)} to send it.`);
+  if (checkoutRoot(root) !== root)
+    throw new HistoryError(
+      `this folder is only a part of a checkout. Push ${checkoutRoot(root)} to send it.`,
+    );
   const store = readObjectStore(root);
   if (store.format !== "sha1")
-    throw new HistoryProblem(`the checkout's hashes are ${store.format}, and a project's are sha1.`);
+    throw new HistoryError(`the checkout's hashes are ${store.format}, and a project's are sha1.`);
 
-  const commit = answerOf(root, "rev-parse", "--verify", "HEAD");
-  if (!commit) throw new HistoryProblem("the checkout has no commits yet.");
-  const branch = answerOf(root, "symbolic-ref", "HEAD")?.replace(/^refs\/heads\//, "");
-  if (!branch) throw new HistoryProblem("the checkout is on no branch. Make one with `git switch -c NAME`.");
-  const tags = parseRefs(answerOf(root, "show-ref", "--tags") ?? "");
+  const commit = gitOutput(root, "rev-parse", "--verify", "HEAD");
+  if (!commit) throw new HistoryError("the checkout has no commits yet.");
+  const branch = gitOutput(root, "symbolic-ref", "HEAD")?.replace(/^refs\/heads\//, "");
+  if (!branch) throw new HistoryError("the checkout is on no branch. Make one with `git switch -c NAME`.");
+  const tags = parseRefs(gitOutput(root, "show-ref", "--tags") ?? "");
   return { ...store, branch, commit, tags };
 }
 
 /** Where `HEAD` may have been at a time, the latest first. The reflog counts in whole seconds. */
 export function headsAt(root: string, time: number): string[] {
-  const log = answerOf(
+  const log = gitOutput(
     root,
     "log",
     "-g",

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync
 import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { GiB } from "../../shared/base/limits.ts";
-import { HistoryProblem, type ObjectStore } from "./checkout.ts";
+import { HistoryError, type ObjectStore } from "./checkout.ts";
 
 /** Where Git is, and whom it trusts. Nothing else is passed on: a trace variable could print the token. */
 const INHERITED = /^(?:PATH|LD_LIBRARY_PATH|GIT_EXEC_PATH|GIT_SSL_CA(?:INFO|PATH)|SSL_CERT_(?:FILE|DIR))$/;
@@ -18,7 +18,7 @@ interface RunOptions {
  * An empty, temporary repository that borrows a checkout's objects. Git runs here, and so sees none of the
  * checkout's or the user's hooks, helpers and rewrites.
  */
-export class Borrower {
+export class ScratchRepository {
   readonly #folder = mkdtempSync(join(tmpdir(), "bondpad-git-"));
   readonly #stop = new AbortController();
 
@@ -57,7 +57,7 @@ export class Borrower {
     const options = { cwd: this.#folder, env, maxBuffer: 2 * GiB, signal: this.#stop.signal };
     return new Promise((resolve, reject) => {
       const git = execFile("git", args, { ...options, encoding: "buffer" }, (error, stdout, stderr) =>
-        error ? reject(new HistoryProblem(causeIn(stderr.toString()) ?? error.message)) : resolve(stdout),
+        error ? reject(new HistoryError(causeIn(stderr.toString()) ?? error.message)) : resolve(stdout),
       );
       // A Git that stops reading has failed, and says why above.
       git.stdin?.on("error", () => {}).end(input.map((line) => `${line}\n`).join(""));

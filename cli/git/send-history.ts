@@ -8,10 +8,10 @@ import { ServerError } from "../base/errors.ts";
 import { count, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { Steps, weigh, type Weight } from "./batches.ts";
-import { type Checkout, HistoryProblem } from "./checkout.ts";
+import { BatchSender, type HistorySize, measure } from "./batches.ts";
+import { type Checkout, HistoryError } from "./checkout.ts";
 import type { Remote, RemoteRefs } from "./remote.ts";
-import type { Borrower } from "./scratch-repository.ts";
+import type { ScratchRepository } from "./scratch-repository.ts";
 import { treeOf } from "./trees.ts";
 
 export interface HistoryReport {
@@ -29,7 +29,7 @@ export interface HistoryReport {
 const TAGS_A_PUSH = 200;
 
 export interface Transfer {
-  git: Borrower;
+  git: ScratchRepository;
   remote: Remote;
   client: HttpClient;
   project: Project;
@@ -44,28 +44,28 @@ export async function sendHistory(transfer: Transfer, { ids }: RemoteRefs): Prom
   const theirs = ids.get(ref);
   const ancestry = new Set(await git.lines(["rev-list", checkout.commit]));
   if (theirs && !ancestry.has(theirs)) {
-    throw new HistoryProblem(
+    throw new HistoryError(
       `the project's ${checkout.branch} has commits that the checkout's lacks, and a push never forces. Merge them with \`git pull ${remote.url} ${checkout.branch}\`.`,
     );
   }
   if (theirs !== checkout.commit) {
     const held = (await git.commitsOf([...ids.values()])).filter((id) => id !== undefined);
-    const weight = await weigh(git, checkout.commit, held);
-    await requireWhole(transfer, weight, held);
-    await requireRoom(transfer, weight);
-    const steps = new Steps(git, remote, held, (commits) => {
+    const size = await measure(git, checkout.commit, held);
+    await requireWhole(transfer, size, held);
+    await requireRoom(transfer, size);
+    const batches = new BatchSender(git, remote, held, (commits) => {
       report.commits += commits;
-      if (report.commits < weight.commits)
-        say(`Sending history: ${report.commits} of ${count(weight.commits, "commit")}`);
+      if (report.commits < size.commits)
+        say(`Sending history: ${report.commits} of ${count(size.commits, "commit")}`);
     });
-    await steps.send(ref, checkout.commit, theirs);
+    await batches.send(ref, checkout.commit, theirs);
   }
   report.sent = true;
   await sendTags(transfer, ids, ancestry);
 }
 
 /** Finds before the first step what the project would refuse at a later one. */
-async function requireWhole({ git, checkout }: Transfer, { missing, largest }: Weight, held: string[]) {
+async function requireWhole({ git, checkout }: Transfer, { missing, largest }: HistorySize, held: string[]) {
   if (existsSync(checkout.shallowFile)) {
     const edge = new Set(readFileSync(checkout.shallowFile, "utf8").split("\n"));
     const sending = await git.lines(
@@ -73,15 +73,15 @@ async function requireWhole({ git, checkout }: Transfer, { missing, largest }: W
       [checkout.commit, ...held.map((id) => `^${id}`)],
     );
     if (sending.some((id) => edge.has(id)))
-      throw new HistoryProblem("the checkout is a shallow clone. Run `git fetch --unshallow` there.");
+      throw new HistoryError("the checkout is a shallow clone. Run `git fetch --unshallow` there.");
   }
   if (missing > 0) {
-    throw new HistoryProblem(
+    throw new HistoryError(
       `the checkout lacks ${count(missing, "object")} of it, as a partial clone does. Push a full clone.`,
     );
   }
   if (largest.size > MAX_OBJECT_BYTES) {
-    throw new HistoryProblem(
+    throw new HistoryError(
       `it holds ${largest.path}, which is over ${formatBytes(MAX_OBJECT_BYTES)}. Move that to Git LFS, with \`git lfs migrate import\`.`,
     );
   }
@@ -94,7 +94,7 @@ const Usage = z.object({
 });
 
 /** A history that stopped half-way could leave no room for the files. */
-async function requireRoom({ git, client, project, checkout }: Transfer, { packed }: Weight) {
+async function requireRoom({ git, client, project, checkout }: Transfer, { packed }: HistorySize) {
   const place = { projectId: project.projectId, generation: project.generation };
   const usage = await client.call("workspace.manifest.get", place, Usage).catch((error: unknown) => {
     // A token may lack this tool. The server holds the quota either way.
@@ -104,7 +104,7 @@ async function requireRoom({ git, client, project, checkout }: Transfer, { packe
   const files = (await treeOf(git, checkout.commit)).values().reduce((sum, { size }) => sum + size, 0);
   const needed = Math.max(files, usage.byteLength) + usage.gitByteLength + packed;
   if (needed <= usage.quota.byteLength) return;
-  throw new HistoryProblem(
+  throw new HistoryError(
     `with the files it needs about ${formatBytes(needed)}, and a project can have ${formatBytes(usage.quota.byteLength)}. Run \`git gc\` there, or ask for more storage.`,
   );
 }
@@ -126,7 +126,7 @@ async function sendTags(
   }
   const [left] = reached.find(([name]) => !isFree(name)) ?? [];
   if (left) {
-    throw new HistoryProblem(
+    throw new HistoryError(
       `the project has another ${left.slice(TAGS.length)}, or cannot take that name. Rename the tag.`,
     );
   }

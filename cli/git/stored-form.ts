@@ -1,7 +1,7 @@
 // Where a checkout's files differ from what Git would commit of them, though nobody changed them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { answerOf, listFiles } from "./checkout.ts";
+import { gitOutput, listFiles } from "./checkout.ts";
 import { type LocalFile, withVersion } from "./local-file.ts";
 
 /** Why a push leaves each of these files and folders alone. */
@@ -24,7 +24,7 @@ export type StoredForm = (path: string, file: LocalFile) => LocalFile;
 /** Gives a file the line endings and the mode that `git add` would. */
 export function storedFormIn(root: string): StoredForm {
   let converted: Set<string> | undefined;
-  const trustsModes = answerOf(root, "config", "--type=bool", "core.fileMode") !== "false";
+  const trustsModes = gitOutput(root, "config", "--type=bool", "core.fileMode") !== "false";
   const executables = new Set(
     (trustsModes ? [] : listFiles(root, "--stage")).filter((line) => line.startsWith("100755")).map(pathIn),
   );
@@ -41,7 +41,7 @@ const pathIn = (line: string): string => line.slice(line.indexOf("\t") + 1);
 
 /** The files whose CRLF Git stores as LF. */
 function convertedPaths(root: string): Set<string> {
-  const setting = answerOf(root, "config", "--type=bool-or-str", "core.autocrlf");
+  const setting = gitOutput(root, "config", "--type=bool-or-str", "core.autocrlf");
   const byDefault = setting === "true" || setting === "input";
   const converts = (line: string) => {
     const [, indexed = "", saved, attribute] = /^i\/(\S*) +w\/(\S*) +attr\/(\S*)/.exec(line) ?? [];

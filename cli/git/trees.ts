@@ -1,13 +1,13 @@
 import { sha256 } from "../../shared/base/hash.ts";
-import { answerOf } from "./checkout.ts";
+import { gitOutput } from "./checkout.ts";
 import { type FileMode, type FileStates, MAX_OVERSIZE_BYTES, UNSURE } from "./file-state.ts";
-import type { Borrower } from "./scratch-repository.ts";
+import type { ScratchRepository } from "./scratch-repository.ts";
 
 export type Tree = Map<string, { mode: FileMode; id: string; size: number }>;
 
 const MODES: Record<string, FileMode> = { 100755: "executable", 120000: "symlink", 160000: "submodule" };
 
-export async function treeOf(git: Borrower, commit: string | undefined): Promise<Tree> {
+export async function treeOf(git: ScratchRepository, commit: string | undefined): Promise<Tree> {
   const listing = commit ? (await git.run(["ls-tree", "-rlz", commit])).toString() : "";
   return new Map(
     listing
@@ -21,7 +21,7 @@ export async function treeOf(git: Borrower, commit: string | undefined): Promise
 
 /** What is staged and differs from `HEAD`, under a folder of a checkout. */
 export function stagedIn(folder: string): Tree {
-  const listing = answerOf(
+  const listing = gitOutput(
     folder,
     "diff-index",
     "--cached",
@@ -39,7 +39,7 @@ export function stagedIn(folder: string): Tree {
 }
 
 /** These paths of a tree, as a project would save them. What a partial clone lacks, or no project holds, is `UNSURE`. */
-export async function statesIn(git: Borrower, tree: Tree, paths: Set<string>): Promise<FileStates> {
+export async function statesIn(git: ScratchRepository, tree: Tree, paths: Set<string>): Promise<FileStates> {
   const entries = [...tree].filter(([path]) => paths.has(path));
   const blobs = entries.filter(([, { mode, size }]) => mode !== "submodule" && size <= MAX_OVERSIZE_BYTES);
   const input = [...new Set(blobs.map(([, { id }]) => id))];

@@ -12,16 +12,16 @@ import type { Offer } from "../../shared/jobs/protocol/messages.ts";
 import type { JobPolicy, JobQueue, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
-import { work } from "../runner/run-job.ts";
+import { runJob } from "../runner/run-job.ts";
 import { idFrom } from "./project.ts";
 import type { State } from "./state.ts";
 
-export interface JobOptions {
+export interface LocalJobOptions {
   runsJobs: boolean;
   unsandboxed: boolean;
 }
 
-type Perform = (step: Action<PortableContext>, call: Call) => Promise<JsonObject>;
+type Perform = (action: Action<PortableContext>, call: Call) => Promise<JsonObject>;
 
 const POLICY: JobPolicy = {
   id: idFrom("job policy"),
@@ -33,26 +33,26 @@ const POLICY: JobPolicy = {
 
 /** The Organization's queue and a runner in one: jobs are free, and run here, one at a time. */
 export class LocalJobs implements JobQueue {
-  readonly #options: JobOptions;
+  readonly #options: LocalJobOptions;
   readonly #perform: Perform;
   readonly #shutdown = new AbortController();
   readonly #taken = new Set<string>();
   #found: ReturnType<typeof findEngines> | undefined;
   #queue = Promise.resolve();
 
-  constructor(options: JobOptions, perform: Perform) {
+  constructor(options: LocalJobOptions, perform: Perform) {
     this.#options = options;
     this.#perform = perform;
   }
 
   async requireEngineFor(asked: unknown): Promise<void> {
-    const operation = KIND_NAMES.find((each) => each === asked) ?? "analyze";
+    const kind = KIND_NAMES.find((each) => each === asked) ?? "analyze";
     const { engines, missing } = await this.#engines();
-    if (engines.some(({ kinds }) => kinds.includes(operation))) return;
+    if (engines.some(({ kinds }) => kinds.includes(kind))) return;
     // The next call looks again, since the user may install it meanwhile.
     this.#found = undefined;
     const lacks = missing.map(({ what, advice }) => `${what} is missing. ${advice}`);
-    throw notSupportedHere(`This machine cannot ${operation}. ${lacks.join(" ")}`);
+    throw notSupportedHere(`This machine cannot ${kind}. ${lacks.join(" ")}`);
   }
 
   async terms(): Promise<JobTerms> {
@@ -79,9 +79,9 @@ export class LocalJobs implements JobQueue {
 
   async #run(offer: Offer): Promise<void> {
     const post = async <T>(path: string, body: unknown, reply: z.ZodMiniType<T>) =>
-      reply.parse(await this.#step(path.slice(1).replace("/", "."), body));
+      reply.parse(await this.#answer(path.slice(1).replace("/", "."), body));
     try {
-      await work({ post }, (await this.#engines()).engines, offer, this.#shutdown.signal);
+      await runJob({ post }, (await this.#engines()).engines, offer, this.#shutdown.signal);
     } catch (error) {
       // A job that was cancelled while it waited has no lease to give.
       if (!isRefusal(error, "NOT_FOUND")) logFault(error, { task: "job" });
@@ -90,13 +90,13 @@ export class LocalJobs implements JobQueue {
   }
 
   /** Answers the runner as the gateway would. */
-  async #step(action: string, sent: unknown): Promise<JsonObject> {
+  async #answer(name: string, sent: unknown): Promise<JsonObject> {
     const requestId = crypto.randomUUID();
     const outcome = await settle(requestId, () => {
-      const step = runnerActions.find(({ name }) => name === action);
-      if (!step) throw new TypeError("The runner took an unknown step");
-      const { projectId, ...args } = step.arguments.parse(sent);
-      return this.#perform(step, { action, args, requestId, origin: "" });
+      const action = runnerActions.find((each) => each.name === name);
+      if (!action) throw new TypeError("The runner called an unknown action");
+      const { projectId, ...args } = action.arguments.parse(sent);
+      return this.#perform(action, { action: name, args, requestId, origin: "" });
     });
     if (outcome.error) throw new ServerError(outcome.error);
     return outcome.value;

@@ -7,7 +7,7 @@ import { clip, nearestName } from "../../shared/base/text.ts";
 import { listOf } from "../../shared/base/variables.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
 import { CliError } from "../base/errors.ts";
-import { parseJson } from "../base/json.ts";
+import { tryParseJson } from "../base/json.ts";
 
 export interface PolicyOptions {
   allow?: string[];
@@ -46,13 +46,13 @@ function readPolicy(root: string, file: string) {
       `${file} is not a file of at most ${formatBytes(MAX_POLICY_BYTES)}. Give a policy file.`,
     );
   // A link on the way, if it lies in the folder, could be pointed at another policy.
-  const steps = [...ancestors(resolve(file)).filter(Boolean), resolve(file)];
-  const places = steps.map((step) => join(realpathSync.native(dirname(step)), basename(step)));
+  const paths = [...ancestors(resolve(file)).filter(Boolean), resolve(file)];
+  const places = paths.map((path) => join(realpathSync.native(dirname(path)), basename(path)));
   if ([...places, realpathSync.native(file)].some((place) => place.startsWith(join(root, "/"))))
     throw new CliError(
       `${file} is inside the folder, where a tool or a commit could change it. Move it out.`,
     );
-  const parsed = policyFile.safeParse(parseJson(readFileSync(file, "utf8").replace(/^\ufeff/, "")));
+  const parsed = policyFile.safeParse(tryParseJson(readFileSync(file, "utf8").replace(/^\ufeff/, "")));
   if (parsed.success) return parsed.data;
   throw new CliError(`${file} is not a policy. Write it as {"allow": ["write"], "deny": ["git.commit"]}.`);
 }

@@ -22,26 +22,26 @@ export interface LocalTool {
 
 const GROUPS = [browse, files, sources, git, jobs];
 
-function answered(tool: UngroupedTool, run: LocalTool["action"]["run"]): LocalTool["action"] {
+function withLocalRun(tool: UngroupedTool, run: LocalTool["action"]["run"]): LocalTool["action"] {
   const { name, home, role, effect, doors, opensWith } = tool;
   return { name, home, role, effect, doors, opensWith, arguments: tool.arguments, run };
 }
 
 export function localTools(project: Project, scopes: () => string[]): LocalTool[] {
   const actions = [
-    answered(browse.getIdentity, () => ({
+    withLocalRun(browse.getIdentity, () => ({
       user: { id: LOCAL_IDS.userId, email: "", name: process.env.USER ?? "local" },
       organization: { id: LOCAL_IDS.organizationId, name: hostname(), role: "owner" },
       scopes: scopes(),
       reauthorizationRequired: false,
     })),
-    answered(browse.listProjects, ({ query }) => ({
+    withLocalRun(browse.listProjects, ({ query }) => ({
       projects:
         typeof query !== "string" || anyContains([project.name, project.slug], query) ? [project] : [],
       nextCursor: null,
     })),
-    answered(browse.getProject, () => ({ ...project, generation: 1, ndaProtected: false })),
-    answered(git.transferBranch, () => {
+    withLocalRun(browse.getProject, () => ({ ...project, generation: 1, ndaProtected: false })),
+    withLocalRun(git.transferBranch, () => {
       throw notSupportedHere("bondpad mcp reaches no network. Run `git fetch` or `git push` in the folder.");
     }),
     ...GROUPS.flatMap<LocalTool["action"]>((group) => group.portable),

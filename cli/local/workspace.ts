@@ -14,7 +14,7 @@ import type { Quota } from "../../shared/storage/quota.ts";
 import { FolderFiles } from "./files/folder-files.ts";
 import { MAX_FILES } from "./files/listing.ts";
 import { LocalRepository } from "./git/repository.ts";
-import { type JobOptions, LocalJobs } from "./jobs.ts";
+import { type LocalJobOptions, LocalJobs } from "./jobs.ts";
 import { LOCAL_IDS } from "./project.ts";
 import { openState, type State } from "./state.ts";
 
@@ -37,7 +37,7 @@ export class LocalWorkspace {
   #alarm: NodeJS.Timeout | undefined;
   #alarms = Promise.resolve();
 
-  constructor(root: string, { projectId, slug }: Project, options: JobOptions) {
+  constructor(root: string, { projectId, slug }: Project, options: LocalJobOptions) {
     const files = new FolderFiles(root);
     const git = new LocalRepository(root, files);
     const jobs = new LocalJobs(options, (action, call) => this.#perform(action, call));

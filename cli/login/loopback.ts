@@ -6,7 +6,7 @@ import { LOOPBACK } from "../base/address.ts";
 import { CliError } from "../base/errors.ts";
 import { count } from "../base/terminal.ts";
 
-interface Visit {
+interface Callback {
   answer: URLSearchParams;
   response: ServerResponse;
 }
@@ -33,7 +33,7 @@ export async function listenOnLoopback() {
   const redirectUri = `http://${LOOPBACK}:${address.port}/callback`;
 
   /** Any page or program can reach this port, so a visit without the state neither ends nor spoils the wait. */
-  function visitWith(state: string, seconds: number): Promise<Visit> {
+  function waitForCallback(state: string, seconds: number): Promise<Callback> {
     return new Promise((resolve, reject) => {
       const late = `Nobody allowed access within ${count(seconds, "second")}. Run \`bondpad login\` again.`;
       setTimeout(() => reject(new CliError(late)), seconds * SECOND).unref();
@@ -53,7 +53,7 @@ export async function listenOnLoopback() {
       seconds: number,
       use: (answer: URLSearchParams) => Promise<T>,
     ): Promise<T> {
-      const { answer, response } = await visitWith(state, seconds);
+      const { answer, response } = await waitForCallback(state, seconds);
       try {
         const result = await use(answer);
         await show(response, 200, "You are logged in. Close this tab and return to the terminal.");

@@ -10,10 +10,10 @@ import {
 } from "../../shared/jobs/protocol/messages.ts";
 import { type Presence, writePresence } from "../../shared/jobs/protocol/presence.ts";
 import { CliError } from "../base/errors.ts";
-import { parseJson } from "../base/json.ts";
+import { tryParseJson } from "../base/json.ts";
 import { type Connection, dial, type RunnerEndpoint } from "../client/socket.ts";
 
-const LONGEST_PAUSE = 10 * SECOND;
+const MAX_BACKOFF = 10 * SECOND;
 
 export class TokenRefused extends CliError {}
 
@@ -45,7 +45,7 @@ export class Link {
       const cause = await this.#dial(signal);
       if (signal.aborted) return;
       if (this.#failures++ === 0) this.#listener.offline(cause);
-      await sleep(Math.min(100 * 2 ** this.#failures, LONGEST_PAUSE), undefined, { signal }).catch(() => {});
+      await sleep(Math.min(100 * 2 ** this.#failures, MAX_BACKOFF), undefined, { signal }).catch(() => {});
     }
   }
 
@@ -60,14 +60,14 @@ export class Link {
   async #dial(signal: AbortSignal): Promise<string> {
     this.#connection = dial(this.#endpoint, LINK_ROUTE, signal, {
       open: () => this.announce(),
-      message: (text) => this.#hear(gatewayMessage.safeParse(parseJson(text)).data),
+      message: (text) => this.#onMessage(gatewayMessage.safeParse(tryParseJson(text)).data),
     });
     const { code, status, cause } = await this.#connection.closed;
     if (status !== 401 && code !== TOKEN_REFUSED) return cause;
     throw new TokenRefused(`The gateway refuses this runner's token. ${this.#endpoint.tokenAdvice ?? ""}`);
   }
 
-  #hear(message: GatewayMessage | undefined): void {
+  #onMessage(message: GatewayMessage | undefined): void {
     if (message?.type === "offer")
       this.#listener.offered({ projectId: message.projectId, ticket: message.ticket });
     if (message?.type === "runtime") this.#listener.offeredRuntime(message);

@@ -13,13 +13,13 @@ import type { ReadyEngine } from "./engines/available.ts";
 import type { EngineResult, Job } from "./engines/common/engine.ts";
 
 /** Longer than a lease, after which the job is another runner's. */
-const PATIENCE = 30 * SECOND;
+const RETRY_PERIOD = 30 * SECOND;
 
 /** A gateway of the first release sends no such list, and drops the runner's `skipped` and `notRun`. */
 const knowsSkipped = z.object({ plan: z.object({ skipped: z.array(z.unknown()) }) });
 
 /** Resolves with what became of the job, for the runner's log. */
-export async function work(
+export async function runJob(
   client: Pick<HttpClient, "post">,
   engines: ReadyEngine[],
   offer: Offer,
@@ -27,9 +27,9 @@ export async function work(
 ): Promise<string> {
   const claim = await client.post("/runner/claim", offer, z.unknown());
   const { leaseId, plan, files } = claimed.parse(claim);
-  const send = (step: string, fields?: JsonObject) =>
-    persistently(
-      () => client.post(`/runner/${step}`, { ...offer, leaseId, ...fields }, z.unknown()),
+  const send = (route: string, fields?: JsonObject) =>
+    withRetries(
+      () => client.post(`/runner/${route}`, { ...offer, leaseId, ...fields }, z.unknown()),
       shutdown,
     );
   const stop = new AbortController();
@@ -95,7 +95,7 @@ function breakdown(cause: string): Verdict {
 }
 
 /** Stops the job when it is cancelled, and when the lease is lost or cannot be renewed. */
-async function keepLease(send: (step: string) => Promise<unknown>, stop: AbortController): Promise<void> {
+async function keepLease(send: (route: string) => Promise<unknown>, stop: AbortController): Promise<void> {
   const goesOn = (reply: unknown) => !heartbeatReply.parse(reply).cancel;
   while (!stop.signal.aborted)
     if (
@@ -107,8 +107,8 @@ async function keepLease(send: (step: string) => Promise<unknown>, stop: AbortCo
 }
 
 /** Outlasts a gateway's restart. Every step bears a repeat, and a refusal is final. */
-async function persistently<T>(request: () => Promise<T>, shutdown: AbortSignal): Promise<T> {
-  for (const end = Date.now() + PATIENCE; ; await sleep(SECOND / 2)) {
+async function withRetries<T>(request: () => Promise<T>, shutdown: AbortSignal): Promise<T> {
+  for (const end = Date.now() + RETRY_PERIOD; ; await sleep(SECOND / 2)) {
     try {
       return await request();
     } catch (error) {

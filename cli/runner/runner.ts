@@ -4,7 +4,7 @@ import { HttpClient } from "../client/http.ts";
 import type { RunnerEndpoint } from "../client/socket.ts";
 import { pairsOf, type ReadyEngine } from "./engines/available.ts";
 import { Link } from "./link.ts";
-import { work } from "./run-job.ts";
+import { runJob } from "./run-job.ts";
 import type { RuntimeSetup } from "./runtime/environment.ts";
 import { Runtimes } from "./runtime/runtimes.ts";
 
@@ -28,21 +28,21 @@ export function startRunner(
   const shutdown = new AbortController();
   const online = Promise.withResolvers<void>();
   const runtimes = runtimeSetup && new Runtimes(endpoint, runtimeSetup, log);
-  let inHand: Promise<void> | undefined;
+  let currentJob: Promise<void> | undefined;
 
   async function take(offer: Offer): Promise<void> {
-    const outcome = await work(client, engines, offer, shutdown.signal).catch(
+    const outcome = await runJob(client, engines, offer, shutdown.signal).catch(
       (error: unknown) => `dropped: ${errorMessage(error)}`,
     );
     log(`Job ${offer.ticket.slice(0, 8)}: ${outcome}`);
-    inHand = undefined;
+    currentJob = undefined;
     link.announce();
   }
 
   const link = new Link(endpoint, {
     presence: () => ({
       runs: pairsOf(engines),
-      idle: inHand === undefined,
+      idle: currentJob === undefined,
       runtimes: runtimes?.room(),
     }),
     online() {
@@ -50,14 +50,14 @@ export function startRunner(
       online.resolve();
     },
     offline: (cause) => log(`No connection to ${endpoint.url} (${cause}). Trying again…`),
-    offered: (offer) => void (inHand ??= take(offer)),
+    offered: (offer) => void (currentJob ??= take(offer)),
     offeredRuntime: (offer) => runtimes?.take(offer, () => link.announce(false)),
   });
 
   const ended = link.keepOpen(shutdown.signal).finally(async () => {
     const wasAsked = shutdown.signal.aborted;
     shutdown.abort();
-    await Promise.all([inHand, runtimes?.endAll(wasAsked)]);
+    await Promise.all([currentJob, runtimes?.endAll(wasAsked)]);
   });
   return {
     online: Promise.race([online.promise, ended]),

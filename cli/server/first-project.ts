@@ -10,7 +10,7 @@ import type { HttpClient } from "../client/http.ts";
 import { getProject, listProjects } from "../client/projects.ts";
 import { chooseProject, type SyncOptions } from "../sync/pairing.ts";
 import { pushFolder } from "../sync/push.ts";
-import { describe } from "../sync/report.ts";
+import { printReport } from "../sync/report.ts";
 
 const SAMPLE_SLUG = "sample-uart";
 
@@ -24,7 +24,7 @@ export async function offerFolder(
   try {
     const project = await chooseProject(client, root, { project: options.project, create: true });
     projectId = project.projectId;
-    describe("push", await pushFolder(client, root, project, options));
+    printReport("push", await pushFolder(client, root, project, options));
   } catch (error) {
     if (!(error instanceof ServerError)) throw error;
     say(`${root} was not pushed in full. ${error.message}`);

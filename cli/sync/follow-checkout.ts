@@ -4,10 +4,10 @@ import { printable, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { commitsInBoth, differingPaths, latestShared, touchedPaths } from "../git/ancestry.ts";
-import { answerOf, headsAt, HistoryProblem, readObjectStore, topOf } from "../git/checkout.ts";
+import { checkoutRoot, gitOutput, headsAt, HistoryError, readObjectStore } from "../git/checkout.ts";
 import { type FileStates, MAX_OVERSIZE_BYTES, sameState, UNSURE } from "../git/file-state.ts";
 import { readLocalFile } from "../git/local-file.ts";
-import { Borrower } from "../git/scratch-repository.ts";
+import { ScratchRepository } from "../git/scratch-repository.ts";
 import { type StoredForm, storedFormIn } from "../git/stored-form.ts";
 import { stagedIn, statesIn, treeOf } from "../git/trees.ts";
 import type { SyncRecord } from "./record.ts";
@@ -20,7 +20,7 @@ export interface Pair {
 }
 
 interface Follow extends Pair {
-  git: Borrower;
+  git: ScratchRepository;
   head: string;
   /** The folder's path in its checkout, with a slash. Empty for a whole checkout. */
   prefix: string;
@@ -29,16 +29,16 @@ interface Follow extends Pair {
 
 export async function followCheckout(pair: Pair, remote: FileStates): Promise<void> {
   const { root, record } = pair;
-  const top = topOf(root);
-  const head = top && answerOf(root, "rev-parse", "--verify", "HEAD");
+  const top = checkoutRoot(root);
+  const head = top && gitOutput(root, "rev-parse", "--verify", "HEAD");
   if (!top || !head) return void (record.position ??= { head: null });
   const last = record.position?.head;
-  let git: Borrower | undefined;
+  let git: ScratchRepository | undefined;
   try {
-    git = new Borrower(readObjectStore(root));
+    git = new ScratchRepository(readObjectStore(root));
     await follow({ ...pair, git, head, remote, prefix: top === root ? "" : `${relative(top, root)}/` });
   } catch (error) {
-    if (!(error instanceof HistoryProblem)) throw error;
+    if (!(error instanceof HistoryError)) throw error;
     record.position = { head };
     if (!record.savedAt || last === head) return;
     say(

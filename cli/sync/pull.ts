@@ -3,7 +3,7 @@ import { errorCode } from "../base/errors.ts";
 import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { topOf } from "../git/checkout.ts";
+import { checkoutRoot } from "../git/checkout.ts";
 import { compare, describeConflict, sameState } from "../git/file-state.ts";
 import { storedFormIn } from "../git/stored-form.ts";
 import { inspect, type Occupant, removeFile, writeFile } from "./destination.ts";
@@ -26,7 +26,7 @@ export async function pullFolder(
   // Whoever pulls into an emptied folder wants the files back.
   if (readdirSync(root).every((name) => name === ".git")) record.files.clear();
   const report = emptyReport(project);
-  const storedForm = topOf(root) === root ? storedFormIn(root) : undefined;
+  const storedForm = checkoutRoot(root) === root ? storedFormIn(root) : undefined;
   const leave = (list: "skipped" | "conflicts" | "failed", path: string, reason: string) =>
     void report[list].push({ path, reason });
 
@@ -75,9 +75,9 @@ export async function pullFolder(
   }
 
   /** One path that the system refuses must not hold up the others. */
-  function attempt<T>(path: string, step: () => T): T | undefined {
+  function tryPath<T>(path: string, change: () => T): T | undefined {
     try {
-      return step();
+      return change();
     } catch (error) {
       const code = errorCode(error);
       if (!code) throw error;
@@ -86,14 +86,14 @@ export async function pullFolder(
   }
 
   // Deletions go first, to free the path of a file that became a folder, or the reverse.
-  for (const path of record.files.keys()) if (!remote.has(path)) attempt(path, () => remove(path));
+  for (const path of record.files.keys()) if (!remote.has(path)) tryPath(path, () => remove(path));
   const changed = remote.entries().filter(([path, state]) => !sameState(state, record.files.get(path)));
-  const wanted = new Map(changed.filter(([path]) => attempt(path, () => replaceable(path))));
+  const wanted = new Map(changed.filter(([path]) => tryPath(path, () => replaceable(path))));
 
   const progress = new Progress("Pulling", wanted.size);
   try {
     for await (const download of downloadFiles(client, project.projectId, wanted)) {
-      attempt(download.path, () => save(download));
+      tryPath(download.path, () => save(download));
       progress.advance();
     }
   } finally {

@@ -1,8 +1,8 @@
 // A push's first half, for a checkout. New commits move the project's files, which is no change by the other side.
-import { type Checkout, HistoryProblem, readCheckout } from "../git/checkout.ts";
+import { type Checkout, HistoryError, readCheckout } from "../git/checkout.ts";
 import { type FileStates, sameState } from "../git/file-state.ts";
 import { Remote, type RemoteRefs } from "../git/remote.ts";
-import { Borrower } from "../git/scratch-repository.ts";
+import { ScratchRepository } from "../git/scratch-repository.ts";
 import { type HistoryReport, sendHistory, type Transfer } from "../git/send-history.ts";
 import { statesIn, treeOf } from "../git/trees.ts";
 import type { Pair } from "./follow-checkout.ts";
@@ -22,22 +22,22 @@ export interface PushedHistory {
 export async function pushHistory(push: Pair, before: RemoteFiles): Promise<PushedHistory> {
   const report: HistoryReport = { sent: false, commits: 0, tags: 0 };
   const pushed = { report, remote: new Map(before), revived: [], hasCommits: false };
-  await noting(report, () => pushCheckout(push, readCheckout(push.root), pushed));
+  await reportingErrors(report, () => pushCheckout(push, readCheckout(push.root), pushed));
   return pushed;
 }
 
-async function noting(report: HistoryReport, work: () => Promise<void>): Promise<void> {
+async function reportingErrors(report: HistoryReport, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof HistoryProblem)) throw error;
+    if (!(error instanceof HistoryError)) throw error;
     report.reason ??= error.message;
   }
 }
 
 async function pushCheckout({ client, project, record }: Pair, checkout: Checkout, pushed: PushedHistory) {
   const { report, remote: before } = pushed;
-  const git = new Borrower(checkout);
+  const git = new ScratchRepository(checkout);
   const remote = new Remote(git, client, project.projectId);
   const transfer = { git, remote, client, project, checkout, report };
   report.branch = checkout.branch;
@@ -45,7 +45,7 @@ async function pushCheckout({ client, project, record }: Pair, checkout: Checkou
     const old = await remote.refs();
     pushed.hasCommits = old.head !== undefined;
     if (old.head !== checkout.commit) record.noteSending(checkout.commit);
-    await noting(report, () => sendHistory(transfer, old));
+    await reportingErrors(report, () => sendHistory(transfer, old));
     // Asked even after a failure: an earlier step, or one whose reply was lost, may have moved the branch.
     const now = await remote.refs();
     pushed.hasCommits = now.head !== undefined;

@@ -2,7 +2,7 @@ import { ancestors, isInside } from "../../shared/base/paths.ts";
 import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { topOf } from "../git/checkout.ts";
+import { checkoutRoot } from "../git/checkout.ts";
 import { compare, describeConflict, type FileStates, sameState } from "../git/file-state.ts";
 import { type LocalFile, tooLarge } from "../git/local-file.ts";
 import { followCheckout } from "./follow-checkout.ts";
@@ -25,7 +25,7 @@ export async function pushFolder(
   const record = new SyncRecord(root, project);
   await followCheckout({ client, root, project, record }, before);
   const pushed =
-    history && topOf(root)
+    history && checkoutRoot(root)
       ? await (await import("./push-history.ts")).pushHistory({ client, root, project, record }, before)
       : undefined;
   const remote = pushed?.remote ?? new Map(before);

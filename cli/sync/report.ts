@@ -31,12 +31,12 @@ export function emptyReport({ projectId, slug }: Project): SyncReport {
 
 /** Tells the user what happened, and fails the command if anything is left to do. */
 export function conclude(direction: Direction, report: SyncReport, { json }: OutputOptions): void {
-  describe(direction, report);
+  printReport(direction, report);
   if (json) printJson(report);
   if (report.conflicts.length + report.failed.length > 0) process.exitCode = 1;
 }
 
-export function describe(direction: Direction, report: SyncReport): void {
+export function printReport(direction: Direction, report: SyncReport): void {
   const { slug, saved, deleted, skipped, conflicts, failed, history } = report;
   listSkipped(skipped);
   if (history) describeHistory(history);

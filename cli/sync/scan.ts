@@ -30,29 +30,29 @@ export function scanFolder(
       : undefined;
   });
 
-  function visitEntries(prefix: string, outer: IsTracked): void {
+  function scanEntries(prefix: string, outer: IsTracked): void {
     const folder = join(root, prefix);
     const entries = readdirSync(folder, { withFileTypes: true });
     const has = (name: string) => entries.some((entry) => entry.name === name);
     if (has(PRIVATE_MARKER)) return skip(prefix.slice(0, -1), "Bondpad's own data");
     const isTracked = has(".git") ? trackedByGit(folder, prefix) : outer;
-    for (const entry of entries) if (entry.name !== ".git") visit(prefix + entry.name, entry, isTracked);
+    for (const entry of entries) if (entry.name !== ".git") scanEntry(prefix + entry.name, entry, isTracked);
   }
 
-  function visit(path: string, entry: Dirent, isTracked: IsTracked): void {
+  function scanEntry(path: string, entry: Dirent, isTracked: IsTracked): void {
     if (ignores(entry.isDirectory() ? `${path}/` : path) && !isTracked(path))
       return skip(path, "ignored by .gitignore");
     const problem = nameProblem(path) ?? reasonToLeave(path, entry);
     if (problem) return skip(path, problem);
     if (!entry.isDirectory()) return void scan.paths.push(path);
     try {
-      visitEntries(`${path}/`, isTracked);
+      scanEntries(`${path}/`, isTracked);
     } catch (error) {
       skip(path, unreadable(path, error));
     }
   }
 
-  visitEntries("", trackedByGit(root, ""));
+  scanEntries("", trackedByGit(root, ""));
   return scan;
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_PATH_BYTES } from "../../shared/base/paths.ts";
 import { maxFileBytes, requiredPath } from "../../shared/files/size-rules.ts";
-import { answerOf } from "../git/checkout.ts";
+import { gitOutput } from "../git/checkout.ts";
 import { MAX_OVERSIZE_BYTES, sameState } from "../git/file-state.ts";
 import { type LocalFile, readLocalFile, tooLarge, withVersion } from "../git/local-file.ts";
 import { leftToGit, storedFormIn } from "../git/stored-form.ts";
@@ -22,7 +22,7 @@ export function openSource(root: string, remote: RemoteFiles, record: SyncRecord
   const { paths, skipped } = scanFolder(root, (path, entry) => {
     if (!entry.isDirectory() || remote.get(path)?.mode !== "submodule") return left.get(path);
     const folder = join(root, path);
-    const commit = existsSync(join(folder, ".git")) && answerOf(folder, "rev-parse", "--verify", "HEAD");
+    const commit = existsSync(join(folder, ".git")) && gitOutput(folder, "rev-parse", "--verify", "HEAD");
     if (commit) submodules.set(path, withVersion("submodule", Buffer.from(commit)));
     return SUBMODULE;
   });

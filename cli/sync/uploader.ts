@@ -13,7 +13,7 @@ const BATCHES_IN_FLIGHT = 2;
 /** Files are read synchronously, which is fastest, but the sockets are served only in between. */
 const BYTES_BETWEEN_YIELDS = 256 * KiB;
 
-export interface Change {
+export interface Upload {
   path: string;
   /** Undefined deletes the path. */
   file: LocalFile | undefined;
@@ -22,9 +22,9 @@ export interface Change {
 }
 
 export interface UploadListener {
-  saved(change: Change): void;
+  saved(change: Upload): void;
   /** Someone else changed the path after the project was listed. */
-  overtaken(change: Change): void;
+  overtaken(change: Upload): void;
 }
 
 /** Sends changes in batches while the caller reads on. Only `finish` orders one change before another. */
@@ -34,7 +34,7 @@ export class Uploader {
   readonly #listener: UploadListener;
   readonly #inFlight = new Set<Promise<void>>();
   readonly #failures: unknown[] = [];
-  #batch: Change[] = [];
+  #batch: Upload[] = [];
   #batchBytes = 0;
   #bytesSinceYield = 0;
 
@@ -44,7 +44,7 @@ export class Uploader {
     this.#listener = listener;
   }
 
-  async add(change: Change): Promise<void> {
+  async add(change: Upload): Promise<void> {
     const bytes = change.file?.content.length ?? 0;
     // A file over the batch size travels alone: the largest allowed still fits a request as base64.
     if (this.#batch.length === BATCH_CHANGES || this.#batchBytes + bytes > BATCH_BYTES)
@@ -80,7 +80,7 @@ export class Uploader {
     if (this.#failures.length > 0) throw this.#failures[0];
   }
 
-  async #send(batch: Change[]): Promise<void> {
+  async #send(batch: Upload[]): Promise<void> {
     if (batch.length === 0) return;
     try {
       await this.#client.call("workspace.files.apply", encodeBatch(this.#project, batch), z.object({}));
@@ -96,7 +96,7 @@ export class Uploader {
 }
 
 /** The arguments as JSON. Base64 needs no escaping, so it is spliced in: `JSON.stringify` would scan it all. */
-function encodeBatch({ projectId, generation }: Project, batch: Change[]): Buffer {
+function encodeBatch({ projectId, generation }: Project, batch: Upload[]): Buffer {
   const unclosed = (fields: object) => JSON.stringify(fields).slice(0, -1);
   const parts = [Buffer.from(`${unclosed({ projectId, generation })},"changes":[`)];
   for (const [index, { path, file, fileVersion }] of batch.entries()) {

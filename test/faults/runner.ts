@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ServerError } from "../../cli/base/errors.ts";
 import { pairsOf } from "../../cli/runner/engines/available.ts";
 import { Link } from "../../cli/runner/link.ts";
-import { work } from "../../cli/runner/run-job.ts";
+import { runJob } from "../../cli/runner/run-job.ts";
 import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { post } from "../support/http.ts";
 import { NO_REPLY } from "./world.ts";
@@ -33,7 +33,7 @@ export async function startRunner(world, history, random) {
   const online = Promise.withResolvers();
   let inHand;
   async function take(offer) {
-    await work(client, engines, offer, shutdown.signal).catch(() => "dropped");
+    await runJob(client, engines, offer, shutdown.signal).catch(() => "dropped");
     inHand = undefined;
     link.announce();
   }

@@ -25,7 +25,7 @@ import { PRIVATE_MARKER } from "../../base/storage.ts";
 /** No tool reads a larger file, so its hash can wait until someone asks. */
 const MAX_HASHED_AT_ONCE = 8 * MiB;
 /** The coarsest clock of a file system. A second change within it may leave the same times. */
-const CLOCK_STEP = 2 * SECOND;
+const CLOCK_RESOLUTION = 2 * SECOND;
 
 export interface DiskFile {
   entry: FileEntry;
@@ -105,7 +105,7 @@ export function examine(root: string, path: string, known?: DiskFile): DiskFile 
     };
     return { entry, stamp, settled: true, identity: `${stamp} ${path}` };
   }
-  const settled = Date.now() - stats.ctimeMs > CLOCK_STEP;
+  const settled = Date.now() - stats.ctimeMs > CLOCK_RESOLUTION;
   const bytes = ifPossible(() => readContent(place, mode).bytes);
   if (!bytes) return undefined;
   const entry = { ...facts, byteLength: bytes.length, isUtf8: isUtf8(bytes), version: sha256(bytes) };

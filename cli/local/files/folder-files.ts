@@ -20,17 +20,19 @@ import {
   statsOf,
 } from "./disk.ts";
 import { Listing } from "./listing.ts";
-import { type Saved, Writer } from "./writer.ts";
+import { type FileToWrite, UndoableWriter } from "./writer.ts";
 
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. On others, such as NFS, a change may come unannounced. */
-const ANNOUNCING = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
+const WATCHABLE_FILE_SYSTEMS = [
+  0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630,
+];
 
 /** A folder's files, in place. An ignored file is in no list, but is found by its name, so none is overwritten unseen. */
 export class FolderFiles implements Files {
   readonly #root: string;
   readonly #watcher: Watcher | undefined;
   readonly #listing: Listing;
-  readonly #writer: Writer;
+  readonly #writer: UndoableWriter;
   readonly #touched = new Set<string>();
   /** What this call has found, so that it sees each path in one state. */
   readonly #found = new Map<string, DiskFile | undefined>();
@@ -39,10 +41,11 @@ export class FolderFiles implements Files {
 
   constructor(root: string) {
     this.#root = root;
-    const announces = process.platform === "linux" && ANNOUNCING.includes(statfsSync(root).type);
-    this.#watcher = announces ? new Watcher(() => undefined) : undefined;
+    const isWatchable =
+      process.platform === "linux" && WATCHABLE_FILE_SYSTEMS.includes(statfsSync(root).type);
+    this.#watcher = isWatchable ? new Watcher(() => undefined) : undefined;
     this.#listing = new Listing(root, this.#watcher);
-    this.#writer = new Writer(root);
+    this.#writer = new UndoableWriter(root);
   }
 
   /** Learns what has changed since the last call. It is looked at when something is asked. */
@@ -52,7 +55,7 @@ export class FolderFiles implements Files {
     const { ino, birthtimeMs } = statsOf(this.#root) ?? {};
     if (this.#rootIdentity !== `${ino} ${birthtimeMs}`) touched.push("");
     this.#rootIdentity = `${ino} ${birthtimeMs}`;
-    this.#touch([...touched, ...this.#listing.ignored.turned()]);
+    this.#touch([...touched, ...this.#listing.ignored.changedPaths()]);
   }
 
   manifestVersion(): string {
@@ -106,8 +109,8 @@ export class FolderFiles implements Files {
     const read = this.#isReachable(path)
       ? ifPossible(() => readContent(join(this.#root, path), file.mode))
       : undefined;
-    const isVouchedFor = known?.entry === file && known.settled && known.stamp === read?.stamp;
-    if (read && (isVouchedFor || sha256(read.bytes) === file.version)) return read.bytes.subarray(start, end);
+    const isUnchanged = known?.entry === file && known.settled && known.stamp === read?.stamp;
+    if (read && (isUnchanged || sha256(read.bytes) === file.version)) return read.bytes.subarray(start, end);
     this.#touched.add(path);
     throw versionConflict(path, file.version, read ? sha256(read.bytes) : null);
   }
@@ -118,19 +121,19 @@ export class FolderFiles implements Files {
 
   commit(changes: FileChanges): void {
     // All is read before anything is written, since content may move between the paths.
-    const steps = [...changes].map(([path, file]) => {
+    const edits = [...changes].map(([path, file]) => {
       if (!isUsablePath(path))
         throw new CallError("INVALID_PATH", `${path} is a reserved name. Choose another.`, { path });
       const old = this.find(path);
       return { path, previous: old && this.#saved(path, old), next: file && this.#saved(path, file) };
     });
     // Other removals come last, so that a crash during a rename loses nothing.
-    const folders = new Set(steps.flatMap(({ path, next }) => (next ? ancestors(path) : [])));
+    const folders = new Set(edits.flatMap(({ path, next }) => (next ? ancestors(path) : [])));
     const isInTheWay = (path: string) =>
       folders.has(path) || ancestors(path).some((above) => changes.get(above));
-    const turnOf = ({ path, next }: (typeof steps)[number]) => (next ? 1 : isInTheWay(path) ? 0 : 2);
+    const orderOf = ({ path, next }: (typeof edits)[number]) => (next ? 1 : isInTheWay(path) ? 0 : 2);
     this.#touch(changes.keys());
-    for (const { path, previous, next } of steps.toSorted((a, b) => turnOf(a) - turnOf(b))) {
+    for (const { path, previous, next } of edits.toSorted((a, b) => orderOf(a) - orderOf(b))) {
       try {
         if (next) this.#writer.write(path, next, previous);
         else if (previous) this.#writer.remove(path, previous);
@@ -153,7 +156,7 @@ export class FolderFiles implements Files {
     }
   }
 
-  #saved(path: string, file: PendingFile): Saved {
+  #saved(path: string, file: PendingFile): FileToWrite {
     if (file.mode === "submodule")
       throw notSupportedHere(`${path} would be a submodule. Use \`git submodule\` in the folder.`);
     const source = "path" in file ? file.path : path;

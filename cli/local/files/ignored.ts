@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { ancestors } from "../../../shared/base/paths.ts";
 import { ignoreFileTooLarge, ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ignore.ts";
-import { answerOf, listFiles, topOf } from "../../git/checkout.ts";
+import { checkoutRoot, gitOutput, listFiles } from "../../git/checkout.ts";
 import { ifPossible, stampOf, statsOf } from "./disk.ts";
 
 /** What the listing leaves out: all that Git's ignore rules cover, unless Git tracks it. */
@@ -20,7 +20,7 @@ export class Ignored {
 
   constructor(root: string) {
     this.#root = root;
-    const ask = (...args: string[]) => (topOf(root) ? answerOf(root, ...args) : undefined);
+    const ask = (...args: string[]) => (checkoutRoot(root) ? gitOutput(root, ...args) : undefined);
     const places = ask("rev-parse", "--git-path", "index", "--git-path", "info/exclude")?.split("\n") ?? [];
     const [index, exclude] = places.map((place) => resolve(root, place));
     const byDefault = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
@@ -45,18 +45,18 @@ export class Ignored {
   }
 
   /** The paths whose verdict a change in Git's own files may have turned. */
-  turned(): string[] {
+  changedPaths(): string[] {
     const [index, exclude] = this.#stamps();
     const [indexChanged, rulesChanged] = [index !== this.#indexStamp, exclude !== this.#excludeStamp];
     [this.#indexStamp, this.#excludeStamp] = [index, exclude];
     if (indexChanged) this.#tracked = undefined;
     if (rulesChanged) return [""];
     if (!indexChanged) return [];
-    const turned = [...this.#covered]
+    const changedPaths = [...this.#covered]
       .filter(([path, was]) => this.#isTracked(path) !== was)
       .map(([path]) => path);
-    for (const path of turned) this.#covered.delete(path);
-    return turned;
+    for (const path of changedPaths) this.#covered.delete(path);
+    return changedPaths;
   }
 
   #stamps(): [string, string] {

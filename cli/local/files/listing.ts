@@ -76,7 +76,7 @@ export class Listing {
     }
     if (scope === "") this.#walk("", stale);
     else if (isPlainFolder(resolve(this.#root, parentOf(scope))))
-      this.#visit(scope, statsOf(join(this.#root, scope))?.isDirectory() ?? false, stale);
+      this.#addEntry(scope, statsOf(join(this.#root, scope))?.isDirectory() ?? false, stale);
     for (const path of stale) this.#set(path, undefined);
   }
 
@@ -88,10 +88,10 @@ export class Listing {
     if (!entries || entries.some(({ name }) => name === PRIVATE_MARKER)) return;
     this.#folders.add(folder);
     for (const entry of entries)
-      this.#visit(folder ? `${folder}/${entry.name}` : entry.name, entry.isDirectory(), stale);
+      this.#addEntry(folder ? `${folder}/${entry.name}` : entry.name, entry.isDirectory(), stale);
   }
 
-  #visit(path: string, isFolder: boolean, stale: Set<string>): void {
+  #addEntry(path: string, isFolder: boolean, stale: Set<string>): void {
     if (!isUsablePath(path) || this.ignored.has(path, isFolder)) return;
     if (isFolder) return this.#walk(path, stale);
     stale.delete(path);

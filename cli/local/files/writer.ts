@@ -17,7 +17,7 @@ import { pathConflict } from "../../../shared/files/draft.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
 import { ifPossible, isPlainFolder, statsOf } from "./disk.ts";
 
-export interface Saved {
+export interface FileToWrite {
   bytes: Uint8Array;
   mode: FileMode;
   /** The file whose permissions and owner it keeps. */
@@ -25,7 +25,7 @@ export interface Saved {
 }
 
 /** Changes a folder step by step, each step atomic, and knows how to take them all back. */
-export class Writer {
+export class UndoableWriter {
   readonly #root: string;
   #undo: (() => void)[] = [];
 
@@ -33,7 +33,7 @@ export class Writer {
     this.#root = root;
   }
 
-  write(path: string, file: Saved, previous: Saved | undefined): void {
+  write(path: string, file: FileToWrite, previous: FileToWrite | undefined): void {
     const place = join(this.#root, path);
     for (const folder of ancestors(path)) this.makeFolder(folder, path);
     if (!previous && statsOf(place)) {
@@ -44,7 +44,7 @@ export class Writer {
   }
 
   /** A folder goes with its last file, as in a project. */
-  remove(path: string, previous: Saved): void {
+  remove(path: string, previous: FileToWrite): void {
     const place = join(this.#root, path);
     unlinkSync(place);
     this.#undo.push(() => replace(place, previous));
@@ -78,16 +78,16 @@ export class Writer {
   }
 }
 
-function succeeds(step: () => void): boolean {
+function succeeds(change: () => void): boolean {
   const done = ifPossible(() => {
-    step();
+    change();
     return true;
   });
   return done ?? false;
 }
 
 /** A reader sees the old content or the new, never a part. A link at the place is replaced, not followed. */
-function replace(place: string, { bytes, mode, like }: Saved): void {
+function replace(place: string, { bytes, mode, like }: FileToWrite): void {
   const draft = join(dirname(place), `.bondpad-${crypto.randomUUID()}.tmp`);
   try {
     if (mode === "symlink") symlinkSync(asBuffer(bytes), draft);

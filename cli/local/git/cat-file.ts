@@ -7,7 +7,7 @@ import { KiB } from "../../../shared/base/limits.ts";
 import type { Git } from "./program.ts";
 
 /** A running `git cat-file`. The tools never await, and of pipes only named ones can be read that way. */
-export class Batch {
+export class CatFile {
   readonly #requests: number;
   readonly #replies: number;
   readonly #piece = Buffer.allocUnsafe(64 * KiB);

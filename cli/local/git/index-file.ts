@@ -82,7 +82,7 @@ export function writeIndexFile(
       input: [...changes].flatMap(recordsOf).join(""),
       variables,
     });
-    git.attempt(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"], { variables });
+    git.tryRun(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"], { variables });
     alongside();
     renameSync(draft, file);
   } finally {

@@ -36,9 +36,9 @@ export class CheckoutIndex implements Index {
   entryOf(file: FileEntry): Entry {
     const { entries, suspects, unwatched } = this.#index;
     const { path } = file;
-    const isVouchedFor = !suspects.has(path) && !unwatched.has(path) && !this.#changed.has(path);
-    const vouched = isVouchedFor ? entries.get(path) : undefined;
-    if (vouched) return vouched;
+    const isUnchanged = !suspects.has(path) && !unwatched.has(path) && !this.#changed.has(path);
+    const indexed = isUnchanged ? entries.get(path) : undefined;
+    if (indexed) return indexed;
     // One run of Git for all that the call is likely to ask about.
     if (!this.#hashed) this.#hash([...suspects.keys()].flatMap((each) => this.#files.find(each) ?? []));
     return this.#hashed?.get(file) ?? this.#entryWith(file, this.#files.idsOf([file], entries));

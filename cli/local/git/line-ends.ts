@@ -60,7 +60,7 @@ export function asCheckedOut(git: Git, changes: FileChanges): FileChanges {
 }
 
 function crlfRule(git: Git, paths: string[]): (path: string) => boolean {
-  const setting = (name: string) => git.attempt(["config", "--type=bool-or-str", name]).stdout.trim();
+  const setting = (name: string) => git.tryRun(["config", "--type=bool-or-str", name]).stdout.trim();
   const autocrlf = setting("core.autocrlf");
   const forText = autocrlf === "true" || (autocrlf !== "input" && setting("core.eol") === "crlf");
   const [texts, olds, eols] = ["text", "crlf", "eol"].map((name) => attributeOf(git, name, paths));

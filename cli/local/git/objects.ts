@@ -9,15 +9,15 @@ import {
 import { isObjectId } from "../../../shared/git/objects/names.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
 import { ifPossible } from "../files/disk.ts";
-import { Batch } from "./cat-file.ts";
+import { CatFile } from "./cat-file.ts";
 import { type Git, requireExactNames } from "./program.ts";
 
 export class CheckoutObjects implements Objects {
   readonly #git: Git;
   /** In a shallow clone, the commits whose parents are left out. */
   readonly #shallow: string;
-  #headers: Batch | undefined;
-  #contents: Batch | undefined;
+  #headers: CatFile | undefined;
+  #contents: CatFile | undefined;
 
   constructor(git: Git) {
     this.#git = git;
@@ -26,12 +26,12 @@ export class CheckoutObjects implements Objects {
 
   describe(id: string) {
     return isObjectId(id)
-      ? headerOf((this.#headers ??= new Batch(this.#git, "--batch-check")).ask(id))
+      ? headerOf((this.#headers ??= new CatFile(this.#git, "--batch-check")).ask(id))
       : undefined;
   }
 
   read(id: string): GitObject {
-    this.#contents ??= new Batch(this.#git, "--batch");
+    this.#contents ??= new CatFile(this.#git, "--batch");
     const header = headerOf(this.#contents.ask(id));
     if (!header)
       throw notSupportedHere(`This checkout lacks the object ${id}. Fetch the whole history with Git.`);

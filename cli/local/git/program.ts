@@ -8,7 +8,7 @@ import { clip } from "../../../shared/base/text.ts";
 import { decodeName } from "../../../shared/git/objects/formats.ts";
 import { errorCode } from "../../base/errors.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
-import { topOf } from "../../git/checkout.ts";
+import { checkoutRoot } from "../../git/checkout.ts";
 
 const SETTINGS: [string, string][] = [
   ["core.fsmonitor", "false"],
@@ -33,14 +33,14 @@ export class Git {
   constructor(root: string) {
     this.#root = root;
     if (!existsSync(join(root, ".git"))) {
-      const top = topOf(root);
+      const top = checkoutRoot(root);
       throw notSupportedHere(
         top
           ? `This folder is only a part of a checkout. For the Git tools, start bondpad mcp on ${top}.`
           : "This folder is not a Git checkout. Run `git init` in it.",
       );
     }
-    const found = this.attempt([
+    const found = this.tryRun([
       "rev-parse",
       "--path-format=absolute",
       "--show-object-format",
@@ -51,7 +51,7 @@ export class Git {
       throw notSupportedHere("git is not installed. Install it, as with `sudo apt-get install git`.");
     if (found.status !== 0)
       throw notSupportedHere(
-        `Git cannot read this checkout (${complaint(found)}). Run \`git status\` in it.`,
+        `Git cannot read this checkout (${firstErrorLine(found)}). Run \`git status\` in it.`,
       );
     // A Git that prints this option back is also too old to take settings from the environment.
     if (found.stdout.startsWith("--path-format"))
@@ -61,7 +61,7 @@ export class Git {
       throw notSupportedHere("The Git tools need a checkout with SHA-1 hashes. Use Git itself here.");
     this.#folders = { own, common };
 
-    const keys = this.attempt(["config", "-z", "--name-only", "--get-regexp", "^(filter|hook)\\."]).stdout;
+    const keys = this.tryRun(["config", "-z", "--name-only", "--get-regexp", "^(filter|hook)\\."]).stdout;
     const named = (section: string) =>
       new Set(
         keys
@@ -90,7 +90,7 @@ export class Git {
     return join(this.#folders.common, name);
   }
 
-  attempt(args: string[], { input = "", variables, encoding = "utf8" }: Options = {}) {
+  tryRun(args: string[], { input = "", variables, encoding = "utf8" }: Options = {}) {
     const env = { ...this.#environment(), ...variables };
     return spawnSync("git", args, {
       cwd: this.#root,
@@ -102,11 +102,11 @@ export class Git {
   }
 
   run(args: string[], options?: Options): string {
-    const result = this.attempt(args, options);
+    const result = this.tryRun(args, options);
     if (result.status === 0) return result.stdout;
     throw new CallError(
       "UNAVAILABLE",
-      `git ${args[0]} failed (${complaint(result)}). Check the folder with \`git status\`.`,
+      `git ${args[0]} failed (${firstErrorLine(result)}). Check the folder with \`git status\`.`,
     );
   }
 
@@ -154,5 +154,5 @@ export function requireExactNames(names: string[]): void {
   );
 }
 
-const complaint = ({ error, stderr }: { error?: Error; stderr: string }) =>
+const firstErrorLine = ({ error, stderr }: { error?: Error; stderr: string }) =>
   clip(error?.message ?? stderr.split("\n")[0] ?? "", 300);

@@ -30,7 +30,7 @@ export class CheckoutRefs implements Refs {
       if (name && workTree) this.#checkedOut.add(name);
     }
     this.#branch =
-      git.attempt(["symbolic-ref", "--quiet", "HEAD"]).stdout.trim().slice(BRANCHES.length) || DETACHED;
+      git.tryRun(["symbolic-ref", "--quiet", "HEAD"]).stdout.trim().slice(BRANCHES.length) || DETACHED;
     if (this.#branch === DETACHED)
       this.#stored.set(BRANCHES + DETACHED, git.run(["rev-parse", "--verify", "HEAD"]).trim());
     this.#merging = ifPossible(() => readFileSync(git.ownFile("MERGE_HEAD"), "utf8").trim());

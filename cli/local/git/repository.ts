@@ -121,7 +121,7 @@ export class LocalRepository implements Repository {
   }
 
   #identity(): Author {
-    const [, name, email] = /^(.*) <(.*)> /.exec(this.#git.attempt(["var", "GIT_AUTHOR_IDENT"]).stdout) ?? [];
+    const [, name, email] = /^(.*) <(.*)> /.exec(this.#git.tryRun(["var", "GIT_AUTHOR_IDENT"]).stdout) ?? [];
     if (name && email) return { name, email };
     throw notSupportedHere("Git does not know who you are. Set user.name and user.email with `git config`.");
   }

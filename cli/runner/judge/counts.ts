@@ -1,5 +1,5 @@
 // Tells "2 errors" and "FAIL=0" from "test 2 failed" and "ERROR: 0 != 1".
-import type { Line } from "./tokens.ts";
+import type { LogLine } from "./tokens.ts";
 import { COUNT, DIFFERS, ERROR, FAILED, FILLER, INDEXED, PASSED, SUCCESS, TEST, TESTS } from "./words.ts";
 
 export interface Count {
@@ -19,12 +19,12 @@ const isPlural = (word: string) => /[^s]s$/.test(word);
 
 /** Reads the counts of one line from left to right, so that each number serves one word. */
 export class Counts {
-  readonly #line: Line;
+  readonly #line: LogLine;
   readonly #taken = new Set<number>();
   /** Whether several things are counted side by side, as in "PASS 4 FAIL 0". */
   readonly isTally: boolean;
 
-  constructor(line: Line) {
+  constructor(line: LogLine) {
     this.#line = line;
     const counted = line.tokens.filter(({ text, parts }, at) => {
       const numbers = [at - 2, at - 1, at + 1, at + 2].filter((near) => this.#isAmount(near));

@@ -1,5 +1,5 @@
 // The lines that may report a failure, until a later pass shows that they did not.
-import type { Report } from "./report.ts";
+import type { LineReport } from "./report.ts";
 
 interface Open {
   line: string;
@@ -24,7 +24,7 @@ export class Doubts {
     return this.#stall;
   }
 
-  read(line: string, { failure, test }: Pick<Report, "failure" | "test">): void {
+  read(line: string, { failure, test }: Pick<LineReport, "failure" | "test">): void {
     for (const open of [this.#suspect, this.#topic])
       if (open && test !== undefined && test !== open.test) open.isCurrent = false;
     if (failure === "doubt") this.#lasting ??= line;
@@ -34,7 +34,7 @@ export class Doubts {
   }
 
   /** Some testbenches print "All tests passed" whatever happened. A count of their failures is worth more. */
-  settle(line: string, { pass, countsNone }: Pick<Report, "pass" | "countsNone">): void {
+  settle(line: string, { pass, countsNone }: Pick<LineReport, "pass" | "countsNone">): void {
     const [suspect, topic] = [this.#suspect, this.#topic];
     this.#stall = undefined;
     if (topic?.line !== line && (pass === "all" || (topic?.isCurrent && pass !== "count")))

@@ -1,6 +1,6 @@
 // Whether a word such as "error" reports a failure where it stands, or only mentions one.
 import type { Count } from "./counts.ts";
-import type { Line } from "./tokens.ts";
+import type { LogLine } from "./tokens.ts";
 import {
   DIFFERS,
   ERROR,
@@ -33,8 +33,8 @@ export type Sign =
   | "zero"
   | undefined;
 
-export interface Place {
-  line: Line;
+export interface WordContext {
+  line: LogLine;
   index: number;
   word: string;
   count: Count | undefined;
@@ -46,8 +46,8 @@ export interface Place {
 export const isFailureWord = (word: string): boolean =>
   [FAILED, ERROR, DIFFERS, TIMEOUT, SUSPECT].some((pattern) => pattern.test(word));
 
-export function failureSign(place: Place): Sign {
-  const { line, index, word, count, isPassLine } = place;
+export function failureSign(context: WordContext): Sign {
+  const { line, index, word, count, isPassLine } = context;
   const [previous, next] = [line.at(index - 1).text, line.at(index + 1).text];
   const { isUpper } = line.at(index);
   // A cross is only an ornament of the word after it.
@@ -57,8 +57,8 @@ export function failureSign(place: Place): Sign {
     /^0+$/.test(line.tokens.at(-1)?.text ?? "")
   )
     return undefined;
-  if (count) return countedSign(place, count);
-  if (next === "=" || next === "==") return valueSign(place);
+  if (count) return countedSign(context, count);
+  if (next === "=" || next === "==") return valueSign(context);
   if (isInTrace(line, index)) return /^0+$/.test(line.at(index + 2).text) ? undefined : "suspect";
   if (isDenied(line, index)) return "zero";
   if ((previous === "/" && PASSED.test(line.at(index - 2).text)) || isHyphenatedName(line, index))
@@ -73,11 +73,11 @@ export function failureSign(place: Place): Sign {
   }
   const isNamed = NAMED.test(next) && !(isLabel && isUpper && !line.at(index + 1).isUpper);
   if (isAsExpected(line, index)) return "intent";
-  if (isLabel && !isNamed) return labelSign(place);
+  if (isLabel && !isNamed) return labelSign(context);
   if (isLabel && INDEXED.test(next) && line.at(index + 2).kind === "number" && !TIMEOUT.test(word))
     return ERROR.test(word) && !isUpper ? "suspect" : "failure";
-  if (isVerdict) return verdictSign(place, isNamed);
-  if (isNamed && (DIFFERS.test(word) || SUSPECT.test(word))) return adjectiveSign(place);
+  if (isVerdict) return verdictSign(context, isNamed);
+  if (isNamed && (DIFFERS.test(word) || SUSPECT.test(word))) return adjectiveSign(context);
   if (word === "timedout" && line.words[0] === "waiting") return "event";
   // Setting a watchdog does not announce that it will fire.
   if (TIMEOUT.test(word) && (isNamed || isIntended(line, index)) && line.has(SETTING)) return undefined;
@@ -95,23 +95,23 @@ export function failureSign(place: Place): Sign {
 const SETTING =
   /^(?:set|setting|using|start(?:ed|ing)|arm(?:ed|ing)|enabl(?:ed?|ing)|max(?:imum)?|limit|value)$/;
 
-const isZero = (line: Line, index: number) => /^(?:\d*'s?[bodh]|0[xb])?[0_]+$/.test(line.at(index).text);
+const isZero = (line: LogLine, index: number) => /^(?:\d*'s?[bodh]|0[xb])?[0_]+$/.test(line.at(index).text);
 
 /** "time: 10 error: 0 data: 3" */
-function isInTrace(line: Line, index: number): boolean {
+function isInTrace(line: LogLine, index: number): boolean {
   const isPair = (at: number) => line.at(at + 1).text === ":" && line.at(at + 2).kind === "number";
   const gap = line.at(index - 1).text === "," ? 4 : 3;
   return /^err(?:or)?$/.test(line.at(index).text) && [index - gap, index, index + gap].every(isPair);
 }
 
 /** "State: ERROR", "IDLE -> ERROR" */
-const isState = (line: Line, index: number) =>
+const isState = (line: LogLine, index: number) =>
   /^(?:[:=]|[-=]>)$/.test(line.at(index - 1).text) &&
   index === line.tokens.length - 1 &&
   /^(?:state|idle)$/.test(line.at(index - 2).parts?.at(-1) ?? line.at(index - 2).text);
 
 /** "Test 3: BAD", "Test 3 aborted", "Test completed with errors" */
-function isTestsVerdict(line: Line, index: number): boolean {
+function isTestsVerdict(line: LogLine, index: number): boolean {
   const before = line.tokens.slice(Math.max(0, index - 6), index).filter(({ kind }) => kind !== "mark");
   const words = before.map(({ text }) => text).join(" ");
   const isLast = line.tokens.slice(index + 1, index + 9).every(({ kind }) => kind === "mark");
@@ -122,7 +122,7 @@ function isTestsVerdict(line: Line, index: number): boolean {
   );
 }
 
-function countedSign({ line, index, word, isTally, isPassLine }: Place, { value }: Count): Sign {
+function countedSign({ line, index, word, isTally, isPassLine }: WordContext, { value }: Count): Sign {
   // In "Test 2 failed: 0", the number may be the wrong value.
   const isOfOneTest =
     line.at(index - 1).kind === "number" && /^(?:test|case|check|#)$/.test(line.at(index - 2).text);
@@ -146,7 +146,7 @@ function countedSign({ line, index, word, isTally, isPassLine }: Place, { value 
 const isCountNoun = (word: string) => /^(?:total|of|num)$/.test(word);
 
 /** `error = 0x1` gives a signal's value. */
-function valueSign({ line, index, word }: Place): Sign {
+function valueSign({ line, index, word }: WordContext): Sign {
   const value = line.at(index + 2);
   if (value.kind === "mark")
     return line.at(index).isUpper && value.text.startsWith("=") ? "failure" : undefined;
@@ -155,7 +155,7 @@ function valueSign({ line, index, word }: Place): Sign {
   return FAILED.test(word) || DIFFERS.test(word) ? "topic" : undefined;
 }
 
-function labelSign({ line, index, word }: Place): Sign {
+function labelSign({ line, index, word }: WordContext): Sign {
   const { isUpper } = line.at(index);
   const isSetApart = line.at(index + 1).kind === "mark";
   const rest = line.tokens.slice(index + 1, index + 9).map(({ text }) => text);
@@ -180,7 +180,7 @@ function labelSign({ line, index, word }: Place): Sign {
   return isUpper || isSetApart || !TIMEOUT.test(word) ? "failure" : "event";
 }
 
-function verdictSign({ line, index, word }: Place, isNamed: boolean): Sign {
+function verdictSign({ line, index, word }: WordContext, isNamed: boolean): Sign {
   const near = line.before(index, 3);
   if (
     near.some((each) => /^(?:should|must|shall|will|may|if|on|expect\w*|inject\w*)$/.test(each)) &&
@@ -194,7 +194,7 @@ function verdictSign({ line, index, word }: Place, isNamed: boolean): Sign {
 }
 
 /** "wrong value at 3" is a report, and "testing a wrong value" is not. */
-const adjectiveSign = ({ line, index, word }: Place): Sign =>
+const adjectiveSign = ({ line, index, word }: WordContext): Sign =>
   isIntended(line, index)
     ? "intent"
     : /^(?:wrong|incorrect|mismatched)$/.test(word) && !isTitle(line, index)
@@ -204,7 +204,7 @@ const adjectiveSign = ({ line, index, word }: Place): Sign =>
         : "topic";
 
 /** "no errors", "without any data errors or mismatches", "did not fail" */
-function isDenied(line: Line, index: number): boolean {
+function isDenied(line: LogLine, index: number): boolean {
   const before = line.before(index, 5);
   const at = before.findIndex((word) => NEGATION.test(word));
   if (at < 0) return false;
@@ -219,12 +219,12 @@ function isDenied(line: Line, index: number): boolean {
   return others.length <= (isNoun && !line.at(index).isUpper === !line.at(index - 1).isUpper ? 1 : 0);
 }
 
-const isHyphenatedName = (line: Line, index: number) =>
+const isHyphenatedName = (line: LogLine, index: number) =>
   line.at(index + 1).text === "-" &&
   /^(?:free|safe|fast|correct\w*|detect\w*|inject\w*)$/.test(line.at(index + 2).text);
 
 /** Only times, tags in brackets and ornaments come before it. */
-function startsLine(line: Line, index: number): boolean {
+function startsLine(line: LogLine, index: number): boolean {
   let depth = 0;
   for (const { kind, text } of line.tokens.slice(0, Math.min(index, 200))) {
     if (text === "[" || text === "(") depth++;
@@ -234,7 +234,7 @@ function startsLine(line: Line, index: number): boolean {
   return index <= 200 && (depth <= 0 || /^[[(]$/.test(line.at(index - 1).text));
 }
 
-function isIntended(line: Line, index: number): boolean {
+function isIntended(line: LogLine, index: number): boolean {
   const before = line.before(index, 6);
   // In "expected 4 error", the word belongs to the number.
   return before.some(
@@ -242,10 +242,10 @@ function isIntended(line: Line, index: number): boolean {
   );
 }
 
-const hasDetail = (line: Line, index: number) =>
+const hasDetail = (line: LogLine, index: number) =>
   line.after(index, 2).some((word) => /^(?:at|\d.*|got|expected|occurr?ed|found)$/.test(word));
 
-function isAsExpected(line: Line, index: number): boolean {
+function isAsExpected(line: LogLine, index: number): boolean {
   const rest = line.tokens.slice(index + 1, index + 8).map(({ text }) => text);
   const text = ` ${rest.join(" ")} `;
   const says =
@@ -256,7 +256,7 @@ function isAsExpected(line: Line, index: number): boolean {
 }
 
 /** "Test 3: framing error" may name a test or report on it. A heading of columns names signals. */
-function isTitle(line: Line, index: number): boolean {
+function isTitle(line: LogLine, index: number): boolean {
   const words = line.tokens.slice(0, 40).filter(({ kind }) => kind === "word");
   const [first] = words;
   const isQualified = line

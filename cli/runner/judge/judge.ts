@@ -6,9 +6,9 @@ import type { JobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { Comparisons } from "./comparison.ts";
 import { Doubts } from "./doubts.ts";
 import type { ExpectedOutput } from "./expected-output.ts";
-import { readReport, type Report } from "./report.ts";
+import { type LineReport, readReport } from "./report.ts";
 import { Tally } from "./tally.ts";
-import type { Scope } from "./wording.ts";
+import type { PassScope } from "./wording.ts";
 
 export type Rules = Pick<JobPlan, "passPattern" | "failPattern" | "passOn" | "expect">;
 
@@ -28,7 +28,7 @@ export interface Judgement {
   summary: string;
 }
 
-export interface Aids {
+export interface JudgeOptions {
   expected?: ExpectedOutput;
   /** Whether the design printed a line, and not its testbench. */
   isFromDesign?: (line: string) => boolean;
@@ -39,7 +39,7 @@ const ANNOUNCEMENT_LASTS = 3;
 /** A longer line is what several `$write` calls left, and is read a sentence at a time. */
 const MAX_SENTENCE = 500;
 /** What may follow a testbench's last result. */
-const FAREWELL = /^\W*$|\b(?:finish\w*|end(?:ed|ing)?|done|complete\w*|stop\w*|total|cycles|bye)\b/i;
+const CLOSING_LINE = /^\W*$|\b(?:finish\w*|end(?:ed|ing)?|done|complete\w*|stop\w*|total|cycles|bye)\b/i;
 
 const quote = (line: string) => `"${clip(stripVTControlCharacters(line).trim(), 300)}"`;
 const failed = (reason: string): Judgement => ({ passed: false, summary: `Failed: ${reason}` });
@@ -49,7 +49,7 @@ const passed = (reason: string): Judgement => ({ passed: true, summary: `Passed:
 /** Keeps a few lines, whatever the length of the log. */
 export class Judge {
   readonly #rules: Rules;
-  readonly #aids: Aids;
+  readonly #options: JudgeOptions;
   readonly #failPattern: RE2JS | undefined;
   readonly #passPattern: RE2JS | undefined;
   readonly #doubts = new Doubts();
@@ -58,12 +58,12 @@ export class Judge {
   #failure: string | undefined;
   /** The design's first error message, which its testbench may have provoked. */
   #complaint: string | undefined;
-  #pass: { line: string; scope: Scope; isLast: boolean; countsNone: boolean } | undefined;
+  #pass: { line: string; scope: PassScope; isLast: boolean; countsNone: boolean } | undefined;
   #announced = 0;
 
-  constructor(rules: Rules, aids: Aids = {}) {
+  constructor(rules: Rules, options: JudgeOptions = {}) {
     this.#rules = rules;
-    this.#aids = aids;
+    this.#options = options;
     this.#failPattern = rules.failPattern === undefined ? undefined : RE2JS.compile(rules.failPattern);
     this.#passPattern = rules.passPattern === undefined ? undefined : RE2JS.compile(rules.passPattern);
   }
@@ -81,10 +81,10 @@ export class Judge {
 
   /** `message` is the line without the simulator's prefix, such as that of `$info`. */
   read(line: string, message = line): void {
-    this.#aids.expected?.read(line);
+    this.#options.expected?.read(line);
     if (this.#failure !== undefined) return;
     if (this.#failPattern?.test(line)) this.#failure = line;
-    if (this.#pass?.isLast && !FAREWELL.test(line)) this.#pass.isLast = false;
+    if (this.#pass?.isLast && !CLOSING_LINE.test(line)) this.#pass.isLast = false;
     if (!this.#failPattern || !this.#passPattern) {
       if (message.length <= MAX_SENTENCE) this.#readSentence(line, message);
       else for (const sentence of message.split(/(?<=[.;!]) +/)) this.#readSentence(sentence, sentence);
@@ -93,7 +93,7 @@ export class Judge {
   }
 
   verdict(end: End, stop?: Stop): Judgement {
-    const { expected } = this.#aids;
+    const { expected } = this.#options;
     const pass = this.#pass;
     if (this.failure && (this.#failure !== undefined || !pass?.countsNone)) {
       const hint = `. The output equals ${this.#rules.expect}: if that line belongs there, set rtl.failPattern.`;
@@ -162,16 +162,16 @@ export class Judge {
     if (scope) this.#notePass(line, scope, countsNone);
   }
 
-  #weigh(line: string, report: Report): void {
+  #weigh(line: string, report: LineReport): void {
     const { failure } = report;
     const wasAnnounced = this.#announced-- > 0;
     if (failure === "intent" || failure === "topic") this.#announced = ANNOUNCEMENT_LASTS;
     if (failure !== "failure" && (failure !== "event" || wasAnnounced)) this.#doubts.read(line, report);
-    else if (this.#aids.isFromDesign?.(line)) this.#complaint ??= line;
+    else if (this.#options.isFromDesign?.(line)) this.#complaint ??= line;
     else this.#failure ??= line;
   }
 
-  #notePass(line: string, scope: Scope, countsNone: boolean): void {
+  #notePass(line: string, scope: PassScope, countsNone: boolean): void {
     this.#doubts.settle(line, { pass: scope, countsNone });
     this.#announced = 0;
     this.#pass = { line, scope, isLast: true, countsNone };

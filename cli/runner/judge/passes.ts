@@ -1,6 +1,6 @@
 // Whether a word such as "passed" reports that tests passed, or that they did not.
-import type { Place } from "./failures.ts";
-import type { Line } from "./tokens.ts";
+import type { WordContext } from "./failures.ts";
+import type { LogLine } from "./tokens.ts";
 import { AGREES, FILLER, NEGATION, PASSED, RESULT, SETUP, SUCCESS, TEST, TESTS } from "./words.ts";
 
 export const isPassWord = (word: string): boolean =>
@@ -9,27 +9,27 @@ export const isPassWord = (word: string): boolean =>
 const HOPED =
   /^(?:should|must|shall|will|would|may|if|whether|until|expect(?:s|ing)?|wait(?:s|ing)?|looking|testing|checking|verify(?:ing)?|ensure|please|that)$/;
 
-export function passSign(place: Place): "pass" | "failure" | "doubt" | "topic" | undefined {
-  const { line, index, word, count, isPassLine } = place;
+export function passSign(context: WordContext): "pass" | "failure" | "doubt" | "topic" | undefined {
+  const { line, index, word, count, isPassLine } = context;
   const before = line.before(index, 6);
   if (before.some((each) => HOPED.test(each)) && !line.at(index).isUpper) return undefined;
-  if (isNegated(line, index)) return isPassLine ? undefined : negatedSign(place, before);
+  if (isNegated(line, index)) return isPassLine ? undefined : negatedSign(context, before);
   if (line.words[0] === "expected" && line.at(index - 1).text === ":" && index <= 3) return undefined;
   if (PASSED.test(word) && hasOtherSense(line, index, word)) return undefined;
   const isSure = PASSED.test(word) || line.has(TEST);
   if (count?.of !== undefined && count.value < count.of) return isSure ? "failure" : "doubt";
   if (count?.value === 0)
     return !isSure ? undefined : line.has(TESTS) || word === "passed" ? "doubt" : "topic";
-  if (line.at(index + 1).text === "=" && !place.isTally) return undefined;
+  if (line.at(index + 1).text === "=" && !context.isTally) return undefined;
   if (/^(?:false|no|0x0+|1'b0)$/.test(line.at(index + 2).text) && line.at(index + 1).text === ":")
     return "doubt";
   if (/^[?/]$/.test(line.at(index + 1).text) && !count) return undefined;
   if (before.slice(0, 2).some((each) => HOPED.test(each) || each === "for")) return undefined;
-  return PASSED.test(word) || speaksOfTests(place) ? "pass" : undefined;
+  return PASSED.test(word) || speaksOfTests(context) ? "pass" : undefined;
 }
 
 /** "did not complete successfully", "no tests passed", "not all checks passed" */
-export function isNegated(line: Line, index: number): boolean {
+export function isNegated(line: LogLine, index: number): boolean {
   const before = line.before(index, 6);
   const at = before.findIndex((word) => NEGATION.test(word));
   if (at < 0) return false;
@@ -47,14 +47,14 @@ export function isNegated(line: Line, index: number): boolean {
   );
 }
 
-function negatedSign({ line, word }: Place, before: string[]): "failure" | "topic" {
+function negatedSign({ line, word }: WordContext, before: string[]): "failure" | "topic" {
   // A search that finds no match, and a comparator's "not equal", are what some designs are for.
   const mayBeData = word.startsWith("equal") || (word === "match" && before[0] === "no");
   return mayBeData && !line.has(/^expected$/) ? "topic" : "failure";
 }
 
 /** "first pass", "pass 2 of 3", "low-pass filter", "100 ns passed", "passed to the FIFO" */
-function hasOtherSense(line: Line, index: number, word: string): boolean {
+function hasOtherSense(line: LogLine, index: number, word: string): boolean {
   const [previous = ""] = line.before(index, 2).filter((each) => !/^ha(?:s|ve)$/.test(each));
   const next = line.at(index + 1);
   if (/^(?:through|thru|to|into|band|filter)$/.test(next.text === "-" ? line.at(index + 2).text : next.text))
@@ -81,7 +81,7 @@ function hasOtherSense(line: Line, index: number, word: string): boolean {
   );
 }
 
-function speaksOfTests({ line, index, word }: Place): boolean {
+function speaksOfTests({ line, index, word }: WordContext): boolean {
   if (line.has(SETUP) && (!line.has(TESTS) || SETUP.test(line.at(index - 1).text))) return false;
   // OKAY is a bus's response, and "Test 1: successful write" or "Test 2: address match" a title.
   if (word === "okay" && line.has(/resp/)) return false;

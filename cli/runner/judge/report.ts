@@ -2,11 +2,11 @@
 import { LRUCache } from "lru-cache";
 import { MiB } from "../../../shared/base/limits.ts";
 import type { Sign } from "./failures.ts";
-import { readWording, type Scope, type Wording } from "./wording.ts";
+import { type PassScope, readWording, type Wording } from "./wording.ts";
 
-export interface Report {
+export interface LineReport {
   failure?: Exclude<Sign, "zero" | undefined>;
-  pass?: Scope;
+  pass?: PassScope;
   /** The number of the test that the line is about. */
   test?: string;
   countsNone: boolean;
@@ -31,7 +31,7 @@ const wordings = new LRUCache<string, Wording>({
 });
 
 /** `comparison` is what the line's expected and actual values say, which its words outweigh. */
-export function readReport(text: string, comparison: Sign): Report | undefined {
+export function readReport(text: string, comparison: Sign): LineReport | undefined {
   if (!comparison && !WORTH_READING.test(text)) return undefined;
   const [test, otherTest] = new Set(Array.from(text.matchAll(TEST_NUMBER), ([, number]) => number));
   const shape = text.replaceAll(NUMBER, (number, kept) => (kept ? number : standIn(number)));

@@ -1,6 +1,6 @@
 // A line of a log, as words, numbers and marks.
 
-export interface Token {
+export interface LogToken {
   kind: "word" | "number" | "mark";
   /** In lower case. */
   text: string;
@@ -14,7 +14,7 @@ const TOKEN =
   /(\d*'s?[bodh][\da-fxz_]+|0[xb][\da-fxz_]+|\d+(?:\.\d+)?(?!\w))|([a-z]+n't|[\w$]+(?:\.[a-z_]\w*)*)|([=!]==?|[-=]>|[^\s\ufe0f])/giu;
 const FILE_NAME = /(?<![\w./-])[\w./-]{1,300}\.(?:s?vh?|hex|mem|txt|dat|vcd|log|bin|csv)\b(?::\d+|\(\d+\))?/g;
 
-export function tokenize(line: string): Token[] {
+export function tokenizeLine(line: string): LogToken[] {
   const plain = line
     .replaceAll(FILE_NAME, "file")
     .replaceAll(/\b(?:[A-Z] ){3,40}[A-Z]\b/g, (spaced) => spaced.replaceAll(" ", ""))
@@ -25,7 +25,7 @@ export function tokenize(line: string): Token[] {
     .replaceAll(/\b(err(?:or)?|fail|pass|mismatch)(?=(?:cnt|count|num)\b)/gi, "$1_")
     .replaceAll(/[✖☒❎🔴]/gu, "✗")
     .replaceAll("’", "'");
-  return Array.from(plain.matchAll(TOKEN), ([text, number, word]): Token => {
+  return Array.from(plain.matchAll(TOKEN), ([text, number, word]): LogToken => {
     const token = { text: text.toLowerCase(), isUpper: word !== undefined && !/[a-z]/.test(text) };
     if (number !== undefined) return { ...token, kind: "number" };
     if (word === undefined) return { ...token, kind: /[✓✔✅✗✘❌]/.test(text) ? "word" : "mark" };
@@ -39,23 +39,23 @@ export function tokenize(line: string): Token[] {
   });
 }
 
-const EDGE: Token = { kind: "mark", text: "", isUpper: false };
+const EDGE: LogToken = { kind: "mark", text: "", isUpper: false };
 
 /** The tokens of a line, with the ways of looking around one of them. Each looks a bounded way. */
-export class Line {
-  readonly tokens: Token[];
+export class LogLine {
+  readonly tokens: LogToken[];
   readonly words: string[];
   readonly #found = new Map<string, boolean>();
 
   constructor(text: string) {
-    this.tokens = tokenize(text);
+    this.tokens = tokenizeLine(text);
     this.words = this.tokens
       .filter(({ kind }) => kind === "word")
       .flatMap(({ text: word, parts }) => parts ?? word);
   }
 
   /** An empty mark outside the line. */
-  at(index: number): Token {
+  at(index: number): LogToken {
     return this.tokens[index] ?? EDGE;
   }
 
@@ -75,12 +75,16 @@ export class Line {
     return this.#clause(index, 1, most);
   }
 
-  #clause(index: number, step: number, most: number): string[] {
+  #clause(index: number, direction: number, most: number): string[] {
     const words: string[] = [];
-    for (let at = index + step; Math.abs(at - index) <= 2 * most && words.length < most; at += step) {
+    for (
+      let at = index + direction;
+      Math.abs(at - index) <= 2 * most && words.length < most;
+      at += direction
+    ) {
       const { kind, text } = this.at(at);
       if (kind !== "mark") words.push(text);
-      else if (!["'", '"', "/"].includes(text) && !(text === "-" && step < 0 && at < index - 1)) break;
+      else if (!["'", '"', "/"].includes(text) && !(text === "-" && direction < 0 && at < index - 1)) break;
     }
     return words;
   }

@@ -1,17 +1,17 @@
 // What the words of a line say, taken together.
 import { Counts } from "./counts.ts";
-import { failureSign, isFailureWord, type Place, type Sign } from "./failures.ts";
+import { failureSign, isFailureWord, type Sign, type WordContext } from "./failures.ts";
 import { isNegated, isPassWord, passSign } from "./passes.ts";
 import { phraseSign } from "./phrases.ts";
-import { Line } from "./tokens.ts";
+import { LogLine } from "./tokens.ts";
 import { COUNT, ENDED, FAILED, PASSED, SUCCESS, TEST, TESTS, WHOLE } from "./words.ts";
 
 /** `all` speaks for the whole run, `one` for one test of several, and `plain` does not say. A `count` counts only passes. */
-export type Scope = "all" | "count" | "plain" | "one";
+export type PassScope = "all" | "count" | "plain" | "one";
 
 export interface Wording {
   signs: ReadonlySet<Sign | "pass">;
-  pass: Scope | undefined;
+  pass: PassScope | undefined;
   isPassLine: boolean;
   /** Whether it counts the failures, and finds none. */
   countsNone: boolean;
@@ -19,7 +19,7 @@ export interface Wording {
 
 /** A line about several tests has no one label that speaks for it. */
 export function readWording(text: string, hasSeveralTests: boolean): Wording {
-  const line = new Line(text);
+  const line = new LogLine(text);
   const counts = new Counts(line);
   const isPassLine = !hasSeveralTests && hasPassLabel(line);
   const signs = new Set<Sign | "pass">();
@@ -30,7 +30,7 @@ export function readWording(text: string, hasSeveralTests: boolean): Wording {
     if (parts && !word) signs.add(nameSign(line, index, parts, isPassLine));
     if (!word || !(isFailureWord(word) || isPassWord(word))) continue;
     const isCounter = parts?.some((part) => COUNT.test(part)) ?? false;
-    const place: Place = {
+    const context: WordContext = {
       line,
       index,
       word,
@@ -38,12 +38,12 @@ export function readWording(text: string, hasSeveralTests: boolean): Wording {
       isTally: counts.isTally,
       isPassLine,
     };
-    if (isCounter && !place.count) continue;
-    const sign = isFailureWord(word) ? failureSign(place) : passSign(place);
-    signs.add(sign === "zero" && endsWithoutFailure(place) ? "pass" : sign);
-    countsNone ||= sign === "zero" && isTotal(place);
-    isCounted ||= place.count !== undefined;
-    isWhole ||= place.count?.of !== undefined || sign === "zero";
+    if (isCounter && !context.count) continue;
+    const sign = isFailureWord(word) ? failureSign(context) : passSign(context);
+    signs.add(sign === "zero" && endsWithoutFailure(context) ? "pass" : sign);
+    countsNone ||= sign === "zero" && isTotal(context);
+    isCounted ||= context.count !== undefined;
+    isWhole ||= context.count?.of !== undefined || sign === "zero";
   }
   if (!isPassLine) signs.add(phraseSign(text));
   if (signs.has("pass") && ranNothing(line)) signs.add("doubt");
@@ -53,7 +53,7 @@ export function readWording(text: string, hasSeveralTests: boolean): Wording {
 }
 
 /** The word that a name such as `TEST_FAILED`, `UVM_ERROR` or `err_cnt` stands for. Other names are signals. */
-function reportingPart(parts: string[], line: Line): string | undefined {
+function reportingPart(parts: string[], line: LogLine): string | undefined {
   const isAllOfLine = line.words.length === parts.length && parts.some((part) => TEST.test(part));
   if (isAllOfLine && /^(?:pass|passed|failed)$/.test(parts.at(-1) ?? "")) return parts.at(-1);
   const [word, ...others] = parts.filter(
@@ -70,7 +70,7 @@ function reportingPart(parts: string[], line: Line): string | undefined {
 }
 
 /** `ALU_ADD_FAILED` may be a report or a state, and `rx_errors=3` a count or a register. */
-function nameSign(line: Line, index: number, parts: string[], isPassLine: boolean): Sign {
+function nameSign(line: LogLine, index: number, parts: string[], isPassLine: boolean): Sign {
   const last = parts.at(-1) ?? "";
   const isSet = /^[=:]$/.test(line.at(index + 1).text) && line.at(index + 2).kind === "number";
   const isCounter =
@@ -87,15 +87,15 @@ function nameSign(line: Line, index: number, parts: string[], isPassLine: boolea
 }
 
 /** "PASS: bad frame raises error", or "framing error ... PASS". What else such a line says is the test's name. */
-function hasPassLabel(line: Line): boolean {
+function hasPassLabel(line: LogLine): boolean {
   const isPass = (at: number) =>
     PASSED.test(line.at(at).text) || /^(?:ok|success|[✓✔✅])$/.test(line.at(at).text);
   const words = line.tokens.flatMap(({ kind, text }, at) =>
     kind === "word" && !/^(?:\d*[np]s|t|time)$/.test(text) ? [at] : [],
   );
   const [first = 0, last = 0] = [words[0], words.at(-1)];
-  const isSetApart = (at: number, step: number) =>
-    line.at(at).isUpper || line.at(at + step).kind === "mark" || !/\w/.test(line.at(at).text);
+  const isSetApart = (at: number, direction: number) =>
+    line.at(at).isUpper || line.at(at + direction).kind === "mark" || !/\w/.test(line.at(at).text);
   const isBracketed = (at: number) => line.at(at - 1).text === "[" && line.at(at + 1).text === "]";
   const isCount = (at: number) => line.at(at + 1).text === "=" || line.at(at - 1).text === "=";
   if (isPass(first) && isSetApart(first, 1) && !isCount(first) && line.at(first - 1).kind !== "number")
@@ -117,22 +117,22 @@ function hasPassLabel(line: Line): boolean {
 }
 
 /** "Test completed with 0 errors" gives a result. "error = 0" does not, and neither does "errors: 0" alone. */
-function endsWithoutFailure(place: Place): boolean {
-  const { line } = place;
+function endsWithoutFailure(context: WordContext): boolean {
+  const { line } = context;
   const isOfTests =
-    (line.has(TEST) && !(place.word === "failed" && line.at(place.index - 1).text === "test")) ||
+    (line.has(TEST) && !(context.word === "failed" && line.at(context.index - 1).text === "test")) ||
     (line.has(ENDED) && !line.has(/^(?:load|init|reset|config|compil|pars)/));
   return (
-    isTotal(place) && isOfTests && !line.has(/^(?:start|begin|expect|should|testing|checking|running|so$)/)
+    isTotal(context) && isOfTests && !line.has(/^(?:start|begin|expect|should|testing|checking|running|so$)/)
   );
 }
 
-const isTotal = ({ line, index, word }: Place): boolean =>
+const isTotal = ({ line, index, word }: WordContext): boolean =>
   /[^s]s$|^failed$/.test(word) ||
   /^(?:0|without)$/.test(line.at(index - 1).text) ||
   (line.at(index).parts ?? []).some((part) => COUNT.test(part));
 
-function ranNothing(line: Line): boolean {
+function ranNothing(line: LogLine): boolean {
   return line.tokens.some(({ text }, at) => {
     if (!TESTS.test(text)) return false;
     const isQualified = [at - 2, at - 1, at + 1, at + 2].some(
@@ -152,7 +152,7 @@ const isHeadingOfColumns = (text: string) =>
   (!/\d|!/.test(text) && text.trim().split(/ {2,}|\t| ?\| ?/).length >= 3) ||
   /^\s*time(?: [a-z_]+){3,}\s*$/i.test(text);
 
-function scopeOf(line: Line): Scope {
+function scopeOf(line: LogLine): PassScope {
   const hasLabel = PASSED.test(line.words[0] ?? "") && !line.has(TEST);
   if (line.has(TESTS) || (line.has(WHOLE) && !hasLabel && !/^(?:tb|sim)$/.test(line.words[0] ?? "")))
     return "all";

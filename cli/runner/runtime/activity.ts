@@ -13,10 +13,10 @@ import {
 } from "./processes.ts";
 
 /** A job that ends this soon after a sign of killing is taken for killed. */
-const DYING_TIME = 2 * SECOND;
+const KILL_WINDOW = 2 * SECOND;
 
 /** A whole `terminals.run`; or in a terminal, one typed line or one process group that it started. */
-export class Job {
+export class ShellJob {
   readonly shell: Shell;
   readonly kind: "command" | "line" | "group";
   /** What is undone together. */
@@ -33,7 +33,7 @@ export class Job {
   /** It, or some program of it, was ended from outside. */
   wasCutOff = false;
 
-  constructor(shell: Shell, kind: Job["kind"], unit: string = randomUUID()) {
+  constructor(shell: Shell, kind: ShellJob["kind"], unit: string = randomUUID()) {
     this.shell = shell;
     this.kind = kind;
     this.unit = unit;
@@ -43,9 +43,9 @@ export class Job {
 export class Activity {
   readonly shells = new Set<Shell>();
   /** The live ones, and those that ended after the last `forget`. */
-  readonly jobs = new Set<Job>();
+  readonly jobs = new Set<ShellJob>();
   /** The inodes whose writers were killed, since these were last taken. */
-  readonly severed = new Set<number>();
+  readonly interrupted = new Set<number>();
   readonly device: number;
   /** How many processes a sandbox has above the script that it runs. */
   readonly depth: number;
@@ -55,11 +55,11 @@ export class Activity {
     this.depth = depth;
   }
 
-  look(): void {
-    for (const shell of this.shells) shell.look();
+  poll(): void {
+    for (const shell of this.shells) shell.poll();
   }
 
-  live(): Job[] {
+  live(): ShellJob[] {
     return [...this.jobs].filter(({ hasEnded }) => !hasEnded);
   }
 
@@ -68,7 +68,7 @@ export class Activity {
     return this.shells.values().find(({ open }) => open.has(inode));
   }
 
-  ranSince(time: number): Job[] {
+  ranSince(time: number): ShellJob[] {
     return [...this.jobs].filter(({ ranAt }) => ranAt > time);
   }
 
@@ -94,9 +94,9 @@ export class Shell {
   readonly #activity: Activity;
   readonly #tree: ProcessTree;
   readonly #isTerminal: boolean;
-  readonly #groups = new Map<number, Job>();
+  readonly #groups = new Map<number, ShellJob>();
   /** The command, or the last line. */
-  #main: Job;
+  #main: ShellJob;
   /** By the ID of each `timeout`, which ends its program without a word. */
   readonly #deadlines = new Map<number, number>();
 
@@ -114,12 +114,12 @@ export class Shell {
     activity.shells.add(this);
   }
 
-  look(): void {
+  poll(): void {
     if (this.#activity.shells.has(this)) this.#see(this.#tree.list());
   }
 
   /** Something shows that a program is being killed, such as Ctrl-C. */
-  expectDeath(): void {
+  expectKill(): void {
     this.#wake();
     for (const job of this.#liveJobs()) job.killingAt = performance.now();
   }
@@ -139,18 +139,18 @@ export class Shell {
       group === undefined ? !chain.includes(each) : innerGroupOf(each) === group,
     );
     signal(left, "SIGSTOP");
-    for (const inode of this.#writtenBy(left)) this.#activity.severed.add(inode);
+    for (const inode of this.#writtenBy(left)) this.#activity.interrupted.add(inode);
     if (left.some(canWrite)) this.doubt();
     signal(left, "SIGKILL");
   }
 
   /** Ends all its processes, and notes what they leave unfinished. */
-  kill(looksFirst = true): void {
+  kill(pollsFirst = true): void {
     if (!this.#activity.shells.has(this)) return;
     const before = this.#tree.list();
-    if (looksFirst) this.#see(before);
+    if (pollsFirst) this.#see(before);
     const frozen = this.#tree.freeze();
-    for (const inode of this.#writtenBy(frozen)) this.#activity.severed.add(inode);
+    for (const inode of this.#writtenBy(frozen)) this.#activity.interrupted.add(inode);
     const wasStill =
       frozen.length === before.length && frozen.every(({ pid }, at) => pid === before[at]?.pid);
     signal(frozen, "SIGKILL");
@@ -164,7 +164,7 @@ export class Shell {
   /** A terminal's shell has exited by itself, and what it left running ends now. */
   exited(): void {
     if (!this.#activity.shells.has(this)) return;
-    this.look();
+    this.poll();
     this.#end(this.#main);
     this.kill(false);
   }
@@ -235,7 +235,7 @@ export class Shell {
     this.open = new Set([this.#main, ...this.#groups.values()].flatMap(({ open }) => [...open]));
   }
 
-  #update(job: Job, processes: Process[]): void {
+  #update(job: ShellJob, processes: Process[]): void {
     const progress = progressOfAll(processes);
     if (progress !== undefined && progress === job.progress) return;
     job.progress = progress;
@@ -243,21 +243,21 @@ export class Shell {
     job.open = this.#writtenBy(processes);
   }
 
-  #begin(kind: Job["kind"], unit?: string): Job {
-    const job = new Job(this, kind, unit);
+  #begin(kind: ShellJob["kind"], unit?: string): ShellJob {
+    const job = new ShellJob(this, kind, unit);
     this.#activity.jobs.add(job);
     return job;
   }
 
-  #end(job: Job, closed = job.open): void {
+  #end(job: ShellJob, closed = job.open): void {
     job.hasEnded = true;
     job.ranAt = performance.now();
-    if (job.ranAt > job.killingAt + DYING_TIME) return;
+    if (job.ranAt > job.killingAt + KILL_WINDOW) return;
     job.wasCutOff = true;
-    for (const inode of closed) this.#activity.severed.add(inode);
+    for (const inode of closed) this.#activity.interrupted.add(inode);
   }
 
-  #liveJobs(): Job[] {
+  #liveJobs(): ShellJob[] {
     return this.#activity.live().filter(({ shell }) => shell === this);
   }
 

@@ -1,13 +1,13 @@
 import { ancestors, isWithin } from "../../../shared/base/paths.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import type { FileState } from "./folder.ts";
+import type { DiskState } from "./folder.ts";
 
 export interface AgreedFile {
   version: string;
   mode: FileMode;
   /** How the file looked on disk when it was last found to be this. */
   stamp?: string;
-  state?: FileState;
+  state?: DiskState;
 }
 
 export const isSame = (a: AgreedFile | undefined, b: AgreedFile | undefined): boolean =>

@@ -1,44 +1,44 @@
 // Decides when a file that a shell has changed is whole, and whose change it is.
 import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
-import type { Activity, Job, Shell } from "./activity.ts";
+import type { Activity, Shell, ShellJob } from "./activity.ts";
 import type { AgreedFile } from "./agreed.ts";
-import type { FileState } from "./folder.ts";
+import type { DiskState } from "./folder.ts";
 
 /** How long a closed file must rest to be saved while a program that may have written it runs on, as an editor does. */
-const REST = 2 * SECOND;
+const QUIET_TIME = 2 * SECOND;
 /** After this much rest, a file is no longer in doubt for a program that runs on. */
 const LONGEST_DOUBT = 5 * MINUTE;
 /** Lines typed this soon after each other may be writing one file. */
-const SAME_WORK = 10 * SECOND;
+const SAME_FILE_WINDOW = 10 * SECOND;
 
-export interface Change {
+export interface PendingChange {
   /** Undefined for a deletion. */
-  state: FileState | undefined;
+  state: DiskState | undefined;
   seenAt: number;
   /** All that may have had a part in it, and those that may have had the last. */
-  jobs: Set<Job>;
-  lastJobs: Job[];
+  jobs: Set<ShellJob>;
+  lastJobs: ShellJob[];
   /** The shell that was seen to have it open. */
   holder: Shell | undefined;
   wasOpen: boolean;
   /** It was closed, and then added to. */
   grew: boolean;
   /** It is known from before: it was reported as one that cannot be saved, or no program has just written it. */
-  isStanding: boolean;
-  verdict?: Verdict;
+  isHeldBack: boolean;
+  verdict?: Readiness;
 }
 
 /**
  * `early` and `doubtful` are saved with a mark: the first while its writer may go on, the second for good.
  * `denied` is taken back. `tainted` may be partly the work of a user who has lost access.
  */
-export type Verdict = "whole" | "early" | "doubtful" | "writing" | "unfinished" | "denied" | "tainted";
+export type Readiness = "whole" | "early" | "doubtful" | "writing" | "unfinished" | "denied" | "tainted";
 
 /** A saved version that may yet prove to be the start of a longer file. */
 export interface EarlySave {
   before: AgreedFile | undefined;
   saved: AgreedFile;
-  jobs: Job[];
+  jobs: ShellJob[];
   savedAt: number;
   /** One of the jobs was still running then. */
   isInDoubt: boolean;
@@ -50,22 +50,22 @@ export const isUnderWay = (early: EarlySave): boolean =>
   early.jobs.some(({ hasEnded }) => !hasEnded) && !isOld(early);
 
 /** The changes that have been seen and not saved. */
-export class Changes {
+export class PendingChanges {
   readonly early = new Map<string, EarlySave>();
   readonly #activity: Activity;
-  readonly #pending = new Map<string, Change>();
+  readonly #pending = new Map<string, PendingChange>();
   /** The stamp at which each inode's writer was killed. It stays unfinished under any name, until it changes. */
   readonly #unfinished = new Map<number, string>();
   /** The same for files that were saved with a lasting doubt. */
   readonly #doubtful = new Map<number, string>();
   /** Who ran last, for a change that made no event and is found late. */
-  #lastJobs: Job[] = [];
+  #lastJobs: ShellJob[] = [];
 
   constructor(activity: Activity) {
     this.#activity = activity;
   }
 
-  get(path: string): Change | undefined {
+  get(path: string): PendingChange | undefined {
     return this.#pending.get(path);
   }
 
@@ -84,7 +84,7 @@ export class Changes {
   }
 
   /** `ran` are the jobs that have run since the file was last known to be as it was. */
-  note(path: string, state: FileState | undefined, ran: Job[]): Change {
+  note(path: string, state: DiskState | undefined, ran: ShellJob[]): PendingChange {
     const known = this.#pending.get(path);
     const holder = state && this.#activity.holderOf(state.inode);
     let change = known;
@@ -92,7 +92,7 @@ export class Changes {
       const own = ran.filter(({ shell }) => shell === holder);
       const lastJobs = own.length > 0 ? own : ran.length > 0 ? ran : this.#lastJobs;
       // Whoever changes a file that was held back has taken it over.
-      const earlier = known?.isStanding ? undefined : known;
+      const earlier = known?.isHeldBack ? undefined : known;
       const early = this.early.get(path);
       const before = earlier?.state ?? (early && isUnderWay(early) ? early.saved.state : undefined);
       const isLonger = state !== undefined && before?.inode === state.inode && state.size > before.size;
@@ -106,7 +106,7 @@ export class Changes {
         ]),
         lastJobs,
         holder: earlier?.holder,
-        isStanding: ran.length === 0 && !holder,
+        isHeldBack: ran.length === 0 && !holder,
         wasOpen: earlier?.wasOpen ?? false,
         grew: isLonger && (earlier?.grew || !earlier?.wasOpen),
       };
@@ -116,21 +116,21 @@ export class Changes {
     return change;
   }
 
-  markUnfinished({ inode, stamp }: FileState): void {
+  markUnfinished({ inode, stamp }: DiskState): void {
     this.#unfinished.set(inode, stamp);
   }
 
-  markDoubtful({ inode, stamp }: FileState): void {
+  markDoubtful({ inode, stamp }: DiskState): void {
     this.#doubtful.set(inode, stamp);
   }
 
   /** `isCopy` is for the shell's side of a conflict, which is listed as that, and replaces nothing. */
-  judge(change: Change, isCopy: boolean): Verdict {
+  judge(change: PendingChange, isCopy: boolean): Readiness {
     const { state, lastJobs, grew } = change;
     const jobs = [...change.jobs];
     const live = jobs.filter(({ hasEnded }) => !hasEnded);
     if (jobs.some(({ shell }) => shell.isDenied))
-      return !state || (!change.isStanding && jobs.every(({ shell }) => shell.isDenied))
+      return !state || (!change.isHeldBack && jobs.every(({ shell }) => shell.isDenied))
         ? "denied"
         : "tainted";
     if (state && this.#activity.holderOf(state.inode))
@@ -146,12 +146,12 @@ export class Changes {
     }
     const savedAs = wasInDoubt ? "doubtful" : "early";
     // One shell's finished work does not wait for another's, which merely ran at the same time.
-    const isDone = (job: Job) =>
+    const isDone = (job: ShellJob) =>
       job.hasEnded && !job.wasCutOff && live.every(({ shell }) => shell !== job.shell);
     if (!grew && !change.wasOpen && lastJobs.some(isDone)) return savedAs;
     if (!grew && change.holder && live.every(({ shell }) => shell !== change.holder)) return savedAs;
-    const hasRested = Date.now() >= change.seenAt + REST;
-    return hasRested && jobs.some(({ kind }) => kind !== "command") ? savedAs : "writing";
+    const isQuiet = Date.now() >= change.seenAt + QUIET_TIME;
+    return isQuiet && jobs.some(({ kind }) => kind !== "command") ? savedAs : "writing";
   }
 
   /** The paths to look at again, though nothing has touched them. */
@@ -180,7 +180,7 @@ export class Changes {
       if (
         jobs.every(({ hasEnded }) => hasEnded) &&
         !this.#pending.has(path) &&
-        Date.now() > savedAt + SAME_WORK
+        Date.now() > savedAt + SAME_FILE_WINDOW
       )
         this.early.delete(path);
   }
@@ -189,14 +189,15 @@ export class Changes {
     return this.#pending.values().some(({ verdict }) => verdict === "writing");
   }
 
-  remember(ran: Job[]): void {
+  remember(ran: ShellJob[]): void {
     if (ran.length > 0) this.#lastJobs = ran;
   }
 }
 
 /** Of several that ran at once: the one that had the file open, else one that has just ended, else the newest. */
-export function likeliest({ lastJobs, jobs, holder }: Change): Job | undefined {
-  const rank = (job: Job) => 2 * Number(job.shell === holder) + Number(job.hasEnded && job.kind !== "group");
+export function likeliestWriter({ lastJobs, jobs, holder }: PendingChange): ShellJob | undefined {
+  const rank = (job: ShellJob) =>
+    2 * Number(job.shell === holder) + Number(job.hasEnded && job.kind !== "group");
   const [best] = (holder ? [...jobs] : lastJobs).toSorted(
     (a, b) => rank(b) - rank(a) || b.startedAt - a.startedAt,
   );

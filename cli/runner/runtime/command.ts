@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from "node:util";
 import { SECOND } from "../../../shared/base/limits.ts";
 import { MAX_RUN_OUTPUT } from "../../../shared/runtime/protocol.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell, SHORT_TIMEOUT } from "./activity.ts";
-import type { Place } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { Scrollback } from "./scrollback.ts";
 
 /** A failure is mostly explained at the end. */
@@ -41,12 +41,12 @@ interface Bounds {
 }
 
 export async function runCommand(
-  place: Place,
+  environment: Environment,
   command: string,
   track: (pid: number) => Shell,
   { timeoutSeconds, outputBytes, signal }: Bounds,
 ) {
-  const { program, args, cwd, env } = place.launch(SCRIPT, [], false);
+  const { program, args, cwd, env } = environment.launch(SCRIPT, [], false);
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ["pipe", "pipe", "pipe", "pipe"] });
   const [, , , control] = child.stdio;
   if (child.pid === undefined || !(control instanceof Duplex)) throw (await once(child, "error"))[0];
@@ -84,7 +84,7 @@ export async function runCommand(
   await once(child, "close").finally(() => {
     clearTimeout(timer);
     signal.removeEventListener("abort", onAbort);
-    if (KILLED_CODES.includes(child.exitCode ?? 137)) shell.expectDeath();
+    if (KILLED_CODES.includes(child.exitCode ?? 137)) shell.expectKill();
     if (performance.now() >= unseenDeadline) shell.doubt();
     shell.ended();
   });

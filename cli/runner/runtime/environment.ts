@@ -34,7 +34,7 @@ export interface Launch {
   env: Record<string, string>;
 }
 
-export interface Place {
+export interface Environment {
   folder: Folder;
   /** The shell's user, if it is not ours. */
   user: number | undefined;
@@ -49,7 +49,12 @@ export interface Place {
 
 const [WORKSPACE, SCRATCH] = ["/workspace", "/scratch"];
 
-export async function makePlace({ bubblewrap, tools, limits, network }: RuntimeSetup): Promise<Place> {
+export async function createEnvironment({
+  bubblewrap,
+  tools,
+  limits,
+  network,
+}: RuntimeSetup): Promise<Environment> {
   const base = mkdtempSync(join(tmpdir(), "bondpad-runtime-"));
   const disk = bubblewrap && (await mountDisk(bubblewrap, base, limits.diskBytes));
   const seenByUs = disk ? `/proc/${disk.pid}/root${base}` : base;
@@ -61,14 +66,14 @@ export async function makePlace({ bubblewrap, tools, limits, network }: RuntimeS
   const folder = new Folder(seenByUs + WORKSPACE, `${seenByUs}/aside`, user);
   const scratch = disk ? SCRATCH : base + SCRATCH;
   const mounts = [WORKSPACE, SCRATCH].flatMap((name) => ["--bind", base + name, name]);
-  const room = {
+  const options = {
     mounts: [...mounts, "--bind", base + SCRATCH, "/dev/shm", "--chdir", WORKSPACE],
     scratch,
     user,
     network,
   };
   const [forCommands = [], forTerminals = []] = [false, true].map((terminal) =>
-    disk ? [...disk.enter, ...confinement(bubblewrap, tools, { ...room, terminal })] : [],
+    disk ? [...disk.enter, ...confinement(bubblewrap, tools, { ...options, terminal })] : [],
   );
   const limited = `${CLOSE_INHERITED}\nulimit -c 0 -v ${limits.memoryBytes / KiB}${disk ? ` -u ${limits.processes}` : ""}`;
   const PATH = [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":");

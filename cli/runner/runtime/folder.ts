@@ -34,10 +34,10 @@ export interface Content {
   bytes: Buffer;
   version: string;
   /** Where it was read from the folder: how it lay there just before. */
-  state?: FileState;
+  state?: DiskState;
 }
 
-export interface FileState {
+export interface DiskState {
   inode: number;
   /** Like `inode`, but never that of a later file. */
   identity: string;
@@ -48,7 +48,7 @@ export interface FileState {
   stamp: string;
 }
 
-const toState = (stats: Stats): FileState => ({
+const toState = (stats: Stats): DiskState => ({
   inode: stats.ino,
   identity: `${stats.ino} ${stats.birthtimeMs}`,
   isFolder: stats.isDirectory(),
@@ -145,7 +145,7 @@ export class Folder {
   }
 
   /** Undefined if nothing can be seen there. */
-  stateOf(path: string): FileState | undefined {
+  stateOf(path: string): DiskState | undefined {
     return unlessRefused(() => this.#at(path, (place) => toState(lstatSync(place))));
   }
 

@@ -12,7 +12,7 @@ import type { Shell } from "./activity.ts";
 type Methods = typeof GATEWAY_METHODS;
 type Input<Name extends keyof Methods> = z.output<Methods[Name]["input"]>;
 
-export const ANSWER_TIME = MINUTE;
+export const REPLY_TIMEOUT = MINUTE;
 
 /** What a runtime's folder asks of its workspace. */
 export class Gateway {
@@ -25,18 +25,18 @@ export class Gateway {
   }
 
   async pull(input: Input<"pull">) {
-    const pulled = await this.#peer.call("pull", input, ANSWER_TIME);
+    const pulled = await this.#peer.call("pull", input, REPLY_TIMEOUT);
     this.isCurrent = pulled.knowsAuthors === true;
     return pulled;
   }
 
   report(input: Input<"report">) {
-    return this.#peer.call("report", input, ANSWER_TIME);
+    return this.#peer.call("report", input, REPLY_TIMEOUT);
   }
 
   /** Undefined if nothing was saved, since the user of one of the shells has lost access. The first is named as the author. */
   async save(changes: Input<"save">["changes"], shells: Shell[], unit: string | undefined) {
-    const saved = await this.#peer.call("save", { changes, by: authorsOf(shells), unit }, ANSWER_TIME);
+    const saved = await this.#peer.call("save", { changes, by: authorsOf(shells), unit }, REPLY_TIMEOUT);
     return endDenied(shells, saved.denied ?? []) ? undefined : saved;
   }
 

@@ -6,24 +6,24 @@ import { GATEWAY_METHODS, RUNNER_METHODS, type ShellAuthor } from "../../../shar
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
 import { Activity, Shell } from "./activity.ts";
 import { runCommand } from "./command.ts";
-import type { Place, RuntimeSetup } from "./environment.ts";
+import type { Environment, RuntimeSetup } from "./environment.ts";
 import { FolderLost } from "./folder.ts";
-import { ANSWER_TIME, Gateway } from "./gateway.ts";
+import { Gateway, REPLY_TIMEOUT } from "./gateway.ts";
 import { Sync } from "./sync.ts";
 import { Terminal } from "./terminal.ts";
 
 const MAX_COMMANDS = 8;
 /** How soon a change is looked at, and how often the programs that run and their users' access. */
-const LOOK_AFTER = SECOND / 2;
+const POLL_INTERVAL = SECOND / 2;
 /** A write through a memory map or a hard link makes no event, so now and then every file is looked at. */
-const LOOK_AT_ALL_EVERY = 30 * SECOND;
+const FULL_SCAN_INTERVAL = 30 * SECOND;
 
 /** One project's runtime on this runner: its folder, and the shells in it. */
-export class Session {
+export class HostedRuntime {
   readonly peer: Peer<typeof RUNNER_METHODS, typeof GATEWAY_METHODS>;
   /** When it was stopped, if it only keeps its build output now. */
   stoppedAt: number | undefined;
-  readonly #place: Place;
+  readonly #environment: Environment;
   readonly #setup: RuntimeSetup;
   readonly #sync: Sync;
   readonly #gateway: Gateway;
@@ -31,7 +31,7 @@ export class Session {
   readonly #terminals = new Map<string, Terminal>();
   /** The calls that start a shell, until they are answered. */
   readonly #calls = new Set<Promise<unknown>>();
-  readonly #looking: NodeJS.Timeout;
+  readonly #fullScanTimer: NodeJS.Timeout;
   #stopping = new AbortController();
   #commands = 0;
   #saving: NodeJS.Timeout | undefined;
@@ -39,27 +39,30 @@ export class Session {
   #filled = false;
   #ended = false;
 
-  constructor(place: Place, setup: RuntimeSetup, send: (text: string) => void) {
-    this.#place = place;
+  constructor(environment: Environment, setup: RuntimeSetup, send: (text: string) => void) {
+    this.#environment = environment;
     this.#setup = setup;
     this.peer = new Peer(RUNNER_METHODS, this.#handlers(), GATEWAY_METHODS, send);
     this.#gateway = new Gateway(this.peer);
-    this.#activity = new Activity(place.folder.device(), place.depth);
-    this.#sync = new Sync(place.folder, this.#gateway, this.#activity, () => this.#lookSoon());
-    this.#looking = setInterval(() => this.#anyTerminal() && this.#saveQuietly(true), LOOK_AT_ALL_EVERY);
-    void place.lost.then(() => this.fail("Its folder on the runner was lost."));
+    this.#activity = new Activity(environment.folder.device(), environment.depth);
+    this.#sync = new Sync(environment.folder, this.#gateway, this.#activity, () => this.#pollSoon());
+    this.#fullScanTimer = setInterval(
+      () => this.#anyTerminal() && this.#saveQuietly(true),
+      FULL_SCAN_INTERVAL,
+    );
+    void environment.lost.then(() => this.fail("Its folder on the runner was lost."));
   }
 
   /** On each connection. The first fills the folder, and a later one catches up. */
   async connected(): Promise<void> {
     try {
-      await this.#keepInStep(Infinity);
+      await this.#syncFolder(Infinity);
       if (!this.#filled && this.#sync.isShortOfRoom())
         return await this.fail(
           `The project does not fit into its runner's ${formatBytes(this.#setup.limits.diskBytes)} for a runtime.`,
         );
       this.#filled = true;
-      await this.peer.call("ready", {}, ANSWER_TIME);
+      await this.peer.call("ready", {}, REPLY_TIMEOUT);
     } catch {
       // The connection is gone again, and the next one tries anew.
     }
@@ -72,18 +75,18 @@ export class Session {
   /** Ends every shell, and saves what they changed. */
   async stop(): Promise<void> {
     await this.#endShells();
-    await this.#keepInStep(0, true);
+    await this.#syncFolder(0, true);
     this.stoppedAt = Date.now();
   }
 
   async wipe(): Promise<void> {
     this.#ended = true;
-    clearInterval(this.#looking);
+    clearInterval(this.#fullScanTimer);
     clearTimeout(this.#saving);
     this.peer.hangUp();
     await this.#endShells();
     await this.#sync.close();
-    this.#place.wipe();
+    this.#environment.wipe();
   }
 
   #handlers(): Handlers<typeof RUNNER_METHODS> {
@@ -103,7 +106,7 @@ export class Session {
         const terminal = this.#terminal(terminalId);
         if (author) terminal.shell.authors = [author, ...terminal.shell.authors.slice(-1)];
         terminal.write(input);
-        this.#lookSoon();
+        this.#pollSoon();
         return {};
       },
       resize: ({ terminalId, cols, rows }) => done(this.#terminal(terminalId).resize(cols, rows)),
@@ -111,9 +114,9 @@ export class Session {
         const terminal = this.#terminal(terminalId);
         const { bytes, ...page } = await terminal.read(position, waitSeconds);
         // Whoever has read that a command is done finds its files saved.
-        if (bytes.length > 0 || page.exitCode !== undefined) await this.#keepInStep(0);
+        if (bytes.length > 0 || page.exitCode !== undefined) await this.#syncFolder(0);
         for (let turn = 0; turn < 10 && this.#sync.isWaiting() && terminal.shell.isNearPrompt; turn++)
-          await sleep(20).then(() => this.#keepInStep(0));
+          await sleep(20).then(() => this.#syncFolder(0));
         return { ...page, content: bytes.toString("base64"), notices: this.#limitsMet(bytes.toString()) };
       },
       run: ({ latest, command, timeoutSeconds, author }) =>
@@ -138,14 +141,14 @@ export class Session {
 
   #tracker(kind: "command" | "terminal", author: ShellAuthor | undefined) {
     return (pid: number) => {
-      this.#lookSoon();
+      this.#pollSoon();
       return new Shell(this.#activity, pid, kind, author);
     };
   }
 
   async #open(terminalId: string, size: { cols: number; rows: number }, author: ShellAuthor | undefined) {
     const terminal = await Terminal.open(
-      this.#place,
+      this.#environment,
       this.#setup.shell,
       size,
       this.#tracker("terminal", author),
@@ -153,7 +156,7 @@ export class Session {
     this.#terminals.set(terminalId, terminal);
     void terminal.ended.then(async (exitCode) => {
       this.#saveQuietly(true);
-      await this.peer.call("exited", { terminalId, exitCode }, ANSWER_TIME).catch(() => {});
+      await this.peer.call("exited", { terminalId, exitCode }, REPLY_TIMEOUT).catch(() => {});
     });
   }
 
@@ -166,13 +169,13 @@ export class Session {
       );
     return this.#sync.observe(async () => {
       this.#commands++;
-      const running = runCommand(this.#place, command, this.#tracker("command", author), {
+      const running = runCommand(this.#environment, command, this.#tracker("command", author), {
         timeoutSeconds,
         outputBytes,
         signal,
       });
       const { stoppedFor, ...ended } = await running.finally(() => this.#commands--);
-      await this.#keepInStep(0, stoppedFor === "access").catch(() => {
+      await this.#syncFolder(0, stoppedFor === "access").catch(() => {
         throw new CallError(
           "UNAVAILABLE",
           "The command ran, and what it changed is not saved yet.",
@@ -198,7 +201,7 @@ export class Session {
   #limitsMet(output: string): string[] {
     const { diskBytes, processes } = this.#setup.limits;
     if (!this.#setup.bubblewrap || this.#ended) return [];
-    const full = output.includes("No space left on device") || this.#place.folder.isFull();
+    const full = output.includes("No space left on device") || this.#environment.folder.isFull();
     return [
       full && `The runtime's ${formatBytes(diskBytes)} of disk are full. Delete some build output.`,
       /fork.*Resource temporarily unavailable|Cannot fork/i.test(output) &&
@@ -210,7 +213,7 @@ export class Session {
     this.stoppedAt = undefined;
     // What has lost access ends first, so that it has no part in what this input changes.
     await this.#checkAccess()
-      .then((anyEnded) => this.#keepInStep(latest, anyEnded))
+      .then((anyEnded) => this.#syncFolder(latest, anyEnded))
       .catch(() => {
         throw new CallError(
           "UNAVAILABLE",
@@ -219,9 +222,9 @@ export class Session {
       });
   }
 
-  async #keepInStep(latest: number, thorough = false): Promise<void> {
+  async #syncFolder(latest: number, thorough = false): Promise<void> {
     if (this.#ended) throw terminalClosed();
-    this.#place.folder.unlock();
+    this.#environment.folder.unlock();
     await this.#sync.run(latest, { thorough }).catch(async (error: unknown) => {
       if (error instanceof FolderLost) await this.fail("Its folder on the runner was removed.");
       throw error;
@@ -234,23 +237,23 @@ export class Session {
   }
 
   /** After a change or an input, and on for as long as any program runs. */
-  #lookSoon(): void {
+  #pollSoon(): void {
     this.#hasChanged = true;
     if (this.#saving || this.#ended) return;
-    this.#saving = setTimeout(() => void this.#look(), LOOK_AFTER);
+    this.#saving = setTimeout(() => void this.#poll(), POLL_INTERVAL);
   }
 
-  async #look(): Promise<void> {
+  async #poll(): Promise<void> {
     this.#hasChanged = false;
     const anyEnded = await this.#checkAccess().catch(() => false);
-    if (this.#activity.shells.size > 0 || anyEnded) await this.#keepInStep(0, anyEnded).catch(() => {});
+    if (this.#activity.shells.size > 0 || anyEnded) await this.#syncFolder(0, anyEnded).catch(() => {});
     this.#saving = undefined;
-    if (this.#activity.live().length > 0 || this.#hasChanged) this.#lookSoon();
+    if (this.#activity.live().length > 0 || this.#hasChanged) this.#pollSoon();
   }
 
   /** What fails here is found again by the next sync. */
   #saveQuietly(thorough: boolean): void {
-    this.#keepInStep(0, thorough).catch(() => {});
+    this.#syncFolder(0, thorough).catch(() => {});
   }
 
   #terminal(terminalId: string): Terminal {

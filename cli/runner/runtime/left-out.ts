@@ -1,5 +1,5 @@
 // What lies in the folder and is never saved: mostly build output, but a saved file can be moved there.
-import type { FileState, Folder } from "./folder.ts";
+import type { DiskState, Folder } from "./folder.ts";
 import { unlessRefused } from "./refused.ts";
 
 /** Of the entries searched for moved files. Past it, a stop still names the folder as ignored. */
@@ -31,7 +31,7 @@ export class LeftOut {
   }
 
   /** A saved file is gone from its path, perhaps by a move. */
-  deleted(path: string, { identity }: FileState): void {
+  deleted(path: string, { identity }: DiskState): void {
     this.#deleted.set(identity, path);
   }
 

@@ -5,14 +5,14 @@ import type { RuntimeOffer } from "../../../shared/jobs/protocol/messages.ts";
 import { LEASE_ENDED, RUNTIME_ROUTE } from "../../../shared/runtime/protocol.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { type Connection, dial, type RunnerEndpoint } from "../../client/socket.ts";
-import { makePlace, type RuntimeSetup } from "./environment.ts";
-import { Session } from "./hosted-runtime.ts";
+import { createEnvironment, type RuntimeSetup } from "./environment.ts";
+import { HostedRuntime } from "./hosted-runtime.ts";
 
 /** A folder is wiped once its gateway has been away for this long, since the project may be protected by now. */
 const LONGEST_ABSENCE = MINUTE;
 
 interface Held {
-  session?: Session;
+  runtime?: HostedRuntime;
   abort: AbortController;
   ended?: Promise<void>;
 }
@@ -33,7 +33,7 @@ export class Runtimes {
   /** How many more it can take. A stopped one makes way. */
   room(): number {
     const live = [...this.#held].filter(
-      ({ session, abort }) => !abort.signal.aborted && session?.stoppedAt === undefined,
+      ({ runtime, abort }) => !abort.signal.aborted && runtime?.stoppedAt === undefined,
     );
     return Math.max(this.#setup.maxRuntimes - live.length, 0);
   }
@@ -41,8 +41,8 @@ export class Runtimes {
   /** `onChange` hears whenever `room` may be another. */
   take(offer: RuntimeOffer, onChange: () => void): void {
     const kept = [...this.#held].filter(({ abort }) => !abort.signal.aborted);
-    const stopped = kept.filter(({ session }) => session?.stoppedAt !== undefined);
-    const [oldest] = stopped.toSorted((a, b) => Number(a.session?.stoppedAt) - Number(b.session?.stoppedAt));
+    const stopped = kept.filter(({ runtime }) => runtime?.stoppedAt !== undefined);
+    const [oldest] = stopped.toSorted((a, b) => Number(a.runtime?.stoppedAt) - Number(b.runtime?.stoppedAt));
     if (kept.length >= this.#setup.maxRuntimes) oldest?.abort.abort();
 
     const held: Held = { abort: new AbortController() };
@@ -61,10 +61,10 @@ export class Runtimes {
 
   /** With `saving`, what the shells changed is saved first. */
   async endAll(saving: boolean): Promise<void> {
-    const ending = [...this.#held].map(async ({ session, abort, ended }) => {
+    const ending = [...this.#held].map(async ({ runtime, abort, ended }) => {
       if (saving)
-        await Promise.race([session?.stop().catch(() => {}), sleep(10 * SECOND, undefined, { ref: false })]);
-      await session?.fail("Its runner was shut down.");
+        await Promise.race([runtime?.stop().catch(() => {}), sleep(10 * SECOND, undefined, { ref: false })]);
+      await runtime?.fail("Its runner was shut down.");
       abort.abort();
       await ended;
     });
@@ -74,11 +74,11 @@ export class Runtimes {
   async #hold({ projectId, leaseId }: RuntimeOffer, held: Held, onChange: () => void): Promise<string> {
     const { signal } = held.abort;
     let connection: Connection | undefined;
-    const session = new Session(await makePlace(this.#setup), this.#setup, (text) => {
+    const runtime = new HostedRuntime(await createEnvironment(this.#setup), this.#setup, (text) => {
       if (!connection?.send(text))
         throw new CallError("UNAVAILABLE", "There is no connection to the gateway.");
     });
-    held.session = session;
+    held.runtime = runtime;
     const route = `${RUNTIME_ROUTE}?${new URLSearchParams({ projectId, leaseId }).toString()}`;
     try {
       for (
@@ -87,17 +87,17 @@ export class Runtimes {
         await sleep(SECOND / 2)
       ) {
         connection = dial(this.#endpoint, route, signal, {
-          open: () => void session.connected(),
-          message: (text) => void session.peer.hear(text).then(onChange, () => {}),
+          open: () => void runtime.connected(),
+          message: (text) => void runtime.peer.hear(text).then(onChange, () => {}),
         });
         const { code, status, wasOpen } = await connection.closed;
-        session.peer.hangUp();
+        runtime.peer.hangUp();
         if (wasOpen) lastSeen = Date.now();
         if (signal.aborted || code === LEASE_ENDED || [401, 403, 404, 409].includes(status ?? 0)) break;
       }
       return "wiped";
     } finally {
-      await session.wipe();
+      await runtime.wipe();
     }
   }
 }

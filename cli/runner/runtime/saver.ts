@@ -8,16 +8,16 @@ import {
 } from "../../../shared/runtime/protocol.ts";
 import type { Shell } from "./activity.ts";
 import type { AgreedFile } from "./agreed.ts";
-import { type Change, isOld, isUnderWay, likeliest } from "./changes.ts";
+import { isOld, isUnderWay, likeliestWriter, type PendingChange } from "./changes.ts";
 import type { Content } from "./folder.ts";
 import { MESSAGES, problemAt } from "./notes.ts";
-import { type Finding, Scan } from "./scan.ts";
+import { ChangeScan, type ScanResult } from "./scan.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
 interface Outgoing {
   path: string;
   file: Content | undefined;
-  change: Change;
+  change: PendingChange;
   /** It takes back a saved part, to this. */
   backTo?: AgreedFile | null;
 }
@@ -42,26 +42,26 @@ export class Saver {
   }
 
   /** One round. True if it needs another, after a pull. */
-  async save(lookedAt: number): Promise<boolean> {
-    const { folder, watcher, notes, changes, activity, agreed, owed } = this.#parts;
+  async save(polledAt: number): Promise<boolean> {
+    const { folder, watcher, notes, changes, activity, agreed, toRefetch } = this.#parts;
     for (const path of changes.due((each) => notes.conflicts.has(each))) watcher.touch(path);
-    const [startedAt, severed] = [Date.now(), new Set(activity.severed)];
+    const [startedAt, interrupted] = [Date.now(), new Set(activity.interrupted)];
     const touched = await watcher.take();
     folder.requireExists();
     this.#again = false;
     try {
       notes.forgetProblemsIn(touched);
       const copies = [...notes.conflicts.keys()].filter((path) => !agreed.get(path));
-      let [batch, bytes]: [Finding[], number] = [[], 0];
-      for (const finding of new Scan(this.#parts, touched, copies).findings()) {
-        if (owed.has(finding.path)) continue;
-        const size = "file" in finding ? (finding.file?.bytes.length ?? 0) : 0;
+      let [batch, bytes]: [ScanResult[], number] = [[], 0];
+      for (const result of new ChangeScan(this.#parts, touched, copies).results()) {
+        if (toRefetch.has(result.path)) continue;
+        const size = "file" in result ? (result.file?.bytes.length ?? 0) : 0;
         if (batch.length === BATCH_FILES || bytes + size > BATCH_BYTES) {
           await this.#take(batch);
           [batch, bytes] = [[], 0];
         }
-        if ("unchanged" in finding) changes.forget(finding.path);
-        else batch.push(finding);
+        if ("unchanged" in result) changes.forget(result.path);
+        else batch.push(result);
         bytes += size;
       }
       await this.#take(batch);
@@ -74,9 +74,9 @@ export class Saver {
     // Each change that waits is a problem too. The others went with a folder that was moved.
     if (!this.#again) changes.keepOnly((path) => notes.problems.has(path));
     changes.remember(activity.ranSince(this.#since));
-    for (const inode of severed) activity.severed.delete(inode);
-    activity.forget(lookedAt);
-    [this.#since, this.#lastRoundAt] = [lookedAt, startedAt];
+    for (const inode of interrupted) activity.interrupted.delete(inode);
+    activity.forget(polledAt);
+    [this.#since, this.#lastRoundAt] = [polledAt, startedAt];
     return this.#again;
   }
 
@@ -106,33 +106,36 @@ export class Saver {
   }
 
   /** The files were read before the processes are looked at, so one that is closed now and as it was read was read whole. */
-  async #take(findings: Finding[]): Promise<void> {
-    if (findings.length === 0) return;
-    const { activity, changes, folder, notes, owed } = this.#parts;
+  async #take(results: ScanResult[]): Promise<void> {
+    if (results.length === 0) return;
+    const { activity, changes, folder, notes, toRefetch } = this.#parts;
     folder.requireExists();
-    activity.look();
+    activity.poll();
     const [ran, isFull] = [activity.ranSince(this.#since), folder.isFull()];
     const outgoing: Outgoing[] = [];
-    for (const finding of findings) {
-      const { path } = finding;
-      const file = "file" in finding ? finding.file : undefined;
+    for (const result of results) {
+      const { path } = result;
+      const file = "file" in result ? result.file : undefined;
       const found = folder.stateOf(path);
       const state = found?.isFolder ? undefined : found;
       const change = changes.note(path, state, ran);
-      if (state && (activity.severed.has(state.inode) || (isFull && state.writtenAt >= this.#lastRoundAt)))
+      if (
+        state &&
+        (activity.interrupted.has(state.inode) || (isFull && state.writtenAt >= this.#lastRoundAt))
+      )
         changes.markUnfinished(state);
-      const hasMovedOn = "file" in finding && file?.state?.stamp !== state?.stamp;
+      const hasMovedOn = "file" in result && file?.state?.stamp !== state?.stamp;
       const judged = changes.judge(change, notes.conflicts.has(path));
       const verdict = (change.verdict = hasMovedOn && judged !== "denied" ? "writing" : judged);
       if (state && verdict === "unfinished") changes.markUnfinished(state);
       if (state && verdict === "doubtful") changes.markDoubtful(state);
 
-      let problem = "problem" in finding ? finding.problem : undefined;
+      let problem = "problem" in result ? result.problem : undefined;
       if (verdict === "denied" && (state || !problem)) {
         folder.remove(path);
         this.#parts.agreed.set(path, undefined);
         changes.forget(path);
-        owed.set(path, "denied");
+        toRefetch.set(path, "denied");
         notes.takenBack.set(path, problemAt(path, "refused", MESSAGES.denied));
         this.#again = true;
         continue;
@@ -143,7 +146,7 @@ export class Saver {
       if (!problem) outgoing.push({ path, file, change });
       else {
         notes.add("problems", path, problem);
-        change.isStanding = verdict !== "writing";
+        change.isHeldBack = verdict !== "writing";
         if (problem.reason === "too_large" || verdict === "unfinished")
           outgoing.push(...this.#withdrawal(path, change));
       }
@@ -156,12 +159,12 @@ export class Saver {
       file && (verdict === "early" || verdict === "doubtful") ? markOf(path, verdict, file.version) : [],
     );
     if (marks.length > 0) await this.#announce(marks);
-    const groups = Map.groupBy(outgoing, ({ change }) => likeliest(change)?.unit);
+    const groups = Map.groupBy(outgoing, ({ change }) => likeliestWriter(change)?.unit);
     for (const [unit, group] of groups) await this.#send(group, unit);
   }
 
   /** A saved version that turns out to be the start of a file that cannot be saved is taken back. */
-  #withdrawal(path: string, change: Change): Outgoing[] {
+  #withdrawal(path: string, change: PendingChange): Outgoing[] {
     const { gateway, changes } = this.#parts;
     const early = this.#startOf(path);
     if (!early || (change.verdict === "unfinished" && !early.jobs.some((job) => change.jobs.has(job))))
@@ -181,18 +184,18 @@ export class Saver {
   }
 
   async #send(group: Outgoing[], unit: string | undefined): Promise<void> {
-    const { agreed, arrivals, gateway, notes, watcher } = this.#parts;
+    const { agreed, toolEdits, gateway, notes, watcher } = this.#parts;
     const shells = new Set<Shell>(
       group.flatMap(({ change }) =>
-        [likeliest(change) ?? [], ...change.jobs].flat().map(({ shell }) => shell),
+        [likeliestWriter(change) ?? [], ...change.jobs].flat().map(({ shell }) => shell),
       ),
     );
-    const sights = group.map(({ path, file, change, backTo }) =>
-      backTo === undefined ? arrivals.judge(path, file, change.jobs) : undefined,
+    const lostUpdates = group.map(({ path, file, change, backTo }) =>
+      backTo === undefined ? toolEdits.judge(path, file, change.jobs) : undefined,
     );
     const changes = group.map(({ path, file, backTo }, at): ShellChange => ({
       path,
-      base: sights[at] === "unseen" ? UNSEEN : nameOf(agreed.get(path)),
+      base: lostUpdates[at] === "unseen" ? UNSEEN : nameOf(agreed.get(path)),
       file: file ? { mode: file.mode, content: file.bytes.toString("base64") } : null,
       ...(backTo && { backTo: { version: backTo.version, mode: backTo.mode } }),
     }));
@@ -215,9 +218,9 @@ export class Saver {
       else if (backTo !== undefined) this.#withdrawn(each, refusal === undefined);
       else if (refusal) {
         notes.add("problems", path, refusal);
-        change.isStanding = true;
+        change.isHeldBack = true;
         withdrawals.push(...this.#withdrawal(path, change));
-      } else this.#saved(each, sights[at] === "reverted");
+      } else this.#saved(each, lostUpdates[at] === "reverted");
     }
     if (withdrawals.length > 0) await this.#send(withdrawals, unit);
     if (group.some(({ file, backTo }) => !file && backTo === undefined)) this.retryRefused();
@@ -233,7 +236,7 @@ export class Saver {
   }
 
   #saved({ path, file, change }: Outgoing, hasReverted: boolean): void {
-    const { agreed, changes, notes, watcher, arrivals } = this.#parts;
+    const { agreed, changes, notes, watcher, toolEdits } = this.#parts;
     const old = agreed.get(path);
     const start = this.#startOf(path);
     if (!file && old?.state) this.#parts.leftOut.deleted(path, old.state);
@@ -243,12 +246,12 @@ export class Saver {
       start?.jobs.some((job) => job.kind !== "command") ? start.before : old,
       agreed.get(path),
     );
-    arrivals.superseded(path);
+    toolEdits.superseded(path);
     notes.takenBack.delete(path);
     notes.marks.delete(path);
     if (file && (hasReverted || change.verdict === "doubtful") && !notes.conflicts.has(path))
       notes.mark(path, markOf(path, hasReverted ? "reverted" : "doubtful", file.version), file.state?.stamp);
-    if (notes.conflicts.has(path)) watcher.lookAgain(path);
+    if (notes.conflicts.has(path)) watcher.touchNearestWatched(path);
     for (const { saved } of notes.observers) saved.add(path);
   }
 

@@ -22,15 +22,15 @@ import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
 /** Twice what a workspace holds. */
-const MAX_VISITED = 100_000;
+const MAX_SCANNED = 100_000;
 
-export type Finding = { path: string } & (
+export type ScanResult = { path: string } & (
   | { file: Content | undefined }
   | { problem: UnsavedFile }
   | { unchanged: true }
 );
 
-export class Scan {
+export class ChangeScan {
   readonly #folder: Folder;
   readonly #agreed: Agreed;
   readonly #watcher: Watcher;
@@ -47,7 +47,7 @@ export class Scan {
     this.#agreed = agreed;
     this.#watcher = watcher;
     const isCovered = ignoreMatcher((path) => {
-      const found = this.#attempt(path, () => folder.read(path, MAX_IGNORE_BYTES));
+      const found = this.#tryRead(path, () => folder.read(path, MAX_IGNORE_BYTES));
       return typeof found === "object" && found.mode !== "symlink" ? found.bytes.toString() : undefined;
     });
     this.#isIgnored = (path) => !copies.includes(path) && isCovered(path);
@@ -58,14 +58,14 @@ export class Scan {
   }
 
   /** Each file is read only as it is asked for. What is gone comes first, since that frees room and paths. */
-  *findings(): Generator<Finding> {
+  *results(): Generator<ScanResult> {
     for (const problem of this.#problems) yield { path: problem.path, problem };
     const later = [];
     for (const [path, stamp] of this.#candidates) {
       const agreed = this.#agreed.get(path);
       if (stamp !== undefined && stamp === agreed?.stamp) continue;
       // With a limit of nothing, this reads no content.
-      const found = agreed && this.#attempt(path, () => this.#folder.read(path, 0));
+      const found = agreed && this.#tryRead(path, () => this.#folder.read(path, 0));
       if (agreed && agreed.mode !== "submodule" && (found === "absent" || found === "folder"))
         yield { path, file: undefined };
       else later.push(path);
@@ -86,12 +86,12 @@ export class Scan {
     // A path that was touched is walked whatever it is.
     if (!isSkipped || this.#folder.stateOf(folder)?.isFolder) this.#leftOut.set(folder, isSkipped);
     if (isSkipped) return;
-    if (this.#candidates.size > MAX_VISITED || folder.length > MAX_PATH_BYTES) {
-      const message = `It is too deep, or the folder holds over ${formatCount(MAX_VISITED)} files. Cover build output in .gitignore.`;
+    if (this.#candidates.size > MAX_SCANNED || folder.length > MAX_PATH_BYTES) {
+      const message = `It is too deep, or the folder holds over ${formatCount(MAX_SCANNED)} files. Cover build output in .gitignore.`;
       this.#problems.push(problemAt(folder, "refused", message));
       return;
     }
-    const entries = this.#attempt(folder, () =>
+    const entries = this.#tryRead(folder, () =>
       this.#folder.within(folder, (place) => {
         this.#watcher.watch(folder, place);
         return this.#folder.list(place);
@@ -109,7 +109,7 @@ export class Scan {
     return inSubmodule || /(?:^|\/)\.git(?:\/|$)/i.test(path) || this.#isIgnored(path);
   }
 
-  #examine(path: string): Finding {
+  #examine(path: string): ScanResult {
     const agreed = this.#agreed.get(path);
     const unchanged = { path, unchanged: true } as const;
     const problem = (reason: UnsavedFile["reason"], message: string) => ({
@@ -122,7 +122,7 @@ export class Scan {
       return unchanged;
     }
     const isGarbled = !agreed && path.includes("\ufffd");
-    const found = this.#attempt(path, () =>
+    const found = this.#tryRead(path, () =>
       this.#folder.read(path, agreed ? MAX_OBJECT_BYTES : maxFileBytes(path)),
     );
     if (found === undefined)
@@ -151,7 +151,7 @@ export class Scan {
     return { path, file: found };
   }
 
-  #attempt<T>(path: string, read: () => T): T | undefined {
+  #tryRead<T>(path: string, read: () => T): T | undefined {
     try {
       return read();
     } catch (error) {

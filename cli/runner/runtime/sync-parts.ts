@@ -1,12 +1,12 @@
 import type { Watcher } from "../../base/watcher.ts";
 import type { Activity } from "./activity.ts";
 import type { Agreed } from "./agreed.ts";
-import type { Changes } from "./changes.ts";
+import type { PendingChanges } from "./changes.ts";
 import type { Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
 import type { LeftOut } from "./left-out.ts";
 import type { Notes } from "./notes.ts";
-import type { Arrivals } from "./tool-edits.ts";
+import type { ToolEdits } from "./tool-edits.ts";
 
 /** What the two directions of a runtime's sync share. */
 export interface SyncParts {
@@ -16,9 +16,9 @@ export interface SyncParts {
   agreed: Agreed;
   watcher: Watcher;
   notes: Notes;
-  changes: Changes;
-  arrivals: Arrivals;
+  changes: PendingChanges;
+  toolEdits: ToolEdits;
   leftOut: LeftOut;
   /** Saved files to fetch again: those that the folder could not take, with the system's code for why, and those `denied` to a shell. */
-  owed: Map<string, string>;
+  toRefetch: Map<string, string>;
 }

@@ -7,19 +7,19 @@ import { errorCode } from "../../base/errors.ts";
 import { Watcher } from "../../base/watcher.ts";
 import type { Activity } from "./activity.ts";
 import { Agreed, isSame } from "./agreed.ts";
-import { Changes } from "./changes.ts";
+import { PendingChanges } from "./changes.ts";
 import { type Content, contentOf, type Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
 import { LeftOut } from "./left-out.ts";
 import { forReport, MESSAGES, Notes, type Observer, problemAt } from "./notes.ts";
 import { Saver } from "./saver.ts";
 import type { SyncParts } from "./sync-parts.ts";
-import { Arrivals } from "./tool-edits.ts";
-import { Writer } from "./writer.ts";
+import { ToolEdits } from "./tool-edits.ts";
+import { IncomingWriter } from "./writer.ts";
 
 export class Sync {
   readonly #parts: SyncParts;
-  readonly #writer: Writer;
+  readonly #writer: IncomingWriter;
   readonly #saver: Saver;
   #position = 0;
   #reported = JSON.stringify(forReport([], true));
@@ -27,11 +27,26 @@ export class Sync {
 
   constructor(folder: Folder, gateway: Gateway, activity: Activity, onChange: () => void) {
     const [agreed, watcher, notes] = [new Agreed(), new Watcher(onChange), new Notes()];
-    const [changes, arrivals, leftOut] = [new Changes(activity), new Arrivals(), new LeftOut(folder)];
-    const owed = new Map<string, string>();
-    this.#parts = { folder, gateway, activity, agreed, watcher, notes, changes, arrivals, leftOut, owed };
+    const [changes, toolEdits, leftOut] = [
+      new PendingChanges(activity),
+      new ToolEdits(),
+      new LeftOut(folder),
+    ];
+    const toRefetch = new Map<string, string>();
+    this.#parts = {
+      folder,
+      gateway,
+      activity,
+      agreed,
+      watcher,
+      notes,
+      changes,
+      toolEdits,
+      leftOut,
+      toRefetch,
+    };
     this.#saver = new Saver(this.#parts, (coming) => this.#report(coming));
-    this.#writer = new Writer(folder, agreed, (path, keptAs) => {
+    this.#writer = new IncomingWriter(folder, agreed, (path, keptAs) => {
       notes.add("conflicts", keptAs, { ...problemAt(path, "conflict", MESSAGES.conflict), keptAs });
       changes.move(path, keptAs);
       watcher.touch(keptAs);
@@ -40,10 +55,10 @@ export class Sync {
 
   /** Brings the folder up to a position in the workspace's journal, and saves what the shell has changed. */
   run(latest = 0, { thorough = false } = {}): Promise<void> {
-    const { watcher, owed } = this.#parts;
+    const { watcher, toRefetch } = this.#parts;
     const running = this.#queue.then(async () => {
       if (thorough) watcher.touch("");
-      if (latest > this.#position || owed.size > 0) await this.#pull();
+      if (latest > this.#position || toRefetch.size > 0) await this.#pull();
       // After a conflict, the saved version comes and the shell's goes under its new name.
       for (let round = 0; round < 5 && (await this.#save()); round++) await this.#pull();
       await this.#report();
@@ -74,7 +89,7 @@ export class Sync {
 
   /** Whether some saved file is missing from the folder for lack of room. */
   isShortOfRoom(): boolean {
-    return this.#parts.owed.values().some((code) => code === "ENOSPC");
+    return this.#parts.toRefetch.values().some((code) => code === "ENOSPC");
   }
 
   ignored() {
@@ -90,19 +105,19 @@ export class Sync {
 
   #save(): Promise<boolean> {
     const { activity } = this.#parts;
-    activity.look();
-    const lookedAt = performance.now();
+    activity.poll();
+    const polledAt = performance.now();
     this.#writer.reviewReplaced(activity);
-    return this.#saver.save(lookedAt);
+    return this.#saver.save(polledAt);
   }
 
   async #pull(): Promise<void> {
     const { gateway, folder, activity } = this.#parts;
-    const owed = [...this.#parts.owed.keys()];
-    for (let more = true; more || owed.length > 0;) {
-      const pulled = await gateway.pull({ after: this.#position, again: owed.splice(0, BATCH_FILES) });
+    const toRefetch = [...this.#parts.toRefetch.keys()];
+    for (let more = true; more || toRefetch.length > 0;) {
+      const pulled = await gateway.pull({ after: this.#position, again: toRefetch.splice(0, BATCH_FILES) });
       folder.requireExists();
-      activity.look();
+      activity.poll();
       for (const { path, file } of pulled.files)
         this.#write(path, file ? contentOf(file.mode, Buffer.from(file.content, "base64")) : undefined);
       ({ position: this.#position, more } = pulled);
@@ -111,9 +126,9 @@ export class Sync {
   }
 
   #write(path: string, file: Content | undefined): void {
-    const { agreed, owed, notes, changes, arrivals, activity, watcher, folder } = this.#parts;
+    const { agreed, toRefetch, notes, changes, toolEdits, activity, watcher, folder } = this.#parts;
     try {
-      const isNews = !isSame(file, agreed.get(path)) && owed.get(path) !== "denied";
+      const isNews = !isSame(file, agreed.get(path)) && toRefetch.get(path) !== "denied";
       const wasDeleted = agreed.get(path) !== undefined && !folder.stateOf(path);
       const old = this.#writer.write(path, file);
       if (file && wasDeleted) {
@@ -121,18 +136,18 @@ export class Sync {
         notes.mark(path, note, folder.stateOf(path)?.stamp);
       }
       if (isNews) {
-        arrivals.note(path, old, file, activity.live());
+        toolEdits.note(path, old, file, activity.live());
         changes.early.delete(path);
         notes.takenBack.delete(path);
       }
       changes.forget(path);
-      owed.delete(path);
+      toRefetch.delete(path);
       notes.problems.delete(path);
-      watcher.lookAgain(path);
+      watcher.touchNearestWatched(path);
     } catch (error) {
       const code = errorCode(error);
       if (!code) throw error;
-      owed.set(path, code);
+      toRefetch.set(path, code);
       const cause = code === "ENOSPC" ? "is full. Delete some build output" : `cannot take it (${code})`;
       const message = `The saved file is not in the runtime's folder, which ${cause}.`;
       notes.add("problems", path, problemAt(path, "not_written", message));

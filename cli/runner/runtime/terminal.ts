@@ -8,7 +8,7 @@ import { MAX_READ_BYTES } from "../../../shared/runtime/protocol.ts";
 import { terminalClosed } from "../../../shared/runtime/terminals.ts";
 import { errorCode } from "../../base/errors.ts";
 import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell } from "./activity.ts";
-import type { Place } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { Scrollback } from "./scrollback.ts";
 
 const KEPT_OUTPUT = MiB;
@@ -28,7 +28,7 @@ if kill -0 -1 2>/dev/null; then printf '\e]7770;%d\a' $status; sleep 5; fi
 exit $status
 `;
 // oxlint-disable-next-line no-control-regex
-const TOLD = /\x1b\]7770;(killed|\d{1,3})\x07/g;
+const MARKER = /\x1b\]7770;(killed|\d{1,3})\x07/g;
 /** Readline turns bracketed paste on at a prompt, and off when it has a line. */
 const PASTE_MODE = "\x1b[?2004";
 
@@ -45,16 +45,16 @@ export class Terminal {
   #toldExitCode: number | undefined;
 
   static async open(
-    place: Place,
+    environment: Environment,
     shell: string[],
     { cols, rows }: { cols: number; rows: number },
     track: (pid: number) => Shell,
   ): Promise<Terminal> {
     const { spawn } = await import("@lydell/node-pty");
-    const { program, args, cwd, env } = place.launch(SCRIPT, shell, true);
+    const { program, args, cwd, env } = environment.launch(SCRIPT, shell, true);
     // Latin-1 keeps every byte. As strings they are collected at once, where buffers would pile up to 64 MB.
     const pty = spawn(program, args, { cols, rows, cwd, env, encoding: "latin1" });
-    return new Terminal(pty, place.user, track(pty.pid));
+    return new Terminal(pty, environment.user, track(pty.pid));
   }
 
   private constructor(pty: IPty, user: number | undefined, shell: Shell) {
@@ -66,14 +66,14 @@ export class Terminal {
     const slave = openSync(ptsName, constants.O_RDWR | constants.O_NOCTTY);
     if (user !== undefined) fchownSync(slave, user, user);
     pty.onData((data) => {
-      this.#output.add(Buffer.from(this.#hear(data), "latin1"));
+      this.#output.add(Buffer.from(this.#readMarkers(data), "latin1"));
       this.#readers.wake();
     });
     this.ended = new Promise((resolve) => {
       pty.onExit(({ exitCode, signal }) => {
         closeSync(slave);
         this.exitCode = this.#toldExitCode ?? (signal ? 128 + signal : exitCode);
-        if (KILLED_CODES.includes(this.exitCode)) shell.expectDeath();
+        if (KILLED_CODES.includes(this.exitCode)) shell.expectKill();
         shell.ended();
         resolve(this.exitCode);
         this.#readers.wake();
@@ -82,13 +82,13 @@ export class Terminal {
   }
 
   /** Gives the output without what is meant for the runner. */
-  #hear(data: string): string {
+  #readMarkers(data: string): string {
     const { shell } = this;
     const mode = data.lastIndexOf(PASTE_MODE);
     if (mode >= 0) shell.isAtPrompt = data[mode + PASTE_MODE.length] !== "l";
     if (FAILED_HALF_WAY.test(data)) shell.doubt();
-    return data.replaceAll(TOLD, (_, told: string) => {
-      if (told === "killed") shell.expectDeath();
+    return data.replaceAll(MARKER, (_, told: string) => {
+      if (told === "killed") shell.expectKill();
       else {
         this.#toldExitCode = Number(told);
         shell.exited();
@@ -105,7 +105,7 @@ export class Terminal {
         "The program in this terminal is not reading its input. Wait for it, or close the terminal.",
       );
     this.shell.kills = KILLS.test(input);
-    if (input.includes("\x03") || this.shell.kills) this.shell.expectDeath();
+    if (input.includes("\x03") || this.shell.kills) this.shell.expectKill();
     const wasIdle = this.#unread.length === 0;
     this.#unread = Buffer.concat([this.#unread, Buffer.from(input)]);
     if (wasIdle) this.#flush();

@@ -1,13 +1,13 @@
 // Tells whether a shell's change was made without sight of the version that a tool saved.
 import { crc32 } from "node:zlib";
-import type { Job } from "./activity.ts";
+import type { ShellJob } from "./activity.ts";
 import type { Content } from "./folder.ts";
 
 const SAMPLE = 32;
 
-interface Arrival {
+interface ToolEdit {
   /** Those that were running when it came, and may have read the version before. */
-  jobs: Job[];
+  jobs: ShellJob[];
   /** Checksums of some of the lines that it brought, took away and left. */
   added: number[];
   removed: number[];
@@ -20,17 +20,17 @@ function linesOf(content: Content | undefined): Set<number> {
 }
 
 function sample(lines: Set<number>): number[] {
-  const step = Math.ceil(lines.size / SAMPLE);
-  return [...lines].filter((_, at) => at % step === 0);
+  const stride = Math.ceil(lines.size / SAMPLE);
+  return [...lines].filter((_, at) => at % stride === 0);
 }
 
-export class Arrivals {
-  readonly #arrivals = new Map<string, Arrival>();
+export class ToolEdits {
+  readonly #edits = new Map<string, ToolEdit>();
 
-  note(path: string, old: Content | undefined, fresh: Content | undefined, jobs: Job[]): void {
-    if (!old && jobs.length === 0) return void this.#arrivals.delete(path);
+  note(path: string, old: Content | undefined, fresh: Content | undefined, jobs: ShellJob[]): void {
+    if (!old && jobs.length === 0) return void this.#edits.delete(path);
     const [before, after] = [linesOf(old), linesOf(fresh)];
-    this.#arrivals.set(path, {
+    this.#edits.set(path, {
       jobs,
       added: sample(after.difference(before)),
       removed: sample(before.difference(after)),
@@ -42,10 +42,10 @@ export class Arrivals {
    * `unseen`: a program from before the tool's version may have written it, and it lacks the tool's change.
    * `reverted`: a later program wrote it, which may be meant, but it looks like an edit of the version before.
    */
-  judge(path: string, file: Content | undefined, writers: Set<Job>): "unseen" | "reverted" | undefined {
-    const arrival = this.#arrivals.get(path);
-    if (!arrival) return undefined;
-    const { jobs, added, removed, kept } = arrival;
+  judge(path: string, file: Content | undefined, writers: Set<ShellJob>): "unseen" | "reverted" | undefined {
+    const edit = this.#edits.get(path);
+    if (!edit) return undefined;
+    const { jobs, added, removed, kept } = edit;
     const lines = linesOf(file);
     const has = (line: number) => lines.has(line);
     const isTelling = file !== undefined && added.length + removed.length > 0;
@@ -57,6 +57,6 @@ export class Arrivals {
 
   /** A shell's change is saved on top of it. Only a program that still runs can have missed both. */
   superseded(path: string): void {
-    if (this.#arrivals.get(path)?.jobs.every(({ hasEnded }) => hasEnded)) this.#arrivals.delete(path);
+    if (this.#edits.get(path)?.jobs.every(({ hasEnded }) => hasEnded)) this.#edits.delete(path);
   }
 }

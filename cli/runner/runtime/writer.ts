@@ -25,7 +25,7 @@ const holds = (found: Found, file: AgreedFile | undefined) =>
 const isClear = (found: Found) => found === "folder" || found === "absent";
 
 /** Brings saved files into the folder. Whatever the shell has put in their way is kept under another name. */
-export class Writer {
+export class IncomingWriter {
   readonly #folder: Folder;
   readonly #agreed: Agreed;
   readonly #onConflict: (path: string, keptAs: string) => void;

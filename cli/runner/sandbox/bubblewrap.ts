@@ -28,7 +28,7 @@ export const CLOSE_INHERITED =
 export const newUser = (): number => randomInt(2 ** 30, 2 ** 31 - 1);
 
 /** What one kind of sandbox has of its own. */
-export interface Room {
+export interface SandboxOptions {
   /** bubblewrap's arguments for the writable folders, and the one to start in. */
   mounts: string[];
   /** The folder that /tmp leads to. */
@@ -39,20 +39,20 @@ export interface Room {
   terminal?: boolean;
 }
 
-export const jobRoom = (diskBytes: number): Room => ({
+export const jobSandboxOptions = (diskBytes: number): SandboxOptions => ({
   mounts: ["--perms", "0777", "--size", String(diskBytes), "--tmpfs", JOB_FOLDER, "--chdir", JOB_FOLDER],
   scratch: JOB_FOLDER,
 });
 
 /** The command that runs what follows it in a new sandbox, which can also use these programs. */
-export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[], room: Room) {
+export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[], options: SandboxOptions) {
   const prefixes = new Set(["/", "/usr", "/usr/local", ...tools.map((tool) => dirname(dirname(tool)))]);
-  const user = String(room.user ?? newUser());
+  const user = String(options.user ?? newUser());
   return [
     [program, "--die-with-parent", "--cap-drop", "ALL"],
-    room.terminal ? [] : ["--new-session"],
+    options.terminal ? [] : ["--new-session"],
     ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"],
-    room.network
+    options.network
       ? NETWORK_FILES.flatMap((path) => ["--dir", dirname(path), "--ro-bind-try", path, path])
       : ["--unshare-net"],
     dropsRoot
@@ -61,11 +61,11 @@ export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[],
     ...[...prefixes].map(showPrefix),
     ...SYSTEM_FILES.map(show),
     ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"],
-    room.mounts,
+    options.mounts,
     // A tool that lives under /tmp has made that folder already.
     [...prefixes].some((prefix) => `${prefix}/`.startsWith("/tmp/"))
       ? []
-      : ["--symlink", room.scratch, "/tmp"],
+      : ["--symlink", options.scratch, "/tmp"],
     ["--remount-ro", "/", "--"],
     dropsRoot ? ["setpriv", "--reuid", user, "--regid", user, "--clear-groups", "--inh-caps=-all"] : [],
   ].flat();
@@ -76,7 +76,7 @@ export async function probe(program: string): Promise<Bubblewrap | { problem: st
   let problem = "";
   for (const dropsRoot of process.getuid?.() === 0 ? [true, false] : [false]) {
     const bubblewrap = { program, dropsRoot };
-    const [, ...args] = confinement(bubblewrap, [], jobRoom(MiB));
+    const [, ...args] = confinement(bubblewrap, [], jobSandboxOptions(MiB));
     try {
       await promisify(execFile)(program, [...args, "bash", "-c", "hash tar timeout head cat"], {
         env: { PATH: SYSTEM_PATH.join(":") },

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { Writable } from "node:stream";
 import { packTar } from "modern-tar";
 import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
-import { type Bubblewrap, confinement, JOB_FOLDER, jobRoom, SYSTEM_PATH } from "./bubblewrap.ts";
+import { type Bubblewrap, confinement, JOB_FOLDER, jobSandboxOptions, SYSTEM_PATH } from "./bubblewrap.ts";
 import { DRIVER } from "./driver.ts";
 
 /** `memoryBytes` is for each process, and `outputBytes` for each command. */
@@ -15,7 +15,7 @@ export const LIMITS = { memoryBytes: 4 * GiB, processes: 128, outputBytes: 256 *
 export type Limits = typeof LIMITS;
 
 /** A file, a link, or with neither a folder. */
-export interface Entry {
+export interface SandboxEntry {
   path: string;
   bytes?: Uint8Array;
   link?: string;
@@ -55,7 +55,7 @@ export class Sandbox {
   readonly #signal: AbortSignal;
 
   /** Once `signal` aborts, the sandbox ends and every call on it rejects. */
-  static async open(setup: Setup, entries: Entry[], signal: AbortSignal): Promise<Sandbox> {
+  static async open(setup: Setup, entries: SandboxEntry[], signal: AbortSignal): Promise<Sandbox> {
     const archive = await pack(entries);
     signal.throwIfAborted();
     const sandbox = new Sandbox(setup, signal);
@@ -77,7 +77,7 @@ export class Sandbox {
     this.root = bubblewrap ? JOB_FOLDER : mkdtempSync(join(tmpdir(), "bondpad-job-"));
     const { memoryBytes, processes, diskBytes } = this.limits;
     const [program = "", ...args] = [
-      bubblewrap ? confinement(bubblewrap, tools, jobRoom(diskBytes)) : [],
+      bubblewrap ? confinement(bubblewrap, tools, jobSandboxOptions(diskBytes)) : [],
       ["bash", "--norc", "-c", DRIVER, "sandbox"],
       [this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
     ].flat();
@@ -164,7 +164,7 @@ export class Sandbox {
   };
 }
 
-function pack(entries: Entry[]): Promise<Uint8Array> {
+function pack(entries: SandboxEntry[]): Promise<Uint8Array> {
   return packTar(
     entries.map(({ path: name, bytes, link }) => {
       if (bytes) return { header: { name, size: bytes.length }, body: bytes };

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { PROGRAMS } from "../../../cli/runner/engines/available.ts";
 import { findRuntimeSetup } from "../../../cli/runner/runtime/setup.ts";
-import { confinement, jobRoom } from "../../../cli/runner/sandbox/bubblewrap.ts";
+import { confinement, jobSandboxOptions } from "../../../cli/runner/sandbox/bubblewrap.ts";
 import { installMissing } from "../../../cli/runner/sandbox/programs.ts";
 import { root, startGateway } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
@@ -65,7 +65,7 @@ export default async function terminals({ scratch }) {
       if (String(said).includes("Connected")) break;
     const [small, large] = [await runtimeOf(gateway, 50), await runtimeOf(gateway, 5000)];
     const { bubblewrap, tools, limits } = await findRuntimeSetup({ unsandboxed: false });
-    const [program, ...args] = confinement(bubblewrap, tools, jobRoom(limits.diskBytes));
+    const [program, ...args] = confinement(bubblewrap, tools, jobSandboxOptions(limits.diskBytes));
     const byHand = () =>
       milliseconds(() =>
         promisify(execFile)(program, [...args, "bash", "-c", "true"], { env: { PATH: "/usr/bin:/bin" } }),

@@ -1,7 +1,7 @@
 // Judges a made-up log of the given kind and MB, as a runner would, and prints the time and the peak memory.
 import assert from "node:assert/strict";
 import { icarus } from "../../../cli/runner/engines/icarus/index.ts";
-import { Lines, Log } from "../../../cli/runner/engines/simulators/output.ts";
+import { LineSplitter, Log } from "../../../cli/runner/engines/simulators/output.ts";
 import { Transcript } from "../../../cli/runner/engines/simulators/transcript.ts";
 
 const trace = (at) =>
@@ -23,7 +23,7 @@ const transcript = new Transcript({ plan: {}, files: new Map() }, icarus, {
   isFromDesign: () => false,
   onUnopened() {},
 });
-const lines = new Lines((line) => transcript.read(line));
+const lines = new LineSplitter((line) => transcript.read(line));
 
 const start = performance.now();
 for (let bytes = 0; bytes < Number(megabytes) * 1e6; bytes += chunk.length) lines.write(chunk);

@@ -23,7 +23,7 @@ export interface EngineResult extends Verdict {
 }
 
 type Kinds = typeof kinds;
-export type ResultOf<Kind extends keyof Kinds> = EngineResult & ReportOf<Kinds[Kind]>;
+export type EngineResultOf<Kind extends keyof Kinds> = EngineResult & ReportOf<Kinds[Kind]>;
 
 /** Keeps to `plan.timeoutSeconds`. When `signal` aborts, it stops all that it started, cleans up and rejects. */
 export type Run<Result = EngineResult> = (job: Job, signal: AbortSignal, setup: Setup) => Promise<Result>;
@@ -31,5 +31,5 @@ export type Run<Result = EngineResult> = (job: Job, signal: AbortSignal, setup: 
 export interface Engine {
   /** The programs that it runs. With any, it needs the sandbox too, and `Sandbox.open` takes the run's `setup`. */
   needs: Program[];
-  runs: { [Kind in keyof Kinds]?: Run<ResultOf<Kind>> };
+  runs: { [Kind in keyof Kinds]?: Run<EngineResultOf<Kind>> };
 }

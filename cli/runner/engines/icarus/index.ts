@@ -7,7 +7,7 @@ import type { Ending } from "../../sandbox/sandbox.ts";
 import type { Engine, EngineResult } from "../common/engine.ts";
 import { inSandbox } from "../simulators/engine.ts";
 import { probeDefines, probeModule, withProbes } from "../simulators/probes.ts";
-import type { Session, Simulator } from "../simulators/run.ts";
+import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 
 /** A waveform stops growing here while the simulation goes on, so a long one cannot fill the disk. */
 const MAX_FILE_BYTES = 32 * MiB;
@@ -16,7 +16,8 @@ const COMPILER_MESSAGE = /^(.*?):(\d{1,9}): *(?:(error|warning|sorry|internal er
 const RUN_MESSAGE = /^(ERROR|FATAL|WARNING): (.+?):(\d{1,9}): ?(.*)/;
 /** A `$write` with no newline leaves its text before the report. */
 const RUN_MESSAGE_START = /(?:ERROR|FATAL|WARNING): /;
-const MISFIT = /WARNING: (.+?):(\d{1,9}): \$readmem[hb]\((.*)\): (Not enough|Too many) words in the file/;
+const SIZE_MISMATCH =
+  /WARNING: (.+?):(\d{1,9}): \$readmem[hb]\((.*)\): (Not enough|Too many) words in the file/;
 const LOADER_MESSAGE = /^(.+?):(\d{1,9}): Error: (System task.*)/;
 
 /** Where a syntax error is most likely Icarus's lack, not the design's fault. */
@@ -37,7 +38,7 @@ const simulator: Simulator = {
   unopened:
     /\$readmem[hb]: Unable to open (.*) for reading|(\$readmem[hb])'s file name argument \(vpi(?!Param|Const).*not a valid string/,
   misfit(line) {
-    const [, path = "", at, name, cause] = MISFIT.exec(line) ?? [];
+    const [, path = "", at, name, cause] = SIZE_MISMATCH.exec(line) ?? [];
     if (name === undefined) return undefined;
     return cause === "Too many"
       ? { name, has: "more" }
@@ -66,12 +67,12 @@ export const IVERILOG: Program = {
 
 export const icarus: Engine = { needs: [IVERILOG], runs: { simulate: inSandbox(simulator, simulate) } };
 
-async function simulate(session: Session): Promise<EngineResult> {
-  const compiled = await session.compile((asVerilog) => compile(session, asVerilog));
-  if (compiled !== 0) return session.notBuilt(compiled);
-  session.skipped.push(...skippedLibraries(session.plan));
+async function simulate(run: SimulatorRun): Promise<EngineResult> {
+  const compiled = await run.compile((asVerilog) => compile(run, asVerilog));
+  if (compiled !== 0) return run.notBuilt(compiled);
+  run.skipped.push(...skippedLibraries(run.plan));
   // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
-  return session.simulate(["vvp", "-N", "-i", programOf(session), "-vcd"], { fileBytes: MAX_FILE_BYTES });
+  return run.simulate(["vvp", "-N", "-i", programOf(run), "-vcd"], { fileBytes: MAX_FILE_BYTES });
 }
 
 function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {
@@ -82,15 +83,15 @@ function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {
   return [skipping(`the -v copy of ${someOf(names)}`, why)];
 }
 
-const programOf = ({ sandbox }: Session) => `${sandbox.root}/simulation.vvp`;
+const programOf = ({ sandbox }: SimulatorRun) => `${sandbox.root}/simulation.vvp`;
 
 /** An error may be the probes' doing, so only one that stays without them is the design's. */
-async function compile(session: Session, asVerilog: boolean): Promise<Ending> {
-  const { plan, layout } = session;
+async function compile(run: SimulatorRun, asVerilog: boolean): Promise<Ending> {
+  const { plan, layout } = run;
   const isPlain = (path: string) => !/\.svh?$/i.test(path);
   const isAllVerilog = asVerilog && plan.sources.every(isPlain);
   const command = [
-    ["iverilog", "-grelative-include", "-o", programOf(session), "-c", "../options.f"],
+    ["iverilog", "-grelative-include", "-o", programOf(run), "-c", "../options.f"],
     isAllVerilog ? ["-g2005", "-DBONDPAD_VERILOG"] : ["-g2012"],
     plan.pathDelays ? ["-gspecify"] : [],
     [plan.top, ...plan.otherTops, "bondpad_probe"].flatMap((top) => ["-s", top]),
@@ -105,13 +106,13 @@ async function compile(session: Session, asVerilog: boolean): Promise<Ending> {
     ...(plan.stubs ? ["../stubs.sv"] : []),
     "../probe.v",
   ];
-  const probed = await session.translate([...command, ...probeDefines(true), ...sources]);
+  const probed = await run.translate([...command, ...probeDefines(true), ...sources]);
   if (probed === 0 || typeof probed !== "number") return probed;
-  const plain = await session.translate([...command, ...probeDefines(false), ...sources]);
+  const plain = await run.translate([...command, ...probeDefines(false), ...sources]);
   if (plain === 0) {
     const why =
       "Icarus could not compile Bondpad's probe into these sources, so what $fopen opens, or fails to open, goes unseen.";
-    session.skipped.push(skipping("the check that each data file opens", why));
+    run.skipped.push(skipping("the check that each data file opens", why));
   }
   return plain;
 }

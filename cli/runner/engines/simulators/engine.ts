@@ -3,13 +3,13 @@ import { SECOND } from "../../../../shared/base/limits.ts";
 import { Sandbox, type Setup } from "../../sandbox/sandbox.ts";
 import { namesLike } from "../common/data-links.ts";
 import type { EngineResult, Job, Run } from "../common/engine.ts";
-import { Layout } from "./layout.ts";
+import { JobLayout } from "./layout.ts";
 import { refusal } from "./refusal.ts";
-import { Session, type Simulator } from "./run.ts";
+import { type Simulator, SimulatorRun } from "./run.ts";
 
 const MAX_ATTEMPTS = 5;
 
-export function inSandbox(simulator: Simulator, work: (session: Session) => Promise<EngineResult>): Run {
+export function inSandbox(simulator: Simulator, work: (run: SimulatorRun) => Promise<EngineResult>): Run {
   async function attempt(
     job: Job,
     setup: Setup,
@@ -17,12 +17,12 @@ export function inSandbox(simulator: Simulator, work: (session: Session) => Prom
     signal: AbortSignal,
     onUnopened: (name: string) => void,
   ) {
-    const layout = new Layout(job, simulator.prepare);
+    const layout = new JobLayout(job, simulator.prepare);
     const own = Object.entries({ "stubs.sv": job.plan.stubs, ...simulator.files(job.plan, layout) });
     const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
     const sandbox = await Sandbox.open(setup, entries, signal);
     try {
-      return await work(new Session({ job, layout, sandbox, simulator, deadline, onUnopened }));
+      return await work(new SimulatorRun({ job, layout, sandbox, simulator, deadline, onUnopened }));
     } finally {
       await sandbox.close();
     }

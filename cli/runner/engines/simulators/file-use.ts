@@ -5,9 +5,9 @@ import { asBuffer } from "../../../../shared/base/text.ts";
 import type { Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import type { Layout } from "./layout.ts";
+import type { JobLayout } from "./layout.ts";
 
-export interface Misfit {
+export interface SizeMismatch {
   name: string;
   /** Words, than there are addresses to fill. */
   has: "fewer" | "more";
@@ -32,21 +32,21 @@ const holdsNoData = (bytes: Uint8Array | undefined): boolean =>
 export class FileUse {
   readonly written = new Set<string>();
   readonly #read = new Set<string>();
-  readonly #misfits = new Map<string, Misfit>();
+  readonly #mismatches = new Map<string, SizeMismatch>();
 
   noteOpened(name: string, mode: string): void {
     const names = /^rb?$/.test(mode) ? this.#read : this.written;
     if (names.size < MAX_NAMES && !name.startsWith("/dev/")) names.add(name);
   }
 
-  noteMisfit(misfit: Misfit | undefined): void {
-    if (!misfit || this.#misfits.size >= MAX_NAMES) return;
-    this.#misfits.set(JSON.stringify(misfit), misfit);
-    this.noteOpened(misfit.name, "r");
+  noteMismatch(mismatch: SizeMismatch | undefined): void {
+    if (!mismatch || this.#mismatches.size >= MAX_NAMES) return;
+    this.#mismatches.set(JSON.stringify(mismatch), mismatch);
+    this.noteOpened(mismatch.name, "r");
   }
 
   /** The first few files that it read, and that held no data before it ran or after. */
-  async empty(layout: Layout, sandbox: Sandbox, named: string[]): Promise<string[]> {
+  async empty(layout: JobLayout, sandbox: Sandbox, named: string[]): Promise<string[]> {
     // Icarus loads a file with an address in it without a word.
     const silent = named.filter((name) => layout.dataFile(name)?.[0] === AT_SIGN);
     const suspects = [...new Set([...this.#read, ...silent])].filter(
@@ -61,12 +61,12 @@ export class FileUse {
   }
 
   /** A short program in a large memory is normal, so a short file counts only against a range that is named. */
-  skipped(layout: Layout, empty: string[]): Skip[] {
-    const misfits = [...this.#misfits.values()].filter(
+  skipped(layout: JobLayout, empty: string[]): Skip[] {
+    const mismatches = [...this.#mismatches.values()].filter(
       ({ name, call }) => !empty.includes(name) && (!call || layout.loadsRange(call.path, call.line)),
     );
-    const having = (amount: Misfit["has"]) =>
-      someOf([...new Set(misfits.filter(({ has }) => has === amount).map(({ name }) => name))]);
+    const having = (amount: SizeMismatch["has"]) =>
+      someOf([...new Set(mismatches.filter(({ has }) => has === amount).map(({ name }) => name))]);
     const [short, long] = [having("fewer"), having("more")];
     return [
       empty.length > 0 &&

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { isRtlFile } from "../../../../shared/sources/source-text.ts";
 import type { Stop } from "../../judge/judge.ts";
-import type { Entry } from "../../sandbox/sandbox.ts";
+import type { SandboxEntry } from "../../sandbox/sandbox.ts";
 import { dataLinks } from "../common/data-links.ts";
 import type { Job } from "../common/engine.ts";
 import { designMessages } from "./design-messages.ts";
@@ -21,7 +21,7 @@ const PLAIN_NAME = /^[\w.][\w.-]*$/;
 const ALIAS = /__alias\d+__(?:\.s?v)?/g;
 const WRITTEN_NAME = /\$(?:dumpfile|fopen|writemem[hb])\s*\(\s*(?:\{|\$sformatf\s*\()?\s*"([\w./-]*\/)/g;
 
-export class Layout {
+export class JobLayout {
   readonly sources: string[];
   /** Those of `sources` that only serve as libraries. */
   readonly libraries: Set<string>;
@@ -35,7 +35,7 @@ export class Layout {
   readonly #job: Job;
   readonly #texts: Map<string, string>;
   readonly #byName: Map<string, string[]>;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, SandboxEntry>();
   readonly #loads = new Map<string, MemoryLoad[]>();
   readonly #aliases = new Map<string, string>();
   readonly #originals = new Map<string, string>();
@@ -101,7 +101,7 @@ export class Layout {
     return (here.length > 0 ? here : [...this.#texts.keys()].flatMap(callsIn)).some(({ hasEnd }) => hasEnd);
   }
 
-  get entries(): Entry[] {
+  get entries(): SandboxEntry[] {
     return [...this.#entries.values()];
   }
 
@@ -165,7 +165,7 @@ export class Layout {
   }
 
   /** Adds an entry with its folders, unless its place is taken or is outside the two trees. */
-  #add(entry: Entry): boolean {
+  #add(entry: SandboxEntry): boolean {
     const existing = this.#entries.get(entry.path);
     if (existing) return !existing.bytes && !existing.link;
     const isRoot = entry.path === PROJECT || entry.path === RUN;

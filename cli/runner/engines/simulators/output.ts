@@ -8,7 +8,7 @@ const END_LENGTH = 4000;
 const MAX_LINE = 64 * KiB;
 
 /** Cuts a stream into lines, in bounded memory. */
-export class Lines {
+export class LineSplitter {
   readonly #decoder = new StringDecoder();
   readonly #onLine: (line: string) => void;
   #open = "";

@@ -13,14 +13,14 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Judgement } from "../../judge/judge.ts";
 import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
 import type { EngineResult, Job } from "../common/engine.ts";
-import { type Layout, PROJECT } from "./layout.ts";
-import { cutArtifact, Lines, Log } from "./output.ts";
-import { type Dialect, Transcript } from "./transcript.ts";
-import { unweighed } from "./unjudged.ts";
+import { type JobLayout, PROJECT } from "./layout.ts";
+import { cutArtifact, LineSplitter, Log } from "./output.ts";
+import { type OutputSyntax, Transcript } from "./transcript.ts";
+import { unjudgedOutput } from "./unjudged.ts";
 
-export interface Simulator extends Dialect {
+export interface Simulator extends OutputSyntax {
   /** Files to put beside the project, by name. */
-  files(plan: JobPlan, layout: Layout): Record<string, string>;
+  files(plan: JobPlan, layout: JobLayout): Record<string, string>;
   prepare?: (source: string) => string;
   /** The diagnostic in a line of output, with the path as the tool wrote it. */
   diagnose(line: string, running: boolean): JobDiagnostic | undefined;
@@ -32,16 +32,16 @@ export interface Simulator extends Dialect {
 
 interface Parts {
   job: Job;
-  layout: Layout;
+  layout: JobLayout;
   sandbox: Sandbox;
   simulator: Simulator;
   deadline: number;
   onUnopened: (name: string) => void;
 }
 
-export class Session {
+export class SimulatorRun {
   readonly plan: JobPlan;
-  readonly layout: Layout;
+  readonly layout: JobLayout;
   readonly sandbox: Sandbox;
   readonly skipped: Skip[] = [];
   readonly #parts: Parts;
@@ -111,7 +111,7 @@ export class Session {
     const empty = await transcript.files.empty(layout, this.sandbox, Object.keys(this.plan.dataNames));
     const judgement = this.#judge(transcript, ending, empty);
     this.skipped.push(...transcript.skipped, ...transcript.files.skipped(layout, empty));
-    if (judgement.passed && this.plan.passOn) this.skipped.push(...unweighed(transcript));
+    if (judgement.passed && this.plan.passOn) this.skipped.push(...unjudgedOutput(transcript));
     const result = this.#notRun() ?? this.result({ completed: true, ...judgement });
 
     const named = transcript.waveform;
@@ -143,7 +143,9 @@ export class Session {
   }
 
   result(outcome: Pick<EngineResult, "completed" | "passed" | "summary" | "notRun">): EngineResult {
-    const ignored = this.diagnostics.filter((each) => each.severity === "warning" && this.#isLacked(each));
+    const ignored = this.diagnostics.filter(
+      (each) => each.severity === "warning" && this.#isUnsupported(each),
+    );
     const skipped = Map.groupBy(ignored, ({ message }) => message.split(/[.:] /)[0] ?? "")
       .entries()
       .flatMap(([what, [first]]) =>
@@ -187,7 +189,7 @@ export class Session {
   /** What the simulator cannot do says nothing about the design. */
   #notRun(): EngineResult | undefined {
     const [first] = this.diagnostics;
-    if (first?.severity !== "error" || !this.#isLacked(first)) return undefined;
+    if (first?.severity !== "error" || !this.#isUnsupported(first)) return undefined;
     const why = `This simulator lacks something that the sources use, or a plug-in that gives it: ${describe(first)}`;
     return this.#skipAll(why);
   }
@@ -216,7 +218,7 @@ export class Session {
     return this.result({ completed: true, notRun: true, passed: null, summary });
   }
 
-  #isLacked(diagnostic: JobDiagnostic): boolean {
+  #isUnsupported(diagnostic: JobDiagnostic): boolean {
     const source =
       diagnostic.severity === "error" ? this.layout.sourceLine(diagnostic.path, diagnostic.line) : "";
     return this.#parts.simulator.lacks(diagnostic, source);
@@ -230,7 +232,7 @@ export class Session {
   }
 
   async #run(command: string[], options: Partial<RunOptions>, onLine: (line: string) => void) {
-    const lines = new Lines((line) => onLine(this.layout.restore(line)));
+    const lines = new LineSplitter((line) => onLine(this.layout.restore(line)));
     const seconds = (this.#parts.deadline - performance.now()) / SECOND;
     const ending = await this.sandbox.run(command, {
       ...options,

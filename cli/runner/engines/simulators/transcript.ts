@@ -5,11 +5,11 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import { ExpectedOutput } from "../../judge/expected-output.ts";
 import { type End, Judge } from "../../judge/judge.ts";
 import type { Job } from "../common/engine.ts";
-import { FileUse, type Misfit } from "./file-use.ts";
+import { FileUse, type SizeMismatch } from "./file-use.ts";
 import { PROBE_MARK } from "./probes.ts";
 
 /** How a simulator's own words look in its output. */
-export interface Dialect {
+export interface OutputSyntax {
   /** Where a remark begins. Remarks follow or quote names, which must not sway the verdict. */
   remarks: RegExp;
   /** What it puts before the text of an `$info` or a `$warning`. */
@@ -17,10 +17,10 @@ export interface Dialect {
   /** Its report of a data file that it could not open, with the name in the first group, or else the task in the second. */
   unopened: RegExp;
   /** Reads its report of a data file that has too few or too many words for a memory. */
-  misfit(line: string): Misfit | undefined;
+  misfit(line: string): SizeMismatch | undefined;
 }
 
-export interface Listener {
+export interface TranscriptListener {
   withoutPath(text: string): string;
   diagnose(line: string): JobDiagnostic | undefined;
   isFromDesign(line: string): boolean;
@@ -44,13 +44,13 @@ export class Transcript {
   /** Where the simulator says that `$stop` was called. */
   stoppedAt: { path: string; line: number } | undefined;
   waveform: string | undefined;
-  readonly #dialect: Dialect;
-  readonly #listener: Listener;
+  readonly #syntax: OutputSyntax;
+  readonly #listener: TranscriptListener;
   /** The start of a line that a probe broke into. */
   #held = "";
 
-  constructor({ plan, files }: Job, dialect: Dialect, listener: Listener) {
-    this.#dialect = dialect;
+  constructor({ plan, files }: Job, syntax: OutputSyntax, listener: TranscriptListener) {
+    this.#syntax = syntax;
     this.#listener = listener;
     const bytes = plan.expect === undefined ? undefined : (files.get(plan.expect) ?? new Uint8Array());
     const expected =
@@ -88,18 +88,18 @@ export class Transcript {
     if (printed === undefined) return;
     const severity = this.#listener.diagnose(printed)?.severity;
     const isOfLoading = printed.includes("$readmem");
-    if (isOfLoading) this.files.noteMisfit(this.#dialect.misfit(printed));
+    if (isOfLoading) this.files.noteMismatch(this.#syntax.misfit(printed));
     else if (severity === "warning" || OWN_WARNING.test(printed))
       (this.warnings ??= { count: 0, first: printed }).count++;
-    const unopened = isOfLoading ? this.#dialect.unopened.exec(printed) : null;
+    const unopened = isOfLoading ? this.#syntax.unopened.exec(printed) : null;
     if (unopened) this.#noteUnopened(unopened[1] ?? `that a variable with no value names to ${unopened[2]}`);
     else if (severity === "error") this.judge.readError(printed);
-    else this.judge.read(printed, printed.replace(this.#dialect.prefix, ""));
+    else this.judge.read(printed, printed.replace(this.#syntax.prefix, ""));
   }
 
   /** A remark may follow, on the same line, what a `$write` left there. */
   #split(line: string): { printed?: string; remark?: string } {
-    const start = line.search(this.#dialect.remarks);
+    const start = line.search(this.#syntax.remarks);
     if (start < 0) return { printed: line };
     const printed = this.#listener.withoutPath(line.slice(0, start)).replace(/(?:-|%Error:) $/, "");
     return { printed: printed || undefined, remark: line.slice(start) };

@@ -5,7 +5,7 @@ import { count } from "../../../base/terminal.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** `rtl.passOn` takes silence for a pass. These are where a testbench may have spoken all the same. */
-export function unweighed({ warnings, files: { written } }: Transcript): Skip[] {
+export function unjudgedOutput({ warnings, files: { written } }: Transcript): Skip[] {
   return [
     warnings !== undefined &&
       skipping(

@@ -7,7 +7,7 @@ import type { Ending } from "../../sandbox/sandbox.ts";
 import type { Engine, EngineResult } from "../common/engine.ts";
 import { inSandbox } from "../simulators/engine.ts";
 import { PROBE_MARK } from "../simulators/probes.ts";
-import type { Session, Simulator } from "../simulators/run.ts";
+import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 import { VERILATOR_PROGRAMS } from "./programs.ts";
 
 const MESSAGE = /%(Error|Fatal|Warning)(?:-(\w{1,60}))?: (?:(.+?):(\d{1,9}):(?:(\d{1,9}):)? )?(.*)/;
@@ -87,17 +87,17 @@ export const verilator: Engine = {
   runs: { analyze: inSandbox(simulator, lint), simulate: inSandbox(simulator, simulate) },
 };
 
-async function lint(session: Session): Promise<EngineResult> {
-  const ending = await translate(session, ["--lint-only"]);
-  if (ending !== 0) return session.notBuilt(ending);
-  const warnings = count(session.diagnostics.length, "warning");
+async function lint(run: SimulatorRun): Promise<EngineResult> {
+  const ending = await translate(run, ["--lint-only"]);
+  if (ending !== 0) return run.notBuilt(ending);
+  const warnings = count(run.diagnostics.length, "warning");
   const scope = "Modules that these parameters leave out may hold errors that go unseen.";
-  const summary = `Verilator's lint found no error and ${warnings} in ${clip(session.plan.top)}. ${scope}`;
-  return session.result({ completed: true, passed: true, summary });
+  const summary = `Verilator's lint found no error and ${warnings} in ${clip(run.plan.top)}. ${scope}`;
+  return run.result({ completed: true, passed: true, summary });
 }
 
-async function simulate(session: Session): Promise<EngineResult> {
-  const { plan, layout, sandbox } = session;
+async function simulate(run: SimulatorRun): Promise<EngineResult> {
+  const { plan, layout, sandbox } = run;
   // Every name in the generated makefile is Bondpad's own: --no-MMD keeps the sources' names out of it.
   const options = [
     ["--cc", "--exe", "--main", "--trace", "--no-MMD", "-Wno-lint", "-Wno-style"],
@@ -105,27 +105,26 @@ async function simulate(session: Session): Promise<EngineResult> {
     [`${sandbox.root}/harness.cpp`, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
-  const translated = await translate(session, options);
-  if (translated !== 0) return session.notBuilt(translated);
+  const translated = await translate(run, options);
+  if (translated !== 0) return run.notBuilt(translated);
 
   // Most simulations are shorter than their build, so the build optimizes little.
   const jobs = `-j${Math.min(availableParallelism(), 4)}`;
   const flags = ["OPT_FAST=-O1", "OPT_GLOBAL=-O0", "OBJCACHE="];
-  const built = await session.build(["make", "-s", jobs, "-C", "../build", "-f", "Vsim.mk", ...flags]);
-  if (built !== 0) return session.notBuilt(built);
-  if (plan.pathDelays)
-    session.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
-  return session.simulate([`${sandbox.root}/build/Vsim`], { waveform: "waveform.vcd" });
+  const built = await run.build(["make", "-s", jobs, "-C", "../build", "-f", "Vsim.mk", ...flags]);
+  if (built !== 0) return run.notBuilt(built);
+  if (plan.pathDelays) run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
+  return run.simulate([`${sandbox.root}/build/Vsim`], { waveform: "waveform.vcd" });
 }
 
-function translate(session: Session, options: string[]): Promise<Ending> {
-  return session.compile((asVerilog) =>
-    session.translate([...readDesign(session), ...options, ...(asVerilog ? ["+1364-2005ext+v"] : [])]),
+function translate(run: SimulatorRun, options: string[]): Promise<Ending> {
+  return run.compile((asVerilog) =>
+    run.translate([...readDesign(run), ...options, ...(asVerilog ? ["+1364-2005ext+v"] : [])]),
   );
 }
 
 /** `verilator` itself is a script that would pass these words through a shell. */
-function readDesign({ plan, layout }: Session): string[] {
+function readDesign({ plan, layout }: SimulatorRun): string[] {
   return [
     ["verilator_bin", "--timing", "--assert", "-Wno-fatal", "--relative-includes", "--top-module", plan.top],
     // Otherwise -Wno-fatal makes warnings of the design's own $error and $fatal during elaboration.

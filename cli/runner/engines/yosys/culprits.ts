@@ -1,5 +1,5 @@
 // The front end may stop with no place, as at a block that assigns a string. Halving finds the statement.
-import type { Inputs, Located } from "./inputs.ts";
+import type { Inputs, LocatedItem } from "./inputs.ts";
 import { isProcess } from "./items.ts";
 
 const GATE = /^(?:n?and|n?or|xn?or|(?:buf|not)(?:if[01])?|r?[npc]mos|r?tran(?:if[01])?|pull(?:up|down))$/;
@@ -7,8 +7,8 @@ const GATE = /^(?:n?and|n?or|xn?or|(?:buf|not)(?:if[01])?|r?[npc]mos|r?tran(?:if
 /** `stops` tries the design without some items. Undefined if no block, assignment or gate is to blame. */
 export async function findCulprit(
   inputs: Inputs,
-  stops: (without: Located[]) => Promise<boolean>,
-): Promise<Located | undefined> {
+  stops: (without: LocatedItem[]) => Promise<boolean>,
+): Promise<LocatedItem | undefined> {
   const paths = [...inputs.job.files.keys()];
   const declared = (path: string) => inputs.text(path).match(/(?<=\bprimitive\s{1,20})\w+/g) ?? [];
   const primitives = new Set(paths.flatMap(declared));

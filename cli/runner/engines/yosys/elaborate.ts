@@ -2,11 +2,19 @@
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { plainVerilogIn } from "./dialect.ts";
-import { DESIGN, DIAGNOSTICS, type Inputs, type Located, READ, shown, startOf } from "./inputs.ts";
+import {
+  DESIGN,
+  DIAGNOSTICS,
+  formatPosition,
+  type Inputs,
+  type LocatedItem,
+  READ,
+  startOf,
+} from "./inputs.ts";
 import { notElaborated, PROBES, unfitForProbes, writeProbes } from "./probes.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
 import { runInThread } from "./threads.ts";
-import type { Ran } from "./yosys-thread.ts";
+import type { YosysResult } from "./yosys-thread.ts";
 
 const WARNINGS =
   "-Wextra -Wno-case-redundant-default -Wno-empty-stmt -Wno-empty-member -Wno-int-bool-conv -Wno-invalid-source-encoding";
@@ -14,7 +22,7 @@ const SCRIPT = `${READ} --ast-compilation-only --ignore-initial ${WARNINGS} ${PR
 const MAX_READINGS = 8;
 
 export interface Elaborated {
-  ran: Ran;
+  ran: YosysResult;
   found: JobDiagnostic[];
   /** The modules that these parameters leave out. */
   unseen: string[];
@@ -33,7 +41,7 @@ export async function elaborate(inputs: Inputs, probed: string[], signal: AbortS
     const found = slangDiagnostics(printed, inputs);
     return { ran, printed, found, errors: errorsIn(found) };
   };
-  const [misfits, binds]: [Located[], Located[]] = [[], []];
+  const [misfits, binds]: [LocatedItem[], LocatedItem[]] = [[], []];
   const tried = new Set<string>();
   let last = await read();
   for (let count = 1; last.ran.ending === "failed" && count < MAX_READINGS; count++) {
@@ -76,7 +84,7 @@ export async function elaborate(inputs: Inputs, probed: string[], signal: AbortS
     if (whole.ran.ending === "finished") last = whole;
   }
 
-  const places = (items: Located[]) => items.map((item) => shown(startOf(item))).join(", ");
+  const places = (items: LocatedItem[]) => items.map((item) => formatPosition(startOf(item))).join(", ");
   const skipped = [
     misfits.length > 0 &&
       skipping(
@@ -94,7 +102,7 @@ export async function elaborate(inputs: Inputs, probed: string[], signal: AbortS
 }
 
 /** As `bind tb.dut …` is, when the top is not `tb`. */
-function isBindElsewhere({ file: { code }, item, token }: Located, { job }: Inputs): boolean {
+function isBindElsewhere({ file: { code }, item, token }: LocatedItem, { job }: Inputs): boolean {
   const root = item.from + (code.at(item.from + 1) === "$root" ? 3 : 1);
   return (
     item.word === "bind" && token <= root && code.at(root + 1) === "." && code.name(root) !== job.plan.top
@@ -102,7 +110,7 @@ function isBindElsewhere({ file: { code }, item, token }: Located, { job }: Inpu
 }
 
 /** An instance of a stub, or a reference into one. */
-function usesStub({ file, item, token }: Located, { job }: Inputs): boolean {
+function usesStub({ file, item, token }: LocatedItem, { job }: Inputs): boolean {
   const isStub = (word: string) => job.plan.stubs.includes(` module ${word} `);
   if (isStub(item.word)) return true;
   const { code } = file;

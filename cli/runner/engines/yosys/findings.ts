@@ -1,7 +1,7 @@
 // Words and places for what the checks found in the netlist.
 import { clip } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
-import { type Inputs, type Place, shown } from "./inputs.ts";
+import { formatPosition, type Inputs, type SourcePosition } from "./inputs.ts";
 import type { Finding } from "./netlist/checks.ts";
 import type { Signals } from "./signals.ts";
 
@@ -44,7 +44,7 @@ function reportsOf(
   { code, signal, bits, drivers }: Finding,
   signals: Signals,
   inputs: Inputs,
-): [Place, string][] {
+): [SourcePosition, string][] {
   const name = signal + ranges(bits);
   if (code === "undriven") return [[signals.declarationOf(signal), `${name} is used but has no driver`]];
   if (code === "latch") {
@@ -59,7 +59,7 @@ function reportsOf(
       (place) => place,
     );
     return places.map((place) => {
-      const others = places.filter((other) => other !== place).map(shown);
+      const others = places.filter((other) => other !== place).map(formatPosition);
       return [
         place,
         `${name} has more than one driver${others.length > 0 ? `: also at ${others.join(", ")}` : ""}`,
@@ -69,23 +69,23 @@ function reportsOf(
   if (statements.some((place) => place && waitsForTime(place, inputs))) return [];
   const names = [...new Set(drivers.map((driver) => driver.signal))];
   const loop = clip([...names, signal].join(" → "), 600);
-  const steps = statements.flatMap((place, at) => (place ? [{ place, name: drivers[at]?.signal }] : []));
-  if (steps.length === 0) steps.push({ place: signals.declarationOf(signal), name: signal });
-  return onePerLine(steps, ({ place }) => place).map((step) => [
-    step.place,
-    `${step.name} is in a combinational loop${names.length > 1 ? `: ${loop}` : ""}`,
+  const members = statements.flatMap((place, at) => (place ? [{ place, name: drivers[at]?.signal }] : []));
+  if (members.length === 0) members.push({ place: signals.declarationOf(signal), name: signal });
+  return onePerLine(members, ({ place }) => place).map((member) => [
+    member.place,
+    `${member.name} is in a combinational loop${names.length > 1 ? `: ${loop}` : ""}`,
   ]);
 }
 
 /** Like `always #5 clk = ~clk`, which is lowered without its delay. */
-function waitsForTime(place: Place, inputs: Inputs): boolean {
+function waitsForTime(place: SourcePosition, inputs: Inputs): boolean {
   const at = inputs.itemAt(place);
   const words = at?.item.word === "always" ? at.file.words(at.item) : [];
   return words.includes("#") && !words.includes("@");
 }
 
-function onePerLine<T>(entries: T[], placeOf: (entry: T) => Place): T[] {
-  const lines = Map.groupBy(entries, (entry) => shown(placeOf(entry)));
+function onePerLine<T>(entries: T[], placeOf: (entry: T) => SourcePosition): T[] {
+  const lines = Map.groupBy(entries, (entry) => formatPosition(placeOf(entry)));
   return [...lines.values()].flatMap((group) => group.slice(0, 1)).slice(0, MAX_STATEMENTS);
 }
 

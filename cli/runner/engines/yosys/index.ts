@@ -2,7 +2,7 @@
 import type { Engine, EngineResult, Job, Run } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { synthesize } from "./synthesize.ts";
-import { counted } from "./triage.ts";
+import { countInWords } from "./triage.ts";
 import { unfinished } from "./verdicts.ts";
 
 export const slang: Engine = { needs: [], runs: { analyze: withinTime(analyze) } };
@@ -18,7 +18,7 @@ function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult
     } catch (error) {
       if (signal.aborted || !deadline.signal.aborted) throw error;
       return unfinished(
-        `The engine did not finish within ${counted(timeoutSeconds, "second")}. Try a smaller top or smaller parameters.`,
+        `The engine did not finish within ${countInWords(timeoutSeconds, "second")}. Try a smaller top or smaller parameters.`,
       );
     } finally {
       clearTimeout(timer);

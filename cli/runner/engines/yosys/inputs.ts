@@ -7,9 +7,9 @@ import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { isRtlFile, sourceText } from "../../../../shared/sources/source-text.ts";
 import type { Job } from "../common/engine.ts";
 import { type Item, SourceFile } from "./items.ts";
-import type { Run } from "./yosys-thread.ts";
+import type { YosysRequest } from "./yosys-thread.ts";
 
-export type Place = Pick<JobDiagnostic, "path" | "line" | "column">;
+export type SourcePosition = Pick<JobDiagnostic, "path" | "line" | "column">;
 
 /** Our own names end in `~`, since a design's data files lie beside them. */
 const ROOT = "project~";
@@ -39,7 +39,7 @@ const quoted = (word: string) => `'${word.replaceAll(/\p{Cc}/gu, " ").replaceAll
 const DECLARATION = /\b(?:module|interface|program)\s+(?:automatic\s+|static\s+)?([A-Za-z_][\w$]*)/g;
 
 /** An item, and the file that holds it. */
-export interface Located {
+export interface LocatedItem {
   path: string;
   file: SourceFile;
   item: Item;
@@ -71,8 +71,8 @@ export class Inputs {
   /** The engine's file system, with each source as `rewrite` gives it, and `without` some more items. */
   files(
     rewrite: (text: string, isPlainVerilog: boolean) => string = (text) => text,
-    without: Located[] = [],
-  ): Run["files"] {
+    without: LocatedItem[] = [],
+  ): YosysRequest["files"] {
     const { plan } = this.job;
     const sources = new Set(plan.sources);
     const contents = new Map<string, Buffer>();
@@ -87,7 +87,7 @@ export class Inputs {
       if (isSource) for (const [, name = ""] of text.matchAll(DECLARATION)) declared.add(name);
       contents.set(path, Buffer.from(isSource ? rewrite(text, isPlainVerilog) : text, "latin1"));
     }
-    const files: Run["files"] = new Map();
+    const files: YosysRequest["files"] = new Map();
     for (const [spelling, path] of this.#paths) files.set(spelling, contents.get(path) ?? "");
     // slang warns of an include folder that is not there.
     for (const folder of plan.includeDirs) files.set(`${spelled(folder)}/~`, "");
@@ -150,7 +150,7 @@ export class Inputs {
     return file;
   }
 
-  itemAt({ path, line, column }: Place): Located | undefined {
+  itemAt({ path, line, column }: SourcePosition): LocatedItem | undefined {
     if (path === null || line === null) return undefined;
     const file = this.source(path);
     const token = file.tokenAt(line, column ?? 1);
@@ -159,7 +159,7 @@ export class Inputs {
   }
 
   /** From now on the engine does not get this item. False if that was so already. */
-  leaveOut({ path, item }: Located): boolean {
+  leaveOut({ path, item }: LocatedItem): boolean {
     const items = this.#leftOut.get(path) ?? new Set();
     const isNew = !items.has(item);
     this.#leftOut.set(path, items.add(item));
@@ -180,7 +180,7 @@ export class Inputs {
   }
 
   /** For `file:3:5` or `file:3.5-3.9`, as the engine prints them, if that is a file of the project. */
-  placeOf(printed: string): Place | undefined {
+  placeOf(printed: string): SourcePosition | undefined {
     const [, file = "", line, column] = /^(.*):(\d+)[:.](\d+)(?:-[\d.]+)?$/.exec(printed) ?? [];
     const path = this.#paths.get(posix.normalize(file).replace(/^\//, ""));
     return path === undefined ? undefined : { path, line: Number(line), column: Number(column) };
@@ -189,6 +189,9 @@ export class Inputs {
 
 const spelled = (path: string) => posix.join(ROOT, plain(path));
 
-export const startOf = ({ path, file, item }: Located): Place => ({ path, ...file.placeOf(item.from) });
+export const startOf = ({ path, file, item }: LocatedItem): SourcePosition => ({
+  path,
+  ...file.placeOf(item.from),
+});
 
-export const shown = ({ path, line }: Place): string => `${path}:${line}`;
+export const formatPosition = ({ path, line }: SourcePosition): string => `${path}:${line}`;

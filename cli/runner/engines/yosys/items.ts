@@ -32,7 +32,7 @@ export class SourceFile {
     this.text = text;
     this.#lines = new Lines(text);
     this.code = new Code(tokenize(text));
-    for (let index = 0; index < this.code.length;) index = this.#step(index);
+    for (let index = 0; index < this.code.length;) index = this.#readItem(index);
   }
 
   /** The last token that starts at or before a place. */
@@ -74,7 +74,7 @@ export class SourceFile {
     return bytes.toString("latin1");
   }
 
-  #step(from: number): number {
+  #readItem(from: number): number {
     const { code } = this;
     const word = code.at(from);
     if (STRUCTURE.test(word) || CONDITIONAL.test(word)) return this.#pastLabel(from + 1);

@@ -8,11 +8,11 @@ import { realFindings, warningsFor } from "./findings.ts";
 import {
   DESIGN,
   DIAGNOSTICS,
+  formatPosition,
   type Inputs,
-  type Located,
-  type Place,
+  type LocatedItem,
   READ,
-  shown,
+  type SourcePosition,
   startOf,
 } from "./inputs.ts";
 import type { Finding } from "./netlist/checks.ts";
@@ -28,8 +28,8 @@ import {
 import { leafOf, Signals } from "./signals.ts";
 import { errorsIn, NOWHERE, printedBy, slangDiagnostics, yosysError } from "./slang-diagnostics.ts";
 import { runInThread } from "./threads.ts";
-import { counted } from "./triage.ts";
-import type { Ran } from "./yosys-thread.ts";
+import { countInWords } from "./triage.ts";
+import type { YosysResult } from "./yosys-thread.ts";
 
 /**
  * The front end drops its whole netlist for one block that it cannot lower, unless it was told to expect a
@@ -44,14 +44,14 @@ const CHECK = `tee -q proc_clean; proc_rmdead; proc_prune; tee -q proc_mux; tee 
 
 /** Long loops can take minutes. A first pass stops them early, so that there is an answer to fall back on. */
 const [SHORT_LOOPS, LONG_LOOPS] = [150, 20_000];
-const PATIENCE_FOR_LONG_LOOPS = 10 * SECOND;
+const TIME_FOR_LONG_LOOPS = 10 * SECOND;
 const REWRITES = [withOneEdge, withShallowMemories, withOpenCells, withPlainNets];
 const MAX_ATTEMPTS = 30;
 const UNSUPPORTED = "Yosys does not support this construct";
 const CHECKS = "the checks for drivers, latches and loops";
 
 /** Something that the netlist lacks. */
-interface Gap extends Place {
+interface Gap extends SourcePosition {
   message: string;
 }
 
@@ -66,11 +66,11 @@ export interface Checked {
   skipped: Skip[];
 }
 
-/** When `patience` aborts, it gives what it has. */
+/** When `timeLimit` aborts, it gives what it has. */
 export async function checkNetlist(
   inputs: Inputs,
   signal: AbortSignal,
-  patience: AbortSignal,
+  timeLimit: AbortSignal,
 ): Promise<Checked> {
   const removed: Gap[] = [];
   const within = (limit: number, ...deadlines: AbortSignal[]) =>
@@ -79,10 +79,10 @@ export async function checkNetlist(
       return undefined;
     });
   const start = Date.now();
-  let lowered = await within(SHORT_LOOPS, patience);
+  let lowered = await within(SHORT_LOOPS, timeLimit);
   if (lowered?.gaps.some(({ message }) => message.startsWith("unroll limit"))) {
-    const deadline = AbortSignal.timeout(PATIENCE_FOR_LONG_LOOPS + Date.now() - start);
-    const fuller = await within(LONG_LOOPS, patience, deadline);
+    const deadline = AbortSignal.timeout(TIME_FOR_LONG_LOOPS + Date.now() - start);
+    const fuller = await within(LONG_LOOPS, timeLimit, deadline);
     if (fuller?.findings) lowered = fuller;
   }
   const message = "lowering it takes too long. Name a smaller top, or raise the policy's jobTimeoutSeconds";
@@ -97,12 +97,12 @@ async function lower(
 ): Promise<Lowered> {
   const rewrite = (text: string, isPlainVerilog: boolean) =>
     REWRITES.reduce((rewritten, each) => each(rewritten), asSynthesisReads(text, isPlainVerilog));
-  const run = (script: string, without?: Located[]) =>
+  const run = (script: string, without?: LocatedItem[]) =>
     runInThread(
       { script, files: inputs.files(rewrite, without).set(EMPTY_ITEM, ";\n"), outputs: [DIAGNOSTICS] },
       signal,
     );
-  const stops = async (without: Located[]) =>
+  const stops = async (without: LocatedItem[]) =>
     (await run(frontEnd(unrollLimit), without)).ending !== "finished";
   for (let attempt = 1; ; attempt++) {
     const ran = await run(`${frontEnd(unrollLimit)}; ${CHECK}`);
@@ -138,13 +138,13 @@ function cutOff(warning: JobDiagnostic): Gap[] {
 }
 
 /** The construct at which the front end gave up altogether. */
-export function obstacleIn({ stdout }: Ran, inputs: Inputs): Gap | undefined {
+export function obstacleIn({ stdout }: YosysResult, inputs: Inputs): Gap | undefined {
   const place = inputs.placeOf(/Source line (.*?:\d+:\d+): /.exec(decode(stdout))?.[1] ?? "");
   return place && { ...place, message: UNSUPPORTED };
 }
 
 function report({ findings, gaps }: Lowered, inputs: Inputs): Checked {
-  const places = [...new Map(gaps.map((gap) => [shown(gap), gap])).values()];
+  const places = [...new Map(gaps.map((gap) => [formatPosition(gap), gap])).values()];
   const scope = findings ? "here" : "at all";
   const notes = places.map(({ message, path, line, column }): JobDiagnostic => ({
     severity: "info",
@@ -155,7 +155,7 @@ function report({ findings, gaps }: Lowered, inputs: Inputs): Checked {
     column,
   }));
   const reasons = places
-    .map((gap) => (gap.path === null ? gap.message : `${shown(gap)}: ${gap.message}`))
+    .map((gap) => (gap.path === null ? gap.message : `${formatPosition(gap)}: ${gap.message}`))
     .join("; ");
   if (!findings)
     return {
@@ -170,7 +170,7 @@ function report({ findings, gaps }: Lowered, inputs: Inputs): Checked {
   ]);
   const certain = findings.filter(({ code, signal }) => code !== "undriven" || !missing.has(leafOf(signal)));
   const signals = new Signals(inputs);
-  const what = `${CHECKS} at ${counted(places.length, "place")}`;
+  const what = `${CHECKS} at ${countInWords(places.length, "place")}`;
   return {
     diagnostics: [...warningsFor(realFindings(certain, signals), signals, inputs), ...notes],
     skipped:

@@ -1,7 +1,7 @@
 // Finds a lowered signal in the sources, since the netlist keeps only its hierarchical name.
 import type { Span } from "../../../../shared/rtl/code.ts";
 import { readOutline, type Unit } from "../../../../shared/rtl/outline.ts";
-import type { Inputs, Located, Place } from "./inputs.ts";
+import type { Inputs, LocatedItem, SourcePosition } from "./inputs.ts";
 import { isProcess, isSubroutine, type SourceFile } from "./items.ts";
 import type { Driver } from "./netlist/checks.ts";
 import { SELF_DRIVEN } from "./rewrites.ts";
@@ -13,15 +13,15 @@ interface Module {
 }
 
 /** Where a signal's name stands. */
-interface Mention extends Located {
+interface Mention extends LocatedItem {
   /** `=` or `<=`, if it is assigned there. */
   operator?: string;
 }
 
 const namesOf = (signal: string) => signal.replaceAll(/\s*\[[^\]]*\]/g, "").split(".");
 export const leafOf = (signal: string): string => namesOf(signal).at(-1) ?? "";
-const placeAt = ({ path, file, token }: Located): Place => ({ path, ...file.placeOf(token) });
-const isProcedural = ({ item }: Located) => isProcess(item.word) || isSubroutine(item.word);
+const placeAt = ({ path, file, token }: LocatedItem): SourcePosition => ({ path, ...file.placeOf(token) });
+const isProcedural = ({ item }: LocatedItem) => isProcess(item.word) || isSubroutine(item.word);
 
 export class Signals {
   readonly #inputs: Inputs;
@@ -32,7 +32,7 @@ export class Signals {
   }
 
   /** For a name such as `u_core.gen[0].u_alu.sum`. One that a macro declares gets its module's line. */
-  declarationOf(signal: string): Place {
+  declarationOf(signal: string): SourcePosition {
     const [first] = this.#mentions(signal);
     const [module] = this.#modulesOf(signal);
     if (first) return placeAt(first);
@@ -40,10 +40,10 @@ export class Signals {
   }
 
   /** The statement of each driver. One that no statement explains, such as a port, has none. */
-  statementsOf(drivers: Driver[]): (Place | undefined)[] {
+  statementsOf(drivers: Driver[]): (SourcePosition | undefined)[] {
     const taken = new Set<string>();
-    const key = ({ path, token }: Located) => `${token} ${path}`;
-    const places = new Map<Driver, Place | undefined>();
+    const key = ({ path, token }: LocatedItem) => `${token} ${path}`;
+    const places = new Map<Driver, SourcePosition | undefined>();
     // Those that say most about themselves choose first.
     const vagueness = ({ source, copies }: Driver) => (source ? 0 : copies ? 1 : 2);
     for (const driver of drivers.toSorted((a, b) => vagueness(a) - vagueness(b))) {
@@ -92,7 +92,7 @@ export class Signals {
   }
 
   /** Best first. */
-  #candidates({ signal, copies }: Driver, near: Place | undefined): Mention[] {
+  #candidates({ signal, copies }: Driver, near: SourcePosition | undefined): Mention[] {
     const at = near && this.#inputs.itemAt(near);
     if (at && !isSubroutine(at.item.word)) {
       const writes = mentionsIn(at.path, at.file, at.item, leafOf(signal)).filter(({ operator }) => operator);

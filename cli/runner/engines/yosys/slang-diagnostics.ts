@@ -3,7 +3,7 @@ import { decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { STUB_PORT_WIDTH } from "../../../../shared/rtl/stubs.ts";
 import { DIAGNOSTICS, type Inputs } from "./inputs.ts";
-import type { Ran } from "./yosys-thread.ts";
+import type { YosysResult } from "./yosys-thread.ts";
 
 const printed = z.array(
   z.object({
@@ -36,7 +36,7 @@ const ERROR_CODES: [RegExp, string][] = [
   [/is not a valid top-level module/, "invalid-top"],
 ];
 
-export function printedBy({ outputs }: Ran): Printed {
+export function printedBy({ outputs }: YosysResult): Printed {
   try {
     return printed.parse(JSON.parse(decode(outputs.get(DIAGNOSTICS) ?? new Uint8Array())));
   } catch {
@@ -89,7 +89,7 @@ const isAboutStub = (option: string | undefined, message: string, inputs: Inputs
   message.includes(` ${STUB_PORT_WIDTH} `);
 
 /** Yosys's own reason for stopping. */
-export function yosysError({ log }: Ran): string {
+export function yosysError({ log }: YosysResult): string {
   const reasons = log.match(/(?<=^(?:ERROR|error): ).*/gm);
   return reasons?.[0] ?? "Yosys stopped without a reason";
 }

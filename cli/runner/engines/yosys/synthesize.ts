@@ -4,19 +4,19 @@ import { clip, decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { dataLinks } from "../common/data-links.ts";
-import type { Job, ResultOf } from "../common/engine.ts";
+import type { EngineResultOf, Job } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { realFindings, warningsFor } from "./findings.ts";
-import { DESIGN, DIAGNOSTICS, Inputs, type Located, READ, shown, startOf } from "./inputs.ts";
+import { DESIGN, DIAGNOSTICS, formatPosition, Inputs, type LocatedItem, READ, startOf } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { CHECK_NETLIST, printOnly } from "./printout.ts";
 import { asSynthesisReads } from "./rewrites.ts";
 import { Signals } from "./signals.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
 import { runInThread } from "./threads.ts";
-import { counted, describe, triage } from "./triage.ts";
+import { countInWords, summarize, triage } from "./triage.ts";
 import { artifact, crashed, rejected, stopped } from "./verdicts.ts";
-import type { Ran } from "./yosys-thread.ts";
+import type { YosysResult } from "./yosys-thread.ts";
 
 const MAX_MAPPED_WORDS = 64;
 const MAX_ATTEMPTS = 8;
@@ -42,10 +42,10 @@ const statistics = z.object({ design: z.object({ num_cells_by_type: z.record(z.s
 /** An `initial` block that cannot be synthesized. With no `at`, all of them. */
 interface Ignored {
   cause: JobDiagnostic;
-  at?: Located;
+  at?: LocatedItem;
 }
 
-export async function synthesize(job: Job, signal: AbortSignal): Promise<ResultOf<"synthesize">> {
+export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineResultOf<"synthesize">> {
   const { top } = job.plan;
   const inputs = new Inputs(job);
   const { ran: read, found: judged, skipped, lacksCells } = await elaborate(inputs, [], signal);
@@ -56,7 +56,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<ResultO
   const { ran, found, ignored } = await runYosys(inputs, signal);
   if (ran.ending === "crashed") return crashed();
   const obstacle = obstacleIn(ran, inputs);
-  if (obstacle) return stopped(`Yosys does not support the construct at ${shown(obstacle)}`, ran);
+  if (obstacle) return stopped(`Yosys does not support the construct at ${formatPosition(obstacle)}`, ran);
   if (ran.ending === "failed") return { ...rejected(top, found, ran), skipped };
 
   const text = stripVTControlCharacters(decode(ran.outputs.get(STATISTICS) ?? new Uint8Array()));
@@ -79,14 +79,14 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<ResultO
   const latches = findings.filter(({ code }) => code === "latch");
   const latchSignals = latches.slice(0, 20).map(({ signal: name }) => clip(name, 199));
   const memories = count(/^\$mem/);
-  const kept = memories === 0 ? "" : `, and kept ${counted(memories, "memory array")} whole`;
-  const size = `${counted(counts.cells, "cell")}, with ${counted(counts.flipFlops, "flip-flop")} and ${counted(counts.latches, "latch")}`;
+  const kept = memories === 0 ? "" : `, and kept ${countInWords(memories, "memory array")} whole`;
+  const size = `${countInWords(counts.cells, "cell")}, with ${countInWords(counts.flipFlops, "flip-flop")} and ${countInWords(counts.latches, "latch")}`;
   const lacksData = ignored.some((each) => readsData(each, inputs));
   const doubt = lacksData ? " An initial block that reads a data file was ignored, so this is no pass." : "";
   return {
     completed: true,
     passed: lacksData ? null : true,
-    summary: `Synthesis gave ${size}${kept}.${doubt} ${describe(top, diagnostics)}`,
+    summary: `Synthesis gave ${size}${kept}.${doubt} ${summarize(top, diagnostics)}`,
     diagnostics,
     skipped: [...ignored.map(skipOf), ...skipped],
     statistics: { ...counts, latchSignals },
@@ -96,7 +96,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<ResultO
 
 /** Initial values shape the netlist, so an initial block is dropped only when it stands in the way. */
 async function runYosys(inputs: Inputs, signal: AbortSignal) {
-  const run = async (options: string): Promise<{ ran: Ran; found: JobDiagnostic[] }> => {
+  const run = async (options: string): Promise<{ ran: YosysResult; found: JobDiagnostic[] }> => {
     const files = new Map([...dataFiles(inputs.job), ...inputs.files(asSynthesisReads)]);
     const outputs = [DIAGNOSTICS, STATISTICS];
     const ran = await runInThread({ script: script(options), files, outputs }, signal);
@@ -150,6 +150,6 @@ const warningOf = ({ cause, at }: Ignored): JobDiagnostic => ({
 
 const skipOf = ({ cause, at }: Ignored): Skip =>
   skipping(
-    at ? `the initial block at ${shown(startOf(at))}` : "all initial blocks",
-    `Yosys cannot synthesize ${shown(cause)}: ${cause.message}. The netlist lacks the values that were skipped.`,
+    at ? `the initial block at ${formatPosition(startOf(at))}` : "all initial blocks",
+    `Yosys cannot synthesize ${formatPosition(cause)}: ${cause.message}. The netlist lacks the values that were skipped.`,
   );

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { Ran, Run } from "./yosys-thread.ts";
+import type { YosysRequest, YosysResult } from "./yosys-thread.ts";
 
 /** Beside this file both in the sources and in the bundle, where the extension differs. */
 const ENTRY = new URL(`./yosys-thread${extname(import.meta.filename)}`, import.meta.url);
@@ -10,10 +10,10 @@ const IDLE_MILLISECONDS = 5 * 60_000;
 const idle = new Map<Worker, NodeJS.Timeout>();
 
 /** Runs a Yosys script. When `signal` aborts, the thread is terminated and this rejects. */
-export async function runInThread(run: Run, signal: AbortSignal): Promise<Ran> {
+export async function runInThread(run: YosysRequest, signal: AbortSignal): Promise<YosysResult> {
   signal.throwIfAborted();
   const thread = takeThread();
-  const { promise, resolve } = Promise.withResolvers<Ran>();
+  const { promise, resolve } = Promise.withResolvers<YosysResult>();
   const stop = () => resolve({ ending: "crashed", log: "", stdout: new Uint8Array(), outputs: new Map() });
   thread.on("message", resolve).on("exit", stop).postMessage(run);
   signal.addEventListener("abort", stop);

@@ -32,19 +32,19 @@ const FIRST = [
   "width-trunc",
 ];
 /** After one of these the parser has lost its way, and the rest of the file's errors say little. */
-const DERAILING = new Set(["missing-include", "unknown-macro", "syntax"]);
-const MAX_ERRORS_AFTER_DERAILING = 3;
+const CASCADING = new Set(["missing-include", "unknown-macro", "syntax"]);
+const MAX_CASCADING_ERRORS = 3;
 const MAX_WARNINGS_OF_A_KIND = 10;
 /** Each of these is a likely bug, and none repeats another. */
-const GRAVE = new Set(["multiple-drivers", "combinational-loop", "latch"]);
-const MAX_GRAVE_WARNINGS_OF_A_KIND = 100;
+const SERIOUS = new Set(["multiple-drivers", "combinational-loop", "latch"]);
+const MAX_SERIOUS_WARNINGS_OF_A_KIND = 100;
 
 /** `found` is in the engine's order, which follows each file from its start. */
 export function triage(found: JobDiagnostic[]): JobDiagnostic[] {
   const distinct = foldRepeats(found);
-  const derailed = new Set(distinct.filter(({ code }) => DERAILING.has(code)).map(({ path }) => path));
+  const unparsed = new Set(distinct.filter(({ code }) => CASCADING.has(code)).map(({ path }) => path));
   const ordered = distinct
-    .filter(({ code }) => code !== "invalid-top" || derailed.size === 0)
+    .filter(({ code }) => code !== "invalid-top" || unparsed.size === 0)
     .toSorted(
       (a, b) =>
         SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
@@ -56,11 +56,11 @@ export function triage(found: JobDiagnostic[]): JobDiagnostic[] {
   const omitted: JobDiagnostic[] = [];
   const kept = ordered.filter((diagnostic) => {
     const { severity, code, path } = diagnostic;
-    if (severity === "error" && !derailed.has(path)) return true;
+    if (severity === "error" && !unparsed.has(path)) return true;
     const [key, limit] =
       severity === "error"
-        ? [`/${path}`, MAX_ERRORS_AFTER_DERAILING]
-        : [code, GRAVE.has(code) ? MAX_GRAVE_WARNINGS_OF_A_KIND : MAX_WARNINGS_OF_A_KIND];
+        ? [`/${path}`, MAX_CASCADING_ERRORS]
+        : [code, SERIOUS.has(code) ? MAX_SERIOUS_WARNINGS_OF_A_KIND : MAX_WARNINGS_OF_A_KIND];
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
     if (count > limit) omitted.push(diagnostic);
@@ -75,7 +75,7 @@ export function triage(found: JobDiagnostic[]): JobDiagnostic[] {
 
 /** Those that derail the parser share a rank, so that the earliest in a file stays first. */
 function rankOf({ code }: JobDiagnostic): number {
-  if (DERAILING.has(code)) return code === "missing-include" ? -1 : 0;
+  if (CASCADING.has(code)) return code === "missing-include" ? -1 : 0;
   return FIRST.includes(code) ? FIRST.indexOf(code) : FIRST.length;
 }
 
@@ -85,11 +85,11 @@ function foldRepeats(found: JobDiagnostic[]): JobDiagnostic[] {
     if (code.startsWith("unknown-")) return message;
     if (code === "undeclared-identifier") return `${path} ${message}`;
     const isSamePlace = severity === "warning" && path !== null && !code.startsWith("unconnected-");
-    return `${code} ${path}:${line}:${column} ${isSamePlace && !GRAVE.has(code) && code !== "undriven" ? "" : message}`;
+    return `${code} ${path}:${line}:${column} ${isSamePlace && !SERIOUS.has(code) && code !== "undriven" ? "" : message}`;
   });
   return [...groups.values()].flatMap((group) => {
     const others = new Set(group.map(({ path, line }) => `${path}:${line}`)).size - 1;
-    const suffix = others > 0 ? ` (and on ${counted(others, "more line")})` : "";
+    const suffix = others > 0 ? ` (and on ${countInWords(others, "more line")})` : "";
     return group.slice(0, 1).map((first) => ({ ...first, message: first.message + suffix }));
   });
 }
@@ -101,16 +101,16 @@ function omissionNote(omitted: JobDiagnostic[]): JobDiagnostic[] {
   return [{ severity: "info", code: "omitted", message, path: null, line: null, column: null }];
 }
 
-export const counted = (count: number, noun: string): string =>
+export const countInWords = (count: number, noun: string): string =>
   `${count === 0 ? "no" : count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
 /** One sentence on how many there are, and one on the first error. */
-export function describe(top: string, diagnostics: JobDiagnostic[]): string {
+export function summarize(top: string, diagnostics: JobDiagnostic[]): string {
   const [errors = [], warnings = []] = SEVERITIES.map((each) =>
     diagnostics.filter(({ severity }) => severity === each),
   );
   const more = diagnostics.at(-1)?.code === "omitted" ? ", with similar ones left out" : "";
-  const totals = `${clip(top, 256)} has ${counted(errors.length, "error")} and ${counted(warnings.length, "warning")}${more}.`;
+  const totals = `${clip(top, 256)} has ${countInWords(errors.length, "error")} and ${countInWords(warnings.length, "warning")}${more}.`;
   const [first] = errors;
   if (!first) return totals;
   const place = first.path === null ? "" : ` at ${first.path}:${first.line}`;

@@ -2,8 +2,8 @@ import { clip } from "../../../../shared/base/text.ts";
 import { type JobDiagnostic, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
 import type { Artifact, EngineResult } from "../common/engine.ts";
 import { errorsIn, type Printed, printedBy, yosysError } from "./slang-diagnostics.ts";
-import { describe, triage } from "./triage.ts";
-import type { Ran } from "./yosys-thread.ts";
+import { summarize, triage } from "./triage.ts";
+import type { YosysResult } from "./yosys-thread.ts";
 
 const LOG = "engine.log";
 
@@ -13,7 +13,7 @@ export const artifact = (name: string, bytes: Uint8Array): Artifact => ({
   truncated: bytes.length > MAX_ARTIFACT_BYTES,
 });
 
-function logOf(ran: Ran): Artifact {
+function logOf(ran: YosysResult): Artifact {
   const lines = printedBy(ran).map(
     ({ location, severity, message }) => `${location ? `${location}: ` : ""}${severity}: ${message}\n`,
   );
@@ -25,7 +25,7 @@ const isOfParameter = ({ severity, message, location = "" }: Printed[number]): b
   (location.startsWith("<command-line>") || message.endsWith("is not a valid form of parameter override"));
 
 /** For a run that failed. With no error in the design to show for that, the fault is not the design's. */
-export function rejected(top: string, found: JobDiagnostic[], ran: Ran): EngineResult {
+export function rejected(top: string, found: JobDiagnostic[], ran: YosysResult): EngineResult {
   const errors = errorsIn(found);
   if (errors.length === 0) return stopped(clip(yosysError(ran), 300), ran);
   const diagnostics = triage(found);
@@ -35,11 +35,11 @@ export function rejected(top: string, found: JobDiagnostic[], ran: Ran): EngineR
     return { completed: true, notRun: true, passed: null, summary, diagnostics, artifacts: [logOf(ran)] };
   }
   const needsLog = errorsIn(diagnostics).some(({ path }) => path === null);
-  const summary = describe(top, diagnostics) + (needsLog ? ` (see ${LOG})` : "");
+  const summary = summarize(top, diagnostics) + (needsLog ? ` (see ${LOG})` : "");
   return { completed: true, passed: false, summary, diagnostics, artifacts: needsLog ? [logOf(ran)] : [] };
 }
 
-export const stopped = (reason: string, ran: Ran): EngineResult => ({
+export const stopped = (reason: string, ran: YosysResult): EngineResult => ({
   ...unfinished(`The engine stopped, with no verdict on the design: ${reason}. See ${LOG}.`),
   artifacts: [logOf(ran)],
 });

@@ -6,14 +6,14 @@ import { Exit, runYosys, type Tree } from "@yowasp/yosys";
 import type { Finding } from "./netlist/checks.ts";
 import { Capture, Printout } from "./printout.ts";
 
-export interface Run {
+export interface YosysRequest {
   script: string;
   files: Map<string, Uint8Array | string>;
   /** The files to send back, from the root folder. */
   outputs: string[];
 }
 
-export interface Ran {
+export interface YosysResult {
   /** `crashed` is a trap, such as running out of memory or stack. */
   ending: "finished" | "failed" | "crashed";
   /** The error that stopped it. */
@@ -24,9 +24,9 @@ export interface Ran {
   findings?: Finding[];
 }
 
-async function run({ script, files, outputs }: Run): Promise<Ran> {
+async function run({ script, files, outputs }: YosysRequest): Promise<YosysResult> {
   const [stdout, stderr] = [new Printout(), new Capture()];
-  const ended = (ending: Ran["ending"], tree: Tree | undefined): Ran => {
+  const ended = (ending: YosysResult["ending"], tree: Tree | undefined): YosysResult => {
     const written = outputs.flatMap((name) => {
       const content = tree?.[name];
       return content instanceof Uint8Array ? [[name, content] as const] : [];
@@ -47,7 +47,7 @@ async function run({ script, files, outputs }: Run): Promise<Ran> {
   }
 }
 
-function treeOf(files: Run["files"]): Tree {
+function treeOf(files: YosysRequest["files"]): Tree {
   const root: Tree = {};
   const folders = new Map([["", root]]);
   for (const [path, content] of files) {
@@ -65,4 +65,7 @@ function treeOf(files: Run["files"]): Tree {
   return root;
 }
 
-parentPort?.on("message", (request: Run) => void run(request).then((ran) => parentPort?.postMessage(ran)));
+parentPort?.on(
+  "message",
+  (request: YosysRequest) => void run(request).then((ran) => parentPort?.postMessage(ran)),
+);

@@ -16,21 +16,21 @@ export function findCycles(size: number, edgesOf: (node: number) => number[]): n
 
   for (let root = 0; root < size; root++) {
     if (order[root] === 0) enter(root);
-    for (let step = path.at(-1); step; step = path.at(-1)) {
-      const target = step.edges[step.next++];
+    for (let frame = path.at(-1); frame; frame = path.at(-1)) {
+      const target = frame.edges[frame.next++];
       if (target !== undefined) {
         if (order[target] === 0) enter(target);
-        else step.lowest = Math.min(step.lowest, order[target] ?? DONE);
+        else frame.lowest = Math.min(frame.lowest, order[target] ?? DONE);
         continue;
       }
       path.pop();
       const parent = path.at(-1);
-      if (parent) parent.lowest = Math.min(parent.lowest, step.lowest);
-      if (step.lowest !== order[step.node]) continue;
-      const group = unfinished.splice(unfinished.lastIndexOf(step.node));
+      if (parent) parent.lowest = Math.min(parent.lowest, frame.lowest);
+      if (frame.lowest !== order[frame.node]) continue;
+      const group = unfinished.splice(unfinished.lastIndexOf(frame.node));
       for (const node of group) order[node] = DONE;
-      if (group.length > 1 || step.edges.includes(step.node))
-        cycles.push(shortestCycle(step.node, new Set(group), edgesOf));
+      if (group.length > 1 || frame.edges.includes(frame.node))
+        cycles.push(shortestCycle(frame.node, new Set(group), edgesOf));
     }
   }
   return cycles;
