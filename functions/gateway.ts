@@ -1,7 +1,7 @@
 import { Catalog } from "../shared/call/catalog.ts";
 import { edgeHandler } from "../shared/edge/http/edge.ts";
 import type { ToolGroup } from "../shared/edge/http/group.ts";
-import { aiKeyForm } from "./admin/ai.ts";
+import { aiKeyActions } from "./admin/ai.ts";
 import providerActions from "./admin/providers.ts";
 import sessionActions from "./admin/sessions.ts";
 import { beginInstalling, installWithCode } from "./admin/slack.ts";
@@ -15,16 +15,16 @@ import { hookActions } from "./internal/hooks.ts";
 import { joinRuntime, runnerActions } from "./internal/runner.ts";
 import { rankProject } from "./internal/search.ts";
 import { slackActions } from "./internal/slack.ts";
-import { admin, adminActions } from "./routes/admin.ts";
+import { adminActions, adminRoutes } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
 import { consoleActions, consoleRoutes } from "./routes/console.ts";
-import { downloads } from "./routes/downloads.ts";
-import { gitRemote } from "./routes/git/index.ts";
+import { downloadRoutes } from "./routes/downloads.ts";
+import { gitRoutes } from "./routes/git/index.ts";
 import { hookRoutes } from "./routes/hooks.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
-import { oauth } from "./routes/oauth.ts";
-import { runner } from "./routes/runner.ts";
-import { slack } from "./routes/slack/index.ts";
+import { oauthRoutes } from "./routes/oauth.ts";
+import { runnerRoutes } from "./routes/runner.ts";
+import { slackRoutes } from "./routes/slack/index.ts";
 
 /** Mounts tool groups beside the other ways in, and gathers the catalog that the Durable Objects share. */
 export function createGateway(groups: ToolGroup[]) {
@@ -34,7 +34,7 @@ export function createGateway(groups: ToolGroup[]) {
       ...adminActions,
       ...sessionActions,
       ...providerActions,
-      ...aiKeyForm,
+      ...aiKeyActions,
       ...slackLinkActions,
       beginInstalling,
       installWithCode,
@@ -54,13 +54,13 @@ export function createGateway(groups: ToolGroup[]) {
   for (const handler of [
     mcpRoutes(catalog),
     ...groups,
-    downloads,
-    gitRemote,
+    downloadRoutes,
+    gitRoutes,
     hookRoutes,
-    admin,
-    runner,
-    oauth,
-    slack,
+    adminRoutes,
+    runnerRoutes,
+    oauthRoutes,
+    slackRoutes,
     consentPages(catalog),
     slackLinkPage(catalog),
     consoleRoutes,

@@ -41,7 +41,7 @@ export const setAiEntitlement = defineAdminAction({
   },
 });
 
-const standing = {
+const settingsFields = {
   entitled: z.boolean(),
   callsToday: z.int(),
   maxOutputTokens: z.int().nullable(),
@@ -49,7 +49,7 @@ const standing = {
   policy: aiPolicy,
 };
 
-const standingOf = ({ organization: { ai }, principal }: OrganizationContext) => ({
+const settingsOf = ({ organization: { ai }, principal }: OrganizationContext) => ({
   ...ai.people.get(principal.userId),
   policy: ai.policy.current(),
 });
@@ -61,8 +61,8 @@ export const getAiSettings = defineAdminAction({
   effect: "read",
   home: "organization",
   input: {},
-  output: standing,
-  run: (_, context) => standingOf(context),
+  output: settingsFields,
+  run: (_, context) => settingsOf(context),
 });
 
 export const updateAiSettings = defineAdminAction({
@@ -73,14 +73,14 @@ export const updateAiSettings = defineAdminAction({
   effect: "destructive",
   home: "organization",
   input: { maxOutputTokens: outputTokens.nullable().optional(), language: language.nullable().optional() },
-  output: standing,
+  output: settingsFields,
   run(change, context) {
     const { people, policy } = context.organization.ai;
     const userId = keyHolder(context.connection);
     const conflict = settingsConflict(policy.current(), { maxOutputTokens: null, language: null, ...change });
     if (conflict) throw conflict;
     people.saveSettings(userId, { ...people.get(userId), ...change });
-    return standingOf(context);
+    return settingsOf(context);
   },
 });
 
@@ -130,7 +130,7 @@ export const submitAiKey = defineAdminAction({
   output: {},
   prepare: (args, context) => checkKey({ ...currentSetup(args.ticket, context).endpoint, key: args.key }),
   run(args, context) {
-    // The link may have been used, or the slot changed, while the provider answered.
+    // The link may have been used, or the key replaced, while the provider answered.
     const { userId, endpoint } = currentSetup(args.ticket, context);
     context.organization.ai.setups.spend(args.ticket);
     context.organization.ai.keys.save(userId, { ...endpoint, key: args.key });
@@ -139,6 +139,6 @@ export const submitAiKey = defineAdminAction({
 });
 
 /** A key comes only from a person in a browser, so these have no route under /admin. */
-export const aiKeyForm = [showAiSetup, submitAiKey];
+export const aiKeyActions = [showAiSetup, submitAiKey];
 
 export default [listAiEntitlements, setAiEntitlement, getAiSettings, updateAiSettings];

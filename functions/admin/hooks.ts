@@ -55,7 +55,7 @@ function hookOfProject(publicId: string, { organization, project }: ProjectConte
   return hook;
 }
 
-/** Tells now what would otherwise fail at the first push. */
+/** Refuses a hook that could not fetch, which would otherwise be noticed only at the first push. */
 function requireProvider({ organization, connection, project, env }: ProjectContext): void {
   requireUndelegated(connection);
   const { source } = organization.sources.get(project.projectId);

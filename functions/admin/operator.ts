@@ -1,4 +1,4 @@
-// The operator's operations. They take the deployment secret, since no account may exist yet.
+// The routes of the operator commands. They take the deployment secret, since no account may exist yet.
 import pMap from "p-map";
 import { z } from "zod";
 import { unwrap } from "../../shared/base/errors.ts";
@@ -25,17 +25,17 @@ export interface OperatorRoute {
   run(sent: unknown, env: Env, request: OperatorRequest): Promise<JsonObject>;
 }
 
-const named = z.looseObject({ organizationId: uuid });
-const nothing = z.strictObject({});
+const withOrganizationId = z.looseObject({ organizationId: uuid });
+const noArguments = z.strictObject({});
 
-function take({ path }: OperatorCommand, sent: unknown, env: Env, request: OperatorRequest) {
-  const args = validate(named, sent);
+function runInOrganization({ path }: OperatorCommand, sent: unknown, env: Env, request: OperatorRequest) {
+  const args = validate(withOrganizationId, sent);
   return organizationOf(env, args.organizationId).runOperatorCommand(path, args, request);
 }
 
 const asRoute = (command: OperatorCommand): OperatorRoute => ({
   ...command,
-  run: async (...call) => unwrap(await take(command, ...call)),
+  run: async (...call) => unwrap(await runInOrganization(command, ...call)),
 });
 
 async function inEveryOrganization(command: OperatorCommand, env: Env, request: OperatorRequest) {
@@ -43,7 +43,7 @@ async function inEveryOrganization(command: OperatorCommand, env: Env, request: 
     await organizationIds(env),
     async (organizationId) => ({
       organizationId,
-      outcome: await take(command, { organizationId }, env, request),
+      outcome: await runInOrganization(command, { organizationId }, env, request),
     }),
     { concurrency: 4 },
   );
@@ -59,7 +59,7 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
     async run(sent, env, request) {
       const details = { organizationId: crypto.randomUUID(), ...validate(newOrganization, sent) };
       await registerOrganization(env, details.organizationId);
-      return unwrap(await take(createOrganization, details, env, request));
+      return unwrap(await runInOrganization(createOrganization, details, env, request));
     },
   },
   {
@@ -69,11 +69,11 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
   {
     path: "organizations/list",
     description: "List this deployment's organizations.",
-    input: nothing,
+    input: noArguments,
     async run(sent, env, request) {
-      validate(nothing, sent);
+      validate(noArguments, sent);
       const organizations = (await inEveryOrganization(describeOrganization, env, request))
-        // One whose newOrganizationFields was cut short has an ID and nothing else.
+        // An organization whose creation was cut short has an ID and nothing else.
         .filter(({ outcome }) => outcome.error?.code !== "NOT_FOUND")
         .map(({ organizationId, outcome }) => ({
           organizationId,
@@ -86,9 +86,9 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
     path: "secrets/rotate",
     description:
       "Encrypt every stored secret anew under BONDPAD_SECRET, so that BONDPAD_PREVIOUS_SECRET can go.",
-    input: nothing,
+    input: noArguments,
     async run(sent, env, request) {
-      validate(nothing, sent);
+      validate(noArguments, sent);
       const outcomes = await inEveryOrganization(resealSecrets, env, request);
       return addCounts(outcomes.map(({ outcome }) => sealCount.parse(unwrap(outcome))));
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { auditListing } from "../../shared/access/audit-list.ts";
-import { signInCallbackUrl, discover } from "../../shared/access/openid.ts";
+import { discover, signInCallbackUrl } from "../../shared/access/openid.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
@@ -87,7 +87,7 @@ export const getUsage = defineAdminAction({
 
 const singleSignOnFields = {
   provider: z.object({ name: z.string(), issuer: z.string(), clientId: z.string() }).nullable(),
-  /** To register at the provider. */
+  /** The address that an administrator registers with the provider. */
   redirectUri: z.string(),
 };
 

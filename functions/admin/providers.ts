@@ -5,14 +5,14 @@ import type { Door } from "../../shared/call/doors.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import {
   authorizeUrl,
-  providerCallbackUrl,
   exchangeCode,
+  providerCallbackUrl,
   revoke,
 } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
 import { requireUndelegated } from "../../shared/providers/sessions.ts";
-import { unsealState, sealState } from "../../shared/providers/state.ts";
+import { sealState, unsealState } from "../../shared/providers/state.ts";
 
 const doors: Door[] = ["console"];
 const inConsole = { role: "member", home: "organization", doors } as const;

@@ -67,7 +67,7 @@ export const grantConsent = defineAdminAction({
     { organization: { catalog, connections, projects }, connection: { user, delegated } },
   ) {
     if (projectId && !projects.find(user, projectId)) throw projectNotFound();
-    // It lives as long as its grant, which until the code is exchanged is ten minutes.
+    // The connection lives as long as its OAuth grant, which is ten minutes until the code is exchanged.
     const details = {
       name,
       projectId,

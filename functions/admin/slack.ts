@@ -11,7 +11,7 @@ import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { basic } from "../../shared/providers/http.ts";
 import { callSlack, slackId, slackOrigin } from "../../shared/slack/api.ts";
-import { BOT_SCOPES, slackCallbackUrl, manifestFor } from "../../shared/slack/manifest.ts";
+import { BOT_SCOPES, manifestFor, slackCallbackUrl } from "../../shared/slack/manifest.ts";
 import { type Installation, installedTeam } from "../../shared/slack/teams.ts";
 
 const byAdmin = { role: "admin", home: "organization" } as const;
@@ -40,7 +40,7 @@ async function requireApp(env: Env, botToken: string, bot: string, appId: string
   throw new CallError("INVALID_ARGUMENT", message, { argument: "botToken" });
 }
 
-/** Slack says whose the token is. With an `appId`, it must be that app's. */
+/** Asks Slack which workspace a token is for, and claims that workspace. With `appId`, the token must be that app's. */
 async function claimTeam(
   botToken: string,
   { env, organization, principal }: OrganizationContext,

@@ -7,13 +7,13 @@ import { addressProblem } from "../../shared/hooks/outbound/addresses.ts";
 import { loggedDelivery } from "../../shared/hooks/outbound/deliveries.ts";
 import { listedSubscription } from "../../shared/hooks/outbound/subscriptions.ts";
 
-const looks = { role: "owner|admin", effect: "read", home: "workspace" } as const;
+const managerReads = { role: "owner|admin", effect: "read", home: "workspace" } as const;
 const subscriptionId = uuid;
 
 export const createSubscription = defineAdminAction({
   path: "subscriptions/create",
   description: "Send a project's events to a URL, signed with a secret that is shown once. Needs its owner.",
-  ...looks,
+  ...managerReads,
   role: "owner",
   effect: "additive",
   input: { url: z.string().trim().max(2048), events: z.array(eventType).min(1).max(20) },
@@ -28,7 +28,7 @@ export const createSubscription = defineAdminAction({
 export const listSubscriptions = defineAdminAction({
   path: "subscriptions/list",
   description: "List a project's subscriptions.",
-  ...looks,
+  ...managerReads,
   input: {},
   output: { subscriptions: z.array(listedSubscription) },
   run: (_, { workspace }) => ({ subscriptions: workspace.subscriptions.list() }),
@@ -37,7 +37,7 @@ export const listSubscriptions = defineAdminAction({
 export const deleteSubscription = defineAdminAction({
   path: "subscriptions/delete",
   description: "Delete a subscription, with its unsent events and its log.",
-  ...looks,
+  ...managerReads,
   effect: "destructive",
   input: { subscriptionId },
   output: {},
@@ -50,7 +50,7 @@ export const deleteSubscription = defineAdminAction({
 export const listDeliveries = defineAdminAction({
   path: "subscriptions/deliveries",
   description: "List a subscription's deliveries, newest first.",
-  ...looks,
+  ...managerReads,
   input: { subscriptionId, ...listPage },
   output: { deliveries: z.array(loggedDelivery), nextCursor },
   run(args, { workspace: { subscriptions, deliveries }, cursor }) {
@@ -67,7 +67,7 @@ export const listDeliveries = defineAdminAction({
 export const redeliver = defineAdminAction({
   path: "subscriptions/redeliver",
   description: "Send one event of a subscription's log again. Needs the project's owner.",
-  ...looks,
+  ...managerReads,
   role: "owner",
   effect: "external",
   input: { subscriptionId, deliveryId: positive },

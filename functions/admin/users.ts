@@ -68,7 +68,7 @@ const stateChange = (path: string, state: "active" | "deactivated", description:
     run({ userId }, { organization: { accounts }, connection }) {
       const before = accounts.get(userId);
       requireAuthorityOver(connection.user, before);
-      // Whatever the account had must not come back to life with it.
+      // The account's sessions and tokens must not work again if it is activated later.
       if (state === "deactivated") accounts.signOutEverywhere(userId);
       return accounts.update({ ...before, state });
     },
@@ -96,7 +96,7 @@ export const signInLink = defineAdminAction({
   run(args, { organization, connection: { user, delegated }, call }) {
     const { userId } = args.userId === undefined ? user : organization.accounts.active(args.userId);
     requireAuthorityOver(user, organization.accounts.get(userId));
-    // An administrator's link is how a person signs in, but a delegated token must not shed its mark this way.
+    // An administrator's link is how a person signs in, but a link for oneself must not turn a delegated token into a full session.
     const inherits = delegated && userId === user.userId;
     return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, user.userId, inherits) };
   },

@@ -1,6 +1,6 @@
-import { changePage } from "./activity/change.tsx";
+import { activityChangePage } from "./activity/change.tsx";
 import { activityPages } from "./activity/list.tsx";
-import { changePages } from "./git/changes.tsx";
+import { gitChangesPages } from "./git/changes.tsx";
 import { commitPages } from "./git/commit.tsx";
 import { historyPages } from "./git/history.tsx";
 import { hooksTab } from "./hooks/index.tsx";
@@ -30,8 +30,8 @@ for (const pages of [
   filePages,
   searchPages,
   activityPages,
-  changePage,
-  changePages,
+  activityChangePage,
+  gitChangesPages,
   historyPages,
   commitPages,
   hierarchyPages,

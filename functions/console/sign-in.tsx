@@ -25,14 +25,14 @@ export const signInPages = consoleHandler();
 signInPages.get(SIGN_IN, (c) => signInPage(c));
 
 signInPages.post(SIGN_IN, (c) =>
-  attempt(c, async () => {
+  trySignIn(c, async () => {
     const link = (await readForm(c)).get("link") ?? "";
     return redeem(c, /bondpad_[\w-]+/.exec(link)?.[0]);
   }),
 );
 
 signInPages.post(`${SIGN_IN}/provider`, (c) =>
-  attempt(c, async () => {
+  trySignIn(c, async () => {
     const name = ((await readForm(c)).get("name") ?? "").trim().toLowerCase().slice(0, 100);
     const organizationId = await directoryOf(c.env).getRecord(signInNameKey(name));
     if (!organizationId) throw noSingleSignOn();
@@ -51,7 +51,7 @@ signInPages.post(`${SIGN_IN}/provider`, (c) =>
   }),
 );
 
-const storedAttempt = z.object({
+const pendingSignIn = z.object({
   organizationId: z.guid(),
   state: z.string(),
   nonce: z.string(),
@@ -59,8 +59,8 @@ const storedAttempt = z.object({
 });
 
 signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
-  attempt(c, async () => {
-    const stored = storedAttempt.safeParse(
+  trySignIn(c, async () => {
+    const stored = pendingSignIn.safeParse(
       parseJson(cookies.take(c, "attempt") ?? "null", "The sign-in cookie"),
     ).data;
     if (!stored || !(await organizationExists(c.env, stored.organizationId)))
@@ -76,7 +76,7 @@ signInPages.get(`${SIGN_IN}/provider/callback`, (c) =>
       origin: originOf(c),
       requestId: requestIdOf(c),
     };
-    return enter(
+    return finishSignIn(
       c,
       await ask(organizationOf(c.env, organizationId), finishSingleSignOn, answer, answer.requestId),
     );
@@ -87,7 +87,7 @@ signInPages.get(`${SIGN_IN}/:token`, (c) => {
   // A link that its owner opened directly is used at once. A chat's preview or another site must not use it up.
   const openedByHand =
     c.req.method === "GET" && c.req.header("sec-fetch-site") === "none" && !c.req.header("sec-purpose");
-  if (openedByHand) return attempt(c, () => redeem(c, c.req.param("token")));
+  if (openedByHand) return trySignIn(c, () => redeem(c, c.req.param("token")));
   return plainPage(
     c,
     "Sign in",
@@ -109,8 +109,8 @@ signInPages.post("/console/sign-out", async (c) => {
   return c.redirect(SIGN_IN, 303);
 });
 
-/** A failed attempt shows the sign-in page again, with its cause. */
-async function attempt(c: EdgeContext, signIn: () => Promise<Response>): Promise<Response> {
+/** If signing in fails, shows the sign-in page again with the cause. */
+async function trySignIn(c: EdgeContext, signIn: () => Promise<Response>): Promise<Response> {
   await limitPublicRate(c, "sign-in");
   const outcome = await settle(requestIdOf(c), signIn);
   return outcome.error ? signInPage(c, outcome.error) : outcome.value;
@@ -128,10 +128,10 @@ async function redeem(c: EdgeContext, link: string | undefined): Promise<Respons
       "This link was already used, has expired or is not whole. Ask an administrator for a new one.",
     );
   }
-  return enter(c, unwrap(outcome).token);
+  return finishSignIn(c, unwrap(outcome).token);
 }
 
-function enter(c: EdgeContext, sessionToken: string): Response {
+function finishSignIn(c: EdgeContext, sessionToken: string): Response {
   cookies.set(c, "session", sessionToken, SESSION_LIFE);
   const next = cookies.take(c, "next") ?? "";
   return c.redirect(/^\/(?:console|oauth)\//.test(next) ? next : "/console", 303);

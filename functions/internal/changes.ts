@@ -5,7 +5,7 @@ import { anyPath, uuid } from "../../shared/base/fields.ts";
 import { KiB, MiB } from "../../shared/base/limits.ts";
 import type { Work } from "../../shared/base/pacer.ts";
 import { asBuffer, decode, isBinary } from "../../shared/base/text.ts";
-import { listedChange, describeChange } from "../../shared/changes/list.ts";
+import { describeChange, listedChange } from "../../shared/changes/list.ts";
 import type { LoggedFile } from "../../shared/changes/log.ts";
 import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import type { FileEntry, FileMode } from "../../shared/files/files.ts";
@@ -14,13 +14,13 @@ import type { Version } from "../../shared/git/objects/content.ts";
 import { type Effort, filePatch } from "../../shared/git/patch-format.ts";
 import type { WorkspaceModules } from "../../shared/objects/workspace/modules.ts";
 
-const FILES_IN_PAGE = 50;
+const FILES_PER_PAGE = 50;
 /** A page ends early once it has compared or shown this much. */
 const MAX_COMPARED_BYTES = 4 * MiB;
 const MAX_PAGE_LENGTH = 128 * KiB;
 const MAX_PAGE_LINES = 2000;
 const MAX_COMPARISONS = 5e7;
-/** Of one file's patch. A page is drawn without a pause, and a row costs the same however short its line. */
+/** Limits on one file's patch. Lines are limited too, since a page renders without a pause and each row costs the same. */
 const MAX_PATCH_LENGTH = 512 * KiB;
 const MAX_PATCH_LINES = 4000;
 
@@ -42,24 +42,24 @@ export const showChange = defineInternalAction({
   *run({ changeId, path, from }, { workspace }) {
     const change = workspace.changes.get(changeId);
     const differences: Difference[] = [];
-    const done = { compared: 0, length: 0, lines: 0 };
+    const totals = { compared: 0, length: 0, lines: 0 };
     let next: string | null = null;
     for (const file of workspace.changes.filesOf(change, path, from)) {
       if (
-        differences.length === FILES_IN_PAGE ||
-        done.compared > MAX_COMPARED_BYTES ||
-        done.length > MAX_PAGE_LENGTH ||
-        done.lines > MAX_PAGE_LINES
+        differences.length === FILES_PER_PAGE ||
+        totals.compared > MAX_COMPARED_BYTES ||
+        totals.length > MAX_PAGE_LENGTH ||
+        totals.lines > MAX_PAGE_LINES
       ) {
         next = differences.at(-1)?.path ?? null;
         break;
       }
       const { renamedTo, before, after } = file;
       const state = renamedTo ? "renamed" : !before ? "added" : after ? "modified" : "deleted";
-      const patch = renamedTo ? { patch: "" } : yield* patchOf(workspace, file, done);
+      const patch = renamedTo ? { patch: "" } : yield* patchOf(workspace, file, totals);
       differences.push({ path: file.path, state, renamedTo, ...patch });
-      done.length += patch.patch.length;
-      done.lines += patch.patch.split("\n").length;
+      totals.length += patch.patch.length;
+      totals.lines += patch.patch.split("\n").length;
       yield;
     }
     return { change: describeChange(change, [], false), differences, next };
@@ -69,7 +69,7 @@ export const showChange = defineInternalAction({
 function* patchOf(
   { changes, files, git }: WorkspaceModules,
   { path, ...logged }: LoggedFile,
-  done: { compared: number },
+  totals: { compared: number },
 ): Work<Pick<Difference, "patch" | "lacking">> {
   const sideOf = (version: string | null, mode: FileMode | null) =>
     version && mode ? changes.stored(path, version, mode) : null;
@@ -78,7 +78,7 @@ function* patchOf(
   const compared = logged.before === logged.after ? [] : [old, next].filter((side) => side !== null);
   if (compared.some(({ byteLength }) => byteLength > MAX_TEXT_BYTES)) return { patch: "", lacking: "large" };
   const contents = new Map(compared.map((side) => [side, files.bytes(side)]));
-  for (const { byteLength } of compared) done.compared += byteLength;
+  for (const { byteLength } of compared) totals.compared += byteLength;
   if (contents.values().some(isBinary)) return { patch: "", lacking: "binary" };
 
   function versionOf(side: FileEntry): Version {

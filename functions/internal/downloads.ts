@@ -36,7 +36,7 @@ export const openArchive = defineInternalAction({
   },
 });
 
-/** About a piece's worth of whole files. None means the end, and frees the snapshot. */
+/** Returns the next whole files, about `PIECE_BYTES` of them. At the end it returns none, and frees the snapshot. */
 export const nextFiles = defineInternalAction({
   name: "download.archive.next",
   opensWith,

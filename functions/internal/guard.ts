@@ -3,7 +3,7 @@ import type { Role } from "../../shared/call/action.ts";
 import { since } from "../../shared/call/guard.ts";
 import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 
-/** Gives the guard's record, and refuses if it is no longer the one in `since`. */
+/** An action that returns the NDA guard's record, and refuses if the record has changed from `since`. */
 export const defineGuardCheck = (name: string, opensWith: string, role: Role) =>
   defineInternalAction({
     name,

@@ -1,4 +1,4 @@
-// The two actions of a run that are not tools. No caller can name them.
+// The two actions of a hook run that are not tools. No caller can name them.
 import { z } from "zod";
 import { unwrap } from "../../shared/base/errors.ts";
 import { uuid } from "../../shared/base/fields.ts";
@@ -13,7 +13,7 @@ import { commitStatus, postCommitStatus } from "../../shared/providers/commit-st
 import { remoteAccess } from "../../shared/providers/remote-access.ts";
 import { defineGuardCheck } from "./guard.ts";
 
-const passGuard = defineGuardCheck("hooks.guard", "jobs.submit", "owner");
+const checkGuard = defineGuardCheck("hooks.guard", "jobs.submit", "owner");
 
 const report = z.object({ since, commit: commitId, status: commitStatus });
 
@@ -33,10 +33,10 @@ const sendStatus: Action<ProjectContext> = {
     );
     // The guard lives in the workspace, and is asked last, just before the status leaves.
     const caller = hookCaller(env, principal.organizationId, connection.id, call.origin);
-    unwrap(await invoke(caller, passGuard, { since: began }, { recheck: true }));
+    unwrap(await invoke(caller, checkGuard, { since: began }, { recheck: true }));
     await postCommitStatus(organization.providers.of(connection, provider), fullName, commit, status);
   },
   run: () => ({}),
 };
 
-export const hookActions: Action[] = [passGuard, sendStatus];
+export const hookActions: Action[] = [checkGuard, sendStatus];

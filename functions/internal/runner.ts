@@ -66,7 +66,7 @@ const addArtifact = defineRunnerAction({
 const finish = defineRunnerAction({
   name: "runner.finish",
   effect: "additive",
-  // Opaque to the repair rule: an engine's report is not loose, and its empty texts are texts.
+  // The pipe hides the verdict from argument repair, which would take its empty strings for missing values.
   input: { ...lease, verdict: z.unknown().pipe(verdict) },
   run({ verdict: found, ...held }, { workspace: { leases, results, jobs } }) {
     const job = leases.held(held);

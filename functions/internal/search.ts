@@ -16,6 +16,7 @@ import { MAX_RESULTS, rankFiles } from "../../shared/sources/rank.ts";
 import { SEARCH_SECONDS, searchInRounds } from "../../shared/sources/search-rounds.ts";
 import { stillAllowed } from "./guard.ts";
 
+/** A project that refuses with one of these is left out, and the search goes on. */
 const LEFT_OUT: ErrorCode[] = [
   "NDA_PROJECT_PROTECTED",
   "NDA_PROTECTION_UNVERIFIED",
@@ -46,7 +47,7 @@ function readableProjects({ organization, connection, route }: OrganizationConte
     );
 }
 
-/** Each project's best files. One that is protected at any moment of the search gives none. */
+/** Each project's best files. A project that is protected at any moment of the search gives none. */
 export async function rankProjects(query: string, context: OrganizationContext) {
   const { env, principal, call, connection } = context;
   async function ask<Result>(
@@ -79,7 +80,7 @@ export async function rankProjects(query: string, context: OrganizationContext) 
     readableProjects(context).toSorted((a, b) => isNamed(b) - isNamed(a)),
     (project, byteBudget) => ask(project, rankProject, { query, byteBudget }),
   );
-  // Twice as many as can have a result, in case some have just been protected.
+  // Keep twice as many projects as there can be results, in case some have just come under NDA protection.
   const best = answers
     .filter(({ answer }) => answer?.ranked.length)
     .toSorted((a, b) => (b.answer?.ranked[0]?.score ?? 0) - (a.answer?.ranked[0]?.score ?? 0))
@@ -97,7 +98,7 @@ export async function rankProjects(query: string, context: OrganizationContext) 
   return { found: confirmed.flat(), ...gaps };
 }
 
-/** The best of all, from the projects that the caller can still read. */
+/** The best files overall, from the projects that the caller can still read. */
 export function bestResults(
   { found, leftOut, readInPart }: Awaited<ReturnType<typeof rankProjects>>,
   context: OrganizationContext,

@@ -1,4 +1,4 @@
-// A channel has one subscription to a project.
+// Subscribing a Slack channel to a project's events. A new subscription replaces the channel's earlier one.
 import { z } from "zod";
 import { eventType } from "../../shared/call/events.ts";
 import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
@@ -37,6 +37,6 @@ export const unsubscribeChannel = {
     output: z.object({ removed: z.boolean() }),
     run: (args, context) => ({ removed: removeAll(context, channelTarget(args)) }),
   }),
-  // It gives nothing out, so it also works on a protected project.
+  // Unsubscribing reveals nothing, so it also works on a project under NDA protection.
   opensWith: null,
 };

@@ -1,4 +1,4 @@
-// What a Slack command does that is no tool's. Each opens with a tool, and takes the call path like it.
+// What Slack commands do beyond calling tools. Each action is available where its `opensWith` tool is.
 import { z } from "zod";
 import { uuid } from "../../shared/base/fields.ts";
 import { since } from "../../shared/call/guard.ts";
@@ -26,7 +26,7 @@ export const useProject = {
   opensWith: "projects.get",
 };
 
-export const passGuard = defineGuardCheck("slack.guard", "jobs.result", "runtime");
+export const checkGuard = defineGuardCheck("slack.guard", "jobs.result", "runtime");
 
 export const expectResult = {
   ...defineAdminAction({
@@ -59,4 +59,4 @@ export const expectResult = {
   opensWith: "jobs.submit",
 };
 
-export const slackActions = [useProject, passGuard, expectResult, subscribeChannel, unsubscribeChannel];
+export const slackActions = [useProject, checkGuard, expectResult, subscribeChannel, unsubscribeChannel];

@@ -42,16 +42,16 @@ export const adminActions: AdminAction[] = [
   ...ai,
 ];
 
-export const admin = edgeHandler();
+export const adminRoutes = edgeHandler();
 
-for (const operation of adminActions)
-  admin.all(`/admin/${operation.path}`, (c) => serveAction(c, operation, "admin"));
+for (const action of adminActions)
+  adminRoutes.all(`/admin/${action.path}`, (c) => serveAction(c, action, "admin"));
 
-for (const operation of [...operatorRoutes, ...backupRoutes]) {
-  admin.all(`/admin/${operation.path}`, async (c) => {
+for (const command of [...operatorRoutes, ...backupRoutes]) {
+  adminRoutes.all(`/admin/${command.path}`, async (c) => {
     if (c.req.method !== "POST") methodNotAllowed("POST");
     const request = { origin: checkedOrigin(c), requestId: requestIdOf(c) };
-    await limitPublicRate(c, backupRoutes.includes(operation) ? "transfer" : "operator");
+    await limitPublicRate(c, backupRoutes.includes(command) ? "transfer" : "operator");
     if (!sameSecret(bearerOf(c) ?? "", deploymentSecret(c.env))) {
       throw new CallError(
         "UNAUTHENTICATED",
@@ -60,14 +60,14 @@ for (const operation of [...operatorRoutes, ...backupRoutes]) {
     }
     const [startedAt, { requestId }] = [Date.now(), request];
     const outcome = await settle(requestId, async () =>
-      operation.run((await readJsonBody(c.req.raw)) ?? {}, c.env, request),
+      command.run((await readJsonBody(c.req.raw)) ?? {}, c.env, request),
     );
-    logCall(c, { requestId, action: `admin.${operation.path.replace("/", ".")}` }, startedAt, outcome.error);
+    logCall(c, { requestId, action: `admin.${command.path.replace("/", ".")}` }, startedAt, outcome.error);
     return reply(c, outcome);
   });
 }
 
-admin.get("/admin/operations", (c) => {
+adminRoutes.get("/admin/operations", (c) => {
   const describe = (
     { path, description }: { path: string; description: string },
     input: z.ZodType,
@@ -80,17 +80,17 @@ admin.get("/admin/operations", (c) => {
   });
   return c.json({
     operations: [
-      ...adminActions.map((operation) => describe(operation, operation.arguments.schema, "admin")),
-      ...operatorRoutes.map((operation) => describe(operation, operation.input, "operator")),
+      ...adminActions.map((action) => describe(action, action.arguments.schema, "admin")),
+      ...operatorRoutes.map((command) => describe(command, command.input, "operator")),
     ],
   });
 });
 
-admin.all("/admin/*", (c) => {
+adminRoutes.all("/admin/*", (c) => {
   const path = c.req.path.slice("/admin/".length);
   const nearest = nearestName(
     path,
-    [...adminActions, ...operatorRoutes].map((operation) => operation.path),
+    [...adminActions, ...operatorRoutes].map((route) => route.path),
   );
   throw new CallError("NOT_FOUND", `There is no admin operation ${clip(path)}. Did you mean ${nearest}?`);
 });

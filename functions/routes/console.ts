@@ -26,5 +26,5 @@ export const consoleRoutes = consoleHandler()
     throw new CallError("NOT_FOUND", "The console has no such page. Check the address.");
   });
 
-/** The steps that pages define, for the catalog. */
+/** The internal actions that pages define, for the catalog. */
 export const consoleActions: Action[] = [drawHierarchy, openArtifact, reportEditor, showChange];

@@ -13,11 +13,11 @@ import { stillAllowed } from "../internal/guard.ts";
 /** The two empty blocks that end a tar. A download that is stopped lacks them. */
 const TAR_END = 1024;
 
-export const downloads = edgeHandler()
+export const downloadRoutes = edgeHandler()
   .get("/api/workspace/files/raw", async (c) => {
-    const steps = callSeries(callerOf(c), queryArguments(c, openFile));
-    const opened = await steps.first(openFile);
-    const body = streamOf(inPieces(steps, opened.bytes)).pipeThrough(
+    const series = callSeries(callerOf(c), queryArguments(c, openFile));
+    const opened = await series.first(openFile);
+    const body = streamOf(inPieces(series, opened.bytes)).pipeThrough(
       new FixedLengthStream(opened.bytes.length),
     );
     const headers = attachment("application/octet-stream", fileName(opened.path));
@@ -25,32 +25,35 @@ export const downloads = edgeHandler()
   })
 
   .get("/api/workspace/archive", async (c) => {
-    const steps = callSeries(callerOf(c), queryArguments(c, openArchive));
-    const opened = await steps.first(openArchive);
+    const series = callSeries(callerOf(c), queryArguments(c, openArchive));
+    const opened = await series.first(openArchive);
     const headers = {
       ...attachment("application/x-tar", "workspace.tar"),
       etag: `"${opened.manifestVersion}"`,
     };
-    return new Response(streamOf(tar(steps, opened.snapshotId)), {
+    return new Response(streamOf(tar(series, opened.snapshotId)), {
       headers: { ...replyHeaders(c), ...headers },
     });
   });
 
-/** For bytes that a step has just returned. The stream asks for a piece only when the last has left. */
-async function* inPieces(steps: CallSeries, bytes: Uint8Array) {
+/**
+ * Sends bytes that an action has just returned, and checks access again before each later piece.
+ * The stream asks for a piece only when the one before it has been sent.
+ */
+async function* inPieces(series: CallSeries, bytes: Uint8Array) {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    if (start > 0) await steps.next(stillAllowed);
+    if (start > 0) await series.next(stillAllowed);
     yield bytes.subarray(start, start + PIECE_BYTES);
   }
 }
 
-async function* tar(steps: CallSeries, snapshotId: number): AsyncGenerator<Uint8Array, void, void> {
+async function* tar(series: CallSeries, snapshotId: number): AsyncGenerator<Uint8Array, void, void> {
   for (let after = ""; ;) {
-    const { files } = await steps.next(nextFiles, { snapshotId, after });
+    const { files } = await series.next(nextFiles, { snapshotId, after });
     const archive = await packTar(files.map(tarEntry));
     const last = files.at(-1);
     if (!last) return yield archive;
-    yield* inPieces(steps, archive.subarray(0, -TAR_END));
+    yield* inPieces(series, archive.subarray(0, -TAR_END));
     after = last.path;
   }
 }

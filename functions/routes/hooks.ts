@@ -20,7 +20,7 @@ import { VERIFIERS } from "../../shared/hooks/inbound/signatures.ts";
 
 const MAX_PAYLOAD_BYTES = 5 * MiB;
 
-function withOwnAdvice(error: unknown): never {
+function withPayloadAdvice(error: unknown): never {
   if (!(error instanceof CallError)) throw error;
   const message = `A hook's payload can have ${formatBytes(MAX_PAYLOAD_BYTES)}. Nothing ran; the branch's next push also brings these commits.`;
   throw CallError.from({ ...error.failure, message });
@@ -29,7 +29,7 @@ function withOwnAdvice(error: unknown): never {
 export const hookRoutes = edgeHandler().all("/hooks/:hookId", async (c) => {
   if (c.req.method !== "POST") methodNotAllowed("POST");
   const [origin, requestId] = [checkedOrigin(c), requestIdOf(c)];
-  const body = await readBody(c.req.raw, MAX_PAYLOAD_BYTES).catch(withOwnAdvice);
+  const body = await readBody(c.req.raw, MAX_PAYLOAD_BYTES).catch(withPayloadAdvice);
   await limitPublicRate(c, "hook");
   const { organizationId, id } = readHookId(c.req.param("hookId"));
   if (!(await organizationExists(c.env, organizationId))) throw noSuchHook();

@@ -41,7 +41,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
   if (c.req.method !== "POST") methodNotAllowed("POST");
   const body = await settle(caller.requestId, () => readJsonBody(c.req.raw));
 
-  // A call has its token checked on its way. Any other message needs a round trip of its own for that.
+  // A tool call's token is checked on the call path. Any other message needs a round trip for that check.
   const isCall =
     !body.error && isObject(body.value) && body.value.method === "tools/call" && "id" in body.value;
   const offer = isCall ? undefined : await offeredTools(caller);
@@ -69,7 +69,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
     serveStreamableHttp(service, c.req.raw, message),
   );
 
-  // The SDK refused this call before its token was checked, and a bad token is told first.
+  // The SDK refused this call before its token was checked, and a bad token must be reported first.
   if (isCall && failures.length === 0) await offeredTools(caller);
   // Clients start their sign-in on a real 401 only. A batch in which some call ran keeps its replies.
   const failure = failures.every(Boolean) ? failures[0] : undefined;
@@ -79,7 +79,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
   return response;
 }
 
-/** Claude reads the status and the header, and ChatGPT the result's `_meta`. */
+/** Asks for more scopes in two ways: Claude reads the status and the header, and ChatGPT the result's `_meta`. */
 async function scopeChallenge(c: EdgeContext, failure: Failure, response: Response): Promise<Response> {
   const { result, ...envelope } = withResult.parse(await response.json());
   const _meta = { ...result._meta, "mcp/www_authenticate": [challengeFor(c, failure)] };

@@ -25,10 +25,10 @@ import { CodeAlreadyUsed, OAuthStore } from "../../shared/edge/oauth/store.ts";
 const MAX_BODY = 32 * KiB;
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
 
-export const oauth = edgeHandler();
+export const oauthRoutes = edgeHandler();
 
 for (const route of [...Object.values(PROFILE_ROUTES), ""]) {
-  oauth.on(["GET", "OPTIONS"], RESOURCE_METADATA + route, cors(), (c) => {
+  oauthRoutes.on(["GET", "OPTIONS"], RESOURCE_METADATA + route, cors(), (c) => {
     requireKnownHost(c);
     const origin = originOf(c);
     return c.json({
@@ -42,16 +42,16 @@ for (const route of [...Object.values(PROFILE_ROUTES), ""]) {
   });
 }
 
-oauth.all("/.well-known/oauth-authorization-server", (c) => withOAuthErrors(c, () => delegate(c)));
+oauthRoutes.all("/.well-known/oauth-authorization-server", (c) => withOAuthErrors(c, () => delegate(c)));
 
-oauth.all(OAUTH_ROUTES.register, (c) =>
+oauthRoutes.all(OAUTH_ROUTES.register, (c) =>
   withOAuthErrors(c, async () => {
     await limitPublicRate(c, "register");
     return delegate(c, { body: await readBody(c.req.raw, MAX_BODY) });
   }),
 );
 
-oauth.all(OAUTH_ROUTES.token, (c) =>
+oauthRoutes.all(OAUTH_ROUTES.token, (c) =>
   withOAuthErrors(c, async () => {
     await limitPublicRate(c, "token");
     const form = new URLSearchParams(decode(await readBody(c.req.raw, MAX_BODY)));

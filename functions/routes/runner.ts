@@ -16,11 +16,11 @@ function requireUpgrade(c: EdgeContext): void {
   );
 }
 
-// A WebSocket cannot pass through RPC.
+/** A WebSocket cannot pass through RPC, so the upgrade goes to the object's `fetch`. */
 const upgrade = (c: EdgeContext, headers: Record<string, string>) =>
   new Request(c.req.url, { headers: { upgrade: "websocket", ...headers } });
 
-export const runner = edgeHandler()
+export const runnerRoutes = edgeHandler()
   .get(LINK_ROUTE, async (c) => {
     const { env, credential } = callerOf(c, "runner");
     requireUpgrade(c);
@@ -41,4 +41,4 @@ export const runner = edgeHandler()
   });
 
 for (const action of runnerActions)
-  runner.all(`/${action.name.replace(".", "/")}`, (c) => serveAction(c, action, "runner"));
+  runnerRoutes.all(`/${action.name.replace(".", "/")}`, (c) => serveAction(c, action, "runner"));

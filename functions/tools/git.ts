@@ -308,6 +308,7 @@ const restoreFiles = definePortableTool({
   },
 });
 
+// `git.transfer` is not portable, and is listed between these two.
 const first = [
   getStatus,
   getRefs,

@@ -11,7 +11,7 @@ function status(_: unknown, { workspace: { runtimeRecord, unsaved }, env }: Work
   return { ...runtimeRecord.status(env), ...(hasEnded && unsaved.leftInFolder(lease !== undefined)) };
 }
 
-/** An idle stop has nobody to tell, so the start or resume that made a fresh folder says what that cost. */
+/** No caller sees an idle stop, so the next start or resume that makes a fresh folder reports what was discarded. */
 function afterChange(_: unknown, context: WorkspaceContext, isFresh: boolean) {
   return { ...status(_, context), ...(isFresh && context.workspace.unsaved.discarded()) };
 }

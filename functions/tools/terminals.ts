@@ -19,7 +19,7 @@ import {
 import { listedTerminal } from "../../shared/runtime/terminals.ts";
 
 const uses = { scope: "execute", role: "runtime", home: "workspace" } as const;
-/** A shell reads and writes files. */
+/** A shell can read and write files, so it needs those scopes too. */
 const shell = { ...uses, alsoScopes: ["read", "write"] } as const;
 
 const terminalId = uuid;

@@ -1,4 +1,5 @@
-// One account's ways in, as its holder or an administrator sees them. access-routes.tsx takes the forms.
+// One account's tokens, connections and sessions, as its holder or an administrator sees them.
+// access-routes.tsx handles the forms.
 import type { z } from "zod";
 import type { device } from "../../../shared/access/connections.ts";
 import { counted } from "../../../shared/base/text.ts";

@@ -1,13 +1,13 @@
-// Takes the forms of access-cards.tsx.
+// Handles the forms of access-cards.tsx.
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { createToken, revokeToken } from "../../admin/tokens.ts";
 import { signInLink, signOutUser } from "../../admin/users.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { filled } from "../ui/fields.ts";
-import { type Place, redirectWith, showOnce, signInLinkFor } from "../ui/outcome.tsx";
+import { redirectWith, type ReturnPage, showOnce, signInLinkFor } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
-interface Holder extends Place {
+interface Holder extends ReturnPage {
   userId: string;
   email: string;
 }

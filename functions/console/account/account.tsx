@@ -6,11 +6,11 @@ import { getIdentity } from "../../tools/browse.ts";
 import { Badge, Button, Card, Field, Form, Notice, Select } from "../ui/components.tsx";
 import { filled } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 import { accessCards } from "./access-cards.tsx";
 import { accessRoutes } from "./access-routes.tsx";
-import { ACCOUNTS, State } from "./accounts.tsx";
+import { ACCOUNTS, AccountState } from "./accounts.tsx";
 import { ROLE_LABELS, rolesToGive } from "./labels.ts";
 
 const ROUTE = `${ACCOUNTS}/:userId`;
@@ -30,7 +30,7 @@ accountPage.get(ROUTE, async (c) => {
     <>
       <h1>{name}</h1>
       <Badge tone="info">{ROLE_LABELS[role]}</Badge>
-      <State state={state} />
+      <AccountState state={state} />
     </>
   );
   return page(
@@ -40,7 +40,7 @@ accountPage.get(ROUTE, async (c) => {
       <p class="muted">
         {email} · <a href={`/console/admin/audit?userId=${userId}`}>Activity in the audit log</a>
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {mayManage ? (
         <Settings c={c} account={account} viewer={organization.role} />
       ) : (
@@ -108,13 +108,13 @@ accountPage.post(ROUTE, async (c) => {
     : redirectWith(c, `${ACCOUNTS}/${userId}`, "saved");
 });
 
-for (const [name, operation] of [
+for (const [name, action] of [
   ["activate", activateUser],
   ["deactivate", deactivateUser],
 ] as const) {
   accountPage.post(`${ROUTE}/${name}`, async (c) => {
     await readForm(c);
-    const { userId } = await run(c, operation, { userId: c.req.param("userId") });
+    const { userId } = await run(c, action, { userId: c.req.param("userId") });
     return redirectWith(c, `${ACCOUNTS}/${userId}`, `${name}d`);
   });
 }

@@ -11,7 +11,7 @@ import { ROLE_LABELS, rolesToGive } from "./labels.ts";
 
 export const ACCOUNTS = "/console/admin/accounts";
 
-export const State = ({ state }: Pick<Account, "state">) =>
+export const AccountState = ({ state }: Pick<Account, "state">) =>
   state === "active" ? <Badge tone="success">Active</Badge> : <Badge>Deactivated</Badge>;
 
 export const accountsPage = consoleHandler();
@@ -45,7 +45,7 @@ accountsPage.get(ACCOUNTS, async (c) => {
             </th>
             <td>{ROLE_LABELS[role]}</td>
             <td>
-              <State state={state} />
+              <AccountState state={state} />
             </td>
           </tr>
         ))}

@@ -1,7 +1,7 @@
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { page } from "../ui/layout.tsx";
-import { Outcome } from "../ui/outcome.tsx";
+import { SuccessNotice } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 import { accessCards } from "./access-cards.tsx";
 import { accessRoutes } from "./access-routes.tsx";
@@ -23,7 +23,7 @@ export const devicesPage = accessRoutes(PATH, self).get(PATH, async (c) => {
         Every assistant, script, runner and browser that can act as {email}. Revoking one holds from its next
         call.
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {await accessCards(c, PATH, userId)}
     </>,
   );

@@ -14,7 +14,7 @@ export const ROLE_LABELS: Record<OrganizationRole, string> = {
   owner: "Owner",
 };
 
-/** Only an owner can make another. */
+/** The roles that someone may give. Only an owner can make another owner. */
 export const rolesToGive = (giver: OrganizationRole) =>
   Object.entries(ROLE_LABELS)
     .filter(([role]) => role !== "owner" || giver === "owner")

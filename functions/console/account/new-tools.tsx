@@ -1,4 +1,4 @@
-// Tells administrators of the tools that an upgrade added, and turns them on in one step.
+// Tells administrators of the tools that an upgrade added, and turns them on with one click.
 import type { z } from "zod";
 import type { device } from "../../../shared/access/connections.ts";
 import { counted } from "../../../shared/base/text.ts";
@@ -10,7 +10,7 @@ import { getIdentity } from "../../tools/browse.ts";
 import { groups } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, Card, Form, Time } from "../ui/components.tsx";
-import { administers } from "../ui/layout.tsx";
+import { isAdminRole } from "../ui/layout.tsx";
 import { redirectWith } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
@@ -22,8 +22,8 @@ type Device = z.output<typeof device>;
 const toolsNamed = (names: string[]) =>
   groups.flatMap((group) => group.tools).filter(({ name }) => names.includes(name));
 
-/** A token gains no scope here, so one that only reads stays so. */
-const fitting = (names: string[], { scopes }: Device) =>
+/** The named tools that a token has the scopes for. It gains no scope here, so a read-only token stays read-only. */
+const withinScopes = (names: string[], { scopes }: Device) =>
   toolsNamed(names)
     .filter((tool) => tool.scopes.every((scope) => scopes.includes(scope)))
     .map(({ name }) => name);
@@ -38,12 +38,12 @@ async function ownTokens(c: EdgeContext): Promise<Device[]> {
   return tokens;
 }
 
-/** Nothing, unless an administrator has tools to decide on. */
+/** The card shows only to an administrator who has tools to decide on. */
 export async function newToolsCard(c: EdgeContext) {
-  if (!administers((await run(c, getIdentity)).organization.role)) return null;
+  if (!isAdminRole((await run(c, getIdentity)).organization.role)) return null;
   const { newTools } = await run(c, getPolicy);
   if (newTools.length === 0) return null;
-  const tokens = (await ownTokens(c)).filter((token) => fitting(newTools, token).length > 0);
+  const tokens = (await ownTokens(c)).filter((token) => withinScopes(newTools, token).length > 0);
   return (
     <Card
       title={`An upgrade added ${counted(newTools.length, "tool")}`}
@@ -94,7 +94,7 @@ export const newToolsRoute = consoleHandler().post(PATH, async (c) => {
   }
   // The policy comes last, so that the card stays if this is cut short.
   for (const token of await ownTokens(c)) {
-    const tools = fitting(shown, token).filter((name) => !deniedTools.includes(name));
+    const tools = withinScopes(shown, token).filter((name) => !deniedTools.includes(name));
     if (form.getAll("token").includes(token.id)) await run(c, grantTools, { tokenId: token.id, tools });
   }
   await run(c, updatePolicy, { allow: undecided });

@@ -11,7 +11,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Field, Form, Notice } from "../ui/components.tsx";
 import { filled } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
 const PATH = "/console/admin/organization";
@@ -29,7 +29,7 @@ organizationPage.get(PATH, async (c) => {
     c,
     { title: "Organization", section: PATH },
     <>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       <Card
         title="Details"
         description={

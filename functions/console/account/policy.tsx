@@ -6,7 +6,7 @@ import { groups } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../ui/components.tsx";
 import { page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 import { newToolsCard } from "./new-tools.tsx";
 
@@ -41,7 +41,7 @@ policyPage.get(PATH, async (c) => {
         is not affected. Models, AI limits and entitlements are under{" "}
         <a href="/console/admin/ai">AI policy</a>.
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {await newToolsCard(c)}
       <Form c={c} action={PATH}>
         <Card title="Limits">

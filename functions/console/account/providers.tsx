@@ -10,7 +10,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page, plainPage } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 import { providerCard } from "./provider-card.tsx";
 
@@ -39,7 +39,7 @@ async function showProviders(c: EdgeContext, failure?: Failure) {
         Your assistants fetch and push as you through these connections, and push only to a project's source.
         The tokens stay on the server.
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       {delegated ? (
         <Notice tone="warning">

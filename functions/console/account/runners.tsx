@@ -6,8 +6,8 @@ import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
-import { administers, page } from "../ui/layout.tsx";
-import { Outcome, redirectWith, showOnce } from "../ui/outcome.tsx";
+import { isAdminRole, page } from "../ui/layout.tsx";
+import { redirectWith, showOnce, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
 const PATH = "/console/runners";
@@ -55,7 +55,7 @@ runnersPage.get(PATH, async (c) => {
     run(c, getIdentity),
     run(c, listRunners, queryOf(c.req.url, "cursor")),
   ]);
-  const admin = administers(organization.role);
+  const admin = isAdminRole(organization.role);
   return page(
     c,
     { title: "Runners", section: PATH },
@@ -64,7 +64,7 @@ runnersPage.get(PATH, async (c) => {
         A runner is a machine that runs jobs. It dials out to Bondpad and opens no port.{" "}
         {admin ? "These are all of the organization's." : "These are yours. Administrators keep the pool."}
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {runners.length === 0 ? (
         <Empty>{admin ? "No runner is registered." : "You have registered no runner."}</Empty>
       ) : (

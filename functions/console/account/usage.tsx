@@ -6,8 +6,8 @@ import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Card, Empty, NextPage, Table } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
-import { administers, page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { isAdminRole, page } from "../ui/layout.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 import { creditCards, CREDITS_PATH } from "./credits.tsx";
 
@@ -24,7 +24,7 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
     c,
     { title: "Usage", section: PATH },
     <>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       <Card
         title="Limits"
         description="A change that would pass a limit is refused whole. Administrators set the storage limit in the tool policy, and the deployment's operator sets the others."
@@ -69,7 +69,7 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
         </Table>
       )}
       <NextPage c={c} cursor={nextCursor} />
-      {administers(organization.role) && (await creditCards(c, projects))}
+      {isAdminRole(organization.role) && (await creditCards(c, projects))}
     </>,
   );
 });

@@ -6,14 +6,14 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { type Difference, showChange } from "../../internal/changes.ts";
 import { undoChange } from "../../tools/files.ts";
 import { fileDiffs } from "../git/diff.tsx";
-import { State } from "../git/parts.tsx";
+import { FileState } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Card, Empty, NextPage, Notice, Table, Time } from "../ui/components.tsx";
-import { type Fields, Refusal, refused, submit } from "../ui/forms.tsx";
+import { type Fields, handleForm, Refusal, refused } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
-/** Trying an undo out holds the project meanwhile, so a larger one is tried only by its button. */
+/** A dry run of an undo blocks the project while it lasts, so the page makes none for a change larger than this. */
 const MAX_TRIED_FILES = 1000;
 
 const LACKING: Record<NonNullable<Difference["lacking"]>, string> = {
@@ -24,7 +24,7 @@ const LACKING: Record<NonNullable<Difference["lacking"]>, string> = {
   long: "has more differences than are shown here.",
 };
 
-/** The tool's own advice names its arguments. */
+/** The tool's advice names its `paths` argument, which means nothing on a page. */
 const explained = ({ failure }: Refusal): string =>
   failure.message.replace(
     "name only the other files in paths",
@@ -39,7 +39,7 @@ function gone(error: unknown): never {
 }
 
 /** The Undo button, or why it would not work. */
-async function offer(c: EdgeContext, project: Project, change: Change, path: string | undefined) {
+async function undoControl(c: EdgeContext, project: Project, change: Change, path: string | undefined) {
   if (change.tooLargeToUndo) {
     return (
       <Notice tone="warning">
@@ -92,7 +92,7 @@ async function show(c: EdgeContext, refusal?: Refusal) {
         {refusal ? (
           <Notice tone="danger">{explained(refusal)}</Notice>
         ) : (
-          await offer(c, project, change, path)
+          await undoControl(c, project, change, path)
         )}
       </Card>
       {path && (
@@ -112,7 +112,7 @@ async function show(c: EdgeContext, refusal?: Refusal) {
                   {file.renamedTo && ` → ${file.renamedTo}`}
                 </td>
                 <td>
-                  <State state={file.state} />
+                  <FileState state={file.state} />
                 </td>
               </tr>
             ))}
@@ -141,6 +141,6 @@ async function undo(c: EdgeContext, { operationId }: Fields): Promise<string> {
     : changeUrl(project, changeId, path ? { path } : undefined);
 }
 
-export const changePage = consoleHandler()
+export const activityChangePage = consoleHandler()
   .get("/activity/:changeId", (c) => show(c))
-  .post("/activity/:changeId", (c) => submit(c, "undo", (fields) => undo(c, fields), show));
+  .post("/activity/:changeId", (c) => handleForm(c, "undo", (fields) => undo(c, fields), show));

@@ -5,7 +5,7 @@ import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table, Time } from "../ui/components.tsx";
-import { FormCard, Refusal, refused, submit } from "../ui/forms.tsx";
+import { FormCard, handleForm, Refusal, refused } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
@@ -115,7 +115,7 @@ async function showActivity(c: EdgeContext, refusal?: Refusal) {
 export const activityPages = consoleHandler()
   .get("/activity", (c) => showActivity(c))
   .post("/activity", (c) =>
-    submit(
+    handleForm(
       c,
       "clear",
       async () => {

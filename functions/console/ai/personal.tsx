@@ -12,20 +12,20 @@ import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Field, Form, Notice, Select } from "../ui/components.tsx";
 import { filled } from "../ui/fields.ts";
-import { administers, page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { isAdminRole, page } from "../ui/layout.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
-/** Offered where the policy lists none. `ai/settings/update` takes any tag. */
+/** The reply languages that are offered if the policy lists none. `ai/settings/update` takes any tag. */
 const COMMON_LANGUAGES = "ar de en es fr he hi it ja ko nl pl pt ru sv tr uk vi zh-Hans zh-Hant".split(" ");
 
 type AiConnection = z.output<typeof listAiConnections.output>["connections"][number];
-type Standing = z.output<typeof getAiSettings.output>;
+type AiSettings = z.output<typeof getAiSettings.output>;
 
 export const personalPage = consoleHandler();
 
 personalPage.get(AI_PAGE, async (c) => {
-  const [{ connections, delegated }, standing, { organization }] = await Promise.all([
+  const [{ connections, delegated }, settings, { organization }] = await Promise.all([
     run(c, listAiConnections),
     run(c, getAiSettings),
     run(c, getIdentity),
@@ -38,11 +38,11 @@ personalPage.get(AI_PAGE, async (c) => {
         With your consent, an assistant can ask a model with your own key, and the provider may charge you.
         Bondpad keeps neither the questions nor the answers.
       </p>
-      <Outcome c={c} />
-      {!standing.entitled && (
+      <SuccessNotice c={c} />
+      {!settings.entitled && (
         <Notice tone="warning">
           You have no AI entitlement, so nothing can be asked yet.{" "}
-          {administers(organization.role) ? (
+          {isAdminRole(organization.role) ? (
             <a href={AI_POLICY_PAGE}>Give it under AI policy.</a>
           ) : (
             "An administrator can give it."
@@ -63,7 +63,7 @@ personalPage.get(AI_PAGE, async (c) => {
                 <KeyCard c={c} connection={connection} />
               ))}
           </div>
-          <Settings c={c} standing={standing} />
+          <Settings c={c} settings={settings} />
         </>
       )}
     </>,
@@ -97,9 +97,9 @@ function KeyCard({ c, connection }: { c: EdgeContext; connection: AiConnection }
   );
 }
 
-function Settings({ c, standing }: { c: EdgeContext; standing: Standing }) {
-  const { policy, language, maxOutputTokens, callsToday } = standing;
-  const conflict = settingsConflict(policy, standing);
+function Settings({ c, settings }: { c: EdgeContext; settings: AiSettings }) {
+  const { policy, language, maxOutputTokens, callsToday } = settings;
+  const conflict = settingsConflict(policy, settings);
   const tags = new Set([
     ...(policy.aiLanguages.length > 0 ? policy.aiLanguages : COMMON_LANGUAGES),
     ...(language ? [language] : []),

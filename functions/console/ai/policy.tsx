@@ -11,7 +11,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Field, Form, NextPage, Table, TextArea } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
 export const aiPolicyPage = consoleHandler();
@@ -28,7 +28,7 @@ aiPolicyPage.get(PATH, async (c) => {
       <p class="muted">
         What entitled people may ask with their own keys. A change holds from the next call.
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       <PolicyForm c={c} policy={policy} />
       <h2>Entitlements</h2>
       <Table caption="Entitlements" headings={["Account", "AI", "Calls today", ""]}>

@@ -5,10 +5,10 @@ import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { commitStaged, getStatus, stagePaths, unstagePaths } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, Card, Empty, Form, Notice, Secret, Table, TextArea } from "../ui/components.tsx";
-import { type Fields, FormCard, type Refusal, submit, typedIn } from "../ui/forms.tsx";
+import { type Fields, FormCard, handleForm, type Refusal, typedIn } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";
-import { CommitLink, commitUrl, State, urlWith } from "./parts.tsx";
+import { CommitLink, commitUrl, FileState, urlWith } from "./parts.tsx";
 
 type Status = z.output<typeof getStatus.output>;
 type Props = { c: EdgeContext; project: Project; status: Status };
@@ -80,7 +80,7 @@ function Entries({ c, project, status, side }: Props & { side: Side }) {
           <tr>
             <td>
               <a href={urlWith(project, "changes/diff", { path, side })}>{path}</a>{" "}
-              {state && <State state={state} />}
+              {state && <FileState state={state} />}
             </td>
             <td>{button(path, verb, `${verb} ${path}`)}</td>
           </tr>
@@ -161,7 +161,7 @@ async function showDiff(c: EdgeContext) {
   return projectPage(c, project, { tab: "Changes", title: path }, content);
 }
 
-/** The tool's own refusals send their reader to other tools. */
+/** The tool's own messages name other tools, which a page does not have. */
 const REFUSALS = new Map<unknown, string>([
   ["head_moved", "The branch has a new commit. Review the changes, then commit again."],
   ["nothing_staged", "Nothing is staged. Stage a change, then commit."],
@@ -174,9 +174,9 @@ function reworded(error: unknown): never {
 }
 
 const posted =
-  (form: string, work: (c: EdgeContext, project: Project, fields: Fields) => Promise<string>) =>
+  (form: string, handle: (c: EdgeContext, project: Project, fields: Fields) => Promise<string>) =>
   (c: EdgeContext) =>
-    submit(c, form, async (fields) => work(c, await projectOf(c), fields), showChanges);
+    handleForm(c, form, async (fields) => handle(c, await projectOf(c), fields), showChanges);
 
 const staging = (form: string, tool: typeof stagePaths | typeof unstagePaths) =>
   posted(form, async (c, project, { path }) => {
@@ -184,7 +184,7 @@ const staging = (form: string, tool: typeof stagePaths | typeof unstagePaths) =>
     return projectUrl(project, "changes");
   });
 
-export const changePages = consoleHandler()
+export const gitChangesPages = consoleHandler()
   .get("/changes", (c) => showChanges(c))
   .get("/changes/diff", showDiff)
   // A refused form leaves its own address in the browser.

@@ -4,7 +4,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { Card, NextPage, Table, Time } from "../ui/components.tsx";
 import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { diffOf } from "./diff.tsx";
-import { CommitLink, commitUrl, State, urlWith } from "./parts.tsx";
+import { CommitLink, commitUrl, FileState, urlWith } from "./parts.tsx";
 
 export const commitPages = consoleHandler().get("/history/commits/:commit", async (c) => {
   const project = await projectOf(c);
@@ -60,7 +60,7 @@ export const commitPages = consoleHandler().get("/history/commits/:commit", asyn
                     <a href={commitUrl(project, commit, file.path)}>{file.path}</a>
                   </td>
                   <td>
-                    <State state={file.status} />
+                    <FileState state={file.status} />
                   </td>
                 </tr>
               ))}

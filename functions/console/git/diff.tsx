@@ -9,9 +9,9 @@ import { Refusal, refused } from "../ui/forms.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
 
 const MAX_LINE_LENGTH = 2000;
-/** A page is drawn without a pause, and a row costs the same however short its line. */
+/** Lines are limited, since a page renders without a pause and each row costs the same however short it is. */
 const MAX_LINES = 5000;
-/** Of up to 32 KiB each. */
+/** How many pages of `git.patch` are read, of up to 32 KiB each. */
 const PAGES = { overview: 4, oneFile: 16 };
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
 
@@ -31,7 +31,7 @@ async function readPatch(c: EdgeContext, project: Project, request: JsonObject, 
   };
 }
 
-/** From `a/path b/path`, where both may be quoted. */
+/** Reads the path from a diff header's `a/path b/path`, where both may be quoted. */
 function pathIn(names: string): string {
   const name = names.slice((names.length + 1) / 2);
   return name.startsWith('"') ? name.slice(3, -1).replaceAll(/\\(["\\])/g, "$1") : name.slice(2);

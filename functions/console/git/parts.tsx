@@ -8,7 +8,7 @@ const TONES: Record<string, Tone> = {
   conflicted: "warning",
 };
 
-export const State = ({ state }: { state: string }) => <Badge tone={TONES[state]}>{state}</Badge>;
+export const FileState = ({ state }: { state: string }) => <Badge tone={TONES[state]}>{state}</Badge>;
 
 export function urlWith(project: Project, rest: string, query: Record<string, string>): string {
   return `${projectUrl(project, rest)}?${new URLSearchParams(query).toString()}`;

@@ -51,7 +51,7 @@ async function showHooks(c: EdgeContext, project: Project, refusal?: Refusal) {
 const deleted = (c: EdgeContext, project: Project) =>
   c.redirect(projectUrl(project, "hooks?done=delete"), 303);
 
-/** A secret cannot ride on a redirect, so a form that makes one answers with a page. */
+/** A secret must not go into a redirect's address, so a form that makes one answers with a page. */
 const FORMS: Record<string, (c: EdgeContext, project: Project, fields: Fields) => Promise<Response>> = {
   async create(c, project, fields) {
     const chosen = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== ""));
@@ -88,11 +88,11 @@ export const hooksTab = consoleHandler()
   .route("/", runsPage)
   .route("/", deliveriesPage);
 
-for (const [form, work] of Object.entries(FORMS)) {
+for (const [form, handle] of Object.entries(FORMS)) {
   hooksTab.post(`/hooks/${form}`, async (c) => {
     const fields = Object.fromEntries(await readForm(c));
     const project = await projectOf(c);
-    return work(c, project, fields).catch((error: unknown) =>
+    return handle(c, project, fields).catch((error: unknown) =>
       showHooks(c, project, refused(error, fields, form)),
     );
   });

@@ -19,7 +19,7 @@ const SAVED_FILES: Record<string, string> = {
   merge_in_progress: "Not fast-forwarded: a merge is under way.",
 };
 
-function standingOf(run: Run): [string, Tone] {
+function badgeOf(run: Run): [string, Tone] {
   const { verdict, skipped = 0, problem, stage } = run;
   if (verdict) return outcomeBadge(outcomeOfRun(run), skipped);
   if (problem) return ["Trying again", "warning"];
@@ -28,7 +28,7 @@ function standingOf(run: Run): [string, Tone] {
 
 function RunRow({ project, run }: { project: Project; run: Run }) {
   const { branch, commit, fastForward, statusSent, problem, jobId, receivedAt } = run;
-  const [label, tone] = standingOf(run);
+  const [label, tone] = badgeOf(run);
   return (
     <tr>
       <td class="prose">

@@ -9,14 +9,14 @@ export const SENDER_ADVICE: Record<Signature, string> = {
   standard: "Have the sender post to this URL and sign with this secret. GitLab takes it as a signing token.",
 };
 
-interface Made {
+interface NewSecret {
   title: string;
   advice: string;
   url?: string;
   secret: string;
 }
 
-export function showSecret(c: EdgeContext, project: Project, { title, advice, url, secret }: Made) {
+export function showSecret(c: EdgeContext, project: Project, { title, advice, url, secret }: NewSecret) {
   return projectPage(
     c,
     project,

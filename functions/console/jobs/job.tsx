@@ -6,7 +6,7 @@ import { Button, Card, Form, Time } from "../ui/components.tsx";
 import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { isLive, JobBadge, type JobStatus, jobUrl, titleOf } from "./parts.tsx";
-import { JobResult } from "./result.tsx";
+import { ResultCards } from "./result.tsx";
 
 const REFRESH_SECONDS = 3;
 
@@ -69,7 +69,7 @@ export const jobPages = consoleHandler()
       { tab: "Jobs", title: titleOf(job) },
       <>
         <Overview c={c} project={project} job={job} />
-        {result && <JobResult project={project} result={result} />}
+        {result && <ResultCards project={project} result={result} />}
       </>,
     );
   })

@@ -8,7 +8,7 @@ import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";
 
-/** For `catch`. Only the call path knows who has runtime authority. */
+/** Turns a refusal by role into undefined. The page cannot ask first: only the call path knows who may run jobs. */
 function withoutAuthority(error: unknown): undefined {
   if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
 }

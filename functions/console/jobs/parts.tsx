@@ -31,10 +31,10 @@ const OUTCOME_BADGES: Record<JobOutcome, [string, Tone]> = {
 export const outcomeBadge = (outcome: JobOutcome, skipped: number): [string, Tone] =>
   outcome === "passed" && skipped > 0 ? [`Passed, ${skipped} skipped`, "warning"] : OUTCOME_BADGES[outcome];
 
-type Standing = Pick<JobStatus, "state" | "outcome" | "skipped" | "cancellationRequested">;
+type JobProgress = Pick<JobStatus, "state" | "outcome" | "skipped" | "cancellationRequested">;
 
 /** A job that `succeeded` may have found errors, so it is shown by its verdict. */
-function standingOf(job: Standing): [string, Tone] {
+function badgeOf(job: JobProgress): [string, Tone] {
   if (isLive(job) && job.cancellationRequested) return ["Cancelling", "warning"];
   if (job.state === "queued") return ["Queued", "neutral"];
   if (job.state === "running") return ["Running", "info"];
@@ -43,12 +43,12 @@ function standingOf(job: Standing): [string, Tone] {
   return outcomeBadge(job.outcome ?? "unclear", countSkipped(job.skipped ?? []));
 }
 
-export function JobBadge({ job }: { job: Standing }) {
-  const [label, tone] = standingOf(job);
+export function JobBadge({ job }: { job: JobProgress }) {
+  const [label, tone] = badgeOf(job);
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-export function Skipped({ title, skipped = [] }: { title: string; skipped: Skip[] | undefined }) {
+export function SkippedCard({ title, skipped = [] }: { title: string; skipped: Skip[] | undefined }) {
   if (skipped.length === 0) return null;
   return (
     <Card title={title} description="Each of these could change the answer.">

@@ -7,7 +7,7 @@ import type { Section } from "../../../shared/jobs/kinds/kind.ts";
 import type * as jobs from "../../tools/jobs.ts";
 import { Badge, Card, CodeBlock, Table } from "../ui/components.tsx";
 import type { Project } from "../ui/project.tsx";
-import { Findings, jobUrl, Skipped } from "./parts.tsx";
+import { Findings, jobUrl, SkippedCard } from "./parts.tsx";
 
 type Result = z.output<typeof jobs.result.output>;
 
@@ -73,11 +73,11 @@ function Artifacts({ project, result: { jobId, artifacts } }: Props) {
   );
 }
 
-export function JobResult({ project, result }: Props) {
+export function ResultCards({ project, result }: Props) {
   const { logEnd, diagnostics, artifacts } = result;
   return (
     <>
-      <Skipped title="Skipped" skipped={result.skipped} />
+      <SkippedCard title="Skipped" skipped={result.skipped} />
       {describeReport(result).map(ReportSection)}
       {logEnd && (
         <Card title="End of the log">

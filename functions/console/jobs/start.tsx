@@ -9,7 +9,7 @@ import { Button, Card, Field, Form, Notice, Select, Time } from "../ui/component
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
 import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import { Findings, jobUrl, KIND_OPTIONS, Skipped, titleOf } from "./parts.tsx";
+import { Findings, jobUrl, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
 
 export function StartForm({ project, request = {} }: { project: Project; request?: Fields }) {
   if (project.ndaProtected) {
@@ -72,7 +72,7 @@ function Estimate({ c, project, estimate }: EstimateProps) {
   const { sources, creditsLeft, expiresAt, reason, notes } = estimate;
   return (
     <>
-      <Skipped title="The job would skip" skipped={estimate.skipped} />
+      <SkippedCard title="The job would skip" skipped={estimate.skipped} />
       <Card title={`Estimate: ${titleOf(estimate)}`}>
         <dl>
           <dt>Sources</dt>

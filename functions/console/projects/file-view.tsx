@@ -13,7 +13,7 @@ const MAX_LINE_LENGTH = 2000;
 /** More text than this in one part is generated code, where colours would only cost time. */
 const MAX_COLOURED_LENGTH = 300_000;
 
-/** Undefined for a binary file. Bytes that are no UTF-8 are most often an older file's Latin-1. */
+/** Returns undefined for a binary file. Bytes that are not UTF-8 are most often an older file's Latin-1. */
 function readText(bytes: Uint8Array): { text: string; encoding: string } | undefined {
   const isUtf16 = ["fffe", "feff"].includes(asBuffer(bytes).toString("hex", 0, 2));
   const encoding = isUtf16 ? "UTF-16" : isUtf8(bytes) ? "UTF-8" : "Latin-1";
@@ -41,7 +41,7 @@ function Source({
     if (coloured) ({ pieces, inComment } = highlight(line, inComment));
     rows.push(
       <div id={`L${number}`}>
-        {/* Thousands of stops would trap someone who moves with the Tab key. */}
+        {/* Thousands of tab stops would trap someone who moves with the Tab key. */}
         <a href={`#L${number}`} tabindex={-1}>
           {number}
         </a>

@@ -20,7 +20,7 @@ import {
   runIn,
 } from "../ui/project.tsx";
 import { FileView } from "./file-view.tsx";
-import { presenceOf } from "./presence.tsx";
+import { presenceReporter } from "./presence.tsx";
 
 const ICONS = { folder: "M1.5 3h4.5l1.5 2h7v8.5h-13z", file: "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3" };
 
@@ -124,7 +124,7 @@ async function contentAt(c: EdgeContext, project: Project, path: string) {
     return (
       <>
         <FileView project={project} {...file} part={Number(c.req.query("part"))} />
-        {presenceOf(c, project, file.path)}
+        {presenceReporter(c, project, file.path)}
       </>
     );
   }

@@ -16,7 +16,7 @@ import {
   projectUrl,
   runIn,
 } from "../ui/project.tsx";
-import { Tree } from "./tree.tsx";
+import { TreeDrawing } from "./tree.tsx";
 
 /** The whole tree at once, where the tool gives it a page at a time. */
 export const drawHierarchy = defineInternalAction({
@@ -64,7 +64,7 @@ function Design(props: { project: Project; filters: Fields; design: z.output<typ
             </span>
             <span>Each name links to its source line.</span>
           </header>
-          <Tree entries={entries} project={project} rootUrl={rootUrl} />
+          <TreeDrawing entries={entries} project={project} rootUrl={rootUrl} />
         </section>
       )}
       {states.length > 0 && (
@@ -111,7 +111,7 @@ function Design(props: { project: Project; filters: Fields; design: z.output<typ
   );
 }
 
-function Undrawn({ project, failure }: { project: Project; failure: Failure }) {
+function DrawFailure({ project, failure }: { project: Project; failure: Failure }) {
   if (failure.code !== "COMPLEXITY_LIMIT_EXCEEDED") return <Notice tone="danger">{failure.message}</Notice>;
   return (
     <Notice tone="warning">
@@ -161,7 +161,7 @@ export const hierarchyPages = consoleHandler().get("/hierarchy", async (c) => {
         <Button>Draw</Button>
       </form>
       {design instanceof Refusal ? (
-        <Undrawn project={project} failure={design.failure} />
+        <DrawFailure project={project} failure={design.failure} />
       ) : (
         <Design project={project} filters={filters} design={design} />
       )}

@@ -4,7 +4,7 @@ import { createProject } from "../../tools/projects.ts";
 import { newToolsCard } from "../account/new-tools.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table } from "../ui/components.tsx";
-import { type Fields, FormCard, type Refusal, SearchBox, submit } from "../ui/forms.tsx";
+import { type Fields, FormCard, handleForm, type Refusal, SearchBox } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
 import { filtersOf, homeUrl } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
@@ -80,4 +80,4 @@ async function create(c: EdgeContext, { name, slug, description }: Fields) {
 
 export const listPages = consoleHandler()
   .get("/console", (c) => showProjects(c))
-  .post("/console", (c) => submit(c, "create", (fields) => create(c, fields), showProjects));
+  .post("/console", (c) => handleForm(c, "create", (fields) => create(c, fields), showProjects));

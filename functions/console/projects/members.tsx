@@ -5,7 +5,15 @@ import { getIdentity } from "../../tools/browse.ts";
 import { listCandidates, listMembers, removeMember, setMember } from "../../tools/members.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Form, NextPage, Notice, Options, Select, Table } from "../ui/components.tsx";
-import { Checkbox, type Fields, FormCard, type Refusal, SearchBox, submit, typedIn } from "../ui/forms.tsx";
+import {
+  Checkbox,
+  type Fields,
+  FormCard,
+  handleForm,
+  type Refusal,
+  SearchBox,
+  typedIn,
+} from "../ui/forms.tsx";
 import {
   filtersOf,
   mayManage,
@@ -151,6 +159,8 @@ async function remove(c: EdgeContext, { userId }: Fields) {
 }
 
 export const memberPages = consoleHandler().get("/members", (c) => showMembers(c));
-for (const [form, work] of Object.entries({ add: set, change: set, remove })) {
-  memberPages.post(`/members/${form}`, (c) => submit(c, form, (fields) => work(c, fields), showMembers));
+for (const [form, handle] of Object.entries({ add: set, change: set, remove })) {
+  memberPages.post(`/members/${form}`, (c) =>
+    handleForm(c, form, (fields) => handle(c, fields), showMembers),
+  );
 }

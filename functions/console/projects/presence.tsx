@@ -1,4 +1,4 @@
-// The file page tells which file is open and which lines are selected. It is the console's only script.
+// The file page tells which file is open and which lines are selected. This is the console's only script.
 import { z } from "zod";
 import { filePath, positive, uuid } from "../../../shared/base/fields.ts";
 import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
@@ -59,7 +59,7 @@ document.addEventListener("selectionchange", () => reportAfter(250));
 addEventListener("pagehide", () => report({ path: "" }));
 `;
 
-export function presenceOf(c: EdgeContext, project: Project, path: string) {
+export function presenceReporter(c: EdgeContext, project: Project, path: string) {
   allowOwnScript(c);
   return (
     <div hidden>

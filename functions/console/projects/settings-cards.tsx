@@ -14,7 +14,7 @@ interface View {
   refusal?: Refusal;
 }
 
-/** The card of one form, and the form, which both know it by its name. */
+/** What one settings form needs, by its name: what was typed into it, its card, and the `Form`'s props. */
 function section({ c, project, refusal }: View, name: string, doneMessage = "Saved.") {
   const done = c.req.query("done") === name && doneMessage;
   return {

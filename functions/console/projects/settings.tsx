@@ -3,7 +3,7 @@ import { getIdentity } from "../../tools/browse.ts";
 import { getSettings } from "../../tools/files.ts";
 import { getSource } from "../../tools/projects.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { type Fields, type Refusal, submit } from "../ui/forms.tsx";
+import { type Fields, handleForm, type Refusal } from "../ui/forms.tsx";
 import { mayManage, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
 import { Details, Nda, Removal, Rtl, Source } from "./settings-cards.tsx";
@@ -36,13 +36,13 @@ async function showSettings(c: EdgeContext, refusal?: Refusal) {
 export const settingsPages = consoleHandler().get("/settings", (c) => showSettings(c));
 for (const [form, change] of Object.entries(changes)) {
   settingsPages.post(`/settings/${form}`, (c) => {
-    const work = async (fields: Fields) => {
+    const handle = async (fields: Fields) => {
       const project = await projectOf(c);
       await change(c, project, fields);
       return form === "delete"
         ? "/console?done=delete"
         : projectUrl(project, `settings?done=${form}#${form}`);
     };
-    return submit(c, form, work, showSettings);
+    return handleForm(c, form, handle, showSettings);
   });
 }

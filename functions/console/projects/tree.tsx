@@ -11,7 +11,7 @@ interface Links {
   rootUrl: (module: string) => string;
 }
 
-/** Right angles, as in a schematic. */
+/** The lines from a node to its children, drawn at right angles as in a schematic. */
 function wires({ x, y, width, children }: Node): string {
   const trunk = x + width + COLUMN_GAP / 2;
   return children.map((child) => `M${x + width} ${y + HALF}H${trunk}V${child.y + HALF}H${child.x}`).join("");
@@ -59,7 +59,7 @@ function Box({ node: { entry, x, y, width }, project, rootUrl }: Links & { node:
   );
 }
 
-export function Tree({ entries, ...links }: Links & { entries: HierarchyEntry[] }) {
+export function TreeDrawing({ entries, ...links }: Links & { entries: HierarchyEntry[] }) {
   const { nodes, width, height } = layOut(entries);
   return (
     <div class="scroller drawing">

@@ -15,7 +15,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { Button, Card, CodeBlock, Empty, Field, Form, Notice, Table, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page, plainPage } from "../ui/layout.tsx";
-import { Outcome, redirectWith } from "../ui/outcome.tsx";
+import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 
 async function showTeams(c: EdgeContext, failure?: Failure) {
@@ -27,7 +27,7 @@ async function showTeams(c: EdgeContext, failure?: Failure) {
       <p class="muted">
         Installing gives nobody access. Each person links their own account with <code>/bondpad link</code>.
       </p>
-      <Outcome c={c} />
+      <SuccessNotice c={c} />
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       {!originOf(c).startsWith("https:") && (
         <Notice tone="warning">Slack needs a public HTTPS address, which this is not.</Notice>
@@ -96,8 +96,8 @@ const Installing = ({ c }: { c: EdgeContext }) => (
   </div>
 );
 
-async function install(c: EdgeContext, work: () => Promise<unknown>) {
-  const { error } = await settle(requestIdOf(c), work);
+async function install(c: EdgeContext, handle: () => Promise<unknown>) {
+  const { error } = await settle(requestIdOf(c), handle);
   return error ? showTeams(c, error) : redirectWith(c, PATH, "connected");
 }
 

@@ -125,7 +125,7 @@ export function Empty({ children }: PropsWithChildren) {
   return <div class="empty">{children}</div>;
 }
 
-/** In UTC, since a page that runs no script cannot learn the reader's time zone. */
+/** Shows a time in UTC, since a page that runs no script cannot learn the reader's time zone. */
 export function Time({ value }: { value: string | number }) {
   const time = new Date(value).toISOString();
   return <time datetime={time}>{`${time.slice(0, 10)} ${time.slice(11, 16)} UTC`}</time>;

@@ -25,23 +25,23 @@ export class Refusal {
   }
 }
 
-/** For `catch`. What the person cannot mend is thrown on, to the error page. */
+/** Turns a caught error into a refusal. One that the person cannot mend is thrown again, for the error page. */
 export function refused(error: unknown, typed: Fields = {}, form?: string): Refusal {
   if (!(error instanceof CallError) || [401, 403, 429].includes(errorStatuses[error.failure.code]))
     throw error;
   return new Refusal(error.failure, typed, form);
 }
 
-/** Does a posted form's work and redirects to the address that it returns, or shows the form's page again. */
-export async function submit(
+/** Handles a posted form and redirects to the address that `handle` returns, or shows the form's page again. */
+export async function handleForm(
   c: EdgeContext,
   form: string,
-  work: (fields: Fields) => Promise<string>,
+  handle: (fields: Fields) => Promise<string>,
   showAgain: (c: EdgeContext, refusal: Refusal) => Promise<Response>,
 ): Promise<Response> {
   const fields = Object.fromEntries(await readForm(c));
   try {
-    return c.redirect(await work(fields), 303);
+    return c.redirect(await handle(fields), 303);
   } catch (error) {
     return showAgain(c, refused(error, fields, form));
   }

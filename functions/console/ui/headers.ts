@@ -15,7 +15,7 @@ export function setContentPolicy(c: EdgeContext, ...formTargets: string[]): void
   c.header("content-security-policy", `${POLICY}; form-action ${formAction}`);
 }
 
-/** For the file page, which reports its selection. */
+/** Lets the file page run the console's one script, which reports the selected lines. */
 export function allowOwnScript(c: EdgeContext): void {
   c.header("content-security-policy", `${POLICY}; form-action 'self'; script-src 'self'; connect-src 'self'`);
 }

@@ -24,7 +24,7 @@ const FOR_ADMINISTRATORS = {
   "/console/admin/audit": "Audit log",
 };
 
-export const administers = (organizationRole: string) => ["owner", "admin"].includes(organizationRole);
+export const isAdminRole = (organizationRole: string) => ["owner", "admin"].includes(organizationRole);
 
 function respond(c: EdgeContext, title: string, body: Child, status: ContentfulStatusCode = 200) {
   const document = (
@@ -92,7 +92,7 @@ export async function page(c: EdgeContext, { title, section, status, heading }: 
         </a>
         <nav aria-label="Console">
           {links(FOR_EVERYONE)}
-          {administers(organization.role) && (
+          {isAdminRole(organization.role) && (
             <>
               <p>Administration</p>
               {links(FOR_ADMINISTRATORS)}

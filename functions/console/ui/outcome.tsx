@@ -25,26 +25,30 @@ const OUTCOMES = {
 export const redirectWith = (c: EdgeContext, path: string, outcome: keyof typeof OUTCOMES) =>
   c.redirect(`${path}?done=${outcome}`, 303);
 
-export function Outcome({ c }: { c: EdgeContext }) {
+export function SuccessNotice({ c }: { c: EdgeContext }) {
   const [, message] = Object.entries(OUTCOMES).find(([key]) => key === c.req.query("done")) ?? [];
   return message ? <Notice tone="success">{message}</Notice> : null;
 }
 
-export interface Place {
+export interface ReturnPage {
   /** The navigation's current item. */
   section: string;
   /** The page to return to. */
   path: string;
 }
 
-interface Shown {
+interface ShownSecret {
   title: string;
   name: string;
   secret: string;
   advice: Child;
 }
 
-export function showOnce(c: EdgeContext, { section, path }: Place, { title, name, secret, advice }: Shown) {
+export function showOnce(
+  c: EdgeContext,
+  { section, path }: ReturnPage,
+  { title, name, secret, advice }: ShownSecret,
+) {
   return page(
     c,
     { title, section },

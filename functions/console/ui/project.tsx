@@ -8,7 +8,7 @@ import type { Action } from "../../../shared/call/action.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getProject } from "../../tools/browse.ts";
 import { Badge } from "./components.tsx";
-import { administers, page } from "./layout.tsx";
+import { isAdminRole, page } from "./layout.tsx";
 import { run } from "./session.ts";
 
 export type Project = z.output<typeof getProject.output>;
@@ -29,7 +29,7 @@ export function runIn<Result>(
 
 /** Only an administrator sees a project without having a role in it. */
 export const mayManage = (project: Project, organizationRole: string): boolean =>
-  project.role === "owner" || administers(organizationRole);
+  project.role === "owner" || isAdminRole(organizationRole);
 
 /** The query parameters of these names that are not blank. */
 export function filtersOf(c: EdgeContext, ...names: string[]): Record<string, string> {

@@ -35,7 +35,7 @@ export const cookies = {
 };
 
 /**
- * Runs a tool, an admin operation or a step as the signed-in person, under their role but without the
+ * Runs a tool, admin action or internal action as the signed-in person, under their role but without the
  * availability gates or the NDA guard. Throws the refusal. Arguments may be a form's strings.
  */
 export async function run<Result>(
@@ -50,7 +50,7 @@ export async function run<Result>(
 
 export const FORM_TOKEN_FIELD = "formToken";
 
-/** For a hidden field in every form. Another site can neither read nor make it. */
+/** The CSRF token, which every form holds in a hidden field. Another site can neither read nor make it. */
 export function formToken(c: EdgeContext): string {
   return createHmac("sha256", deploymentSecret(c.env))
     .update(`form ${cookies.get(c, "session") ?? ""}`)

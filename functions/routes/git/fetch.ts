@@ -9,14 +9,14 @@ import { asPack } from "../../../shared/git/wire/pack.ts";
 import { BANDS, FLUSH, lines, onBand, PacketReader } from "../../../shared/git/wire/pkt-line.ts";
 import { negotiate, nextEntries, refsToFetch } from "../../internal/git-remote.ts";
 
-const ENTRIES_A_STEP = 5000;
+const ENTRIES_PER_CALL = 5000;
 
-export async function answerFetch(request: Request, steps: CallSeries) {
-  await steps.first(refsToFetch);
+export async function answerFetch(request: Request, series: CallSeries) {
+  await series.first(refsToFetch);
   const { wish, done, capabilities, negotiates } = await readFetch(new PacketReader(partsOf(request)));
   if (wish.wants.length === 0) return new Uint8Array();
   const thin = capabilities.includes("thin-pack");
-  const { common, shallow, unshallow, plan } = await steps.next(negotiate, { ...wish, done, thin });
+  const { common, shallow, unshallow, plan } = await series.next(negotiate, { ...wish, done, thin });
 
   const cuts = [...shallow.map((id) => `shallow ${id}`), ...unshallow.map((id) => `unshallow ${id}`)];
   const opening = Buffer.concat([
@@ -27,8 +27,8 @@ export async function answerFetch(request: Request, steps: CallSeries) {
 
   async function* entries() {
     for (let sent = 0; sent < plan.length;) {
-      const { bytes, count } = await steps.next(nextEntries, {
-        plan: plan.slice(sent, sent + ENTRIES_A_STEP),
+      const { bytes, count } = await series.next(nextEntries, {
+        plan: plan.slice(sent, sent + ENTRIES_PER_CALL),
       });
       sent += count;
       yield bytes;
@@ -39,7 +39,7 @@ export async function answerFetch(request: Request, steps: CallSeries) {
       for await (const bytes of pack) yield onBand(BANDS.data, bytes);
       yield FLUSH;
     } catch (error) {
-      const { code, message } = toFailure(error, steps.requestId);
+      const { code, message } = toFailure(error, series.requestId);
       yield onBand(BANDS.error, Buffer.from(`${code}: ${message}\n`));
     }
   }

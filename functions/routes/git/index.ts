@@ -26,7 +26,7 @@ const CAPABILITIES = {
   [PUSH]: "report-status side-band-64k delete-refs ofs-delta atomic push-options",
 };
 
-export const gitRemote = edgeHandler()
+export const gitRoutes = edgeHandler()
   // Git shows its user a refusal only if that is plain text.
   .onError((error, c) => {
     const failure = toFailure(error, requestIdOf(c));
@@ -43,13 +43,13 @@ export const gitRemote = edgeHandler()
 
   .get("/git/:project/info/refs", async (c) => {
     const service = c.req.query("service");
-    const steps = stepsFor(c);
+    const series = seriesFor(c);
     if (service !== FETCH && service !== PUSH)
       throw new CallError(
         "INVALID_ARGUMENT",
         "This remote speaks only smart HTTP. Use git clone, fetch or push.",
       );
-    const { refs, branch, head } = await steps.first(service === FETCH ? refsToFetch : refsToPush);
+    const { refs, branch, head } = await series.first(service === FETCH ? refsToFetch : refsToPush);
     const [first = `${NO_OBJECT} capabilities^{}`, ...others] = [
       ...(service === FETCH && head ? [`${head} HEAD`] : []),
       ...refs.flatMap(({ name, id, peeled }) => [
@@ -68,14 +68,14 @@ export const gitRemote = edgeHandler()
   })
 
   .post(`/git/:project/${FETCH}`, async (c) =>
-    answer(c, `${FETCH}-result`, await answerFetch(c.req.raw, stepsFor(c))),
+    answer(c, `${FETCH}-result`, await answerFetch(c.req.raw, seriesFor(c))),
   )
 
   .post(`/git/:project/${PUSH}`, async (c) =>
-    answer(c, `${PUSH}-result`, await answerPush(c.req.raw, stepsFor(c))),
+    answer(c, `${PUSH}-result`, await answerPush(c.req.raw, seriesFor(c))),
   );
 
-function stepsFor(c: EdgeContext) {
+function seriesFor(c: EdgeContext) {
   checkedOrigin(c);
   const encoded = /^Basic +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
   const [user, ...password] = Buffer.from(encoded ?? "", "base64")

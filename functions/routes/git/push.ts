@@ -13,8 +13,8 @@ import { discardUpload, finishPush, refsToPush, uploadPiece } from "../../intern
 
 const MAX_BODY_BYTES = MAX_PACK_BYTES + 2 * MiB;
 
-export async function answerPush(request: Request, steps: CallSeries): Promise<Uint8Array> {
-  await steps.first(refsToPush);
+export async function answerPush(request: Request, series: CallSeries): Promise<Uint8Array> {
+  await series.first(refsToPush);
   if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES)
     throw packTooLarge(formatBytes(MAX_PACK_BYTES));
   const reader = new PacketReader(partsOf(request));
@@ -25,19 +25,19 @@ export async function answerPush(request: Request, steps: CallSeries): Promise<U
   let pack: number | undefined;
   try {
     for await (const piece of inPieces(reader.rest(), PACK_PIECE_BYTES))
-      ({ pack } = await steps.next(uploadPiece, { pack, piece }));
-    await steps.next(finishPush, { pack, updates, keepChanges: options.includes("keep-changes") });
+      ({ pack } = await series.next(uploadPiece, { pack, piece }));
+    await series.next(finishPush, { pack, updates, keepChanges: options.includes("keep-changes") });
     return report(updates, capabilities);
   } catch (error) {
-    // A pack that is left behind expires.
-    if (pack !== undefined) await steps.next(discardUpload, { pack }).catch(() => undefined);
+    // If discarding fails too, the pack expires by itself.
+    if (pack !== undefined) await series.next(discardUpload, { pack }).catch(() => undefined);
     if (!capabilities.includes("report-status")) throw error;
     await drain(reader);
-    return report(updates, capabilities, toFailure(error, steps.requestId));
+    return report(updates, capabilities, toFailure(error, series.requestId));
   }
 }
 
-/** Git reads no reply before it has sent all. */
+/** Reads the rest of a refused push, since Git reads no reply until it has sent everything. */
 async function drain(reader: PacketReader): Promise<void> {
   let length = 0;
   for await (const part of reader.rest()) if ((length += part.length) > 4 * MAX_BODY_BYTES) return;

@@ -12,16 +12,16 @@ import {
 } from "../../../shared/slack/findings.ts";
 import { code, join, markup, plain } from "../../../shared/slack/markup.ts";
 import type { SlackView } from "../../../shared/slack/message.ts";
-import { expectResult, passGuard } from "../../internal/slack.ts";
+import { checkGuard, expectResult } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";
-import { type Command, inProject, openProject, type Session } from "./command.ts";
+import { type Command, type CommandContext, inProject, openProject } from "./command.ts";
 
 export const diagnostics: Command = {
   usage: "[error|warning|info]",
-  does: "lists diagnostics, newest first",
+  description: "lists diagnostics, newest first",
   words: [0, 1],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [typed], position }) => {
     const severity = typed?.toLowerCase().replace(/s$/, "");
     const { records, nextCursor } = await project.call(searchDiagnostics, {
@@ -50,7 +50,7 @@ export const confirmation = z.object({
 
 export const check: Command = {
   usage: "[BRANCH] [top=MODULE]",
-  does: "lints the design, once you confirm its cost",
+  description: "lints the design, once you confirm its cost",
   words: [0, 2],
   run: inProject(async (project, { words }) => {
     const top = words.find((word) => word.startsWith("top="))?.slice("top=".length);
@@ -100,13 +100,13 @@ export const check: Command = {
 
 /** The estimate's ID is also the job's, so every press names the same job. */
 export async function confirm(
-  session: Session,
+  context: CommandContext,
   { projectId, ...submission }: z.output<typeof confirmation>,
 ): Promise<SlackView> {
-  const project = await openProject({ ...session, projectId });
+  const project = await openProject({ ...context, projectId });
   const jobId = submission.estimateId;
-  const { since } = await project.call(passGuard);
-  await project.call(expectResult, { jobId, since, responseUrl: session.responseUrl });
+  const { since } = await project.call(checkGuard);
+  await project.call(expectResult, { jobId, since, responseUrl: context.responseUrl });
   const { top, engine } = await project.call(submit, { ...submission, jobId });
   return {
     title: join([
@@ -119,9 +119,9 @@ export async function confirm(
 
 export const result: Command = {
   usage: "JOB",
-  does: "shows a job's result again",
+  description: "shows a job's result again",
   words: [1, 1],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [jobId], position }) =>
     resultView(project, await project.call(resultTool, { jobId, offset: position })),
   ),

@@ -6,15 +6,15 @@ import type { Action } from "../../../shared/call/action.ts";
 import { type Caller, invoke } from "../../../shared/call/invoke.ts";
 import type { PagePosition, SlackView } from "../../../shared/slack/message.ts";
 import { getProject } from "../../tools/browse.ts";
-import type { Asker } from "./payloads.ts";
+import type { Sender } from "./payloads.ts";
 
-/** A linked user's request. */
-export interface Session extends Asker {
+/** A linked user's request, with the caller that acts as them and their channel's project. */
+export interface CommandContext extends Sender {
   caller: Caller;
   projectId: string | undefined;
 }
 
-export interface Typed {
+export interface CommandArguments {
   /** What follows the command's name. */
   rest: string;
   words: string[];
@@ -23,20 +23,20 @@ export interface Typed {
 }
 
 export interface Command {
-  /** Its arguments. Those in brackets may be left out. */
+  /** The arguments, as the help shows them. Those in brackets may be left out. */
   usage: string;
-  does: string;
+  description: string;
   /** The least and the most words after its name. */
   words: [number, number];
-  /** Whether its reply can be paged and shared. Those run it again, so it must change nothing. */
-  shows?: true;
-  run(session: Session, typed: Typed): Promise<SlackView>;
+  /** Whether its reply can be paged and shared. Those buttons run the command again, so it must change nothing. */
+  repeatable?: true;
+  run(context: CommandContext, typed: CommandArguments): Promise<SlackView>;
 }
 
 type Callable<Result> = Action & { output: z.ZodType<Result> };
 
 export async function call<Result>(
-  { caller }: Session,
+  { caller }: CommandContext,
   action: Callable<Result>,
   args: JsonObject = {},
 ): Promise<Result> {
@@ -46,19 +46,19 @@ export async function call<Result>(
 export type OpenProject = Awaited<ReturnType<typeof openProject>>;
 
 /** The channel's project, with a `call` that fills in its ID and generation. */
-export async function openProject(session: Session) {
-  if (!session.projectId) {
+export async function openProject(context: CommandContext) {
+  if (!context.projectId) {
     const message =
       "This channel has no project yet. Choose one with /bondpad use PROJECT; /bondpad projects lists yours.";
     throw new CallError("INVALID_ARGUMENT", message);
   }
-  const project = await call(session, getProject, { projectId: session.projectId });
+  const project = await call(context, getProject, { projectId: context.projectId });
   const { projectId, generation } = project;
   return {
     ...project,
-    origin: session.caller.origin,
+    origin: context.caller.origin,
     call: <Result>(action: Callable<Result>, args: JsonObject = {}) =>
-      call(session, action, {
+      call(context, action, {
         ...args,
         projectId,
         ...("generation" in action.arguments.schema.shape && { generation }),
@@ -68,6 +68,8 @@ export async function openProject(session: Session) {
 
 /** Adapts a command that works on the channel's project. */
 export const inProject =
-  (run: (project: OpenProject, typed: Typed, session: Session) => Promise<SlackView>): Command["run"] =>
-  async (session, typed) =>
-    run(await openProject(session), typed, session);
+  (
+    run: (project: OpenProject, typed: CommandArguments, context: CommandContext) => Promise<SlackView>,
+  ): Command["run"] =>
+  async (context, typed) =>
+    run(await openProject(context), typed, context);

@@ -4,14 +4,14 @@ import { clip, nearestName } from "../../../shared/base/text.ts";
 import { code, markup } from "../../../shared/slack/markup.ts";
 import type { SlackView } from "../../../shared/slack/message.ts";
 import { check, diagnostics, result } from "./checks.ts";
-import type { Command, Typed } from "./command.ts";
+import type { Command, CommandArguments } from "./command.ts";
 import { ls, read } from "./files.ts";
 import { diff, log, status } from "./git.ts";
 import { projects, use } from "./projects.ts";
 import { hierarchy, search } from "./sources.ts";
 import { subscribe, unsubscribe } from "./subscribing.ts";
 
-/** A button must hold the command, with a cursor. */
+/** A button's value is limited in length, and must hold the whole command and a cursor. */
 const MAX_LENGTH = 500;
 
 const COMMANDS = new Map<string, Command>(
@@ -39,7 +39,9 @@ export const help: SlackView = {
   title: markup`*Bondpad* reads, searches and checks your RTL projects. Only you see a reply, until you share it.`,
   body: [
     markup`\`/bondpad link\` connects your Bondpad account`,
-    ...[...COMMANDS].map(([name, { usage, does }]) => markup`${code(usageOf(name, usage))} ${does}`),
+    ...[...COMMANDS].map(
+      ([name, { usage, description }]) => markup`${code(usageOf(name, usage))} ${description}`,
+    ),
     markup`\`/bondpad help\` shows this`,
   ],
   footer: markup`Put a path that has spaces in quotes.`,
@@ -47,7 +49,7 @@ export const help: SlackView = {
 
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
-export type Parsed = Typed & { text: string; command: Command };
+export type Parsed = CommandArguments & { text: string; command: Command };
 
 export function parse(text: string): "help" | "link" | Parsed {
   if (text.length > MAX_LENGTH)

@@ -2,20 +2,20 @@ import { CallError } from "../../../shared/base/errors.ts";
 import { byteSize } from "../../../shared/base/limits.ts";
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, codeLine, join, markup, firstPage } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, codeLine, firstPage, join, markup } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { view } from "../../tools/files.ts";
 import { type Command, inProject } from "./command.ts";
 
-const LINES_A_PAGE = 40;
+const LINES_PER_PAGE = 40;
 
 const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 export const ls: Command = {
   usage: "[FOLDER]",
-  does: "lists a folder",
+  description: "lists a folder",
   words: [0, 1],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [typed = "."], position }) => {
     const folder = typed.replace(/\/+$/, "") || ".";
     const {
@@ -46,14 +46,14 @@ export const ls: Command = {
 
 export const read: Command = {
   usage: "PATH[:LINE[-LINE]] [BRANCH]",
-  does: "shows a file",
+  description: "shows a file",
   words: [1, 2],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [typed = "", ref], position }) => {
     const [range = "", from = 1, to = Infinity] = /:(\d+)(?:-(\d+)|:\d+)?$/.exec(typed) ?? [];
     const path = typed.slice(0, typed.length - range.length);
     const [startLine, lastLine] = [Number(position ?? from), Number(to)];
-    const endLine = Math.min(startLine + LINES_A_PAGE - 1, lastLine);
+    const endLine = Math.min(startLine + LINES_PER_PAGE - 1, lastLine);
     const {
       files: [file],
       commit,

@@ -1,10 +1,10 @@
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, codeLine, join, markup, firstPage, plain } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, codeLine, firstPage, join, markup, plain } from "../../../shared/slack/markup.ts";
 import { getHistory, getPatch, getStatus } from "../../tools/git.ts";
 import { type Command, inProject } from "./command.ts";
 
-const LINES_A_PAGE = 60;
+const LINES_PER_PAGE = 60;
 
 function changeOf({ index, worktree }: { index: string | null; worktree: string | null }): string {
   if (index === "conflicted") return index;
@@ -13,9 +13,9 @@ function changeOf({ index, worktree }: { index: string | null; worktree: string 
 
 export const status: Command = {
   usage: "",
-  does: "shows the branch and what is not committed",
+  description: "shows the branch and what is not committed",
   words: [0, 0],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { position }) => {
     const { branch, head, upstream, ahead, behind, merging, entries, total, offset } = await project.call(
       getStatus,
@@ -39,9 +39,9 @@ export const status: Command = {
 
 export const log: Command = {
   usage: "[BRANCH]",
-  does: "lists commits",
+  description: "lists commits",
   words: [0, 1],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [ref], position }) => {
     const { commits, nextOffset } = await project.call(getHistory, { ref, offset: position, limit: 10 });
     return {
@@ -64,9 +64,9 @@ export const log: Command = {
 
 export const diff: Command = {
   usage: "[BRANCH [BASE]]",
-  does: "shows the unstaged changes, or what a branch adds",
+  description: "shows the unstaged changes, or what a branch adds",
   words: [0, 2],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [to, from = "HEAD"], position }) => {
     const sides = to && { from, to, mergeBase: true };
     const { patch, fileCount, offset, length, nextOffset } = await project.call(getPatch, {
@@ -76,7 +76,7 @@ export const diff: Command = {
     });
     const all = patch.match(/[^\n]*\n|[^\n]+/g) ?? [];
     // The tool's page may end inside a line, which then begins the next one here.
-    const whole = (nextOffset !== null && all.length > 1 ? all.slice(0, -1) : all).slice(0, LINES_A_PAGE);
+    const whole = (nextOffset !== null && all.length > 1 ? all.slice(0, -1) : all).slice(0, LINES_PER_PAGE);
     const lines = firstPage(whole.map((line) => codeLine(line.replace(/\r?\n$/, ""))));
     const end = offset + whole.slice(0, lines.length).join("").length;
     return {

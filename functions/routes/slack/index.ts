@@ -17,48 +17,48 @@ import {
 } from "../../../shared/edge/http/edge.ts";
 import { isResponseUrl } from "../../../shared/slack/api.ts";
 import { EVENTS_ROUTE } from "../../../shared/slack/manifest.ts";
-import { toMessage, type SlackView } from "../../../shared/slack/message.ts";
+import { type SlackView, toMessage } from "../../../shared/slack/message.ts";
 import { removeTeam } from "../../../shared/slack/procedures.ts";
 import { requireSignature } from "../../../shared/slack/signature.ts";
 import { organizationOfTeam } from "../../../shared/slack/teams.ts";
-import { answer, buttonWork, commandWork, type Work } from "./answer.ts";
+import { answer, buttonHandler, commandHandler, type Handler } from "./answer.ts";
 import { help, parse } from "./commands.ts";
-import { type Asker, buttonPress, challenge, read, removal, slashCommand } from "./payloads.ts";
+import { buttonPress, challenge, parsePayload, removal, type Sender, slashCommand } from "./payloads.ts";
 import { refusalView } from "./refusals.ts";
 
-/** A press carries its whole message back, percent-encoded. */
+/** A button press carries its whole message back, percent-encoded. */
 const MAX_BODY = 256 * KiB;
 
-export const slack = edgeHandler().all(EVENTS_ROUTE, async (c) => {
+export const slackRoutes = edgeHandler().all(EVENTS_ROUTE, async (c) => {
   if (c.req.method !== "POST") methodNotAllowed("POST");
   requireKnownHost(c);
   const bytes = await readBody(c.req.raw, MAX_BODY);
   requireSignature(c.env, c.req.raw.headers, bytes);
   const [body, fingerprint] = [decode(bytes), sha256(bytes)];
   if (c.req.header("content-type")?.startsWith("application/json"))
-    return takeEvent(c, parseJson(body, "The event"), fingerprint);
+    return handleEvent(c, parseJson(body, "The event"), fingerprint);
 
   const form = Object.fromEntries(new URLSearchParams(body));
   if (form.ssl_check) return c.body(null);
-  if (form.payload === undefined) return takeCommand(c, form, fingerprint);
-  const { asker, action, value } = read(
+  if (form.payload === undefined) return handleCommand(c, form, fingerprint);
+  const { sender, action, value } = parsePayload(
     buttonPress,
     parseJson(form.payload, "The payload"),
     "a button press",
   );
-  return acknowledge(c, asker, fingerprint, buttonWork(action, value));
+  return acknowledge(c, sender, fingerprint, buttonHandler(action, value));
 });
 
-function takeCommand(c: EdgeContext, form: Record<string, string>, fingerprint: string): Response {
+function handleCommand(c: EdgeContext, form: Record<string, string>, fingerprint: string): Response {
   const reply = (view: SlackView) => c.json({ response_type: "ephemeral", ...toMessage(view) });
   try {
     const parsed = parse(form.text ?? "");
     if (parsed === "help") return reply(help);
     return acknowledge(
       c,
-      read(slashCommand, form, "a command"),
+      parsePayload(slashCommand, form, "a command"),
       fingerprint,
-      parsed === "link" ? parsed : commandWork(parsed),
+      parsed === "link" ? parsed : commandHandler(parsed),
     );
   } catch (error) {
     // Slack shows the person nothing of a reply whose status is not 200.
@@ -67,20 +67,20 @@ function takeCommand(c: EdgeContext, form: Record<string, string>, fingerprint: 
   }
 }
 
-function acknowledge(c: EdgeContext, asker: Asker, fingerprint: string, work: Work): Response {
-  if (!isResponseUrl(c.env, asker.responseUrl))
+function acknowledge(c: EdgeContext, sender: Sender, fingerprint: string, handler: Handler): Response {
+  if (!isResponseUrl(c.env, sender.responseUrl))
     throw new CallError(
       "INVALID_ARGUMENT",
       "This request's response_url is not Slack's, so nothing was run. The operator can check BONDPAD_SLACK_URL.",
     );
   c.executionCtx.waitUntil(
-    answer({ env: c.env, origin: originOf(c), requestId: requestIdOf(c), fingerprint, asker }, work),
+    answer({ env: c.env, origin: originOf(c), requestId: requestIdOf(c), fingerprint, sender }, handler),
   );
   return c.body(null);
 }
 
-/** A removal is stored before the answer, so that Slack sends it again if that fails. */
-async function takeEvent(c: EdgeContext, sent: unknown, fingerprint: string): Promise<Response> {
+/** The app's removal is stored before Slack gets its answer, so that Slack sends the event again if storing fails. */
+async function handleEvent(c: EdgeContext, sent: unknown, fingerprint: string): Promise<Response> {
   const asked = challenge.safeParse(sent).data;
   if (asked) return c.json({ challenge: asked.challenge });
   const removed = removal.safeParse(sent).data;

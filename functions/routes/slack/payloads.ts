@@ -7,8 +7,8 @@ import { slackId } from "../../../shared/slack/api.ts";
 const responseUrl = z.string().max(1000);
 const withId = z.object({ id: slackId });
 
-/** Who asks, and where. */
-export interface Asker {
+/** The Slack user who sent a request, their channel, and where the reply goes. */
+export interface Sender {
   teamId: string;
   userId: string;
   userName: string;
@@ -24,7 +24,7 @@ export const slashCommand = z
     channel_id: slackId,
     response_url: responseUrl,
   })
-  .transform((sent): Asker => ({
+  .transform((sent): Sender => ({
     teamId: sent.team_id,
     userId: sent.user_id,
     userName: clip(sent.user_name ?? sent.user_id),
@@ -44,7 +44,7 @@ export const buttonPress = z
     ]),
   })
   .transform(({ team, user, channel, response_url, actions: [{ action_id, value }] }) => ({
-    asker: {
+    sender: {
       teamId: team.id,
       userId: user.id,
       userName: user.id,
@@ -67,7 +67,7 @@ export const removal = z.object({
   ]),
 });
 
-export function read<T>(schema: z.ZodType<T>, sent: unknown, what: string): T {
+export function parsePayload<T>(schema: z.ZodType<T>, sent: unknown, what: string): T {
   const parsed = schema.safeParse(sent);
   if (parsed.success) return parsed.data;
   const field = parsed.error.issues[0]?.path.join(".");

@@ -5,21 +5,21 @@ import { consoleLink } from "../../../shared/slack/findings.ts";
 import { code, join, link, markup } from "../../../shared/slack/markup.ts";
 import { useProject } from "../../internal/slack.ts";
 import { listProjects } from "../../tools/browse.ts";
-import { call, type Command, openProject, type Session } from "./command.ts";
+import { call, type Command, type CommandContext, openProject } from "./command.ts";
 
 export const projects: Command = {
   usage: "[TEXT]",
-  does: "lists your projects",
+  description: "lists your projects",
   words: [0, Infinity],
-  shows: true,
-  async run(session, { rest, position }) {
-    const found = await call(session, listProjects, { query: rest, after: position, limit: 15 });
+  repeatable: true,
+  async run(context, { rest, position }) {
+    const found = await call(context, listProjects, { query: rest, after: position, limit: 15 });
     const body = found.projects.map((project) =>
       join([
         code(project.slug),
-        link(session.caller.origin + projectUrl(project, project.role ? "files" : "members"), project.name),
+        link(context.caller.origin + projectUrl(project, project.role ? "files" : "members"), project.name),
         project.role ?? "no role",
-        project.projectId === session.projectId && markup`*this channel's*`,
+        project.projectId === context.projectId && markup`*this channel's*`,
       ]),
     );
     return {
@@ -30,13 +30,13 @@ export const projects: Command = {
   },
 };
 
-/** A slug wins over a name. */
-async function findProject(session: Session, typed: string) {
+/** Finds a project by its slug, or else by its name if only one project has that name. */
+async function findProject(context: CommandContext, typed: string) {
   const wanted = typed.toLowerCase();
   const near = [];
   let after: string | undefined;
   do {
-    const page = await call(session, listProjects, { query: typed, after, limit: 50 });
+    const page = await call(context, listProjects, { query: typed, after, limit: 50 });
     near.push(...page.projects);
     after = page.nextCursor ?? undefined;
   } while (after && !near.some(({ slug }) => slug === wanted));
@@ -50,15 +50,15 @@ async function findProject(session: Session, typed: string) {
 
 export const use: Command = {
   usage: "[PROJECT]",
-  does: "chooses this channel's project, for everyone in it",
+  description: "chooses this channel's project, for everyone in it",
   words: [0, Infinity],
-  async run(session, { words }) {
-    let { projectId } = session;
+  async run(context, { words }) {
+    let { projectId } = context;
     if (words.length > 0) {
-      ({ projectId } = await findProject(session, words.join(" ")));
-      await call(session, useProject, { projectId, channelId: session.channelId });
+      ({ projectId } = await findProject(context, words.join(" ")));
+      await call(context, useProject, { projectId, channelId: context.channelId });
     }
-    const project = await openProject({ ...session, projectId });
+    const project = await openProject({ ...context, projectId });
     return {
       title: markup`This channel uses ${code(project.slug)} ${consoleLink(project, "files", project.name)}.`,
       ...(project.ndaProtected && {

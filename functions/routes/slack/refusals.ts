@@ -5,7 +5,7 @@ import type { SlackView } from "../../../shared/slack/message.ts";
 const RELINK = "Your link to Bondpad has ended. Type /bondpad link to connect again.";
 
 /** The tools' own messages name next steps that Slack does not have. */
-const IN_SLACK: Partial<Record<Failure["code"], string>> = {
+const SLACK_MESSAGES: Partial<Record<Failure["code"], string>> = {
   UNAUTHENTICATED: RELINK,
   cloud_reauthorization_required: RELINK,
   PROJECT_NOT_FOUND:
@@ -22,6 +22,6 @@ export function refusalView({ code, message, details }: Failure): SlackView {
   const text =
     details?.gate === "consent"
       ? NOT_GRANTED
-      : (IN_SLACK[code] ?? message.replace("workspace.files.list", "/bondpad ls"));
+      : (SLACK_MESSAGES[code] ?? message.replace("workspace.files.list", "/bondpad ls"));
   return { title: markup`:warning: ${plain(text, 1500)}` };
 }

@@ -1,21 +1,21 @@
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
-import { code, codeBlocks, join, markup, firstPage, plain } from "../../../shared/slack/markup.ts";
+import { code, codeBlocks, firstPage, join, markup, plain } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { hierarchy as hierarchyTool, searchSources } from "../../tools/sources.ts";
 import { type Command, inProject, type OpenProject } from "./command.ts";
 
 /** A search's page is empty while it scans files that have no match. */
 const MAX_EMPTY_PAGES = 20;
-const NODES_A_PAGE = 40;
+const NODES_PER_PAGE = 40;
 
 const manifestOf = async (project: OpenProject) => (await project.call(list, { limit: 1 })).manifestVersion;
 
 export const search: Command = {
   usage: "TEXT",
-  does: "finds text, in any letter case unless it has a capital",
+  description: "finds text, in any letter case unless it has a capital",
   words: [1, Infinity],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { rest, words, position }) => {
     const query = words.length === 1 ? words.join("") : rest;
     const request = {
@@ -54,11 +54,11 @@ interface Node {
   state: string;
 }
 
-/** `open` says that more nodes follow, so a branch that has not ended here may go on. */
-function treeLines(nodes: Node[], open: boolean): string[] {
+/** `hasMore` says that nodes follow on a later page, so a branch that has not ended here may go on. */
+function treeLines(nodes: Node[], hasMore: boolean): string[] {
   const goesOn = (depth: number, after: number) => {
     const next = nodes.slice(after + 1).find((node) => node.depth <= depth);
-    return next ? next.depth === depth : open;
+    return next ? next.depth === depth : hasMore;
   };
   return nodes.map(({ instance, module, depth, state }, index) => {
     const rails = Array.from({ length: depth }, (_, level) => {
@@ -71,9 +71,9 @@ function treeLines(nodes: Node[], open: boolean): string[] {
 
 export const hierarchy: Command = {
   usage: "[MODULE]",
-  does: "draws the module tree",
+  description: "draws the module tree",
   words: [0, 1],
-  shows: true,
+  repeatable: true,
   run: inProject(async (project, { words: [root], position }) => {
     const tree = await project.call(hierarchyTool, {
       manifestVersion: await manifestOf(project),
@@ -83,7 +83,7 @@ export const hierarchy: Command = {
     const { entries, offset, totalNodes, candidates, warnings = [] } = tree;
     const lines = firstPage(
       treeLines(entries, tree.nextOffset !== null)
-        .slice(0, NODES_A_PAGE)
+        .slice(0, NODES_PER_PAGE)
         .map((line) => plain(line)),
     );
     const end = offset + lines.length;

@@ -7,14 +7,14 @@ import { notifyChannel } from "../../../shared/slack/notifications.ts";
 import { subscribeChannel, unsubscribeChannel } from "../../internal/slack-subscriptions.ts";
 import { type Command, inProject } from "./command.ts";
 
-const BY_DEFAULT = ["git.committed", "job.finished"];
+const DEFAULT_EVENTS = ["git.committed", "job.finished"];
 
 export const subscribe: Command = {
   usage: "[EVENT…]",
-  does: `tells this channel of ${BY_DEFAULT.join(" and ")}, or of the events named; for the project's owner`,
+  description: `tells this channel of ${DEFAULT_EVENTS.join(" and ")}, or of the events named; for the project's owner`,
   words: [0, Infinity],
   run: inProject(async (project, { rest }, { teamId, channelId, userId, caller }) => {
-    const named = [...new Set(rest.toLowerCase().match(/[^\s,]+/g) ?? BY_DEFAULT)];
+    const named = [...new Set(rest.toLowerCase().match(/[^\s,]+/g) ?? DEFAULT_EVENTS)];
     const events = named.includes("all") ? eventType.options : named;
     await project.call(subscribeChannel, { teamId, channelId, events });
 
@@ -41,7 +41,7 @@ export const subscribe: Command = {
 
 export const unsubscribe: Command = {
   usage: "",
-  does: "ends that",
+  description: "ends that",
   words: [0, 0],
   run: inProject(async (project, _, { teamId, channelId }) => {
     const { removed } = await project.call(unsubscribeChannel, { teamId, channelId });
