@@ -1,6 +1,5 @@
-// Git over HTTP, to a provider. Loaded on first use, since isomorphic-git would lengthen the Worker's start.
+// Git over HTTP, to a provider.
 import { Buffer } from "node:buffer";
-import { type HttpClient, listServerRefs } from "isomorphic-git";
 import { CallError } from "../../base/errors.ts";
 import { KiB, MiB } from "../../base/limits.ts";
 import { streamOf } from "../../base/streams.ts";
@@ -9,9 +8,10 @@ import { ProviderError } from "../../providers/failures.ts";
 import { refusalOf } from "../../providers/http.ts";
 import type { RemoteAccess } from "../../providers/remote-access.ts";
 import { NO_OBJECT } from "../objects/formats.ts";
-import { BRANCHES, isObjectId } from "../objects/names.ts";
+import { BRANCHES } from "../objects/names.ts";
 import { MAX_PACK_BYTES } from "../wire/pack.ts";
 import { BANDS, FLUSH, lines, PacketReader } from "../wire/pkt-line.ts";
+import { listBranches } from "./listing.ts";
 
 type Body = Uint8Array | AsyncGenerator<Uint8Array>;
 
@@ -28,33 +28,15 @@ export class RemoteClient {
   }
 
   /** The commit of each branch. */
-  async branches(forPush: boolean): Promise<Map<string, string>> {
-    const http: HttpClient = {
-      request: async ({ url, method, headers, body }) => {
-        const sent = [];
-        for await (const part of body ?? []) sent.push(part);
-        const reply = [];
-        const parts = this.#exchange(
-          url,
-          headers,
-          method === "POST" ? Buffer.concat(sent) : undefined,
-          MAX_LISTING_BYTES,
-        );
-        for await (const part of parts) reply.push(part);
-        const listing = Buffer.concat(reply);
-        // isomorphic-git would read a listing that is cut short, or none at all, as one with fewer branches.
-        if (!listing.subarray(-FLUSH.length).equals(FLUSH)) throw this.#malformed();
-        return { url, statusCode: 200, statusMessage: "OK", headers: {}, body: once(listing) };
-      },
-    };
-    const options = { http, url: this.#access.url, forPush, prefix: BRANCHES };
-    const refs = await listServerRefs({ ...options, protocolVersion: forPush ? 1 : 2 }).catch(
-      (error: unknown) => {
-        throw error instanceof CallError ? error : this.#malformed();
-      },
+  branches(forPush: boolean): Promise<Map<string, string>> {
+    const service = forPush ? "git-receive-pack" : "git-upload-pack";
+    // Version 2 can list the branches alone, without a host's many refs for reviews. It has no push.
+    const headers: Record<string, string> = forPush ? {} : { "git-protocol": "version=2" };
+    const url = `${this.#access.url}/info/refs?service=${service}`;
+    const post = (command: Uint8Array) => this.#call(service, command, MAX_LISTING_BYTES, headers);
+    return listBranches(service, this.#exchange(url, headers, undefined, MAX_LISTING_BYTES), post, () =>
+      this.#malformed(),
     );
-    if (!refs.every(({ oid }) => isObjectId(oid))) throw this.#malformed();
-    return new Map(refs.map(({ ref, oid }) => [ref.slice(BRANCHES.length), oid]));
   }
 
   /** The pack that brings `want` to a repository that has `haves`. */
@@ -95,8 +77,9 @@ export class RemoteClient {
     throw this.#malformed();
   }
 
-  #call(service: string, body: Body, limit: number) {
+  #call(service: string, body: Body, limit: number, more?: Record<string, string>) {
     const headers = {
+      ...more,
       "content-type": `application/x-${service}-request`,
       accept: `application/x-${service}-result`,
     };
@@ -104,12 +87,7 @@ export class RemoteClient {
   }
 
   /** One request, made once and never redirected, and its reply as it arrives. */
-  async *#exchange(
-    url: string,
-    headers: Record<string, string> | undefined,
-    body: Body | undefined,
-    limit: number,
-  ) {
+  async *#exchange(url: string, headers: Record<string, string>, body: Body | undefined, limit: number) {
     const { provider, authorization } = this.#access;
     const abort = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -117,7 +95,7 @@ export class RemoteClient {
       clearTimeout(timer);
       timer = setTimeout(() => abort.abort(), this.#timeout);
     };
-    async function* watched(parts: AsyncIterable<Uint8Array>) {
+    async function* watched(parts: AsyncIterable<Uint8Array> | Uint8Array[]) {
       for await (const part of parts) {
         awake();
         yield part;
@@ -136,7 +114,7 @@ export class RemoteClient {
       if (response.status !== 200)
         throw refusalOf(provider, { status: response.status, headers: response.headers, text: "" });
       let length = 0;
-      for await (const part of watched(response.body ?? once(new Uint8Array()))) {
+      for await (const part of watched(response.body ?? [])) {
         length += part.length;
         if (length > limit) throw new ProviderError(provider, "reply_too_large");
         yield part;
@@ -154,8 +132,4 @@ export class RemoteClient {
   #malformed(): ProviderError {
     return new ProviderError(this.#access.provider, "malformed_reply");
   }
-}
-
-async function* once(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
-  yield bytes;
 }

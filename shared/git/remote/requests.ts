@@ -1,6 +1,7 @@
 // What a Git client sends, in version 0 of the protocol, which every client speaks.
 import { MAX_REFS } from "../branches.ts";
 import { NO_OBJECT } from "../objects/formats.ts";
+import { isObjectId } from "../objects/names.ts";
 import { malformed, type PacketReader } from "../wire/pkt-line.ts";
 import type { RefUpdate } from "./ref-updates.ts";
 
@@ -14,7 +15,7 @@ export async function readFetch(reader: PacketReader) {
   let depth: number | undefined;
   for (const line of sent) {
     const [word, value = ""] = line.split(" ");
-    const isId = /^[0-9a-f]{40}$/.test(value);
+    const isId = isObjectId(value);
     if (isId && (word === "want" || word === "have" || word === "shallow")) ids[word].add(value);
     else if (word === "deepen" && /^[1-9]\d{0,9}$/.test(value)) depth = Number(value);
     else if (line !== "done") throw malformed("a fetch holds an unknown line");

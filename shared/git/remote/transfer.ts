@@ -20,7 +20,7 @@ import { PACK_PIECE_BYTES } from "../store/packs.ts";
 import type { StoredRepository } from "../store/repository.ts";
 import { isCommit, missingObjects } from "../wire/missing.ts";
 import { asPack, inPieces } from "../wire/pack.ts";
-import type { RemoteClient } from "./client.ts";
+import { RemoteClient } from "./client.ts";
 import { requireValidTips } from "./ref-updates.ts";
 
 const MAX_HAVES = 500;
@@ -68,7 +68,7 @@ export async function transfer(
       call.requestId,
     );
   const access = await askAccess();
-  const { RemoteClient } = await import("./client.ts");
+
   const exchange = {
     access,
     remote: new RemoteClient(access, hostOf(env, access.provider).timeout),

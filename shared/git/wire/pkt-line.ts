@@ -6,6 +6,8 @@ import { asBuffer, decode } from "../../base/text.ts";
 const MAX_PACKET_BYTES = 65_520;
 
 export const FLUSH = Buffer.from("0000");
+/** In version 2 of the protocol, it parts a command from its arguments. */
+export const DELIMITER = Buffer.from("0001");
 export const BANDS = { data: 1, progress: 2, error: 3 };
 
 export function packet(...parts: (string | Uint8Array)[]): Buffer {
@@ -23,18 +25,26 @@ export function onBand(band: number, bytes: Uint8Array): Buffer {
   return Buffer.concat(packets);
 }
 
-export const malformed = (cause: string): CallError =>
+export const textOf = (payload: Uint8Array): string => decode(payload).replace(/\n$/, "");
+
+export type Refusal = (cause: string) => CallError;
+
+export const malformed: Refusal = (cause) =>
   new CallError("INVALID_ARGUMENT", `This is not Git's protocol: ${cause}. Send it again.`);
 
 export class PacketReader {
   readonly #source: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
-  readonly #refusal: (cause: string) => CallError;
+  readonly #refusal: Refusal;
   #held: Buffer = Buffer.alloc(0);
 
   constructor(source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>, refusal = malformed) {
     this.#refusal = refusal;
     this.#source =
       Symbol.asyncIterator in source ? source[Symbol.asyncIterator]() : source[Symbol.iterator]();
+  }
+
+  hasMore(): Promise<boolean> {
+    return this.#holds(1);
   }
 
   /** A packet's payload. Undefined at the end of a section, or of the whole. */
@@ -52,7 +62,7 @@ export class PacketReader {
     const texts: string[] = [];
     for (let payload; (payload = await this.next());) {
       if (texts.length === most || payload.length > 2048) throw this.#refusal("a section is too long");
-      texts.push(decode(payload).replace(/\n$/, ""));
+      texts.push(textOf(payload));
     }
     return texts;
   }
