@@ -10,7 +10,7 @@ import type { LoggedFile } from "../../shared/changes/log.ts";
 import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import type { FileEntry, FileMode } from "../../shared/files/files.ts";
 import { MAX_TEXT_BYTES } from "../../shared/files/size-rules.ts";
-import type { Version } from "../../shared/git/objects/content.ts";
+import type { Version } from "../../shared/git/objects/repository.ts";
 import { type Effort, filePatch } from "../../shared/git/patch-format.ts";
 import type { WorkspaceModules } from "../../shared/objects/workspace/modules.ts";
 

@@ -50,6 +50,12 @@ export function clip(text: string, length = 80): string {
   return text.length > length ? `${head(text, length)}…` : text;
 }
 
+/** The first `most` names, each cut to `length`, as in "a, b and 3 more". */
+export function listSome(names: string[], most: number, length: number): string {
+  const shown = names.slice(0, most).map((name) => clip(name, length));
+  return shown.join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
 export const formatCount = (count: number): string => count.toLocaleString("en-US");
 
 /** A count with its noun, such as "1,200 files". The noun's plural must add an s. */

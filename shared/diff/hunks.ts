@@ -3,7 +3,8 @@ import { Buffer } from "node:buffer";
 import type { Work } from "../base/pacer.ts";
 import { asBuffer } from "../base/text.ts";
 import { Differ, type Span } from "./histogram.ts";
-import { type Counted, numberLines, REPORT_EVERY, type Text } from "./lines.ts";
+import { numberLines, type Text, within } from "./lines.ts";
+import { commonEnds } from "./myers.ts";
 
 const CONTEXT = 3;
 /** Comparisons for one file, under a second's worth, and what each may still make once its call has none left. */
@@ -22,37 +23,27 @@ export function* unifiedHunks(
   after: Uint8Array,
   { budget = { left: MAX_WORK }, fullRanges = false }: HunkOptions = {},
 ): Work<{ bytes: Buffer; isCoarse: boolean }> {
-  function* spend<T>(counted: Counted<T>, most: number): Work<T | undefined> {
-    for (let [work, paused] = [0, 0]; work <= most;) {
-      const step = counted.next();
-      if (step.done) return step.value;
-      // A merge gives up where it might part from Git. A patch is right either way.
-      if (step.value === Infinity) continue;
-      work += step.value;
-      budget.left -= step.value;
-      if (work - paused < REPORT_EVERY) continue;
-      paused = work;
-      yield;
-    }
-    return undefined;
+  function charge(reported: number): number {
+    // A merge gives up where it might part from Git. A patch is right either way.
+    const cost = reported === Infinity ? 0 : reported;
+    budget.left -= cost;
+    return cost;
   }
 
   const numbers = new Map<string, number>();
-  const old = yield* spend(numberLines(before, numbers), Infinity);
-  const next = yield* spend(numberLines(after, numbers), Infinity);
+  const old = yield* within(Infinity, numberLines(before, numbers), charge);
+  const next = yield* within(Infinity, numberLines(after, numbers), charge);
   if (!old || !next) throw new TypeError("Numbering lines has no limit");
   const least = LEAST_WORK + 20 * (old.lines.length + next.lines.length);
   const search = new Differ(numbers.size).diff(old.lines, next.lines);
-  const spans = yield* spend(search, Math.max(Math.min(budget.left, MAX_WORK), least));
+  const spans = yield* within(Math.max(Math.min(budget.left, MAX_WORK), least), search, charge);
   const text = yield* written(old, next, spans ?? oneSpan(old.lines, next.lines), fullRanges);
   return { bytes: Buffer.from(text, "latin1"), isCoarse: !spans };
 }
 
 function oneSpan(old: Int32Array, next: Int32Array): Span[] {
-  let [start, end, newEnd] = [0, old.length, next.length];
-  while (start < Math.min(end, newEnd) && old[start] === next[start]) start++;
-  while (start < Math.min(end, newEnd) && old[end - 1] === next[newEnd - 1])
-    [end, newEnd] = [end - 1, newEnd - 1];
+  const [start, trail] = commonEnds(old, next);
+  const [end, newEnd] = [old.length - trail, next.length - trail];
   return start < Math.max(end, newEnd) ? [{ start, end, newStart: start, newEnd }] : [];
 }
 

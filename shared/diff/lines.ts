@@ -1,4 +1,5 @@
 // Texts as rows of numbers, in which equal lines have equal numbers.
+import type { Work } from "../base/pacer.ts";
 import { asBuffer } from "../base/text.ts";
 
 /** A computation that says now and then how many comparisons it has made. It yields Infinity to give up. */
@@ -43,4 +44,21 @@ export function* numberLines(bytes: Uint8Array, numbers: Map<string, number>): C
     if (at % 4096 === 0) yield Math.min(4096, count - at) * NUMBERING_COST;
   }
   return { lines, slice: (start, end) => bytes.subarray(starts[start], starts[end]) };
+}
+
+/** Runs a computation with pauses. Undefined if it costs more than `most`. `charge` may change what a report costs. */
+export function* within<Result>(
+  most: number,
+  counted: Counted<Result>,
+  charge = (cost: number) => cost,
+): Work<Result | undefined> {
+  for (let [spent, paused] = [0, 0]; ;) {
+    const step = counted.next();
+    if (step.done) return step.value;
+    spent += charge(step.value);
+    if (spent > most) return undefined;
+    if (spent - paused < REPORT_EVERY) continue;
+    paused = spent;
+    yield;
+  }
 }

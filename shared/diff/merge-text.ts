@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Work } from "../base/pacer.ts";
 import type { Dialect } from "./dialect.ts";
 import { Differ, type Span } from "./histogram.ts";
-import { type Counted, numberLines, REPORT_EVERY, type Text } from "./lines.ts";
+import { type Counted, numberLines, type Text, within } from "./lines.ts";
 
 export interface Sides<T> {
   base: T;
@@ -64,19 +64,6 @@ export function* mergeTextInSteps(
   parts.push(ours.slice(position, ours.lines.length));
   const clean = options.union === true || pieces.every(({ take }) => take !== "conflict");
   return { bytes: Buffer.concat(parts), clean };
-}
-
-/** Undefined if it takes more work than that. */
-function* within<Result>(maxWork: number, counted: Counted<Result>) {
-  for (let [work, paused] = [0, 0]; ;) {
-    const step = counted.next();
-    if (step.done) return step.value;
-    work += step.value;
-    if (work > maxWork) return undefined;
-    if (work - paused < REPORT_EVERY) continue;
-    paused = work;
-    yield;
-  }
 }
 
 function* numberAll(sides: Sides<Uint8Array>, numbers: Map<string, number>): Counted<Sides<Text>> {

@@ -33,7 +33,8 @@ export function* markByMyers(old: Side, next: Side): Counted<void> {
     places.forEach((place, at) => (whole[place] = changed[at] ?? 1));
 }
 
-function commonEnds(a: Int32Array, b: Int32Array): [number, number] {
+/** How many lines two texts share at their start, and how many more at their end. */
+export function commonEnds(a: Int32Array, b: Int32Array): [number, number] {
   const shorter = Math.min(a.length, b.length);
   let [lead, trail] = [0, 0];
   while (lead < shorter && a[lead] === b[lead]) lead++;

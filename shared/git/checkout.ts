@@ -5,7 +5,7 @@ import { ancestors } from "../base/paths.ts";
 import { Draft, pendingFile } from "../files/draft.ts";
 import { filesStartingWith } from "../files/files.ts";
 import { type Quota, requireWithin } from "../storage/quota.ts";
-import { contentOf, sizeOf, type Version } from "./objects/content.ts";
+import { contentOf, sizeOf } from "./objects/content.ts";
 import {
   type Change,
   conflictOver,
@@ -14,6 +14,7 @@ import {
   type Repository,
   sameEntry,
   savedEntry,
+  type Version,
 } from "./objects/repository.ts";
 import { diffTrees, requireValidPaths } from "./objects/trees.ts";
 import { updateIndex } from "./staging.ts";

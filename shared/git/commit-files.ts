@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { LRUCache } from "lru-cache";
+import { countLeading } from "../base/binary-search.ts";
 import { sha256 } from "../base/hash.ts";
 import { complete } from "../base/pacer.ts";
 import { comparePaths, fileName, foldPath, pastFolder } from "../base/paths.ts";
@@ -105,14 +106,7 @@ export class CommitFiles implements Files {
 
   /** How many paths sort before this one. */
   #position(path: string): number {
-    const { paths } = this.#listed();
-    let [low, high] = [0, paths.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (comparePaths(paths[middle] ?? "", path) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countLeading(this.#listed().paths, (other) => comparePaths(other, path) < 0);
   }
 
   #factsOf(entry: Entry): Facts {

@@ -1,14 +1,13 @@
 // One file's change, as `git apply` reads it.
 import { Buffer, isUtf8 } from "node:buffer";
-import { constants, deflateRawSync } from "node:zlib";
-import { KiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { decodeLeniently, isBinary } from "../base/text.ts";
 import { unifiedHunks } from "../diff/hunks.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import { contentOf, type Version } from "./objects/content.ts";
+import { contentOf } from "./objects/content.ts";
 import { NO_OBJECT, OCTAL_MODES } from "./objects/formats.ts";
-import type { Change, Repository } from "./objects/repository.ts";
+import type { Change, Repository, Version } from "./objects/repository.ts";
+import { deflate } from "./wire/pack.ts";
 
 /** What the files of one patch share. */
 export interface Effort {
@@ -87,24 +86,4 @@ function* literal(bytes: Uint8Array): Work<string> {
     if (lines.push(characters.join("")) % 1000 === 0) yield;
   }
   return `${lines.join("\n")}\n\n`;
-}
-
-const DEFLATED_AT_ONCE = 256 * KiB;
-const ADLER_BASE = 65_521;
-
-/** One zlib stream (RFC 1950), made piece by piece. */
-function* deflate(bytes: Uint8Array): Work<Buffer> {
-  const parts = [Buffer.of(0x78, 0x9c)];
-  let [low, high] = [1, 0];
-  for (let start = 0; start === 0 || start < bytes.length; start += DEFLATED_AT_ONCE) {
-    const piece = bytes.subarray(start, start + DEFLATED_AT_ONCE);
-    const isLast = start + piece.length === bytes.length;
-    parts.push(deflateRawSync(piece, { finishFlush: isLast ? constants.Z_FINISH : constants.Z_SYNC_FLUSH }));
-    for (const byte of piece) {
-      low = (low + byte) % ADLER_BASE;
-      high = (high + low) % ADLER_BASE;
-    }
-    yield;
-  }
-  return Buffer.concat([...parts, Buffer.of(high >> 8, high, low >> 8, low)]);
 }

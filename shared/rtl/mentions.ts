@@ -3,7 +3,7 @@
 import { Code } from "./code.ts";
 import { isKeyword, VERILOG_KEYWORDS } from "./keywords.ts";
 import { tokenize } from "./tokenize.ts";
-import { UNIT_KINDS } from "./units.ts";
+import { UNIT_ENDS, UNIT_STARTS } from "./units.ts";
 
 type Kind =
   | "ifdef"
@@ -49,8 +49,7 @@ export const isDeclaration = ({ kind }: Pick<Mention, "kind">): boolean =>
   kind === "module" || kind === "package" || kind === "unit";
 
 const WITH_NAME = ["ifdef", "ifndef", "elsif", "else", "endif", "undef"] as const;
-const UNIT_STARTS = new Set<string>(["macromodule", ...UNIT_KINDS]);
-const UNIT_ENDS = new Set(UNIT_KINDS.map((kind) => `end${kind}`));
+
 const IGNORED_DIRECTIVES =
   /^(?:resetall|(?:end)?celldefine|(?:no)?unconnected_drive|undefineall|(?:begin|end)_keywords|(?:end)?protect(?:ed)?|default_nettype|pragma|line|uselib|timescale|__FILE__|__LINE__)$/;
 /** Words of the constructs that Icarus Verilog lacks. */

@@ -18,7 +18,7 @@ const pattern = z
   .max(1000, { abort: true })
   .refine(isPattern, "must be a regular expression in RE2 syntax");
 
-function isPattern(source: string): boolean {
+export function isPattern(source: string): boolean {
   try {
     RE2JS.compile(source);
     return true;

@@ -1,5 +1,7 @@
 // The one reading of a project's modules, from which the hierarchy and jobs both take their top.
+import { CallError } from "../base/errors.ts";
 import { map, type ResultOf } from "../base/pacer.ts";
+import { clip } from "../base/text.ts";
 import type { FileEntry } from "../files/files.ts";
 import { defaultRoot, Design } from "../rtl/hierarchy.ts";
 import { isTestbenchName, isTestbenchPath } from "../rtl/testbenches.ts";
@@ -8,6 +10,7 @@ import { Includes } from "./includes.ts";
 import { PRECEDENCE } from "./list-order.ts";
 import { isRtlFile } from "./source-text.ts";
 import { Survey, type Surveyed } from "./survey.ts";
+import type { Vhdl } from "./vhdl.ts";
 
 export type Choice = Pick<ResultOf<typeof designFiles>, "list" | "precedence">;
 
@@ -95,4 +98,17 @@ export function defaultTop(design: Design<Surveyed>): { root: Surveyed | undefin
   const roots = design.roots();
   const root = defaultRoot(roots.length > 0 ? roots : design.modules());
   return { root, others: roots.filter((other) => other !== root) };
+}
+
+/** `namedBy` is the setting that gave the name. The `advice` is dropped if the name is a VHDL entity's. */
+export function moduleNotFound(
+  name: string,
+  namedBy: string | undefined,
+  vhdl: Vhdl,
+  advice: (string | false | undefined)[],
+  nearest: string | undefined,
+): CallError {
+  const cause = `No module named ${clip(name)}${namedBy ? `, which ${namedBy} names,` : ""} is in the design's files.`;
+  const remedy = vhdl.whyMissing(name) ?? advice.filter(Boolean).join(" ");
+  return new CallError("NOT_FOUND", `${cause} ${remedy}`.trim(), { nearest });
 }

@@ -1,5 +1,5 @@
 // The places where the sources hold more than was read of them.
-import { clip } from "../base/text.ts";
+import { clip, listSome } from "../base/text.ts";
 
 const MESSAGES = {
   macro: "Macros are not expanded, and these hide instances or modules",
@@ -23,12 +23,7 @@ export interface Gap {
   line: number;
 }
 
-const MAX_NAMED = 5;
-
-export function firstOf(names: string[]): string {
-  const shown = names.slice(0, MAX_NAMED).map((name) => clip(name, 300));
-  return `${shown.join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`;
-}
+export const firstOf = (names: string[]): string => listSome(names, 5, 300);
 
 /** One warning for each kind, with the first place of each name. */
 export function gapWarnings(gaps: Gap[]): string[] {

@@ -3,14 +3,13 @@ import { posix } from "node:path";
 import { anyPathMatcher } from "../base/glob.ts";
 import { MiB } from "../base/limits.ts";
 import { forEach, type Work } from "../base/pacer.ts";
-import { normalizePath } from "../base/paths.ts";
 import type { FileEntry } from "../files/files.ts";
 import type { FileList } from "../rtl/file-list.ts";
 import { type Macro, Macros } from "../rtl/macros.ts";
 import { includedName, type Outline, readOutline, type Unit } from "../rtl/outline.ts";
 import { tokenize } from "../rtl/tokenize.ts";
-import { hasSource, type Sources } from "./design-files.ts";
-import { closest, Locator } from "./locator.ts";
+import { hasSource, includeDirsOf, mergeDefines, type Sources } from "./design-files.ts";
+import { bestFirst, Locator } from "./locator.ts";
 import { sizeOf } from "./outlines.ts";
 import { sourceText } from "./source-text.ts";
 
@@ -71,14 +70,9 @@ export class Includes {
     const rtl = sources.settings.rtl();
     this.#sources = sources;
     this.#locator = new Locator(sources.files, anyPathMatcher(rtl.exclude ?? []));
-    this.#folders = [...(rtl.includeDirs ?? []), ...(list?.includeDirs ?? [])].map(
-      (folder) => normalizePath(folder) || ".",
-    );
-    const given = Object.entries({ ...Object.fromEntries(list?.defines ?? []), ...rtl.defines });
+    this.#folders = includeDirsOf(rtl, list);
     this.macros = new Macros(
-      given.flatMap(([name, value]): [string, string][] =>
-        value === false ? [] : [[name, value === true ? "1" : String(value)]],
-      ),
+      Object.entries(mergeDefines(Object.fromEntries(list?.defines ?? []), rtl.defines)),
     );
   }
 
@@ -158,7 +152,7 @@ export class Includes {
     const file = this.#locator.include(name, from, this.#folders, (candidates) => {
       this.#lookups += candidates.length;
       isAmbiguous = new Set(candidates.map(({ version }) => version)).size > 1;
-      return closest(candidates, from);
+      return bestFirst(candidates, from)[0];
     })?.file;
     this.#located.set(key, { file, isAmbiguous });
     return { file, isAmbiguous };

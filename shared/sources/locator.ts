@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldPath } from "../base/paths.ts";
+import { ancestors, foldPath } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
 import type { FileEntry, Files } from "../files/files.ts";
 import { spellingDifference, whyAbsent } from "../files/spelling.ts";
@@ -27,7 +27,9 @@ export class Locator {
     const near = this.within([posix.dirname(from), ...includeDirs], name);
     if (near) return near;
     const file = choose(this.bySuffix(name));
-    return file ? { file, folder: folderOf(file, name) } : this.within(ancestorsOf(from), name);
+    if (file) return { file, folder: searchFolderOf(file, name) };
+    // A name such as `../inc/a.vh` starts from wherever the simulator used to run.
+    return this.within(ancestors(from).toReversed(), name);
   }
 
   /** In the first of the folders that has it. The project's root is ".". */
@@ -71,26 +73,29 @@ export class Locator {
   }
 }
 
-/** Of the files that fit an include: no testbench's, a generic one, then the nearest to the including file. */
-export function closest(candidates: FileEntry[], from: string): FileEntry | undefined {
+/**
+ * Orders the files that fit one name, best first: by the caller's `merits`, then no testbench's, then a generic one,
+ * then the nearest to the file `from`. Files that tie stay in the order given.
+ */
+export function bestFirst(
+  candidates: FileEntry[],
+  from: string,
+  merits: (file: FileEntry) => boolean[] = () => [],
+): FileEntry[] {
+  if (candidates.length < 2) return candidates;
   const own = from.split("/").slice(0, -1);
   const scored = candidates.map((file) => {
     const folders = file.path.split("/").slice(0, -1);
     let shared = 0;
     while (shared < folders.length && folders[shared] === own[shared]) shared++;
-    const merit = 2 * Number(!isTestbenchPath(file.path)) + Number(/generic/i.test(file.path));
+    const all = [...merits(file), !isTestbenchPath(file.path), /generic/i.test(file.path)];
+    const merit = all.reduce((sum, holds) => 2 * sum + Number(holds), 0);
     // A path has fewer than a thousand folders, so each term outweighs all that follow it.
     return { file, score: merit * 1e6 + shared * 1e3 - folders.length };
   });
-  return scored.toSorted((a, b) => b.score - a.score)[0]?.file;
+  return scored.toSorted((a, b) => b.score - a.score).map(({ file }) => file);
 }
 
 /** The folder from which `name` leads to a file that `bySuffix` found. */
-export const folderOf = ({ path }: FileEntry, name: string): string =>
+const searchFolderOf = ({ path }: FileEntry, name: string): string =>
   path.slice(0, -posix.normalize(name).length).replace(/\/$/, "") || ".";
-
-/** Nearest first: a name such as `../inc/a.vh` starts from wherever the simulator used to run. */
-function ancestorsOf(path: string): string[] {
-  const folders = path.split("/").slice(0, -1);
-  return folders.map((_, index) => folders.slice(0, folders.length - index).join("/"));
-}

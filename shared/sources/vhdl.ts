@@ -71,15 +71,11 @@ export class Vhdl {
   warnings(missing: Iterable<string>): string[] {
     const entities = this.among(missing).map(({ name, path }) => `${clip(name)} (${path})`);
     return [
-      ...(entities.length > 0
-        ? [
-            `${NOT_READ}, so these entities count as missing, with all that is under them: ${firstOf(entities)}`,
-          ]
-        : []),
-      ...(this.chosen.length > 0
-        ? [`${NOT_READ}, so the entities and instances in these files do not show: ${firstOf(this.chosen)}`]
-        : []),
-    ];
+      entities.length > 0 &&
+        `${NOT_READ}, so these entities count as missing, with all that is under them: ${firstOf(entities)}`,
+      this.chosen.length > 0 &&
+        `${NOT_READ}, so the entities and instances in these files do not show: ${firstOf(this.chosen)}`,
+    ].filter((warning) => warning !== false);
   }
 
   among(names: Iterable<string>): { name: string; path: string }[] {

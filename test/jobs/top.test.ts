@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { complete } from "../../shared/base/pacer.ts";
 import { Catalog } from "../../shared/jobs/selection/source-index.ts";
-import { chooseTop } from "../../shared/jobs/selection/top.ts";
+import { TopChoice } from "../../shared/jobs/selection/top.ts";
 import { designFiles } from "../../shared/sources/design-files.ts";
 import { fuzz } from "../fuzz/fuzz.ts";
 import { moduleOf } from "../sources/helpers.ts";
@@ -14,13 +14,13 @@ function choose(contents, { paths = [], ...request } = {}, rtl = {}) {
   const { chosen, ...choice } = complete(designFiles(sources.files, rtl));
   const isPreferred = (path) => paths.some((each) => path.startsWith(each));
   return complete(
-    chooseTop(
+    new TopChoice(
       complete(Catalog.read(sources, chosen)),
       rtl,
       choice,
       { operation: "analyze", isPreferred, ...request },
       sources,
-    ),
+    ).top(),
   );
 }
 

@@ -1,7 +1,6 @@
 import { formatBytes, MiB } from "../../base/limits.ts";
-import type { Version } from "../objects/content.ts";
 import { type GitObject, objectId, type Objects, type ObjectType } from "../objects/formats.ts";
-import type { Entry } from "../objects/repository.ts";
+import type { Entry, Version } from "../objects/repository.ts";
 import { tooComplex } from "./terms.ts";
 
 /** Of the files that both sides changed, which stay in memory until they are saved. */

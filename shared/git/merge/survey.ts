@@ -111,15 +111,13 @@ export class Survey {
       this.moves[side].folders.set(path, isWatched ? "below" : "untouched");
       if (!isWatched && trees[otherSide(side)]) folder.watch = otherSide(side);
     }
-    const only = BRANCH_SIDES.find((side) => same(entries.base, entries[otherSide(side)]));
+    const only = BRANCH_SIDES.find((side) => sameEntry(entries.base, entries[otherSide(side)]));
     if (only && !isWatched && this.#postponed) this.#postponed[only].set(path, folder);
     else yield* this.#visit(folder);
   }
 }
 
 const noMoves = (): Moves => ({ added: [], removed: [], folders: new Map() });
-
-const same = (a: TreeEntry | undefined, b: TreeEntry | undefined) => a?.id === b?.id && a?.mode === b?.mode;
 
 interface Row {
   name: string;
@@ -143,7 +141,7 @@ function* alongside(lists: Sides<TreeEntry[]>): Work<Row[]> {
     const name = least;
     seen.add(name);
     const entries = mapSides(left, (byName) => byName.get(name));
-    if (!same(entries.base, entries.ours) || !same(entries.base, entries.theirs))
+    if (!sameEntry(entries.base, entries.ours) || !sameEntry(entries.base, entries.theirs))
       rows.push({ name, entries });
   }
 }

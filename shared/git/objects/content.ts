@@ -3,8 +3,6 @@ import { asBuffer } from "../../base/text.ts";
 import { objectId } from "./formats.ts";
 import type { Repository, Version } from "./repository.ts";
 
-export type { Version };
-
 /** As a saved file, a submodule holds its commit's hash. */
 export function contentOf({ objects }: Repository, { id, mode, bytes }: Version): Uint8Array {
   return bytes?.() ?? (mode === "submodule" ? Buffer.from(id) : objects.read(id).bytes);

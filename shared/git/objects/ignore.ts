@@ -4,6 +4,7 @@ import { formatBytes, KiB } from "../../base/limits.ts";
 import { complete, forEach, map, type Work } from "../../base/pacer.ts";
 import { decode } from "../../base/text.ts";
 import type { Files } from "../../files/files.ts";
+import { isPattern } from "../../rtl/settings.ts";
 
 export const MAX_IGNORE_BYTES = 256 * KiB;
 
@@ -111,7 +112,7 @@ export function translate(line: string, maxLength = KiB): string | undefined {
     return token.startsWith("[") ? characterSet(token) : RE2JS.quote(token.replace(/^\\/, ""));
   });
   const pattern = `${anyDepth ? "(?:.*/)?" : ""}${parts.join("")}${onlyFolders ? "/" : "/?"}`;
-  return line.includes("[") && !compiles(pattern) ? undefined : pattern;
+  return line.includes("[") && !isPattern(pattern) ? undefined : pattern;
 }
 
 function characterSet(token: string): string {
@@ -123,13 +124,4 @@ function characterSet(token: string): string {
     )
     .replace(/^[\]-]/, "\\$&");
   return `[${negated ? "^/" : ""}${members}]`;
-}
-
-function compiles(pattern: string): boolean {
-  try {
-    RE2JS.compile(pattern);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,9 +1,9 @@
 // All that the Git tools need of a place that keeps a repository.
 import { CallError } from "../../base/errors.ts";
-import { clip } from "../../base/text.ts";
+import { listSome } from "../../base/text.ts";
 import type { FileEntry, FileMode, Files } from "../../files/files.ts";
 import type { Commits } from "./commits.ts";
-import type { Objects } from "./formats.ts";
+import type { Objects, TreeEntry } from "./formats.ts";
 import { BRANCHES } from "./names.ts";
 
 /** What a tree or the index holds at a path. A submodule's `id` is a commit of another repository. */
@@ -67,7 +67,7 @@ export interface Repository {
 
 export const headOf = ({ refs }: Repository): string | undefined => refs.get(BRANCHES + refs.branch());
 
-export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
+export const sameEntry = (a?: Entry | TreeEntry, b?: Entry | TreeEntry): boolean =>
   a?.id === b?.id && a?.mode === b?.mode;
 
 export function savedEntry(repository: Repository, path: string): Entry | undefined {
@@ -96,7 +96,5 @@ export function gitConflict(reason: ConflictReason, message: string, details?: o
 
 /** A refusal that names some paths where `message` puts them. */
 export function conflictOver(reason: ConflictReason, paths: string[], message: (named: string) => string) {
-  const named = paths.slice(0, 5).map((path) => clip(path, 200));
-  const more = paths.length > named.length ? ` and ${paths.length - named.length} more` : "";
-  return gitConflict(reason, message(named.join(", ") + more), { paths: paths.slice(0, 20) });
+  return gitConflict(reason, message(listSome(paths, 5, 200)), { paths: paths.slice(0, 20) });
 }

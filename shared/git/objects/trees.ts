@@ -12,7 +12,7 @@ import {
   sortName,
   type TreeEntry,
 } from "./formats.ts";
-import type { Change, Entry } from "./repository.ts";
+import { type Change, type Entry, sameEntry } from "./repository.ts";
 
 /** A few small trees can name each other so that they hold billions of files. */
 export const MAX_COMPARED = 250_000;
@@ -53,7 +53,7 @@ export function* diffTrees(
     yield;
     for (const name of new Set([...old.keys(), ...next.keys()])) {
       const [before, after, path] = [old.get(name), next.get(name), folder.prefix + name];
-      if (before?.id === after?.id && before?.mode === after?.mode) continue;
+      if (sameEntry(before, after)) continue;
       if (path.length > 2 * MAX_PATH_BYTES) throw invalidTree(path);
       if (name.endsWith("/")) folders.push({ prefix: path, from: before?.id, to: after?.id });
       else changes.push({ path, before: asFile(before), after: asFile(after) });

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { constants, deflateRawSync, deflateSync, inflateSync } from "node:zlib";
 import { z } from "zod";
+import { countLeading } from "../../base/binary-search.ts";
 import { CallError } from "../../base/errors.ts";
 import { formatBytes, KiB, MiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
@@ -211,7 +212,8 @@ export function applyChain(size: number, deltas: Iterable<Uint8Array>, base: () 
     if (!stretches) return undefined;
     const left: typeof gaps = [];
     for (let { to, from, length } of gaps) {
-      for (let index = stretchAt(stretches, from); length > 0; index++) {
+      const start = from;
+      for (let index = countLeading(stretches, ({ at }) => at <= start) - 1; length > 0; index++) {
         const stretch = stretches[index];
         const skipped = from - (stretch?.at ?? 0);
         if (!stretch || skipped >= stretch.length) throw cutShort();
@@ -233,16 +235,6 @@ export function applyChain(size: number, deltas: Iterable<Uint8Array>, base: () 
     result.set(first.subarray(from, from + length), to);
   }
   return result;
-}
-
-function stretchAt(stretches: Stretch[], offset: number): number {
-  let [low, high] = [0, stretches.length];
-  while (high - low > 1) {
-    const middle = (low + high) >>> 1;
-    if ((stretches[middle]?.at ?? 0) <= offset) low = middle;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Makes a whole pack of its entries. */

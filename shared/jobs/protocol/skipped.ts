@@ -1,6 +1,6 @@
 import { KiB } from "../../base/limits.ts";
 import { takeFitting } from "../../base/response-budget.ts";
-import { clip } from "../../base/text.ts";
+import { clip, listSome } from "../../base/text.ts";
 import { MAX_SKIPPED, type Skip } from "./plan.ts";
 
 /** The list comes whole with a job's status, beside a page of diagnostics. */
@@ -33,8 +33,4 @@ export function mentionSkipped(summary: string, skipped: Skip[]): string {
 }
 
 /** The first few names, short enough for an entry's `what`. */
-export const someOf = (names: string[]): string =>
-  names
-    .slice(0, MAX_MENTIONED)
-    .map((name) => clip(name, 120))
-    .join(", ") + (names.length > MAX_MENTIONED ? ` and ${names.length - MAX_MENTIONED} more` : "");
+export const someOf = (names: string[]): string => listSome(names, MAX_MENTIONED, 120);

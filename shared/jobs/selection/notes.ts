@@ -1,5 +1,5 @@
 import { Lines } from "../../base/lines.ts";
-import { clip } from "../../base/text.ts";
+import { clip, listSome } from "../../base/text.ts";
 import type { Locator } from "../../sources/locator.ts";
 import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../protocol/plan.ts";
 import type { Followed } from "./follow.ts";
@@ -81,8 +81,8 @@ export function describeChoices(
   for (const { name, use, candidates } of reading.choices.values()) {
     if (clashing.has(name)) continue;
     const [chosen, ...others] = candidates.map(({ path }) => clip(path, 200));
-    const rest = `${others.slice(0, 3).join(", ")}${others.length > 3 ? ` and ${others.length - 3} more` : ""}`;
-    const message = `${name} is taken from ${chosen}, not from ${rest}. To choose another, give paths or set rtl.exclude.`;
+
+    const message = `${name} is taken from ${chosen}, not from ${listSome(others, 3, Infinity)}. To choose another, give paths or set rtl.exclude.`;
     notes.add("info", "duplicate", message, use);
   }
   for (const [{ path }, use] of macroFiles) {

@@ -4,10 +4,11 @@ import type { FileEntry } from "../../files/files.ts";
 import type { FileList } from "../../rtl/file-list.ts";
 import { isDeclaration, type Mention } from "../../rtl/mentions.ts";
 import { hasSource } from "../../sources/design-files.ts";
+import { MAX_NESTING } from "../../sources/includes.ts";
 import type { Precedence } from "../../sources/list-order.ts";
-import type { Locator } from "../../sources/locator.ts";
+import { bestFirst, type Locator } from "../../sources/locator.ts";
 import { Conditions } from "./conditions.ts";
-import { ranked } from "./preference.ts";
+import { isCondensed } from "./large-sources.ts";
 import type { SourceIndex } from "./source-index.ts";
 
 export interface Context {
@@ -46,8 +47,6 @@ export interface Choice {
   /** The chosen file first. */
   candidates: FileEntry[];
 }
-
-const MAX_NESTING = 32;
 
 export class Reading {
   /** The compiled files, each with all that it and its includes use. */
@@ -91,7 +90,12 @@ export class Reading {
   rank(candidates: FileEntry[], from: string): FileEntry[] {
     const { isPreferred, spend } = this.#context;
     spend(candidates.length);
-    return ranked(candidates, { isPreferred, isChosen: (path) => this.files.has(path), from });
+    // A netlist, which is read condensed, declares the same modules as the sources that it was made from.
+    return bestFirst(candidates, from, (file) => [
+      isPreferred(file.path),
+      this.files.has(file.path),
+      !isCondensed(file),
+    ]);
   }
 
   /** Lower wins: the request's `paths` first, then the file list's order of libraries. */

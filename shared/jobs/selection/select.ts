@@ -1,14 +1,18 @@
 // Works out what a job compiles: the files that its top needs, their order, and what is left out.
-import { CallError } from "../../base/errors.ts";
 import { anyPathMatcher } from "../../base/glob.ts";
 import type { Work } from "../../base/pacer.ts";
 import { normalizePath } from "../../base/paths.ts";
 import { clip, formatCount } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
-import { fileNotFound } from "../../files/refusals.ts";
-import type { RtlSettings } from "../../rtl/settings.ts";
 import { writeStubs } from "../../rtl/stubs.ts";
-import { designFiles, type Sources, withListedFiles } from "../../sources/design-files.ts";
+import {
+  designFiles,
+  includeDirsOf,
+  mergeDefines,
+  settingFile,
+  type Sources,
+  withListedFiles,
+} from "../../sources/design-files.ts";
 import { Locator } from "../../sources/locator.ts";
 import { jobKind } from "../kinds/index.ts";
 import type { SourceRules } from "../kinds/kind.ts";
@@ -25,9 +29,9 @@ import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
 import type { Context } from "./reading.ts";
 import { clashingFiles, disputedFiles, exactIncludes, guessedChoices, shadowedUnits } from "./rivals.ts";
 import { SourceIndex, tooComplex } from "./source-index.ts";
-import { chooseTop } from "./top.ts";
+import { TopChoice } from "./top.ts";
 import type { Lacks } from "./unsent.ts";
-import { listParameters, mergeDefines, mergeParameters } from "./values.ts";
+import { listParameters, mergeParameters } from "./values.ts";
 
 export interface SelectionRequest {
   operation: string;
@@ -66,11 +70,8 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
   const { list, warnings } = choice;
   const index = yield* SourceIndex.read(sources, chosen, list);
-  const {
-    name: top,
-    skipped: topSkipped,
-    refusal,
-  } = yield* chooseTop(index, rtl, choice, { ...request, simulates, isPreferred }, sources);
+  const topChoice = new TopChoice(index, rtl, choice, { ...request, simulates, isPreferred }, sources);
+  const { name: top, skipped: topSkipped, refusal } = yield* topChoice.top();
   const notes = new Notes(index);
   for (const warning of warnings) notes.add("warning", "file-list", warning);
   for (const path of paths) {
@@ -106,7 +107,8 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
 
   const folders = readsData ? dataFolders(context, followed, topFile?.path ?? "") : [];
   const data = readsData ? yield* namedData(context, followed, folders, values, notes) : undefined;
-  const expected = simulates ? expectedOutput(sources, rtl) : [];
+  const expected =
+    simulates && rtl.expect !== undefined ? [settingFile(sources.files, "rtl.expect", rtl.expect)] : [];
   const needed = [...reading.files.values(), ...(data?.files.values() ?? []), ...expected];
   const files = new Map(needed.map((file) => [file.path, whole(file)]));
   const spare = readsData ? yield* spareData(context, followed, sources.files, folders) : [];
@@ -194,9 +196,7 @@ function contextOf(
     locator: new Locator(sources.files, isExcluded),
     defines: mergeDefines(...defines),
     isDecided: (macro) => defines.some((layer) => Object.hasOwn(layer ?? {}, macro)),
-    includeDirs: [...(rtl.includeDirs ?? []), ...(list?.includeDirs ?? [])].map(
-      (folder) => normalizePath(folder) || ".",
-    ),
+    includeDirs: includeDirsOf(rtl, list),
     isExcluded,
     isInSources: anyPathMatcher(rtl.sources ?? []),
     isBlackbox: anyPathMatcher(rtl.blackboxes ?? []),
@@ -225,14 +225,6 @@ function* followTops(context: Context, top: string, listed: FileEntry[], { simul
     given.push(...bound);
     otherTops.push(...more);
   }
-}
-
-function expectedOutput({ files }: Sources, { expect }: RtlSettings): FileEntry[] {
-  if (expect === undefined) return [];
-  const file = files.find(expect);
-  if (file) return [file];
-  const { message, details } = fileNotFound(files, expect).failure;
-  throw new CallError("FILE_NOT_FOUND", `Correct or remove the setting rtl.expect. ${message}`, details);
 }
 
 function* stubsFor({ isBlackbox, index }: Context, { unresolved }: Followed) {

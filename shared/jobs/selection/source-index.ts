@@ -2,11 +2,11 @@ import { CallError } from "../../base/errors.ts";
 import { type CacheSection, isolateCache } from "../../base/isolate-cache.ts";
 import { formatBytes, MiB } from "../../base/limits.ts";
 import { complete, forEach, type Work } from "../../base/pacer.ts";
-import { fileName } from "../../base/paths.ts";
 import { formatCount } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import type { FileList } from "../../rtl/file-list.ts";
 import { isDeclaration, type Mention, readMentions } from "../../rtl/mentions.ts";
+import { stemOf } from "../../rtl/testbenches.ts";
 import { isModuleFile, type Sources } from "../../sources/design-files.ts";
 import { Includes } from "../../sources/includes.ts";
 import type { Outlines } from "../../sources/outlines.ts";
@@ -31,8 +31,6 @@ export function tooComplex(what: string): CallError {
     `Choosing the sources met more than ${what}. Narrow the design with the setting rtl.sources or rtl.exclude.`,
   );
 }
-
-export const stemOf = (path: string): string => fileName(path).replace(/\.[^.]*$/, "");
 
 /** Which of the design's files declare each unit and define each macro, under any defines. */
 export class SourceIndex {

@@ -10,6 +10,7 @@ import {
   isDesignFile,
   isListed,
   listedTops,
+  moduleNotFound,
   readDesign,
 } from "../../sources/design.ts";
 import type { Sources } from "../../sources/design-files.ts";
@@ -38,17 +39,8 @@ export interface TopRequest {
 
 const MAX_LISTED = 20;
 
-export function chooseTop(
-  index: SourceIndex,
-  rtl: RtlSettings,
-  choice: Choice,
-  request: TopRequest,
-  sources: Sources,
-): Work<Top> {
-  return new TopChoice(index, rtl, choice, request, sources).top();
-}
-
-class TopChoice {
+/** Decides which module a job starts from. */
+export class TopChoice {
   readonly #index: SourceIndex;
   readonly #rtl: RtlSettings;
   readonly #choice: Choice;
@@ -133,11 +125,7 @@ class TopChoice {
           nearest && `Did you mean ${nearest}?`,
           (rtl.sources ?? rtl.exclude ?? rtl.fileList) && "Check rtl.sources, rtl.exclude and rtl.fileList.",
         ];
-    const message = [
-      `No module named ${clip(name)}${namedBy ? `, which ${namedBy} names,` : ""} is in the design's files.`,
-      this.#vhdl.whyMissing(name) ?? advice.filter(Boolean).join(" "),
-    ];
-    throw new CallError("NOT_FOUND", message.join(" ").trim(), { nearest });
+    throw moduleNotFound(name, namedBy, this.#vhdl, advice, nearest);
   }
 
   /** The root that `sources.hierarchy` shows, with testbenches if the project has nothing else. */
@@ -200,23 +188,17 @@ class TopChoice {
     const rest = isNamed ? [] : this.#vhdl.chosen.filter((path) => !used.has(path));
     const [names, paths] = [firstOf(entities.map(({ name }) => name)), firstOf([...used])];
     return [
-      ...(used.size > 0
-        ? [
-            skipping(
-              `VHDL entities: ${names}`,
-              `${NOT_READ}, so what ${clip(top)} instantiates of ${paths} is missing.`,
-            ),
-          ]
-        : []),
-      ...(rest.length > 0
-        ? [
-            skipping(
-              `VHDL files: ${firstOf(rest)}`,
-              `${NOT_READ}, so no design or testbench in them is checked.`,
-            ),
-          ]
-        : []),
-    ];
+      used.size > 0 &&
+        skipping(
+          `VHDL entities: ${names}`,
+          `${NOT_READ}, so what ${clip(top)} instantiates of ${paths} is missing.`,
+        ),
+      rest.length > 0 &&
+        skipping(
+          `VHDL files: ${firstOf(rest)}`,
+          `${NOT_READ}, so no design or testbench in them is checked.`,
+        ),
+    ].filter((skip) => skip !== false);
   }
 
   #vhdlNote(): string {

@@ -1,4 +1,4 @@
-// Defines and parameters, from JSON values to the Verilog text that an engine is given.
+// Parameters, from JSON values to the Verilog text that an engine is given.
 import { clip, nearestName } from "../../base/text.ts";
 import type { Parameter } from "../../rtl/declarations.ts";
 import type { FileList } from "../../rtl/file-list.ts";
@@ -6,16 +6,6 @@ import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Notes } from "./notes.ts";
 
 type Values<T> = Record<string, T> | undefined;
-
-/** Later layers win. `true` defines a macro as 1, and `false` takes it away. */
-export function mergeDefines(...layers: Values<string | number | boolean>[]): Record<string, string> {
-  const merged = new Map(layers.flatMap((layer) => Object.entries(layer ?? {})));
-  return Object.fromEntries(
-    [...merged]
-      .filter(([, value]) => value !== false)
-      .map(([name, value]) => [name, value === true ? "1" : String(value)]),
-  );
-}
 
 /** The settings serve every top of a project, so those of theirs that this top lacks are left out. */
 export function mergeParameters(
