@@ -11,7 +11,7 @@ import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import type { FileEntry, FileMode } from "../../shared/files/files.ts";
 import { MAX_TEXT_BYTES } from "../../shared/files/size-rules.ts";
 import type { Version } from "../../shared/git/objects/repository.ts";
-import { type Effort, filePatch } from "../../shared/git/patch-format.ts";
+import { filePatch, type PatchBudget } from "../../shared/git/patch-format.ts";
 import type { WorkspaceModules } from "../../shared/objects/workspace/modules.ts";
 
 const FILES_PER_PAGE = 50;
@@ -89,7 +89,7 @@ function* patchOf(
     return { id, mode: side.mode, size: text.length, bytes: () => text };
   }
   const [before, after] = [old, next].map((side) => (side ? versionOf(side) : undefined));
-  const effort: Effort = { left: MAX_COMPARISONS, coarse: [] };
+  const effort: PatchBudget = { left: MAX_COMPARISONS, coarse: [] };
   const patch = yield* filePatch(git, { path, before, after }, effort);
   const lines = patch.slice(0, MAX_PATCH_LENGTH).split("\n", MAX_PATCH_LINES).slice(0, -1);
   const start = lines.map((line) => `${line}\n`).join("");

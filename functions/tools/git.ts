@@ -202,7 +202,7 @@ export const transferBranch = defineTool({
     checkedOut: z.boolean(),
   },
   prepare: transfer,
-  discard: (transferred) => transferred.intake?.discard(),
+  discard: (transferred) => transferred.incoming?.discard(),
   *run({ operation }, context, transferred) {
     return { operation, ...(yield* finishTransfer(transferred, context)) };
   },

@@ -1,12 +1,12 @@
 // The histogram diff, which `git merge` uses. It keeps the common run of lines that holds the rarest line,
 // and does the same before and after it. Ties fall as they do in Git, since they decide what a merge gives.
-import { Dialect } from "./dialect.ts";
-import { type Counted, partOf, REPORT_EVERY, type Side } from "./lines.ts";
+import { GitDialect } from "./dialect.ts";
+import { type Counted, type DiffSide, partOf, REPORT_EVERY } from "./lines.ts";
 import { markByMyers } from "./myers.ts";
-import { settle } from "./settle.ts";
+import { slideBlocks } from "./settle.ts";
 
 /** The old lines from `start` to `end` give way to the new ones from `newStart` to `newEnd`. */
-export interface Span {
+export interface LineSpan {
   start: number;
   end: number;
   newStart: number;
@@ -21,19 +21,19 @@ export class Differ {
   /** By a line's number: how often it stands in the old part at hand, and where first. */
   readonly #counts: Int32Array;
   readonly #firsts: Int32Array;
-  readonly #dialect: Dialect;
+  readonly #dialect: GitDialect;
 
-  constructor(distinctLines: number, dialect = new Dialect("old")) {
+  constructor(distinctLines: number, dialect = new GitDialect("old")) {
     this.#dialect = dialect;
     this.#counts = new Int32Array(distinctLines);
     this.#firsts = new Int32Array(distinctLines);
   }
 
-  *diff(oldLines: Int32Array, newLines: Int32Array): Counted<Span[]> {
+  *diff(oldLines: Int32Array, newLines: Int32Array): Counted<LineSpan[]> {
     const old = { lines: oldLines, changed: new Uint8Array(oldLines.length).fill(1) };
     const next = { lines: newLines, changed: new Uint8Array(newLines.length).fill(1) };
     const repeats = new Int32Array(oldLines.length);
-    const open: Span[] = [{ start: 0, end: oldLines.length, newStart: 0, newEnd: newLines.length }];
+    const open: LineSpan[] = [{ start: 0, end: oldLines.length, newStart: 0, newEnd: newLines.length }];
     for (let part = open.pop(); part; part = open.pop()) {
       const { start, end, newStart, newEnd } = part;
       if (start === end || newStart === newEnd) continue;
@@ -52,13 +52,13 @@ export class Differ {
         );
       }
     }
-    yield* settle(old, next, this.#dialect);
-    yield* settle(next, old, this.#dialect);
+    yield* slideBlocks(old, next, this.#dialect);
+    yield* slideBlocks(next, old, this.#dialect);
     return spansOf(old, next);
   }
 
   /** `repeats` leads from each line to the next that equals it. */
-  #tally(lines: Int32Array, { start, end }: Span, repeats: Int32Array): void {
+  #tally(lines: Int32Array, { start, end }: LineSpan, repeats: Int32Array): void {
     const [counts, firsts] = [this.#counts, this.#firsts];
     for (let at = end - 1; at >= start; at--) {
       const line = lines[at] ?? 0;
@@ -70,7 +70,7 @@ export class Differ {
   }
 
   /** The run to keep. There is none if the parts share no line, or only frequent ones. */
-  *#anchor(old: Int32Array, next: Int32Array, part: Span, repeats: Int32Array) {
+  *#anchor(old: Int32Array, next: Int32Array, part: LineSpan, repeats: Int32Array) {
     const search: Search = { at: part.newStart, rarity: MAX_OCCURRENCES + 1, length: 1, shared: false };
     while (search.at < part.newEnd) yield this.#searchOn(old, next, part, repeats, search);
     if (search.rarity <= MAX_OCCURRENCES) return search.run;
@@ -78,10 +78,10 @@ export class Differ {
   }
 
   /** Tries new lines as seeds for a while. A run wins by being longer or rarer than the last winner. */
-  #searchOn(old: Int32Array, next: Int32Array, part: Span, repeats: Int32Array, search: Search): number {
+  #searchOn(old: Int32Array, next: Int32Array, part: LineSpan, repeats: Int32Array, search: Search): number {
     const counts = this.#counts;
-    let work = 0;
-    while (search.at < part.newEnd && work++ < REPORT_EVERY) {
+    let cost = 0;
+    while (search.at < part.newEnd && cost++ < REPORT_EVERY) {
       const seed = search.at++;
       const line = next[seed] ?? 0;
       const count = counts[line] ?? 0;
@@ -106,11 +106,11 @@ export class Differ {
           search.rarity = rarity;
         }
         search.at = Math.max(search.at, end + shift);
-        work += end - start;
+        cost += end - start;
         while (at !== NONE && at < end) at = repeats[at] ?? NONE;
       }
     }
-    return work;
+    return cost;
   }
 }
 
@@ -118,14 +118,14 @@ interface Search {
   /** The next new line to try. */
   at: number;
   shared: boolean;
-  run?: Span;
+  run?: LineSpan;
   length: number;
   /** How often the run's rarest line stands in the old part. */
   rarity: number;
 }
 
-function spansOf(old: Side, next: Side): Span[] {
-  const spans: Span[] = [];
+function spansOf(old: DiffSide, next: DiffSide): LineSpan[] {
+  const spans: LineSpan[] = [];
   for (let end = 0, newEnd = 0; end <= old.lines.length; end++, newEnd++) {
     const start = end;
     const newStart = newEnd;

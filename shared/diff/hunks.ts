@@ -2,13 +2,13 @@
 import { Buffer } from "node:buffer";
 import type { Work } from "../base/pacer.ts";
 import { asBuffer } from "../base/text.ts";
-import { Differ, type Span } from "./histogram.ts";
+import { Differ, type LineSpan } from "./histogram.ts";
 import { numberLines, type Text, within } from "./lines.ts";
 import { commonEnds } from "./myers.ts";
 
 const CONTEXT = 3;
 /** Comparisons for one file, under a second's worth, and what each may still make once its call has none left. */
-const [MAX_WORK, LEAST_WORK] = [5e7, 1e5];
+const [MAX_COMPARISONS, MIN_COMPARISONS] = [5e7, 1e5];
 
 export interface HunkOptions {
   /** The comparisons that a call has left, for all its files. */
@@ -21,7 +21,7 @@ export interface HunkOptions {
 export function* unifiedHunks(
   before: Uint8Array,
   after: Uint8Array,
-  { budget = { left: MAX_WORK }, fullRanges = false }: HunkOptions = {},
+  { budget = { left: MAX_COMPARISONS }, fullRanges = false }: HunkOptions = {},
 ): Work<{ bytes: Buffer; isCoarse: boolean }> {
   function charge(reported: number): number {
     // A merge gives up where it might part from Git. A patch is right either way.
@@ -34,14 +34,14 @@ export function* unifiedHunks(
   const old = yield* within(Infinity, numberLines(before, numbers), charge);
   const next = yield* within(Infinity, numberLines(after, numbers), charge);
   if (!old || !next) throw new TypeError("Numbering lines has no limit");
-  const least = LEAST_WORK + 20 * (old.lines.length + next.lines.length);
+  const least = MIN_COMPARISONS + 20 * (old.lines.length + next.lines.length);
   const search = new Differ(numbers.size).diff(old.lines, next.lines);
-  const spans = yield* within(Math.max(Math.min(budget.left, MAX_WORK), least), search, charge);
+  const spans = yield* within(Math.max(Math.min(budget.left, MAX_COMPARISONS), least), search, charge);
   const text = yield* written(old, next, spans ?? oneSpan(old.lines, next.lines), fullRanges);
   return { bytes: Buffer.from(text, "latin1"), isCoarse: !spans };
 }
 
-function oneSpan(old: Int32Array, next: Int32Array): Span[] {
+function oneSpan(old: Int32Array, next: Int32Array): LineSpan[] {
   const [start, trail] = commonEnds(old, next);
   const [end, newEnd] = [old.length - trail, next.length - trail];
   return start < Math.max(end, newEnd) ? [{ start, end, newStart: start, newEnd }] : [];
@@ -54,11 +54,11 @@ function marked(mark: string, text: Text, start: number, end: number): string {
   return mark + lines.slice(0, -1).replaceAll("\n", `\n${mark}`) + lines.slice(-1) + note;
 }
 
-function* written(old: Text, next: Text, spans: Span[], fullRanges: boolean): Work<string> {
+function* written(old: Text, next: Text, spans: LineSpan[], fullRanges: boolean): Work<string> {
   const range = (start: number, count: number) =>
     count === 1 && !fullRanges ? start + 1 : `${count > 0 ? start + 1 : start},${count}`;
   let [text, body] = ["", ""];
-  let first: Span | undefined;
+  let first: LineSpan | undefined;
   for (const [at, span] of spans.entries()) {
     const { start, end, newStart, newEnd } = span;
     first ??= span;

@@ -9,12 +9,12 @@ export type Counted<Result> = Generator<number, Result, void>;
 export const REPORT_EVERY = 50_000;
 
 /** One side of a comparison: its lines, and a 1 for each that the other side does not keep. */
-export interface Side {
+export interface DiffSide {
   lines: Int32Array;
   changed: Uint8Array;
 }
 
-export const partOf = ({ lines, changed }: Side, start: number, end: number): Side => ({
+export const partOf = ({ lines, changed }: DiffSide, start: number, end: number): DiffSide => ({
   lines: lines.subarray(start, end),
   changed: changed.subarray(start, end),
 });

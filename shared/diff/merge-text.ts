@@ -1,8 +1,8 @@
 // Merges three texts line by line, to the same bytes as `git merge`, conflict markers included.
 import { Buffer } from "node:buffer";
 import type { Work } from "../base/pacer.ts";
-import type { Dialect } from "./dialect.ts";
-import { Differ, type Span } from "./histogram.ts";
+import type { GitDialect } from "./dialect.ts";
+import { Differ, type LineSpan } from "./histogram.ts";
 import { type Counted, numberLines, type Text, within } from "./lines.ts";
 
 export interface Sides<T> {
@@ -17,7 +17,7 @@ export interface TextOptions {
   markerSize?: number;
   /** Keep both sides of a conflict, without markers. */
   union?: boolean;
-  dialect?: Dialect;
+  dialect?: GitDialect;
 }
 
 export interface MergedText {
@@ -28,7 +28,7 @@ export interface MergedText {
 }
 
 /** Comparisons for one text, which take a few seconds. */
-const MAX_WORK = 5e8;
+const MAX_COMPARISONS = 5e8;
 /** Conflicts with no more lines than this between them are shown as one. */
 const MAX_JOINING_LINES = 3;
 
@@ -37,12 +37,12 @@ export function* mergeTextInSteps(
   sides: Sides<Uint8Array>,
   theirName: string,
   options: TextOptions = {},
-  maxWork = MAX_WORK,
+  maxComparisons = MAX_COMPARISONS,
 ): Work<MergedText> {
   const numbers = new Map<string, number>();
   const texts = yield* within(Infinity, numberAll(sides, numbers));
   const differ = new Differ(numbers.size, options.dialect);
-  const pieces = texts && (yield* within(maxWork, piecesOf(texts, differ)));
+  const pieces = texts && (yield* within(maxComparisons, piecesOf(texts, differ)));
   if (!pieces) {
     const bytes = Buffer.concat(marked(sides.ours, sides.theirs, "\n", theirName, options));
     return { bytes, clean: false, tooComplex: true };
@@ -75,7 +75,7 @@ function* numberAll(sides: Sides<Uint8Array>, numbers: Map<string, number>): Cou
 }
 
 /** Our lines from `start` to `end`, and the lines of theirs that stand in their place. */
-interface Piece extends Span {
+interface Piece extends LineSpan {
   take: "ours" | "theirs" | "conflict";
 }
 
@@ -120,8 +120,9 @@ function* piecesOf({ base, ours, theirs }: Sides<Text>, differ: Differ): Counted
 }
 
 /** Gathers the changes that overlap or touch in the base. `twins` are one of each side, to the same lines. */
-function* overlaps(mine: Span[], other: Span[]): Generator<Piece & { twins: boolean }> {
-  const shiftBefore = (spans: Span[], at: number) => (spans[at - 1]?.newEnd ?? 0) - (spans[at - 1]?.end ?? 0);
+function* overlaps(mine: LineSpan[], other: LineSpan[]): Generator<Piece & { twins: boolean }> {
+  const shiftBefore = (spans: LineSpan[], at: number) =>
+    (spans[at - 1]?.newEnd ?? 0) - (spans[at - 1]?.end ?? 0);
   for (let [i, j] = [0, 0]; i < mine.length || j < other.length;) {
     const [firstMine, firstOther] = [i, j];
     const start = Math.min(mine[i]?.start ?? Infinity, other[j]?.start ?? Infinity);
@@ -147,7 +148,7 @@ function* overlaps(mine: Span[], other: Span[]): Generator<Piece & { twins: bool
 const [LF, CR] = [10, 13];
 
 /** CRLF if the base begins so, and neither side has a bare LF just before the conflict. */
-function lineEndAt({ base, ours, theirs }: Sides<Text>, { start, newStart }: Span): string {
+function lineEndAt({ base, ours, theirs }: Sides<Text>, { start, newStart }: LineSpan): string {
   function endsInCrlf(text: Text, line: number): boolean | undefined {
     if (line < 0 || line >= text.lines.length) return undefined;
     const bytes = text.slice(line, line + 1);

@@ -1,6 +1,6 @@
 // Myers's diff in linear space ("An O(ND) Difference Algorithm and Its Variations", section 4b), for parts that
 // share only frequent lines. Like Git, it first sets hopeless lines aside, and cuts a long search short.
-import { type Counted, partOf, type Side } from "./lines.ts";
+import { type Counted, type DiffSide, partOf } from "./lines.ts";
 
 /** After this many edits from each end, the search settles for the point that got furthest. */
 const MAX_EDITS = 256;
@@ -10,7 +10,7 @@ const MAX_LINES_CUT_SHORT = 65_533;
 const NEIGHBOURHOOD = 100;
 
 /** Takes sides that are marked as changed throughout, and clears the lines that stay. */
-export function* markByMyers(old: Side, next: Side): Counted<void> {
+export function* markByMyers(old: DiffSide, next: DiffSide): Counted<void> {
   const [lead, trail] = commonEnds(old.lines, next.lines);
   const left = yield* candidates(old, next, lead, trail);
   const right = yield* candidates(next, old, lead, trail);
@@ -43,14 +43,14 @@ export function commonEnds(a: Int32Array, b: Int32Array): [number, number] {
 }
 
 /** Gives what lies between them. */
-function keepEnds(side: Side, lead: number, trail: number): Side {
+function keepEnds(side: DiffSide, lead: number, trail: number): DiffSide {
   const end = side.lines.length - trail;
   side.changed.fill(0, 0, lead).fill(0, end);
   return partOf(side, lead, end);
 }
 
 /** The lines worth searching: not those that the other side lacks, nor frequent ones lost among such. */
-function* candidates(side: Side, other: Side, lead: number, trail: number) {
+function* candidates(side: DiffSide, other: DiffSide, lead: number, trail: number) {
   const counts = new Map<number, number>();
   for (const line of other.lines) counts.set(line, (counts.get(line) ?? 0) + 1);
   // The power of two above the square root of the length.
@@ -60,9 +60,9 @@ function* candidates(side: Side, other: Side, lead: number, trail: number) {
   yield 5 * (side.lines.length + other.lines.length);
 
   /** The stretch of unmatched and frequent lines that begins beside one. */
-  function stretch(from: number, step: number) {
+  function stretch(from: number, direction: number) {
     let [unmatched, common] = [0, 1];
-    for (let at = from + step; Math.abs(at - from) <= NEIGHBOURHOOD; at += step) {
+    for (let at = from + direction; Math.abs(at - from) <= NEIGHBOURHOOD; at += direction) {
       const count = matches[at];
       if (count === 0) unmatched++;
       else if (count !== undefined && count >= frequent) common++;
@@ -96,7 +96,7 @@ class Front {
   readonly #reach: Int32Array;
   #low = 0;
   #high = 0;
-  work = 0;
+  cost = 0;
 
   constructor(a: Int32Array, b: Int32Array, backward: boolean) {
     [this.#a, this.#b, this.#backward] = [a, b, backward];
@@ -129,7 +129,7 @@ class Front {
       if (backward) while (x < limit && a[width - 1 - x] === b[height - 1 - x + diagonal]) x++;
       else while (x < limit && a[x] === b[x - diagonal]) x++;
       this.#reach[diagonal + MAX_EDITS + 2] = x;
-      this.work += 1 + x - from;
+      this.cost += 1 + x - from;
       const theirs = width - height - diagonal;
       if (canMeet && theirs >= other.#low && theirs <= other.#high && x + other.#on(theirs) >= width)
         return this.#point(x, x - diagonal);
@@ -164,9 +164,9 @@ function* middle(a: Int32Array, b: Int32Array, exact: boolean): Counted<Middle> 
   const [forward, backward] = [new Front(a, b, false), new Front(a, b, true)];
   for (let edits = 1; edits <= MAX_EDITS; edits++) {
     const met = forward.advance(backward) ?? backward.advance(forward);
-    yield forward.work + backward.work;
+    yield forward.cost + backward.cost;
     if (met) return met;
-    forward.work = backward.work = 0;
+    forward.cost = backward.cost = 0;
   }
   if (exact) yield Infinity;
   const [ahead, behind] = [forward.furthest(), backward.furthest()];

@@ -1,16 +1,16 @@
 // A block of added or removed lines can often stand in several places. Git puts it opposite a change of the
 // other side if it can, and otherwise as far down as it goes.
-import type { Dialect } from "./dialect.ts";
-import { type Counted, partOf, type Side } from "./lines.ts";
+import type { GitDialect } from "./dialect.ts";
+import { type Counted, type DiffSide, partOf } from "./lines.ts";
 import { markByMyers } from "./myers.ts";
 
 /** The changed lines between two kept ones, of which there may be none. */
 class Block {
-  readonly #side: Side;
+  readonly #side: DiffSide;
   start = 0;
   end = -1;
 
-  constructor(side: Side) {
+  constructor(side: DiffSide) {
     this.#side = side;
   }
 
@@ -18,7 +18,7 @@ class Block {
     return this.end - this.start;
   }
 
-  get part(): Side {
+  get part(): DiffSide {
     return partOf(this.#side, this.start, this.end);
   }
 
@@ -60,7 +60,7 @@ class Block {
   }
 }
 
-export function* settle(side: Side, other: Side, dialect: Dialect): Counted<void> {
+export function* slideBlocks(side: DiffSide, other: DiffSide, dialect: GitDialect): Counted<void> {
   const [block, opposite] = [new Block(side), new Block(other)];
   while (block.end < side.lines.length) {
     block.toNext();

@@ -20,21 +20,21 @@ import { diffTrees, requireValidPaths } from "./objects/trees.ts";
 import { updateIndex } from "./staging.ts";
 
 /** How much is in memory at once, and is saved without a pause. */
-const BATCH_BYTES = 2 * MiB;
-const BATCH_FILES = 200;
+const DRAFT_BYTES = 2 * MiB;
+const DRAFT_FILES = 200;
 
 /**
  * What to do about uncommitted changes where the commits differ. `git` is what Git's own switch does.
  * `arriving` is for commits from outside, whose sender cannot see the saved files: a deletion counts as a
  * change too, and a file that already has the new content does not. `keep` leaves such files as they are.
  */
-export type Manner = "git" | "arriving" | "keep";
+export type CheckoutMode = "git" | "arriving" | "keep";
 
 export function* checkOut(
   repository: Repository,
   changes: Change<Version>[],
   quota: Quota,
-  manner: Manner,
+  mode: CheckoutMode,
 ): Work<void> {
   yield* requireValidPaths(changes);
   const toIndex = new Map<string, Version | undefined>();
@@ -45,7 +45,7 @@ export function* checkOut(
     const indexed = repository.index.find(path);
     if (sameEntry(indexed, after)) continue;
     const saved = savedEntry(repository, path);
-    const untouched = sameEntry(saved, before) || (manner === "git" ? !saved : sameEntry(saved, after));
+    const untouched = sameEntry(saved, before) || (mode === "git" ? !saved : sameEntry(saved, after));
     const unstaged = sameEntry(indexed, before);
     if (unstaged) toIndex.set(path, after);
     if (!unstaged || !untouched) inTheWay.add(path);
@@ -58,7 +58,7 @@ export function* checkOut(
     if (obstacles.length > 0) toSave.delete(path);
     yield;
   }
-  if (inTheWay.size > 0 && manner !== "keep") throw uncommittedChanges([...inTheWay]);
+  if (inTheWay.size > 0 && mode !== "keep") throw uncommittedChanges([...inTheWay]);
   yield* saveFiles(repository, toSave, quota);
   yield* updateIndex(repository.index, toIndex);
 }
@@ -108,7 +108,7 @@ export function* saveFiles(
     draft.set(path, file);
     held += file?.byteLength ?? 0;
     yield;
-    if (held < BATCH_BYTES && draft.changes.size < BATCH_FILES) continue;
+    if (held < DRAFT_BYTES && draft.changes.size < DRAFT_FILES) continue;
     draft.commit();
     [draft, held] = [new Draft(files), 0];
   }
@@ -116,11 +116,16 @@ export function* saveFiles(
 }
 
 /** Brings the index and the files from the current commit to another. The caller then moves the ref. */
-export function* moveTo(repository: Repository, commit: string, quota: Quota, manner: Manner): Work<number> {
+export function* moveTo(
+  repository: Repository,
+  commit: string,
+  quota: Quota,
+  mode: CheckoutMode,
+): Work<number> {
   const { objects, commits, index } = repository;
   requireNoMerge(repository);
   const changes = yield* diffTrees(objects, commits.treeOf(headOf(repository)), commits.treeOf(commit));
-  yield* checkOut(repository, changes, quota, manner);
+  yield* checkOut(repository, changes, quota, mode);
   yield* forEach(changes, (change) => index.follow([change]));
   return changes.length;
 }

@@ -6,7 +6,7 @@ import type { Quota } from "../storage/quota.ts";
 import { checkOut, moveTo, obstaclesTo, requireNoMerge, saveFiles, uncommittedChanges } from "./checkout.ts";
 import { attributesIn } from "./merge/attributes.ts";
 import { basesOf } from "./merge/bases.ts";
-import { type Conflict, mergeCommits, type MergedCommits } from "./merge/merge-trees.ts";
+import { mergeCommits, type MergeConflict, type MergedCommits } from "./merge/merge-trees.ts";
 import { CONFLICT_KINDS } from "./merge/terms.ts";
 import type { Author } from "./objects/formats.ts";
 import { BRANCHES } from "./objects/names.ts";
@@ -28,7 +28,7 @@ export const mergeFields = {
 function report(
   repository: Repository,
   outcome: z.output<typeof mergeFields.outcome>,
-  conflicts: Conflict[] = [],
+  conflicts: MergeConflict[] = [],
 ) {
   const kinds = new Map(conflicts.map(({ path, kind }) => [path, kind]));
   // Each path is given twice.

@@ -10,7 +10,7 @@ import type { Change, Repository, Version } from "./objects/repository.ts";
 import { deflate } from "./wire/pack.ts";
 
 /** What the files of one patch share. */
-export interface Effort {
+export interface PatchBudget {
   /** The comparisons that may still be made. */
   left: number;
   /** The paths for which they did not suffice. */
@@ -22,14 +22,14 @@ export interface Effort {
 export function* filePatch(
   repository: Repository,
   { path, before, after }: Change<Version>,
-  effort: Effort,
+  budget: PatchBudget,
 ): Work<string> {
   const kind = (version: Version) => OCTAL_MODES[version.mode].slice(0, 3);
   // Git has no patch that turns a file into a link.
   if (before && after && kind(before) !== kind(after)) {
     return (
-      (yield* filePatch(repository, { path, before, after: undefined }, effort)) +
-      (yield* filePatch(repository, { path, before: undefined, after }, effort))
+      (yield* filePatch(repository, { path, before, after: undefined }, budget)) +
+      (yield* filePatch(repository, { path, before: undefined, after }, budget))
     );
   }
   const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)];
@@ -43,12 +43,12 @@ export function* filePatch(
 
   const [old, next] = [bytesOf(repository, before), bytesOf(repository, after)];
   const isText = [old, next].every((bytes) => bytes.length <= MAX_TEXT_BYTES && !isBinary(bytes));
-  const { bytes: hunks, isCoarse } = isText ? yield* unifiedHunks(old, next, { budget: effort }) : {};
+  const { bytes: hunks, isCoarse } = isText ? yield* unifiedHunks(old, next, { budget }) : {};
   // A result is JSON, which cannot carry bytes that are not UTF-8.
   const isExact = hunks && isUtf8(hunks);
-  if (!hunks || (!isExact && !effort.lossy)) return `${header}GIT binary patch\n${yield* literal(next)}`;
-  if (!isExact) effort.lossy?.push(path);
-  if (isCoarse) effort.coarse.push(path);
+  if (!hunks || (!isExact && !budget.lossy)) return `${header}GIT binary patch\n${yield* literal(next)}`;
+  if (!isExact) budget.lossy?.push(path);
+  if (isCoarse) budget.coarse.push(path);
   if (hunks.length === 0) return header;
   const label = (side: unknown, name: string) =>
     side ? name + (name.includes(" ") ? "\t" : "") : "/dev/null";

@@ -10,7 +10,7 @@ import { asStored, savedVersion, sizeOf } from "./objects/content.ts";
 import { type Change, gitConflict, type Repository, type Version } from "./objects/repository.ts";
 import { resolve } from "./objects/revisions.ts";
 import { diffTrees } from "./objects/trees.ts";
-import { type Effort, filePatch } from "./patch-format.ts";
+import { filePatch, type PatchBudget } from "./patch-format.ts";
 import { unstagedChanges } from "./status.ts";
 import { pageOfEach } from "./text-pages.ts";
 
@@ -89,17 +89,17 @@ function* write(repository: Repository, changes: Change<Version>[], lossy = fals
   const sizes = yield* map(sides, (side) => (side ? sizeOf(repository, side) : 0));
   if (sizes.reduce((sum, size) => sum + size, 0) > MAX_COMPARED_BYTES)
     throw tooLarge(`compare ${formatBytes(MAX_COMPARED_BYTES)} of files`);
-  const effort: Effort = { left: MAX_COMPARISONS, coarse: [], ...(lossy && { lossy: [] }) };
+  const budget: PatchBudget = { left: MAX_COMPARISONS, coarse: [], ...(lossy && { lossy: [] }) };
   let text = "";
   for (const change of changes) {
-    text += yield* filePatch(repository, change, effort);
+    text += yield* filePatch(repository, change, budget);
     if (text.length > MAX_OFFSET) throw tooLarge(`have ${formatBytes(MAX_OFFSET)}`);
     yield;
   }
-  return { text, snapshotSha256: sha256(text), note: noteOn(effort) };
+  return { text, snapshotSha256: sha256(text), note: noteOn(budget) };
 }
 
-function noteOn({ coarse, lossy = [] }: Effort): string {
+function noteOn({ coarse, lossy = [] }: PatchBudget): string {
   const notes = [
     coarse.length > 0 &&
       `Too many lines moved to trace in ${named(coarse)}, so all between a file's first and last change shows as replaced. ${lossy.length > 0 ? "" : "The patch still applies. "}Fewer paths may give a finer one.`,

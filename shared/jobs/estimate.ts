@@ -156,9 +156,9 @@ function whyTooLarge(design: Design, files: FileEntry[], { policy }: JobTerms): 
     : undefined;
 }
 
-function whyNoRunner(operation: string, { runs, usesOwnRunners }: JobTerms): string {
+function whyNoRunner(kind: string, { runs, usesOwnRunners }: JobTerms): string {
   if (runs.length > 0)
-    return `No connected runner can ${operation}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
+    return `No connected runner can ${kind}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
   return usesOwnRunners
     ? "This project runs jobs only on its owners' own runners, and none is connected. An owner can start one with `bondpad runner`."
     : "No runner of the organization's pool is connected. An administrator can start one with `bondpad runner`.";

@@ -10,7 +10,7 @@ import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Estimate } from "./estimates.ts";
-import { type Ending, type JobOutcome, passedOf } from "./outcome.ts";
+import { type JobEnding, type JobOutcome, passedOf } from "./outcome.ts";
 import { countSkipped } from "./protocol/skipped.ts";
 import type { JobQueue, JobReport, Reservation } from "./protocol/terms.ts";
 
@@ -162,7 +162,7 @@ export class Jobs {
     this.end(job, { state: "cancelled", outcome: ran ? "unclear" : "not_run", summary, charged: ran });
   }
 
-  end(job: Job, { state, outcome, skipped = [], summary, charged }: Ending): void {
+  end(job: Job, { state, outcome, skipped = [], summary, charged }: JobEnding): void {
     this.#database.run(
       "UPDATE jobs SET state = ?, outcome = ?, skipped = ?, summary = ?, charged = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
       state,

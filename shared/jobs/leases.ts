@@ -14,7 +14,7 @@ const LEASE_LIFE = 15 * SECOND;
 const GRACE = 2 * MINUTE;
 const MAX_ATTEMPTS = 3;
 
-export interface Lease {
+export interface JobLease {
   ticket: string;
   leaseId: string;
 }
@@ -59,14 +59,14 @@ export class Leases {
   }
 
   /** The job, for the runner that holds it. */
-  held({ ticket, leaseId }: Lease): Job {
+  held({ ticket, leaseId }: JobLease): Job {
     const job = this.#jobs.withTicket(ticket);
     if (job?.leaseId !== leaseId) throw noLease();
     return job;
   }
 
   /** A runner whose engine has hung still sends heartbeats, so renewing ends some time after the job's limit. */
-  renew(lease: Lease): Job {
+  renew(lease: JobLease): Job {
     const job = this.held(lease);
     const latest = (job.startedAt ?? 0) + this.planOf(job).plan.timeoutSeconds * SECOND + GRACE;
     this.#database.run(

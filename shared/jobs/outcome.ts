@@ -9,7 +9,7 @@ export type JobOutcome = z.output<typeof jobOutcome>;
 export const passedOf = (outcome: JobOutcome): boolean | null =>
   outcome === "passed" || outcome === "failed" ? outcome === "passed" : null;
 
-export interface Ending {
+export interface JobEnding {
   state: "succeeded" | "failed" | "cancelled";
   outcome: JobOutcome;
   skipped?: Skip[];
@@ -19,7 +19,7 @@ export interface Ending {
 }
 
 /** How a job ends, given its runner's verdict. */
-export function endingFor(verdict: Verdict, plan: JobPlan): Ending {
+export function endingFor(verdict: Verdict, plan: JobPlan): JobEnding {
   const found = verdict.skipped ? verdict : fromOldRunner(verdict, plan);
   const skipped = withinLimit([...(found.skipped ?? []), ...plan.skipped]);
   return {

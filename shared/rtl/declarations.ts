@@ -1,5 +1,5 @@
 // Lists of ports and parameters. Both are entries of the form: keyword, type, name, dimensions, default.
-import type { Code, Span } from "./code.ts";
+import type { Code, TokenSpan } from "./code.ts";
 import { isKeyword, VERILOG_KEYWORDS } from "./keywords.ts";
 
 export const DIRECTIONS = ["input", "output", "inout", "ref"] as const;
@@ -34,7 +34,7 @@ interface Entry {
   offset: number;
 }
 
-export function readPorts(code: Code, list: Span): Placed<Port>[] {
+export function readPorts(code: Code, list: TokenSpan): Placed<Port>[] {
   let previous: Pick<Port, "direction" | "type"> = { direction: null, type: "" };
   return entries(code, list, DIRECTIONS).map(({ keyword, type, name, dimensions, offset }) => {
     if (name.startsWith("`")) return { name, direction: null, type: "", offset };
@@ -59,13 +59,13 @@ export const mayStartType = (code: Code, index: number): boolean =>
   TYPE_KEYWORDS.has(code.at(index)) || !isKeyword(code.at(index));
 
 /** A declaration with no direction, such as `bus_if.s p` or `pkg::word_t a, b`. Nothing for other statements. */
-export function readTyped(code: Code, statement: Span): Placed<Port>[] {
+export function readTyped(code: Code, statement: TokenSpan): Placed<Port>[] {
   const found = readPorts(code, statement);
   const outsideBrackets = found[0]?.type.replace(/ ?[[{].*/s, "") ?? "";
   return /^[\w$`][\w$` .:]*$/.test(outsideBrackets) && !/[.:]$/.test(outsideBrackets) ? found : [];
 }
 
-export function readParameters(code: Code, list: Span): Placed<Parameter>[] {
+export function readParameters(code: Code, list: TokenSpan): Placed<Parameter>[] {
   let previous = { keyword: "parameter", type: "" };
   return entries(code, list, ["parameter", "localparam"]).map(
     ({ keyword, type, name, dimensions, value, offset }) => {
@@ -76,7 +76,7 @@ export function readParameters(code: Code, list: Span): Placed<Parameter>[] {
   );
 }
 
-function entries(code: Code, list: Span, keywords: readonly string[]): Entry[] {
+function entries(code: Code, list: TokenSpan, keywords: readonly string[]): Entry[] {
   const found: Entry[] = [];
   let from = list.from;
   const finish = (to: number) => {
@@ -94,7 +94,7 @@ function entries(code: Code, list: Span, keywords: readonly string[]): Entry[] {
   return found;
 }
 
-function readEntry(code: Code, span: Span, keywords: readonly string[]): Entry | undefined {
+function readEntry(code: Code, span: TokenSpan, keywords: readonly string[]): Entry | undefined {
   let { from } = span;
   while (from < span.to && code.at(from) === "(" && code.at(from + 1) === "*") from = code.next(from);
   if (code.at(from) === "const") from++;

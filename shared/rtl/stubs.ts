@@ -1,6 +1,6 @@
 // Declares a cell that the project lacks, from the way its instances connect it.
 import type { Work } from "../base/pacer.ts";
-import { Code, type Span } from "./code.ts";
+import { Code, type TokenSpan } from "./code.ts";
 import { isKeyword } from "./keywords.ts";
 import { tokenize } from "./tokenize.ts";
 import { UnitReader } from "./units.ts";
@@ -112,11 +112,11 @@ function signalsOf(code: Code) {
 }
 
 /** The entries of `(.name(value), .name, value)`. One without a name is named by its position. */
-function entries(code: Code, open: number, prefix: string): { name: string; value: Span }[] {
+function entries(code: Code, open: number, prefix: string): { name: string; value: TokenSpan }[] {
   // An open list runs over all the instances after it, each of which would read them again.
   if (!code.isClosed(open)) return [];
   const list = code.inside(open);
-  const found: { name: string; value: Span }[] = [];
+  const found: { name: string; value: TokenSpan }[] = [];
   for (let from = list.from, to = from; from < list.to; from = ++to) {
     while (to < list.to && code.at(to) !== ",") to = code.next(to);
     if (code.at(from) !== ".") found.push({ name: `${prefix}_${found.length}`, value: { from, to } });

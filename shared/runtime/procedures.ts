@@ -4,7 +4,7 @@ import { CallError } from "../base/errors.ts";
 import { procedure } from "../call/procedure.ts";
 import type { ChangeAuthor } from "../changes/author.ts";
 import type { QueueModules } from "../jobs/queue/feature.ts";
-import { send } from "../jobs/queue/runners.ts";
+import { sendToRunner } from "../jobs/queue/runners.ts";
 import type { openRuntimeLeases } from "./leases.ts";
 import type { ShellAuthor } from "./protocol.ts";
 
@@ -25,7 +25,7 @@ export const offerRuntime = procedure(
     const [best] = able.toSorted((a, b) => (b.runtimes ?? 0) - (a.runtimes ?? 0));
     if (best?.runtimes) {
       runtimeLeases.give(projectId, id, best.runner.id);
-      return send(best.socket, { type: "runtime", projectId, leaseId: id });
+      return sendToRunner(best.socket, { type: "runtime", projectId, leaseId: id });
     }
     if (best) return "Every runner holds as many runtimes as it may. Stop one, or start another runner.";
     if (serving.length > 0)

@@ -3,7 +3,7 @@ import { CallError } from "../base/errors.ts";
 import { map, type ResultOf } from "../base/pacer.ts";
 import { clip } from "../base/text.ts";
 import type { FileEntry } from "../files/files.ts";
-import { defaultRoot, Design } from "../rtl/hierarchy.ts";
+import { defaultRoot, ModuleGraph } from "../rtl/hierarchy.ts";
 import { isTestbenchName, isTestbenchPath } from "../rtl/testbenches.ts";
 import { type designFiles, isModuleFile, type Sources } from "./design-files.ts";
 import { Includes } from "./includes.ts";
@@ -12,7 +12,7 @@ import { isRtlFile } from "./source-text.ts";
 import { Survey, type Surveyed } from "./survey.ts";
 import type { Vhdl } from "./vhdl.ts";
 
-export type Choice = Pick<ResultOf<typeof designFiles>, "list" | "precedence">;
+export type FileChoice = Pick<ResultOf<typeof designFiles>, "list" | "precedence">;
 
 export interface DesignRequest {
   includeTestbenches?: boolean;
@@ -24,34 +24,39 @@ export interface DesignRequest {
 const MAX_TESTBENCH_FILES = 500;
 
 /** Whether a chosen file's modules count without an include. A header's do only if the file list names it. */
-export function isDesignFile(path: string, { precedence }: Choice, includeTestbenches = false): boolean {
+export function isDesignFile(path: string, { precedence }: FileChoice, includeTestbenches = false): boolean {
   const isCompiled = isModuleFile(path) || !isRtlFile(path) || precedence(path) < PRECEDENCE.libraryFolder;
   return isCompiled && (includeTestbenches || !isTestbenchPath(path));
 }
 
 /** Whether the file list names its file outright, and not as a library. */
-export const isListed = ({ source }: Surveyed, { precedence }: Choice): boolean =>
+export const isListed = ({ source }: Surveyed, { precedence }: FileChoice): boolean =>
   precedence(source) === PRECEDENCE.listed;
 
-export function* readDesign(sources: Sources, chosen: FileEntry[], choice: Choice, request: DesignRequest) {
+export function* readDesign(
+  sources: Sources,
+  chosen: FileEntry[],
+  choice: FileChoice,
+  request: DesignRequest,
+) {
   const { includeTestbenches, isPreferred = () => false } = request;
   const { list, precedence } = choice;
   const files = chosen.filter(({ path }) => isDesignFile(path, choice, includeTestbenches));
   const survey = yield* Survey.of(yield* Includes.of(sources, list, files, chosen));
 
   const positions = new Map(list?.files.map((path, position) => [path, position]));
-  const standing = ({ source, path, name }: Surveyed) => ({
+  const rankOf = ({ source, path, name }: Surveyed) => ({
     isPreferred: isPreferred(path),
     // What a listed file includes is compiled with it.
     precedence: Math.min(precedence(path, name), precedence(source, name)),
     position: positions.get(source) ?? positions.size,
   });
-  const design = new Design<Surveyed>(
+  const design = new ModuleGraph<Surveyed>(
     survey.declarations.filter(({ name }) => includeTestbenches || !isTestbenchName(name)),
     {
       bound: [...survey.binds.map(({ module }) => module), ...survey.hidden],
       compare(first, second) {
-        const [a, b] = [standing(first), standing(second)];
+        const [a, b] = [rankOf(first), rankOf(second)];
         return (
           Number(b.isPreferred) - Number(a.isPreferred) ||
           a.precedence - b.precedence ||
@@ -59,7 +64,7 @@ export function* readDesign(sources: Sources, chosen: FileEntry[], choice: Choic
         );
       },
       isLibrary(declaration) {
-        const rank = standing(declaration).precedence;
+        const rank = rankOf(declaration).precedence;
         return rank >= PRECEDENCE.libraryFile && rank < PRECEDENCE.unlisted;
       },
     },
@@ -71,7 +76,12 @@ export function* readDesign(sources: Sources, chosen: FileEntry[], choice: Choic
  * The file list's tops, unless they are a testbench's and the design alone is wanted: a further top such as
  * `glbl` then belongs to the testbench.
  */
-export function* listedTops(chosen: FileEntry[], choice: Choice, sources: Sources, withTestbenches = false) {
+export function* listedTops(
+  chosen: FileEntry[],
+  choice: FileChoice,
+  sources: Sources,
+  withTestbenches = false,
+) {
   const tops = choice.list?.tops ?? [];
   if (withTestbenches || tops.length === 0) return tops;
   const isTop = new Set(tops);
@@ -94,7 +104,10 @@ export function* listedTops(chosen: FileEntry[], choice: Choice, sources: Source
 }
 
 /** The root when nothing names one, and the roots that it leaves out. */
-export function defaultTop(design: Design<Surveyed>): { root: Surveyed | undefined; others: Surveyed[] } {
+export function defaultTop(design: ModuleGraph<Surveyed>): {
+  root: Surveyed | undefined;
+  others: Surveyed[];
+} {
   const roots = design.roots();
   const root = defaultRoot(roots.length > 0 ? roots : design.modules());
   return { root, others: roots.filter((other) => other !== root) };

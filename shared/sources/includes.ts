@@ -10,7 +10,7 @@ import { includedName, type Outline, readOutline, type Unit } from "../rtl/outli
 import { tokenize } from "../rtl/tokenize.ts";
 import { hasSource, includeDirsOf, mergeDefines, type Sources } from "./design-files.ts";
 import { bestFirst, Locator } from "./locator.ts";
-import { sizeOf } from "./outlines.ts";
+import { outlineSize } from "./outlines.ts";
 import { sourceText } from "./source-text.ts";
 
 export interface ReadFile {
@@ -115,7 +115,7 @@ export class Includes {
     if (known) return known;
     const added: ReadFile = { file, source, outline: this.#sources.outlines.of(file), targets: new Map() };
     this.read.set(file.path, added);
-    this.#parts += sizeOf(added.outline);
+    this.#parts += outlineSize(added.outline);
     for (const macro of added.outline.macros) this.macros.add(macro);
     return added;
   }

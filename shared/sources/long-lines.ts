@@ -24,7 +24,7 @@ const OP = {
 };
 /** What an `emptyWidth` instruction may ask of a place. Line and text start together, and end together. */
 const AT = { start: 1 | 4, end: 2 | 8, boundary: 16, noBoundary: 32 };
-const STEPS_AT_ONCE = 20_000;
+const COST_PER_STEP = 20_000;
 
 const program = z.object({
   start: z.int(),
@@ -50,7 +50,7 @@ export function* findInLongLine(
   const { start: entry, inst: instructions } = program.parse(expression.re2().prog);
   const visitedAt = new Int32Array(instructions.length).fill(-1);
   const open: number[] = [];
-  let steps = 0;
+  let cost = 0;
 
   /** Follows all that takes no character, the preferred way first. */
   function add(threads: Thread[], first: number, start: number, at: number): void {
@@ -58,7 +58,7 @@ export function* findInLongLine(
       const instruction: Instruction | undefined = instructions[next];
       if (!instruction || visitedAt[next] === at) continue;
       visitedAt[next] = at;
-      steps++;
+      cost++;
       const { op, out, arg }: Instruction = instruction;
       if (op === OP.alt || op === OP.altMatch) open.push(arg, out);
       else if (op === OP.capture || op === OP.nop) open.push(out);
@@ -85,8 +85,8 @@ export function* findInLongLine(
     }
     threads = living;
     at = after;
-    if (steps < STEPS_AT_ONCE) continue;
-    steps = 0;
+    if (cost < COST_PER_STEP) continue;
+    cost = 0;
     yield;
   }
   return found;

@@ -15,13 +15,13 @@ export interface Query {
 }
 
 /** A match, or without `length`, the place at which this call's work ran out. */
-export interface Found {
+export interface MatchRange {
   offset: number;
   length?: number;
 }
 
 /** Between its finds, it gives nothing wherever its caller may pause. */
-export type Matcher = (text: string, from: number, path: string) => Iterable<Found | void>;
+export type Matcher = (text: string, from: number, path: string) => Iterable<MatchRange | void>;
 
 export const matcherFor = (query: Query): Matcher =>
   query.regex ? regexMatcher(query) : literalMatcher(query);
@@ -35,7 +35,7 @@ const foldCase = (text: string) => text.replaceAll("İ", "i").toLowerCase().repl
 export function literalMatcher({ query, ignoreCase, wholeWord }: Query) {
   const wanted = ignoreCase ? foldCase(query) : query;
   const { length } = wanted;
-  return function* (text: string, from: number): Generator<Required<Found> | void> {
+  return function* (text: string, from: number): Generator<Required<MatchRange> | void> {
     let [free, seen] = [from, 0];
     for (const offset of occurrences(ignoreCase ? foldCase(text) : text, wanted, {
       from,
@@ -52,9 +52,9 @@ export function literalMatcher({ query, ignoreCase, wholeWord }: Query) {
 
 /** A search costs at most the expression's size for each character that it passes. */
 const MAX_PROGRAM_SIZE = 2000;
-const MAX_STEPS = 60_000_000;
+const MAX_COST = 60_000_000;
 /** What RE2JS gets at once, and what passes between two chances to pause. */
-const [MAX_STEPS_IN_LINE, STEPS_AT_ONCE] = [500_000, 20_000];
+const [MAX_COST_IN_LINE, COST_PER_STEP] = [500_000, 20_000];
 
 /** As in `grep`, an expression matches within a line, so `$` works before CRLF too. */
 function regexMatcher({ query, ignoreCase, wholeWord }: Query): Matcher {
@@ -65,22 +65,22 @@ function regexMatcher({ query, ignoreCase, wholeWord }: Query): Matcher {
   const size = expression.programSize();
   if (size > MAX_PROGRAM_SIZE) throw tooLarge();
 
-  let [steps, pausedAt] = [0, 0];
-  return function* (text, from, path): Generator<Found | void, void, void> {
+  let [spent, pausedAt] = [0, 0];
+  return function* (text, from, path): Generator<MatchRange | void, void, void> {
     const lines = new Lines(text);
     for (let number = lines.numberAt(from); number <= lines.count; number++) {
       const [start, line] = [lines.start(number), lines.text(number)];
-      if (line.length * size > MAX_STEPS) throw lineTooLong(path, number);
+      if (line.length * size > MAX_COST) throw lineTooLong(path, number);
       for (let at = Math.max(from - start, 0); at <= line.length;) {
-        if (steps > MAX_STEPS) return yield { offset: start + at };
-        if (steps - pausedAt > STEPS_AT_ONCE) {
-          pausedAt = steps;
+        if (spent > MAX_COST) return yield { offset: start + at };
+        if (spent - pausedAt > COST_PER_STEP) {
+          pausedAt = spent;
           yield;
         }
         const cost = (line.length - at + 1) * size;
-        steps += cost;
+        spent += cost;
         const found: [number, number] | undefined =
-          cost > MAX_STEPS_IN_LINE
+          cost > MAX_COST_IN_LINE
             ? yield* findInLongLine(expression, line, at)
             : findInLine(expression, line, at);
         if (!found) break;

@@ -12,7 +12,7 @@ export const SEARCH_SECONDS = 30;
 const MAX_PROJECTS = 5000;
 
 /** How the runtime marks the errors of an object that is swamped or has restarted, which must not end the search. */
-const isPassing = (error: unknown) =>
+const isTransient = (error: unknown) =>
   error instanceof Error && ("overloaded" in error || "retryable" in error);
 
 /** `rank` gives undefined for a project that is closed to the search. */
@@ -26,17 +26,17 @@ export async function searchInRounds<Project, Answer extends { isWhole: boolean 
   const pace = pacer();
   let pause: Promise<void> | undefined;
   async function round(some: Project[]): Promise<void> {
-    const visit = async (project: Project) => {
+    const search = async (project: Project) => {
       // All wait for the same pause: while any call is ready to run, workerd serves no timer and no socket.
       await (pause ??= pace()?.finally(() => (pause = undefined)));
       if (Date.now() >= deadline) return;
       try {
         answers.set(project, await rank(project, shareOf(some)));
       } catch (error) {
-        if (!isPassing(error)) throw error;
+        if (!isTransient(error)) throw error;
       }
     };
-    await pMap(some, visit, { concurrency: 6 });
+    await pMap(some, search, { concurrency: 6 });
   }
   const unfinished = () => projects.filter((project) => answers.get(project)?.isWhole === false);
 

@@ -22,7 +22,7 @@ export interface Surveyed extends Declaration {
 type Body = Pick<Surveyed, "written" | "hidden" | "gaps" | "hasIncludes">;
 
 /** Through includes. Past it they are not followed, and a warning says so. */
-const MAX_STEPS = 500_000;
+const MAX_COST = 500_000;
 
 export class Survey {
   /** By path and position. */
@@ -37,7 +37,7 @@ export class Survey {
   /** The files that are part of some unit's body. */
   readonly #inBody = new Set<ReadFile>();
   readonly #parts = new Map<ReadFile, ReturnType<typeof partsOf>>();
-  #steps = 0;
+  #cost = 0;
 
   static *of(includes: Includes): Work<Survey> {
     const survey = new Survey(includes);
@@ -84,11 +84,11 @@ export class Survey {
         body.hasIncludes = true;
         takeUpTo(include.after);
         for (const target of each.targets.get(include.name)?.files ?? []) {
-          this.#steps++;
+          this.#cost++;
           if (inside.has(target) || spent.has(target)) continue;
           this.#inBody.add(target);
           const { loose, calls, isGuarded } = target.outline;
-          if ((this.#steps += loose.length + calls.length) > MAX_STEPS || inside.size > MAX_NESTING) {
+          if ((this.#cost += loose.length + calls.length) > MAX_COST || inside.size > MAX_NESTING) {
             body.gaps.push({ kind: "unread", name: include.name, path, line: include.line });
             continue;
           }

@@ -2,10 +2,10 @@
 import { Lines } from "../base/lines.ts";
 import { filter, map, type Work } from "../base/pacer.ts";
 import { Code } from "../rtl/code.ts";
-import { childrenOf, type Design } from "../rtl/hierarchy.ts";
+import { childrenOf, type ModuleGraph } from "../rtl/hierarchy.ts";
 import { isTestbench, isTestbenchName } from "../rtl/testbenches.ts";
 import { tokenize } from "../rtl/tokenize.ts";
-import { type Choice, isListed } from "./design.ts";
+import { type FileChoice, isListed } from "./design.ts";
 import type { Sources } from "./design-files.ts";
 import { sourceText } from "./source-text.ts";
 import type { Survey, Surveyed } from "./survey.ts";
@@ -24,7 +24,7 @@ export function narrowed<T>(items: T[], passes: (item: T) => boolean): T[] {
 }
 
 /** Of tops that are simulated together, those that are not there to serve another, as `glbl` is. */
-function* rivalsAmong(sources: Sources, design: Design<Surveyed>, tops: Surveyed[]): Work<Surveyed[]> {
+function* rivalsAmong(sources: Sources, design: ModuleGraph<Surveyed>, tops: Surveyed[]): Work<Surveyed[]> {
   if (tops.length < 2) return tops;
   const references = yield* referencesOf(sources, design, tops.length > MAX_RIVALS ? [] : tops);
   // A monitor refers to the testbench too, but looks less like one.
@@ -44,9 +44,9 @@ function* rivalsAmong(sources: Sources, design: Design<Surveyed>, tops: Surveyed
 /** The roots that could each be the testbench. Among a file list's own files, that is any root without ports. */
 export function* testbenchesOf(
   sources: Sources,
-  design: Design<Surveyed>,
+  design: ModuleGraph<Surveyed>,
   { includes }: Survey,
-  choice: Choice,
+  choice: FileChoice,
 ): Work<Surveyed[]> {
   const roots = design.roots(true);
   let spliced = 0;
@@ -68,7 +68,7 @@ export function* testbenchesOf(
 /** The one that leads the tops that a file list names. */
 export function* chooseTestbench(
   sources: Sources,
-  design: Design<Surveyed>,
+  design: ModuleGraph<Surveyed>,
   names: string[],
 ): Work<string | undefined> {
   const tops = names.flatMap((name) => design.find(name) ?? []);
@@ -76,7 +76,7 @@ export function* chooseTestbench(
 }
 
 /** For each top, the tops that start a hierarchical reference in it or in a module under it. */
-function* referencesOf({ files }: Sources, design: Design<Surveyed>, tops: Surveyed[]) {
+function* referencesOf({ files }: Sources, design: ModuleGraph<Surveyed>, tops: Surveyed[]) {
   const names = new Set(tops.map(({ name }) => name));
   const byFile = new Map<string, Reference[]>();
   const inFile = (path: string) => {

@@ -2,7 +2,7 @@
 import type { Buffer } from "node:buffer";
 import { z } from "zod";
 import { asBuffer, clip } from "../base/text.ts";
-import { firstPlace, type Place, stepsBackwards } from "./vcd.ts";
+import { firstPosition, stepsBackwards, type VcdPosition } from "./vcd.ts";
 
 const STOPS = ["after_end", "cut", "dump_limit", "time_limit"] as const;
 
@@ -19,7 +19,7 @@ export interface Recording {
   vcd: Uint8Array;
   headerEnd: number;
   /** Absent if no time step was recorded whole. */
-  start: Place | undefined;
+  start: VcdPosition | undefined;
   endTime: number;
   /** Why there is nothing after `endTime`. */
   stop: (typeof STOPS)[number];
@@ -28,7 +28,7 @@ export interface Recording {
 /** `wasCut` says that the file is only the first part of what the simulator wrote. */
 export function recordingOf(file: Uint8Array, headerEnd: number, wasCut: boolean): Recording {
   const { vcd, endTime, stop } = soundPart(asBuffer(file), headerEnd, wasCut);
-  const first = firstPlace(vcd, headerEnd);
+  const first = firstPosition(vcd, headerEnd);
   const start = first && first.time <= endTime ? first : undefined;
   return { vcd, headerEnd, start, endTime: Math.max(endTime, 0), stop };
 }
@@ -39,8 +39,8 @@ function soundPart(file: Buffer, headerEnd: number, wasCut: boolean): Omit<Recor
   const limitAt = file.indexOf("$comment Dump file limit", headerEnd);
   const vcd = limitAt < 0 ? file : file.subarray(0, limitAt);
 
-  let last: Place = { offset: headerEnd, time: 0 };
-  let tooLate: Place | undefined;
+  let last: VcdPosition = { offset: headerEnd, time: 0 };
+  let tooLate: VcdPosition | undefined;
   for (const step of stepsBackwards(vcd)) {
     if (Number.isSafeInteger(step.time + 1)) {
       last = step;

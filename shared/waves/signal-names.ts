@@ -3,13 +3,13 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, formatCount } from "../base/text.ts";
-import type { Header, Variable } from "./vcd.ts";
+import type { Variable, VcdHeader } from "./vcd.ts";
 
 const MAX_WIDTH = 16_384;
 const NEAR_NAMES = 5;
 
 /** The variable that each name means: its whole name, else the one name that ends with it. */
-export function* chooseSignals(header: Header, names: string[]): Work<Variable[]> {
+export function* chooseSignals(header: VcdHeader, names: string[]): Work<Variable[]> {
   const exact = new Map<string, Variable>();
   const endings = new Map(names.map((name): [string, Variable[]] => [name, []]));
   for (const variable of header.variables()) {
@@ -40,7 +40,7 @@ function ambiguous(name: string, found: Variable[]): CallError {
   return new CallError("INVALID_ARGUMENT", message, { argument: "signals", near });
 }
 
-function* unknown(name: string, header: Header): Work<CallError> {
+function* unknown(name: string, header: VcdHeader): Work<CallError> {
   const typed = name.slice(-64);
   const parts = typed.split(".").length;
   let best: { name: string; cost: number }[] = [];

@@ -15,7 +15,7 @@ export interface Variable {
 const CHECKPOINTS = ["$dumpvars", "$dumpall", "$dumpon"] as const;
 type Checkpoint = (typeof CHECKPOINTS)[number];
 
-export interface Change {
+export interface ValueChange {
   time: number;
   code: string;
   /** As written: `1`, `b10x`, `r0.5` or `stext`. */
@@ -27,7 +27,7 @@ export interface Change {
 }
 
 /** From a `$dumpoff` to the `$dumpon` after it, if there is one. */
-export interface Gap extends Place {
+export interface DumpGap extends VcdPosition {
   resumes: number | null;
 }
 
@@ -73,7 +73,7 @@ class Words {
 }
 
 /** The declarations, read afresh for each use so that they need not be held. */
-export class Header {
+export class VcdHeader {
   readonly #vcd: Uint8Array;
   timescale: string | null = null;
   /** Where the changes begin. It and the other fields are known once all variables have been read. */
@@ -113,7 +113,7 @@ export class Header {
 }
 
 /** Where a reading of the changes can begin. */
-export interface Place {
+export interface VcdPosition {
   offset: number;
   time: number;
 }
@@ -122,17 +122,17 @@ export interface Place {
  * The changes of the wanted codes from a place on, and the gaps between them, until the time passes `to`.
  * Time never runs backwards. It gives nothing now and then, where its caller may pause.
  */
-export function* changesOf(
+export function* readChanges(
   vcd: Uint8Array,
   wanted: { has(code: string): boolean },
-  start: Place,
+  start: VcdPosition,
   to = Infinity,
-): Generator<Change | Gap | undefined, undefined> {
+): Generator<ValueChange | DumpGap | undefined, undefined> {
   const words = new Words(vcd, start.offset);
   let { time } = start;
   let restatedBy: Checkpoint | undefined;
   let checkpointAt: number | undefined;
-  let off: Place | undefined;
+  let off: VcdPosition | undefined;
   for (let word, count = 1; (word = words.next()) !== undefined; count++) {
     if (count % 4096 === 0) yield undefined;
     const kind = word.charAt(0);
@@ -164,7 +164,7 @@ export function* changesOf(
 }
 
 /** Where recording begins. Before that, Icarus gives the values of parameters in a `$dumpall`. */
-export function firstPlace(vcd: Uint8Array, headerEnd: number): Place | undefined {
+export function firstPosition(vcd: Uint8Array, headerEnd: number): VcdPosition | undefined {
   const words = new Words(vcd, headerEnd);
   for (let word; (word = words.next()) !== undefined;) {
     if (word === "$comment" || word === "$dumpall") words.section();
@@ -177,7 +177,7 @@ export function firstPlace(vcd: Uint8Array, headerEnd: number): Place | undefine
 }
 
 /** The time steps from last to first. A time begins its line, which tells it from a code that begins with `#`. */
-export function* stepsBackwards(vcd: Uint8Array): Generator<Place> {
+export function* stepsBackwards(vcd: Uint8Array): Generator<VcdPosition> {
   const bytes = asBuffer(vcd);
   for (let at = bytes.length; at > 0 && (at = bytes.lastIndexOf("\n#", at - 1)) >= 0;) {
     const time = /^(\d{1,20})\s/.exec(bytes.toString("latin1", at + 2, at + 24))?.[1];

@@ -3,38 +3,38 @@ import { z } from "zod";
 import type { Work } from "../base/pacer.ts";
 import { clip } from "../base/text.ts";
 import type { Recording, Unrecorded } from "./recording.ts";
-import { type Change, changesOf, type Gap, type Place, type Variable } from "./vcd.ts";
+import { type DumpGap, readChanges, type ValueChange, type Variable, type VcdPosition } from "./vcd.ts";
 
-export const change = z.object({
+export const valueChange = z.object({
   time: z.int(),
   signal: z.string(),
   value: z.string(),
   hex: z.string().optional(),
 });
-export type Entry = z.output<typeof change> | Unrecorded;
+export type WaveEntry = z.output<typeof valueChange> | Unrecorded;
 
 /** Where to read on: an offset, the time there, and how many entries from there were given already. */
 export const position = z.tuple([z.int(), z.int(), z.int()]);
-export type Position = z.output<typeof position>;
+export type WavePosition = z.output<typeof position>;
 /** The offset of the entries at `from`, which come from no one place in the file. */
 export const OPENING = -1;
 const CLOSING = -2;
 
-type Placed = [Entry, offset: number, time: number];
+type Placed = [WaveEntry, offset: number, time: number];
 
-export interface Query {
+export interface WaveQuery {
   signals: Variable[];
   from: number;
   to: number;
 }
 
 /** The entries after a position, each with its own, and nothing where its caller may pause. */
-export function* entriesOf(
+export function* waveEntries(
   recording: Recording,
-  query: Query,
-  [offset, time, given]: Position,
-): Generator<[Entry, Position] | void> {
-  let last: Position = [offset, time, 0];
+  query: WaveQuery,
+  [offset, time, given]: WavePosition,
+): Generator<[WaveEntry, WavePosition] | void> {
+  let last: WavePosition = [offset, time, 0];
   for (const placed of placedEntries(recording, query, offset, time)) {
     if (!placed) {
       yield;
@@ -48,7 +48,7 @@ export function* entriesOf(
 
 function* placedEntries(
   recording: Recording,
-  query: Query,
+  query: WaveQuery,
   offset: number,
   time: number,
 ): Generator<Placed | void> {
@@ -60,7 +60,7 @@ function* placedEntries(
   if (offset !== CLOSING && start && to >= start.time) {
     const byCode = Map.groupBy(signals, ({ code }) => code);
     const place = offset === OPENING ? { offset: headerEnd, time: start.time } : { offset, time };
-    const items = changesOf(vcd, byCode, place, Math.min(to, endTime));
+    const items = readChanges(vcd, byCode, place, Math.min(to, endTime));
     let next = yield* nextOf(items);
     if (offset === OPENING) {
       const opening = new Opening(Math.max(from, start.time), start);
@@ -76,9 +76,9 @@ function* placedEntries(
     yield [{ from: start ? endTime + 1 : 0, to: null, why: stop }, CLOSING, 0];
 }
 
-type Items = Iterator<Change | Gap | undefined, undefined>;
+type Items = Iterator<ValueChange | DumpGap | undefined, undefined>;
 
-function* nextOf(items: Items): Work<Change | Gap | undefined> {
+function* nextOf(items: Items): Work<ValueChange | DumpGap | undefined> {
   for (let next = items.next(); ; next = items.next()) {
     if (next.done || next.value) return next.value;
     yield;
@@ -86,14 +86,14 @@ function* nextOf(items: Items): Work<Change | Gap | undefined> {
 }
 
 function* laterEntries(
-  first: Change | Gap,
+  first: ValueChange | DumpGap,
   rest: Items,
   byCode: Map<string, Variable[]>,
 ): Generator<Placed | void> {
   // Held back until their time step ends, since a firing in it settles the doubt.
   const doubts = new Map<Variable, Placed>();
   let offset = first.offset;
-  for (let item: Change | Gap | undefined = first; item; item = yield* nextOf(rest)) {
+  for (let item: ValueChange | DumpGap | undefined = first; item; item = yield* nextOf(rest)) {
     if (item.offset !== offset || "resumes" in item) {
       yield* doubts.values();
       doubts.clear();
@@ -115,10 +115,10 @@ function* laterEntries(
 }
 
 /** Icarus writes a 1 for every event in a checkpoint, whether or not it fired. */
-const isFiring = ({ value, restatedBy }: Change) => value === "1" && !restatedBy;
+const isFiring = ({ value, restatedBy }: ValueChange) => value === "1" && !restatedBy;
 
 /** An event may have fired in the same time step, just before recording began. */
-const hidesFiring = ({ restatedBy }: Change) => restatedBy === "$dumpvars" || restatedBy === "$dumpon";
+const hidesFiring = ({ restatedBy }: ValueChange) => restatedBy === "$dumpvars" || restatedBy === "$dumpon";
 
 const eventUnknown = ({ name: signal }: Variable, time: number): Unrecorded => ({
   signal,
@@ -127,7 +127,7 @@ const eventUnknown = ({ name: signal }: Variable, time: number): Unrecorded => (
   why: "event_unknown",
 });
 
-const dumpOff = ({ time, resumes }: Gap): Unrecorded => ({
+const dumpOff = ({ time, resumes }: DumpGap): Unrecorded => ({
   from: time,
   to: resumes === null ? null : resumes - 1,
   why: "dump_off",
@@ -136,18 +136,18 @@ const dumpOff = ({ time, resumes }: Gap): Unrecorded => ({
 /** What is known at one time, from all that came up to it. */
 class Opening {
   readonly time: number;
-  readonly #start: Place;
-  readonly #last = new Map<string, Change>();
+  readonly #start: VcdPosition;
+  readonly #last = new Map<string, ValueChange>();
   readonly #fired = new Set<string>();
   readonly #mayHaveFired = new Set<string>();
-  #gap: Gap | undefined;
+  #gap: DumpGap | undefined;
 
-  constructor(time: number, start: Place) {
+  constructor(time: number, start: VcdPosition) {
     this.time = time;
     this.#start = start;
   }
 
-  read(item: Change | Gap): void {
+  read(item: ValueChange | DumpGap): void {
     if ("resumes" in item) {
       if ((item.resumes ?? Infinity) > this.time) this.#gap = item;
       // Only parameters, which come before the start, keep their values across a gap.
@@ -160,7 +160,7 @@ class Opening {
     }
   }
 
-  *entries(signals: Variable[], recording: Recording): Generator<Entry | void> {
+  *entries(signals: Variable[], recording: Recording): Generator<WaveEntry | void> {
     const { time } = this;
     if (this.#gap) yield dumpOff(this.#gap);
     const lacking = signals.filter(({ type, code }) => type !== "event" && !this.#last.has(code));
@@ -189,7 +189,7 @@ function* firstTimesAfter(time: number, signals: Variable[], { vcd, start, endTi
   const waiting = new Set(signals.map(({ code }) => code));
   const times = new Map<string, number>();
   if (waiting.size === 0 || !start) return times;
-  for (const item of changesOf(vcd, waiting, start, endTime)) {
+  for (const item of readChanges(vcd, waiting, start, endTime)) {
     if (!item) yield;
     if (!item || "resumes" in item || item.time <= time) continue;
     times.set(item.code, item.time);
@@ -199,7 +199,11 @@ function* firstTimesAfter(time: number, signals: Variable[], { vcd, start, endTi
   return times;
 }
 
-function entryFor({ name: signal, width }: Variable, time: number, written: string): z.output<typeof change> {
+function entryFor(
+  { name: signal, width }: Variable,
+  time: number,
+  written: string,
+): z.output<typeof valueChange> {
   // A real number or a string has no bits to show.
   if (/^[rs]/i.test(written)) return { time, signal, value: clip(written.slice(1), 1000) };
   const digits = written.replace(/^b/i, "").slice(-Math.max(width, 1)).toLowerCase();

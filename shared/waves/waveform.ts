@@ -5,15 +5,15 @@ import type { Work } from "../base/pacer.ts";
 import type { Cursor } from "../call/continuation.ts";
 import { describeEnd, describeUnrecorded, type Recording, recordingOf, unrecorded } from "./recording.ts";
 import { chooseSignals } from "./signal-names.ts";
-import { Header } from "./vcd.ts";
+import { VcdHeader } from "./vcd.ts";
 import {
-  change,
-  entriesOf,
-  type Entry,
   OPENING,
   position,
-  type Position,
-  type Query,
+  valueChange,
+  waveEntries,
+  type WaveEntry,
+  type WavePosition,
+  type WaveQuery,
 } from "./waveform-entries.ts";
 
 const PAGE_SIZE = 200;
@@ -28,7 +28,7 @@ export const waveformFields = {
   truncated: z.boolean(),
   note: z.string().optional(),
   signals: z.array(signal).optional(),
-  changes: z.array(change).optional(),
+  changes: z.array(valueChange).optional(),
   unrecorded: z.array(unrecorded).optional(),
   nextCursor: z.string().nullable(),
 };
@@ -48,7 +48,7 @@ export function* readWaveform(
   if (to < from) {
     throw new CallError("INVALID_ARGUMENT", "to is before from. Swap them.", { argument: "to" });
   }
-  const header = new Header(vcd);
+  const header = new VcdHeader(vcd);
   if (names.length === 0) {
     const page = yield* listSignals(header, cursor);
     const recording = recordingOf(vcd, header.end, wasCut);
@@ -68,7 +68,7 @@ export function* readWaveform(
   return { ...overview(header, recording, sentences), ...page };
 }
 
-const overview = ({ timescale }: Header, { start, endTime, stop }: Recording, sentences: string[]) => ({
+const overview = ({ timescale }: VcdHeader, { start, endTime, stop }: Recording, sentences: string[]) => ({
   timescale,
   startTime: start?.time ?? null,
   endTime,
@@ -76,7 +76,7 @@ const overview = ({ timescale }: Header, { start, endTime, stop }: Recording, se
   ...(sentences.length > 0 && { note: sentences.join(" ") }),
 });
 
-function* listSignals(header: Header, cursor: Cursor) {
+function* listSignals(header: VcdHeader, cursor: Cursor) {
   const first = cursor.position(z.int()) ?? 0;
   const window: z.output<typeof signal>[] = [];
   let index = 0;
@@ -89,15 +89,15 @@ function* listSignals(header: Header, cursor: Cursor) {
 }
 
 /** Changes and unrecorded times share the pages, so that no gap goes untold however many there are. */
-function* listChanges(recording: Recording, query: Query, cursor: Cursor) {
+function* listChanges(recording: Recording, query: WaveQuery, cursor: Cursor) {
   // The position is kept off the entries, where it would count against the page's size.
-  const positions = new WeakMap<object, Position>();
-  const all: Entry[] = [];
-  for (const step of entriesOf(recording, query, cursor.position(position) ?? [OPENING, 0, 0])) {
+  const positions = new WeakMap<object, WavePosition>();
+  const all: WaveEntry[] = [];
+  for (const found of waveEntries(recording, query, cursor.position(position) ?? [OPENING, 0, 0])) {
     yield;
-    if (!step) continue;
-    positions.set(...step);
-    if (all.push(step[0]) > PAGE_SIZE) break;
+    if (!found) continue;
+    positions.set(...found);
+    if (all.push(found[0]) > PAGE_SIZE) break;
   }
   const { entries, nextCursor } = cursor.page(all, PAGE_SIZE, (entry) => positions.get(entry));
   return {

@@ -7,7 +7,7 @@ import { ancestors } from "../../base/paths.ts";
 import { asBuffer } from "../../base/text.ts";
 import { translate } from "../objects/ignore.ts";
 import type { Repository } from "../objects/repository.ts";
-import { tooComplex } from "./terms.ts";
+import { mergeTooComplex } from "./terms.ts";
 
 const MERGE_ATTRIBUTES = ["merge", "diff", "conflict-marker-size"] as const;
 
@@ -21,7 +21,7 @@ const MAX_ATTRIBUTES_BYTES = 256 * KiB;
 const MAX_LINE_BYTES = 2047;
 
 /** A match costs up to the length of the pattern times that of the path. */
-const WORK_AT_ONCE = 20_000;
+const COST_PER_STEP = 20_000;
 
 /** The last one comes first, since it wins. */
 type Settings = [name: string, state: State][];
@@ -42,7 +42,7 @@ export function attributesIn(repository: Repository): Attributes {
     const file = files.find(path);
     if (!file || file.mode === "symlink") return undefined;
     if (file.byteLength <= MAX_ATTRIBUTES_BYTES) return files.bytes(file);
-    throw tooComplex(`${path} is over ${formatBytes(MAX_ATTRIBUTES_BYTES)}.`);
+    throw mergeTooComplex(`${path} is over ${formatBytes(MAX_ATTRIBUTES_BYTES)}.`);
   });
 }
 
@@ -55,12 +55,12 @@ export function attributesFrom(read: (path: string) => Uint8Array | undefined): 
     // Only the top file may define macros.
     if (prefix === "")
       for (const { pattern, settings } of rules.filter(isMacro)) macros.set(pattern.slice(6), settings);
-    const bears = ([name]: Settings[number]) =>
+    const isRelevant = ([name]: Settings[number]) =>
       macros.has(name) || MERGE_ATTRIBUTES.some((each) => each === name);
-    return rules.filter((rule) => !isMacro(rule) && rule.settings.some(bears)).toReversed();
+    return rules.filter((rule) => !isMacro(rule) && rule.settings.some(isRelevant)).toReversed();
   }
 
-  let work = 0;
+  let cost = 0;
   return function* (path) {
     const prefixes = ["", ...ancestors(path).map((folder) => `${folder}/`)];
     for (const prefix of prefixes.filter((each) => !known.has(each))) {
@@ -72,8 +72,8 @@ export function attributesFrom(read: (path: string) => Uint8Array | undefined): 
       // Patterns match bytes.
       const rest = Buffer.from(path.slice(prefix.length)).toString("latin1");
       for (const rule of known.get(prefix) ?? []) {
-        if ((work += rule.pattern.length * rest.length) > WORK_AT_ONCE) {
-          work = 0;
+        if ((cost += rule.pattern.length * rest.length) > COST_PER_STEP) {
+          cost = 0;
           yield;
         }
         if ((rule.matches ??= matcherOf(rule.pattern))(rest)) apply(rule.settings, states, macros);

@@ -35,12 +35,12 @@ function* meet(nodeOf: (id: string) => Ancestry, first: string, seconds: string[
   for (const id of seconds) reach(id, SECOND);
 
   const met = new Set<string>();
-  for (let steps = 1; queue.some(({ id }) => marksOf(id) < SURPASSED); steps++) {
+  for (let visited = 1; queue.some(({ id }) => marksOf(id) < SURPASSED); visited++) {
     const { id, parents } = queue.shift() ?? { id: "", parents: [] };
     if (marksOf(id) === BOTH) met.add(id);
     const passed = marksOf(id) === BOTH ? BOTH | SURPASSED : marksOf(id);
     for (const parent of parents) reach(parent, passed);
-    if (steps % 16 === 0) yield;
+    if (visited % 16 === 0) yield;
   }
   return { marks, met: [...met].filter((id) => marksOf(id) === BOTH) };
 }

@@ -1,19 +1,19 @@
 // Merges the two sides' versions of one file, link or submodule.
 import type { Work } from "../../base/pacer.ts";
 import { clip, isBinary } from "../../base/text.ts";
-import type { Dialect } from "../../diff/dialect.ts";
+import type { GitDialect } from "../../diff/dialect.ts";
 import { mergeTextInSteps, type Sides } from "../../diff/merge-text.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
 import type { Objects } from "../objects/formats.ts";
 import type { Entry } from "../objects/repository.ts";
 import { MAX_OBJECT_BYTES } from "../wire/pack.ts";
 import type { Attributes } from "./attributes.ts";
-import { type ConflictKind, isFile, mapSides, type Outcome, type Side, tooComplex } from "./terms.ts";
+import { type ConflictKind, isFile, mapSides, mergeTooComplex, type Resolution, type Side } from "./terms.ts";
 
-export interface Setting {
+export interface MergeContext {
   objects: Objects;
   attributes: Attributes;
-  dialect: Dialect;
+  dialect: GitDialect;
   names: Record<Side, string>;
   /** Above zero, this merges bases into one. Its conflicts are then kept as content. */
   depth: number;
@@ -31,33 +31,33 @@ export interface FileMerge {
 
 const MAX_MARKER_SIZE = 1000;
 
-export function* mergeFile(setting: Setting, merge: FileMerge): Work<Outcome> {
+export function* mergeFile(context: MergeContext, merge: FileMerge): Work<Resolution> {
   const { base, ours, theirs } = merge.files;
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
   const modesAgree = [ours.mode, base?.mode].includes(theirs.mode) || ours.mode === base?.mode;
-  const outcome = (id: string, conflict?: ConflictKind): Outcome => ({
+  const resolution = (id: string, conflict?: ConflictKind): Resolution => ({
     entry: { id, mode },
     conflict: conflict ?? (modesAgree ? undefined : "mode"),
   });
-  if (ours.id === theirs.id || ours.id === base?.id) return outcome(theirs.id);
-  if (theirs.id === base?.id) return outcome(ours.id);
-  if (!isFile(ours) || !isFile(theirs)) return { entry: setting.depth > 0 ? base : ours, conflict: "link" };
+  if (ours.id === theirs.id || ours.id === base?.id) return resolution(theirs.id);
+  if (theirs.id === base?.id) return resolution(ours.id);
+  if (!isFile(ours) || !isFile(theirs)) return { entry: context.depth > 0 ? base : ours, conflict: "link" };
 
-  const { objects, depth } = setting;
+  const { objects, depth } = context;
   const ids = { base: base && isFile(base) ? base.id : undefined, ours: ours.id, theirs: theirs.id };
-  const merged = yield* mergeContent(setting, merge, ids);
+  const merged = yield* mergeContent(context, merge, ids);
   if (typeof merged !== "string")
-    return outcome(objects.write("blob", merged.bytes), merged.clean ? undefined : "content");
-  if (depth === 0) return outcome(ours.id, merged);
+    return resolution(objects.write("blob", merged.bytes), merged.clean ? undefined : "content");
+  if (depth === 0) return resolution(ours.id, merged);
   // Neither base is the better guess. Only a text that Git would merge cannot be done without.
-  if (merged === "binary") return outcome(ids.base ?? objects.write("blob", new Uint8Array()));
-  throw tooComplex(
+  if (merged === "binary") return resolution(ids.base ?? objects.write("blob", new Uint8Array()));
+  throw mergeTooComplex(
     `The branches have several bases, in which ${clip(merge.path, 200)} is too large to merge.`,
   );
 }
 
-function* mergeContent(setting: Setting, merge: FileMerge, ids: Sides<string | undefined>) {
-  const { objects, attributes, dialect, names, depth } = setting;
+function* mergeContent(context: MergeContext, merge: FileMerge, ids: Sides<string | undefined>) {
+  const { objects, attributes, dialect, names, depth } = context;
   const { merge: driver, "conflict-marker-size": markerSize } = yield* attributes(merge.path);
   if (driver === false || driver === "binary") return "binary";
   // Git runs what the user's configuration says, which is not known here.

@@ -5,13 +5,13 @@ import type { Objects } from "../objects/formats.ts";
 import { entryAt } from "../objects/trees.ts";
 import type { Renames } from "./renames.ts";
 import type { Moves } from "./survey.ts";
-import { BRANCH_SIDES, NO_FILES, otherSide, type Outcomes, type Side } from "./terms.ts";
+import { BRANCH_SIDES, NO_FILES, otherSide, type Resolutions, type Side } from "./terms.ts";
 
 interface Merged {
   objects: Objects;
   /** Ours, which holds whatever has no outcome. */
   tree: string | undefined;
-  outcomes: Outcomes;
+  resolutions: Resolutions;
   /** Those that hold an outcome's file. */
   folders: Set<string>;
 }
@@ -50,21 +50,21 @@ export function* followFolders(
   }
 }
 
-function mark({ outcomes }: Merged, path: string): void {
-  const outcome = outcomes.get(path) ?? { before: undefined, entry: undefined, sides: NO_FILES };
-  outcomes.set(path, { ...outcome, conflict: outcome.conflict ?? "folder_renamed" });
+function mark({ resolutions }: Merged, path: string): void {
+  const resolution = resolutions.get(path) ?? { before: undefined, entry: undefined, sides: NO_FILES };
+  resolutions.set(path, { ...resolution, conflict: resolution.conflict ?? "folder_renamed" });
 }
 
-function move({ objects, tree, outcomes, folders }: Merged, from: string, to: string): void {
-  const outcome = outcomes.get(from);
+function move({ objects, tree, resolutions, folders }: Merged, from: string, to: string): void {
+  const resolution = resolutions.get(from);
   const isFileAt = (path: string) =>
-    outcomes.has(path)
-      ? outcomes.get(path)?.entry
+    resolutions.has(path)
+      ? resolutions.get(path)?.entry
       : (entryAt(objects, tree, path)?.mode ?? "tree") !== "tree";
   const isTaken =
-    outcomes.has(to) || folders.has(to) || entryAt(objects, tree, to) || ancestors(to).some(isFileAt);
-  if (!outcome?.entry || isTaken || pathProblem(to)) return;
-  outcomes.set(from, { before: outcome.before, entry: undefined, sides: NO_FILES });
-  outcomes.set(to, { ...outcome, before: undefined });
+    resolutions.has(to) || folders.has(to) || entryAt(objects, tree, to) || ancestors(to).some(isFileAt);
+  if (!resolution?.entry || isTaken || pathProblem(to)) return;
+  resolutions.set(from, { before: resolution.before, entry: undefined, sides: NO_FILES });
+  resolutions.set(to, { ...resolution, before: undefined });
   for (const folder of ancestors(to)) folders.add(folder);
 }

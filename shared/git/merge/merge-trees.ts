@@ -1,7 +1,7 @@
 // Merges two commits in memory, as `git merge` does. Nothing is stored.
 import type { Work } from "../../base/pacer.ts";
 import { comparePaths } from "../../base/paths.ts";
-import { Dialect } from "../../diff/dialect.ts";
+import { GitDialect } from "../../diff/dialect.ts";
 import type { Sides } from "../../diff/merge-text.ts";
 import { type Change, type Entry, type Repository, sameEntry, type Version } from "../objects/repository.ts";
 import { writeTree } from "../objects/trees.ts";
@@ -9,7 +9,7 @@ import type { Attributes } from "./attributes.ts";
 import { type Ancestry, basesOf } from "./bases.ts";
 import { mergeThreeTrees } from "./resolve.ts";
 import { ScratchObjects } from "./scratch.ts";
-import { type ConflictKind, mapSides, type Outcomes, type Side, tooComplex } from "./terms.ts";
+import { type ConflictKind, mapSides, mergeTooComplex, type Resolutions, type Side } from "./terms.ts";
 
 export interface CommitMerge {
   ours: string;
@@ -20,7 +20,7 @@ export interface CommitMerge {
   attributes: Attributes;
 }
 
-export interface Conflict {
+export interface MergeConflict {
   path: string;
   kind: ConflictKind;
   /** What ours has at the path. */
@@ -32,7 +32,7 @@ export interface Conflict {
 export interface MergedCommits {
   /** From ours to the result. */
   changes: Change<Version>[];
-  conflicts: Conflict[];
+  conflicts: MergeConflict[];
 }
 
 type History = Pick<Repository, "objects" | "commits">;
@@ -50,16 +50,16 @@ export function* mergeCommits(history: History, request: CommitMerge): Work<Merg
     if (step.done) return step.value;
     yield;
   }
-  throw tooComplex("Comparing these commits takes too long.");
+  throw mergeTooComplex("Comparing these commits takes too long.");
 }
 
 /** A result counts as clean only if old and recent versions of Git both give it. */
 function* inBothDialects(history: History, request: CommitMerge): Work<MergedCommits> {
-  const dialect = new Dialect("old");
+  const dialect = new GitDialect("old");
   const merged = yield* new Merger(history, request.attributes, dialect).run(request);
   if (!dialect.asked || merged.conflicts.length > 0) return merged;
 
-  const recent = yield* new Merger(history, request.attributes, new Dialect("recent")).run(request);
+  const recent = yield* new Merger(history, request.attributes, new GitDialect("recent")).run(request);
   if (recent.conflicts.length > 0) return recent;
   const lacking = ({ changes }: MergedCommits, other: MergedCommits) => {
     const entries = new Map(other.changes.map(({ path, after }) => [path, after]));
@@ -68,7 +68,7 @@ function* inBothDialects(history: History, request: CommitMerge): Work<MergedCom
   const differing = new Map(
     [...lacking(merged, recent), ...lacking(recent, merged)].map((each) => [each.path, each]),
   );
-  const conflicts = Array.from(differing.values(), ({ path, before, after }): Conflict => {
+  const conflicts = Array.from(differing.values(), ({ path, before, after }): MergeConflict => {
     return {
       path,
       before,
@@ -81,24 +81,24 @@ function* inBothDialects(history: History, request: CommitMerge): Work<MergedCom
 
 class Merger {
   readonly #history: History;
-  readonly #setting;
+  readonly #context;
   /** The merges of several bases, under names that no commit has. */
   readonly #madeBases = new Map<string, Ancestry & { tree: string }>();
   #baseMerges = 0;
 
-  constructor(history: History, attributes: Attributes, dialect: Dialect) {
+  constructor(history: History, attributes: Attributes, dialect: GitDialect) {
     this.#history = history;
-    this.#setting = { objects: new ScratchObjects(history.objects), attributes, dialect };
+    this.#context = { objects: new ScratchObjects(history.objects), attributes, dialect };
   }
 
   *run({ ours, theirs, bases, names }: CommitMerge): Work<MergedCommits> {
-    const outcomes = yield* this.#merge(ours, theirs, bases, names, 0);
-    const { objects } = this.#setting;
-    const changes = changesOf(outcomes)
+    const resolutions = yield* this.#merge(ours, theirs, bases, names, 0);
+    const { objects } = this.#context;
+    const changes = changesOf(resolutions)
       .map((change) => ({ ...change, after: change.after && objects.versionOf(change.after) }))
       .toSorted((a, b) => comparePaths(a.path, b.path));
     const versionOf = (entry?: Entry) => entry && objects.versionOf(entry);
-    const conflicts = [...outcomes].flatMap(([path, { conflict, before, sides }]) =>
+    const conflicts = [...resolutions].flatMap(([path, { conflict, before, sides }]) =>
       conflict ? { path, kind: conflict, before, sides: mapSides(sides, versionOf) } : [],
     );
     return { changes, conflicts };
@@ -112,7 +112,7 @@ class Merger {
     bases: string[],
     names: Record<Side, string>,
     depth: number,
-  ): Work<Outcomes> {
+  ): Work<Resolutions> {
     // Branches that were merged into each other have several bases, whose own merge stands in for them.
     let [base] = bases;
     for (const next of bases.slice(1)) base = yield* this.#mergeBases(base ?? next, next, depth + 1);
@@ -121,22 +121,24 @@ class Merger {
       ours: this.#node(ours).tree,
       theirs: this.#node(theirs).tree,
     };
-    return yield* mergeThreeTrees({ ...this.#setting, names, depth }, trees);
+    return yield* mergeThreeTrees({ ...this.#context, names, depth }, trees);
   }
 
   *#mergeBases(first: string, second: string, depth: number): Work<string> {
     const id = `base ${++this.#baseMerges}`;
     if (this.#baseMerges > MAX_BASE_MERGES)
-      throw tooComplex(`These branches were merged into each other over ${MAX_BASE_MERGES} times in a row.`);
+      throw mergeTooComplex(
+        `These branches were merged into each other over ${MAX_BASE_MERGES} times in a row.`,
+      );
     const bases = yield* basesOf(this.#node, first, second);
     const changes = changesOf(yield* this.#merge(first, second, bases, BASE_NAMES, depth));
-    const tree = yield* writeTree(this.#setting.objects, this.#node(first).tree, changes);
+    const tree = yield* writeTree(this.#context.objects, this.#node(first).tree, changes);
     this.#madeBases.set(id, { tree, parents: [first, second], commitTime: 0 });
     return id;
   }
 }
 
-const changesOf = (outcomes: Outcomes): Change[] =>
-  [...outcomes].flatMap(([path, { before, entry }]) =>
+const changesOf = (resolutions: Resolutions): Change[] =>
+  [...resolutions].flatMap(([path, { before, entry }]) =>
     sameEntry(before, entry) ? [] : { path, before, after: entry },
   );

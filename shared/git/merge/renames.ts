@@ -6,7 +6,7 @@ import { objectId } from "../objects/formats.ts";
 import { FolderVotes } from "./folder-votes.ts";
 import { FULL_SCORE, type Similarity } from "./similarity.ts";
 import type { Added, Moves, Removed } from "./survey.ts";
-import { folderOf, tooComplex } from "./terms.ts";
+import { folderOf, mergeTooComplex } from "./terms.ts";
 
 const EMPTY = objectId("blob", new Uint8Array());
 const LEAST_SCORE = FULL_SCORE / 2;
@@ -93,7 +93,7 @@ class Pairing {
   *#pairSimilar(sought: Removed[]): Work<void> {
     if (sought.length * this.#added.size > MAX_PAIRS) {
       const counts = `${formatCount(sought.length)} removed and ${formatCount(this.#added.size)} added files`;
-      throw tooComplex(`${counts} are too many to look for renames among them.`);
+      throw mergeTooComplex(`${counts} are too many to look for renames among them.`);
     }
     const names = sought.map(({ path }) => fileName(path));
     const candidates: Candidate[] = [];

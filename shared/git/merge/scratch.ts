@@ -1,7 +1,7 @@
 import { formatBytes, MiB } from "../../base/limits.ts";
 import { type GitObject, objectId, type Objects, type ObjectType } from "../objects/formats.ts";
 import type { Entry, Version } from "../objects/repository.ts";
-import { tooComplex } from "./terms.ts";
+import { mergeTooComplex } from "./terms.ts";
 
 /** Of the files that both sides changed, which stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 24 * MiB;
@@ -29,7 +29,7 @@ export class ScratchObjects implements Objects {
     const id = objectId(type, bytes);
     if (!this.#made.has(id)) this.#byteLength += bytes.length;
     if (this.#byteLength > MAX_MERGED_BYTES)
-      throw tooComplex(`Both sides changed over ${formatBytes(MAX_MERGED_BYTES)} of the same files.`);
+      throw mergeTooComplex(`Both sides changed over ${formatBytes(MAX_MERGED_BYTES)} of the same files.`);
     this.#made.set(id, { type, bytes });
     return id;
   }

@@ -2,23 +2,23 @@
 // pieces are counted by a short hash, whose collisions are part of the score.
 import type { Work } from "../../base/pacer.ts";
 import { asBuffer, isBinary } from "../../base/text.ts";
-import type { Dialect } from "../../diff/dialect.ts";
+import type { GitDialect } from "../../diff/dialect.ts";
 import type { Objects } from "../objects/formats.ts";
 import type { Attributes } from "./attributes.ts";
 import type { Added } from "./survey.ts";
-import { isFile, tooComplex } from "./terms.ts";
+import { isFile, mergeTooComplex } from "./terms.ts";
 
 export const FULL_SCORE = 60_000;
 const HASHES = 107_927;
 const [LF, CR] = [10, 13];
 /** Numbers held for the files that are gone, of four bytes each. */
 const MAX_HELD = 6_000_000;
-const WORK_AT_ONCE = 100_000;
+const COST_PER_STEP = 100_000;
 
 export class Similarity {
   readonly #objects: Objects;
   readonly #attributes: Attributes;
-  readonly #dialect: Dialect;
+  readonly #dialect: GitDialect;
   readonly #sizes = new Map<string, number>();
   /** For each old file, its hashes, each followed by how many bytes have it. */
   readonly #prints = new Map<Added, Int32Array>();
@@ -26,16 +26,16 @@ export class Similarity {
   /** The same for one new file, by hash. */
   readonly #table = new Int32Array(HASHES);
   #tabled: { file: Added; hashes: number[] } | undefined;
-  #work = 0;
+  #cost = 0;
 
-  constructor(objects: Objects, attributes: Attributes, dialect: Dialect) {
+  constructor(objects: Objects, attributes: Attributes, dialect: GitDialect) {
     [this.#objects, this.#attributes, this.#dialect] = [objects, attributes, dialect];
   }
 
   /** Zero where the sizes alone rule out `least`. Asking about one `next` many times in a row is cheap. */
   *score(old: Added, next: Added, least: number): Work<number> {
-    if ((this.#work += 50) > WORK_AT_ONCE) {
-      this.#work = 0;
+    if ((this.#cost += 50) > COST_PER_STEP) {
+      this.#cost = 0;
       yield;
     }
     if (!isFile(old) || !isFile(next)) return 0;
@@ -45,7 +45,7 @@ export class Similarity {
 
     const print = this.#prints.get(old) ?? (yield* this.#print(old));
     if (this.#tabled?.file !== next) yield* this.#tabulate(next);
-    this.#work += print.length / 2;
+    this.#cost += print.length / 2;
     return Math.floor((sharedBytes(print, this.#table) * FULL_SCORE) / larger);
   }
 
@@ -53,7 +53,7 @@ export class Similarity {
     let size = this.#sizes.get(id);
     if (size === undefined) {
       this.#sizes.set(id, (size = this.#objects.describe(id)?.size ?? 0));
-      this.#work += 5000;
+      this.#cost += 5000;
     }
     return size;
   }
@@ -65,7 +65,8 @@ export class Similarity {
       print[2 * at] = hash;
       print[2 * at + 1] = this.#table[hash] ?? 0;
     });
-    if ((this.#held += print.length) > MAX_HELD) throw tooComplex("Too much was moved to look for renames.");
+    if ((this.#held += print.length) > MAX_HELD)
+      throw mergeTooComplex("Too much was moved to look for renames.");
     this.#prints.set(file, print);
     return print;
   }
@@ -79,7 +80,7 @@ export class Similarity {
     const skipsCr = asBuffer(bytes).includes("\r\n") && (yield* this.#isText(file.path, bytes));
 
     for (let at = 0, paused = -Infinity; at < bytes.length;) {
-      if (at - paused > WORK_AT_ONCE) {
+      if (at - paused > COST_PER_STEP) {
         paused = at;
         yield;
       }

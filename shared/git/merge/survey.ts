@@ -7,9 +7,9 @@ import type { Objects, TreeEntry } from "../objects/formats.ts";
 import { type Entry, sameEntry } from "../objects/repository.ts";
 import { asFile, entriesOf, invalidTree, MAX_COMPARED } from "../objects/trees.ts";
 import { inHashOrder } from "./hash-order.ts";
-import { BRANCH_SIDES, mapSides, otherSide, type Side, tooComplex } from "./terms.ts";
+import { BRANCH_SIDES, mapSides, mergeTooComplex, otherSide, type Side } from "./terms.ts";
 
-export interface Slot {
+export interface DifferingPath {
   path: string;
   files: Sides<Entry | undefined>;
   /** The side that has a folder of this name, if one has. */
@@ -42,9 +42,9 @@ interface Folder {
   watch: Watch;
 }
 
-export class Survey {
+export class TreeComparison {
   /** A folder's slot comes before those inside it. */
-  readonly slots: Slot[] = [];
+  readonly slots: DifferingPath[] = [];
   readonly moves: Record<Side, Moves> = { ours: noMoves(), theirs: noMoves() };
   readonly #objects: Objects;
   #folderCount = 0;
@@ -57,17 +57,17 @@ export class Survey {
 
   *of(trees: Sides<string | undefined>): Work<this> {
     const postponed = this.#postponed;
-    yield* this.#visit({ path: "", trees, watch: undefined });
+    yield* this.#compareFolder({ path: "", trees, watch: undefined });
     this.#postponed = undefined;
     for (const side of BRANCH_SIDES)
       for (const folder of inHashOrder(postponed?.[side] ?? new Map<string, Folder>()))
-        yield* this.#visit(folder);
+        yield* this.#compareFolder(folder);
     return this;
   }
 
-  *#visit(folder: Folder): Work<void> {
+  *#compareFolder(folder: Folder): Work<void> {
     if (++this.#folderCount + this.slots.length > MAX_COMPARED)
-      throw tooComplex(`These commits differ in over ${formatCount(MAX_COMPARED)} files and folders.`);
+      throw mergeTooComplex(`These commits differ in over ${formatCount(MAX_COMPARED)} files and folders.`);
     const rows = yield* alongside(mapSides(folder.trees, (tree) => entriesOf(this.#objects, tree)));
     const addedBy = (side: Side, { base, [side]: own, [otherSide(side)]: other }: Row["entries"]) =>
       asFile(own) && !asFile(base) && !asFile(other);
@@ -90,7 +90,7 @@ export class Survey {
     }
   }
 
-  #noteFile(slot: Slot, watch: Watch): void {
+  #noteFile(slot: DifferingPath, watch: Watch): void {
     const { path, files } = slot;
     this.slots.push(slot);
     for (const side of BRANCH_SIDES) {
@@ -113,7 +113,7 @@ export class Survey {
     }
     const only = BRANCH_SIDES.find((side) => sameEntry(entries.base, entries[otherSide(side)]));
     if (only && !isWatched && this.#postponed) this.#postponed[only].set(path, folder);
-    else yield* this.#visit(folder);
+    else yield* this.#compareFolder(folder);
   }
 }
 

@@ -20,7 +20,7 @@ export const sameKind = (a: Entry, b: Entry): boolean => a.mode === b.mode || (i
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
-export const tooComplex = (cause: string): CallError =>
+export const mergeTooComplex = (cause: string): CallError =>
   new CallError("COMPLEXITY_LIMIT_EXCEEDED", `${cause} Merge in a clone, and push the result.`);
 
 /** What each kind of conflict means, and what the saved files then hold. */
@@ -48,9 +48,12 @@ export type ConflictKind = keyof typeof CONFLICT_KINDS;
 export const NO_FILES: Sides<undefined> = { base: undefined, ours: undefined, theirs: undefined };
 
 /** The outcome at each path that may differ from ours, with what ours has there and the versions that met. */
-export type Outcomes = Map<string, Outcome & { before: Entry | undefined; sides: Sides<Entry | undefined> }>;
+export type Resolutions = Map<
+  string,
+  Resolution & { before: Entry | undefined; sides: Sides<Entry | undefined> }
+>;
 
-export interface Outcome {
+export interface Resolution {
   entry: Entry | undefined;
   conflict?: ConflictKind;
 }

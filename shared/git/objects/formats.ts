@@ -136,12 +136,12 @@ export function encodeCommit(tree: string, parents: string[], { name, email }: A
   return Buffer.from(`${headers.join("\n")}\n\n${message}${message.endsWith("\n") ? "" : "\n"}`);
 }
 
-export interface Link {
+export interface ObjectLink {
   id: string;
   type: ObjectType;
 }
 
-export function tagTarget(tag: Uint8Array): Link {
+export function tagTarget(tag: Uint8Array): ObjectLink {
   const [, id, named] = /^object ([0-9a-f]{40})\ntype (\w+)\n/.exec(decode(tag.subarray(0, 64))) ?? [];
   const type = OBJECT_TYPES.find((each) => each === named);
   if (!id || !type) throw damaged("A tag names no object.");
@@ -155,7 +155,7 @@ export function requireTagName(tag: Uint8Array): void {
 }
 
 /** The objects that a tree needs. A submodule's commit is not one of them. */
-export function treeLinks(entries: TreeEntry[]): Link[] {
+export function treeLinks(entries: TreeEntry[]): ObjectLink[] {
   return entries
     .filter(({ mode }) => mode !== "submodule")
     .map(({ id, mode }) => ({ id, type: mode === "tree" ? "tree" : "blob" }));

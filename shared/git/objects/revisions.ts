@@ -29,13 +29,13 @@ export function listRefs(repository: Repository) {
 
 /** The commit that a name or a hash stands for, after any `~n` and `^n`. */
 export function resolve(repository: Repository, revision: string): string {
-  const [, name = "", steps = ""] = /^([^~^]*)((?:[~^]\d*)*)$/.exec(revision) ?? [];
+  const [, name = "", suffixes = ""] = /^([^~^]*)((?:[~^]\d*)*)$/.exec(revision) ?? [];
   let commit = named(repository, name);
   if (commit === undefined) throw unknownRevision(repository, name || revision);
-  for (const [, mark, digits] of steps.matchAll(/([~^])(\d*)/g)) {
+  for (const [, mark, digits] of suffixes.matchAll(/([~^])(\d*)/g)) {
     const count = digits ? Number(digits) : 1;
     const [times, parent] = mark === "~" ? [count, 0] : [Math.min(count, 1), count - 1];
-    for (let step = 0; step < times; step++) {
+    for (let taken = 0; taken < times; taken++) {
       commit = repository.commits.node(commit).parents[parent];
       if (commit === undefined)
         throw new CallError(

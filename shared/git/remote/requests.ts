@@ -8,9 +8,9 @@ import type { RefUpdate } from "./ref-updates.ts";
 const MAX_LINES = 10 * MAX_REFS;
 
 export async function readFetch(reader: PacketReader) {
-  const wishes = await reader.section(MAX_LINES);
+  const wanted = await reader.section(MAX_LINES);
   const offers = await reader.section(MAX_LINES);
-  const sent = [...wishes, ...offers];
+  const sent = [...wanted, ...offers];
   const ids = { want: new Set<string>(), have: new Set<string>(), shallow: new Set<string>() };
   let depth: number | undefined;
   for (const line of sent) {

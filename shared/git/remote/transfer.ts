@@ -15,7 +15,7 @@ import { requireRoomFor } from "../branches.ts";
 import { moveTo } from "../checkout.ts";
 import { BRANCHES, ORIGIN } from "../objects/names.ts";
 import { gitConflict, headOf } from "../objects/repository.ts";
-import type { Intake } from "../store/intake.ts";
+import type { IncomingPack } from "../store/intake.ts";
 import { PACK_PIECE_BYTES } from "../store/packs.ts";
 import type { StoredRepository } from "../store/repository.ts";
 import { isCommit, missingObjects } from "../wire/missing.ts";
@@ -44,13 +44,13 @@ interface Transferred {
   commit: string;
   /** Whether a push moved the provider's branch. */
   pushed?: boolean;
-  intake?: Intake;
+  incoming?: IncomingPack;
 }
 
 export async function transfer(
   { branch, ...request }: TransferRequest,
   context: Context,
-  attempt: ExternalChange,
+  externalChange: ExternalChange,
 ) {
   const {
     env,
@@ -80,7 +80,7 @@ export async function transfer(
   };
   return request.operation === "fetch"
     ? fetchBranch(exchange, context)
-    : pushBranch(exchange, context, attempt);
+    : pushBranch(exchange, context, externalChange);
 }
 
 async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Context): Promise<Transferred> {
@@ -112,7 +112,7 @@ async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Co
       pack = git.receive(pack, piece, quota);
     }
     if (pack === undefined) throw new ProviderError(access.provider, "malformed_reply");
-    return { access, branch, commit, intake: await git.examine(pack) };
+    return { access, branch, commit, incoming: await git.examine(pack) };
   } catch (error) {
     if (pack !== undefined) git.packs.discard(pack);
     // The caller's arguments are not at fault for a pack that is damaged.
@@ -124,7 +124,7 @@ async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Co
 async function pushBranch(
   exchange: Exchange,
   { workspace: { git } }: Context,
-  attempt: ExternalChange,
+  externalChange: ExternalChange,
 ): Promise<Transferred> {
   const { access, remote, branch } = exchange;
   const commit = git.refs.get(BRANCHES + branch);
@@ -156,7 +156,7 @@ async function pushBranch(
   }
   await exchange.checkAccess();
   exchange.checkGuard();
-  attempt.begin();
+  externalChange.begin();
   const refusal = await remote
     .push(branch, theirs, commit, asPack(plan.length, entries()))
     .catch((error: unknown) => {
@@ -164,28 +164,28 @@ async function pushBranch(
       // Only an answer such as 403 shows that the provider took nothing.
       const status = Number(error.failure.details?.status);
       if (status >= 300 && status < 500) {
-        attempt.withdraw();
+        externalChange.withdraw();
         throw error;
       }
       const message = `${error.message} The push may have arrived: fetch ${branch}, and compare origin/${branch} with ${commit}, before you push with a new operationId.`;
       throw CallError.from({ ...error.failure, applied: "maybe", message });
     });
   if (refusal === undefined) return { access, branch, commit, pushed: true };
-  attempt.withdraw();
+  externalChange.withdraw();
   const message = `${access.fullName} refused the push to ${branch}. The branch may be protected there: push another, and open a review.`;
   throw gitConflict("push_rejected", message, { providerReason: clip(refusal, 200) });
 }
 
 /** Records where the provider's branch is. A fetch into an empty workspace also checks it out. */
 export function* finishTransfer(
-  { access, branch, commit, pushed, intake }: Transferred,
+  { access, branch, commit, pushed, incoming }: Transferred,
   { workspace: { git }, quota }: Context,
 ) {
   const before = git.refs.get(ORIGIN + branch);
   const isEmpty = git.files.usage().fileCount === 0 && git.index.staged("").length === 0 && !headOf(git);
   const checkedOut = pushed === undefined && isEmpty && !git.refs.get(BRANCHES + branch);
   function* take() {
-    if (intake) yield* intake.publish();
+    if (incoming) yield* incoming.publish();
     if (!isCommit(git, commit)) throw new ProviderError(access.provider, "damaged_pack");
     yield* requireValidTips(git, [commit]);
     requireRoomFor(git.refs, [ORIGIN + branch, ...(checkedOut ? [BRANCHES + branch] : [])]);

@@ -6,8 +6,8 @@ import type { Database } from "../../storage/database.ts";
 import { objectId, type ObjectType } from "../objects/formats.ts";
 import { encodeDelta, likenessOf } from "../wire/delta.ts";
 import { applyDelta, deflate } from "../wire/pack.ts";
-import type { Encoding } from "./batch.ts";
-import { MAX_DEPTH, type Place, type StoredObjects } from "./objects.ts";
+import type { PackEncoding } from "./batch.ts";
+import { MAX_DEPTH, type ObjectPlace, type StoredObjects } from "./objects.ts";
 
 /** After so many deltas of one level, the next spans them all. A chain then grows with the logarithm of its versions. */
 const RUN = 15;
@@ -25,12 +25,12 @@ export class Bases {
   }
 
   /** For an object that is whole and new. There is no encoding if it is best left in the pack that it came in. */
-  *encode(id: string, place: Place, previous: string | undefined) {
+  *encode(id: string, place: ObjectPlace, previous: string | undefined) {
     const { type, size } = place;
     const bytes = this.#read(id, type);
     const mayBeDelta = type !== "commit" && size >= MIN_DELTA_BYTES;
     const likeness = mayBeDelta && size >= MIN_LIKENESS_BYTES ? yield* likenessOf(bytes) : [];
-    let best: Encoding | undefined;
+    let best: PackEncoding | undefined;
     for (const near of mayBeDelta ? new Set([previous, this.#mostAlike(likeness)]) : []) {
       const delta = near === undefined ? undefined : yield* this.#delta(near, type, bytes, best?.dataSize);
       best = delta ?? best;
@@ -49,7 +49,7 @@ export class Bases {
     type: ObjectType,
     bytes: Uint8Array,
     limit = bytes.length / 2,
-  ): Work<Encoding | undefined> {
+  ): Work<PackEncoding | undefined> {
     const link = this.#linkNear(near, type);
     if (!link) return undefined;
     const base = this.#read(link.base, type);
@@ -64,7 +64,7 @@ export class Bases {
 
   /** The base for a version that follows `near`: that itself, or an earlier one of its chain. */
   #linkNear(near: string, type: ObjectType) {
-    const chain: (Place & { id: string })[] = [];
+    const chain: (ObjectPlace & { id: string })[] = [];
     for (let id: string | null = near; id;) {
       const place = this.#objects.placeOf(id);
       if (place?.type !== type) return undefined;

@@ -4,7 +4,7 @@ import { PACK_HEADER_BYTES, packEntry } from "../wire/pack.ts";
 import type { Packs } from "./packs.ts";
 
 /** An object's data for a pack: deflated, and a delta if it has a base. */
-export interface Encoding {
+export interface PackEncoding {
   type: ObjectType;
   base: string | null;
   depth: number;
@@ -14,12 +14,12 @@ export interface Encoding {
 }
 
 /** The packer's results so far. They are stored in one transaction, and an eviction only has them made again. */
-export class Batch {
+export class PendingPack {
   /** Of the objects, or of their data if they only move. */
   byteLength = 0;
   readonly #database: Database;
   readonly #packs: Packs;
-  readonly #results = new Map<string, { encoding: Encoding | undefined; likeness: number[] }>();
+  readonly #results = new Map<string, { encoding: PackEncoding | undefined; likeness: number[] }>();
 
   constructor(database: Database, packs: Packs) {
     this.#database = database;
@@ -31,7 +31,7 @@ export class Batch {
   }
 
   /** Without an encoding, the object stays where it is. */
-  add(id: string, size: number, encoding?: Encoding, likeness: number[] = []): void {
+  add(id: string, size: number, encoding?: PackEncoding, likeness: number[] = []): void {
     this.#results.set(id, { encoding, likeness });
     this.byteLength += size;
   }

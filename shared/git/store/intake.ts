@@ -7,8 +7,8 @@ import {
   damaged,
   type GitObject,
   ID_BYTES,
-  type Link,
   objectId,
+  type ObjectLink,
   type ObjectType,
   parseCommit,
   parseTree,
@@ -41,12 +41,12 @@ type Entry = PackedData & { offset: number };
  * Works out the objects of a pack that has arrived, and checks them, without holding the pack in memory.
  * Nothing shows in the repository before `publish`.
  */
-export class Intake {
+export class IncomingPack {
   readonly #objects: StoredObjects;
   readonly #packs: Packs;
   readonly #pack: number;
   readonly #pace = pacer();
-  readonly #arrivals = new Map<string, PackedObject>();
+  readonly #incoming = new Map<string, PackedObject>();
   /** Deltas, by their base's offset or ID. */
   readonly #waiting = new Map<number | string, Entry[]>();
   /** What the objects so far refer to, and the pack has not brought yet. */
@@ -77,9 +77,9 @@ export class Intake {
   }
 
   *publish(): Work<void> {
-    if (this.#arrivals.size === 0) return this.discard();
+    if (this.#incoming.size === 0) return this.discard();
     this.#packs.keep(this.#pack);
-    yield* this.#objects.add(this.#arrivals);
+    yield* this.#objects.add(this.#incoming);
   }
 
   discard(): void {
@@ -136,7 +136,7 @@ export class Intake {
     const stack = deltasOn(root, rootOffset);
     for (let next; (next = stack.pop());) {
       const { base, entry } = next;
-      const { type, bytes: old } = this.#objects.read(base, this.#arrivals);
+      const { type, bytes: old } = this.#objects.read(base, this.#incoming);
       const bytes = this.#count(applyDelta(old, this.#objects.inflate(entry)));
       const id = this.#take({ type, bytes }, entry, base);
       const following = deltasOn(id, entry.offset);
@@ -149,17 +149,17 @@ export class Intake {
   #take(object: GitObject, { pack, start, length, dataSize }: Entry, base: string | null): string {
     const { type, bytes } = object;
     const id = objectId(type, bytes);
-    const placeOf = (each: string) => this.#arrivals.get(each) ?? this.#objects.placeOf(each);
+    const placeOf = (each: string) => this.#incoming.get(each) ?? this.#objects.placeOf(each);
     if (placeOf(id)) return id;
     const depth = base ? ((placeOf(base)?.depth ?? 0) + 1) % MAX_DEPTH : 0;
-    this.#arrivals.set(id, { type, size: bytes.length, pack, start, length, dataSize, base, depth });
+    this.#incoming.set(id, { type, size: bytes.length, pack, start, length, dataSize, base, depth });
     if (this.#needed.get(id) === type) this.#needed.delete(id);
     for (const link of linksOf(object)) this.#need(link);
     return id;
   }
 
-  #need({ id, type }: Link): void {
-    const known = this.#arrivals.get(id)?.type ?? this.#needed.get(id);
+  #need({ id, type }: ObjectLink): void {
+    const known = this.#incoming.get(id)?.type ?? this.#needed.get(id);
     if (known === type) return;
     if (known) throw incomplete(type, id);
     if (this.#needed.size > 2 * MAX_PACK_OBJECTS)
@@ -180,7 +180,7 @@ export class Intake {
   }
 }
 
-function linksOf({ type, bytes }: GitObject): Link[] {
+function linksOf({ type, bytes }: GitObject): ObjectLink[] {
   if (type === "blob") return [];
   if (type === "tag") {
     requireTagName(bytes);
@@ -188,7 +188,7 @@ function linksOf({ type, bytes }: GitObject): Link[] {
   }
   if (type === "commit") {
     const { tree, parents } = parseCommit(bytes);
-    return [{ id: tree, type: "tree" }, ...parents.map((id): Link => ({ id, type: "commit" }))];
+    return [{ id: tree, type: "tree" }, ...parents.map((id): ObjectLink => ({ id, type: "commit" }))];
   }
   // Names that could harm a clone are refused anywhere in history. The other rules on paths hold for a ref's own tree.
   const entries = parseTree(bytes);

@@ -17,13 +17,13 @@ export type PackedObject = PackedData & {
   depth: number;
 };
 type LooseObject = { pack: null; type: ObjectType; size: number; base: null; depth: number };
-export type Place = (PackedObject | LooseObject) & { level: number | null };
+export type ObjectPlace = (PackedObject | LooseObject) & { level: number | null };
 
 type Blob = { version: string; size: number };
 const BLOB = "SELECT sha256 AS version, byte_length AS size FROM blobs";
 
 /** Objects that are being taken in, and are not stored yet. */
-export type Arrivals = ReadonlyMap<string, PackedObject>;
+export type IncomingObjects = ReadonlyMap<string, PackedObject>;
 
 /** Each push can add to a chain of deltas. An object this deep is stored whole, which starts a new chain. */
 export const MAX_DEPTH = 64;
@@ -49,10 +49,10 @@ export class StoredObjects implements Objects {
   }
 
   /** Only of an object proper, which stays for good. */
-  placeOf(id: string): Place | undefined {
+  placeOf(id: string): ObjectPlace | undefined {
     const query =
       "SELECT type, size, pack, start, length, data_size AS dataSize, base, depth, level FROM git_objects WHERE id = ?";
-    return this.#database.find<Place>(query, id);
+    return this.#database.find<ObjectPlace>(query, id);
   }
 
   /** Also finds content that is only staged. */
@@ -61,13 +61,13 @@ export class StoredObjects implements Objects {
     return this.placeOf(id) ?? this.#database.find<{ type: "blob"; size: number }>(query, id);
   }
 
-  read(id: string, arrivals?: Arrivals): GitObject {
-    const place = arrivals?.get(id) ?? this.placeOf(id);
+  read(id: string, incoming?: IncomingObjects): GitObject {
+    const place = incoming?.get(id) ?? this.placeOf(id);
     const type = place?.type ?? "blob";
     const cached = this.#cache.get(id);
     if (cached) return { type, bytes: cached };
     const saved = type === "blob" && (!place || place.size >= LARGE_BYTES) ? this.#saved(id) : undefined;
-    return { type, bytes: this.#cache.keep(id, saved ?? this.#unpack(id, place, arrivals)) };
+    return { type, bytes: this.#cache.keep(id, saved ?? this.#unpack(id, place, incoming)) };
   }
 
   inflate({ pack, start, length, dataSize }: PackedData): Uint8Array {
@@ -93,13 +93,13 @@ export class StoredObjects implements Objects {
     return id;
   }
 
-  *add(arrivals: Arrivals): Work<void> {
+  *add(incoming: IncomingObjects): Work<void> {
     // The sender of a first pack had all that the packer would have, so deltas in it are left as they are.
     const isFirst = !this.#database.find("SELECT 1 FROM git_objects LIMIT 1");
-    const level = isFirst && arrivals.values().some(({ base }) => base !== null) ? 0 : null;
-    for (const [id, { type, size, pack, start, length, dataSize, base, depth }] of arrivals) {
+    const level = isFirst && incoming.values().some(({ base }) => base !== null) ? 0 : null;
+    for (const [id, { type, size, pack, start, length, dataSize, base, depth }] of incoming) {
       const query = "INSERT OR IGNORE INTO git_objects VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)";
-      if (base && depth === 0) this.write(type, this.read(id, arrivals).bytes);
+      if (base && depth === 0) this.write(type, this.read(id, incoming).bytes);
       else this.#database.run(query, id, type, size, pack, start, length, dataSize, base, depth, level);
       yield;
     }
@@ -153,14 +153,14 @@ export class StoredObjects implements Objects {
     return packEntry(type, null, bytes.length, yield* deflate(bytes));
   }
 
-  #unpack(id: string, place: PackedObject | LooseObject | undefined, arrivals?: Arrivals): Uint8Array {
+  #unpack(id: string, place: PackedObject | LooseObject | undefined, incoming?: IncomingObjects): Uint8Array {
     const deltas: (PackedObject & { id: string })[] = [];
     let [first, cached]: [string, Uint8Array | undefined] = [id, undefined];
     while (place?.base && !cached) {
       deltas.push({ ...place, id: first });
       first = place.base;
       cached = this.#cache.get(first);
-      if (!cached) place = arrivals?.get(first) ?? this.placeOf(first);
+      if (!cached) place = incoming?.get(first) ?? this.placeOf(first);
     }
     const whole = () =>
       cached ?? this.#cache.keep(first, place?.pack ? this.inflate(place) : this.#loose(first));

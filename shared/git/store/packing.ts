@@ -5,7 +5,7 @@ import type { Database } from "../../storage/database.ts";
 import { parseCommit, parseTree, sortName } from "../objects/formats.ts";
 import { MAX_ENTRY_HEADER_BYTES, PACK_HEADER_BYTES } from "../wire/pack.ts";
 import { Bases } from "./bases.ts";
-import { Batch } from "./batch.ts";
+import { PendingPack } from "./batch.ts";
 import type { StoredObjects } from "./objects.ts";
 import type { Packs } from "./packs.ts";
 
@@ -13,7 +13,7 @@ import type { Packs } from "./packs.ts";
 export type Pass = Generator<void | "rest" | "wait", void, void>;
 
 /** An object can be a base only once it is stored. */
-const BATCH_BYTES = 32 * KiB;
+const PENDING_BYTES = 32 * KiB;
 const MAX_REMEMBERED = 20_000;
 const NEW =
   "git_objects INDEXED BY git_new_objects WHERE level IS NULL AND (type = 'commit' OR blob_id IS NOT NULL)";
@@ -36,7 +36,7 @@ export class Packing {
   readonly #objects: StoredObjects;
   readonly #packs: Packs;
   readonly #bases: Bases;
-  readonly #batch: Batch;
+  readonly #pending: PendingPack;
   /** Trees that were walked, and objects whose chain needs no work. */
   readonly #walked = new Set<string>();
   readonly #settled = new Set<string>();
@@ -46,13 +46,13 @@ export class Packing {
     this.#objects = objects;
     this.#packs = packs;
     this.#bases = new Bases(database, objects);
-    this.#batch = new Batch(database, packs);
+    this.#pending = new PendingPack(database, packs);
   }
 
   *run(): Pass {
     for (let task; (task = this.#nextTask());) {
       yield* task;
-      this.#batch.store();
+      this.#pending.store();
       yield "rest";
     }
   }
@@ -66,7 +66,7 @@ export class Packing {
     const pack = this.#database.find<{ id: number; length: number }>(
       "SELECT id, byte_length AS length FROM git_packs WHERE NOT settled AND expires_at IS NULL LIMIT 1",
     );
-    if (pack) return this.#tidy(pack.id, pack.length);
+    if (pack) return this.#compact(pack.id, pack.length);
     const copies = this.#database.all<{ id: number }>(UNDO_COPIES);
     return copies.length > 0 ? this.#hollow(copies) : undefined;
   }
@@ -83,9 +83,9 @@ export class Packing {
         const [first] = commit?.parents ?? [];
         if (commit) yield* this.#trees(commit.tree, first && this.#commit(first)?.tree);
         const place = this.#objects.placeOf(id);
-        if (place?.pack) this.#batch.add(id, 0);
+        if (place?.pack) this.#pending.add(id, 0);
         else yield* this.#object(id, undefined);
-        this.#batch.store();
+        this.#pending.store();
         stack.pop();
       }
       yield "rest";
@@ -120,7 +120,7 @@ export class Packing {
       this.#settled.add(id);
       id = place.base;
     }
-    if (!place || place.base || place.level !== null || this.#batch.has(id)) return;
+    if (!place || place.base || place.level !== null || this.#pending.has(id)) return;
 
     const isLarge =
       Math.max(place.size, (previous && this.#objects.placeOf(previous)?.size) || 0) > LARGE_BYTES;
@@ -131,19 +131,19 @@ export class Packing {
     try {
       try {
         const { encoding, likeness } = yield* this.#bases.encode(id, place, previous);
-        this.#batch.add(id, place.size, encoding, likeness);
+        this.#pending.add(id, place.size, encoding, likeness);
       } catch (error) {
         logFault(error, { task: "packHistory" });
-        this.#batch.add(id, place.size);
+        this.#pending.add(id, place.size);
       }
-      if (this.#batch.byteLength >= BATCH_BYTES) this.#batch.store();
+      if (this.#pending.byteLength >= PENDING_BYTES) this.#pending.store();
     } finally {
       if (isLarge) turnEnds = 0;
     }
   }
 
   /** Frees a pack of which much is unused, after moving the rest out. */
-  *#tidy(pack: number, length: number): Pass {
+  *#compact(pack: number, length: number): Pass {
     const { used } = this.#database.one<{ used: number }>(
       "SELECT total(length + ?) AS used FROM git_objects WHERE pack = ?",
       MAX_ENTRY_HEADER_BYTES,
@@ -156,13 +156,13 @@ export class Packing {
       for (const { id } of rows) {
         const place = this.#objects.placeOf(id);
         if (place?.pack)
-          this.#batch.add(id, place.length, {
+          this.#pending.add(id, place.length, {
             ...place,
             data: this.#packs.bytes(pack, place.start, place.length),
           });
-        if (this.#batch.byteLength >= MiB) break;
+        if (this.#pending.byteLength >= MiB) break;
       }
-      this.#batch.store();
+      this.#pending.store();
       yield "rest";
     }
     // A backup that is under way reads the pack where it lies.

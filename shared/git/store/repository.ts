@@ -9,7 +9,7 @@ import { Commits } from "../objects/commits.ts";
 import { BRANCHES } from "../objects/names.ts";
 import type { Entry, Repository } from "../objects/repository.ts";
 import { IndexTable } from "./index-table.ts";
-import { Intake } from "./intake.ts";
+import { IncomingPack } from "./intake.ts";
 import { StoredObjects } from "./objects.ts";
 import { Packer } from "./packer.ts";
 import { Packing } from "./packing.ts";
@@ -75,8 +75,8 @@ export class StoredRepository implements Repository {
     return this.within(quota, () => this.packs.append(arriving, piece));
   }
 
-  examine(pack: number): Promise<Intake> {
-    return new Intake(this.objects, this.packs, pack).examine();
+  examine(pack: number): Promise<IncomingPack> {
+    return new IncomingPack(this.objects, this.packs, pack).examine();
   }
 
   clear(): void {

@@ -1,10 +1,10 @@
 // Which objects another repository lacks.
 import { collect, filter, map, paced, pacer } from "../../base/pacer.ts";
-import { type Link, parseTree, tagTarget, treeLinks } from "../objects/formats.ts";
+import { type ObjectLink, parseTree, tagTarget, treeLinks } from "../objects/formats.ts";
 import type { Repository } from "../objects/repository.ts";
 import { peel } from "../objects/revisions.ts";
 
-export interface Wish {
+export interface FetchRequest {
   wants: string[];
   /** Commits that both sides have. */
   common: string[];
@@ -18,7 +18,7 @@ export const isCommit = ({ objects }: Repository, id: string): boolean =>
   objects.describe(id)?.type === "commit";
 
 /** The commits within a wish's depth, and those of them at which history is cut. */
-export function* cutAtDepth(repository: Repository, { wants, shallow = [], depth }: Wish) {
+export function* cutAtDepth(repository: Repository, { wants, shallow = [], depth }: FetchRequest) {
   const { commits } = repository;
   const tips = yield* filter(yield* map(wants, (id) => peel(repository, id)), (id) =>
     isCommit(repository, id),
@@ -41,13 +41,13 @@ export function* cutAtDepth(repository: Repository, { wants, shallow = [], depth
 }
 
 /** `known` are some that it has, on which a thin pack can build. */
-export async function missingObjects(repository: Repository, wish: Wish) {
+export async function missingObjects(repository: Repository, request: FetchRequest) {
   const { objects, commits } = repository;
   const pace = pacer();
-  const { tips, edge } = await paced(cutAtDepth(repository, wish));
-  const shallow = await paced(filter(wish.shallow ?? [], (id) => isCommit(repository, id)));
+  const { tips, edge } = await paced(cutAtDepth(repository, request));
+  const shallow = await paced(filter(request.shallow ?? [], (id) => isCommit(repository, id)));
   const theirs = new Set(
-    await paced(collect(commits.walk([...wish.common, ...shallow], undefined, new Set(shallow)))),
+    await paced(collect(commits.walk([...request.common, ...shallow], undefined, new Set(shallow)))),
   );
   const missing = new Set<string>();
   for (const id of commits.walk(tips, theirs, new Set(edge))) {
@@ -56,7 +56,7 @@ export async function missingObjects(repository: Repository, wish: Wish) {
   }
 
   const known = new Set<string>();
-  async function gather(roots: Link[], into: Set<string>) {
+  async function gather(roots: ObjectLink[], into: Set<string>) {
     for (let link; (link = roots.pop());) {
       if (link.type === "commit" || known.has(link.id) || into.has(link.id)) continue;
       into.add(link.id);
@@ -68,10 +68,10 @@ export async function missingObjects(repository: Repository, wish: Wish) {
     }
   }
   const treesOf = async (ids: Iterable<string>) =>
-    (await paced(map(ids, (id): Link => ({ id: commits.node(id).tree, type: "tree" })))).toReversed();
+    (await paced(map(ids, (id): ObjectLink => ({ id: commits.node(id).tree, type: "tree" })))).toReversed();
   const parents = await paced(map(missing, (id) => commits.node(id).parents));
   const border = parents.flat().filter((id) => theirs.has(id));
-  const named = wish.wants.map((id): Link => ({ id, type: objects.describe(id)?.type ?? "commit" }));
+  const named = request.wants.map((id): ObjectLink => ({ id, type: objects.describe(id)?.type ?? "commit" }));
   await gather(await treesOf([...border, ...shallow]), known);
   await gather([...named, ...(await treesOf(missing))], missing);
   return { missing, known };

@@ -2,9 +2,9 @@ import { nothing, type OrganizationFeature, type Store } from "../../call/featur
 import type { ProviderModules } from "../../providers/feature.ts";
 import { Ledger } from "./ledger.ts";
 import { JobPolicies } from "./policy.ts";
-import { Runners, type Sockets } from "./runners.ts";
+import { Runners, type RunnerSockets } from "./runners.ts";
 
-export function openQueue(parts: ProviderModules & Store<"dispatchJobs"> & { sockets: Sockets }) {
+export function openQueue(parts: ProviderModules & Store<"dispatchJobs"> & { sockets: RunnerSockets }) {
   const ledger = new Ledger(parts.database);
   const runners = new Runners({ ...parts, ledger });
   return {

@@ -13,10 +13,10 @@ import type { Ledger } from "./ledger.ts";
 const OFFER_LIFE = 5 * SECOND;
 const MAX_PRESENCE_LENGTH = 16 * KiB;
 
-export type Sockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
+export type RunnerSockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
 
 interface Parts {
-  sockets: Sockets;
+  sockets: RunnerSockets;
   timers: Pick<Timers<"dispatchJobs">, "schedule">;
   connections: Connections;
   ledger: Ledger;
@@ -62,7 +62,7 @@ export class Runners {
     if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
     const isFirst = socket.deserializeAttachment() === null;
     socket.serializeAttachment(state.data);
-    if (isFirst) send(socket, { type: "welcome" });
+    if (isFirst) sendToRunner(socket, { type: "welcome" });
     this.dispatch();
   }
 
@@ -101,7 +101,7 @@ export class Runners {
       waiting.delete(job);
       ledger.offerTo(runner.id, job.ticket);
       socket.serializeAttachment({ runs, idle: false, runtimes });
-      send(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
+      sendToRunner(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
     }
     timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);
   }
@@ -115,5 +115,5 @@ export function acceptRunner(state: DurableObjectState, runner: Connection): Res
   return new Response(null, upgrade);
 }
 
-export const send = (socket: HibernatableSocket, message: GatewayMessage) =>
+export const sendToRunner = (socket: HibernatableSocket, message: GatewayMessage) =>
   socket.send(JSON.stringify(message));

@@ -9,8 +9,8 @@ import { isRtlFile } from "../../sources/source-text.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
-import type { Notes } from "./notes.ts";
-import type { Context, Use } from "./reading.ts";
+import type { SelectionNotes } from "./notes.ts";
+import type { SelectionContext, Use } from "./reading.ts";
 
 const MAX_FOLDERS = 6;
 const MAX_SCANNED = 50_000;
@@ -21,7 +21,7 @@ const DATA_NAME =
   /\.(?:hex\w*|v?mem[hb]?|dat|data|txt|bin|vec|tv|csv|mif|coe|rom|ram|init|list|in|out|ref|gold\w*|exp\w*|sdf)$/i;
 
 /** Where a data file's name may start, best first. A simulation runs in the first. */
-export function dataFolders({ list }: Context, { uses }: Followed, topPath: string): string[] {
+export function dataFolders({ list }: SelectionContext, { uses }: Followed, topPath: string): string[] {
   const openers = uses.filter(({ mention }) => mention.kind === "data" || mention.kind === "computed");
   const beside = [topPath, ...openers.map(({ file }) => file.path)].map((path) => posix.dirname(path));
   const [testbench = ".", ...others] = beside;
@@ -30,11 +30,11 @@ export function dataFolders({ list }: Context, { uses }: Followed, topPath: stri
 
 /** The files that the sources' strings, or the given values, name. */
 export function* namedData(
-  context: Context,
+  context: SelectionContext,
   followed: Followed,
   folders: string[],
   values: string[],
-  notes: Notes,
+  notes: SelectionNotes,
 ) {
   const { locator, spend } = context;
   const found = new Map<string, FileEntry | undefined>();
@@ -48,7 +48,7 @@ export function* namedData(
     );
     const candidates = near.length > 0 ? near : locator.bySuffix(name.replace(/^(?:\.\.?\/)+/, ""));
     const preferred = candidates.filter(({ path }) => context.isPreferred(path));
-    const [file] = [...preferred, ...(near.length > 0 ? near : followed.reading.rank(candidates, from))];
+    const [file] = [...preferred, ...(near.length > 0 ? near : followed.compilation.rank(candidates, from))];
     found.set(name, file);
 
     // A file list fixes where the simulator runs, and so which file a name means.
@@ -73,7 +73,7 @@ export function* namedData(
 
 /** Where a name is only known once the design runs: the files that it may mean, the likeliest first. */
 export function* spareData(
-  context: Context,
+  context: SelectionContext,
   { uses }: Followed,
   files: Files,
   folders: string[],

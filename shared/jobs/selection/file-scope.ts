@@ -5,12 +5,15 @@ import type { FileEntry } from "../../files/files.ts";
 import { Code } from "../../rtl/code.ts";
 import { tokenize } from "../../rtl/tokenize.ts";
 import { isModuleFile } from "../../sources/design-files.ts";
-import type { Context, Reading } from "./reading.ts";
+import type { Compilation, SelectionContext } from "./reading.ts";
 
 /** The unread files that declare what the read ones use and lack. Of several for one name, the nearest. */
-export function* fileScopeFiles({ index, spend }: Context, reading: Reading): Work<FileEntry[]> {
+export function* fileScopeFiles(
+  { index, spend }: SelectionContext,
+  compilation: Compilation,
+): Work<FileEntry[]> {
   const candidates = index.files.filter(
-    (file) => isModuleFile(file.path) && !reading.files.has(file.path) && !index.declaresUnits(file),
+    (file) => isModuleFile(file.path) && !compilation.files.has(file.path) && !index.declaresUnits(file),
   );
   if (candidates.length === 0) return [];
   // What another file includes is a part of that file, such as a package's class.
@@ -27,7 +30,7 @@ export function* fileScopeFiles({ index, spend }: Context, reading: Reading): Wo
   const offered = Map.groupBy(offers, ({ name }) => name);
   const users = new Map<string, string>();
   const known = new Set<string>();
-  for (const file of reading.files.values()) {
+  for (const file of compilation.files.values()) {
     yield;
     const code = codeOf(file);
     spend(code.length / 100);
@@ -38,14 +41,15 @@ export function* fileScopeFiles({ index, spend }: Context, reading: Reading): Wo
       // After a type or a range, it is a signal or an instance of the same name.
       const isOwn =
         /^(?:\]|wire|reg|logic|input|output|integer|int)$/.test(code.at(at - 1)) && !code.isName(at + 1);
-      if (isOwn || reading.declared.has(name) || reading.declared.has(code.at(at - 1))) known.add(name);
+      if (isOwn || compilation.declared.has(name) || compilation.declared.has(code.at(at - 1)))
+        known.add(name);
       else users.set(name, file.path);
     }
   }
   const needed = [...users].flatMap(([name, user]) => {
     const files = known.has(name) ? [] : (offered.get(name) ?? []).map(({ file }) => file);
-    const ranked = reading.rank([...new Set(files)], user);
-    if (ranked.length > 1) reading.choices.set(name, { use: undefined, name, candidates: ranked });
+    const ranked = compilation.rank([...new Set(files)], user);
+    if (ranked.length > 1) compilation.choices.set(name, { use: undefined, name, candidates: ranked });
     return ranked.slice(0, 1);
   });
   return [...new Set(needed)];

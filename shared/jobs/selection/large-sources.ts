@@ -41,8 +41,8 @@ export function* withLargeSources(sources: Sources, isPreferred: (path: string) 
     files.scan(""),
     ({ path, byteLength }) => byteLength > MAX_TEXT_BYTES && isListableFile(path) && !isExcluded(path),
   );
-  const standing = ({ path }: FileEntry) => 2 * Number(isPreferred(path)) + Number(isInSources(path));
-  large.sort((a, b) => standing(b) - standing(a) || a.byteLength - b.byteLength);
+  const priority = ({ path }: FileEntry) => 2 * Number(isPreferred(path)) + Number(isInSources(path));
+  large.sort((a, b) => priority(b) - priority(a) || a.byteLength - b.byteLength);
 
   const read = new Map<string, { file: FileEntry; entry: FileEntry; bytes: Buffer }>();
   const unread = new Map<string, string>();

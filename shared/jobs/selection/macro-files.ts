@@ -2,24 +2,27 @@
 import type { FileEntry } from "../../files/files.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
-import type { Context, Reading } from "./reading.ts";
+import type { Compilation, SelectionContext } from "./reading.ts";
 import type { SourceIndex } from "./source-index.ts";
 
 /** Those that the request's `paths` name, which are compiled first. */
-export function namedMacroFiles({ index, isNamed }: Context): FileEntry[] {
+export function namedMacroFiles({ index, isNamed }: SelectionContext): FileEntry[] {
   const defines = (file: FileEntry) => index.mentions(file).some(({ kind }) => kind === "define");
   return index.files.filter((file) => isNamed(file.path) && defines(file) && !index.declaresUnits(file));
 }
 
 /** Those that would turn a conditional the other way. Whether that is meant, only the user knows. */
-export function skippedMacroFiles(context: Context, { reading }: { reading: Reading }): Skip[] {
+export function skippedMacroFiles(
+  context: SelectionContext,
+  { compilation }: { compilation: Compilation },
+): Skip[] {
   const { index, list, isInSources, isDecided, spend } = context;
-  const found = [...reading.failedTests].flatMap(([name, test]) => {
+  const found = [...compilation.failedTests].flatMap(([name, test]) => {
     const defining = isDecided(name) ? [] : (index.macros.get(name) ?? []);
     spend(defining.length);
     return defining
       .filter(({ path }) =>
-        reading.files.has(path) ? !list && test.definedLater?.path === path : !list || isInSources(path),
+        compilation.files.has(path) ? !list && test.definedLater?.path === path : !list || isInSources(path),
       )
       .filter((file) => ![file, test.file].every((each) => isGuardedBy(index, each, name)))
       .map((file) => ({ file, name, tester: test.file.path }));

@@ -10,7 +10,7 @@ import type { SourceIndex } from "./source-index.ts";
 const MAX_OF_A_KIND = 25;
 
 /** What the choice of sources has to tell the user. */
-export class Notes {
+export class SelectionNotes {
   readonly #index: SourceIndex;
   readonly #notes: JobDiagnostic[] = [];
   readonly #counts = new Map<string, number>();
@@ -49,12 +49,12 @@ export class Notes {
 
 /** What is missing is no error here: it is often in a branch that the parameters turn off. */
 export function describeChoices(
-  notes: Notes,
+  notes: SelectionNotes,
   followed: Followed,
   stubbed: Set<string>,
   locator: Locator,
 ): void {
-  const { reading, unresolved, macroFiles } = followed;
+  const { compilation, unresolved, macroFiles } = followed;
   for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
     if (stubbed.has(name)) {
       const message = `${name} is a stub, by rtl.blackboxes. Its port directions are guessed from its instances, and nothing in it is checked or simulated.`;
@@ -64,7 +64,7 @@ export function describeChoices(
       notes.add("info", "missing-module", message, use);
     }
   }
-  for (const [name, use] of reading.missingIncludes) {
+  for (const [name, use] of compilation.missingIncludes) {
     const advice =
       locator.whyMissed(name) ??
       "Add it, or name its folder in rtl.includeDirs; a path outside the project is never read.";
@@ -75,10 +75,10 @@ export function describeChoices(
       use,
     );
   }
-  for (const { name, use } of reading.undefinedMacros.values())
+  for (const { name, use } of compilation.undefinedMacros.values())
     notes.add("info", "missing-macro", `The macro ${name} is not defined. rtl.defines can give it.`, use);
-  const clashing = clashingNames(reading);
-  for (const { name, use, candidates } of reading.choices.values()) {
+  const clashing = clashingNames(compilation);
+  for (const { name, use, candidates } of compilation.choices.values()) {
     if (clashing.has(name)) continue;
     const [chosen, ...others] = candidates.map(({ path }) => clip(path, 200));
 

@@ -4,10 +4,10 @@ import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
-import type { Context, Declared } from "./reading.ts";
+import type { Declared, SelectionContext } from "./reading.ts";
 
 /** The modules that belong beside `tops`, and are not among them yet. */
-export function furtherTops(context: Context, followed: Followed, top: string): string[] {
+export function furtherTops(context: SelectionContext, followed: Followed, top: string): string[] {
   const { list, index } = context;
   const { reached, uses } = followed;
   if (list && list.tops.length > 0)
@@ -36,12 +36,12 @@ export function furtherTops(context: Context, followed: Followed, top: string): 
 const nameOf = ({ mention }: Pick<Declared, "mention">) => mention.name;
 
 /** The listed modules that nothing instantiates. With no top given, a simulator elaborates them all. */
-function listedRoots({ list }: Context, { reading, reached }: Followed): Declared[] {
+function listedRoots({ list }: SelectionContext, { compilation, reached }: Followed): Declared[] {
   if (!list || list.tops.length > 0) return [];
   const listed = new Set(list.files.filter((path) => !list.libraryFiles.has(path)));
-  const units = [...reading.declared.values()].filter(({ source }) => listed.has(source.path));
+  const units = [...compilation.declared.values()].filter(({ source }) => listed.has(source.path));
   const used = new Set(
-    reading.declared
+    compilation.declared
       .values()
       .flatMap(({ uses, mention }) => uses.filter((use) => use.mention.name !== mention.name))
       .filter(({ mention }) => mention.kind === "instance" || mention.kind === "name")
@@ -53,8 +53,8 @@ function listedRoots({ list }: Context, { reading, reached }: Followed): Declare
 }
 
 /** The listed roots that a bare simulator would run too, and that could print or end the simulation. */
-export function skippedRoots(context: Context, followed: Followed): Skip[] {
-  const { declared } = followed.reading;
+export function skippedRoots(context: SelectionContext, followed: Followed): Skip[] {
+  const { declared } = followed.compilation;
   function canReport(root: Declared): boolean {
     const units = new Set([root]);
     for (const { uses } of units) {
@@ -74,20 +74,23 @@ export function skippedRoots(context: Context, followed: Followed): Skip[] {
 }
 
 /** The files that bind something into the design, and whose binds are not compiled or not elaborated. */
-export function bindingFiles({ index }: Context, { reading, reached }: Followed): FileEntry[] {
+export function bindingFiles({ index }: SelectionContext, { compilation, reached }: Followed): FileEntry[] {
   const files = [...index.binds].flatMap(([target, binding]) => (reached.has(target) ? binding : []));
-  const idle = [...reading.declared.values()]
+  const idle = [...compilation.declared.values()]
     .filter(({ mention }) => !reached.has(mention.name))
     .flatMap(({ uses }) =>
       uses.filter(({ mention }) => mention.kind === "bind" && reached.has(mention.name)),
     );
-  const unread = files.filter(({ path }) => !reading.files.has(path));
+  const unread = files.filter(({ path }) => !compilation.files.has(path));
   return [...new Set([...unread, ...idle.map(({ file }) => file)])];
 }
 
 /** The modules in `paths` that hold binds, which take effect only if the module is elaborated. */
-export function binders({ index, isPreferred }: Context, { reading, reached }: Followed): string[] {
-  return [...reading.declared.values()]
+export function binders(
+  { index, isPreferred }: SelectionContext,
+  { compilation, reached }: Followed,
+): string[] {
+  return [...compilation.declared.values()]
     .filter(
       ({ file, mention }) =>
         isPreferred(file.path) && !reached.has(mention.name) && !isTestbenchName(mention.name),

@@ -5,15 +5,19 @@ import { isDeclaration } from "../../rtl/mentions.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
-import type { Context } from "./reading.ts";
+import type { SelectionContext } from "./reading.ts";
 
-function outsiders({ index, list, isInSources }: Context, { reading, reached }: Followed, top: string) {
+function outsiders(
+  { index, list, isInSources }: SelectionContext,
+  { compilation, reached }: Followed,
+  top: string,
+) {
   const found = new Map<string, { name: string; file: FileEntry }>();
   const instantiated = new Set<string>();
   for (const file of index.files) {
-    const isWanted = !list || (isInSources(file.path) && !reading.files.has(file.path));
+    const isWanted = !list || (isInSources(file.path) && !compilation.files.has(file.path));
     // In a rival of the testbench, the name means that rival.
-    const isRival = index.declaring(top).includes(file) && !reading.files.has(file.path);
+    const isRival = index.declaring(top).includes(file) && !compilation.files.has(file.path);
     let module: string | undefined;
     for (const { kind, name } of index.mentions(file)) {
       if (isDeclaration({ kind }) || kind === "end") module = kind === "module" ? name : undefined;
@@ -26,14 +30,14 @@ function outsiders({ index, list, isInSources }: Context, { reading, reached }: 
 }
 
 /** Those whose files the request's `paths` name. */
-export function namedOutsiders(context: Context, followed: Followed, top: string): string[] {
+export function namedOutsiders(context: SelectionContext, followed: Followed, top: string): string[] {
   return outsiders(context, followed, top)
     .filter(({ file }) => context.isNamed(file.path))
     .map(({ name }) => name);
 }
 
 /** They are not run unasked, since each may be one of several tests or configurations. */
-export function skippedOutsiders(context: Context, followed: Followed, top: string): Skip[] {
+export function skippedOutsiders(context: SelectionContext, followed: Followed, top: string): Skip[] {
   const places = outsiders(context, followed, top).map(({ name, file }) => `${name} in ${file.path}`);
   if (places.length === 0) return [];
   const why = `A module that nothing instantiates is not run, though it reaches into ${top} with a defparam or another hierarchical name. To run it beside ${top}, name its file in paths.`;

@@ -11,7 +11,7 @@ import { Conditions } from "./conditions.ts";
 import { isCondensed } from "./large-sources.ts";
 import type { SourceIndex } from "./source-index.ts";
 
-export interface Context {
+export interface SelectionContext {
   index: SourceIndex;
   locator: Locator;
   defines: Record<string, string>;
@@ -27,7 +27,7 @@ export interface Context {
   isInSources: (path: string) => boolean;
   isBlackbox: (name: string) => boolean;
   /** Counts work, and throws once there has been too much. */
-  spend: (steps: number) => void;
+  spend: (cost: number) => void;
 }
 
 export interface Use {
@@ -41,14 +41,14 @@ export interface Declared extends Use {
   uses: Use[];
 }
 
-export interface Choice {
+export interface Ambiguity {
   use: Use | undefined;
   name: string;
   /** The chosen file first. */
   candidates: FileEntry[];
 }
 
-export class Reading {
+export class Compilation {
   /** The compiled files, each with all that it and its includes use. */
   readonly sources = new Map<string, { file: FileEntry; uses: Use[] }>();
   readonly files = new Map<string, FileEntry>();
@@ -61,20 +61,20 @@ export class Reading {
   readonly inlined = new Set<string>();
   /** Uses outside any unit, which hold whichever units are reached. */
   readonly loose: Use[] = [];
-  readonly choices = new Map<string, Choice>();
+  readonly choices = new Map<string, Ambiguity>();
   readonly missingIncludes = new Map<string, Use>();
   /** For each macro used before any definition, the unread files that define it. */
-  readonly undefinedMacros = new Map<string, Choice>();
+  readonly undefinedMacros = new Map<string, Ambiguity>();
   /** The first test of each macro that a conditional found undefined, and the file that defined it afterwards. */
   readonly failedTests = new Map<string, Use & { source: FileEntry; definedLater?: FileEntry }>();
-  readonly #context: Context;
+  readonly #context: SelectionContext;
   readonly #macros: Map<string, Mention[]>;
   /** The files and macros being read, which must not be entered again. */
   readonly #inside = new Set<string>();
   #units: Declared[] = [];
   #awaitsName = false;
 
-  constructor(context: Context) {
+  constructor(context: SelectionContext) {
     this.#context = context;
     this.#macros = new Map(Object.keys(context.defines).map((name) => [name, valueOf(context, name)]));
     this.includeDirs = new Set(context.includeDirs);
@@ -99,13 +99,13 @@ export class Reading {
   }
 
   /** Lower wins: the request's `paths` first, then the file list's order of libraries. */
-  standing(path: string, name: string): number {
+  precedence(path: string, name: string): number {
     return this.#context.isPreferred(path) ? -1 : this.#context.precedence(path, name);
   }
 
   /** An included unit stands where the file that includes it does, if that is better. */
-  standingOf({ file, source, mention }: Declared): number {
-    return Math.min(this.standing(file.path, mention.name), this.standing(source.path, mention.name));
+  precedenceOf({ file, source, mention }: Declared): number {
+    return Math.min(this.precedence(file.path, mention.name), this.precedence(source.path, mention.name));
   }
 
   *#enter(file: FileEntry, source: FileEntry): Work<void> {
@@ -180,7 +180,7 @@ export class Reading {
   #declare(unit: Declared): void {
     const { name } = unit.mention;
     const known = this.declared.get(name);
-    const wins = !known || this.standingOf(unit) < this.standingOf(known);
+    const wins = !known || this.precedenceOf(unit) < this.precedenceOf(known);
     if (wins) this.declared.set(name, unit);
     if (known && known.file.path !== unit.file.path) this.rivals.push(wins ? known : unit);
   }
@@ -221,7 +221,7 @@ export class Reading {
 }
 
 /** A define from the settings may name a module or an include. */
-function valueOf({ defines, index }: Context, macro: string): Mention[] {
+function valueOf({ defines, index }: SelectionContext, macro: string): Mention[] {
   const name = defines[macro] ?? "";
   if (/^".+"$/.test(name)) return [{ kind: "string", name: name.slice(1, -1), offset: 0 }];
   return index.units.has(name) ? [{ kind: "name", name, offset: 0 }] : [];

@@ -5,11 +5,11 @@ import type { Design, Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Followed } from "./follow.ts";
 import { asVerilatorFinds } from "./reach.ts";
-import type { Context, Declared, Reading } from "./reading.ts";
+import type { Compilation, Declared, SelectionContext } from "./reading.ts";
 
 /** Two listed declarations are both compiled, so that each simulator does with them what it always does. */
-export function shadowedUnits(reading: Reading): Design["shadowed"] {
-  const losers = reading.rivals.filter((rival) => !clashes(reading, rival));
+export function shadowedUnits(compilation: Compilation): Design["shadowed"] {
+  const losers = compilation.rivals.filter((rival) => !clashes(compilation, rival));
   return Object.fromEntries(
     Map.groupBy(losers, ({ file }) => file.path)
       .entries()
@@ -17,26 +17,26 @@ export function shadowedUnits(reading: Reading): Design["shadowed"] {
   );
 }
 
-function clashes(reading: Reading, rival: Declared): boolean {
-  const winner = reading.declared.get(rival.mention.name) ?? rival;
-  return [winner, rival].every((unit) => reading.standingOf(unit) === PRECEDENCE.listed);
+function clashes(compilation: Compilation, rival: Declared): boolean {
+  const winner = compilation.declared.get(rival.mention.name) ?? rival;
+  return [winner, rival].every((unit) => compilation.precedenceOf(unit) === PRECEDENCE.listed);
 }
 
 /** For each name that several listed files declare, those files. Bondpad chooses none of them. */
-export function clashingNames(reading: Reading): Map<string, string[]> {
-  const rivals = reading.rivals.filter((rival) => clashes(reading, rival));
+export function clashingNames(compilation: Compilation): Map<string, string[]> {
+  const rivals = compilation.rivals.filter((rival) => clashes(compilation, rival));
   return new Map(
     Map.groupBy(rivals, ({ mention }) => mention.name)
       .entries()
       .map(([name, units]) => [
         name,
-        [reading.declared.get(name), ...units].flatMap((unit) => unit?.file.path ?? []),
+        [compilation.declared.get(name), ...units].flatMap((unit) => unit?.file.path ?? []),
       ]),
   );
 }
 
-export function clashingFiles({ reading }: Followed): Skip[] {
-  return [...clashingNames(reading)].map(([name, paths]) =>
+export function clashingFiles({ compilation }: Followed): Skip[] {
+  return [...clashingNames(compilation)].map(([name, paths]) =>
     skipping(
       `the choice of ${name} among ${someOf(paths)}`,
       `Each of these listed files declares ${name}, and all are compiled. An engine refuses that, or keeps one by a rule of its own. List only one, or name one in paths.`,
@@ -45,7 +45,7 @@ export function clashingFiles({ reading }: Followed): Skip[] {
 }
 
 /** The includes whose file has a namesake in the job, which a simulator could find first. */
-export function exactIncludes({ files, includes }: Reading): Design["includes"] {
+export function exactIncludes({ files, includes }: Compilation): Design["includes"] {
   const namesakes = Map.groupBy(files.keys(), (path) => posix.basename(path));
   const doubtful = includes.filter(({ file }) => (namesakes.get(posix.basename(file.path))?.length ?? 0) > 1);
   return Object.fromEntries(
@@ -59,21 +59,21 @@ export function exactIncludes({ files, includes }: Reading): Design["includes"] 
 }
 
 /** The choices between different files that neither `paths` nor the file list made. */
-export function guessedChoices(context: Context, { reading }: Followed): Skip[] {
-  const compiled = new Set(reading.rivals.map(({ file, mention }) => `${mention.name} ${file.path}`));
-  const clashing = clashingNames(reading);
-  return [...reading.choices.values()].flatMap(({ name, candidates: [chosen, ...others] }) => {
+export function guessedChoices(context: SelectionContext, { compilation }: Followed): Skip[] {
+  const compiled = new Set(compilation.rivals.map(({ file, mention }) => `${mention.name} ${file.path}`));
+  const clashing = clashingNames(compilation);
+  return [...compilation.choices.values()].flatMap(({ name, candidates: [chosen, ...others] }) => {
     if (!chosen || clashing.has(name)) return [];
-    const standing = reading.standing(chosen.path, name);
+    const precedence = compilation.precedence(chosen.path, name);
     const equals = others.filter(({ path, version }) => {
-      const other = reading.standing(path, name);
+      const other = compilation.precedence(path, name);
       if (version === chosen.version) return false;
       // A simulator keeps what a library's file has declared already, whatever the file's name.
-      const cameFirst = standing >= PRECEDENCE.libraryFolder && compiled.has(`${name} ${path}`);
-      return other <= standing || cameFirst;
+      const cameFirst = precedence >= PRECEDENCE.libraryFolder && compiled.has(`${name} ${path}`);
+      return other <= precedence || cameFirst;
     });
     // Of two listed files, one may hold it under an inactive `ifdef.
-    const open = equals.filter(({ path }) => !reading.files.has(path) || compiled.has(`${name} ${path}`));
+    const open = equals.filter(({ path }) => !compilation.files.has(path) || compiled.has(`${name} ${path}`));
     if (open.length === 0) return [];
     const paths = someOf(open.map(({ path }) => path));
     const advice = context.list ? "give paths or change the list" : "give paths or set rtl.exclude";
@@ -84,19 +84,19 @@ export function guessedChoices(context: Context, { reading }: Followed): Skip[] 
 }
 
 /** Where a simulator that is given the list would take a module or an include from elsewhere, or miss it. */
-export function disputedFiles(context: Context, { reading, reached }: Followed): Skip[] {
+export function disputedFiles(context: SelectionContext, { compilation, reached }: Followed): Skip[] {
   const { list, locator } = context;
   if (!list) return [];
   const modules = [...reached].flatMap(([name, unit]) => {
-    const standing = reading.standingOf(unit);
+    const precedence = compilation.precedenceOf(unit);
     const { path } = unit.source;
-    if (standing < PRECEDENCE.libraryFolder || context.isInSources(path)) return [];
+    if (precedence < PRECEDENCE.libraryFolder || context.isInSources(path)) return [];
     // What a library's file declares beside its own module comes with it.
     if (posix.parse(path).name !== name && reached.get(posix.parse(path).name)?.source === unit.source)
       return [];
     const verilators = asVerilatorFinds(context, name)?.path;
     const icarusFinds =
-      standing < PRECEDENCE.misnamed && [".v", ...list.extensions].includes(posix.extname(path));
+      precedence < PRECEDENCE.misnamed && [".v", ...list.extensions].includes(posix.extname(path));
     if (icarusFinds && verilators === path) return [];
     const others = [
       !icarusFinds && "Icarus would not find it there",
@@ -106,7 +106,7 @@ export function disputedFiles(context: Context, { reading, reached }: Followed):
     return [skipping(`the simulators' own search for ${name}`, why)];
   });
   const working = list.workingFolder ?? ".";
-  const includes = reading.includes.flatMap(({ use, file }) => {
+  const includes = compilation.includes.flatMap(({ use, file }) => {
     const { name } = use.mention;
     context.spend(5 * list.searchFolders.length);
     const other = [
@@ -119,17 +119,20 @@ export function disputedFiles(context: Context, { reading, reached }: Followed):
     const why = `The include ${name} is taken from ${file.path}. With this list, one of Icarus and Verilator would take ${other.path}.`;
     return [skipping(other.path, why)];
   });
-  const libraries = reading.rivals.flatMap(({ source, mention: { name } }) => {
+  const libraries = compilation.rivals.flatMap(({ source, mention: { name } }) => {
     const taken = reached.get(name)?.source.path ?? "";
     if (![taken, source.path].every((path) => list.libraryFiles.has(path)) || taken < source.path) return [];
     const why = `${name} is taken from ${taken}, the earlier -v file. Verilator reads -v files in the order of their names, and would take ${source.path}.`;
     return [skipping(`${name} in ${source.path}`, why)];
   });
-  return [...modules, ...libraries, ...includes, ...unlistedIncludes(context, reading)];
+  return [...modules, ...libraries, ...includes, ...unlistedIncludes(context, compilation)];
 }
 
 /** Bondpad looks further for an include than a simulator that is given the list does. */
-function unlistedIncludes({ list, locator, includeDirs, spend }: Context, { includes }: Reading): Skip[] {
+function unlistedIncludes(
+  { list, locator, includeDirs, spend }: SelectionContext,
+  { includes }: Compilation,
+): Skip[] {
   if (!list) return [];
   const unlisted = includes.filter(({ use }) => {
     const beside = list.hasRelativeIncludes ? [posix.dirname(use.file.path)] : [];

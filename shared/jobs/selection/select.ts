@@ -23,14 +23,14 @@ import { follow, type Followed } from "./follow.ts";
 import { withLargeSources } from "./large-sources.ts";
 import { skippedBinds, skippedDelays, skippedOfList, skippedOrder, skippedStubs } from "./left-out.ts";
 import { skippedMacroFiles } from "./macro-files.ts";
-import { describeChoices, Notes } from "./notes.ts";
+import { describeChoices, SelectionNotes } from "./notes.ts";
 import { binders, bindingFiles, furtherTops, skippedRoots } from "./other-tops.ts";
 import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
-import type { Context } from "./reading.ts";
+import type { SelectionContext } from "./reading.ts";
 import { clashingFiles, disputedFiles, exactIncludes, guessedChoices, shadowedUnits } from "./rivals.ts";
-import { SourceIndex, tooComplex } from "./source-index.ts";
+import { selectionTooComplex, SourceIndex } from "./source-index.ts";
 import { TopChoice } from "./top.ts";
-import type { Lacks } from "./unsent.ts";
+import type { MissingInputs } from "./unsent.ts";
 import { listParameters, mergeParameters } from "./values.ts";
 
 export interface SelectionRequest {
@@ -49,7 +49,7 @@ export interface Selection {
   files: FileEntry[];
   /** What it may need, since it computes a file's name. The likeliest come first. */
   spare: FileEntry[];
-  lacks: Lacks;
+  lacks: MissingInputs;
   notes: JobDiagnostic[];
   /** Whether the design uses SystemVerilog that Icarus Verilog probably cannot compile. */
   systemVerilog: boolean;
@@ -57,7 +57,7 @@ export interface Selection {
   refusal?: string;
 }
 
-const MAX_STEPS = 3_000_000;
+const MAX_COST = 3_000_000;
 const MAX_ROUNDS = 4;
 
 export function* selectSources(project: Sources, request: SelectionRequest): Work<Selection> {
@@ -72,7 +72,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const index = yield* SourceIndex.read(sources, chosen, list);
   const topChoice = new TopChoice(index, rtl, choice, { ...request, simulates, isPreferred }, sources);
   const { name: top, skipped: topSkipped, refusal } = yield* topChoice.top();
-  const notes = new Notes(index);
+  const notes = new SelectionNotes(index);
   for (const warning of warnings) notes.add("warning", "file-list", warning);
   for (const path of paths) {
     if (path !== "" && !sources.files.find(path) && sources.files.countIn(path) === 0)
@@ -89,7 +89,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const byPath = new Map(index.files.map((file) => [file.path, file]));
   const listed = [...new Set(list?.files)].flatMap((path) => byPath.get(path) ?? []);
   const { followed, otherTops } = yield* followTops(context, top, listed, rules);
-  const { reading, reached, uses } = followed;
+  const { compilation, reached, uses } = followed;
 
   const stubs = yield* stubsFor(context, followed);
   describeChoices(notes, followed, stubs.names, context.locator);
@@ -109,7 +109,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const data = readsData ? yield* namedData(context, followed, folders, values, notes) : undefined;
   const expected =
     simulates && rtl.expect !== undefined ? [settingFile(sources.files, "rtl.expect", rtl.expect)] : [];
-  const needed = [...reading.files.values(), ...(data?.files.values() ?? []), ...expected];
+  const needed = [...compilation.files.values(), ...(data?.files.values() ?? []), ...expected];
   const files = new Map(needed.map((file) => [file.path, whole(file)]));
   const spare = readsData ? yield* spareData(context, followed, sources.files, folders) : [];
 
@@ -133,16 +133,16 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     data?.skipped ?? [],
   ];
   const sourcePaths = followed.sources.map(({ path }) => path);
-  const compiled = [...reading.sources.values()].flatMap((source) => source.uses);
+  const compiled = [...compilation.sources.values()].flatMap((source) => source.uses);
   return {
     design: {
       top,
       sources: sourcePaths,
       libraries: sourcePaths.filter((path) => list?.libraryFiles.has(path) && !followed.usedEarly),
-      shadowed: shadowedUnits(reading),
+      shadowed: shadowedUnits(compilation),
       otherTops,
-      includeDirs: [...reading.includeDirs],
-      includes: exactIncludes(reading),
+      includeDirs: [...compilation.includeDirs],
+      includes: exactIncludes(compilation),
       defines: context.defines,
       parameters,
       plusargs,
@@ -162,10 +162,10 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     files: [...files.values()],
     spare: spare.filter(({ path }) => !files.has(path)).map(whole),
     lacks: {
-      names: [...reading.missingIncludes.keys(), ...(data?.missing ?? []), ...(list?.missing ?? [])],
+      names: [...compilation.missingIncludes.keys(), ...(data?.missing ?? []), ...(list?.missing ?? [])],
       source:
         followed.unresolved.some(({ mention }) => !stubs.names.has(mention.name)) ||
-        reading.undefinedMacros.size > 0,
+        compilation.undefinedMacros.size > 0,
       computedNames: readsData && uses.some(({ mention }) => mention.kind === "computed"),
     },
     notes: notes.all(),
@@ -180,8 +180,8 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
 function contextOf(
   sources: Sources,
   request: SelectionRequest,
-  known: Pick<Context, "index" | "list" | "precedence" | "isPreferred" | "isNamed">,
-): Context {
+  known: Pick<SelectionContext, "index" | "list" | "precedence" | "isPreferred" | "isNamed">,
+): SelectionContext {
   const rtl = sources.settings.rtl();
   const { list } = known;
   const isExcluded = anyPathMatcher(rtl.exclude ?? []);
@@ -205,7 +205,12 @@ function contextOf(
 }
 
 /** A further top or a bound checker may bring in more of either. */
-function* followTops(context: Context, top: string, listed: FileEntry[], { simulates, binds }: SourceRules) {
+function* followTops(
+  context: SelectionContext,
+  top: string,
+  listed: FileEntry[],
+  { simulates, binds }: SourceRules,
+) {
   const [otherTops, given]: [string[], FileEntry[]] = [[], [...listed]];
   for (let round = 1; ; round++) {
     const followed = yield* follow(context, [top, ...otherTops], given);
@@ -227,7 +232,7 @@ function* followTops(context: Context, top: string, listed: FileEntry[], { simul
   }
 }
 
-function* stubsFor({ isBlackbox, index }: Context, { unresolved }: Followed) {
+function* stubsFor({ isBlackbox, index }: SelectionContext, { unresolved }: Followed) {
   const instances = unresolved.filter(({ mention }) => isBlackbox(mention.name));
   const names = new Set(instances.map(({ mention }) => mention.name));
   const users = new Set(instances.map(({ file }) => file));
@@ -240,10 +245,10 @@ function* stubsFor({ isBlackbox, index }: Context, { unresolved }: Followed) {
   };
 }
 
-function budget(): Context["spend"] {
+function budget(): SelectionContext["spend"] {
   let spent = 0;
-  return (steps) => {
-    if ((spent += steps) > MAX_STEPS)
-      throw tooComplex(`${formatCount(MAX_STEPS)} steps through includes, macros and instances`);
+  return (cost) => {
+    if ((spent += cost) > MAX_COST)
+      throw selectionTooComplex(`${formatCount(MAX_COST)} steps through includes, macros and instances`);
   };
 }

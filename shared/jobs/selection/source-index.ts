@@ -25,7 +25,7 @@ const cacheSection = isolateCache<Mention[]>({ maxSize: MAX_MENTIONS / 2, sizeCa
 /** A workspace's mentions go with its outlines, and like them are kept by file version. */
 const caches = new WeakMap<Outlines, CacheSection<Mention[]>>();
 
-export function tooComplex(what: string): CallError {
+export function selectionTooComplex(what: string): CallError {
   return new CallError(
     "COMPLEXITY_LIMIT_EXCEEDED",
     `Choosing the sources met more than ${what}. Narrow the design with the setting rtl.sources or rtl.exclude.`,
@@ -59,9 +59,9 @@ export class SourceIndex {
     this.#cache = caches.get(sources.outlines) ?? cacheSection();
     caches.set(sources.outlines, this.#cache);
     this.files = chosen;
-    if (this.files.length > MAX_FILES) throw tooComplex(`${formatCount(MAX_FILES)} files`);
+    if (this.files.length > MAX_FILES) throw selectionTooComplex(`${formatCount(MAX_FILES)} files`);
     if (this.files.reduce((bytes, file) => bytes + file.byteLength, 0) > MAX_BYTES)
-      throw tooComplex(`${formatBytes(MAX_BYTES)} of source`);
+      throw selectionTooComplex(`${formatBytes(MAX_BYTES)} of source`);
   }
 
   #add(file: FileEntry): void {
@@ -79,7 +79,7 @@ export class SourceIndex {
     // A name is a slice that keeps its whole source in memory, until it is copied.
     const mentions = this.#cache.get(file.version) ?? structuredClone(readMentions(this.text(file)));
     if ((this.#size += sizeOf(mentions)) > MAX_MENTIONS)
-      throw tooComplex(`${formatCount(MAX_MENTIONS)} names and directives`);
+      throw selectionTooComplex(`${formatCount(MAX_MENTIONS)} names and directives`);
     this.#cache.keep(file.version, mentions);
     this.#read.set(file.version, mentions);
     return mentions;

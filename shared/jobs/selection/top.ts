@@ -1,12 +1,12 @@
 import { CallError } from "../../base/errors.ts";
 import type { ResultOf, Work } from "../../base/pacer.ts";
 import { clip, formatCount, nearestName } from "../../base/text.ts";
-import type { Design } from "../../rtl/hierarchy.ts";
+import type { ModuleGraph } from "../../rtl/hierarchy.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import {
-  type Choice,
   defaultTop,
+  type FileChoice,
   isDesignFile,
   isListed,
   listedTops,
@@ -21,7 +21,7 @@ import { chooseTestbench, narrowed, testbenchesOf } from "../../sources/testbenc
 import { NOT_READ, Vhdl } from "../../sources/vhdl.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping } from "../protocol/skipped.ts";
-import { type SourceIndex, tooComplex } from "./source-index.ts";
+import { selectionTooComplex, type SourceIndex } from "./source-index.ts";
 
 export interface Top {
   name: string;
@@ -43,14 +43,20 @@ const MAX_LISTED = 20;
 export class TopChoice {
   readonly #index: SourceIndex;
   readonly #rtl: RtlSettings;
-  readonly #choice: Choice;
+  readonly #choice: FileChoice;
   readonly #request: TopRequest;
   readonly #sources: Sources;
   readonly #vhdl: Vhdl;
   /** With testbenches and without. A named top seldom needs either. */
   readonly #readings = new Map<boolean, ResultOf<typeof readDesign>>();
 
-  constructor(index: SourceIndex, rtl: RtlSettings, choice: Choice, request: TopRequest, sources: Sources) {
+  constructor(
+    index: SourceIndex,
+    rtl: RtlSettings,
+    choice: FileChoice,
+    request: TopRequest,
+    sources: Sources,
+  ) {
     this.#index = index;
     this.#rtl = rtl;
     this.#choice = choice;
@@ -89,7 +95,7 @@ export class TopChoice {
   *#readWhole(includeTestbenches: boolean) {
     const reading = yield* this.#read(includeTestbenches);
     if (reading.survey.includes.isComplete) return reading;
-    throw tooComplex(`${formatCount(MAX_PARTS)} instances, ports and macros with no top named`);
+    throw selectionTooComplex(`${formatCount(MAX_PARTS)} instances, ports and macros with no top named`);
   }
 
   /** By the request, the settings or the file list. */
@@ -207,7 +213,7 @@ export class TopChoice {
   }
 }
 
-const missingUnder = (design: Design<Surveyed>, top: string) =>
+const missingUnder = (design: ModuleGraph<Surveyed>, top: string) =>
   design.missingIn(design.reach(design.namesakes(top)));
 
 function otherRoots(top: string, others: string[]): Skip[] {

@@ -15,7 +15,7 @@ const unsent = z.object({
 });
 
 /** What the choice of sources looked for in vain. */
-export interface Lacks {
+export interface MissingInputs {
   /** Of includes, data files and listed files. */
   names: string[];
   /** Whether a module, a package or a macro was not found. */
@@ -26,7 +26,12 @@ export interface Lacks {
 
 const ADVICE = "Commit it and push again: Git carries files of up to 16 MiB.";
 
-export function skippedUnsent(settings: JsonObject, files: Files, given: Set<string>, lacks: Lacks): Skip[] {
+export function skippedUnsent(
+  settings: JsonObject,
+  files: Files,
+  given: Set<string>,
+  lacks: MissingInputs,
+): Skip[] {
   const { files: listed = [], more = 0 } = unsent.safeParse(settings[UNSENT_KEY]).data ?? {};
   // A file that was saved since then is no longer the one that the push left behind.
   const still = listed.filter(({ path, version }) => (files.find(path)?.version ?? null) === version);

@@ -3,7 +3,7 @@ import { clip, nearestName } from "../../base/text.ts";
 import type { Parameter } from "../../rtl/declarations.ts";
 import type { FileList } from "../../rtl/file-list.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
-import type { Notes } from "./notes.ts";
+import type { SelectionNotes } from "./notes.ts";
 
 type Values<T> = Record<string, T> | undefined;
 
@@ -12,7 +12,7 @@ export function mergeParameters(
   top: { name: string; parameters: Parameter[] },
   settings: Values<string | number>,
   request: Values<string | number>,
-  notes: Notes,
+  notes: SelectionNotes,
 ) {
   const declared = new Map(top.parameters.map((parameter) => [parameter.name, parameter]));
   const unknown = new Map<string, string>();

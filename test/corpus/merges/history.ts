@@ -1,6 +1,6 @@
 // Histories that are written straight into a repository, and what Git makes of their merges.
 import { spawnSync } from "node:child_process";
-import { Dialect } from "../../../shared/diff/dialect.ts";
+import { GitDialect } from "../../../shared/diff/dialect.ts";
 
 /** `MERGE_GIT` names another Git to compare with. */
 const program = process.env.MERGE_GIT ?? "git";
@@ -23,7 +23,7 @@ export function gitIn(folder) {
 
 export function dialectOf(git) {
   const minor = Number(/ 2\.(\d+)/.exec(git(["version"]).toString())[1]);
-  return new Dialect(minor < 54 ? "old" : "recent");
+  return new GitDialect(minor < 54 ? "old" : "recent");
 }
 
 export function seeded(seed) {

@@ -1,9 +1,9 @@
 // Splits a source into the items of its modules: processes, subroutines and single statements.
 import { Lines } from "../../../../shared/base/lines.ts";
-import { Code, type Span } from "../../../../shared/rtl/code.ts";
+import { Code, type TokenSpan } from "../../../../shared/rtl/code.ts";
 import { tokenize } from "../../../../shared/rtl/tokenize.ts";
 
-export interface Item extends Span {
+export interface Item extends TokenSpan {
   /** Its first word, such as `always`, `assign` or the name of an instance's module. */
   word: string;
 }
@@ -57,7 +57,7 @@ export class SourceFile {
     return this.items.find(({ from, to }) => from <= token && token < to);
   }
 
-  words({ from, to }: Span): string[] {
+  words({ from, to }: TokenSpan): string[] {
     return Array.from({ length: to - from }, (_, at) => this.code.name(from + at));
   }
 

@@ -1,5 +1,5 @@
 // Finds a lowered signal in the sources, since the netlist keeps only its hierarchical name.
-import type { Span } from "../../../../shared/rtl/code.ts";
+import type { TokenSpan } from "../../../../shared/rtl/code.ts";
 import { readOutline, type Unit } from "../../../../shared/rtl/outline.ts";
 import type { Inputs, LocatedItem, SourcePosition } from "./inputs.ts";
 import { isProcess, isSubroutine, type SourceFile } from "./items.ts";
@@ -170,7 +170,7 @@ function modulesOf(inputs: Inputs): Map<string, Module> {
   );
 }
 
-function mentionsIn(path: string, file: SourceFile, { from, to }: Span, name: string): Mention[] {
+function mentionsIn(path: string, file: SourceFile, { from, to }: TokenSpan, name: string): Mention[] {
   const { code } = file;
   const mentions: Mention[] = [];
   for (let token = from; token < to; token++) {
