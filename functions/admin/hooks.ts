@@ -17,7 +17,7 @@ import {
 } from "../../shared/hooks/inbound/settings.ts";
 import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { hostOf } from "../../shared/providers/hosts.ts";
-import { requireUndelegated } from "../../shared/providers/sessions.ts";
+import { requireProviderAccess } from "../../shared/providers/sessions.ts";
 
 const hookId = z.string().max(100);
 
@@ -57,7 +57,7 @@ function hookOfProject(publicId: string, { organization, project }: ProjectConte
 
 /** Refuses a hook that could not fetch, which would otherwise be noticed only at the first push. */
 function requireProvider({ organization, connection, project, env }: ProjectContext): void {
-  requireUndelegated(connection);
+  requireProviderAccess(connection);
   const { source } = organization.sources.get(project.projectId);
   if (!source) {
     const message =

@@ -11,7 +11,7 @@ import {
 } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
-import { requireUndelegated } from "../../shared/providers/sessions.ts";
+import { requireProviderAccess } from "../../shared/providers/sessions.ts";
 import { sealState, unsealState } from "../../shared/providers/state.ts";
 
 const doors: Door[] = ["console"];
@@ -25,7 +25,7 @@ export const beginConnecting = defineAdminAction({
   input: { provider },
   output: { url: z.string() },
   prepare(args, { connection, env, call }) {
-    requireUndelegated(connection);
+    requireProviderAccess(connection);
     const host = hostOf(env, args.provider);
     const verifier = generateRandomCodeVerifier();
     const state = sealState(env, connection.id, host, verifier);
@@ -63,7 +63,7 @@ export const disconnectProvider = defineAdminAction({
   input: { provider },
   output: { revoked: z.boolean() },
   async prepare(args, { organization: { providerAccounts, providers }, connection, env }) {
-    requireUndelegated(connection);
+    requireProviderAccess(connection);
     const host = hostOf(env, args.provider);
     const account = providerAccounts.find(connection.user.userId, host);
     if (!account || account.ended) return { account, revoked: true };

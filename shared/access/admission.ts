@@ -1,12 +1,12 @@
 // The Organization's part of the one call path. The checks stand in the order in which their errors win.
-import { CallError, projectNotFound, rateLimited } from "../base/errors.ts";
+import { CallError, invalidArgument, projectNotFound, rateLimited } from "../base/errors.ts";
 import type { Action } from "../call/action.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
 import type { AccessRequest } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
 import { requireAvailable } from "./availability.ts";
-import type { Connection } from "./connections.ts";
+import { type Connection, hasExpired } from "./connections.ts";
 import type { AccessModules } from "./feature.ts";
 import type { OrganizationRecord } from "./policy.ts";
 import type { Project } from "./projects.ts";
@@ -74,13 +74,10 @@ export function admitAgain(
   projectId: string,
 ): Connection {
   const connection = organization.connections.withId(connectionId);
-  if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
+  if (!connection || hasExpired(connection)) throw unauthenticated();
+  const organizationId = organization.policy.record().id;
   admit(organization, connection, {
-    credential: {
-      organizationId: organization.policy.record().id,
-      tokenHash: "",
-      door: DOOR_OF[connection.kind],
-    },
+    credential: { organizationId, tokenHash: "", door: DOOR_OF[connection.kind] },
     route: { profile: "full" },
     call: { action, args: {}, projectId, requestId: "", origin: "" },
     recheck: true,
@@ -115,9 +112,7 @@ function findProject(
 ): Project {
   const projectId = namedProjectId(accessRequest, connection);
   if (!projectId) {
-    throw new CallError("INVALID_ARGUMENT", "projectId is required. projects.list gives it.", {
-      argument: "projectId",
-    });
+    throw invalidArgument("projectId", "projectId is required. projects.list gives it.");
   }
   const project =
     accessRequest.credential.door === "runner"

@@ -1,6 +1,7 @@
 // The audit log as administrators read it, through the tool or the admin operation.
 import { z } from "zod";
 import { listPage, nextCursor, time, uuid } from "../base/fields.ts";
+import { isoTime } from "../base/text.ts";
 import type { ArgumentsOf } from "../call/action.ts";
 import { deliverAudit } from "../call/audit-outbox.ts";
 import { workspaceOf } from "../call/env.ts";
@@ -54,7 +55,7 @@ export const auditListing = {
     );
     const { entries, nextCursor: next } = cursor.page(rows, limit, (row) => [row.time, row.id]);
     return {
-      records: entries.map(({ id: _, ...row }) => ({ ...row, time: new Date(row.time).toISOString() })),
+      records: entries.map(({ id: _, ...row }) => ({ ...row, time: isoTime(row.time) })),
       nextCursor: next,
     };
   },

@@ -1,7 +1,7 @@
 import { DAY, SECOND } from "../base/limits.ts";
 import type { AuditRecord } from "../call/messages.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 
 const RETENTION = 400 * DAY;
 
@@ -20,11 +20,11 @@ export interface AuditFilter {
 
 export class Audit {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireAudit">, "schedule">;
+  readonly #timers: Scheduler<"expireAudit">;
   /** When each project last had a call admitted. */
   readonly #lastCalls = new Map<string, number>();
 
-  constructor(database: Database, timers: Pick<Timers<"expireAudit">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"expireAudit">) {
     this.#database = database;
     this.#timers = timers;
   }
@@ -81,7 +81,7 @@ export class Audit {
 
   expire(): void {
     this.#database.run("DELETE FROM audit WHERE time <= ?", Date.now() - RETENTION);
-    if (this.#database.find("SELECT 1 FROM audit LIMIT 1"))
+    if (this.#database.has("SELECT 1 FROM audit LIMIT 1"))
       this.#timers.schedule("expireAudit", Date.now() + DAY);
   }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
+import { isoTime } from "../base/text.ts";
 import type { ConnectionKind } from "../call/doors.ts";
 import { newToken, unauthenticated } from "../call/tokens.ts";
 import type { Tool } from "../call/tool.ts";
@@ -50,19 +51,14 @@ export const device = z.object({
   current: z.boolean(),
 });
 
-type ConnectionRow = Omit<Account, "name"> & {
-  id: string;
-  kind: ConnectionKind;
-  name: string;
-  userName: string;
-  scopes: string;
-  tools: string;
-  projectId: string | null;
-  createdAt: number;
-  expiresAt: number | null;
-  stale: number;
-  delegated: number;
-};
+type ConnectionRow = Omit<Account, "name"> &
+  Omit<Connection, "user" | "scopes" | "tools" | "stale" | "delegated"> & {
+    userName: string;
+    scopes: string;
+    tools: string;
+    stale: number;
+    delegated: number;
+  };
 
 const MAX_CONNECTIONS_A_USER = 1000;
 
@@ -80,6 +76,15 @@ function toConnection({ userId, email, userName, role, state, ...row }: Connecti
   return { ...row, ...flags, user, scopes: words(row.scopes), tools: words(row.tools) };
 }
 
+export const hasExpired = ({ expiresAt }: Connection): boolean => (expiresAt ?? Infinity) <= Date.now();
+
+/** A token that was made for someone else must not reach that person's accounts elsewhere. */
+export function requireUndelegated({ delegated }: Connection, forbidden: string): void {
+  if (!delegated) return;
+  const message = `This access comes from a token that someone else made for you, so it cannot ${forbidden}. Sign in to the console with an administrator's link or single sign-on, and make your own token there.`;
+  throw new CallError("ROLE_REQUIRED", message, { reason: "delegated" });
+}
+
 export class Connections {
   readonly #database: Database;
   readonly #withHash: (tokenHash: string) => Connection | undefined;
@@ -91,7 +96,7 @@ export class Connections {
 
   authenticate(tokenHash: string): Connection {
     const connection = this.#withHash(tokenHash);
-    if (!connection || (connection.expiresAt ?? Infinity) <= Date.now()) throw unauthenticated();
+    if (!connection || hasExpired(connection)) throw unauthenticated();
     return connection;
   }
 
@@ -119,8 +124,8 @@ export class Connections {
         ...connection,
         userId,
         toolCount: tools.length,
-        createdAt: new Date(connection.createdAt).toISOString(),
-        expiresAt: connection.expiresAt === null ? null : new Date(connection.expiresAt).toISOString(),
+        createdAt: isoTime(connection.createdAt),
+        expiresAt: connection.expiresAt === null ? null : isoTime(connection.expiresAt),
         current: connection.id === currentId,
       }));
   }
@@ -190,7 +195,7 @@ export class Connections {
 
   #makeRoom(userId: string): void {
     this.#database.run("DELETE FROM connections WHERE user_id = ? AND expires_at <= ?", userId, Date.now());
-    const { count } = this.#database.one<{ count: number }>(
+    const count = this.#database.number(
       `SELECT count(*) AS count FROM connections c JOIN accounts a ON a.id = user_id
        WHERE user_id = ? AND c.epoch = a.epoch`,
       userId,

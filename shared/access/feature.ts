@@ -1,8 +1,10 @@
+import type { JsonObject } from "../base/json.ts";
 import { RateLimiter } from "../base/rate-limiter.ts";
 import type { CallContext } from "../call/action.ts";
 import type { Catalog } from "../call/catalog.ts";
 import type { Env } from "../call/env.ts";
 import type { OrganizationFeature, Store } from "../call/feature.ts";
+import { auditRecord } from "../call/perform.ts";
 import type { Route } from "../call/profiles.ts";
 import { Records } from "../storage/records.ts";
 import { Accounts } from "./accounts.ts";
@@ -69,6 +71,18 @@ export function openAccess({ database, timers, env, catalog, eraseProject }: Par
 }
 
 export type AccessModules = ReturnType<typeof openAccess>["modules"];
+
+/** Records something that was done outside the call path, which audits its own calls. */
+export function addToAudit(
+  { audit, policy }: AccessModules,
+  action: string,
+  who: { userId: string; connectionId: string },
+  requestId: string = crypto.randomUUID(),
+  args: JsonObject = {},
+): void {
+  const principal = { organizationId: policy.record().id, ...who };
+  audit.add(auditRecord({ principal, call: { action, requestId, args } }, "ok"));
+}
 
 /** The context of an action in the Organization, with the modules that its code needs. */
 export interface InOrganization<Modules = AccessModules> extends CallContext {

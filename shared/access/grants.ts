@@ -26,13 +26,8 @@ export class Grants {
       if (stored === null || !connection) return undefined;
       const token = accessToken.parse(JSON.parse(stored));
       // A client may ask for a token with fewer scopes than it was granted.
-      return {
-        ...token,
-        connection: {
-          ...connection,
-          scopes: connection.scopes.filter((scope) => token.scope.includes(scope)),
-        },
-      };
+      const scopes = connection.scopes.filter((scope) => token.scope.includes(scope));
+      return { ...token, connection: { ...connection, scopes } };
     });
   }
 

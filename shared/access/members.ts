@@ -1,4 +1,4 @@
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import type { Database } from "../storage/database.ts";
 import type { Account } from "./accounts.ts";
 import type { ProjectRole } from "./projects.ts";
@@ -46,19 +46,13 @@ export class Members {
   ): Member {
     if (role === "viewer" && runtime) {
       const message = "A viewer cannot have runtime authority. Make them an editor, or leave runtime out.";
-      throw new CallError("INVALID_ARGUMENT", message, { argument: "runtime" });
+      throw invalidArgument("runtime", message);
     }
     const current = this.#find(projectId, userId);
     if (current?.role === "owner" && role !== "owner") this.#requireAnotherOwner(projectId, userId);
     const kept = current?.role === "editor" && current.runtime;
     const authority = role === "owner" || (role === "editor" && (runtime ?? kept));
-    this.#database.run(
-      "REPLACE INTO members VALUES (?, ?, ?, ?)",
-      projectId,
-      userId,
-      role,
-      Number(authority),
-    );
+    this.#database.replace("members", projectId, userId, role, Number(authority));
     return { userId, email, name, role, runtime: authority };
   }
 
@@ -81,7 +75,7 @@ export class Members {
 
   #requireAnotherOwner(projectId: string, userId: string): void {
     const query = `${MEMBERS} AND user_id != ? AND m.role = 'owner' AND state = 'active' LIMIT 1`;
-    if (this.#database.find(query, projectId, userId)) return;
+    if (this.#database.has(query, projectId, userId)) return;
     throw new CallError(
       "LAST_OWNER",
       "This is the project's last active owner. Make someone else an owner first.",

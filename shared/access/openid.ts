@@ -3,14 +3,10 @@ import * as oauth from "oauth4webapi";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
-import { listOf } from "../base/variables.ts";
+import { allowsHttp } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 
-export interface Provider {
-  issuer: string;
-  clientId: string;
-  clientSecret: string;
-}
+export type Provider = { issuer: string; clientId: string; clientSecret: string };
 
 export interface Identity {
   subject: string;
@@ -27,9 +23,9 @@ export interface PendingSignIn {
 export const signInCallbackUrl = (origin: string): string => `${origin}/console/sign-in/provider/callback`;
 
 function requestOptions(env: Env, issuer: string) {
-  const allowsHttp = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(new URL(issuer).hostname);
+  const isHttpAllowed = allowsHttp(env, new URL(issuer));
   // oxlint-disable-next-line typescript/no-deprecated -- the library marks this switch so that it stands out
-  return { signal: () => AbortSignal.timeout(10 * SECOND), [oauth.allowInsecureRequests]: allowsHttp };
+  return { signal: () => AbortSignal.timeout(10 * SECOND), [oauth.allowInsecureRequests]: isHttpAllowed };
 }
 
 export function discover(env: Env, issuer: string): Promise<oauth.AuthorizationServer> {

@@ -1,9 +1,8 @@
 // What the edge asks of an Organization for signing in: single sign-on, and the OAuth library's records.
 import type { Call } from "../call/messages.ts";
-import { auditRecord } from "../call/perform.ts";
 import { procedure } from "../call/procedure.ts";
 import type { StoredRecord } from "../storage/records.ts";
-import type { AccessModules } from "./feature.ts";
+import { type AccessModules, addToAudit } from "./feature.ts";
 import { beginSignIn, finishSignIn, type PendingSignIn } from "./openid.ts";
 import { startSession } from "./sign-in.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
@@ -70,13 +69,3 @@ export const revokeIfReplayed = procedure(
     return grantKey ? deleteRecord.run(organization, grantKey) : undefined;
   },
 );
-
-function addToAudit(
-  { audit, policy }: AccessModules,
-  action: string,
-  who: { userId: string; connectionId: string },
-  requestId: string = crypto.randomUUID(),
-): void {
-  const principal = { organizationId: policy.record().id, ...who };
-  audit.add(auditRecord({ principal, call: { action, requestId, args: {} } }, "ok"));
-}

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { slugFrom } from "../base/slug.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import { type Account, isAdmin } from "./accounts.ts";
 
 export const projectRole = z.enum(["viewer", "editor", "owner"]);
@@ -33,11 +33,11 @@ const PROJECTS = `
 
 export class Projects {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"deleteProject">, "schedule">;
+  readonly #timers: Scheduler<"deleteProject">;
   /** Any project, with the role that a user has in it. */
   readonly asSeenBy: (userId: string, projectId: string) => Project | undefined;
 
-  constructor(database: Database, timers: Pick<Timers<"deleteProject">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"deleteProject">) {
     this.#database = database;
     this.#timers = timers;
     this.asSeenBy = database.remember((userId: string, projectId: string) =>
@@ -61,9 +61,7 @@ export class Projects {
   }
 
   count(): number {
-    return this.#database.one<{ count: number }>(
-      "SELECT count(*) AS count FROM projects WHERE state = 'active'",
-    ).count;
+    return this.#database.number("SELECT count(*) AS count FROM projects WHERE state = 'active'");
   }
 
   /** The workspace needs no creating: it starts empty at its first call. */
@@ -106,7 +104,7 @@ export class Projects {
   }
 
   #isTaken(slug: string): boolean {
-    return this.#database.find("SELECT 1 FROM projects WHERE slug = ?", slug) !== undefined;
+    return this.#database.has("SELECT 1 FROM projects WHERE slug = ?", slug);
   }
 
   #requireFree(slug: string): void {

@@ -24,7 +24,12 @@ export class Restoration {
     return state.awaited;
   }
 
-  await(restoreId: string, awaited: string[]): void {
+  markRestored(restoreId: string, projectId: string): void {
+    const others = this.awaited(restoreId).filter((id) => id !== projectId);
+    this.setAwaited(restoreId, others);
+  }
+
+  setAwaited(restoreId: string, awaited: string[]): void {
     this.#records.put({ key: KEY, value: JSON.stringify({ restoreId, awaited }), expiresAt: null });
   }
 

@@ -33,15 +33,11 @@ export class SingleSignOn {
   }
 
   provider(): Provider {
-    const stored = this.#database.find<{ issuer: string; clientId: string; secret: string }>(
-      "SELECT issuer, client_id AS clientId, client_secret AS secret FROM single_sign_on",
+    const stored = this.#database.find<Provider>(
+      "SELECT issuer, client_id AS clientId, client_secret AS clientSecret FROM single_sign_on",
     );
     if (!stored) throw noSingleSignOn();
-    return {
-      issuer: stored.issuer,
-      clientId: stored.clientId,
-      clientSecret: decrypt(this.#env, SECRET_PLACE, stored.secret),
-    };
+    return { ...stored, clientSecret: decrypt(this.#env, SECRET_PLACE, stored.clientSecret) };
   }
 
   /** A name stays with its first organization, so that nobody else can later receive its people. */
@@ -58,7 +54,7 @@ export class SingleSignOn {
     if (before?.issuer !== issuer || before.clientId !== clientId) this.remove();
     this.#database.run("DELETE FROM single_sign_on");
     const secret = encrypt(this.#env, SECRET_PLACE, clientSecret);
-    this.#database.run("INSERT INTO single_sign_on VALUES (?, ?, ?, ?)", name, issuer, clientId, secret);
+    this.#database.insert("single_sign_on", name, issuer, clientId, secret);
   }
 
   remove(): void {

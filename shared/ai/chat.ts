@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import type { InOrganization } from "../access/feature.ts";
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { text } from "../base/fields.ts";
 import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../base/limits.ts";
 import type { ArgumentsOf } from "../call/action.ts";
@@ -102,11 +102,7 @@ function admit(args: Chat, { organization: { ai }, connection, env }: InOrganiza
 function checkArguments({ provider, model, messages, context = "" }: Chat): void {
   // Google takes the model in the URL's path.
   if (provider === "google" && /[/:]/.test(model)) {
-    throw new CallError(
-      "INVALID_ARGUMENT",
-      "model must be a Google model's name alone, as ai.models.list gives it.",
-      { argument: "model" },
-    );
+    throw invalidArgument("model", "model must be a Google model's name alone, as ai.models.list gives it.");
   }
   const bytes = messages.reduce(
     (sum, { content }) => sum + Buffer.byteLength(content),
@@ -114,7 +110,7 @@ function checkArguments({ provider, model, messages, context = "" }: Chat): void
   );
   if (bytes > MAX_QUESTION_BYTES) {
     const message = `messages and context have ${formatBytes(bytes)}, and at most ${formatBytes(MAX_QUESTION_BYTES)} are allowed. Send less.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: "messages" });
+    throw invalidArgument("messages", message);
   }
 }
 

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
-import { countOf, listOf, misconfigured } from "../base/variables.ts";
+import { countOf, serviceUrl } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 
 export const aiProvider = z.enum(["openai", "anthropic", "google", "compatible"]);
@@ -41,13 +41,9 @@ export function findEndpoint(env: Env, provider: AiProvider): AiEndpoint | undef
   const { variable, url: byDefault } = PROVIDERS[provider];
   const given = env[variable]?.trim() || byDefault;
   if (!given) return undefined;
-  const url = URL.parse(given);
-  const schemes = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(url?.hostname ?? "") ? /^https?:/ : /^https:/;
-  if (!url || !schemes.test(url.href) || url.href !== url.origin + url.pathname) {
-    throw misconfigured(variable, "an HTTPS URL, or an HTTP one whose host is in BONDPAD_ALLOWED_HOSTS");
-  }
+  const url = serviceUrl(env, variable, given);
   const timeout = (countOf(env, "BONDPAD_AI_TIMEOUT_SECONDS") || 120) * SECOND;
-  return { provider, url: url.href.replace(/\/+$/, ""), timeout };
+  return { provider, url, timeout };
 }
 
 export function endpointOf(env: Env, provider: AiProvider): AiEndpoint {

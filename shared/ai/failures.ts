@@ -1,5 +1,6 @@
 // How an AI provider can fail. No message quotes a reply, which may repeat the key or the prompt.
 import { CallError } from "../base/errors.ts";
+import { type HttpDetails, waitAdvice } from "../providers/failures.ts";
 import { AI_PAGE, type AiProvider, PROVIDERS } from "./endpoints.ts";
 
 const ENTER_KEY = `Enter a key through ai.connections.setup, or in the console at ${AI_PAGE}.`;
@@ -35,11 +36,6 @@ const UNCERTAIN = new Set<AiFailureReason>([
   "reply_too_large",
 ]);
 
-interface HttpDetails {
-  status?: number;
-  retryAfterSeconds?: number;
-}
-
 export class AiProviderError extends CallError {
   readonly reason: AiFailureReason;
   readonly #cause: string;
@@ -47,9 +43,7 @@ export class AiProviderError extends CallError {
   constructor(provider: AiProvider, reason: AiFailureReason, details: HttpDetails = {}) {
     const label = provider === "compatible" ? "the compatible endpoint" : PROVIDERS[provider].label;
     const cause = MESSAGES[reason].replace("%", label).replace(/^t/, "T");
-    const { retryAfterSeconds } = details;
-    const wait = retryAfterSeconds ? ` Wait ${retryAfterSeconds} seconds, then try again.` : "";
-    const advice = UNCERTAIN.has(reason) ? " Try again later." : wait;
+    const advice = UNCERTAIN.has(reason) ? " Try again later." : waitAdvice(details);
     super("PROVIDER_ERROR", cause + advice, { provider, reason, ...details });
     this.reason = reason;
     this.#cause = cause;

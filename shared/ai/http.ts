@@ -1,8 +1,9 @@
 // One request to an AI provider: made once, never redirected, and bounded in time and size.
 import { DAY, MiB, SECOND } from "../base/limits.ts";
 import { textWithin } from "../base/streams.ts";
-import type { AiProvider, AiEndpoint } from "./endpoints.ts";
-import { AiProviderError, type AiFailureReason } from "./failures.ts";
+import { withTimeout } from "../base/timeout.ts";
+import type { AiEndpoint, AiProvider } from "./endpoints.ts";
+import { type AiFailureReason, AiProviderError } from "./failures.ts";
 
 const MAX_REPLY_BYTES = 4 * MiB;
 
@@ -16,22 +17,16 @@ const BY_STATUS: Record<number, AiFailureReason> = {
 
 /** The text of a successful reply. */
 export async function exchange({ provider, timeout }: AiEndpoint, request: Request): Promise<string> {
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), timeout);
   let broken: AiFailureReason = "unreachable";
-  try {
-    const response = await fetch(request, { redirect: "manual", signal: abort.signal });
+  const failure = (timedOut: boolean) => new AiProviderError(provider, timedOut ? "timeout" : broken);
+  return withTimeout(timeout, failure, async (signal) => {
+    const response = await fetch(request, { redirect: "manual", signal });
     broken = "cut_short";
     const text = await textWithin(response, MAX_REPLY_BYTES);
     if (text === undefined) throw new AiProviderError(provider, "reply_too_large");
     if (!response.ok) throw refusalOf(provider, response, text);
     return text;
-  } catch (error) {
-    if (error instanceof AiProviderError) throw error;
-    throw new AiProviderError(provider, abort.signal.aborted ? "timeout" : broken);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 function refusalOf(provider: AiProvider, { status, headers }: Response, text: string): AiProviderError {

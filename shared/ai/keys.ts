@@ -1,20 +1,16 @@
-import type { Connection } from "../access/connections.ts";
+import { type Connection, requireUndelegated } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
-import { type AiProvider, type AiEndpoint, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
+import { type AiEndpoint, type AiProvider, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 import { SEALED_KEY } from "./tables.ts";
 
 /** Whose keys a connection may use and change. */
-export function keyHolder({ user, delegated }: Connection): string {
-  if (!delegated) return user.userId;
-  throw new CallError(
-    "ROLE_REQUIRED",
-    "This access comes from a token that someone else made for you, so it cannot use or change your AI keys and settings. Sign in to the console with an administrator's link or single sign-on, and make your own token there.",
-    { reason: "delegated" },
-  );
+export function keyHolder(connection: Connection): string {
+  requireUndelegated(connection, "use or change your AI keys and settings");
+  return connection.user.userId;
 }
 
 const placeOf = SEALED_KEY.place;

@@ -1,6 +1,6 @@
 import { CallError } from "../base/errors.ts";
 import { DAY, SECOND } from "../base/limits.ts";
-import { formatCount } from "../base/text.ts";
+import { formatCount, isoTime } from "../base/text.ts";
 import type { Database } from "../storage/database.ts";
 import type { AiSettings } from "./policy.ts";
 
@@ -20,12 +20,7 @@ export class AiPeople {
   }
 
   get(userId: string): AiPerson {
-    const row = this.#database.find<{
-      entitled: number;
-      maxOutputTokens: number | null;
-      language: string | null;
-      callsToday: number;
-    }>(
+    const row = this.#database.find<Omit<AiPerson, "entitled"> & { entitled: number }>(
       `SELECT entitled, max_output_tokens AS maxOutputTokens, language, iif(day = ?, calls, 0) AS callsToday
        FROM ai_people WHERE user_id = ?`,
       today(),
@@ -52,7 +47,7 @@ export class AiPeople {
         `You have reached today's limit on AI calls, which is ${formatCount(limit)}. Wait until midnight UTC, or ask an administrator to raise aiDailyCalls.`,
         {
           limit,
-          resetsAt: new Date(resetsAt).toISOString(),
+          resetsAt: isoTime(resetsAt),
           retryAfterSeconds: Math.ceil((resetsAt - Date.now()) / SECOND),
         },
       );

@@ -27,8 +27,8 @@ export class AiSetups {
   begin({ userId, provider, generation }: KeySlot): KeySetup {
     const setup = { userId, provider, generation, expiresAt: Date.now() + LIFE };
     this.#database.run("DELETE FROM ai_setups WHERE expires_at <= ?", Date.now());
-    this.#database.run(
-      "REPLACE INTO ai_setups VALUES (?, ?, ?, ?, ?)",
+    this.#database.replace(
+      "ai_setups",
       sha256(this.#ticket(setup)),
       userId,
       provider,

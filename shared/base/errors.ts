@@ -127,6 +127,11 @@ export function maybeApplied(failure: Failure): Failure {
   return { ...failure, applied: "maybe", message: `${failure.message} ${advice}` };
 }
 
+/** Refuses one argument, and names it in the details. */
+export function invalidArgument(argument: string, message: string, details?: Failure["details"]): CallError {
+  return invalidArgument(argument, message, { ...details });
+}
+
 export function rateLimited(cause: string): CallError {
   return new CallError("cloud_rate_limited", `${cause} Wait 60 seconds, then try again.`, {
     retryAfterSeconds: 60,

@@ -8,10 +8,10 @@ import { head } from "./text.ts";
 export const PAGE_BUDGET = MAX_RESPONSE_BYTES - 10 * KiB;
 
 /** The bytes that a value adds to a response, both copies and its separators counted. */
-export function wireCost(value: unknown): number {
-  const json = JSON.stringify(value);
-  return Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json));
-}
+export const wireCost = (value: unknown): number => jsonWireCost(JSON.stringify(value));
+
+export const jsonWireCost = (json: string): number =>
+  Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json));
 
 /** The first entries that fit, and at least one. `more` says whether any were left. */
 export function takeFitting<T>(entries: Iterable<T>, limit = Infinity, budget = PAGE_BUDGET) {

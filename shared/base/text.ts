@@ -81,3 +81,6 @@ export const SNIFFED_BYTES = 8000;
 
 /** Git's rule: a NUL near the start. */
 export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
+
+/** Milliseconds since 1970, as results state a time. */
+export const isoTime = (time: number): string => new Date(time).toISOString();

@@ -71,3 +71,20 @@ export function misconfigured(variable: keyof Variables, expected: string): Call
     `This deployment is not set up. Its operator must set ${variable} to ${expected}.`,
   );
 }
+
+/** Plain HTTP is allowed only to a host that the operator has listed. */
+export const allowsHttp = (env: Variables, { hostname }: URL): boolean =>
+  listOf(env.BONDPAD_ALLOWED_HOSTS).includes(hostname);
+
+/** Whether credentials may be sent to a URL: it is HTTPS or allowed HTTP, with no user, query or fragment. */
+export function isServiceUrl(env: Variables, url: URL): boolean {
+  const schemes = allowsHttp(env, url) ? /^https?:$/ : /^https:$/;
+  return schemes.test(url.protocol) && url.href === url.origin + url.pathname;
+}
+
+/** The base URL of an outside service, without a final slash. `variable` is the setting that it came from. */
+export function serviceUrl(env: Variables, variable: keyof Variables, text: string): string {
+  const url = URL.parse(text);
+  if (url && isServiceUrl(env, url)) return url.href.replace(/\/+$/, "");
+  throw misconfigured(variable, "an HTTPS URL, or an HTTP one whose host is in BONDPAD_ALLOWED_HOSTS");
+}

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MINUTE, SECOND } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import { type Env, organizationOf } from "./env.ts";
 import type { AuditRecord } from "./messages.ts";
 import { ask, procedure } from "./procedure.ts";
@@ -38,13 +38,13 @@ export const deliverAudit = procedure(
 /** Audit records commit here with their change, and then travel to the Organization's log. */
 export class AuditOutbox {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"deliverAudit">, "schedule">;
+  readonly #timers: Scheduler<"deliverAudit">;
   /** This minute's first read by each connection and tool. Its later reads are only counted. */
   readonly #firstReads = new Map<string, AuditRecord>();
   readonly #recounted = new Set<AuditRecord>();
   #minute = 0;
 
-  constructor(database: Database, timers: Pick<Timers<"deliverAudit">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"deliverAudit">) {
     this.#database = database;
     this.#timers = timers;
   }

@@ -3,6 +3,8 @@ import { clip, nearestName } from "../base/text.ts";
 import type { Action } from "./action.ts";
 import { mcpName, type Tool } from "./tool.ts";
 
+type UnknownToolCode = "UNKNOWN_TOOL" | "INVALID_ARGUMENT";
+
 /** Every action of this release. The edge and the Durable Objects share one catalog. */
 export class Catalog {
   readonly tools: Tool[];
@@ -22,20 +24,15 @@ export class Catalog {
     return this.#tools.get(name.replace(/^altifigence\./, ""));
   }
 
-  tool(name: string): Tool {
+  tool(name: string, code?: UnknownToolCode): Tool {
     const tool = this.findTool(name);
     if (tool) return tool;
-    throw this.unknownTool(name);
+    throw this.unknownTool(name, code);
   }
 
   /** The tools that an argument names, each once. */
   named(names: string[] = []): Tool[] {
-    const tools = names.map((name) => {
-      const tool = this.findTool(name);
-      if (!tool) throw this.unknownTool(name, "INVALID_ARGUMENT");
-      return tool;
-    });
-    return [...new Set(tools)];
+    return [...new Set(names.map((name) => this.tool(name, "INVALID_ARGUMENT")))];
   }
 
   action(name: string): Action | undefined {
@@ -49,11 +46,9 @@ export class Catalog {
     return action;
   }
 
-  unknownTool(name: string, code: "UNKNOWN_TOOL" | "INVALID_ARGUMENT" = "UNKNOWN_TOOL"): CallError {
-    const nearest = nearestName(
-      name,
-      this.tools.map((tool) => tool.name),
-    );
+  unknownTool(name: string, code: UnknownToolCode = "UNKNOWN_TOOL"): CallError {
+    const names = this.tools.map((tool) => tool.name);
+    const nearest = nearestName(name, names);
     return new CallError(code, `There is no tool named ${clip(name)}. Did you mean ${nearest}?`, { nearest });
   }
 }

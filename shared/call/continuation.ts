@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
 import type { z } from "zod";
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson, type JsonObject } from "../base/json.ts";
 import { KiB } from "../base/limits.ts";
@@ -12,8 +12,8 @@ import { sameSecret } from "./tokens.ts";
 export interface CursorScope {
   tool: string;
   userId: string;
-  projectId: string | undefined;
-  generation: number | undefined;
+  projectId?: string;
+  generation?: number;
 }
 
 /** 128 bits of HMAC-SHA-256, in base64url. */
@@ -84,5 +84,5 @@ export function offsetPage<T>(list: T[], offset: number, limit: number, budget =
 
 export function pastTheList(): CallError {
   const message = "offset is past the end of the list. Use 0, or the nextOffset of the page before.";
-  return new CallError("INVALID_ARGUMENT", message, { argument: "offset" });
+  return invalidArgument("offset", message);
 }

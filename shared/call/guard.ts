@@ -31,9 +31,9 @@ export class Guard {
   }
 
   read(): GuardRecord {
-    const stored = this.#stored();
-    if (stored.deleted) throw projectNotFound();
-    return { generation: stored.generation, ndaProtected: stored.protected === 1, changes: stored.changes };
+    const { deleted, changes } = this.#stored();
+    if (deleted) throw projectNotFound();
+    return { ...this.state(), changes };
   }
 
   /** What `projects.get` shows, also while the project is being deleted. */
@@ -68,7 +68,7 @@ export class Guard {
   }
 
   /** The second check, before a result leaves. */
-  checkUnchanged(first: Pick<GuardRecord, "generation" | "changes">): void {
+  checkUnchanged(first: Since): void {
     if (this.check(first.generation).changes === first.changes) return;
     throw ndaProtected("This project was under NDA protection during the call, so its result is withheld.");
   }
@@ -89,7 +89,7 @@ export class Guard {
   }
 
   isDeleted(): boolean {
-    return this.#database.find("SELECT 1 FROM guard WHERE deleted = 1") !== undefined;
+    return this.#database.has("SELECT 1 FROM guard WHERE deleted = 1");
   }
 }
 

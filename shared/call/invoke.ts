@@ -3,7 +3,7 @@ import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap 
 import type { JsonObject } from "../base/json.ts";
 import { SECOND } from "../base/limits.ts";
 import { type Action, type InternalAction, takesProjectId, willChange } from "./action.ts";
-import { organizationOf, workspaceOf } from "./env.ts";
+import { type Env, organizationOf, workspaceOf } from "./env.ts";
 import type { Since } from "./guard.ts";
 import { logCall, type LogContext } from "./log.ts";
 import type { AccessRequest, Call, ToolOffer } from "./messages.ts";
@@ -18,6 +18,17 @@ export interface Caller extends LogContext {
   route: Route;
   requestId: string;
   origin: string;
+}
+
+/** For calls that Bondpad makes by itself as a stored connection: a hook's or a Slack link's. */
+export function backgroundCaller(
+  env: Env,
+  organizationId: string,
+  tokenHash: string,
+  origin: string,
+): Caller {
+  const credential = { organizationId, tokenHash, door: "tools" } as const;
+  return { env, credential, route: { profile: "full" }, requestId: crypto.randomUUID(), origin };
 }
 
 export interface InvokeOptions {
@@ -35,10 +46,8 @@ export async function invoke(
 ): Promise<Outcome<JsonObject>> {
   let accessRequest: AccessRequest;
   try {
-    accessRequest = {
-      ...accessRequestFor(caller, action.name, splitArguments(action, sent, idempotencyKey)),
-      recheck,
-    };
+    const split = splitArguments(action, sent, idempotencyKey);
+    accessRequest = { ...accessRequestFor(caller, action.name, split), recheck };
   } catch (error) {
     return refuse(caller, action.name, toFailure(error, caller.requestId));
   }

@@ -3,7 +3,7 @@ import { sha256 } from "../base/hash.ts";
 import { canonicalJson, type JsonObject, parseStoredObject } from "../base/json.ts";
 import { DAY, HOUR } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import type { Call, Principal } from "./messages.ts";
 
 /** For a change outside Bondpad, whose outcome may never be known. */
@@ -26,9 +26,9 @@ export interface Receipt extends ExternalChange {
 /** The results of the last day's changes, so that repeating an `operationId` runs nothing twice. */
 export class Receipts {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireReceipts">, "schedule">;
+  readonly #timers: Scheduler<"expireReceipts">;
 
-  constructor(database: Database, timers: Pick<Timers<"expireReceipts">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"expireReceipts">) {
     this.#database = database;
     this.#timers = timers;
   }
@@ -56,7 +56,7 @@ export class Receipts {
 
   expire(): void {
     this.#database.run("DELETE FROM receipts WHERE expires_at <= ?", Date.now());
-    if (this.#database.find("SELECT 1 FROM receipts LIMIT 1"))
+    if (this.#database.has("SELECT 1 FROM receipts LIMIT 1"))
       this.#timers.schedule("expireReceipts", Date.now() + HOUR);
   }
 
@@ -66,7 +66,7 @@ export class Receipts {
 
   #store(key: string, argumentsHash: string, result: string): void {
     const expiresAt = Date.now() + DAY;
-    this.#database.run("REPLACE INTO receipts VALUES (?, ?, ?, ?)", key, argumentsHash, result, expiresAt);
+    this.#database.replace("receipts", key, argumentsHash, result, expiresAt);
     this.#timers.schedule("expireReceipts", expiresAt);
   }
 

@@ -1,5 +1,5 @@
 // Models and forms send values loosely. One rule, driven by the schema, reads what they meant.
-import { CallError } from "../base/errors.ts";
+import { invalidArgument } from "../base/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { type JsonSchema, subschema } from "./json-schema.ts";
 
@@ -38,7 +38,7 @@ function repairItems(items: unknown[], schema: JsonSchema, name: string): unknow
   // Refused here, because validation would first look at every entry of a huge list.
   if (schema.maxItems !== undefined && items.length > schema.maxItems) {
     const message = `${name} has ${items.length} entries, and at most ${schema.maxItems} are allowed. Split the call.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: name });
+    throw invalidArgument(name, message);
   }
   const itemSchema = subschema(schema.items);
   return itemSchema ? items.map((item, index) => repair(item, itemSchema, `${name}[${index}]`)) : items;

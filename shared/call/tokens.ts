@@ -10,6 +10,9 @@ export function newToken(organizationId: string): string {
   return `bondpad_${organizationId}_${Buffer.from(randomBytes(32)).toString("base64url")}`;
 }
 
+/** In the form of Standard Webhooks, which every other sender accepts too. */
+export const newWebhookSecret = (): string => `whsec_${Buffer.from(randomBytes(32)).toString("base64")}`;
+
 /** What the edge keeps of a token. The token itself goes no further, and only its hash is stored. */
 export interface Credential {
   organizationId: string;

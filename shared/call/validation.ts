@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CallError, type ErrorCode, errorStatuses } from "../base/errors.ts";
+import { CallError, type ErrorCode, errorStatuses, invalidArgument } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { clip, formatCount, nearestName } from "../base/text.ts";
 import { type JsonSchema, repairSchema, subschema } from "./json-schema.ts";
@@ -22,17 +22,15 @@ export class Arguments {
   /** Repairs, then validates. */
   parse(sent: unknown): JsonObject {
     const repaired = repair(sent === "" ? {} : (sent ?? {}), this.shape, "");
-    const parsed = this.schema.safeParse(repaired, { reportInput: true });
-    if (parsed.success) return parsed.data;
-    throw refusal(parsed.error.issues, this.shape);
+    return validate(this.schema, repaired, this.shape);
   }
 }
 
-/** Validates a value that is not a whole call's arguments. */
-export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+/** Validates without repairing, and words the refusal for a caller. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, shape?: JsonSchema): T {
   const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
-  throw refusal(parsed.error.issues, repairSchema(schema));
+  throw refusal(parsed.error.issues, shape ?? repairSchema(schema));
 }
 
 export const NDA_IS_NOT_AN_ARGUMENT =
@@ -63,21 +61,14 @@ function unknownArgument({ keys, path }: z.core.$ZodIssueUnrecognizedKeys, shape
   const names = Object.keys(parent?.properties ?? {});
   const argument = nameOf([...path, key]);
   if (names.includes(key)) {
-    return new CallError(
-      "INVALID_ARGUMENT",
-      `${argument} does not go with the rest of that entry. Leave it out.`,
-      { argument },
-    );
+    return invalidArgument(argument, `${argument} does not go with the rest of that entry. Leave it out.`);
   }
   // The call path adds these to most tools, so a caller that sends one meant no other.
   const nearest = /^(?:projectId|generation|operationId)$/.test(key) ? undefined : nearestName(key, names);
   const advice = nearest
     ? `Did you mean ${nearest}? The known ones are ${names.join(", ")}.`
     : "Leave it out.";
-  return new CallError("INVALID_ARGUMENT", `${argument} is not a known argument. ${advice}`, {
-    argument,
-    nearest,
-  });
+  return invalidArgument(argument, `${argument} is not a known argument. ${advice}`, { nearest });
 }
 
 function explain(issue: z.core.$ZodIssue): string {

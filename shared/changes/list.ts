@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
+import { isoTime } from "../base/text.ts";
 import type { Cursor } from "../call/continuation.ts";
 import { FILE_MODES } from "../files/files.ts";
 import { changeAuthor } from "./author.ts";
@@ -40,7 +41,7 @@ interface Request {
 export function listChanges(log: ChangeLog, { changeId, path = "", since, limit }: Request, cursor: Cursor) {
   const from = since === undefined ? 0 : Date.parse(since);
   const dropped = log.droppedUntil();
-  const gap = dropped !== null && dropped >= from && { expiredUntil: new Date(dropped).toISOString() };
+  const gap = dropped !== null && dropped >= from && { expiredUntil: isoTime(dropped) };
   if (changeId !== undefined) {
     const change = log.get(changeId);
     const files = log.filesOf(change, path, cursor.position(z.string()));
@@ -76,7 +77,7 @@ function noteOn(path: string, oldest: ReturnType<typeof describeChange> | undefi
 export function describeChange(change: LoggedChange, files: z.output<typeof changedFile>[], more: boolean) {
   return {
     changeId: change.id,
-    time: new Date(change.time).toISOString(),
+    time: isoTime(change.time),
     ...changeAuthor.parse(JSON.parse(change.author)),
     fileCount: change.fileCount,
     files,

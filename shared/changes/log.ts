@@ -4,7 +4,7 @@ import type { Work } from "../base/pacer.ts";
 import { pastFolder } from "../base/paths.ts";
 import type { FileEntry, FileMode } from "../files/files.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 
 export const KEPT_DAYS = 7;
 export const KEPT_BYTES = 256 * MiB;
@@ -41,9 +41,9 @@ const PAST_ALL = "\u{10ffff}".repeat(257);
 /** The changes to the saved files that are kept. One expires at once, and a timer then frees it bit by bit. */
 export class ChangeLog {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireChanges">, "schedule">;
+  readonly #timers: Scheduler<"expireChanges">;
 
-  constructor(database: Database, timers: Pick<Timers<"expireChanges">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"expireChanges">) {
     this.#database = database;
     this.#timers = timers;
   }
@@ -121,7 +121,7 @@ export class ChangeLog {
         FROM changes CROSS JOIN change_files ON change = number AND path = +?
         WHERE number > ? AND (before IS NULL OR after IS NULL) WINDOW since AS (ORDER BY number))
       WHERE before IS NULL AND renamed IS NULL AND after != deleted`;
-    return this.#database.find(query, path, number) !== undefined;
+    return this.#database.has(query, path, number);
   }
 
   /** A logged version as a file to read or save. It can be gone only by a change that was too large to keep. */
@@ -183,7 +183,7 @@ export class ChangeLog {
 
   /** The same, with pauses. */
   *clearInSteps(): Work<number> {
-    while (this.#database.find("SELECT 1 FROM change_files LIMIT 1")) {
+    while (this.#database.has("SELECT 1 FROM change_files LIMIT 1")) {
       this.#freeSome(Number.MAX_SAFE_INTEGER);
       yield;
     }

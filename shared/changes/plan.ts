@@ -2,17 +2,26 @@ import { CallError } from "../base/errors.ts";
 import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { Draft } from "../files/draft.ts";
-import type { FileEntry, FileMode, Files, PendingFile } from "../files/files.ts";
+import {
+  type FileEntry,
+  type FileMode,
+  type Files,
+  type PendingFile,
+  sameFile,
+  type VersionAndMode,
+} from "../files/files.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
-import { restored, type Reverted, reverted, sameState, type State } from "./revert.ts";
+import { restored, type Reverted, reverted } from "./revert.ts";
 
 /** Merged files stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 16 * MiB;
 
 export type UndoConflict = { path: string; cause: string; isClash?: true };
 
-const stateOf = (version: string | null, mode: FileMode | null): State | undefined =>
+const stateOf = (version: string | null, mode: FileMode | null): VersionAndMode | undefined =>
   version !== null && mode !== null ? { version, mode } : undefined;
+const stateBefore = (file: LoggedFile) => stateOf(file.before, file.beforeMode);
+const stateAfter = (file: LoggedFile) => stateOf(file.after, file.afterMode);
 
 /** What taking a change back would save, and what stands in its way. It stores nothing. */
 export class UndoPlan {
@@ -76,21 +85,19 @@ export class UndoPlan {
     }
   }
 
-  *#takeBack({ path, ...logged }: LoggedFile): Work<void> {
-    const [before, after] = [
-      stateOf(logged.before, logged.beforeMode),
-      stateOf(logged.after, logged.afterMode),
-    ];
+  *#takeBack(logged: LoggedFile): Work<void> {
+    const { path } = logged;
+    const [before, after] = [stateBefore(logged), stateAfter(logged)];
     const [current, other] = after ? this.#followed(path) : [this.draft.saved(path)];
     if (other) return this.#refuseTwo(path, other);
     if (!before) {
       if (!current) return;
       if (current.path !== path) this.#refuse(path, `has been renamed to ${current.path} since`);
-      else if (sameState(current, after)) this.#want(path, null);
+      else if (sameFile(current, after)) this.#want(path, null);
       else this.#refuse(path, "was created by that change, and has changed since");
     } else if (!after) {
       if (!current) this.#take(path, restored(this.#log, path, before));
-      else if (!sameState(current, before))
+      else if (!sameFile(current, before))
         this.#refuse(path, "was deleted by that change, and has been made anew");
     } else if (current)
       this.#take(current.path, yield* reverted(this.#log, this.#files, current, before, after));
@@ -99,18 +106,15 @@ export class UndoPlan {
 
   /** The file takes its later edits along. */
   *#moveBack(source: LoggedFile, target: LoggedFile): Work<void> {
-    const [before, after] = [
-      stateOf(source.before, source.beforeMode),
-      stateOf(target.after, target.afterMode),
-    ];
+    const [before, after] = [stateBefore(source), stateAfter(target)];
     const [[current, other], occupant] = [this.#followed(target.path), this.draft.saved(source.path)];
     if (!before || !after) throw new TypeError("A logged rename lacks an end");
     if (other) return this.#refuseTwo(target.path, other);
-    if (current ? current.path === source.path : sameState(occupant, before)) return;
+    if (current ? current.path === source.path : sameFile(occupant, before)) return;
     if (!current) return this.#refuse(target.path, "has been deleted since");
     if (current.path !== target.path)
       return this.#refuse(target.path, `has been renamed to ${current.path} since`);
-    if (occupant && !sameState(occupant, current))
+    if (occupant && !sameFile(occupant, current))
       return this.#refuse(source.path, "was renamed by that change, and has been made anew");
     if (current.version !== after.version && this.#log.wasMadeAnew(this.#change, target.path))
       return this.#refuse(target.path, "has been deleted since, and another file has its path");

@@ -91,11 +91,9 @@ export class ChangeRecorder {
       const unchanged = "before IS after AND before_mode IS after_mode";
       database.run(`DELETE FROM change_files WHERE change = ? AND ${unchanged}`, number);
     }
-    const { fileCount, staying, replaced } = database.one<{
-      fileCount: number;
-      staying: number;
-      replaced: number;
-    }>(
+    const { fileCount, staying, replaced } = database.one<
+      Record<"fileCount" | "staying" | "replaced", number>
+    >(
       `SELECT count(*) AS fileCount, total(before IN (${SAVED_VERSIONS})) AS staying,
          (SELECT total(byte_length) FROM blobs WHERE id IN (
            SELECT blob_id FROM change_files WHERE change = ?1 AND before NOT IN (${SAVED_VERSIONS}))) AS replaced
@@ -113,8 +111,8 @@ export class ChangeRecorder {
     if (staying > 0) yield* this.#noteRenames(number);
 
     const end = start + Math.min(Math.max(isWhole ? replaced : 0, fileCount * ROW_BYTES), KEPT_BYTES);
-    database.run(
-      "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    database.insert(
+      "changes",
       number,
       id,
       Date.now(),

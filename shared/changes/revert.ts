@@ -3,24 +3,25 @@ import type { Work } from "../base/pacer.ts";
 import { isBinary } from "../base/text.ts";
 import { mergeTextInSteps } from "../diff/merge-text.ts";
 import { pendingFile } from "../files/draft.ts";
-import type { FileEntry, FileMode, Files, PendingFile } from "../files/files.ts";
+import {
+  type FileEntry,
+  type Files,
+  type PendingFile,
+  sameFile,
+  type VersionAndMode,
+} from "../files/files.ts";
 import { requireWithinLimit } from "../files/refusals.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import type { ChangeLog } from "./log.ts";
 
-export type State = { version: string; mode: FileMode };
-
 /** A conflict completes the sentence that starts with the file's path. */
 export type Reverted = { file: PendingFile } | { conflict: string };
 
-export const sameState = (a: State | undefined, b: State | undefined): boolean =>
-  a?.version === b?.version && a?.mode === b?.mode;
-
-const isPlain = ({ mode }: State) => mode === "file" || mode === "executable";
+const isPlain = ({ mode }: VersionAndMode) => mode === "file" || mode === "executable";
 
 const NOT_KEPT = { conflict: "needs a version that a later change replaced, which was too large to keep" };
 
-export function restored(log: ChangeLog, path: string, { version, mode }: State): Reverted {
+export function restored(log: ChangeLog, path: string, { version, mode }: VersionAndMode): Reverted {
   const file = log.stored(path, version, mode);
   return file ? { file } : NOT_KEPT;
 }
@@ -30,12 +31,12 @@ export function* reverted(
   log: ChangeLog,
   files: Files,
   current: FileEntry,
-  before: State,
-  after: State,
+  before: VersionAndMode,
+  after: VersionAndMode,
 ): Work<Reverted> {
   const { path } = current;
-  if (sameState(current, before) || sameState(before, after)) return { file: current };
-  if (sameState(current, after)) return restored(log, path, before);
+  if (sameFile(current, before) || sameFile(before, after)) return { file: current };
+  if (sameFile(current, after)) return restored(log, path, before);
   if (![current, before, after].every(isPlain))
     return { conflict: "has changed since, and a link or a submodule cannot be merged by line" };
 

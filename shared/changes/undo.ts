@@ -39,13 +39,8 @@ export function* undo(
 
   const changed = draft.changes.entries().map(([path, file]) => {
     const { version: before = null, mode: beforeMode = null } = draft.saved(path) ?? {};
-    return describeFile({
-      path,
-      before,
-      beforeMode,
-      after: file?.version ?? null,
-      afterMode: file?.mode ?? null,
-    });
+    const { version: after = null, mode: afterMode = null } = file ?? {};
+    return describeFile({ path, before, beforeMode, after, afterMode });
   });
   const { taken, more } = takeFitting(changed, 100, 48 * KiB);
   const notes = [...notesOn(plan), ...notesOnGit(git, draft.changes, staged)];

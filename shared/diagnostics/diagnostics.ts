@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { CallError } from "../base/errors.ts";
+import { invalidArgument } from "../base/errors.ts";
 import { filePath, label, positive, text, time, uuid } from "../base/fields.ts";
 import { DAY } from "../base/limits.ts";
-import { isInside } from "../base/paths.ts";
+import { isWithin } from "../base/paths.ts";
 import { redact } from "../base/redact.ts";
 import { anyContains } from "../base/text.ts";
 import type { Cursor } from "../call/continuation.ts";
 import type { Emit } from "../call/events.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 
 const RETENTION = 30 * DAY;
 const MAX_RECORDS = 2000;
@@ -51,10 +51,10 @@ const position = z.tuple([z.int(), z.string(), z.int()]);
 /** A project's history of errors, warnings and notes. Age counts from a record's arrival, whatever its `time`. */
 export class Diagnostics {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireDiagnostics">, "schedule">;
+  readonly #timers: Scheduler<"expireDiagnostics">;
   readonly #emit: Emit;
 
-  constructor(database: Database, timers: Pick<Timers<"expireDiagnostics">, "schedule">, emit: Emit) {
+  constructor(database: Database, timers: Scheduler<"expireDiagnostics">, emit: Emit) {
     this.#emit = emit;
     this.#database = database;
     this.#timers = timers;
@@ -77,7 +77,7 @@ export class Diagnostics {
     );
     const found = rows.filter(
       (row) =>
-        (row.path === path || isInside(row.path ?? "", path)) &&
+        isWithin(row.path ?? "", path) &&
         anyContains([row.message, row.code, row.source, row.path ?? ""], query),
     );
     const { entries, nextCursor } = cursor.page(found, limit, (row) => [
@@ -104,23 +104,17 @@ export class Diagnostics {
         jobId,
         highWatermark: this.#highWatermark(),
       }));
-    return {
-      appendedIds,
-      duplicateIds: ids("duplicate"),
-      conflictingIds: ids("conflicting"),
-    };
+    return { appendedIds, duplicateIds: ids("duplicate"), conflictingIds: ids("conflicting") };
   }
 
   deleteUpTo(highWatermark: number) {
     if (highWatermark > this.#highWatermark()) {
       const message = "highWatermark is above this history's. Pass the one that diagnostics.search gave.";
-      throw new CallError("INVALID_ARGUMENT", message, { argument: "highWatermark" });
+      throw invalidArgument("highWatermark", message);
     }
     this.#dropExpired();
-    return {
-      deleted: this.#database.all("DELETE FROM diagnostics WHERE sequence <= ? RETURNING 1", highWatermark)
-        .length,
-    };
+    const query = "DELETE FROM diagnostics WHERE sequence <= ? RETURNING 1";
+    return { deleted: this.#database.all(query, highWatermark).length };
   }
 
   expire(): void {
@@ -171,8 +165,7 @@ export class Diagnostics {
   /** The last sequence number given out, which deleting never lowers. */
   #highWatermark(): number {
     return (
-      this.#database.find<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'diagnostics'")
-        ?.seq ?? 0
+      this.#database.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'diagnostics'")[0] ?? 0
     );
   }
 }

@@ -1,6 +1,6 @@
 // Every tool that changes files comes down to a list of changes, applied in order, all or none.
 import { Buffer } from "node:buffer";
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Quota } from "../storage/quota.ts";
@@ -49,9 +49,9 @@ export function* changeFiles(
     requireManifest(files, manifestVersion);
   }
 
-  const work = { edited: 0, searched: 0 };
+  const byteCounts = { edited: 0, searched: 0 };
   for (const change of changes) {
-    yield* applyChange(files, draft, change, work);
+    yield* applyChange(files, draft, change, byteCounts);
     yield;
   }
   draft.requireWithin(quota);
@@ -82,7 +82,7 @@ function* applyChange(
   files: Files,
   draft: Draft,
   change: RequestedChange,
-  work: { edited: number; searched: number },
+  byteCounts: { edited: number; searched: number },
 ): Work<void> {
   const { path } = change;
   const current = requireVersion(files, draft, change);
@@ -104,12 +104,12 @@ function* applyChange(
     case "edit": {
       requireTextSize(path, current.byteLength);
       const edited = yield* applyEdits(path, draft.bytes(current), change.edits, (byteLength) => {
-        work.searched += byteLength;
-        if (work.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
+        byteCounts.searched += byteLength;
+        if (byteCounts.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
       });
       requireTextSize(path, edited.length);
-      work.edited += Math.max(current.byteLength, edited.length);
-      if (work.edited > MAX_EDITED_BYTES) throw tooManyEdits();
+      byteCounts.edited += Math.max(current.byteLength, edited.length);
+      if (byteCounts.edited > MAX_EDITED_BYTES) throw tooManyEdits();
       return draft.put(path, pendingFile(path, edited, current.mode));
     }
   }
@@ -136,14 +136,14 @@ function contentOf(path: string, { content, encoding = "utf-8" }: Write): Uint8A
   // The decoder skips whatever it cannot read, so only a round trip shows that nothing was lost.
   else if (bytes.toString("base64") !== content) {
     const message = `The content of ${path} is not valid base64. Use the standard alphabet, with padding and without line breaks.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+    throw invalidArgument("content", message, { path });
   }
   return bytes;
 }
 
 function linesInLink(path: string): CallError {
   const message = `${path} is a link, so its content is its target, which has no line end. Write to the file that it points at, or apply a write with mode file to replace the link.`;
-  return new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+  return invalidArgument("content", message, { path });
 }
 
 function tooManyEdits(): CallError {

@@ -1,8 +1,15 @@
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { ancestors, MAX_PATH_BYTES } from "../base/paths.ts";
 import { type Quota, requireWithin, type Usage } from "../storage/quota.ts";
-import type { FileChanges, FileEntry, FileMode, Files, PendingFile } from "./files.ts";
+import {
+  type FileChanges,
+  type FileEntry,
+  type FileMode,
+  type Files,
+  type PendingFile,
+  sameFile,
+} from "./files.ts";
 import { requireWithinLimit } from "./refusals.ts";
 import { requiredPath } from "./size-rules.ts";
 
@@ -70,7 +77,7 @@ export class Draft {
       this.#folderGrowth.set(folder, (this.#folderGrowth.get(folder) ?? 0) + growth);
 
     const saved = this.saved(path);
-    if (saved?.version === file?.version && saved?.mode === file?.mode) this.changes.delete(path);
+    if (sameFile(saved, file)) this.changes.delete(path);
     else this.changes.set(path, file);
   }
 
@@ -100,7 +107,7 @@ export function pendingFile(path: string, bytes: Uint8Array, mode: FileMode = "f
   // No file system could make such a link, so it would stop every later download and pull.
   if (mode === "symlink" && (bytes.length === 0 || bytes.length > MAX_PATH_BYTES || bytes.includes(0))) {
     const message = `${path} is a link, so its content is its target: 1 to ${MAX_PATH_BYTES} bytes, without NUL. To make it a file, apply a write with mode file.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: "content", path });
+    throw invalidArgument("content", message, { path });
   }
   return { bytes, version: sha256(bytes), byteLength: bytes.length, mode };
 }

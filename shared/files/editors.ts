@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SECOND } from "../base/limits.ts";
+import { isoTime } from "../base/text.ts";
 import type { Database } from "../storage/database.ts";
 
 /** A page reports every half minute, and a browser slows a hidden tab's timers to one a minute. */
@@ -53,7 +54,7 @@ export class Editors {
       .map(({ path, startLine, endLine, updatedAt }) => ({
         path,
         selection: startLine === null ? null : { startLine, endLine: endLine ?? startLine },
-        updatedAt: new Date(updatedAt).toISOString(),
+        updatedAt: isoTime(updatedAt),
       }));
   }
 

@@ -50,3 +50,12 @@ export function* filesStartingWith(files: Files, prefix: string, from = prefix):
 
 /** Sorts directly after a path, since no path holds a control character. */
 export const justAfter = (path: string): string => `${path}\u0001`;
+
+/** What decides whether two files are the same. */
+export type VersionAndMode = Pick<FileEntry, "version" | "mode">;
+
+/** Two absent files are the same too. */
+export const sameFile = (
+  a: VersionAndMode | null | undefined,
+  b: VersionAndMode | null | undefined,
+): boolean => a?.version === b?.version && a?.mode === b?.mode;

@@ -87,7 +87,7 @@ export class Manifest {
     );
     const hashes = new Uint8Array(stored?.hashes ?? new ArrayBuffer(FAN_OUT * HASH_BYTES));
     for (const { index, hash } of children) hashes.set(hash, index * HASH_BYTES);
-    this.#database.run("REPLACE INTO manifest_nodes VALUES (?, ?)", id, hashes);
+    this.#database.replace("manifest_nodes", id, hashes);
     return hashes.some((byte) => byte !== 0) ? digest(hashes) : EMPTY;
   }
 }

@@ -1,6 +1,6 @@
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { fitText } from "../base/response-budget.ts";
-import { asBuffer, head, splitsPair } from "../base/text.ts";
+import { asBuffer, head, isoTime, splitsPair } from "../base/text.ts";
 import type { FileEntry, Files } from "./files.ts";
 import { readableFile, requiresBase64, requireTextSize } from "./refusals.ts";
 import { MAX_TEXT_BYTES } from "./size-rules.ts";
@@ -24,15 +24,7 @@ export function statFile(files: Files, path: string) {
   const { version, byteLength, mode, updatedAt, isUtf8 } = readableFile(files, path);
   const encoding: Encoding = isUtf8 && byteLength <= MAX_TEXT_BYTES ? "utf-8" : "base64";
   const manifestVersion = files.manifestVersion();
-  return {
-    path,
-    version,
-    byteLength,
-    mode,
-    updatedAt: new Date(updatedAt).toISOString(),
-    encoding,
-    manifestVersion,
-  };
+  return { path, version, byteLength, mode, updatedAt: isoTime(updatedAt), encoding, manifestVersion };
 }
 
 function textChunk(files: Files, file: FileEntry, offset: number) {
@@ -58,7 +50,5 @@ function byteChunk(files: Files, file: FileEntry, offset: number) {
 }
 
 function badOffset(cause: string): CallError {
-  return new CallError("INVALID_ARGUMENT", `offset ${cause}. Use 0, or the nextOffset of the chunk before.`, {
-    argument: "offset",
-  });
+  return invalidArgument("offset", `offset ${cause}. Use 0, or the nextOffset of the chunk before.`);
 }

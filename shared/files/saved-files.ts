@@ -67,12 +67,12 @@ export class SavedFiles implements Files {
 
   countIn(folder: string): number {
     const query = "SELECT count(*) AS count FROM files WHERE path > ? AND path < ?";
-    return this.#database.one<{ count: number }>(query, `${folder}/`, pastFolder(folder)).count;
+    return this.#database.number(query, `${folder}/`, pastFolder(folder));
   }
 
   namesakes(path: string): string[] {
     const query = "SELECT path FROM files WHERE folded_name = ? ORDER BY path";
-    return this.#database.all<{ path: string }>(query, foldPath(fileName(path))).map((row) => row.path);
+    return this.#database.column<string>(query, foldPath(fileName(path)));
   }
 
   bytes(file: FileEntry, start = 0, end = file.byteLength): Uint8Array {

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { failsWith, jsonObject } from "../base/fields.ts";
 import { sha256 } from "../base/hash.ts";
 import {
@@ -14,7 +14,7 @@ import {
 import { KiB } from "../base/limits.ts";
 import { isCostlyToCompile } from "../base/regex-size.ts";
 import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../call/validation.ts";
-import { type RtlSettings, rtlSettings } from "../rtl/settings.ts";
+import { rtlSettings, type RtlSettings } from "../rtl/settings.ts";
 import type { Database } from "../storage/database.ts";
 
 const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
@@ -66,7 +66,7 @@ export class Settings {
     if (jsonBytes(next) > 96 * KiB) {
       const message =
         "This patch would make the settings larger than 96 KiB. Remove keys by setting them to null.";
-      throw new CallError("INVALID_ARGUMENT", message, { argument: "patch" });
+      throw invalidArgument("patch", message);
     }
     validate(knownKeys, next);
     this.#database.run("UPDATE settings SET json = ?", JSON.stringify(next));

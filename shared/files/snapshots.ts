@@ -2,7 +2,7 @@ import { CallError, rateLimited } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Database } from "../storage/database.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import type { FileEntry } from "./files.ts";
 import { FILE_COLUMNS, type FileRow, toEntry } from "./saved-files.ts";
 
@@ -14,9 +14,9 @@ const FILES_AT_ONCE = 500;
 /** The saved files as they were at one moment, kept for a download while later writes go on. */
 export class Snapshots {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireSnapshots">, "schedule">;
+  readonly #timers: Scheduler<"expireSnapshots">;
 
-  constructor(database: Database, timers: Pick<Timers<"expireSnapshots">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"expireSnapshots">) {
     this.#database = database;
     this.#timers = timers;
   }
@@ -25,10 +25,7 @@ export class Snapshots {
   *take(): Work<number> {
     yield* this.#makeRoom();
     const expiresAt = Date.now() + IDLE_LIFE;
-    const { id } = this.#database.one<{ id: number }>(
-      "INSERT INTO snapshots (expires_at) VALUES (?) RETURNING id",
-      expiresAt,
-    );
+    const id = this.#database.number("INSERT INTO snapshots (expires_at) VALUES (?) RETURNING id", expiresAt);
     this.#timers.schedule("expireSnapshots", expiresAt);
     const copy = `INSERT INTO snapshot_files SELECT ?1, path, blob_id, mode, updated_at FROM files
                   WHERE path > coalesce((SELECT max(path) FROM snapshot_files WHERE snapshot_id = ?1), '')
@@ -39,15 +36,9 @@ export class Snapshots {
 
   /** The next files after a path. Reading keeps the snapshot alive. */
   filesAfter(id: number, path: string, count: number): FileEntry[] {
-    if (
-      !this.#database.find(
-        "UPDATE snapshots SET expires_at = ? WHERE id = ? RETURNING id",
-        Date.now() + IDLE_LIFE,
-        id,
-      )
-    ) {
+    const keepAlive = "UPDATE snapshots SET expires_at = ? WHERE id = ? RETURNING id";
+    if (!this.#database.has(keepAlive, Date.now() + IDLE_LIFE, id))
       throw new CallError("UNAVAILABLE", "This download stood idle for too long. Start it again.");
-    }
     const query = `SELECT ${FILE_COLUMNS} FROM snapshot_files JOIN blobs ON blobs.id = blob_id
                    WHERE snapshot_id = ? AND path > ? ORDER BY path LIMIT ?`;
     return this.#database.all<FileRow>(query, id, path, count).map(toEntry);
@@ -61,7 +52,7 @@ export class Snapshots {
 
   expire(): void {
     this.#database.run("DELETE FROM snapshots WHERE expires_at <= ?", Date.now());
-    if (this.#database.find("SELECT 1 FROM snapshots LIMIT 1"))
+    if (this.#database.has("SELECT 1 FROM snapshots LIMIT 1"))
       this.#timers.schedule("expireSnapshots", Date.now() + IDLE_LIFE);
   }
 
@@ -73,10 +64,8 @@ export class Snapshots {
     const isFull = () => this.#database.all("SELECT 1 FROM snapshots").length >= MAX_OPEN;
     // Nothing tells of a reader that went away, but half a minute's silence suggests it.
     const query = "SELECT id FROM snapshots WHERE expires_at < ?";
-    const silent = isFull()
-      ? this.#database.all<{ id: number }>(query, Date.now() + IDLE_LIFE - MINUTE / 2)
-      : [];
-    for (const { id } of silent) yield* this.release(id);
+    const silent = isFull() ? this.#database.column<number>(query, Date.now() + IDLE_LIFE - MINUTE / 2) : [];
+    for (const id of silent) yield* this.release(id);
     if (isFull()) throw rateLimited(`This project has ${MAX_OPEN} archives being downloaded.`);
   }
 }

@@ -5,7 +5,7 @@ import { SECOND } from "../base/limits.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError, type ProviderFailureReason } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
-import { resultOf, requestProvider, parseReply } from "./http.ts";
+import { parseReply, requestProvider, resultOf } from "./http.ts";
 
 export interface ProviderTokens {
   accessToken: string;

@@ -2,7 +2,7 @@ import type { Client } from "./api.ts";
 import { github } from "./github.ts";
 import { gitlab } from "./gitlab.ts";
 import type { Host } from "./hosts.ts";
-import { resultOf, requestProvider } from "./http.ts";
+import { requestProvider, resultOf } from "./http.ts";
 
 export const apiOf = ({ provider }: Host) => ({ github, gitlab })[provider];
 

@@ -34,18 +34,20 @@ const MESSAGES = {
 
 export type ProviderFailureReason = keyof typeof MESSAGES;
 
-interface HttpDetails {
+/** What a provider's reply adds to the details of an error. */
+export interface HttpDetails {
   status?: number;
   retryAfterSeconds?: number;
 }
+
+export const waitAdvice = ({ retryAfterSeconds }: HttpDetails): string =>
+  retryAfterSeconds ? ` Wait ${retryAfterSeconds} seconds, then try again.` : "";
 
 export class ProviderError extends CallError {
   readonly reason: ProviderFailureReason;
 
   constructor(provider: ProviderName, reason: ProviderFailureReason, details: HttpDetails = {}) {
-    const { retryAfterSeconds } = details;
-    const wait = retryAfterSeconds ? ` Wait ${retryAfterSeconds} seconds, then try again.` : "";
-    const message = MESSAGES[reason].replace("%", LABELS[provider]) + wait;
+    const message = MESSAGES[reason].replace("%", LABELS[provider]) + waitAdvice(details);
     super("PROVIDER_ERROR", message, { provider, reason, ...details });
     this.reason = reason;
   }

@@ -4,8 +4,8 @@ import {
   type Client,
   idText,
   PAGE_SIZE,
-  providerPage,
   type ProviderApi,
+  providerPage,
   repositoryPath,
   shortText,
 } from "./api.ts";

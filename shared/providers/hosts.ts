@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
-import { countOf, listOf, misconfigured } from "../base/variables.ts";
+import { countOf, serviceUrl } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 
 export const provider = z.enum(["github", "gitlab"]);
@@ -17,7 +17,7 @@ export interface Host {
   url: string;
   clientId: string;
   clientSecret: string;
-  /** In milliseconds. */
+  /** How long the provider may keep a request waiting, in milliseconds. */
   timeout: number;
 }
 
@@ -28,23 +28,15 @@ export const variablesOf = (name: ProviderName) =>
     clientSecret: `${PREFIXES[name]}_CLIENT_SECRET`,
   }) as const;
 
-/** How long a provider may keep a request waiting, in milliseconds. */
-const providerTimeout = (env: Env): number =>
-  (countOf(env, "BONDPAD_PROVIDER_TIMEOUT_SECONDS") || 20) * SECOND;
-
 /** Undefined until the operator has registered an app. */
 export function findHost(env: Env, name: ProviderName): Host | undefined {
   const variables = variablesOf(name);
   const clientId = env[variables.clientId]?.trim();
   const clientSecret = env[variables.clientSecret]?.trim();
   if (!clientId || !clientSecret) return undefined;
-  const url = URL.parse(env[variables.url] || `https://${name}.com`);
-  const schemes = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(url?.hostname ?? "") ? /^https?:/ : /^https:/;
-  if (!url || !schemes.test(url.href) || url.href !== url.origin + url.pathname) {
-    throw misconfigured(variables.url, "an HTTPS URL, or an HTTP one whose host is in BONDPAD_ALLOWED_HOSTS");
-  }
-  const timeout = providerTimeout(env);
-  return { provider: name, url: url.href.replace(/\/+$/, ""), clientId, clientSecret, timeout };
+  const url = serviceUrl(env, variables.url, env[variables.url] || `https://${name}.com`);
+  const timeout = (countOf(env, "BONDPAD_PROVIDER_TIMEOUT_SECONDS") || 20) * SECOND;
+  return { provider: name, url, clientId, clientSecret, timeout };
 }
 
 export function hostOf(env: Env, name: ProviderName): Host {

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import type { z } from "zod";
 import { DAY, MiB, SECOND } from "../base/limits.ts";
 import { textWithin } from "../base/streams.ts";
+import { withTimeout } from "../base/timeout.ts";
 import { ProviderError } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
 
@@ -28,25 +29,19 @@ export async function requestProvider(
   url: string,
   options: RequestOptions,
 ): Promise<Reply> {
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), timeout);
-  try {
+  const failure = (timedOut: boolean) => new ProviderError(provider, timedOut ? "timeout" : "unreachable");
+  return withTimeout(timeout, failure, async (signal) => {
     const response = await fetch(url, {
       ...options,
       // GitHub refuses a request that names no agent.
       headers: { accept: "application/json", "user-agent": "Bondpad", ...options.headers },
       redirect: "manual",
-      signal: abort.signal,
+      signal,
     });
     const text = await textWithin(response, MAX_REPLY_BYTES);
     if (text === undefined) throw new ProviderError(provider, "reply_too_large");
     return { status: response.status, headers: response.headers, text };
-  } catch (error) {
-    if (error instanceof ProviderError) throw error;
-    throw new ProviderError(provider, abort.signal.aborted ? "timeout" : "unreachable");
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 /** The reply's JSON if it has this shape, whatever its status. */

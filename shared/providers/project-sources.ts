@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { CallError } from "../base/errors.ts";
+import { invalidArgument } from "../base/errors.ts";
 import { misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
-import { provider } from "./hosts.ts";
+import { provider, variablesOf } from "./hosts.ts";
 
-export { provider };
 export const executionMode = z.enum(["local", "cloud", "altifigence_cloud"]);
 
 const source = z.object({ provider, remoteUrl: z.string(), branch: z.string().nullable(), executionMode });
@@ -37,13 +36,7 @@ export class ProjectSources {
 
   set(projectId: string, next: Source) {
     const remoteUrl = this.#checkedRemote(next);
-    this.#database.run(
-      "REPLACE INTO project_sources VALUES (?, ?, ?, ?)",
-      projectId,
-      next.provider,
-      remoteUrl,
-      next.branch,
-    );
+    this.#database.replace("project_sources", projectId, next.provider, remoteUrl, next.branch);
     this.#database.run("UPDATE projects SET execution_mode = ? WHERE id = ?", next.executionMode, projectId);
     return this.get(projectId);
   }
@@ -54,17 +47,16 @@ export class ProjectSources {
   }
 
   #checkedRemote({ provider: name, remoteUrl }: Source): string {
-    const variable = name === "github" ? "BONDPAD_GITHUB_URL" : "BONDPAD_GITLAB_URL";
+    const variable = variablesOf(name).url;
     const home = URL.parse(this.#env[variable] || `https://${name}.com`);
     if (!home) throw misconfigured(variable, "a URL");
     const url = URL.parse(remoteUrl);
     // GitLab has subgroups. Comparing the whole URL leaves no room for credentials, a query or a fragment.
     const repositoryPath = name === "github" ? /^(?:\/[\w.-]+){2}\/?$/ : /^(?:\/\w[\w.-]*){2,}\/?$/;
     if (url && url.href === home.origin + url.pathname && repositoryPath.test(url.pathname)) return url.href;
-    throw new CallError(
-      "INVALID_ARGUMENT",
+    throw invalidArgument(
+      "remoteUrl",
       `remoteUrl must be a repository URL without credentials, such as ${home.origin}/team/chip.`,
-      { argument: "remoteUrl" },
     );
   }
 }

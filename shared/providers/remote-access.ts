@@ -1,7 +1,7 @@
 // What the Workspace needs from the Organization to fetch from a provider, or push to it.
 import { z } from "zod";
 import type { Connection } from "../access/connections.ts";
-import { CallError } from "../base/errors.ts";
+import { CallError, invalidArgument } from "../base/errors.ts";
 import { type Client, numericId, pageNumber, type ProviderRepository } from "./api.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError } from "./failures.ts";
@@ -60,21 +60,13 @@ export async function remoteAccess(context: RemoteContext, request: RemoteReques
   const authorization = basic(apiOf(host).gitUser, await userClient.accessToken());
   const isSource = sameName(fullName, sourceName(context, host));
   if (request.operation === "push" && !isSource) throw notTheSource();
-  return {
-    provider: name,
-    fullName,
-    url: `${host.url}/${fullName}.git`,
-    authorization,
-    defaultBranch,
-    isSource,
-  };
+  const url = `${host.url}/${fullName}.git`;
+  return { provider: name, fullName, url, authorization, defaultBranch, isSource };
 }
 
 export function checkInstallation(name: ProviderName, installationId: string | null | undefined): void {
   if (name === "github" || !installationId) return;
-  throw new CallError("INVALID_ARGUMENT", "GitLab has no installations. Send null as installationId.", {
-    argument: "installationId",
-  });
+  throw invalidArgument("installationId", "GitLab has no installations. Send null as installationId.");
 }
 
 async function findRepository(
@@ -113,10 +105,10 @@ function sourceName(context: RemoteContext, host: Host): string | undefined {
 const sameName = (a: string, b: string | undefined) => a.toLowerCase() === b?.toLowerCase();
 
 const noSource = () =>
-  new CallError(
-    "INVALID_ARGUMENT",
+  invalidArgument(
+    "repositoryId",
     "This project has no source there. Give provider and repositoryId from providers.repositories, or have an owner call projects.source.set.",
-    { argument: "repositoryId", reason: "no_source" },
+    { reason: "no_source" },
   );
 
 export const notTheSource = () =>

@@ -1,5 +1,4 @@
-import type { Connection } from "../access/connections.ts";
-import { CallError } from "../base/errors.ts";
+import { type Connection, requireUndelegated } from "../access/connections.ts";
 import { MINUTE } from "../base/limits.ts";
 import type { Env } from "../call/env.ts";
 import type { DisconnectReason, ProviderAccount, ProviderAccounts } from "./accounts.ts";
@@ -13,14 +12,8 @@ import type { UserClient } from "./remote-access.ts";
 /** A token that is handed out must outlast a transfer. */
 const RENEW_BEFORE = 10 * MINUTE;
 
-export function requireUndelegated({ delegated }: Connection): void {
-  if (!delegated) return;
-  throw new CallError(
-    "ROLE_REQUIRED",
-    "This access comes from a token that someone else made for you, so it cannot use your Git providers. Sign in to the console with an administrator's link or single sign-on, and make your own token there.",
-    { reason: "delegated" },
-  );
-}
+export const requireProviderAccess = (connection: Connection): void =>
+  requireUndelegated(connection, "use your Git providers");
 
 /** Calls a provider as one person, and keeps their token fresh. */
 export class UserClients {
@@ -35,7 +28,7 @@ export class UserClients {
   }
 
   of(connection: Connection, name: ProviderName): UserClient {
-    requireUndelegated(connection);
+    requireProviderAccess(connection);
     const host = hostOf(this.#env, name);
     const accessToken = (refused?: string) => this.#accessToken(connection.user.userId, host, refused);
     const client: Client = async (...request) => {
@@ -55,16 +48,11 @@ export class UserClients {
     const { account, tokens } = this.#accounts.open(userId, host);
     const due = (tokens.expiresAt ?? Infinity) - Date.now() < RENEW_BEFORE;
     if (!this.#renewals.has(account.id) && (due || tokens.accessToken === refused)) {
-      const renewal = this.#renew(
-        host,
-        account,
-        tokens.refreshToken,
-        due ? "token_expired" : "token_revoked",
+      const ifRefused = due ? "token_expired" : "token_revoked";
+      const renewal = this.#renew(host, account, tokens.refreshToken, ifRefused).finally(() =>
+        this.#renewals.delete(account.id),
       );
-      this.#renewals.set(
-        account.id,
-        renewal.finally(() => this.#renewals.delete(account.id)),
-      );
+      this.#renewals.set(account.id, renewal);
     }
     await this.#renewals.get(account.id);
     // Read again, since the person may also have disconnected meanwhile.
@@ -79,10 +67,8 @@ export class UserClients {
   ) {
     try {
       if (!refreshToken) throw new ProviderError(host.provider, ifRefused);
-      this.#accounts.renew(
-        account.id,
-        await refreshTokens(host, account.redirectUri, refreshToken, ifRefused),
-      );
+      const tokens = await refreshTokens(host, account.redirectUri, refreshToken, ifRefused);
+      this.#accounts.renew(account.id, tokens);
     } catch (error) {
       if (!failedWith(error, ifRefused)) throw error;
       this.#accounts.end(account.id, ifRefused);

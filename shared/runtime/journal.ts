@@ -3,7 +3,7 @@ import { CallError } from "../base/errors.ts";
 import { filePath } from "../base/fields.ts";
 import { asBuffer, clip } from "../base/text.ts";
 import { Draft, pendingFile } from "../files/draft.ts";
-import type { Files, PendingFile } from "../files/files.ts";
+import { type Files, type PendingFile, sameFile } from "../files/files.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
@@ -23,7 +23,7 @@ export class Journal {
 
   latest(): number {
     const query = "SELECT coalesce(max(position), 0) AS latest FROM runtime_journal";
-    return this.#database.one<{ latest: number }>(query).latest;
+    return this.#database.number(query);
   }
 
   /** For a folder that is empty. */
@@ -65,7 +65,7 @@ export class Journal {
     for (const change of changes) {
       const { path } = change;
       try {
-        (take(draft, change, this.#contentOf(change), quota) ? agreed : conflicts).push(path);
+        (applyShellChange(draft, change, this.#contentOf(change), quota) ? agreed : conflicts).push(path);
       } catch (error) {
         if (!(error instanceof CallError)) throw error;
         refused.push({ path, reason: "refused", message: clip(error.message, 499) });
@@ -94,16 +94,18 @@ export class Journal {
   }
 }
 
-type State = { version: string; mode: string } | null | undefined;
-const same = (a: State, b: State) => a?.version === b?.version && a?.mode === b?.mode;
-
 /** False if the saved file has changed too. */
-function take(draft: Draft, { path, base }: ShellChange, next: PendingFile | null, quota: Quota): boolean {
+function applyShellChange(
+  draft: Draft,
+  { path, base }: ShellChange,
+  next: PendingFile | null,
+  quota: Quota,
+): boolean {
   if (filePath.safeParse(path).data !== path)
     throw new CallError("INVALID_PATH", "No saved file can have this path. Rename it.");
   const saved = draft.find(path);
-  if (same(saved, next)) return true;
-  if (!same(saved, base)) return false;
+  if (sameFile(saved, next)) return true;
+  if (!sameFile(saved, base)) return false;
   if (next) draft.put(path, next);
   else draft.remove(path);
   try {

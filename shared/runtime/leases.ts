@@ -5,7 +5,7 @@ export function openRuntimeLeases({ database }: Store) {
   const runtimeLeases = {
     /** A project has one runtime, so a new lease replaces the last. */
     give: (projectId: string, leaseId: string, runnerId: string) =>
-      database.run("REPLACE INTO runtime_leases VALUES (?, ?, ?)", projectId, leaseId, runnerId),
+      database.replace("runtime_leases", projectId, leaseId, runnerId),
     holder(projectId: string, leaseId: string): string | undefined {
       const query = "SELECT runner_id AS id FROM runtime_leases WHERE project_id = ? AND lease_id = ?";
       return database.find<{ id: string }>(query, projectId, leaseId)?.id;

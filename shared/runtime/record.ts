@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
+import { isoTime } from "../base/text.ts";
 import { countOf } from "../base/variables.ts";
 import { Waiters } from "../base/waiters.ts";
 import type { Env } from "../call/env.ts";
@@ -62,7 +63,7 @@ export class RuntimeRecord {
       state,
       operationId,
       reason,
-      idleStopAt: state === "running" ? new Date(this.idleStopAt(env)).toISOString() : null,
+      idleStopAt: state === "running" ? isoTime(this.idleStopAt(env)) : null,
     };
   }
 
@@ -90,10 +91,7 @@ export class RuntimeRecord {
   }
 
   isRepeat(kind: RuntimeCommand, id: string): boolean {
-    return (
-      this.#database.find("SELECT 1 FROM runtime_operations WHERE kind = ? AND id = ?", kind, id) !==
-      undefined
-    );
+    return this.#database.has("SELECT 1 FROM runtime_operations WHERE kind = ? AND id = ?", kind, id);
   }
 
   remember(kind: RuntimeCommand, id: string): void {

@@ -6,12 +6,12 @@ import type { Admission } from "../call/messages.ts";
 import { ask } from "../call/procedure.ts";
 import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import type { Journal } from "./journal.ts";
 import { RunnerLink, type RuntimeSockets } from "./link.ts";
 import { offerRuntime, runtimeAccess, type ShellUser } from "./procedures.ts";
 import type { ShellAuthor } from "./protocol.ts";
-import type { RuntimeLease, RuntimeCommand, RuntimeRecord } from "./record.ts";
+import type { RuntimeCommand, RuntimeLease, RuntimeRecord } from "./record.ts";
 import type { Terminals } from "./terminals.ts";
 import type { Unsaved } from "./unsaved.ts";
 
@@ -33,7 +33,7 @@ export interface RuntimeParts {
   env: Env;
   sockets: RuntimeSockets;
   database: Database;
-  timers: Pick<Timers<"checkRuntime">, "schedule">;
+  timers: Scheduler<"checkRuntime">;
   guard: Guard;
   record: RuntimeRecord;
   journal: Journal;
@@ -41,12 +41,7 @@ export interface RuntimeParts {
   unsaved: Unsaved;
   /** Makes a change to the saved files as the shell, which is audited and announced like a call's. */
   asShell<T>(
-    save: {
-      lease: RuntimeLease;
-      workspaceBytes: number | null;
-      by: ShellUser | undefined;
-      unit: string | undefined;
-    },
+    save: { lease: RuntimeLease; workspaceBytes: number | null; by?: ShellUser; unit?: string },
     change: (quota: Quota) => T,
   ): T;
 }
@@ -92,9 +87,11 @@ export class Runtime {
     const { record, database, guard } = this.#parts;
     const settled = (...passing: string[]) =>
       record.changes.until(() => !passing.includes(record.get().state), MAX_WAIT);
-    if (kind !== "stop") await settled("stopping");
-    // The console passes the guard, but no runner may.
-    if (kind !== "stop") guard.check(undefined);
+    if (kind !== "stop") {
+      await settled("stopping");
+      // A console user passes the NDA guard, but a runner must never get a protected project's files.
+      guard.check(undefined);
+    }
     if (record.isRepeat(kind, id)) return false;
     const lease = database.transaction(() => {
       record.remember(kind, id);

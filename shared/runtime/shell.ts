@@ -19,6 +19,10 @@ const OUTPUT_BUDGET = 84 * KiB;
 type Context = InWorkspace<RuntimeModules>;
 type Size = { cols: number; rows: number };
 
+/** For a request that leaves nothing behind when it fails, even if the runner never answered. */
+const notApplied = (error: unknown) =>
+  error instanceof CallError ? CallError.from({ ...error.failure, applied: "no" }) : error;
+
 function terminalOf({ workspace, principal }: Context, terminalId: string, needed: "open" | "readable") {
   workspace.runtimeRecord.requireRunning();
   return workspace.terminals.own(principal.connectionId, terminalId, needed);
@@ -34,20 +38,13 @@ export async function openTerminal(request: Size & { name: string }, { workspace
     void runtime.syncTerminals();
   };
   try {
-    await runtime.link.peer.call(
-      "open",
-      {
-        ...request,
-        terminalId,
-        latest: journal.latest(),
-        author: { connectionId: principal.connectionId, tool: "terminals.open" },
-      },
-      SYNC_TIME,
-    );
+    const author = { connectionId: principal.connectionId, tool: "terminals.open" } as const;
+    const sent = { ...request, terminalId, latest: journal.latest(), author };
+    await runtime.link.peer.call("open", sent, SYNC_TIME);
     return { terminalId, close };
   } catch (error) {
     close();
-    throw error instanceof CallError ? CallError.from({ ...error.failure, applied: "no" }) : error;
+    throw notApplied(error);
   }
 }
 
@@ -75,7 +72,7 @@ export async function readTerminal(
     .call("read", request, waitSeconds * SECOND + SYNC_TIME)
     .catch((error: unknown) => {
       terminalOf(context, terminalId, "readable");
-      throw error instanceof CallError ? CallError.from({ ...error.failure, applied: "no" }) : error;
+      throw notApplied(error);
     });
   const bytes = Buffer.from(content, "base64");
   const chunks = [];
@@ -128,17 +125,10 @@ export async function runCommand(
   const { runtimeRecord, runtime } = context.workspace;
   runtimeRecord.requireRunning();
   const advice = "The command may have run: look at the files before you run it under a new operationId.";
-  const {
-    start,
-    end,
-    changedFiles,
-    unsaved,
-    unsavedCount = unsaved.length,
-    notices,
-    ...ended
-  } = await atMostOnce(context, "terminals.run", externalChange, advice, (common) =>
+  const answer = await atMostOnce(context, "terminals.run", externalChange, advice, (common) =>
     runtime.link.peer.call("run", { ...request, ...common }, request.timeoutSeconds * SECOND + 2 * SYNC_TIME),
   );
+  const { start, end, changedFiles, unsaved, unsavedCount = unsaved.length, notices, ...ended } = answer;
   return {
     ...ended,
     ...fitOutput(start, end, ended.outputBytes),

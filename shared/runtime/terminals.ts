@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
+import { isoTime } from "../base/text.ts";
 import type { Database } from "../storage/database.ts";
 
 const MAX_OPEN = 4;
@@ -76,9 +77,7 @@ export class Terminals {
 
   list(own: string): z.output<typeof listedTerminal>[] {
     return this.live().flatMap(({ connectionId, state, openedAt, ...terminal }) =>
-      connectionId === own && state !== "closed"
-        ? { ...terminal, state, openedAt: new Date(openedAt).toISOString() }
-        : [],
+      connectionId === own && state !== "closed" ? { ...terminal, state, openedAt: isoTime(openedAt) } : [],
     );
   }
 

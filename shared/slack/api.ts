@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
-import { listOf, misconfigured } from "../base/variables.ts";
+import { withTimeout } from "../base/timeout.ts";
+import { isServiceUrl, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 import { parseReply } from "../providers/http.ts";
 import type { Message } from "./message.ts";
@@ -50,8 +51,7 @@ const ADVICE: Record<string, string> = {
 
 export function slackOrigin(env: Env): string {
   const url = URL.parse(env.BONDPAD_SLACK_URL || "https://slack.com");
-  const schemes = listOf(env.BONDPAD_ALLOWED_HOSTS).includes(url?.hostname ?? "") ? /^https?:/ : /^https:/;
-  if (url && schemes.test(url.href) && url.href === `${url.origin}/`) return url.origin;
+  if (url?.pathname === "/" && isServiceUrl(env, url)) return url.origin;
   throw misconfigured(
     "BONDPAD_SLACK_URL",
     "an HTTPS origin, or an HTTP one whose host is in BONDPAD_ALLOWED_HOSTS",
@@ -63,9 +63,8 @@ export const isResponseUrl = (env: Env, url: string): boolean =>
 
 async function post(url: string, body: object, authorization?: string) {
   const isForm = body instanceof URLSearchParams;
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), TIMEOUT);
-  try {
+  const failure = (timedOut: boolean) => new SlackError(timedOut ? "timeout" : "unreachable");
+  return withTimeout(TIMEOUT, failure, async (signal) => {
     const response = await fetch(url, {
       method: "POST",
       headers: {
@@ -74,7 +73,7 @@ async function post(url: string, body: object, authorization?: string) {
       },
       body: isForm ? body.toString() : JSON.stringify(body),
       redirect: "manual",
-      signal: abort.signal,
+      signal,
     });
     const reply = { status: response.status, headers: response.headers, text: await response.text() };
     if (reply.status !== 200) throw new SlackError(`http_${reply.status}`);
@@ -84,12 +83,7 @@ async function post(url: string, body: object, authorization?: string) {
     );
     if (refusal) throw new SlackError(refusal.error);
     return reply;
-  } catch (error) {
-    if (error instanceof SlackError) throw error;
-    throw new SlackError(abort.signal.aborted ? "timeout" : "unreachable");
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
 /** A method of the Web API. */
@@ -113,13 +107,8 @@ export async function postMessage(
   channel: string,
   message: Message,
 ): Promise<void> {
-  await callSlack(
-    env,
-    "chat.postMessage",
-    `Bearer ${botToken}`,
-    { channel, ...message },
-    { ok: z.literal(true) },
-  );
+  const body = { channel, ...message };
+  await callSlack(env, "chat.postMessage", `Bearer ${botToken}`, body, { ok: z.literal(true) });
 }
 
 /** What a reply is to the message whose button was pressed. */

@@ -10,10 +10,8 @@ type Task = "postSlackResult" | "releaseSlackTeam";
 
 export function openSlack(parts: QueueModules & Store<Task>) {
   const { database, timers, env, records, connections, policy, ledger } = parts;
-  const [slackTeams, slackResults] = [
-    new Teams(database, timers, env),
-    new AwaitedResults(database, timers, env),
-  ];
+  const slackTeams = new Teams(database, timers, env);
+  const slackResults = new AwaitedResults(database, timers, env);
   const modules = { slackTeams, slackResults, slackLinks: new Links(database, records, connections, env) };
   ledger.onJobEnd.push((jobId) => slackResults.scheduleCheck(jobId));
   return {
@@ -26,12 +24,7 @@ export function openSlack(parts: QueueModules & Store<Task>) {
     beforeRestore: `INSERT INTO restore_leftovers SELECT 'releaseSlackTeam', id FROM slack_teams
                     UNION SELECT task, subject FROM timers WHERE task = 'releaseSlackTeam'`,
     restore: () => database.run("DELETE FROM slack_results"),
-    reclaim: (id) =>
-      slackTeams.list().map(
-        ({ teamId }) =>
-          () =>
-            slackTeams.claim(id, teamId),
-      ),
+    reclaim: (id) => slackTeams.list().map((team) => () => slackTeams.claim(id, team.teamId)),
     deleteProject: nothing,
   } satisfies OrganizationFeature<Task>;
 }

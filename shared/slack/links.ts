@@ -63,7 +63,7 @@ export class Links {
     const earlier = this.find(person);
     if (earlier) this.#connections.revoke(earlier.connectionId);
     const { id } = this.#connections.create({ ...details, kind: "slack" }, sha256(crypto.randomUUID()));
-    this.#database.run("INSERT INTO slack_links VALUES (?, ?, ?)", person.teamId, person.userId, id);
+    this.#database.insert("slack_links", person.teamId, person.userId, id);
     return id;
   }
 

@@ -1,7 +1,7 @@
 // From what a command has to show to a message within Block Kit's limits.
 import { z } from "zod";
 import { uuid } from "../base/fields.ts";
-import { join, type Markup, markup, pack } from "./markup.ts";
+import { join, markup, type Markup, pack } from "./markup.ts";
 
 /** Slack refuses blocks of about 13,000 characters. */
 const MAX_BLOCKS_LENGTH = 12_000;

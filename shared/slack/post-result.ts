@@ -3,7 +3,7 @@ import type { AccessModules } from "../access/feature.ts";
 import { CallError, errorStatuses, unwrap } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import { logFault } from "../base/log.ts";
-import { type Caller, invoke } from "../call/invoke.ts";
+import { backgroundCaller, invoke } from "../call/invoke.ts";
 import { postMessage, respond, SlackError } from "./api.ts";
 import { jobResult, resultView } from "./findings.ts";
 import type { Links } from "./links.ts";
@@ -66,13 +66,7 @@ async function messageFor(
   const { projectId, jobId, since, origin } = result;
   const link = slackLinks.find(result);
   const tokenHash = link?.connectionId === result.connectionId ? link.tokenHash : "";
-  const caller: Caller = {
-    env,
-    credential: { organizationId: policy.record().id, tokenHash, door: "tools" },
-    route: { profile: "full" },
-    requestId: crypto.randomUUID(),
-    origin,
-  };
+  const caller = backgroundCaller(env, policy.record().id, tokenHash, origin);
   const request = { projectId, generation: since.generation, jobId };
   const job = jobResult.parse(
     unwrap(await invoke(caller, catalog.tool("jobs.result"), request, { recheck: true })),

@@ -5,7 +5,7 @@ import type { Env } from "../call/env.ts";
 import { since } from "../call/guard.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
 
 /** The end of a job is reported at once, so this is for a restart, or for a Slack that is down. */
@@ -29,10 +29,10 @@ const placeOf = SEALED_REQUEST.place;
 
 export class AwaitedResults {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"postSlackResult">, "schedule">;
+  readonly #timers: Scheduler<"postSlackResult">;
   readonly #env: Env;
 
-  constructor(database: Database, timers: Pick<Timers<"postSlackResult">, "schedule">, env: Env) {
+  constructor(database: Database, timers: Scheduler<"postSlackResult">, env: Env) {
     this.#database = database;
     this.#timers = timers;
     this.#env = env;
@@ -67,7 +67,7 @@ export class AwaitedResults {
   close(jobId: string): boolean {
     const query =
       "UPDATE slack_results SET request = NULL WHERE job_id = ? AND request IS NOT NULL RETURNING 1";
-    return this.#database.find(query, jobId) !== undefined;
+    return this.#database.has(query, jobId);
   }
 
   reopen(result: AwaitedResult): void {

@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
+import { isoTime } from "../base/text.ts";
 import { directoryOf, type Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
-import type { Timers } from "../storage/timers.ts";
+import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_BOT_TOKEN } from "./tables.ts";
 
 export const installedTeam = z.object({
@@ -33,10 +34,10 @@ export const notInstalled = (): CallError =>
 
 export class Teams {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"releaseSlackTeam">, "schedule">;
+  readonly #timers: Scheduler<"releaseSlackTeam">;
   readonly #env: Env;
 
-  constructor(database: Database, timers: Pick<Timers<"releaseSlackTeam">, "schedule">, env: Env) {
+  constructor(database: Database, timers: Scheduler<"releaseSlackTeam">, env: Env) {
     this.#database = database;
     this.#timers = timers;
     this.#env = env;
@@ -49,7 +50,7 @@ export class Teams {
                 (SELECT count(*) FROM slack_links WHERE team_id = id) AS linkedUsers
          FROM slack_teams ORDER BY name, id`,
       )
-      .map((team) => ({ ...team, installedAt: new Date(team.installedAt).toISOString() }));
+      .map((team) => ({ ...team, installedAt: isoTime(team.installedAt) }));
   }
 
   find(teamId: string) {
@@ -117,6 +118,6 @@ export class Teams {
   }
 
   use(teamId: string, channelId: string, projectId: string): void {
-    this.#database.run("REPLACE INTO slack_channels VALUES (?, ?, ?)", teamId, channelId, projectId);
+    this.#database.replace("slack_channels", teamId, channelId, projectId);
   }
 }

@@ -63,13 +63,7 @@ export class Blobs {
       // A chunk of text ends between characters, so that it decodes alone.
       if (isText) while (isContinuation(bytes[end])) end--;
       const chunk = bytes.subarray(start, end);
-      this.#database.run(
-        "INSERT INTO chunks VALUES (?, ?, ?, ?)",
-        added.id,
-        start,
-        isText ? textOffset : null,
-        chunk,
-      );
+      this.#database.insert("chunks", added.id, start, isText ? textOffset : null, chunk);
       if (isText && end < bytes.length) textOffset += isAscii(chunk) ? chunk.length : decode(chunk).length;
     }
     return added.id;
@@ -114,7 +108,7 @@ export class Blobs {
   }
 
   #isHollow(version: string): boolean {
-    return this.#database.find("SELECT 1 FROM blobs WHERE sha256 = ? AND is_hollow", version) !== undefined;
+    return this.#database.has("SELECT 1 FROM blobs WHERE sha256 = ? AND is_hollow", version);
   }
 
   #inGit(version: string): Uint8Array {

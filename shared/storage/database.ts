@@ -92,8 +92,33 @@ export class Database {
     return this.all<T>(query, ...parameters)[0];
   }
 
+  /** Whether a query gives any row. */
+  has(query: string, ...parameters: SqlParameter[]): boolean {
+    return this.all(query, ...parameters).length > 0;
+  }
+
+  /** The values of a query that has one column. */
+  column<T extends SqlStorageValue>(query: string, ...parameters: SqlParameter[]): T[] {
+    return this.all<Record<string, T>>(query, ...parameters).flatMap((row) => Object.values(row));
+  }
+
+  /** For a query that always gives one number, such as a count. */
+  number(query: string, ...parameters: SqlParameter[]): number {
+    return Number(Object.values(this.one(query, ...parameters))[0]);
+  }
+
+  /** Adds a row, whose values stand in the order of the table's columns. */
+  insert(table: string, ...values: SqlParameter[]): void {
+    this.run(`INSERT INTO ${table} VALUES (${values.map(() => "?").join()})`, ...values);
+  }
+
+  /** Like `insert`, but takes the place of a row with the same key. */
+  replace(table: string, ...values: SqlParameter[]): void {
+    this.run(`REPLACE INTO ${table} VALUES (${values.map(() => "?").join()})`, ...values);
+  }
+
   hasTable(name: string): boolean {
-    return this.find("SELECT 1 FROM sqlite_master WHERE name = ?", name) !== undefined;
+    return this.has("SELECT 1 FROM sqlite_master WHERE name = ?", name);
   }
 
   /** For a query that always gives one row. */

@@ -3,8 +3,8 @@ import { CallError } from "../base/errors.ts";
 import { HOUR, MiB } from "../base/limits.ts";
 import { complete, type Work } from "../base/pacer.ts";
 import type { Database } from "./database.ts";
-import { COLUMNS, OWN_TABLES, type TableRows, toCell } from "./rows.ts";
-import type { Timers } from "./timers.ts";
+import { BACKUP_TABLES, COLUMNS, OWN_TABLES, type TableRows, toCell } from "./rows.ts";
+import type { Scheduler } from "./timers.ts";
 
 /** Of stored values. As JSON, a page still fits the request that restores it. */
 const PAGE_BYTES = 1.5 * MiB;
@@ -31,10 +31,10 @@ export interface DumpRules {
 /** Reads a database as it was at one moment, in pages, while calls go on. Its tables are copied as `backup_NAME`. */
 export class Dump {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireDump">, "schedule">;
+  readonly #timers: Scheduler<"expireDump">;
   readonly #rules: DumpRules;
 
-  constructor(database: Database, timers: Pick<Timers<"expireDump">, "schedule">, rules: DumpRules) {
+  constructor(database: Database, timers: Scheduler<"expireDump">, rules: DumpRules) {
     this.#database = database;
     this.#timers = timers;
     this.#rules = rules;
@@ -49,7 +49,8 @@ export class Dump {
   *beginInSteps(): Work<DumpPosition> {
     const dumpId = crypto.randomUUID();
     this.clear();
-    for (const table of this.#names(OWN_TABLES).filter((name) => !this.#rules.inPlace[name])) {
+    const copied = this.#database.column<string>(OWN_TABLES).filter((name) => !this.#rules.inPlace[name]);
+    for (const table of copied) {
       yield;
       this.#database.run(`CREATE TABLE backup_${table} AS SELECT * FROM ${table}`);
     }
@@ -71,7 +72,7 @@ export class Dump {
     }
     const tables: TableRows[] = [];
     const room = { bytes: PAGE_BYTES, rows: PAGE_ROWS };
-    for (const [index, table] of this.#names(OWN_TABLES).entries().drop(from.table)) {
+    for (const [index, table] of this.#database.column<string>(OWN_TABLES).entries().drop(from.table)) {
       const { part, last, isWhole } = this.#read(table, index === from.table ? from.row : 0, room);
       if (part.rows.length > 0) tables.push(part);
       if (isWhole) continue;
@@ -92,14 +93,14 @@ export class Dump {
     if (!this.#state()) return;
     this.#database.transaction(() => {
       if (this.#rules.release) this.#database.run(this.#rules.release);
-      for (const name of this.#names("SELECT name FROM sqlite_master WHERE name GLOB 'backup_*'"))
+      for (const name of this.#database.column<string>(BACKUP_TABLES))
         this.#database.run(`DROP TABLE ${name}`);
     });
   }
 
   /** As many rows after a position as there is room for. The row that fills a page still goes in it. */
   #read(table: string, after: number, room: { bytes: number; rows: number }) {
-    const columns = this.#names(COLUMNS, table);
+    const columns = this.#database.column<string>(COLUMNS, table);
     const condition = this.#rules.inPlace[table];
     const rest = `FROM ${condition ? table : `backup_${table}`} WHERE ${condition ?? "true"} AND rowid > ?`;
     const size = columns.map((column) => `coalesce(length("${column}"), 0)`).join(" + ");
@@ -131,9 +132,5 @@ export class Dump {
     return this.#database.one<{ id: string; version: number; expires_at: number }>(
       "SELECT * FROM backup_state",
     );
-  }
-
-  #names(query: string, ...parameters: string[]): string[] {
-    return this.#database.all<{ name: string }>(query, ...parameters).map(({ name }) => name);
   }
 }

@@ -1,6 +1,6 @@
 import { CallError } from "../base/errors.ts";
 import { LOADING, newerData, type Storage, VERSION_KEY } from "./database.ts";
-import { COLUMNS, fromCell, OWN_TABLES, type TableRows } from "./rows.ts";
+import { BACKUP_TABLES, COLUMNS, fromCell, OWN_TABLES, type TableRows } from "./rows.ts";
 
 export interface LoadStart {
   restoreId: string;
@@ -36,7 +36,7 @@ export class Load {
     this.#storage.transactionSync(() => {
       if (save) sql.exec(save);
       this.#dropTriggers();
-      const copies = this.#names("SELECT name FROM sqlite_master WHERE name GLOB 'backup_*'");
+      const copies = this.#names(BACKUP_TABLES);
       for (const name of [...copies, ...this.#names(OWN_TABLES).toReversed()]) sql.exec(`DROP TABLE ${name}`);
 
       for (const migration of this.#migrations.slice(0, schemaVersion)) sql.exec(migration);

@@ -1,6 +1,6 @@
 import { DAY } from "../base/limits.ts";
 import type { Database } from "./database.ts";
-import type { Timers } from "./timers.ts";
+import type { Scheduler } from "./timers.ts";
 
 export interface StoredRecord {
   key: string;
@@ -11,9 +11,9 @@ export interface StoredRecord {
 /** Texts by key, which may expire. */
 export class Records {
   readonly #database: Database;
-  readonly #timers: Pick<Timers<"expireRecords">, "schedule">;
+  readonly #timers: Scheduler<"expireRecords">;
 
-  constructor(database: Database, timers: Pick<Timers<"expireRecords">, "schedule">) {
+  constructor(database: Database, timers: Scheduler<"expireRecords">) {
     this.#database = database;
     this.#timers = timers;
   }
@@ -24,7 +24,7 @@ export class Records {
   }
 
   put({ key, value, expiresAt }: StoredRecord): void {
-    this.#database.run("REPLACE INTO records VALUES (?, ?, ?)", key, value, expiresAt);
+    this.#database.replace("records", key, value, expiresAt);
     if (expiresAt !== null) this.#timers.schedule("expireRecords", Date.now() + DAY);
   }
 
@@ -34,12 +34,12 @@ export class Records {
 
   keys(prefix: string): string[] {
     const query = "SELECT key FROM records WHERE key >= ?1 AND key < ?1 || char(1114111)";
-    return this.#database.all<{ key: string }>(query, prefix).map(({ key }) => key);
+    return this.#database.column<string>(query, prefix);
   }
 
   expire(): void {
     this.#database.run("DELETE FROM records WHERE expires_at <= ?", Date.now());
-    if (this.#database.find("SELECT 1 FROM records WHERE expires_at IS NOT NULL LIMIT 1")) {
+    if (this.#database.has("SELECT 1 FROM records WHERE expires_at IS NOT NULL LIMIT 1")) {
       this.#timers.schedule("expireRecords", Date.now() + DAY);
     }
   }

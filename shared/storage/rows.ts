@@ -25,4 +25,7 @@ export const OWN_TABLES = `
     AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '_*' AND name NOT GLOB 'backup_*' AND name NOT GLOB 'restore_*'
   ORDER BY rowid`;
 
+/** The copies that a dump has made of them. */
+export const BACKUP_TABLES = "SELECT name FROM sqlite_master WHERE name GLOB 'backup_*'";
+
 export const COLUMNS = "SELECT name FROM pragma_table_info(?) ORDER BY cid";

@@ -21,7 +21,7 @@ export class Timers<Task extends string> {
 
   /** Makes sure that a task runs by the given time. */
   schedule(task: Task, due: number, subject = ""): void {
-    const waiting = this.#database.find(
+    const waiting = this.#database.has(
       "SELECT 1 FROM timers WHERE task = ? AND subject = ? AND due <= ? AND attempts = 0",
       task,
       subject,
@@ -46,7 +46,7 @@ export class Timers<Task extends string> {
     for (const { task, subject, attempts } of due) {
       // Set for the retry first, so that a crash during the task counts as a failed attempt.
       const retryAt = Date.now() + Math.min(5 * SECOND * 2 ** attempts, HOUR);
-      this.#database.run("REPLACE INTO timers VALUES (?, ?, ?, ?)", task, subject, retryAt, attempts + 1);
+      this.#database.replace("timers", task, subject, retryAt, attempts + 1);
       try {
         await byName.get(task)?.(subject);
         // A task that was scheduled again meanwhile has no attempts, and stays.
@@ -68,3 +68,6 @@ export class Timers<Task extends string> {
     if (due !== null) void this.#storage.setAlarm(due);
   }
 }
+
+/** What a module needs to set its own timers. */
+export type Scheduler<Task extends string> = Pick<Timers<Task>, "schedule">;

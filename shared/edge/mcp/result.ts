@@ -1,8 +1,8 @@
-import { Buffer } from "node:buffer";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Outcome } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { KiB, MAX_RESPONSE_BYTES } from "../../base/limits.ts";
+import { jsonWireCost } from "../../base/response-budget.ts";
 
 /** The cap less the JSON-RPC envelope. */
 const RESULT_BUDGET = MAX_RESPONSE_BYTES - KiB;
@@ -20,8 +20,5 @@ export function toolResult(outcome: Outcome<JsonObject>): CallToolResult {
 
 function fitsTwice(json: string): boolean {
   // A code unit takes at most 3 bytes in each copy, which settles most results without counting.
-  return (
-    json.length * 6 < RESULT_BUDGET ||
-    Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json)) <= RESULT_BUDGET
-  );
+  return json.length * 6 < RESULT_BUDGET || jsonWireCost(json) <= RESULT_BUDGET;
 }

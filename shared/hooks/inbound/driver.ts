@@ -4,9 +4,9 @@ import { logFault } from "../../base/log.ts";
 import type { Catalog } from "../../call/catalog.ts";
 import type { Env } from "../../call/env.ts";
 import { invoke } from "../../call/invoke.ts";
-import type { Timers } from "../../storage/timers.ts";
+import type { Scheduler } from "../../storage/timers.ts";
 import { hookCaller, type InboundHooks } from "./hooks.ts";
-import type { HookRuns, HookRun } from "./runs.ts";
+import type { HookRun, HookRuns } from "./runs.ts";
 import { isTransient, type StageContext, STAGES } from "./stages.ts";
 
 /** How soon a stage that a crash has cut off is begun again. */
@@ -17,7 +17,7 @@ const MAX_ATTEMPTS = 8;
 interface Parts {
   env: Env;
   catalog: Catalog;
-  timers: Pick<Timers<"advanceHookRun">, "schedule">;
+  timers: Scheduler<"advanceHookRun">;
   hooks: InboundHooks;
   runs: HookRuns;
 }

@@ -1,12 +1,11 @@
-import { Buffer } from "node:buffer";
-import { randomBytes } from "node:crypto";
-import type { Connections, NewConnection } from "../../access/connections.ts";
+import { type Connections, hasExpired, type NewConnection } from "../../access/connections.ts";
 import { CallError } from "../../base/errors.ts";
 import type { Env } from "../../call/env.ts";
-import type { Caller } from "../../call/invoke.ts";
+import { backgroundCaller, type Caller } from "../../call/invoke.ts";
+import { newWebhookSecret } from "../../call/tokens.ts";
 import type { Database } from "../../storage/database.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";
-import { noSuchHook, type Preset, preset, type Signature } from "./settings.ts";
+import { noSuchHook, preset, type Preset, type Signature } from "./settings.ts";
 import { SEALED_HOOK_SECRET } from "./tables.ts";
 
 const MAX_HOOKS_A_PROJECT = 20;
@@ -42,10 +41,8 @@ export const decryptHookSecret = (env: Env, id: string, sealedSecret: HookSecret
 /** Stands where a token's hash would. No token hashes to it, so nothing from outside can act as a hook. */
 const keyOf = (id: string) => `hook ${id}`;
 
-export function hookCaller(env: Env, organizationId: string, id: string, origin: string): Caller {
-  const credential = { organizationId, tokenHash: keyOf(id), door: "tools" } as const;
-  return { env, credential, route: { profile: "full" }, requestId: crypto.randomUUID(), origin };
-}
+export const hookCaller = (env: Env, organizationId: string, id: string, origin: string): Caller =>
+  backgroundCaller(env, organizationId, keyOf(id), origin);
 
 export class InboundHooks {
   readonly #database: Database;
@@ -66,9 +63,9 @@ export class InboundHooks {
     }
     const { id } = this.#connections.create({ ...owner, kind: "hook" });
     this.#database.run("UPDATE connections SET token_hash = ? WHERE id = ?", keyOf(id), id);
-    const secret = `whsec_${Buffer.from(randomBytes(32)).toString("base64")}`;
-    this.#database.run(
-      "INSERT INTO inbound_hooks VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    const secret = newWebhookSecret();
+    this.#database.insert(
+      "inbound_hooks",
       id,
       owner.projectId,
       owner.userId,
@@ -105,7 +102,7 @@ export class InboundHooks {
 
   hasEnded(id: string): boolean {
     const connection = this.#connections.withId(id);
-    return !connection || connection.stale || (connection.expiresAt ?? Infinity) <= Date.now();
+    return !connection || connection.stale || hasExpired(connection);
   }
 
   delete(id: string): void {

@@ -3,7 +3,7 @@ import { rateLimited } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { DAY } from "../../base/limits.ts";
 import { since } from "../../call/guard.ts";
-import { jobOutcome, type JobOutcome } from "../../jobs/outcome.ts";
+import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
 import type { Database } from "../../storage/database.ts";
 import { push } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";
@@ -60,23 +60,18 @@ export class HookRuns {
 
   hasSeen(hookId: string, fingerprints: Fingerprints): boolean {
     return fingerprints.some((each) =>
-      this.#database.find(
-        "SELECT 1 FROM hook_deliveries WHERE hook_id = ? AND fingerprint = ?",
-        hookId,
-        each,
-      ),
+      this.#database.has("SELECT 1 FROM hook_deliveries WHERE hook_id = ? AND fingerprint = ?", hookId, each),
     );
   }
 
   add(added: HookRun, fingerprints: Fingerprints): void {
     const { id, hookId, createdAt, stage } = added;
-    const { open } = this.#database.one<{ open: number }>(
+    const open = this.#database.number(
       "SELECT count(*) AS open FROM hook_runs WHERE hook_id = ? AND stage != 'done'",
       hookId,
     );
     if (open >= MAX_OPEN_RUNS) throw rateLimited(`This hook has ${MAX_OPEN_RUNS} runs under way.`);
-    for (const each of fingerprints)
-      this.#database.run("INSERT INTO hook_deliveries VALUES (?, ?)", hookId, each);
+    for (const each of fingerprints) this.#database.insert("hook_deliveries", hookId, each);
     this.#database.run(
       "INSERT INTO hook_runs VALUES (NULL, ?, ?, ?, ?, 0, ?)",
       id,
@@ -128,10 +123,10 @@ export class HookRuns {
 
   /** What the last 24 hours' deliveries have spent or reserved. */
   creditsUsed(hookId: string): number {
-    return this.#database.one<{ used: number }>(
+    return this.#database.number(
       "SELECT coalesce(sum(credits), 0) AS used FROM hook_runs WHERE hook_id = ? AND created_at > ?",
       hookId,
       Date.now() - DAY,
-    ).used;
+    );
   }
 }

@@ -1,5 +1,6 @@
 // The preset. Each stage can be repeated after a crash, and says what it found and which stage is next.
 import { z } from "zod";
+import { projectUrl } from "../../base/console-urls.ts";
 import { CallError, type Failure } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { BRANCHES } from "../../git/objects/names.ts";
@@ -7,7 +8,7 @@ import { jobOffer } from "../../jobs/estimates.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { statusFields } from "../../jobs/status.ts";
 import type { InboundHook } from "./hooks.ts";
-import { type HookRuns, outcomeOfRun, type HookRun } from "./runs.ts";
+import { type HookRun, type HookRuns, outcomeOfRun } from "./runs.ts";
 
 export interface StageContext {
   hook: InboundHook;
@@ -87,12 +88,8 @@ const submit: Stage = async ({ run, call }) => {
 };
 
 const wait: Stage = async ({ run, call }) => {
-  const {
-    settlement,
-    outcome,
-    skipped = [],
-    credits,
-  } = z.object(statusFields).parse(await call("jobs.status", { jobId: run.id, waitSeconds: 25 }));
+  const status = await call("jobs.status", { jobId: run.id, waitSeconds: 25 });
+  const { settlement, outcome, skipped = [], credits } = z.object(statusFields).parse(status);
   if (settlement === "pending") return {};
   const verdict = outcome === "passed" || outcome === "failed" ? outcome : "none";
   return { stage: "report", credits, verdict, outcome, skipped: countSkipped(skipped) };
@@ -121,7 +118,7 @@ const report: Stage = async ({ hook: { preset, projectId }, run, call }) => {
   const status = {
     ...commitStatusOf(run),
     name: `bondpad/${preset.operation}`,
-    url: `${run.origin}/console/projects/${projectId}/${jobId ? `jobs/${jobId}` : "hooks"}`,
+    url: run.origin + projectUrl({ projectId }, jobId ? `jobs/${jobId}` : "hooks"),
     branch,
   };
   await call("hooks.status", { projectId, since, commit, status });

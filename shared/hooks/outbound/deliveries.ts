@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../../base/limits.ts";
-import { event, type Event, eventType } from "../../call/events.ts";
+import { isoTime } from "../../base/text.ts";
+import { type Event, event, eventType } from "../../call/events.ts";
 import type { Database } from "../../storage/database.ts";
 
 const FIRST_RETRY = 5 * SECOND;
@@ -107,7 +108,7 @@ export class Deliveries {
   requeue(subscriptionId: string, number: number): void {
     const query = `UPDATE deliveries SET state = 'pending', streak = 0, queued_at = ?1, due = ?1
                    WHERE subscription_id = ?2 AND number = ?3 RETURNING 1`;
-    if (!this.#database.find(query, Date.now(), subscriptionId, number))
+    if (!this.#database.has(query, Date.now(), subscriptionId, number))
       throw new CallError(
         "NOT_FOUND",
         "This subscription's log has no such delivery. subscriptions/deliveries shows it.",
@@ -126,7 +127,7 @@ export class Deliveries {
   /** Newest first, from before a delivery. */
   log(subscriptionId: string, before: number | undefined, count: number): z.output<typeof loggedDelivery>[] {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND number < ? ORDER BY number DESC LIMIT ?`;
-    const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+    const iso = (time: number | null) => (time === null ? null : isoTime(time));
     return this.#database
       .all<Delivery>(query, subscriptionId, before ?? Number.MAX_SAFE_INTEGER, count)
       .map((row) => {

@@ -1,13 +1,14 @@
 import { CallError } from "../../base/errors.ts";
 import { SECOND } from "../../base/limits.ts";
 import { logFault } from "../../base/log.ts";
+import { isoTime } from "../../base/text.ts";
 import type { Env } from "../../call/env.ts";
 import type { Emit } from "../../call/events.ts";
 import type { Guard } from "../../call/guard.ts";
-import type { Timers } from "../../storage/timers.ts";
-import type { Deliveries, Delivered } from "./deliveries.ts";
+import type { Scheduler } from "../../storage/timers.ts";
+import type { Delivered, Deliveries } from "./deliveries.ts";
 import type { Subscriptions } from "./subscriptions.ts";
-import { sendEvent, type Senders } from "./targets.ts";
+import { type Senders, sendEvent } from "./targets.ts";
 
 /** A burst of changes sets the alarm once, and a burst of successes is committed once. */
 const BATCH_DELAY = SECOND / 4;
@@ -19,7 +20,7 @@ interface Parts {
   deliveries: Deliveries;
   guard: Guard;
   senders: Senders;
-  timers: Pick<Timers<"deliverEvents">, "schedule">;
+  timers: Scheduler<"deliverEvents">;
 }
 
 /** Delivers each event at least once. Every subscription has a loop of its own, and nothing waits for one. */
@@ -36,11 +37,8 @@ export class Outbox {
     const listening = subscriptions.active(type);
     const data = listening.length > 0 && guard.isOpen() ? dataOf() : undefined;
     if (!data) return;
-    const [eventId, timestamp, { generation }] = [
-      `evt_${crypto.randomUUID()}`,
-      new Date().toISOString(),
-      guard.state(),
-    ];
+    const [eventId, timestamp] = [`evt_${crypto.randomUUID()}`, isoTime(Date.now())];
+    const { generation } = guard.state();
     for (const { subscriptionId, projectId } of listening)
       deliveries.add(subscriptionId, eventId, { type, timestamp, data: { projectId, generation, ...data } });
     timers.schedule("deliverEvents", Date.now() + BATCH_DELAY);

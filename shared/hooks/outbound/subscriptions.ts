@@ -1,10 +1,10 @@
-import { Buffer } from "node:buffer";
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
+import { isoTime } from "../../base/text.ts";
 import type { Env } from "../../call/env.ts";
-import { eventType, type EventType } from "../../call/events.ts";
+import { type EventType, eventType } from "../../call/events.ts";
 import type { Admission } from "../../call/messages.ts";
+import { newWebhookSecret } from "../../call/tokens.ts";
 import type { Database } from "../../storage/database.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";
 import { SEALED_SIGNING_SECRET } from "./tables.ts";
@@ -56,7 +56,7 @@ export class Subscriptions {
       throw new CallError("COMPLEXITY_LIMIT_EXCEEDED", message);
     }
     const subscriptionId = crypto.randomUUID();
-    const secret = `whsec_${Buffer.from(randomBytes(32)).toString("base64")}`;
+    const secret = newWebhookSecret();
     this.#database.run(
       "INSERT INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
       subscriptionId,
@@ -100,8 +100,8 @@ export class Subscriptions {
       events: eventType.options.filter((type) => row.events.includes(type)),
       userId: row.userId,
       state: row.endedAt === null ? "active" : "ended",
-      pending: this.#database.one<{ count: number }>(pending, row.subscriptionId).count,
-      createdAt: new Date(row.createdAt).toISOString(),
+      pending: this.#database.number(pending, row.subscriptionId),
+      createdAt: isoTime(row.createdAt),
     }));
   }
 

@@ -36,10 +36,8 @@ export async function sendEvent(
       : sendToUrl(env, subscription, delivery));
   } catch (error) {
     if (error instanceof CallError) return { result: "failed", outcome: error.failure.code };
-    return {
-      result: "failed",
-      outcome: error instanceof Error && error.name === "TimeoutError" ? "timeout" : "unreachable",
-    };
+    const timedOut = error instanceof Error && error.name === "TimeoutError";
+    return { result: "failed", outcome: timedOut ? "timeout" : "unreachable" };
   }
 }
 

@@ -46,9 +46,6 @@ export async function saveLastGuard(env: Env, organizationId: string, projectId:
     generation,
     ndaProtected: ndaProtected || (generation === noted.generation && noted.ndaProtected),
   };
-  await directoryOf(env).putRecord({
-    key: keyOf(organizationId, projectId),
-    value: JSON.stringify(state),
-    expiresAt: null,
-  });
+  const key = keyOf(organizationId, projectId);
+  await directoryOf(env).putRecord({ key, value: JSON.stringify(state), expiresAt: null });
 }

@@ -1,13 +1,13 @@
 // What the holder of the deployment secret can do to an organization.
 import { z } from "zod";
 import { email } from "../../access/accounts.ts";
+import { addToAudit } from "../../access/feature.ts";
 import { createSignInUrl } from "../../access/sign-in.ts";
 import { CallError } from "../../base/errors.ts";
 import { label, uuid } from "../../base/fields.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Env } from "../../call/env.ts";
 import type { OperatorRequest } from "../../call/messages.ts";
-import { auditRecord } from "../../call/perform.ts";
 import { validate } from "../../call/validation.ts";
 import type { Storage } from "../../storage/database.ts";
 import type { OrganizationModules } from "./modules.ts";
@@ -60,11 +60,8 @@ export const createOrganization = defineOperatorCommand({
     const organization = openAfresh();
     const { database, policy, accounts, catalog } = organization;
     return database.transaction(() => {
-      policy.create(
-        organizationId,
-        name,
-        catalog.tools.map((tool) => tool.name),
-      );
+      const tools = catalog.tools.map((tool) => tool.name);
+      policy.create(organizationId, name, tools);
       accounts.create({ email: ownerEmail, name: ownerName, role: "owner" });
       return grantOwnerAccess(organization, undefined, "admin.organizations.create", request);
     });
@@ -126,11 +123,10 @@ export function grantOwnerAccess(
 }
 
 export function auditOperator(
-  { audit, policy }: OrganizationModules,
+  organization: OrganizationModules,
   action: string,
   { requestId }: OperatorRequest,
-  args: JsonObject = {},
+  args?: JsonObject,
 ): void {
-  const principal = { organizationId: policy.record().id, userId: "operator", connectionId: "operator" };
-  audit.add(auditRecord({ principal, call: { action, requestId, args } }, "ok"));
+  addToAudit(organization, action, { userId: "operator", connectionId: "operator" }, requestId, args);
 }

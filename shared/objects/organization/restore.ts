@@ -98,10 +98,7 @@ const finish = defineOperatorCommand({
     database.transaction(() => {
       for (const report of reports) ledger.record(report);
       ledger.settleAll(projectId);
-      restoration.await(
-        restoreId,
-        restoration.awaited(restoreId).filter((id) => id !== projectId),
-      );
+      restoration.markRestored(restoreId, projectId);
     });
     return restored;
   },
@@ -112,10 +109,8 @@ function adjustOrganization(
   restoreId: string,
 ) {
   for (const feature of features) feature.restore();
-  restoration.await(
-    restoreId,
-    projects.active().map(({ projectId }) => projectId),
-  );
+  const projectIds = projects.active().map(({ projectId }) => projectId);
+  restoration.setAwaited(restoreId, projectIds);
   timers.setAlarm();
 }
 

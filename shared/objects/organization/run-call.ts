@@ -14,6 +14,7 @@ import { noLease } from "../../jobs/leases.ts";
 import { JOIN_RUNTIME } from "../../runtime/protocol.ts";
 import type { OrganizationModules } from "./modules.ts";
 
+type Context = InOrganization<OrganizationModules> & { project?: Project };
 type Decision = { result: JsonObject } | { admission: Admission };
 
 export async function runCall(
@@ -62,33 +63,16 @@ async function admitAndRun(
     };
   }
 
-  const scope = {
-    tool: action.name,
-    userId: principal.userId,
-    projectId: call.projectId,
-    generation: undefined,
-  };
+  const scope = { tool: action.name, userId: principal.userId, projectId: call.projectId };
   const cursor = new Cursor(deploymentSecret(env), scope, call.args);
-  const context: InOrganization<OrganizationModules> & { project?: Project } = {
-    project,
-    call,
-    route,
-    principal,
-    cursor,
-    env,
-    organization,
-    connection,
-  };
+  const context: Context = { project, call, route, principal, cursor, env, organization, connection };
   const host: ActionHost = {
     database: organization.database,
     receipts: organization.receipts,
-    checkAgain: () =>
-      admit(
-        organization,
-        authenticate(organization, credential),
-        { ...accessRequest, recheck: true },
-        leased,
-      ),
+    checkAgain() {
+      const current = authenticate(organization, credential);
+      admit(organization, current, { ...accessRequest, recheck: true }, leased);
+    },
     *change(work) {
       const result = yield* work;
       organization.audit.add(auditRecord(context, "ok", result));

@@ -8,7 +8,7 @@ const CHECKSUM_BYTES = 20;
 
 /** Reads all of a workspace's content, and says what does not match its hash. Calls go on meanwhile. */
 export async function findDamage(database: Database): Promise<string[]> {
-  const ids = (query: string) => database.all<{ id: number }>(query).map(({ id }) => id);
+  const ids = (query: string) => database.column<number>(query);
   const pause = pacer();
   const counts = { blobs: 0, packs: 0 };
   for (const id of ids("SELECT id FROM blobs")) {

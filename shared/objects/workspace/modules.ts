@@ -90,7 +90,7 @@ export type WorkspaceModules = ReturnType<typeof openWorkspace>;
 export function* resetWorkspace({ database, features, guard }: WorkspaceModules): Work<void> {
   // One statement would free all of a table's content without a pause.
   for (const table of features.flatMap(({ contentTables = [] }) => contentTables)) {
-    while (database.find(`SELECT 1 FROM ${table} LIMIT 1`)) {
+    while (database.has(`SELECT 1 FROM ${table} LIMIT 1`)) {
       database.run(`DELETE FROM ${table} LIMIT 16`);
       yield;
     }
