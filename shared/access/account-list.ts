@@ -1,4 +1,4 @@
-// The lists of accounts and of one account's devices, which a tool and an admin operation each serve.
+// The lists of accounts and of one account's devices. A tool and an admin action serve each.
 import { z } from "zod";
 import { listPage, nextCursor } from "../base/fields.ts";
 import { account } from "./accounts.ts";

@@ -81,7 +81,7 @@ export class Accounts {
     return this.#database.find<Account>(`${ACCOUNTS} WHERE email = ?`, address);
   }
 
-  /** Oldest first. */
+  /** The active owners, oldest first. */
   owners(): Account[] {
     return this.#database.all<Account>(
       `${ACCOUNTS} WHERE role = 'owner' AND state = 'active' ORDER BY created_at`,
@@ -96,7 +96,7 @@ export class Accounts {
     );
   }
 
-  /** Raises the session epoch, which every connection made before now then trails. */
+  /** Raises the account's epoch, which makes every earlier connection stale. */
   signOutEverywhere(userId: string): void {
     this.#database.run("UPDATE accounts SET epoch = epoch + 1 WHERE id = ?", userId);
   }

@@ -1,4 +1,4 @@
-// The audit log as administrators read it, through the tool or the admin operation.
+// The audit log as administrators read it, through the tool or the admin action.
 import { z } from "zod";
 import { listPage, nextCursor, time, uuid } from "../base/fields.ts";
 import { isoTime } from "../base/text.ts";

@@ -48,7 +48,7 @@ export class Audit {
     this.#timers.schedule("expireAudit", Date.now() + RETENTION);
   }
 
-  /** Newest first, from before a time and ID. */
+  /** Lists records newest first. `before` is the time and ID of the previous page's last record. */
   list(
     { projectId, userId, action, since }: AuditFilter,
     before: number[] | undefined,

@@ -37,7 +37,7 @@ export function closedGate(tool: Tool, { route, env, connection, policy }: Gates
   return consented && !(needsAllProjects && connection.projectId) ? undefined : "consent";
 }
 
-/** The gates that the operator and the administrators keep, and that no consent opens. */
+/** Checks the gates that the operator and the administrators control, which no user's consent can open. */
 export function closedByOthers(tool: Tool, env: Env, policy: Policy): Gate | undefined {
   if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
   if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))

@@ -22,7 +22,10 @@ export interface Connection {
   expiresAt: number | null;
   /** Its user has signed out everywhere since it was made. */
   stale: boolean;
-  /** A token made for someone else, or what came of one. It cannot use its user's accounts elsewhere. */
+  /**
+   * Set for a token that was made for someone else, and for whatever was made with one. It cannot use its
+   * user's accounts elsewhere.
+   */
   delegated: boolean;
 }
 
@@ -137,7 +140,7 @@ export class Connections {
     return this.#database.all<ConnectionRow>(query, Date.now(), afterId).map(toConnection);
   }
 
-  /** The token is returned this once. */
+  /** Creates a connection with a token. Only its hash is stored, so the token is returned only here. */
   createToken(organizationId: string, details: NewConnection) {
     const token = newToken(organizationId);
     const { id, scopes } = this.create(details, sha256(token));

@@ -57,7 +57,7 @@ export function openAccess({ database, timers, env, catalog, eraseProject }: Par
     sealed: [SEALED_CLIENT_SECRET],
     beforeRestore: SAVE_BEFORE_RESTORE,
     restore() {
-      // Any of these may have been revoked after the backup was made.
+      // Any connection or grant may have been revoked after the backup was made.
       database.run("DELETE FROM connections; DELETE FROM records");
       // Nothing was saved if the organization is new to this deployment.
       if (database.hasTable("restore_audit")) database.run(MERGE_AFTER_RESTORE);

@@ -39,7 +39,10 @@ export class Grants {
     return token.connection;
   }
 
-  /** A grant behind its user's epoch is not found, so that its client's refresh fails and it asks for consent again. */
+  /**
+   * A stale connection's grant is reported as absent, so that its client's refresh fails and it asks for
+   * consent again.
+   */
   get(key: string): string | null {
     const connection = this.#connectionOf(key);
     return !connection || (connection.stale && readKey(key)?.isGrant) ? null : this.#records.get(key);

@@ -3,7 +3,7 @@ import type { Database } from "../storage/database.ts";
 export type OrganizationRecord = {
   id: string;
   name: string;
-  /** For each connection. 0 is no limit. */
+  /** The limit for each connection. 0 means no limit. */
   callsPerMinute: number;
   workspaceBytes: number | null;
 };

@@ -23,7 +23,7 @@ interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
   browser: string;
 }
 
-/** Gives the new session's token. */
+/** Finishes a single sign-on, and gives the token of the new console session. */
 export const finishSingleSignOn = procedure(
   "signIn.finish",
   async (organization: AccessModules, answer: ProviderAnswer) => {
@@ -61,7 +61,7 @@ export const deleteRecord = procedure("oauth.delete", (organization: AccessModul
   }),
 );
 
-/** A refresh token that was rotated away and comes back has been stolen, from its client or by it. */
+/** A refresh token that is used after it was replaced has been stolen, so its whole grant is revoked. */
 export const revokeIfReplayed = procedure(
   "oauth.replayed",
   (organization: AccessModules, tokenHash: string) => {

@@ -21,7 +21,7 @@ const MAX_CONTEXT_BYTES = 64 * KiB;
 const MAX_QUESTION_BYTES = 128 * KiB;
 const MAX_ANSWER_BYTES = 96 * KiB;
 
-/** For a person who has saved none. Most models can write this much. */
+/** The output limit for a person who has not set one. Most models can write this much. */
 export const DEFAULT_OUTPUT_TOKENS = 8192;
 
 export const chatInput = {

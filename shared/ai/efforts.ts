@@ -4,7 +4,7 @@ import { listOf, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 import { type AiProvider, aiProvider } from "./endpoints.ts";
 
-/** From least to most. */
+/** The levels of effort, from least to most. */
 export const effort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]);
 export type Effort = z.output<typeof effort>;
 
@@ -77,7 +77,7 @@ export function effortsOf(env: Env, provider: AiProvider, model: string): Effort
   return effort.options.filter((each) => efforts.includes(each));
 }
 
-/** `medium`, else the most below it, else the least above. */
+/** The default effort: `medium`, or else the highest level below it, or else the lowest above. */
 export function defaultAmong(efforts: Effort[]): Effort | undefined {
   const rank = (each: Effort) => effort.options.indexOf(each);
   return efforts.findLast((each) => rank(each) <= rank("medium")) ?? efforts[0];

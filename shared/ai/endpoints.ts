@@ -28,7 +28,7 @@ export const PROVIDERS = {
 
 export interface AiEndpoint {
   provider: AiProvider;
-  /** With the API's version, and without a final slash. */
+  /** The base URL, with the API's version and without a final slash. */
   url: string;
   /** In milliseconds. */
   timeout: number;

@@ -26,7 +26,7 @@ const MESSAGES = {
 
 export type AiFailureReason = keyof typeof MESSAGES;
 
-/** After these, nobody knows whether the provider did the work. */
+/** After these failures, it is unknown whether the provider did the work. */
 const UNCERTAIN = new Set<AiFailureReason>([
   "timeout",
   "unreachable",
@@ -49,7 +49,9 @@ export class AiProviderError extends CallError {
     this.#cause = cause;
   }
 
-  /** The same failure, of a request that costs money. */
+  /**
+   * This failure as it is reported for a request that costs money, which warns that it may have been charged.
+   */
   ofPaidRequest(): CallError {
     if (!UNCERTAIN.has(this.reason)) return this;
     const message = `${this.#cause} The call may have run and been charged. Look at the usage at the provider, and ask the user before you send it again.`;

@@ -25,7 +25,7 @@ export class AiKeys {
     this.#env = env;
   }
 
-  /** 0 while the slot is empty. */
+  /** How often a key has been saved for this provider, or 0 while there is none. */
   generation(userId: string, provider: AiProvider): number {
     return this.#find(userId, provider)?.generation ?? 0;
   }

@@ -16,9 +16,9 @@ export const aiPolicy = z.object({
   aiEfforts: z.array(effort).max(effort.options.length),
   aiAllowContext: z.boolean(),
   aiMaxOutputTokens: outputTokens,
-  /** None listed allows any. */
+  /** An empty list allows any language. */
   aiLanguages: z.array(language).max(50),
-  /** For each person. 0 is no limit. */
+  /** The limit for each person. 0 means no limit. */
   aiDailyCalls: z.int().min(0).max(1_000_000),
 });
 export type AiPolicy = z.output<typeof aiPolicy>;
@@ -74,7 +74,7 @@ export function settingsConflict(policy: AiPolicy, settings: AiSettings): CallEr
   return undefined;
 }
 
-/** What the policy leaves of a model. */
+/** Whether the policy allows a model, and which of its efforts. */
 export function termsFor(env: Env, policy: AiPolicy, provider: AiProvider, model: string) {
   const accepted = effortsOf(env, provider, model);
   const efforts = accepted.filter((each) => policy.aiEfforts.includes(each));

@@ -35,7 +35,7 @@ function choose({ provider, url, key }: KeyedEndpoint, { model, effort }: Questi
   }
 }
 
-/** What it throws holds the prompt: never log it, or pass it on. */
+/** Asks the model. An error from here holds the prompt, so never log it or pass it on. */
 export async function generate(endpoint: KeyedEndpoint, question: Question, send: Send): Promise<ChatAnswer> {
   const { instructions, messages, maxOutputTokens } = question;
   const { text, usage, finishReason } = await generateText({

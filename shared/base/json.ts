@@ -10,7 +10,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Parses a caller's JSON. `what` names it in the refusal. */
 export function parseJson(text: string, what: string): unknown {
-  // Neither parsing nor validating can pause.
+  // Parsing and validating cannot pause, so a text that would take too long is refused first.
   const excess = excessIn(text);
   if (excess)
     throw new CallError("INVALID_ARGUMENT", `${what} holds more than ${excess}. Send it in smaller calls.`);

@@ -12,7 +12,7 @@ export const MAX_REQUEST_BYTES = 12 * MiB;
 export const MAX_RESPONSE_BYTES = 128 * KiB;
 export const MAX_JSON_DEPTH = 64;
 export const MAX_JSON_VALUES = 250_000;
-/** Different ones, among the keys of its objects. Each costs many times what a value does. */
+/** Counts distinct object keys, since each costs many times as much to parse as a value. */
 export const MAX_JSON_KEYS = 25_000;
 export const MAX_OFFSET = 16 * MiB;
 

@@ -1,7 +1,10 @@
-/** As old Macs saved text. Beside line feeds, a lone carriage return ends no line, as in Git. */
+/**
+ * Whether lines end with CR alone, as on old Macs. In a text that has line feeds, a lone CR ends no line, as
+ * in Git.
+ */
 export const endsLinesWithCr = (text: string): boolean => !text.includes("\n") && text.includes("\r");
 
-/** Keeps every offset. */
+/** Turns the line ends of a CR-only text into LF. No offset changes. */
 export const withLineFeeds = (text: string): string =>
   endsLinesWithCr(text) ? text.replaceAll("\r", "\n") : text;
 
@@ -24,7 +27,7 @@ export class Lines {
     return this.#starts.length;
   }
 
-  /** Counts from 1. */
+  /** The number of the line that holds an offset, counted from 1. */
   numberAt(offset: number): number {
     let [low, high] = [1, this.count];
     while (low < high) {
@@ -39,7 +42,7 @@ export class Lines {
     return this.#starts[line - 1] ?? this.#text.length;
   }
 
-  /** Without its line end. */
+  /** The text of a line, without its line end. */
   text(line: number): string {
     let end = this.start(line + 1);
     if (this.#text[end - 1] === "\n") end -= this.#text[end - 2] === "\r" ? 2 : 1;

@@ -15,19 +15,22 @@ const STEPS_IN_SLICE = 200;
 /** A request is answered in several turns of the event loop, so a slice that overran is followed by more. */
 const MAX_TURNS = 8;
 
-/** Runs the pause that it is given, and may keep events from its own object meanwhile. */
+/** Runs a pause, and may keep events from reaching the Durable Object meanwhile. */
 export type Hold = (pause: () => Promise<void>) => Promise<void>;
 
 let clockRuns: boolean | undefined;
 
-/** A clock that runs shows it within a millisecond. */
+/** Whether `Date.now()` moves during computation. If it does, that shows within a millisecond. */
 function clockAdvances(): boolean {
   const start = Date.now();
   for (let poll = 0; poll < 200_000; poll++) if (Date.now() !== start) return true;
   return false;
 }
 
-/** For a long asynchronous loop, which awaits this at every step. Its own object's calls go on too. */
+/**
+ * Gives a function that a long asynchronous loop awaits at every step. Without `hold`, other calls to the
+ * same object run during a pause.
+ */
 export function pacer(hold: Hold = (pause) => pause()): () => Promise<void> | undefined {
   clockRuns ??= clockAdvances();
   let [steps, since] = [0, Date.now()];
@@ -54,7 +57,7 @@ export function complete<T>(work: Work<T>): T {
   for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
 }
 
-/** A function's call as work, whether it gives its result or more work. */
+/** Wraps a function as work, whether it returns a plain result or work of its own. */
 export function* workOf<T>(run: () => T | Work<T>): Work<T> {
   const outcome = run();
   return isWork(outcome) ? yield* outcome : outcome;
@@ -75,7 +78,7 @@ export function* map<T, U>(items: Iterable<T>, step: (item: T) => U): Work<U[]> 
   return results;
 }
 
-/** Looks no further once it has `most`. */
+/** Stops once it has found `most` items. */
 export function* filter<T>(items: Iterable<T>, test: (item: T) => unknown, most = Infinity): Work<T[]> {
   const kept: T[] = [];
   for (const item of items) {

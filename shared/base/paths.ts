@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 
 export const MAX_PATH_BYTES = 1024;
-/** Leaves room for what normalizing drops. */
+/** A path as it is sent may be longer than the limit, since normalizing drops empty and `.` segments. */
 const MAX_SENT_LENGTH = 4 * MAX_PATH_BYTES;
 
 /** The path as it is stored. The workspace's root is the empty string. */

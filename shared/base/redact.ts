@@ -1,6 +1,6 @@
 const REDACTED = "[redacted]";
 
-/** Secrets that their own form gives away. */
+/** Secrets that can be recognized by their own shape. */
 const TOKENS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----[^]*?(?:-----END [A-Z ]*-----|$)/g,
   /\bbondpad_[0-9a-f-]{36}_[\w-]+/g,
@@ -11,7 +11,7 @@ const TOKENS = [
   /\beyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*/g,
 ];
 
-/** Secrets that the text before them gives away. That text is the first group, and stays. */
+/** Secrets that are recognized by the label before them. The label is the first group, and is kept. */
 const LABELLED = [
   /(\bauthorization["']?\s?[:=]\s?["']?(?:bearer |basic |token )?)[^\s"']+/gi,
   /(\bhooks\.slack\.com\/services\/)[\w/]+/g,

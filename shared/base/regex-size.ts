@@ -1,9 +1,9 @@
-// Compiling a regular expression cannot pause, so one that would take long is known by its text.
+// Compiling a regular expression cannot pause, so its cost is estimated from its source first.
 
 const MAX_EXPANDED_LENGTH = 20_000;
 /** RE2JS looks at each character of a range for its other case, about 30,000 in a millisecond. */
 const MAX_FOLDED = 2_000_000;
-/** What a class such as `\pL` counts for. */
+/** How many characters a class such as `\pL` is counted as. */
 const UNICODE_CLASS = 10_000;
 
 export function isCostlyToCompile(source: string, ignoreCase = false): boolean {

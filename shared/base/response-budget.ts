@@ -25,7 +25,7 @@ export function takeFitting<T>(entries: Iterable<T>, limit = Infinity, budget = 
   return { taken, more: false };
 }
 
-/** A control character is the dearest: `\u0001` in one copy and `\\u0001` in the other. */
+/** A control character costs the most: `\u0001` in one copy and `\\u0001` in the other. */
 const MAX_CODE_UNIT_COST = 13;
 
 /** The longest start of a text that fits. */

@@ -9,7 +9,10 @@ const MULTIBYTE =
   /[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}/;
 const MULTIBYTE_RUN = new RegExp(`(?:${MULTIBYTE.source}){1,1000}`, "g");
 
-/** UTF-8 where it is that, and each other byte as Latin-1: editors of both kinds may have saved one file. */
+/**
+ * Reads valid UTF-8 as such and any other byte as Latin-1, since editors of both kinds may have saved one
+ * file.
+ */
 export const decodeLeniently = (bytes: Uint8Array): string =>
   asBuffer(bytes)
     .toString("latin1")
@@ -29,7 +32,7 @@ export function toByteOffsets(bytes: Uint8Array, text: string, offsets: number[]
   });
 }
 
-/** Whether U+0080 to U+00FF stands there in UTF-8. */
+/** Whether the bytes at a position are the UTF-8 form of a character from U+0080 to U+00FF. */
 const startsTwoBytes = (bytes: Uint8Array, at: number): boolean =>
   (bytes[at] === 0xc2 || bytes[at] === 0xc3) && ((bytes[at + 1] ?? 0) & 0xc0) === 0x80;
 
@@ -79,7 +82,7 @@ export function anyContains(texts: string[], query = ""): boolean {
 
 export const SNIFFED_BYTES = 8000;
 
-/** Git's rule: a NUL near the start. */
+/** As in Git, a file is binary if it has a NUL near its start. */
 export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
 
 /** Milliseconds since 1970, as results state a time. */

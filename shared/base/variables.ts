@@ -44,7 +44,7 @@ export function deploymentSecret(env: Variables): string {
   throw misconfigured("BONDPAD_SECRET", "a random text of 32 characters or more");
 }
 
-/** A comma-separated list. */
+/** Splits a setting at commas and white space. */
 export function listOf(text: string | undefined): string[] {
   return text?.split(/[\s,]+/).filter(Boolean) ?? [];
 }

@@ -45,18 +45,20 @@ export interface Behaviour<Args, Result, Prepared, Context> {
   /** For a tool whose own arguments name its project. It takes and returns no `projectId` or `generation`. */
   projectIn?(args: Args): string;
   /**
-   * Everything that awaits. Access is checked again when it ends. Written `*prepare`, it pauses as `*run`
-   * does, but outside the transaction, which can pause only for so long.
+   * Does everything that must await. Access is checked again when it ends. As a generator it pauses like
+   * `*run`, but outside the transaction, which can stay open only for a limited time.
    */
   prepare?(args: Args, context: Context, externalChange: ExternalChange): Promise<Prepared> | Work<Prepared>;
-  /** Frees what `prepare` has staged, when `run` fails or is not reached. */
+  /** Frees what `prepare` has set aside, when `run` fails or is not reached. */
   discard?(prepared: Prepared): void;
   /**
-   * Never awaits, so a change commits with its receipt and audit record, or not at all. In a Workspace,
-   * one that is written `*run` lets other projects' calls through where it yields, while its own stands still.
+   * Never awaits, so a change commits with its receipt and audit record, or not at all. In a Workspace it may
+   * be a generator: other projects' calls then run where it yields, while its own project's calls wait.
    */
   run(args: Args, context: Context, prepared: Prepared): Result | Work<Result>;
-  /** A result's field that no receipt may hold, and how a replay makes it again from what was kept. */
+  /**
+   * Names a result field that must not be stored in a receipt, and makes it again when the call is replayed.
+   */
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }
 

@@ -39,7 +39,7 @@ export class Catalog {
     return this.#actions.get(name);
   }
 
-  /** For code in `shared/`, which cannot import the action's definition. */
+  /** Finds an internal action by name, for code in `shared/`, which cannot import its definition. */
   internal(name: string): Action {
     const action = this.action(name);
     if (!action) throw new TypeError("The catalog lacks an internal action");

@@ -4,19 +4,19 @@ import type { Database } from "../storage/database.ts";
 import type { SealedColumn } from "../storage/secrets.ts";
 import type { Tasks, Timers } from "../storage/timers.ts";
 
-/** What every feature is opened on. `Task` names its own timers. */
+/** The storage that every feature is given. `Task` names its own timers. */
 export interface Store<Task extends string = never> {
   database: Database;
   timers: Timers<Task>;
 }
 
 interface Feature<Task extends string> {
-  /** What actions and later features use. */
+  /** The parts of the feature that actions and later features use. */
   modules: object;
   timers: Tasks<Task>;
-  /** Its encrypted columns, which a rotation of the deployment secret encrypts anew. */
+  /** The feature's encrypted columns, which are encrypted again when the deployment secret is rotated. */
   sealed?: SealedColumn[];
-  /** Its tables have just been loaded from a backup. */
+  /** Called when the feature's tables have just been loaded from a backup. */
   restore(): void;
 }
 
@@ -24,20 +24,26 @@ export interface WorkspaceFeature<Task extends string = never> extends Feature<T
   /** Tables whose rows hold content. A reset empties them first, a few rows at a time. */
   contentTables?: string[];
   reset(): void;
-  /** The project was put under NDA protection: end all that could still carry its content out. */
+  /**
+   * Called when the project is put under NDA protection. It must end anything that could still send content
+   * out.
+   */
   protect(): void;
-  /** The project is about to be erased. */
+  /** Called before the project is erased. */
   delete(): void | Promise<void>;
-  /** Its tables are about to be erased or replaced: stop what is still at work on them. */
+  /** Called before the feature's tables are erased or replaced. It must stop any work that still uses them. */
   close?(): void;
 }
 
 export interface OrganizationFeature<Task extends string = never> extends Feature<Task> {
   /** SQL that copies what must outlast a restore into tables named `restore_*`, which `restore` drops. */
   beforeRestore?: string;
-  /** After a restore, each takes back a name in the Directory, and throws if another organization has it. */
+  /**
+   * Gives functions that each claim a name in the Directory again after a restore. One throws if another
+   * organization has the name.
+   */
   reclaim?(organizationId: string): (() => Promise<void>)[];
-  /** Rows that refer to the project by a foreign key go with it. */
+  /** Deletes the feature's rows for a project. Rows with a foreign key to the project are deleted by SQLite. */
   deleteProject(projectId: string): void;
 }
 

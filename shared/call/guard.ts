@@ -42,13 +42,13 @@ export class Guard {
     return { generation: stored.generation, ndaProtected: stored.protected === 1 };
   }
 
-  /** Whether anything may be sent out unasked. */
+  /** Whether events and files may leave the workspace outside a call. */
   isOpen(): boolean {
     const stored = this.#stored();
     return !stored.protected && !stored.deleted;
   }
 
-  /** Lets a guarded call through. */
+  /** Throws if the project is under NDA protection, or is at another generation. */
   check(generation: number | undefined): GuardRecord {
     if (this.read().ndaProtected) {
       throw ndaProtected("This project is under NDA protection, so no tool can use its content.");
@@ -56,7 +56,7 @@ export class Guard {
     return this.checkGeneration(generation);
   }
 
-  /** Without a `generation`, any will do. */
+  /** Throws if the workspace is at another generation. Without a `generation`, any is accepted. */
   checkGeneration(generation: number | undefined): GuardRecord {
     const record = this.read();
     if (generation === undefined || generation === record.generation) return record;
@@ -67,7 +67,9 @@ export class Guard {
     );
   }
 
-  /** The second check, before a result leaves. */
+  /**
+   * Checks again before a result leaves, which also catches protection that was turned on and off meanwhile.
+   */
   checkUnchanged(first: Since): void {
     if (this.check(first.generation).changes === first.changes) return;
     throw ndaProtected("This project was under NDA protection during the call, so its result is withheld.");

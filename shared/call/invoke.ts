@@ -34,7 +34,7 @@ export function backgroundCaller(
 export interface InvokeOptions {
   /** Stands in for `operationId`, and need not be a UUID. */
   idempotencyKey?: string;
-  /** Set for the later steps of a stream, which do not count as calls. */
+  /** Set for the later parts of a longer call, which do not count against the rate limit. */
   recheck?: boolean;
 }
 
@@ -59,7 +59,10 @@ export async function invoke(
 
 export type CallSeries = ReturnType<typeof callSeries>;
 
-/** A call in several steps. Only the first counts against the rate, and the later ones are told its guard record. */
+/**
+ * A longer call, made of several internal actions. Only the first counts against the rate limit, and the
+ * later ones are given the guard record that it saw.
+ */
 export function callSeries(caller: Caller, firstArgs: JsonObject) {
   let carried: JsonObject = {};
   return {
@@ -77,7 +80,10 @@ export function callSeries(caller: Caller, firstArgs: JsonObject) {
   };
 }
 
-/** Refuses a call that the edge cannot read. A bad token, epoch, rate or gate is still told first. */
+/**
+ * Refuses a call whose arguments the edge cannot read. A bad token, epoch, rate or gate is still reported
+ * first.
+ */
 export async function refuse(
   caller: Caller,
   name: string,
@@ -158,7 +164,8 @@ async function send(
     const running = workspaceOf(env, organizationId, admission.projectId).call(admission, accessRequest.call);
     if (!action?.prepare) return await running;
 
-    // While a call waits, and when it has, the token, the policy or a role may have changed.
+    // The token, the policy or a role may change while a call waits, so access is checked during the wait and
+    // after it.
     for (;;) {
       const outcome = await within(RECHECK_EVERY, running);
       const again = await organization.call({ ...accessRequest, recheck: true });
@@ -170,7 +177,7 @@ async function send(
   }
 }
 
-/** Undefined if the promise takes longer. */
+/** The promise's value, or undefined if it takes longer than the given time. */
 async function within<T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> {
   const timeUp = Promise.withResolvers<undefined>();
   const timer = setTimeout(() => timeUp.resolve(undefined), milliseconds);

@@ -6,13 +6,16 @@ export interface LoggedCall {
   requestId: string;
   organizationId?: string;
   projectId?: string;
-  /** A tool, an admin operation, or the first step of a longer call. Absent if the request named none that exists. */
+  /**
+   * A tool, an admin action, or the first internal action of a longer call. Absent if the request named none
+   * that exists.
+   */
   action?: string;
 }
 
 export interface LogContext {
   env: Env;
-  /** Absent in a Durable Object, whose own calls are few. */
+  /** Absent in a Durable Object, which makes too few calls to need buffering. */
   executionCtx?: { waitUntil(work: Promise<unknown>): void };
 }
 

@@ -22,9 +22,12 @@ export interface AccessRequest {
   credential: Credential;
   route: Route;
   call: Call;
-  /** Found at the edge, but told only to a caller that passes the checks before it. */
+  /**
+   * A fault that the edge found in the arguments. It is reported only if the caller passes the earlier
+   * checks.
+   */
   argumentError?: Failure;
-  /** A second look during a call that was admitted, which does not count against the rate limit. */
+  /** Set when an admitted call is checked again, which does not count against the rate limit. */
   recheck?: boolean;
 }
 
@@ -35,7 +38,7 @@ export interface Principal {
   connectionId: string;
 }
 
-/** The Organization's leave to run one call in one workspace. */
+/** The Organization's permission to run one call in one workspace. */
 export interface Admission extends Principal {
   projectId: string;
   projectSlug: string;
@@ -46,7 +49,7 @@ export interface Admission extends Principal {
   via: string;
   /** The policy's storage limit, if it sets one. */
   workspaceBytes: number | null;
-  /** A signed-in member is looking, from whom the NDA guard keeps nothing. */
+  /** The caller is a member in the console, to whom the NDA guard does not apply. */
   inConsole: boolean;
 }
 

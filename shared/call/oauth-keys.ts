@@ -7,7 +7,7 @@ const TOKEN = new RegExp(`^((${ID})_${ID}:[\\w-]{1,64}):[\\w-]{1,64}$`);
 export const grantHolder = (organizationId: string, connectionId: string): string =>
   `${organizationId}_${connectionId}`;
 
-/** Whose a storage key is. Those of clients belong to no organization. */
+/** The organization and connection that a storage key belongs to. A client's key belongs to none. */
 export function readKey(key: string) {
   const [, kind, organizationId, connectionId] = KEY.exec(key) ?? [];
   return organizationId && connectionId

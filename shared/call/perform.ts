@@ -17,14 +17,14 @@ export interface ActionHost {
   /** Makes a change, and records it. */
   change(work: Work<JsonObject>): Work<JsonObject>;
   auditRead(): void;
-  /** Without them, work runs to its end at once. */
+  /** If absent, work runs to its end without pausing. */
   pauses?: Pauses;
 }
 
-/** Each runs work with pauses, in which nothing else reaches its object. */
+/** Runs work with pauses, during which no other event reaches the Durable Object. */
 export interface Pauses {
   read<T>(work: Work<T>): Promise<T>;
-  /** In one transaction. */
+  /** Runs the work in one transaction. */
   change<T>(work: Work<T>): Promise<T>;
 }
 
@@ -47,7 +47,7 @@ export async function perform<Context extends { call: Call; principal: Principal
       // The check also replaces an error from `prepare`, which could quote what is now protected.
       checkAgain(host, changes);
     }
-    // A twin call may have finished meanwhile.
+    // Another call with the same operationId may have finished meanwhile.
     if (receipt?.replay()) action.discard?.(prepared);
     return await finish(action, context, host, receipt, prepared);
   } catch (error) {
@@ -66,7 +66,8 @@ function finish<Context extends { call: Call; principal: Principal }>(
   prepared: unknown,
 ): JsonObject | Promise<JsonObject> {
   const { call } = context;
-  // Looked up before any version check, and after the wait, in which a twin call may have finished.
+  // The receipt is looked up before any version check, and again after `prepare`, during which another call
+  // with the same operationId may have finished.
   const kept = receipt?.replay();
   const link = action.oneTimeLink;
   const replay = kept && link ? { [link.field]: link.remake(call.args, context, kept), ...kept } : kept;

@@ -23,7 +23,7 @@ export async function ask<Args, Result>(
   return unwrap(await object.ask<Result>(name, args, requestId));
 }
 
-/** The object's side of `ask`. A name is unique, so it settles the types. */
+/** The object's side of `ask`. Names are unique, so the name determines the types. */
 export function procedureNamed<Modules, Result>(known: Procedure<Modules, never, unknown>[], name: string) {
   const named = known.find((each): each is Procedure<Modules, unknown, Result> => each.name === name);
   if (!named) throw new TypeError("An object was asked for a procedure that it lacks");

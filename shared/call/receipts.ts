@@ -8,13 +8,13 @@ import type { Call, Principal } from "./messages.ts";
 
 /** For a change outside Bondpad, whose outcome may never be known. */
 export interface ExternalChange {
-  /** From here on, and until there is a result, a repeat is OPERATION_UNCERTAIN. */
+  /** Call this just before the change. Until a result is stored, a repeat then gets OPERATION_UNCERTAIN. */
   begin(): void;
-  /** The change is known not to have been made. */
+  /** Call this if the change is known not to have been made, so that the call can be repeated. */
   withdraw(): void;
 }
 
-/** Stored in place of a result. */
+/** Stored in place of a result while the outcome of an external change is unknown. */
 const UNCERTAIN = "";
 
 export interface Receipt extends ExternalChange {
@@ -45,7 +45,7 @@ export class Receipts {
       replay: () => (begun ? undefined : this.#replay(key, argumentsHash)),
       store: (result) => this.#store(key, argumentsHash, JSON.stringify(result)),
       begin: () => {
-        // A twin call may have got this far in the meantime.
+        // Another call with the same operationId may have got this far meanwhile.
         if (this.#replay(key, argumentsHash)) throw uncertain();
         this.#store(key, argumentsHash, UNCERTAIN);
         begun = true;

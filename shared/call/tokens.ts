@@ -17,7 +17,7 @@ export const newWebhookSecret = (): string => `whsec_${Buffer.from(randomBytes(3
 export interface Credential {
   organizationId: string;
   tokenHash: string;
-  /** Where it was shown. */
+  /** The door at which the token was presented. */
   door: Door;
   /** For an OAuth access token: its record's key, and the resource that it must have been issued for. */
   oauth?: { recordKey: string; resource: string };

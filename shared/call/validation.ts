@@ -5,7 +5,7 @@ import { clip, formatCount, nearestName } from "../base/text.ts";
 import { type JsonSchema, repairSchema, subschema } from "./json-schema.ts";
 import { repair } from "./repair.ts";
 
-/** The arguments of one tool or admin operation. */
+/** The arguments of one action. */
 export class Arguments {
   readonly schema: z.ZodObject;
   #shape: JsonSchema | undefined;

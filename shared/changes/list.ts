@@ -7,10 +7,10 @@ import { FILE_MODES } from "../files/files.ts";
 import { changeAuthor } from "./author.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
 
-/** Of one change in a list of them. */
+/** The limits on the files that are shown for each change in a list. */
 const MAX_LISTED_FILES = 100;
 const LISTED_BUDGET = 48 * KiB;
-/** Of a change that is asked for by its ID, which leaves room for the names of its author. */
+/** The budget for the files of a change that is asked for by its ID. It leaves room for the author's names. */
 const PAGED_BUDGET = 100 * KiB;
 
 export const changedFile = z.object({

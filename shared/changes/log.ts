@@ -10,7 +10,7 @@ export const KEPT_DAYS = 7;
 export const KEPT_BYTES = 256 * MiB;
 export const KEPT_FOR = `${KEPT_DAYS} days, and the newest ${formatBytes(KEPT_BYTES)}`;
 
-/** What is freed in one step. */
+/** The most files and bytes that are freed in one step. */
 const SWEPT_FILES = 500;
 const SWEPT_BYTES = 8 * MiB;
 
@@ -38,7 +38,10 @@ const FILES = `SELECT path, before, before_mode AS beforeMode, after, after_mode
 /** Sorts after every path, since none holds a code point above it or is this long. */
 const PAST_ALL = "\u{10ffff}".repeat(257);
 
-/** The changes to the saved files that are kept. One expires at once, and a timer then frees it bit by bit. */
+/**
+ * The log of recent changes to the saved files. An expired change is hidden at once, and a timer then frees
+ * it bit by bit.
+ */
 export class ChangeLog {
   readonly #database: Database;
   readonly #timers: Scheduler<"expireChanges">;
@@ -62,7 +65,7 @@ export class ChangeLog {
     );
   }
 
-  /** Newest first, from before a number: those made since a time that touch a file or folder. */
+  /** The changes since a time that touch a file or folder, newest first and numbered below `before`. */
   find(path: string, since: number, before: number, limit: number): LoggedChange[] {
     const touches = (which: string) =>
       `EXISTS (SELECT 1 FROM change_files WHERE change = number AND ${which})`;
@@ -78,7 +81,7 @@ export class ChangeLog {
     );
   }
 
-  /** A change's files at or under a path, in order, from after another. */
+  /** A change's files at or under a path, in order, starting after the path `after`. */
   *filesOf({ number }: LoggedChange, path = "", after = ""): Generator<LoggedFile> {
     const itself = path !== "" && after === "" ? this.fileOf(number, path) : undefined;
     if (itself) yield itself;
@@ -181,7 +184,7 @@ export class ChangeLog {
     return count;
   }
 
-  /** The same, with pauses. */
+  /** Like `clear`, but with pauses. */
   *clearInSteps(): Work<number> {
     while (this.#database.has("SELECT 1 FROM change_files LIMIT 1")) {
       this.#freeSome(Number.MAX_SAFE_INTEGER);

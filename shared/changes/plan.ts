@@ -104,7 +104,7 @@ export class UndoPlan {
     else this.#refuse(path, "has been deleted since");
   }
 
-  /** The file takes its later edits along. */
+  /** Undoes a rename. The file keeps the edits that were made to it since. */
   *#moveBack(source: LoggedFile, target: LoggedFile): Work<void> {
     const [before, after] = [stateBefore(source), stateAfter(target)];
     const [[current, other], occupant] = [this.#followed(target.path), this.draft.saved(source.path)];

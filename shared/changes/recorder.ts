@@ -7,7 +7,7 @@ import type { Database } from "../storage/database.ts";
 import type { ChangeAuthor } from "./author.ts";
 import { type ChangeLog, KEPT_BYTES } from "./log.ts";
 
-/** What a file counts for at the least, which bounds the log's rows as well as its content. */
+/** The least size that a file is counted as, which bounds the log's rows as well as its content. */
 const ROW_BYTES = KiB;
 
 const EMPTY = sha256("");
@@ -23,7 +23,7 @@ export class ChangeRecorder {
   readonly #database: Database;
   readonly #log: ChangeLog;
   #recording: Recording | undefined;
-  /** The change that was last made for a unit. */
+  /** The latest change that was logged with a `unit`, which further saves of that unit may join. */
   #lastUnit: { unit: string; id: string } | undefined;
 
   constructor(database: Database, log: ChangeLog) {
@@ -73,7 +73,10 @@ export class ChangeRecorder {
     }
   }
 
-  /** The newest change, if it is this unit's. A path that it has already begins another, which keeps the version between. */
+  /**
+   * Reopens the newest change if it belongs to this unit. A path that it already holds starts a new change,
+   * so that the version in between is kept.
+   */
   #reopen(unit: string | undefined, changes: FileChanges): OpenChange | undefined {
     if (unit === undefined || unit !== this.#lastUnit?.unit) return undefined;
     return this.#database.find<OpenChange>(
@@ -125,7 +128,10 @@ export class ChangeRecorder {
     this.#log.planExpiry();
   }
 
-  /** A file that went and one that came are a rename if they alone share their content, or that and their name. Being empty tells nothing. */
+  /**
+   * A removed and an added file count as a rename if only those two share their content, or their content and
+   * name. Empty files must share their name.
+   */
   *#noteRenames(number: number): Work<void> {
     yield;
     const ends = this.#database.all<RenameEnd>(

@@ -26,7 +26,7 @@ export function restored(log: ChangeLog, path: string, { version, mode }: Versio
   return file ? { file } : NOT_KEPT;
 }
 
-/** What `current` becomes when the step from `before` to `after` is taken back. */
+/** What `current` becomes when the change from `before` to `after` is undone. */
 export function* reverted(
   log: ChangeLog,
   files: Files,

@@ -103,7 +103,7 @@ function notesOn({ draft, partialRenames }: UndoPlan): string[] {
   return notes;
 }
 
-/** Those of the paths that have something staged, other than what they are about to hold. */
+/** The paths that have something staged in Git which differs from what they are about to hold. */
 function* stagedOtherwise(git: Workspace["git"], changes: FileChanges): Work<string[]> {
   const paths = [];
   for (const { path, after } of git.index.staged("")) {

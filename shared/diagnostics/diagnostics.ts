@@ -45,7 +45,9 @@ export interface DiagnosticFilter {
   limit: number;
 }
 
-/** The mark at the first page, then the time and sequence number of the last record given. */
+/**
+ * A cursor holds the first page's high watermark, then the time and sequence number of the last record given.
+ */
 const position = z.tuple([z.int(), z.string(), z.int()]);
 
 /** A project's history of errors, warnings and notes. Age counts from a record's arrival, whatever its `time`. */
@@ -61,7 +63,8 @@ export class Diagnostics {
   }
 
   search({ query, path = "", limit, ...filter }: DiagnosticFilter, cursor: Cursor) {
-    // Later pages keep the first one's mark, so that deleting up to it spares whatever the reader has not seen.
+    // Later pages keep the first page's high watermark, so that deleting up to it spares what the reader has
+    // not seen.
     const [highWatermark, ...before] = cursor.position(position) ?? [this.#highWatermark(), "~", 0];
     const rows = this.#database.all<Row>(
       `SELECT sequence, id, time, severity, source, code, message, path, line, job_id AS jobId FROM diagnostics

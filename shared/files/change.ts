@@ -39,7 +39,7 @@ export function* changeFiles(
 ) {
   const draft = new Draft(files);
   if (manifestVersion !== undefined) {
-    // A stale file is told before a stale manifest, since it says more.
+    // A stale file is reported before a stale manifest, since it tells the caller more.
     const touched = new Set<string>();
     for (const change of changes) {
       if (!touched.has(change.path)) requireVersion(files, draft, change);

@@ -67,7 +67,7 @@ export class Draft {
     if (this.changes.size > 0) this.#files.commit(this.changes, this.#usage);
   }
 
-  /** Without the checks of `put`. */
+  /** Puts or removes a file without the checks of `put`. */
   set(path: string, file: PendingFile | null): void {
     const previous = this.find(path);
     const growth = (file ? 1 : 0) - (previous ? 1 : 0);

@@ -23,7 +23,7 @@ export class Editors {
     this.#database = database;
   }
 
-  /** Without a place, the tab has closed. */
+  /** Records what a tab shows. Without a selection, the tab has closed. */
   report(userId: string, tab: string, selection: Selection | undefined): void {
     this.#database.run(
       "DELETE FROM editors WHERE seen_at < ? OR (user_id = ? AND tab = ? AND ?)",
@@ -45,7 +45,7 @@ export class Editors {
     );
   }
 
-  /** The one that was last used comes first. */
+  /** A user's open editors, with the most recently used first. */
   of(userId: string): z.output<typeof openEditor>[] {
     const query = `SELECT path, start_line AS startLine, end_line AS endLine, updated_at AS updatedAt FROM editors
                    WHERE user_id = ? AND seen_at >= ? ORDER BY updated_at DESC LIMIT ?`;

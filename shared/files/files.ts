@@ -17,7 +17,7 @@ export type FileEntry = {
 /** What a path is to hold: new content, or a saved file that moves there. */
 export type PendingFile = FileEntry | (Content & Pick<FileEntry, "byteLength" | "mode">);
 
-/** Null removes the file. */
+/** The new content of each path. Null removes the file. */
 export type FileChanges = Map<string, PendingFile | null>;
 
 /** All that the file tools need of a place that keeps files. */

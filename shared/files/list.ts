@@ -83,7 +83,7 @@ function* oneLevel(files: Files, folder: string, from: string | undefined): Gene
       }
       const path = file.path.slice(0, slash);
       yield { path, fileCount: files.countIn(path) };
-      // The scan starts anew past the subfolder, without visiting what it holds.
+      // The scan starts again after the subfolder, without reading what it holds.
       next = pastFolder(path);
       break;
     }

@@ -7,7 +7,7 @@ import { MAX_TEXT_BYTES } from "./size-rules.ts";
 
 export type Encoding = "utf-8" | "base64";
 
-/** In UTF-16 code units of text, or in bytes before base64. */
+/** The length of a chunk: in UTF-16 code units for text, and in bytes before encoding for base64. */
 const CHUNK_LENGTH = 16_384;
 
 export function readFile(

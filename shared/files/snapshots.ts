@@ -7,7 +7,7 @@ import type { FileEntry } from "./files.ts";
 import { FILE_COLUMNS, type FileRow, toEntry } from "./saved-files.ts";
 
 const IDLE_LIFE = 10 * MINUTE;
-/** Each may pin a workspace's worth of replaced content, outside the quota. */
+/** Limits open snapshots, since each may pin a whole workspace of replaced content outside the quota. */
 const MAX_OPEN = 8;
 const FILES_AT_ONCE = 500;
 
@@ -21,7 +21,7 @@ export class Snapshots {
     this.#timers = timers;
   }
 
-  /** One that a crash leaves half made is known to nobody, and expires. */
+  /** Takes a snapshot and gives its ID. If a crash leaves one half made, nobody has its ID and it expires. */
   *take(): Work<number> {
     yield* this.#makeRoom();
     const expiresAt = Date.now() + IDLE_LIFE;
@@ -62,7 +62,7 @@ export class Snapshots {
 
   *#makeRoom(): Work<void> {
     const isFull = () => this.#database.all("SELECT 1 FROM snapshots").length >= MAX_OPEN;
-    // Nothing tells of a reader that went away, but half a minute's silence suggests it.
+    // A reader that went away sends no signal, so half a minute without a read is taken for that.
     const query = "SELECT id FROM snapshots WHERE expires_at < ?";
     const silent = isFull() ? this.#database.column<number>(query, Date.now() + IDLE_LIFE - MINUTE / 2) : [];
     for (const id of silent) yield* this.release(id);

@@ -44,7 +44,7 @@ interface Selection {
 const TEXT_BUDGET = 96 * KiB;
 /** More lines than this cannot fit, since each costs at least its number and line end. */
 const MAX_LINES = TEXT_BUDGET / 8;
-/** Each file is sure of this much: for some of its text, or for saying that it did not fit. */
+/** Reserved for each file, for some of its text or for saying that it did not fit. */
 const LEAST_SHARE = KiB;
 const LINK_NOTE = "This is a link, which is never followed. Its text is its target.";
 

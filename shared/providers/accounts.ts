@@ -10,14 +10,14 @@ import { SEALED_TOKENS } from "./tables.ts";
 export type DisconnectReason = "token_expired" | "token_revoked" | "token_unreadable";
 
 export type ProviderAccount = {
-  /** New each time that the person connects. */
+  /** The ID is new each time the person connects. */
   id: string;
   name: string;
   redirectUri: string;
   connectedAt: number;
-  /** Encrypted. */
+  /** The access and refresh tokens, as encrypted JSON. */
   tokens: string;
-  /** Why it no longer works. */
+  /** Why the account no longer works, or null while it does. */
   ended: DisconnectReason | null;
 };
 
@@ -60,7 +60,7 @@ export class ProviderAccounts {
     return { account, tokens };
   }
 
-  /** Undefined if the deployment secret has changed. */
+  /** Decrypts an account's tokens. Undefined if the deployment secret has changed. */
   tokensOf({ id, tokens }: ProviderAccount): ProviderTokens | undefined {
     try {
       return storedTokens.parse(JSON.parse(decrypt(this.#env, placeOf(id), tokens)));

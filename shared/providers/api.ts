@@ -11,10 +11,10 @@ export const numericId = z
   .meta({ kind: "token" });
 export const pageNumber = z.int().min(1).max(9999);
 
-/** An ID in a reply. */
+/** A numeric ID in a provider's reply, as a string. */
 export const idText = z.int().positive().transform(String);
 
-/** It becomes part of a URL that gets the user's token, so no segment may be `.` or `..`. */
+/** A repository's path becomes part of a URL that gets the user's token, so no segment may be `.` or `..`. */
 export const repositoryPath = z
   .string()
   .max(1024)

@@ -26,7 +26,7 @@ const granted = z.object({
     .nullish(),
 });
 
-/** GitHub's names, and those of RFC 6749. */
+/** The error codes for a refused grant and a refused client, from GitHub and from RFC 6749. */
 const BAD_GRANT = ["bad_verification_code", "bad_refresh_token", "invalid_grant"];
 const BAD_CLIENT = [
   "incorrect_client_credentials",
@@ -74,7 +74,7 @@ export const refreshTokens = (
     ...(host.provider === "gitlab" && { redirect_uri: redirectUri }),
   });
 
-/** Whether the provider agreed. */
+/** Revokes a token at the provider, and says whether that worked. */
 export const revoke = async (host: Host, accessToken: string): Promise<boolean> =>
   (await apiOf(host).revoke(host, accessToken)).status < 300;
 

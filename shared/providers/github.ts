@@ -86,7 +86,10 @@ export async function listInstalled(client: Client, installationId: string, page
   return providerPage(result.repositories, page, headers);
 }
 
-/** Looks on the page where it was listed, then from the start, since pages shift as repositories come and go. */
+/**
+ * Finds a repository in an installation. It tries the page where the repository was listed, then every page,
+ * since pages shift as repositories come and go.
+ */
 export async function findInstalled(
   client: Client,
   installationId: string,

@@ -13,7 +13,7 @@ const PREFIXES = { github: "BONDPAD_GITHUB", gitlab: "BONDPAD_GITLAB" } as const
 
 export interface Host {
   provider: ProviderName;
-  /** Without a final slash. GitLab may be installed under a path. */
+  /** The base URL, without a final slash. GitLab may be installed under a path. */
   url: string;
   clientId: string;
   clientSecret: string;

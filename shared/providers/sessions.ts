@@ -37,7 +37,7 @@ export class UserClients {
         return await clientWith(host, token)(...request);
       } catch (error) {
         if (!failedWith(error, "token_revoked")) throw error;
-        // It may only have expired early, or been replaced by another call's renewal.
+        // The token may only have expired early, or have been replaced by another call's renewal.
         return clientWith(host, await accessToken(token))(...request);
       }
     };

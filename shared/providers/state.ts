@@ -1,4 +1,5 @@
-// The `state` that a browser carries to a provider and back. Only the session that left can open it.
+// The `state` that a browser carries to a provider and back. Only the session that began the connection can
+// decrypt it.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
@@ -18,13 +19,13 @@ export function sealState(env: Env, sessionId: string, host: Host, verifier: str
   return Buffer.from(encrypt(env, placeOf(sessionId, host), text), "base64").toString("base64url");
 }
 
-/** The PKCE verifier of the attempt. */
+/** Gives the PKCE verifier that `sealState` put in the state. */
 export function unsealState(env: Env, sessionId: string, host: Host, state: string): string {
   try {
     const { verifier, expiresAt } = contents.parse(JSON.parse(decrypt(env, placeOf(sessionId, host), state)));
     if (expiresAt > Date.now()) return verifier;
   } catch {
-    // Another session's state, or none of ours, is refused like a late one.
+    // A state from another session, or a forged one, is refused like an expired one.
   }
   throw new CallError(
     "ORIGIN_NOT_ALLOWED",

@@ -9,7 +9,9 @@ import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
 import { BATCH_BYTES, BATCH_FILES, type ShellChange, type UnsavedFile } from "./protocol.ts";
 
-/** The workspace's half of keeping a runner's folder and the saved files in step. Triggers note each change. */
+/**
+ * The workspace's half of keeping a runner's folder and the saved files in sync. Triggers record each change.
+ */
 export class Journal {
   readonly #database: Database;
   readonly #files: Files;
@@ -26,7 +28,7 @@ export class Journal {
     return this.#database.number(query);
   }
 
-  /** For a folder that is empty. */
+  /** Lists every saved file again, for a runner whose folder is empty. */
   restart(): void {
     this.clear();
     this.#database.run("INSERT INTO runtime_journal (path) SELECT path FROM files");
@@ -72,7 +74,7 @@ export class Journal {
       }
     }
     draft.commit();
-    // The folder has what it sent, and lacks what it conflicts with.
+    // The folder already has the files that it sent, but needs the saved version of each conflict.
     this.#database.run(
       "DELETE FROM runtime_journal WHERE path IN (SELECT value FROM json_each(?))",
       JSON.stringify(agreed),
@@ -94,7 +96,7 @@ export class Journal {
   }
 }
 
-/** False if the saved file has changed too. */
+/** Applies one change to the draft. False if the saved file has changed too, which is a conflict. */
 function applyShellChange(
   draft: Draft,
   { path, base }: ShellChange,

@@ -71,7 +71,7 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
     }
   }
 
-  /** Rejects a text that is no message. */
+  /** Handles a message from the other side. Rejects if the text is not a valid message. */
   async hear(text: string): Promise<void> {
     const heard = message.parse(parseJson(text, "A runtime's message"));
     const { id } = heard;

@@ -51,7 +51,7 @@ export const runtimeAccess = procedure(
   },
 );
 
-/** Null for one who may no longer use their tool. */
+/** The user behind a shell, or null if they may no longer use its tool. */
 function userOf(
   organization: Modules,
   projectId: string,

@@ -11,17 +11,17 @@ export const JOIN_RUNTIME = "runner.runtime.join";
 /** The close code after which a runner wipes the folder. */
 export const LEASE_ENDED = 4410;
 
-/** Of content in one message, unless one file is larger. */
+/** The most content in one message, unless a single file is larger. */
 export const BATCH_BYTES = 2 * MiB;
 export const BATCH_FILES = 500;
 export const MAX_UNSAVED = 100;
-/** Twice this, in base64, fits a response. */
+/** The most output in one read. Twice this much, in base64, fits a response. */
 export const MAX_READ_BYTES = 42 * KiB;
 export const MAX_RUN_OUTPUT = 24 * KiB;
 
 const path = z.string().max(MAX_PATH_BYTES);
 const mode = z.enum(FILE_MODES);
-/** In base64. Null for a path that holds no file. */
+/** A file with its content in base64, or null for a path that holds no file. */
 const file = z.object({ mode, content: z.string() }).nullable();
 const nothing = z.object({});
 
@@ -41,12 +41,12 @@ export const unsavedFile = z.object({
     "replaced",
   ]),
   message: z.string().max(500),
-  /** Of a conflict: where the shell's version now is. */
+  /** For a conflict: the path at which the shell's version now is. */
   keptAs: z
     .string()
     .max(2 * MAX_PATH_BYTES)
     .optional(),
-  /** Where the file is saved, and the doubt is about that: the saved version. */
+  /** Set if the file was saved but may be wrong: the saved version that this entry is about. */
   version: z.string().max(64).optional(),
 });
 export type UnsavedFile = z.output<typeof unsavedFile>;
@@ -105,7 +105,7 @@ export const GATEWAY_METHODS = {
 
 const terminalId = z.string();
 const size = { cols: z.int(), rows: z.int() };
-/** The journal's end. The folder must have reached it before any input. */
+/** The journal's latest position, which the folder must reach before any input is sent. */
 const latest = z.int();
 const notices = z.array(z.string().max(300)).max(5);
 

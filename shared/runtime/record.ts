@@ -98,7 +98,7 @@ export class RuntimeRecord {
     this.#database.run("INSERT OR IGNORE INTO runtime_operations VALUES (?, ?)", kind, id);
   }
 
-  /** Names the change that is being made. */
+  /** Stores the operationId of the latest start, stop or resume, and whether jobs are held back. */
   setOperation(id: string, holdsJobs: boolean): void {
     this.#database.run("UPDATE runtime SET operation_id = ?, holds_jobs = ?", id, Number(holdsJobs));
   }

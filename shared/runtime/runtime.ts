@@ -50,7 +50,10 @@ export interface RuntimeParts {
 export class Runtime {
   readonly link: RunnerLink;
   readonly #parts: RuntimeParts;
-  /** Checks are counted, not seconds, so that a gateway that was down or busy holds that against no runner. */
+  /**
+   * Missed checks are counted instead of seconds, so that a runner is not blamed for a gateway that was down
+   * or busy.
+   */
   #unanswered = 0;
   #stopping = false;
   /** The commands under way. A runner of the first release does not say whose work it saves. */
@@ -82,7 +85,10 @@ export class Runtime {
     });
   }
 
-  /** Makes a change once for its ID, and waits a while for it to end. True if it began a fresh folder. */
+  /**
+   * Starts, stops or resumes the runtime, once for each ID, and waits a while for that to finish. True if it
+   * began a fresh folder.
+   */
   async change(kind: RuntimeCommand, id: string, principal: Admission, origin: string): Promise<boolean> {
     const { record, database, guard } = this.#parts;
     const settled = (...passing: string[]) =>
@@ -218,7 +224,10 @@ export class Runtime {
     void this.syncTerminals();
   }
 
-  /** The runner closes the others. Its answer is also the sign that it is there. */
+  /**
+   * Tells the runner which terminals are live, so that it closes the others. Its answer also shows that it is
+   * still there.
+   */
   async syncTerminals(): Promise<void> {
     const terminalIds = this.#parts.terminals.live().map(({ terminalId }) => terminalId);
     const running = this.#parts.record.get().state === "running";

@@ -81,7 +81,9 @@ export async function readTerminal(
   return { chunks, nextCursor: cursor.seal(position), ...rest, ...(notices.length > 0 && { notices }) };
 }
 
-/** Input is sent once. Unless the runner refuses it, a repeat is never sent. */
+/**
+ * Sends input to the runner. A repeat with the same operationId is sent only if the runner refused the first.
+ */
 async function atMostOnce<T>(
   { workspace, principal }: Context,
   tool: ShellAuthor["tool"],

@@ -30,7 +30,7 @@ const TERMINALS = `SELECT id AS terminalId, connection_id AS connectionId, name,
 export const terminalClosed = (): CallError =>
   new CallError("TERMINAL_CLOSED", "This terminal has ended, and its ID is not used again. Open another.");
 
-/** Whose each terminal is. Its process and its output are on the runner. */
+/** Which connection owns each terminal. A terminal's process and output are on the runner. */
 export class Terminals {
   readonly #database: Database;
 
@@ -54,7 +54,7 @@ export class Terminals {
     return id;
   }
 
-  /** One that is another connection's is as if it did not exist. */
+  /** Finds one of a connection's own terminals. Another connection's is reported as not found. */
   own(connectionId: string, id: string, needed: "open" | "readable"): Terminal {
     const terminal = this.#database.find<Terminal>(
       `${TERMINALS} WHERE id = ? AND connection_id = ?`,
@@ -95,7 +95,7 @@ export class Terminals {
     for (const { terminalId } of exited.slice(0, -MAX_EXITED)) this.close(terminalId);
   }
 
-  /** Without an ID, all of them. */
+  /** Closes a terminal, or without an ID all of them. */
   close(id?: string): void {
     this.#database.run(
       "UPDATE terminals SET state = 'closed' WHERE id = coalesce(?, id) AND state != 'closed'",

@@ -1,4 +1,4 @@
-// What the tools say of files that a runtime has not saved, or has saved with a doubt.
+// What the tools report about files that a runtime has not saved, or has saved in a state that may be wrong.
 import { z } from "zod";
 import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
@@ -9,7 +9,7 @@ import { MAX_UNSAVED, unsavedFile, type UnsavedFile } from "./protocol.ts";
 const report = z.object({
   unsaved: z.array(unsavedFile),
   unsavedCount: z.int(),
-  /** As of the last stop. */
+  /** The files that Git's ignore rules kept from being saved, as of the last stop. */
   ignored: z.array(z.string()).default([]),
   /** Null if the runner is too old to say. */
   ignoredCount: z.int().nullable().default(0),
@@ -20,7 +20,7 @@ const stored = z.union([
   report.extend({
     /** The last report of the folder that the last start replaced. */
     earlier: report.optional(),
-    /** Doubts about saved files outlast the folder. */
+    /** Warnings about saved files, which are kept after the folder is gone. */
     marks: z.array(unsavedFile).default([]),
   }),
   z.array(unsavedFile).transform((unsaved) => ({ ...listing(unsaved), earlier: undefined, marks: [] })),
@@ -54,7 +54,7 @@ export class Unsaved {
     this.#database.run("UPDATE runtime SET unsaved = ?", JSON.stringify({ ...this.#read(), ...part }));
   }
 
-  /** For a fresh folder. */
+  /** Starts the report for a fresh folder, and remembers what the last one lost. */
   startAfresh(): void {
     const now = this.#read();
     const marks = this.#unresolved([...now.unsaved, ...now.marks].filter(({ version }) => version));
@@ -95,7 +95,10 @@ export class Unsaved {
     return withNotice(this.#read().earlier ?? listing([]), notice);
   }
 
-  /** A conflict is settled once the shell's copy is gone, and a doubt once the file has another version. */
+  /**
+   * The entries that still apply. A conflict ends when the shell's copy is gone, and a warning when the file
+   * has another version.
+   */
   #unresolved(notes: UnsavedFile[]): UnsavedFile[] {
     const files = this.#files;
     return notes.filter(({ path, keptAs, version }) =>

@@ -111,7 +111,7 @@ export async function postMessage(
   await callSlack(env, "chat.postMessage", `Bearer ${botToken}`, body, { ok: z.literal(true) });
 }
 
-/** What a reply is to the message whose button was pressed. */
+/** How a reply relates to the message whose button was pressed. */
 const REPLY_MODES = {
   private: { response_type: "ephemeral", replace_original: false },
   instead: { replace_original: true },
@@ -129,6 +129,7 @@ export async function respond(
 ): Promise<void> {
   if (!isResponseUrl(env, url)) throw new SlackError("foreign_response_url");
   await post(url, { ...REPLY_MODES[mode], ...message });
-  // Slack takes this flag only on its own. It comes second, so that a refused share leaves the page.
+  // Slack takes this flag only on its own. It is sent second, so that the private message stays if the share
+  // is refused.
   if (mode === "shared") await post(url, { delete_original: true });
 }

@@ -46,7 +46,7 @@ export const fileLink = (
   label = placeOf(path, line),
 ): Markup => link(site.origin + fileUrl(site, path, line ?? undefined), label);
 
-/** Without a `site`, the place is no link. */
+/** One diagnostic as a line. Without a `site`, its place in the file is not linked. */
 export function findingLine(
   { severity, path, line, ...finding }: Finding,
   site: ConsoleProject | undefined,

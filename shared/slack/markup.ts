@@ -48,7 +48,7 @@ export function join(parts: (Part | false | null | undefined)[], separator = " Â
 export const code = (text: string, limit = MAX_LABEL_LENGTH): Markup =>
   markup`\`${plain(text.replaceAll("`", "Ë‹"), limit)}\``;
 
-/** `url` is one of Bondpad's own. One that is too long for a list leaves only its label. */
+/** A link to one of Bondpad's own URLs. If the URL is too long for a list, only the label is shown. */
 export function link(url: string, label: string): Markup {
   const shown = plain(label, MAX_LABEL_LENGTH);
   const target = plain(url, MAX_URL_LENGTH);

@@ -69,7 +69,7 @@ export function toMessage({ title, body = [], footer, buttons = [] }: SlackView,
 
 const fits = (value: object) => JSON.stringify(value).length <= MAX_VALUE_LENGTH;
 
-/** Forgets the earliest pages, if the button cannot hold them all. */
+/** A button's value for a page. It leaves out the earliest pages if they do not all fit. */
 function upTo(shown: Rerun, trail: PagePosition[]): Rerun {
   const value = { ...shown, trail };
   return fits(value) || trail.length <= 1 ? value : upTo(shown, trail.slice(1));

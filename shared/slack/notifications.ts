@@ -10,7 +10,7 @@ import { join, markup, type Markup } from "./markup.ts";
 import { toMessage } from "./message.ts";
 import type { SlackModules } from "./post-result.ts";
 
-/** The refusals that no retry mends. */
+/** Slack's errors that no retry can fix, which end the subscription. */
 const GONE = /^(?:channel_not_found|is_archived|not_in_channel|account_inactive|token_revoked)$/;
 
 export interface Notification {
@@ -43,7 +43,7 @@ function describe(site: ConsoleProject, { type, data }: Event): Markup {
   }
 }
 
-/** It runs in the Organization, which holds the bot token. */
+/** Posts a notification. It runs in the Organization, which holds the bot token. */
 export const notifyChannel = procedure("slack.notify", notify);
 
 export const sendToChannel: Senders[string] = (env, { organizationId, projectId, target }, about) => {

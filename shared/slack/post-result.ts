@@ -28,7 +28,7 @@ export function startPosting(organization: SlackModules, jobId: string): void {
 async function post(organization: SlackModules, result: AwaitedResult): Promise<void> {
   const { slackResults, slackTeams, env } = organization;
   const message = await messageOrWait(organization, result);
-  // Closed before it is sent, since Slack cannot tell a repeat.
+  // The result is closed before it is sent, since Slack cannot detect a duplicate.
   if (!message || !slackResults.close(result.jobId)) return;
   const direct = result.pressedAt + RESPONSE_URL_LIFE < Date.now();
   try {

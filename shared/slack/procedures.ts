@@ -6,7 +6,7 @@ import type { Credential } from "../call/tokens.ts";
 import type { Invitee, SlackUser } from "./links.ts";
 import type { SlackModules } from "./post-result.ts";
 
-/** Longer than a signature holds, and than Slack retries. */
+/** How long a request is remembered: longer than its signature is valid, and longer than Slack retries. */
 const REPLAY_MEMORY = HOUR;
 const INVITATIONS_A_MINUTE = 10;
 
@@ -19,7 +19,7 @@ export interface SlackRequest extends SlackUser {
 export interface SlackIdentity {
   /** Absent for a user who is not linked. */
   credential?: Credential;
-  /** The channel's, or else the one that the link is pinned to. */
+  /** The channel's project, or else the one that the link is pinned to. */
   projectId?: string;
 }
 
@@ -30,7 +30,7 @@ function isRepeat({ records }: SlackModules, fingerprint: string): boolean {
   return false;
 }
 
-/** Null for a request that was seen before. */
+/** Finds the connection of a Slack user. Null for a request that was seen before. */
 export const identifyUser = procedure(
   "slack.identify",
   (organization: SlackModules, request: SlackRequest): SlackIdentity | null => {
@@ -61,7 +61,7 @@ export const inviteUser = procedure(
 
 interface Removal {
   teamId: string;
-  /** In seconds. */
+  /** In seconds since 1970. */
   eventTime: number;
   fingerprint: string;
 }

@@ -8,7 +8,10 @@ import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
 
-/** The end of a job is reported at once, so this is for a restart, or for a Slack that is down. */
+/**
+ * The end of a job triggers a check at once, so this delay matters only after a restart, or while Slack is
+ * down.
+ */
 const RECHECK_AFTER = 15 * SECOND;
 const LIFE = DAY;
 
@@ -38,9 +41,9 @@ export class AwaitedResults {
     this.#env = env;
   }
 
-  /** Made before the job is submitted, so that no crash leaves a job without it. */
+  /** Call this before the job is submitted, so that no crash leaves a job whose result nobody awaits. */
   expect(result: AwaitedResult): void {
-    // By then the job is gone too, and its button is refused.
+    // After 31 days the job is gone too, and its button is refused.
     this.#database.run("DELETE FROM slack_results WHERE created_at < ?", Date.now() - 31 * DAY);
     this.#database.run(
       `INSERT INTO slack_results VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET request = ?2 WHERE request IS NOT NULL`,
@@ -55,7 +58,10 @@ export class AwaitedResults {
     if (this.#stored(jobId)) this.#timers.schedule("postSlackResult", Date.now() + after, jobId);
   }
 
-  /** The result's request, if it is still wanted. The next look is set first, in case this one is lost. */
+  /**
+   * The awaited result, if it is still wanted. The next check is scheduled first, in case this one is cut
+   * short.
+   */
   due(jobId: string): AwaitedResult | undefined {
     const stored = this.#stored(jobId);
     if (!stored || stored.createdAt + LIFE < Date.now()) return void this.close(jobId);
@@ -63,7 +69,7 @@ export class AwaitedResults {
     return awaited.parse(JSON.parse(decrypt(this.#env, placeOf(jobId), stored.request)));
   }
 
-  /** True for the one caller that closed it. */
+  /** Marks a result as no longer awaited. True only for the caller that closed it. */
   close(jobId: string): boolean {
     const query =
       "UPDATE slack_results SET request = NULL WHERE job_id = ? AND request IS NOT NULL RETURNING 1";
@@ -79,7 +85,7 @@ export class AwaitedResults {
     this.scheduleCheck(result.jobId, RECHECK_AFTER);
   }
 
-  /** For a job that was never submitted. A later press may still do so. */
+  /** Forgets a job that was never submitted. A later press of the button may still submit it. */
   forget(jobId: string): void {
     this.#database.run("DELETE FROM slack_results WHERE job_id = ? AND request IS NOT NULL", jobId);
   }

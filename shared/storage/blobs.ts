@@ -25,7 +25,7 @@ export class Blobs {
   readonly #database: Database;
   readonly #fromGit: ((gitId: string) => Uint8Array) | undefined;
 
-  /** Without Git's history, no blob is hollow. */
+  /** `fromGit` reads the content of a hollow blob. Without it, no blob may be hollow. */
   constructor(database: Database, fromGit?: (gitId: string) => Uint8Array) {
     this.#database = database;
     this.#fromGit = fromGit;
@@ -35,7 +35,7 @@ export class Blobs {
     return this.keep(version, () => this.#inGit(version));
   }
 
-  /** Reads the content only if it is not here yet. */
+  /** Gives a blob's ID, and calls `read` only if its content is not stored yet. */
   keep(version: string, read: () => Uint8Array): number {
     const kept = this.#database.find<{ id: number }>(
       "SELECT id FROM blobs WHERE sha256 = ? AND NOT is_hollow",

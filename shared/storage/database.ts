@@ -59,7 +59,10 @@ export class Database {
     return storage.kv.get(VERSION_KEY) !== undefined;
   }
 
-  /** Before a restore replaces the tables, so that no work which is still under way touches the new ones. */
+  /**
+   * Called before a restore replaces the tables, so that work which is still under way cannot touch the new
+   * ones.
+   */
   close(): void {
     this.#closed = true;
     this.#writes++;
@@ -74,7 +77,10 @@ export class Database {
     }
   }
 
-  /** After a transaction that was not this class's, which may have been rolled back. */
+  /**
+   * Drops the remembered answers. Call it after a transaction that was started elsewhere, which may have been
+   * rolled back.
+   */
   forget(): void {
     this.#writes++;
   }

@@ -6,7 +6,7 @@ import type { Database } from "./database.ts";
 import { BACKUP_TABLES, COLUMNS, OWN_TABLES, type TableRows, toCell } from "./rows.ts";
 import type { Scheduler } from "./timers.ts";
 
-/** Of stored values. As JSON, a page still fits the request that restores it. */
+/** The bytes of stored values in one page. As JSON, a page must still fit the request that restores it. */
 const PAGE_BYTES = 1.5 * MiB;
 const PAGE_ROWS = 5000;
 const IDLE_LIFE = HOUR;
@@ -40,12 +40,12 @@ export class Dump {
     this.#rules = rules;
   }
 
-  /** Takes the place of any dump that is under way. */
+  /** Starts a dump, and ends any that is under way. */
   begin(): DumpPosition {
     return this.#database.transaction(() => complete(this.beginInSteps()));
   }
 
-  /** The same, inside the caller's transaction. */
+  /** Like `begin`, but with pauses and inside the caller's transaction. */
   *beginInSteps(): Work<DumpPosition> {
     const dumpId = crypto.randomUUID();
     this.clear();
@@ -62,7 +62,7 @@ export class Dump {
     return { dumpId, table: 0, row: 0 };
   }
 
-  /** The last page ends the dump. */
+  /** Reads one page. Reading the last one ends the dump. */
   page(from: DumpPosition): DumpPage {
     const schemaVersion = this.#database.version;
     const state = this.#state();

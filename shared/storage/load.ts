@@ -4,7 +4,7 @@ import { BACKUP_TABLES, COLUMNS, fromCell, OWN_TABLES, type TableRows } from "./
 
 export interface LoadStart {
   restoreId: string;
-  /** That of the backup. */
+  /** The schema version that the backup was made with. */
   schemaVersion: number;
 }
 
@@ -85,7 +85,7 @@ export class Load {
     return state;
   }
 
-  /** Gives the statements that make them again. */
+  /** Drops every trigger, and gives the statements that create them again. */
   #dropTriggers(): string[] {
     const { sql } = this.#storage;
     const query = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' ORDER BY rowid";

@@ -8,7 +8,7 @@ export interface StoredRecord {
   expiresAt: number | null;
 }
 
-/** Texts by key, which may expire. */
+/** A key-value store of texts, whose entries may expire. */
 export class Records {
   readonly #database: Database;
   readonly #timers: Scheduler<"expireRecords">;

@@ -61,7 +61,7 @@ export function reseal(
   return addCounts(columns.map((column) => resealColumn(env, object.database, column)));
 }
 
-/** A value that neither secret opens stays as it is, in case its own is found. */
+/** A value that neither secret decrypts is left as it is, in case the right secret is found later. */
 function resealColumn(env: Variables, database: Database, sealed: SealedColumn): SealCount {
   const { table, column, keys } = sealed;
   const count = addCounts([]);

@@ -7,8 +7,8 @@ type Timer = { task: string; subject: string; attempts: number };
 export type Tasks<Task extends string> = Record<Task, (subject: string) => void | Promise<void>>;
 
 /**
- * The table behind an object's one alarm. A timer commits with the change that sets it and stays until
- * its task succeeds, which makes it the outbox for work that spans objects. Tasks must bear a repeat.
+ * The table behind an object's one alarm. A timer commits with the change that sets it and stays until its
+ * task succeeds, which makes it the outbox for work that spans objects. A task must be safe to repeat.
  */
 export class Timers<Task extends string> {
   readonly #database: Database;
@@ -49,7 +49,7 @@ export class Timers<Task extends string> {
       this.#database.replace("timers", task, subject, retryAt, attempts + 1);
       try {
         await byName.get(task)?.(subject);
-        // A task that was scheduled again meanwhile has no attempts, and stays.
+        // If the task was scheduled again while it ran, its row has 0 attempts and is kept.
         this.#database.run(
           "DELETE FROM timers WHERE task = ? AND subject = ? AND attempts > 0",
           task,

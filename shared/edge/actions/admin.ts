@@ -24,7 +24,7 @@ interface Definition<H extends Home, Input extends z.ZodRawShape, Output extends
 
 export type AdminAction = Action & Described;
 
-/** An admin operation takes the tools' call path, without their availability gates or the NDA guard. */
+/** An admin action takes the tools' call path, without their availability gates or the NDA guard. */
 export function defineAdminAction<
   H extends Home,
   Input extends z.ZodRawShape,

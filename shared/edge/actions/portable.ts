@@ -14,7 +14,7 @@ export interface PortableWorkspace
     byteLength(): number;
     /** Runs a change, and undoes it if it grows the workspace past its quota. */
     within<T>(quota: Quota, change: () => T): T;
-    /** The same for an action's `*run`, whose own transaction does the undoing. */
+    /** Like `within`, for an action's `*run`, whose own transaction undoes the change. */
     limiting<T>(quota: Quota, change: Work<T>): Work<T>;
   };
 }

@@ -15,7 +15,8 @@ export async function serveAction(c: EdgeContext, action: Action, door: Door): P
   const caller = callerOf(c, door);
   const request = await settle(caller.requestId, async () => ({
     sent: c.req.method === "GET" ? queryArguments(c, action) : await bodyArguments(c),
-    // Only what takes an operationId gets a receipt. An admin operation's result can hold a token.
+    // Only an action that takes an operationId gets a receipt, since an admin action's result can hold a
+    // token.
     idempotencyKey: "operationId" in action.arguments.schema.shape ? idempotencyKeyOf(c) : undefined,
   }));
   if (request.error) return reply(c, await refuse(caller, action.name, request.error));

@@ -74,7 +74,7 @@ export function requireKnownHost(c: EdgeContext): void {
   );
 }
 
-/** Also refuses a request from another site's page. */
+/** Gives this deployment's origin. Refuses an unknown host name, and a request from another site's page. */
 export function checkedOrigin(c: EdgeContext): string {
   requireKnownHost(c);
   const [origin, page] = [originOf(c), c.req.header("origin")];

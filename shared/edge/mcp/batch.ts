@@ -5,7 +5,7 @@ import { wireCost } from "../../base/response-budget.ts";
 import { changesState } from "../../call/action.ts";
 import type { Tool } from "../../call/tool.ts";
 
-/** Only version 2025-03-26 has batches, and it requires them. */
+/** Only MCP version 2025-03-26 has batches, and it requires servers to take them. */
 export const MAX_BATCH = 10;
 
 /** The calls of a batch share one response, and so its cap. A result that no longer fits is withheld. */

@@ -26,7 +26,10 @@ export class OneCallServer extends McpServer {
     this.server.fallbackRequestHandler = async () => toolResult(await service.call(name, args));
   }
 
-  /** It is dropped with its request. Tearing it down, with an error and an abort that nobody hears, took 6%. */
+  /**
+   * The server is dropped with its request and never closed. Closing it raised an unused error and abort,
+   * which took 6% of a call.
+   */
   override async connect(transport: Transport): Promise<void> {
     await super.connect(transport);
     transport.onclose = undefined;

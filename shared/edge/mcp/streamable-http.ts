@@ -42,7 +42,10 @@ export async function serveStreamableHttp(
   return transport.handleRequest(acceptingBoth(request), { parsedBody });
 }
 
-/** Either side checks the message again, so the SDK's slow classifier is asked only where the case is not plain. */
+/**
+ * Whether a request uses the 2026 protocol. Both handlers check the message again, so the SDK's slow
+ * classifier is asked only in unclear cases.
+ */
 async function isModern(request: Request, body: unknown, call?: PlainCall): Promise<boolean> {
   if ((request.headers.get("mcp-protocol-version") ?? "") >= "2026") return true;
   if (call && !(PROTOCOL_VERSION_META_KEY in call.meta)) return false;

@@ -50,7 +50,7 @@ export async function readConsentRequest(env: Env, origin: string, search: strin
   };
 }
 
-/** The library lets a client with a secret go without. */
+/** Requires PKCE of every client. The library would let a client with a secret leave it out. */
 function requirePkce(request: AuthRequest): AuthRequest {
   if (request.codeChallenge) return request;
   const { redirectUri, state, issuer } = request;

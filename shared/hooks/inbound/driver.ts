@@ -71,13 +71,13 @@ export class HookDriver {
       const caller = hookCaller(env, organizationId, hookId, origin);
       const tool = catalog.findTool(name);
       const sent = tool ? { ...args, generation: since.generation } : args;
-      // The delivery has counted against the connection's rate, for all of its steps.
+      // The delivery has already counted once against the connection's rate, for all of its calls.
       return unwrap(await invoke(caller, tool ?? catalog.internal(name), sent, { recheck: true }));
     };
   }
 }
 
-/** It outlasts whatever then becomes of the status. */
+/** The reason why a run has no verdict. It is kept, whether or not sending the commit status then fails. */
 const whyNoVerdict = (run: HookRun) => (run.verdict === "none" ? run.problem : undefined);
 
 function afterFailure(run: HookRun, failure: Failure): Partial<HookRun> {

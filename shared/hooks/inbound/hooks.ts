@@ -38,7 +38,7 @@ const placeOf = SEALED_HOOK_SECRET.place;
 export const decryptHookSecret = (env: Env, id: string, sealedSecret: HookSecret): string =>
   decrypt(env, placeOf(id), sealedSecret.secret);
 
-/** Stands where a token's hash would. No token hashes to it, so nothing from outside can act as a hook. */
+/** Stored in place of a token's hash. No token hashes to it, so nothing from outside can act as a hook. */
 const keyOf = (id: string) => `hook ${id}`;
 
 export const hookCaller = (env: Env, organizationId: string, id: string, origin: string): Caller =>
@@ -55,7 +55,7 @@ export class InboundHooks {
     this.#env = env;
   }
 
-  /** The secret is returned this once. Its form suits every sender. */
+  /** Creates a hook. Its secret is returned only here. */
   create(owner: Omit<NewConnection, "kind"> & { projectId: string }, signature: Signature, chosen: Preset) {
     if (this.list(owner.projectId).length >= MAX_HOOKS_A_PROJECT) {
       const message = `A project can have ${MAX_HOOKS_A_PROJECT} inbound hooks. Delete one first.`;
@@ -93,7 +93,7 @@ export class InboundHooks {
     return sealedSecret;
   }
 
-  /** One project's, or the organization's. Oldest first, from after a position. */
+  /** Lists one project's hooks or the whole organization's, oldest first, after a creation time and ID. */
   list(projectId: string | null, [time, id]: [number, string] = [0, ""]): InboundHook[] {
     const query = `${HOOKS} WHERE project_id = coalesce(?, project_id) AND (h.created_at, h.id) > (?, ?)
                    ORDER BY h.created_at, h.id LIMIT 51`;

@@ -28,7 +28,7 @@ export const getHookSecret = procedure("hooks.lock", ({ hooks }: HookModules, id
   hooks.sealedSecret(id),
 );
 
-/** For a delivery whose signature is right. */
+/** Starts a run for a delivery whose signature the edge has checked. */
 export const receiveDelivery = procedure("hooks.receive", receive);
 
 async function receive(
@@ -48,7 +48,7 @@ async function receive(
 
   const caller = { ...hookCaller(env, organizationId, id, origin), requestId };
   const since = guardRecord.parse(unwrap(await invoke(caller, catalog.internal("hooks.guard"), {})).since);
-  // From here on nothing awaits, so of two twins only one is new.
+  // Nothing awaits from here on, so of two copies of a delivery only one counts as new.
   if (hookRuns.hasSeen(id, fingerprints))
     return { outcome: "duplicate", message: "This delivery came before, and does not run again." };
   const runId = runIdOf(id, fingerprints);

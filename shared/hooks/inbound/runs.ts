@@ -19,7 +19,7 @@ export const progress = push.extend({
   jobId: z.string().optional(),
   credits: z.int(),
   verdict: z.enum(["passed", "failed", "none"]).optional(),
-  /** Of its job, once that has ended. `skipped` is a count. */
+  /** The outcome of the run's job, once that has ended. `skipped` counts what the job left out. */
   outcome: jobOutcome.optional(),
   skipped: z.int().optional(),
   statusSent: z.boolean().optional(),
@@ -32,7 +32,7 @@ export const outcomeOfRun = ({ outcome, verdict = "none" }: z.output<typeof prog
   outcome ?? (verdict === "none" ? "unclear" : verdict);
 
 const run = progress.extend({
-  /** Follows from the delivery, and is also the `operationId` of its changes and the ID of its job. */
+  /** Derived from the delivery. It is also the `operationId` of the run's changes and the ID of its job. */
   id: z.string(),
   hookId: z.string(),
   createdAt: z.int(),
@@ -80,7 +80,7 @@ export class HookRuns {
       stage,
       JSON.stringify(added),
     );
-    // A run that counts against the cap stays.
+    // Old runs are deleted, except those that still count against the daily credit cap.
     this.#database.run(
       `DELETE FROM hook_runs WHERE hook_id = ?1 AND stage = 'done' AND (credits = 0 OR created_at <= ?2)
        AND number <= (SELECT number FROM hook_runs WHERE hook_id = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?3)`,
@@ -109,7 +109,7 @@ export class HookRuns {
     );
   }
 
-  /** Newest first, from before a position. */
+  /** A hook's runs, newest first and numbered below `before`. */
   recent(hookId: string, count: number, before = Number.MAX_SAFE_INTEGER) {
     return this.#database
       .all<{ number: number; json: string }>(

@@ -19,7 +19,7 @@ export const preset = z.object({
   /** Pushes to other branches run nothing. */
   branch: branchOrRef.optional(),
   creditsPerDay: z.int().min(1).max(1_000_000).default(100),
-  /** Without it the hook uses no provider, and runs its job on a commit that the project has. */
+  /** If false, the hook uses no provider, and runs its job on a commit that the project already has. */
   fetch: z.boolean().default(true),
   commitStatus: z.boolean().default(true),
 });
@@ -32,7 +32,7 @@ export const toolsOf = ({ fetch }: Preset): string[] => [
   "jobs.status",
 ];
 
-/** It holds the organization, so that a delivery needs no global lookup. */
+/** A hook's public ID holds the organization, so that a delivery needs no global lookup. */
 export const hookIdOf = (organizationId: string, id: string): string => `${organizationId}_${id}`;
 
 export function readHookId(hookId: string): { organizationId: string; id: string } {

@@ -1,4 +1,5 @@
-// The preset. Each stage can be repeated after a crash, and says what it found and which stage is next.
+// The stages of a hook run. Each can be repeated after a crash, and returns what it found and which stage is
+// next.
 import { z } from "zod";
 import { projectUrl } from "../../base/console-urls.ts";
 import { CallError, type Failure } from "../../base/errors.ts";
@@ -50,7 +51,7 @@ const fetchBranch: Stage = async (context) => {
   return { stage: "estimate", branch, commit: run.commit ?? commit, fastForward };
 };
 
-/** Saved files that cannot follow do not stop the job, which reads the commit. */
+/** If the saved files cannot be fast-forwarded, the job still runs, since it reads the commit. */
 async function fastForwardTo(branch: string, commit: string, { run, call }: StageContext): Promise<string> {
   try {
     const merge = { ref: commit, fastForwardOnly: true, expectedBranch: branch, operationId: run.id };

@@ -8,7 +8,10 @@ import type { Database } from "../../storage/database.ts";
 const FIRST_RETRY = 5 * SECOND;
 const LONGEST_RETRY = 4 * HOUR;
 const GIVE_UP_AFTER = 3 * DAY;
-/** An event that has failed this often is itself at fault, and no longer gains from the others' success. */
+/**
+ * After this many attempts the event itself is taken to be at fault, and other events' success no longer
+ * speeds up its retries.
+ */
 const MAX_QUICK_ATTEMPTS = 30;
 const LOG_LENGTH = 1000;
 
@@ -29,7 +32,7 @@ export type Delivery = {
   outcome: string | null;
 };
 
-/** A delivery that its receiver has taken. */
+/** A delivery that its receiver has accepted. */
 export type Delivered = { delivery: Delivery; outcome: string };
 
 export const loggedDelivery = z.object({
@@ -39,7 +42,7 @@ export const loggedDelivery = z.object({
   timestamp: z.string(),
   state: deliveryState,
   attempts: z.int(),
-  /** Of the last attempt: an HTTP status, or why there was none. */
+  /** The last attempt's HTTP status, or why there was none. */
   outcome: z.string().nullable(),
   lastAttemptAt: z.string().nullable(),
   nextAttemptAt: z.string().nullable(),
@@ -69,7 +72,7 @@ export class Deliveries {
     );
   }
 
-  /** The pending one that is due first. */
+  /** The pending delivery that is due first. */
   next(subscriptionId: string, except: Delivered[] = []): Delivery | undefined {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND due IS NOT NULL
                    AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY due, number LIMIT 1`;
@@ -98,7 +101,7 @@ export class Deliveries {
     );
   }
 
-  /** Without a subscription, every one's. */
+  /** Drops one subscription's pending deliveries, or without an ID those of all. */
   dropPending(subscriptionId?: string): void {
     const query =
       "UPDATE deliveries SET state = 'dropped', due = NULL WHERE due IS NOT NULL AND subscription_id = coalesce(?, subscription_id)";
@@ -124,7 +127,7 @@ export class Deliveries {
     );
   }
 
-  /** Newest first, from before a delivery. */
+  /** The log of deliveries, newest first and numbered below `before`. */
   log(subscriptionId: string, before: number | undefined, count: number): z.output<typeof loggedDelivery>[] {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND number < ? ORDER BY number DESC LIMIT ?`;
     const iso = (time: number | null) => (time === null ? null : isoTime(time));
@@ -147,7 +150,10 @@ export class Deliveries {
       });
   }
 
-  /** One that was dropped while it was being sent is not tried again. If it was deleted, another may have its number. */
+  /**
+   * Records an attempt. A delivery that was dropped meanwhile is not tried again. The subscription is matched
+   * too, since a deleted delivery's number may be reused.
+   */
   #record(
     { number, subscriptionId }: Delivery,
     outcome: string,

@@ -68,7 +68,8 @@ export class Outbox {
 
   async #drain(env: Env, subscriptionId: string): Promise<void> {
     const { subscriptions, deliveries, guard, timers, senders } = this.#parts;
-    // A commit for each would slow the project's writes. A crash only sends these again.
+    // Successes are recorded in batches, since a commit for each would slow the project's writes. After a
+    // crash they are only sent again.
     const delivered: Delivered[] = [];
     let [anyDelivered, recordedAt] = [false, Date.now()];
     try {

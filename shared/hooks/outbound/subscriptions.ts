@@ -49,7 +49,7 @@ export class Subscriptions {
     this.#database = database;
   }
 
-  /** The secret is returned this once. */
+  /** Adds a subscription. Its secret is returned only here. */
   add(env: Env, { organizationId, projectId, userId }: Admission, target: string, events: EventType[]) {
     if (this.list().length >= MAX_SUBSCRIPTIONS) {
       const message = `A project can have ${MAX_SUBSCRIPTIONS} subscriptions. Delete one first.`;
@@ -84,7 +84,7 @@ export class Subscriptions {
     );
   }
 
-  /** Without a type, all that are active. */
+  /** The active subscriptions to a type of event, or without a type all active ones. */
   active(type?: EventType): Subscription[] {
     return this.#database.all<Subscription>(
       `${SUBSCRIPTIONS} WHERE ended_at IS NULL AND instr(events, ?)`,
@@ -105,7 +105,7 @@ export class Subscriptions {
     }));
   }
 
-  /** Its receiver wants no more. It stays, with its log, until it is removed. */
+  /** Ends a subscription at its receiver's request. It stays, with its log, until it is removed. */
   end(subscriptionId: string): void {
     this.#database.run("UPDATE subscriptions SET ended_at = ? WHERE id = ?", Date.now(), subscriptionId);
   }

@@ -13,11 +13,11 @@ const TIMEOUT = 15 * SECOND;
 export interface SendResult {
   /** `gone` ends the subscription. */
   result: "delivered" | "failed" | "gone";
-  /** For the log. It never quotes the receiver. */
+  /** What the delivery log shows. It never quotes the receiver. */
   outcome: string;
 }
 
-/** For targets that are no URL, by what stands before their colon. */
+/** The senders for targets that are not URLs, keyed by the part before the colon. */
 export type Senders = Record<
   string,
   (env: Env, subscription: Subscription, event: Event) => Promise<SendResult>

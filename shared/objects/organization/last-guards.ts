@@ -21,7 +21,10 @@ export async function lastGuard(
   return stored === null ? { generation: 0, ndaProtected: false } : guardState.parse(JSON.parse(stored));
 }
 
-/** Undefined if a restore has erased it. One that cannot be read counts as protected. */
+/**
+ * A workspace's NDA record, or undefined if a restore has erased it. An unreadable record counts as
+ * protected.
+ */
 export async function guardOf(
   env: Env,
   organizationId: string,
@@ -35,7 +38,10 @@ export async function guardOf(
   throw CallError.from(outcome.error);
 }
 
-/** Bears a repeat after the erasure, when the workspace shows a first generation without protection. */
+/**
+ * Saves a workspace's NDA record in the Directory. It is safe to repeat after the erasure, when the workspace
+ * shows a first generation without protection.
+ */
 export async function saveLastGuard(env: Env, organizationId: string, projectId: string): Promise<void> {
   const noted = await lastGuard(env, organizationId, projectId);
   const present = await guardOf(env, organizationId, projectId);

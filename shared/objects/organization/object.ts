@@ -104,7 +104,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     return this.ctx.storage.deleteAlarm();
   }
 
-  /** One that was never founded gets no tables. */
+  /** The organization's modules, or undefined if it was never created, in which case no tables are made. */
   #ifCreated(): OrganizationModules | undefined {
     if (!this.modules && !Database.exists(this.ctx.storage)) return undefined;
     return (this.modules ??= openOrganization(this.ctx, this.env, this.catalog));

@@ -3,7 +3,7 @@ import { createOrganization, describeOrganization, recover } from "./operator.ts
 import { resealSecrets } from "./reseal.ts";
 import { restoreCommands } from "./restore.ts";
 
-/** `bondpad admin backup` and `restore` take these one after another. */
+/** The commands that `bondpad admin backup` and `restore` run in sequence. */
 export const backupCommands = [readBackupPage, ...restoreCommands];
 
 export const operatorCommands = [

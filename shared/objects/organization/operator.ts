@@ -20,7 +20,7 @@ export interface OperatorContext {
   ifCreated: () => OrganizationModules | undefined;
   /** Creates or migrates the tables. What it gives is not kept, so a transaction around it may still fail. */
   openAfresh: () => OrganizationModules;
-  /** Cuts off all that is under way. */
+  /** Closes the database and the runners' sockets, which ends all work under way. */
   close: () => Promise<void>;
 }
 
@@ -30,7 +30,7 @@ export interface OperatorCommand {
   run(sent: unknown, context: OperatorContext): JsonObject | Promise<JsonObject>;
 }
 
-/** Runs in the Organization that its `organizationId` names. */
+/** An operator command runs in the Organization that its `organizationId` names. */
 export function defineOperatorCommand<Input extends z.ZodRawShape>(command: {
   path: string;
   input: Input;
@@ -90,7 +90,7 @@ export const describeOrganization = defineOperatorCommand({
   },
 });
 
-/** To the owner with this address, or else to the first. */
+/** Gives an admin token and a sign-in link to the owner with this address, or else to the oldest owner. */
 export function grantOwnerAccess(
   organization: OrganizationModules,
   address: string | undefined,

@@ -1,5 +1,5 @@
-// A restore, step by step: check; begin, write and finish the Organization, then each project; open.
-// From `begin` to `open` nobody gets in, and a restore that is cut short can be started again.
+// The commands of a restore, in order: check; begin, write and finish for the Organization, then for each
+// project; open. From `begin` to `open` nobody gets in, and a restore that is cut short can be started again.
 import { z } from "zod";
 import { CallError, settle } from "../../base/errors.ts";
 import { uuid } from "../../base/fields.ts";

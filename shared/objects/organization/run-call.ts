@@ -1,4 +1,4 @@
-// What the Organization does with a accessRequest: admit it, and run it if this is its home.
+// What the Organization does with an access request: admit the call, and run it if this is its home.
 import { admit, authenticate, namedProjectId } from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
 import type { InOrganization } from "../../access/feature.ts";

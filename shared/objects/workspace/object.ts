@@ -71,7 +71,8 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
   override async alarm() {
     const { guard, timers, audit, features } = this.#open();
     if (!guard.isDeleted()) return timers.runDue(features);
-    // A timer can ring during the deletion or just after it, and the mark must last its hour all the same.
+    // A timer can fire during the deletion or just after it, and the deleted mark must still last its full
+    // hour.
     const wasTimer = timers.clear() > 0;
     await audit.deliver(this.env);
     return wasTimer ? this.ctx.storage.setAlarm(Date.now() + HOUR) : this.#erase();
