@@ -5,7 +5,7 @@ import { DAY } from "../../shared/base/limits.ts";
 import { logFault } from "../../shared/base/log.ts";
 import { complete, workOf } from "../../shared/base/pacer.ts";
 import type { Action } from "../../shared/call/action.ts";
-import { Cursor } from "../../shared/call/continuation.ts";
+import { Cursor } from "../../shared/call/paging.ts";
 import type { Admission, Call } from "../../shared/call/messages.ts";
 import { perform } from "../../shared/call/perform.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";

@@ -17,7 +17,7 @@ import {
 } from "../../shared/hooks/inbound/settings.ts";
 import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { hostOf } from "../../shared/providers/hosts.ts";
-import { requireProviderAccess } from "../../shared/providers/sessions.ts";
+import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
 
 const hookId = z.string().max(100);
 

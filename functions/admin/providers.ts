@@ -11,7 +11,7 @@ import {
 } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
-import { requireProviderAccess } from "../../shared/providers/sessions.ts";
+import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
 import { sealState, unsealState } from "../../shared/providers/state.ts";
 
 const doors: Door[] = ["console"];

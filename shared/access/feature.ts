@@ -9,7 +9,7 @@ import type { Route } from "../call/profiles.ts";
 import { Records } from "../storage/records.ts";
 import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
-import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./carried-over.ts";
+import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./restore-sql.ts";
 import { type Connection, Connections } from "./connections.ts";
 import { Grants } from "./grants.ts";
 import { Members } from "./members.ts";

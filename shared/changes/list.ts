@@ -2,7 +2,7 @@ import { z } from "zod";
 import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { isoTime } from "../base/text.ts";
-import type { Cursor } from "../call/continuation.ts";
+import type { Cursor } from "../call/paging.ts";
 import { FILE_MODES } from "../files/files.ts";
 import { changeAuthor } from "./author.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";

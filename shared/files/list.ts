@@ -3,7 +3,7 @@ import { CallError } from "../base/errors.ts";
 import { globMatcher, globPrefix } from "../base/glob.ts";
 import { filter } from "../base/pacer.ts";
 import { pastFolder } from "../base/paths.ts";
-import type { Cursor } from "../call/continuation.ts";
+import type { Cursor } from "../call/paging.ts";
 import { type FileEntry, type Files, filesStartingWith, justAfter } from "./files.ts";
 import { maxFileBytes } from "./size-rules.ts";
 import { whyAbsent } from "./spelling.ts";

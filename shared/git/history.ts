@@ -4,7 +4,7 @@ import { KiB } from "../base/limits.ts";
 import { map, type Work } from "../base/pacer.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { head } from "../base/text.ts";
-import { pastTheList } from "../call/continuation.ts";
+import { pastTheList } from "../call/paging.ts";
 import { headOf, type Repository } from "./objects/repository.ts";
 import { resolve } from "./objects/revisions.ts";
 import { diffTrees, entryAt } from "./objects/trees.ts";

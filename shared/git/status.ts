@@ -2,7 +2,7 @@ import { z } from "zod";
 import { KiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { comparePaths } from "../base/paths.ts";
-import { offsetPage } from "../call/continuation.ts";
+import { offsetPage } from "../call/paging.ts";
 import { ignoredIn } from "./objects/ignore.ts";
 import { ORIGIN } from "./objects/names.ts";
 import { type Change, headOf, type Repository } from "./objects/repository.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { KiB } from "../base/limits.ts";
 import { PAGE_BUDGET, takeFitting, wireCost } from "../base/response-budget.ts";
-import { offsetPage } from "../call/continuation.ts";
+import { offsetPage } from "../call/paging.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Database } from "../storage/database.ts";
 import { isLive, type Job } from "./jobs.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
-import type { Cursor } from "../call/continuation.ts";
+import type { Cursor } from "../call/paging.ts";
 import { describeEnd, describeUnrecorded, type Recording, recordingOf, unrecorded } from "./recording.ts";
 import { chooseSignals } from "./signal-names.ts";
 import { VcdHeader } from "./vcd.ts";

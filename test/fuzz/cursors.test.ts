@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { canonicalJson } from "../../shared/base/json.ts";
-import { Cursor } from "../../shared/call/continuation.ts";
+import { Cursor } from "../../shared/call/paging.ts";
 import { fuzz, mutate, mutations, unlessRefused } from "./fuzz.ts";
 
 const SCOPE = { tool: "workspace.files.list", userId: "user", projectId: "project", generation: 1 };

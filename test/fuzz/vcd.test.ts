@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { Cursor } from "../../shared/call/continuation.ts";
+import { Cursor } from "../../shared/call/paging.ts";
 import { artifact, runNative } from "../cli/runner/native-jobs.ts";
 import { readWaveform } from "../support/at-once.ts";
 import { read, SCOPE } from "../waves/waveform-pages.ts";

@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { z } from "zod";
 import { MAX_RESPONSE_BYTES } from "../../shared/base/limits.ts";
 import { wireCost } from "../../shared/base/response-budget.ts";
-import { Cursor } from "../../shared/call/continuation.ts";
+import { Cursor } from "../../shared/call/paging.ts";
 import { waveformFields } from "../../shared/waves/waveform.ts";
 import { readWaveform } from "../support/at-once.ts";
 

@@ -6,7 +6,7 @@ import type { Project } from "../../access/projects.ts";
 import { CallError, errorStatuses } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { deploymentSecret } from "../../base/variables.ts";
-import { Cursor } from "../../call/continuation.ts";
+import { Cursor } from "../../call/paging.ts";
 import type { AccessRequest, Admission, Call, Principal } from "../../call/messages.ts";
 import { type ActionHost, auditRecord, perform } from "../../call/perform.ts";
 import { viaOf } from "../../changes/author.ts";

@@ -4,7 +4,7 @@ import { HOUR } from "../../base/limits.ts";
 import { deploymentSecret } from "../../base/variables.ts";
 import { deliverAudit } from "../../call/audit-outbox.ts";
 import type { Catalog } from "../../call/catalog.ts";
-import { Cursor } from "../../call/continuation.ts";
+import { Cursor } from "../../call/paging.ts";
 import type { Env } from "../../call/env.ts";
 import type { Admission, Call, WorkspaceApi } from "../../call/messages.ts";
 import { pausesOf } from "../../call/pauses.ts";
