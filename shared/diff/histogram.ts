@@ -3,7 +3,7 @@
 import { GitDialect } from "./dialect.ts";
 import { type Counted, type DiffSide, partOf, REPORT_EVERY } from "./lines.ts";
 import { markByMyers } from "./myers.ts";
-import { slideBlocks } from "./settle.ts";
+import { slideBlocks } from "./slide.ts";
 
 /** The old lines from `start` to `end` give way to the new ones from `newStart` to `newEnd`. */
 export interface LineSpan {

@@ -1,7 +1,7 @@
 // Where a removed folder went: to the folder that took most of its files.
 import { ancestors, fileName } from "../../base/paths.ts";
+import type { Moves, Removed } from "./compare-trees.ts";
 import { inHashOrder } from "./hash-order.ts";
-import type { Moves, Removed } from "./survey.ts";
 import { folderOf } from "./terms.ts";
 
 export class FolderVotes {

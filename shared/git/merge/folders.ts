@@ -3,8 +3,8 @@ import type { Work } from "../../base/pacer.ts";
 import { ancestors, isInside, pathProblem } from "../../base/paths.ts";
 import type { Objects } from "../objects/formats.ts";
 import { entryAt } from "../objects/trees.ts";
+import type { Moves } from "./compare-trees.ts";
 import type { Renames } from "./renames.ts";
-import type { Moves } from "./survey.ts";
 import { BRANCH_SIDES, NO_FILES, otherSide, type Resolutions, type Side } from "./terms.ts";
 
 interface Merged {

@@ -3,9 +3,9 @@ import type { Work } from "../../base/pacer.ts";
 import { fileName } from "../../base/paths.ts";
 import { formatCount } from "../../base/text.ts";
 import { objectId } from "../objects/formats.ts";
+import type { Added, Moves, Removed } from "./compare-trees.ts";
 import { FolderVotes } from "./folder-votes.ts";
 import { FULL_SCORE, type Similarity } from "./similarity.ts";
-import type { Added, Moves, Removed } from "./survey.ts";
 import { folderOf, mergeTooComplex } from "./terms.ts";
 
 const EMPTY = objectId("blob", new Uint8Array());

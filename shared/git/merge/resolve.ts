@@ -3,11 +3,11 @@ import type { Work } from "../../base/pacer.ts";
 import { ancestors } from "../../base/paths.ts";
 import type { Sides } from "../../diff/merge-text.ts";
 import { conflictOver, sameEntry } from "../objects/repository.ts";
+import { type DifferingPath, TreeComparison } from "./compare-trees.ts";
 import { type MergeContext, mergeFile } from "./file.ts";
 import { followFolders } from "./folders.ts";
 import { findRenames, type Renames } from "./renames.ts";
 import { Similarity } from "./similarity.ts";
-import { type DifferingPath, TreeComparison } from "./survey.ts";
 import {
   BRANCH_SIDES,
   type ConflictKind,

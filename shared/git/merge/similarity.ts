@@ -5,7 +5,7 @@ import { asBuffer, isBinary } from "../../base/text.ts";
 import type { GitDialect } from "../../diff/dialect.ts";
 import type { Objects } from "../objects/formats.ts";
 import type { Attributes } from "./attributes.ts";
-import type { Added } from "./survey.ts";
+import type { Added } from "./compare-trees.ts";
 import { isFile, mergeTooComplex } from "./terms.ts";
 
 export const FULL_SCORE = 60_000;

@@ -15,7 +15,7 @@ import { requireRoomFor } from "../branches.ts";
 import { moveTo } from "../checkout.ts";
 import { BRANCHES, ORIGIN } from "../objects/names.ts";
 import { gitConflict, headOf } from "../objects/repository.ts";
-import type { IncomingPack } from "../store/intake.ts";
+import type { IncomingPack } from "../store/incoming-pack.ts";
 import { PACK_PIECE_BYTES } from "../store/packs.ts";
 import type { StoredRepository } from "../store/repository.ts";
 import { isCommit, missingObjects } from "../wire/missing.ts";

@@ -6,8 +6,8 @@ import type { Database } from "../../storage/database.ts";
 import { objectId, type ObjectType } from "../objects/formats.ts";
 import { encodeDelta, likenessOf } from "../wire/delta.ts";
 import { applyDelta, deflate } from "../wire/pack.ts";
-import type { PackEncoding } from "./batch.ts";
 import { MAX_DEPTH, type ObjectPlace, type StoredObjects } from "./objects.ts";
+import type { PackEncoding } from "./pending-pack.ts";
 
 /** After so many deltas of one level, the next spans them all. A chain then grows with the logarithm of its versions. */
 const RUN = 15;

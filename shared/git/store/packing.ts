@@ -5,9 +5,9 @@ import type { Database } from "../../storage/database.ts";
 import { parseCommit, parseTree, sortName } from "../objects/formats.ts";
 import { MAX_ENTRY_HEADER_BYTES, PACK_HEADER_BYTES } from "../wire/pack.ts";
 import { Bases } from "./bases.ts";
-import { PendingPack } from "./batch.ts";
 import type { StoredObjects } from "./objects.ts";
 import type { Packs } from "./packs.ts";
+import { PendingPack } from "./pending-pack.ts";
 
 /** Work that may also be put aside where it yields `rest`, holding no content, and must be where it yields `wait`. */
 export type Pass = Generator<void | "rest" | "wait", void, void>;

@@ -8,9 +8,9 @@ import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
 import { isRtlFile } from "../../sources/source-text.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
+import type { SelectionContext, Use } from "./compilation.ts";
 import type { Followed } from "./follow.ts";
 import type { SelectionNotes } from "./notes.ts";
-import type { SelectionContext, Use } from "./reading.ts";
 
 const MAX_FOLDERS = 6;
 const MAX_SCANNED = 50_000;

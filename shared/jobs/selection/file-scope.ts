@@ -5,7 +5,7 @@ import type { FileEntry } from "../../files/files.ts";
 import { Code } from "../../rtl/code.ts";
 import { tokenize } from "../../rtl/tokenize.ts";
 import { isModuleFile } from "../../sources/design-files.ts";
-import type { Compilation, SelectionContext } from "./reading.ts";
+import type { Compilation, SelectionContext } from "./compilation.ts";
 
 /** The unread files that declare what the read ones use and lack. Of several for one name, the nearest. */
 export function* fileScopeFiles(

@@ -1,10 +1,10 @@
 // From the tops to every file that they need, in an order that compiles.
 import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
+import { Compilation, type SelectionContext, type Use } from "./compilation.ts";
 import { fileScopeFiles } from "./file-scope.ts";
 import { namedMacroFiles } from "./macro-files.ts";
 import { reach, type Reached } from "./reach.ts";
-import { Compilation, type SelectionContext, type Use } from "./reading.ts";
 
 export interface Followed extends Reached {
   compilation: Compilation;

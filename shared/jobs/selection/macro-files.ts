@@ -2,7 +2,7 @@
 import type { FileEntry } from "../../files/files.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
-import type { Compilation, SelectionContext } from "./reading.ts";
+import type { Compilation, SelectionContext } from "./compilation.ts";
 import type { SourceIndex } from "./source-index.ts";
 
 /** Those that the request's `paths` name, which are compiled first. */

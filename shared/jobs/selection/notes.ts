@@ -2,9 +2,9 @@ import { Lines } from "../../base/lines.ts";
 import { clip, listSome } from "../../base/text.ts";
 import type { Locator } from "../../sources/locator.ts";
 import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../protocol/plan.ts";
+import type { Use } from "./compilation.ts";
+import { clashingNames } from "./duplicates.ts";
 import type { Followed } from "./follow.ts";
-import type { Use } from "./reading.ts";
-import { clashingNames } from "./rivals.ts";
 import type { SourceIndex } from "./source-index.ts";
 
 const MAX_OF_A_KIND = 25;

@@ -3,8 +3,8 @@ import type { FileEntry } from "../../files/files.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
+import type { Declared, SelectionContext } from "./compilation.ts";
 import type { Followed } from "./follow.ts";
-import type { Declared, SelectionContext } from "./reading.ts";
 
 /** The modules that belong beside `tops`, and are not among them yet. */
 export function furtherTops(context: SelectionContext, followed: Followed, top: string): string[] {

@@ -4,8 +4,8 @@ import type { FileEntry } from "../../files/files.ts";
 import { isDeclaration } from "../../rtl/mentions.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
+import type { SelectionContext } from "./compilation.ts";
 import type { Followed } from "./follow.ts";
-import type { SelectionContext } from "./reading.ts";
 
 function outsiders(
   { index, list, isInSources }: SelectionContext,

@@ -1,7 +1,7 @@
 // Compiles, one after another, the files that give what the tops use.
 import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
-import type { Compilation, Declared, SelectionContext, Use } from "./reading.ts";
+import type { Compilation, Declared, SelectionContext, Use } from "./compilation.ts";
 
 export interface Reached {
   reached: Map<string, Declared>;

@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import { PRECEDENCE } from "../../sources/list-order.ts";
 import type { Design, Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
+import type { Compilation, Declared, SelectionContext } from "./compilation.ts";
 import type { Followed } from "./follow.ts";
 import { asVerilatorFinds } from "./reach.ts";
-import type { Compilation, Declared, SelectionContext } from "./reading.ts";
 
 /** Two listed declarations are both compiled, so that each simulator does with them what it always does. */
 export function shadowedUnits(compilation: Compilation): Design["shadowed"] {
