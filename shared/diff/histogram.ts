@@ -57,7 +57,7 @@ export class Differ {
     return spansOf(old, next);
   }
 
-  /** `repeats` leads from each line to the next that equals it. */
+  /** Counts the old lines of a part. It fills `repeats`, which leads from each line to the next equal one. */
   #tally(lines: Int32Array, { start, end }: LineSpan, repeats: Int32Array): void {
     const [counts, firsts] = [this.#counts, this.#firsts];
     for (let at = end - 1; at >= start; at--) {

@@ -7,7 +7,7 @@ import { numberLines, type Text, within } from "./lines.ts";
 import { commonEnds } from "./myers.ts";
 
 const CONTEXT = 3;
-/** Comparisons for one file, under a second's worth, and what each may still make once its call has none left. */
+/** The most comparisons for one file (under a second), and how many a file still gets once its call's budget is spent. */
 const [MAX_COMPARISONS, MIN_COMPARISONS] = [5e7, 1e5];
 
 export interface HunkOptions {

@@ -27,12 +27,12 @@ export interface MergedText {
   tooComplex?: true;
 }
 
-/** Comparisons for one text, which take a few seconds. */
+/** The most comparisons for one text, which take a few seconds. */
 const MAX_COMPARISONS = 5e8;
 /** Conflicts with no more lines than this between them are shown as one. */
 const MAX_JOINING_LINES = 3;
 
-/** The caller keeps binary files away. */
+/** Merges three texts. The caller must not pass binary files. */
 export function* mergeTextInSteps(
   sides: Sides<Uint8Array>,
   theirName: string,

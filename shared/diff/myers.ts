@@ -42,7 +42,7 @@ export function commonEnds(a: Int32Array, b: Int32Array): [number, number] {
   return [lead, trail];
 }
 
-/** Gives what lies between them. */
+/** Marks the lines at both ends as kept, and gives the part between them. */
 function keepEnds(side: DiffSide, lead: number, trail: number): DiffSide {
   const end = side.lines.length - trail;
   side.changed.fill(0, 0, lead).fill(0, end);
@@ -109,7 +109,7 @@ class Front {
     return this.#reach[diagonal + MAX_EDITS + 2] ?? -1;
   }
 
-  /** Both fronts go through the diagonals in the same direction of the whole. */
+  /** The diagonal to try at this turn. Seen from the whole, both fronts try them in the same order. */
   #diagonal(turn: number): number {
     return this.#backward ? this.#low + turn : this.#high - turn;
   }

@@ -19,7 +19,7 @@ import {
 import { diffTrees, requireValidPaths } from "./objects/trees.ts";
 import { updateIndex } from "./staging.ts";
 
-/** How much is in memory at once, and is saved without a pause. */
+/** How much content is held in memory and saved without a pause. */
 const DRAFT_BYTES = 2 * MiB;
 const DRAFT_FILES = 200;
 
@@ -71,7 +71,7 @@ export const uncommittedChanges = (paths: string[]) =>
       `The project's uncommitted changes to ${named} are in the way. Commit, restore or delete them first.`,
   );
 
-/** Files that stay, above a path or below it. */
+/** The files that keep a path from being written: one that has the name of a folder above it, or any below it. */
 export function obstaclesTo(
   { files, index }: Repository,
   path: string,
@@ -85,7 +85,7 @@ export function obstaclesTo(
   return [...saved.filter((each) => !saving.has(each)), ...indexed.filter((each) => !indexing?.has(each))];
 }
 
-/** Saves what Git holds, which may be over a path's size limit. Undefined deletes. */
+/** Writes Git's content to the saved files, even past a path's size limit. An undefined version deletes the file. */
 export function* saveFiles(
   repository: Repository,
   wanted: Map<string, Version | undefined>,

@@ -7,7 +7,7 @@ import type { Objects } from "./objects/formats.ts";
 import { harmsClone, MAX_LINK_BYTES, MAX_NAME_BYTES } from "./objects/names.ts";
 import type { Change, Entry } from "./objects/repository.ts";
 
-/** `advice` says what to do about it. */
+/** Refuses changes that Git could not check out. `advice` ends the error's message. */
 export const requireClonable = (objects: Objects, changes: Change[], advice: string): Work<void> =>
   forEach(changes, ({ path, after }) => {
     const problem = after && problemOf(objects, path, after);

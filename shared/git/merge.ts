@@ -31,7 +31,7 @@ function report(
   conflicts: MergeConflict[] = [],
 ) {
   const kinds = new Map(conflicts.map(({ path, kind }) => [path, kind]));
-  // Each path is given twice.
+  // Half the budget, since each path stands in `conflicts` and again in `reasons`.
   const listed = takeFitting([...kinds.keys()].sort(comparePaths), 200, PAGE_BUDGET / 2).taken;
   const reasons = Object.entries(CONFLICT_KINDS)
     .map(([kind, message]) => ({ kind, message, paths: listed.filter((path) => kinds.get(path) === kind) }))
@@ -51,11 +51,11 @@ interface MergeRequest {
   expectedBranch?: string;
 }
 
-/** `merged` is missing where one of the commits holds the other. */
+/** What a merge will do. `merged` is missing if one commit is an ancestor of the other. */
 export interface MergePlan {
   head: string | undefined;
   theirs: string;
-  /** Of the saved files, whose attributes were followed. */
+  /** The version of the saved files, since their `.gitattributes` shaped the merge. */
   manifestVersion: string;
   bases: string[];
   merged?: MergedCommits;
@@ -90,7 +90,7 @@ export function* planMerge(
     const message = `${ref} shares no commit with ${refs.branch()}. Switch to it instead, or merge in a clone.`;
     throw gitConflict("unrelated_histories", message);
   }
-  // The merge's commit would take them in unasked.
+  // The merge commit would include staged changes that nobody asked it to.
   const staged = index.staged("");
   if (staged.length > 0) throw uncommittedChanges(staged.map(({ path }) => path));
 
@@ -109,7 +109,7 @@ export function* merge(repository: Repository, ref: string, plan: MergePlan, aut
     return report(repository, "fast_forward");
   }
   const { changes, conflicts } = merged;
-  // Git lets this pass, and then loses those changes when the merge is given up.
+  // Git allows uncommitted changes to a conflicting file, and then loses them when the merge is aborted.
   const edited = yield* filter(
     conflicts,
     ({ path, before }) => !sameEntry(savedEntry(repository, path) ?? before, before),

@@ -9,11 +9,11 @@ import { NO_OBJECT, OCTAL_MODES } from "./objects/formats.ts";
 import type { Change, Repository, Version } from "./objects/repository.ts";
 import { deflate } from "./wire/pack.ts";
 
-/** What the files of one patch share. */
+/** The budget that the files of one patch share, and the files for which the patch is not exact. */
 export interface PatchBudget {
   /** The comparisons that may still be made. */
   left: number;
-  /** The paths for which they did not suffice. */
+  /** The paths for which the comparisons ran out. */
   coarse: string[];
   /** If given, lines that are not UTF-8 are written as text all the same, and their paths are added here. */
   lossy?: string[];

@@ -25,9 +25,9 @@ export interface PatchRequest {
   offset: number;
 }
 
-/** Of both sides of every changed file. */
+/** The most bytes that one patch compares, counting both sides of every changed file. */
 const MAX_COMPARED_BYTES = 4 * MAX_OFFSET;
-/** Of lines, in all files: about fifteen seconds' worth. */
+/** The most comparisons of lines for one patch, which take about fifteen seconds. */
 const MAX_COMPARISONS = 1e9;
 
 /** Patches that are being paged through, by a hash of the changes that they hold. */

@@ -37,7 +37,7 @@ export function* stage(repository: Repository, paths: string[]) {
   return { changed: entries.size, ...(ignored.length > 0 && { ignored: ignored.slice(0, 20) }) };
 }
 
-/** History is never rewritten, so one such entry would spoil every later clone. */
+/** Refuses an entry that Git cannot check out. History is never rewritten, so it would spoil every later clone. */
 function requireStageable(path: string, { id, mode }: Entry): void {
   if (harmsClone(path, mode)) {
     const message = `Git refuses to check out ${path}, which could pass for one of its own files. Rename it, or list it in .gitignore.`;

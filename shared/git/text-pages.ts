@@ -2,7 +2,7 @@ import { CallError } from "../base/errors.ts";
 import { fitText, PAGE_BUDGET } from "../base/response-budget.ts";
 import { splitsPair } from "../base/text.ts";
 
-/** The same range of each text. It ends where all of them fit, and inside a surrogate pair of none. */
+/** One page of each text, all over the same range. The page ends where all of them fit, and splits no surrogate pair. */
 export function pageOfEach(
   texts: string[],
   offset: number,

@@ -34,7 +34,7 @@ export class Artifacts {
     this.#blobs = blobs;
   }
 
-  /** A runner that lost a reply may send one again. */
+  /** Stores an artifact. A repeat does nothing, since a runner that lost the reply sends it again. */
   add(job: Job, name: string, bytes: Uint8Array, truncated: boolean): void {
     const others = this.#rows(job);
     if (others.some((other) => other.name === name)) return;

@@ -19,7 +19,7 @@ import { skippedPointers } from "./selection/lfs-pointers.ts";
 import { type SelectionRequest, selectSources } from "./selection/select.ts";
 import { skippedUnsent } from "./selection/unsent.ts";
 
-/** An estimate is one stored row. */
+/** A plan must fit in the estimate's one stored row. */
 const MAX_PLAN_BYTES = 768 * KiB;
 const MAX_SPARE_NAME_BYTES = 128 * KiB;
 const MAX_NOTES = 100;
@@ -116,13 +116,13 @@ export function* estimateJob(
 const planBytes = (design: Design, files: FileEntry[]) =>
   Buffer.byteLength(JSON.stringify([design, files.map(({ path }) => path)]));
 
-/** As a runner gets them, in base64. */
+/** A file's size as a runner gets it, in base64. */
 const encodedBytes = (file: FileEntry) => 4 * Math.ceil(file.byteLength / 3);
 
 const bundleBytes = (design: Design, files: FileEntry[]) =>
   files.reduce((sum, file) => sum + encodedBytes(file), planBytes(design, files));
 
-/** A spare file that the job then misses is named in its `skipped`. */
+/** The spare files that fit in the bundle. One that the job then misses is named in its `skipped`. */
 function fitting(spare: FileEntry[], room: number): FileEntry[] {
   let [bytesLeft, namesLeft] = [room, MAX_SPARE_NAME_BYTES];
   return spare.filter((file) => {

@@ -32,7 +32,7 @@ export type Job = Pick<Reservation, keyof Reservation> & {
   charged: number;
   settled: number;
   outcome: JobOutcome | null;
-  /** As JSON. */
+  /** The list of what was skipped, as JSON. */
   skipped: string;
   summary: string | null;
   createdAt: number;
@@ -91,7 +91,7 @@ export class Jobs {
     return this.#database.all<Job>(`${JOBS} WHERE ended_at IS NULL`);
   }
 
-  /** Newest first, from before a job's number. */
+  /** A page of jobs, newest first, starting before a job's number. */
   list(state: JobState | undefined, before: number | undefined, count: number): Job[] {
     const query = `${JOBS} WHERE NOT forgotten AND state = coalesce(?, state) AND number < ? ORDER BY number DESC LIMIT ?`;
     return this.#database.all<Job>(query, state ?? null, before ?? Number.MAX_SAFE_INTEGER, count);
@@ -196,7 +196,7 @@ export class Jobs {
     this.moved(job);
   }
 
-  /** After a change of state. `deadline` is when a live job must be looked at again. */
+  /** Call it after a job's state has changed. `deadline` is when a live job must be checked again. */
   moved({ organizationId, ticket }: Job, deadline?: number): void {
     this.#timers.schedule("reportJob", Date.now(), `${organizationId} ${ticket}`);
     if (deadline !== undefined) this.#timers.schedule("checkJob", deadline, ticket);
@@ -221,7 +221,7 @@ export class Jobs {
     return this.#database.all<Job>(JOBS).map(reportOn);
   }
 
-  /** For a workspace that is about to be erased, with the timers that would have reported them. */
+  /** Reports the unsettled jobs now, for a workspace that is about to be erased along with its timers. */
   async reportUnsettled(queue: JobQueue): Promise<void> {
     for (const job of this.#database.all<Job>(`${JOBS} WHERE NOT settled`))
       await queue.report(job.organizationId, reportOn(job));

@@ -8,9 +8,9 @@ import type { Timers } from "../storage/timers.ts";
 import { isLive, type Job, type Jobs, QUEUE_LIFE } from "./jobs.ts";
 import { jobDiagnostic, jobPlan } from "./protocol/plan.ts";
 
-/** Three heartbeats' worth, and long enough for a gateway to restart. */
+/** A lease lasts three heartbeats, which is long enough for a gateway to restart. */
 const LEASE_LIFE = 15 * SECOND;
-/** Beyond a job's own time limit, for fetching its sources and sending its results. */
+/** The time beyond a job's own limit, for fetching its sources and sending its results. */
 const GRACE = 2 * MINUTE;
 const MAX_ATTEMPTS = 3;
 
@@ -101,7 +101,7 @@ export class Leases {
     });
   }
 
-  /** For a job whose runner has stopped or is lost. */
+  /** Queues again, or ends, a job whose runner has stopped or is lost. */
   giveUp(job: Job): void {
     this.#database.run("DELETE FROM job_blobs WHERE job = ? AND kind = 'artifact'", job.number);
     if (job.cancellationRequested) return this.#jobs.cancel(job, "Cancelled while it ran.");

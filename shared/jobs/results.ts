@@ -95,7 +95,7 @@ export class Results {
     };
   }
 
-  /** Of the last job that did the same to the same top. Another engine words everything differently. */
+  /** The diagnostics of the last job with the same kind, top and engine. Another engine words everything differently. */
   #lastDiagnostics({ top, operation, engine }: Job): Set<string> {
     const last = this.#database.find<{ json: string }>(
       `SELECT json FROM job_results JOIN jobs ON number = job

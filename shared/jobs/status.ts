@@ -16,7 +16,7 @@ export const statusFields = {
   commit: z.string().optional(),
   cancellationRequested: z.boolean(),
   settlement: z.enum(["pending", "settled"]),
-  /** Reserved while the job is live, and then what it cost. */
+  /** The credits that are reserved while the job is live, and afterwards what it cost. */
   credits: z.int(),
   passed: z.boolean().nullable().optional(),
   outcome: jobOutcome.optional(),

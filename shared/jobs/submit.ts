@@ -24,7 +24,7 @@ type SubmitContext = InWorkspace<
 
 const MAX_LIVE_JOBS = 100;
 
-/** The same for every repeat of a submission, and for no other, so it also tells a repeat from a conflict. */
+/** A ticket is the same for every repeat of a submission and for no other, so it also tells a repeat from a conflict. */
 const ticketOf = (submission: Submission) => sha256(canonicalJson(submission));
 
 export async function reserveFor(submission: Submission, context: SubmitContext): Promise<void> {
@@ -67,7 +67,7 @@ function earlierJob(submission: Submission, { workspace }: SubmitContext): Job |
 }
 
 function accept(submission: Submission, { workspace, principal }: SubmitContext) {
-  // The console passes the guard, but no runner would.
+  // The guard lets the console in, but would refuse the job's runner, so this checks as any other caller.
   workspace.guard.check(undefined);
   workspace.runtimeRecord.requireNotStopped();
   const estimate = workspace.estimates.get(submission.estimateId);

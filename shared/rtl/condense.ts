@@ -21,17 +21,17 @@ const NESTING = new Map([
   ...["(", "[", "{", "begin"].map((text) => [text, 1] as const),
   ...[")", "]", "}", "end"].map((text) => [text, -1] as const),
 ]);
-/** After these, what was said before may no longer hold. */
+/** After one of these tokens, a repeated statement may mean something new, so it is kept again. */
 const STARTS_AFRESH =
   /^(?:`(?:ifn?def|els(?:if|e)|endif|define|undef|include)\b|(?:end|macro)?module$|end(?:interface|package|program)$)/;
 
 const isName = (text = "") => /^[A-Za-z_\\]/.test(text) && !isKeyword(text);
 
-/** Undefined if more than `maxLength` characters are no repetition. */
+/** The source without its repetition. Undefined if more than `maxLength` characters remain. */
 export function* condense(source: string, maxLength: number): Work<string | undefined> {
   const kept: string[] = [];
   const said = new Set<string>();
-  /** Those that stay, whose `defparam` statements must stay too. */
+  /** The instances that are kept, whose `defparam` statements must be kept too. */
   const instances = new Set<string>();
   let [texts, starts]: [string[], number[]] = [[], []];
   let [length, keptEnd, lastEnding] = [0, 0, ";"];
@@ -75,7 +75,7 @@ export function* condense(source: string, maxLength: number): Work<string | unde
   return length > maxLength ? undefined : kept.join("");
 }
 
-/** What a part tells of other files, and whether it could go if all of that has been told. */
+/** What a part says about other files. A plain part can be dropped if earlier parts have said all of that. */
 function readPart(texts: string[]): { facts: string[]; isPlain: boolean } {
   const facts: string[] = [];
   let [isPlain, inAttribute, depth, cell, commas] = [true, false, 0, "", 0];

@@ -6,7 +6,7 @@ interface Branch {
   parent: Branch | undefined;
   /** The branches of its conditional, itself included. */
   alternatives: Branch[];
-  /** Whether a reading is still owed to it, or to a branch inside it. */
+  /** Whether this branch, or one inside it, still has to be read. */
   owed: boolean;
   taken: boolean;
 }
@@ -25,7 +25,7 @@ export function* readings(tokens: Tokens): Generator<Tokens, void, void> {
     yield keep(tokens, boundaries);
 
     for (const branch of branches) branch.owed &&= !branch.taken;
-    // Inner branches come later in the list, so a debt reaches all the way out.
+    // Inner branches come later in the list, so going backwards marks every branch around an unread one.
     for (const branch of branches.toReversed()) if (branch.owed && branch.parent) branch.parent.owed = true;
     more = branches.some((branch) => branch.owed);
   }

@@ -3,7 +3,7 @@ import type { Code } from "./code.ts";
 import { isKeyword } from "./keywords.ts";
 
 export interface MacroCall {
-  /** Without its backtick. */
+  /** The macro's name, without its backtick. */
   name: string;
   /** Whether it stands where a statement can start, and not in an expression. */
   isStatement: boolean;
@@ -15,7 +15,7 @@ export interface MacroCall {
 
 export type FoundCall = MacroCall & { offset: number };
 
-/** Of one call. */
+/** The most names that are kept in each list of one call. */
 const MAX_NAMES = 32;
 
 export function followsStatement(code: Code, index: number): boolean {
@@ -25,7 +25,7 @@ export function followsStatement(code: Code, index: number): boolean {
   return /^(?:begin|end|generate|else)/.test(word) && isKeyword(word);
 }
 
-/** At a macro, or at a name that a macro completes, as in `fifo u `CONNECTIONS`. */
+/** Reads a use at a macro, or at a name that a macro completes, as in `fifo u `CONNECTIONS`. */
 export function readCall(code: Code, index: number): FoundCall | undefined {
   if (!code.isMacro(index)) return completedInstance(code, index);
   const hasArguments = code.at(index + 1) === "(" && code.isClosed(index + 1);

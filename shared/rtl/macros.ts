@@ -21,7 +21,7 @@ export interface Macro {
   };
 }
 
-/** From a whole `define. */
+/** Reads a macro from the whole text of its `define. */
 export function readMacro(directive: string): Macro {
   const [head = "", written = "", opening] = /^`define\s*([\w$]*)(\()?/.exec(directive) ?? [];
   // A slice would keep the whole source in memory.
@@ -72,11 +72,11 @@ export interface Hidden {
 }
 
 const MAX_NESTING = 32;
-/** Of the modules that one macro is known to instantiate. */
+/** The most modules that are listed for one macro. */
 const MAX_HIDDEN = 50;
-/** Of the definitions of a macro that stands for a name, and of the words that they lead to. */
+/** The most definitions of a macro that stands for a name, and the most words that they may lead to. */
 const MAX_VALUES = 12;
-/** These come with the simulator, and make no instances. */
+/** Whether a macro comes with the simulator. Such macros make no instances. */
 const isBuiltIn = (name: string) =>
   /^(?:[uo]vm_|__(?:FILE|LINE)__$|delay_mode_|default_|(?:no)?suppress_faults|(?:en|dis)able_portfaults)/.test(
     name,
@@ -127,7 +127,7 @@ export class Macros {
     return [...words].filter((each) => !each.startsWith("`"));
   }
 
-  /** Call it only once every macro has been added. */
+  /** What a macro's use hides. Call it only after every macro has been added. */
   hiddenBy(call: MacroCall, isModule: (name: string) => boolean, depth = 0): Hidden {
     const modulesAmong = (words: string[]) => words.flatMap((word) => this.values(word)).filter(isModule);
     const own = this.#ofText(call.name, isModule, depth);

@@ -41,7 +41,7 @@ export interface Mention {
   kind: Kind;
   name: string;
   offset: number;
-  /** Of a define: what its text mentions. */
+  /** For a define, what its text mentions. */
   body?: Mention[];
 }
 
@@ -56,7 +56,7 @@ const IGNORED_DIRECTIVES =
 const MODERN = new Set(
   "interface class inside property covergroup clocking bind checker type constraint".split(" "),
 );
-/** Once in each stretch between directives and unit boundaries is enough for these. */
+/** Whether a mention need be kept only once between two directives or unit boundaries. */
 const isRepeatable = ({ kind }: Pick<Mention, "kind">) =>
   !isDeclaration({ kind }) && !/^(?:if|els|end|define|undef|include)/.test(kind);
 const READS_FILE = /^\$(?:readmem[hb]|fopen)$/;

@@ -20,7 +20,7 @@ export interface DesignRequest {
   isPreferred?: (path: string) => boolean;
 }
 
-/** Of those searched for a file list's top. */
+/** The most testbench files that are searched for a file list's top. */
 const MAX_TESTBENCH_FILES = 500;
 
 /** Whether a chosen file's modules count without an include. A header's do only if the file list names it. */

@@ -28,18 +28,18 @@ export interface Target {
   problem?: "include" | "unread" | "ambiguous";
 }
 
-/** Of the files that are read only as includes. */
+/** The most bytes of files that are read only as includes. */
 const MAX_BYTES = 32 * MiB;
-/** A look-up in storage costs far more than a step in memory. */
+/** Look-ups have a limit of their own, since one in storage costs far more than work in memory. */
 const MAX_LOOKUPS = 200_000;
-/** Of a file with its includes written out. */
+/** The greatest length of a file with its includes written out. */
 const MAX_SPLICED = 4 * MiB;
-/** Of all the outlines, which are held at once: about 45 MB. */
+/** The most parts in all the outlines, which are held at once. They come to about 45 MB. */
 export const MAX_PARTS = 300_000;
 export const MAX_NESTING = 32;
 
 export class Includes {
-  /** By path. */
+  /** The files that have been read, by path. */
   readonly read = new Map<string, ReadFile>();
   readonly macros: Macros;
   readonly #sources: Sources;
@@ -76,7 +76,7 @@ export class Includes {
     );
   }
 
-  /** Once it is not, further files are left unread. */
+  /** False once the outlines have outgrown `MAX_PARTS`. Further files are then left unread. */
   get isComplete(): boolean {
     return this.#parts <= MAX_PARTS;
   }

@@ -10,7 +10,7 @@ import type { FileList } from "../rtl/file-list.ts";
 import { isReadFromList } from "./list-order.ts";
 import { isRtlFile } from "./source-text.ts";
 
-/** Of each kind. */
+/** The most warnings of each kind. */
 export const MAX_WARNINGS = 5;
 
 export function whyLeftOut(
@@ -60,7 +60,7 @@ function whyCutShort(files: Files, name: string): string | undefined {
   return whole && `A name with a space needs quotes in a file list: "${clip(whole.path, 200)}".`;
 }
 
-/** For folders and globs that were chosen by name, and whose files no scan gives. */
+/** Warns of the folders and globs that the settings name, and whose files no scan gives. */
 export function unreachedWarnings(files: Files, names: string[]): string[] {
   const causes = Iterator.from(new Set(names))
     .map((name) => normalizePath(name.replace(/[^/]*[*?[{].*/s, "")))

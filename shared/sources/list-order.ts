@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { FileList } from "../rtl/file-list.ts";
 import { isListableFile } from "./source-text.ts";
 
-/** For a file that is listed, or else lies in a `-y` folder. */
+/** Whether a file is read as Verilog, given that it is listed or lies in a `-y` folder. */
 export const isReadFromList = ({ extensions }: FileList, path: string, isListed: boolean): boolean =>
   (isListed && isListableFile(path)) || extensions.includes(posix.extname(path));
 

@@ -17,7 +17,7 @@ export class Locator {
     this.#isExcluded = isExcluded;
   }
 
-  /** Beside the including file, in the include folders, by the end of a path, then from the folders above. */
+  /** Looks for an include beside the including file, in the include folders, by the end of a path, then in the folders above. */
   include(
     name: string,
     from: string,
@@ -32,7 +32,7 @@ export class Locator {
     return this.within(ancestors(from).toReversed(), name);
   }
 
-  /** In the first of the folders that has it. The project's root is ".". */
+  /** Finds a name in the first of the folders that has it. The project's root is ".". */
   within(folders: Iterable<string>, name: string): { file: FileEntry; folder: string } | undefined {
     if (name === "" || isAbsolute(name)) return undefined;
     for (const folder of folders) {
@@ -54,7 +54,7 @@ export class Locator {
       .flatMap((path) => this.#regular(path) ?? []);
   }
 
-  /** Why a name finds nothing, where a file seems to bear it. */
+  /** Explains why a name finds nothing, if the project has a file that it seems to mean. */
   whyMissed(name: string): string | undefined {
     const suffix = posix.normalize(name.replaceAll("\\", "/")).replace(/^(?:\.\.\/)+/, "");
     if (isAbsolute(name)) return undefined;

@@ -14,13 +14,13 @@ export interface Query {
   wholeWord?: boolean;
 }
 
-/** A match, or without `length`, the place at which this call's work ran out. */
+/** A match. Without `length`, it is the offset at which this call's budget ran out. */
 export interface MatchRange {
   offset: number;
   length?: number;
 }
 
-/** Between its finds, it gives nothing wherever its caller may pause. */
+/** Yields the matches in a text, and undefined wherever its caller may pause. */
 export type Matcher = (text: string, from: number, path: string) => Iterable<MatchRange | void>;
 
 export const matcherFor = (query: Query): Matcher =>
@@ -53,7 +53,7 @@ export function literalMatcher({ query, ignoreCase, wholeWord }: Query) {
 /** A search costs at most the expression's size for each character that it passes. */
 const MAX_PROGRAM_SIZE = 2000;
 const MAX_COST = 60_000_000;
-/** What RE2JS gets at once, and what passes between two chances to pause. */
+/** The highest cost that RE2JS is given at once, and the cost between two chances to pause. */
 const [MAX_COST_IN_LINE, COST_PER_STEP] = [500_000, 20_000];
 
 /** As in `grep`, an expression matches within a line, so `$` works before CRLF too. */

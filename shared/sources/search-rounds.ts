@@ -8,7 +8,7 @@ const PROJECT_BUDGET = 32 * MiB;
 const ROUND_BUDGET = 512 * MiB;
 /** No project is begun after this, since clients give up on a call after about a minute. */
 export const SEARCH_SECONDS = 30;
-/** The clock may stand still on Cloudflare. */
+/** A limit beside the deadline, since the clock may stand still on Cloudflare. */
 const MAX_PROJECTS = 5000;
 
 /** How the runtime marks the errors of an object that is swamped or has restarted, which must not end the search. */

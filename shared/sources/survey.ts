@@ -10,7 +10,7 @@ import { type Includes, MAX_NESTING, type ReadFile } from "./includes.ts";
 export interface Surveyed extends Declaration {
   /** The chosen file that declares it, or includes the file that does. */
   source: string;
-  /** As written, where `instances` has the module that a macro stands for. */
+  /** The instances as they are written. In `instances`, a macro is replaced by the module that it stands for. */
   written: Instance[];
   gaps: Gap[];
   hasIncludes: boolean;
@@ -21,11 +21,11 @@ export interface Surveyed extends Declaration {
 /** What a module's body holds, or a file outside its modules. */
 type Body = Pick<Surveyed, "written" | "hidden" | "gaps" | "hasIncludes">;
 
-/** Through includes. Past it they are not followed, and a warning says so. */
+/** The most work spent on following includes. Past it they are not followed, and a warning says so. */
 const MAX_COST = 500_000;
 
 export class Survey {
-  /** By path and position. */
+  /** Every declared unit, sorted by path and position. */
   readonly declarations: Surveyed[] = [];
   readonly binds: (Outline["binds"][number] & { path: string })[] = [];
   /** The gaps outside any unit. */
@@ -119,7 +119,7 @@ export class Survey {
     return { ...unit, ...body, hidden: [...new Set(body.hidden)], instances, path, source: from.source.path };
   }
 
-  /** Of one unit of a file, or of what lies outside them. Gives that part's includes. */
+  /** Notes the gaps in one unit of a file, or in what lies outside its units. Gives that part's includes. */
   #noteGaps(from: ReadFile, unit: string | undefined, body: Pick<Body, "hidden" | "gaps">) {
     const parts = this.#parts.get(from) ?? partsOf(from.outline);
     this.#parts.set(from, parts);
@@ -168,7 +168,7 @@ export class Survey {
     for (const gap of gaps) this.gaps.push({ ...gap, source: from.source.path });
   }
 
-  /** One for each module that its macro can stand for. */
+  /** If a macro names the instance's module, gives one instance for each module that the macro can stand for. */
   #resolved<T extends Instance>(instance: T): T[] {
     if (!instance.module.startsWith("`")) return [instance];
     return this.#meanings(instance.module).map((module) => ({ ...instance, module }));

@@ -12,12 +12,12 @@ import type { Survey, Surveyed } from "./survey.ts";
 
 /** Among more than these, no testbench stands out, and references are not looked for. */
 const MAX_RIVALS = 20;
-/** In one file. */
+/** The most hierarchical references that are read in one file. */
 const MAX_REFERENCES = 200;
 
 const instantiates = (module: Surveyed) => childrenOf(module).length > 0;
 
-/** Those that pass, or all if none does. */
+/** The items that pass a test, or all of them if none does. */
 export function narrowed<T>(items: T[], passes: (item: T) => boolean): T[] {
   const passing = items.filter(passes);
   return passing.length > 0 ? passing : items;
@@ -65,7 +65,7 @@ export function* testbenchesOf(
   return narrowed(named, (root) => isTestbenchName(root.name) || instantiates(root));
 }
 
-/** The one that leads the tops that a file list names. */
+/** Which of a file list's tops is the testbench. */
 export function* chooseTestbench(
   sources: Sources,
   design: ModuleGraph<Surveyed>,

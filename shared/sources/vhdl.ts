@@ -12,13 +12,13 @@ import { sourceText } from "./source-text.ts";
 
 export const isVhdlFile = (path: string): boolean => /\.(?:vhdl?|vh[ot])$/i.test(path);
 
-/** Past this, an entity is found only by its file's name. */
+/** The most VHDL that is read. Past it, an entity is found only by its file's name. */
 const MAX_BYTES = 16 * MiB;
 
 export const NOT_READ = "VHDL is not read";
 
 export class Vhdl {
-  /** Those that the settings would choose, if they were Verilog. */
+  /** The VHDL files that the settings would choose, if they were Verilog. */
   readonly chosen: string[];
   readonly #files: Files;
   readonly #all: FileEntry[];
@@ -61,13 +61,13 @@ export class Vhdl {
     return this.#entities.get(name.toLowerCase());
   }
 
-  /** For the error when no module has this name. */
+  /** A sentence for the error when no module has this name, if an entity has. */
   whyMissing(name: string): string | undefined {
     const path = this.declaring(name);
     return path && `${clip(name)} is an entity in ${clip(path, 200)}, and ${NOT_READ}.`;
   }
 
-  /** Of the chosen files, and of those that declare what the design lacks. */
+  /** Warnings about the chosen VHDL files, and about those that declare what the design lacks. */
   warnings(missing: Iterable<string>): string[] {
     const entities = this.among(missing).map(({ name, path }) => `${clip(name)} (${path})`);
     return [

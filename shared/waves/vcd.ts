@@ -5,9 +5,9 @@ import { asBuffer } from "../base/text.ts";
 export interface Variable {
   name: string;
   width: number;
-  /** Absent for bits. */
+  /** The type is absent for a bit or a vector. */
   type?: "real" | "event";
-  /** Its name in the changes. Variables on one net share it. */
+  /** The identifier code that stands for it in the changes. Variables on one net share a code. */
   code: string;
 }
 
@@ -26,7 +26,7 @@ export interface ValueChange {
   restatedBy: Checkpoint | undefined;
 }
 
-/** From a `$dumpoff` to the `$dumpon` after it, if there is one. */
+/** The time from a `$dumpoff` to the `$dumpon` after it. `resumes` is null if there is none. */
 export interface DumpGap extends VcdPosition {
   resumes: number | null;
 }

@@ -28,7 +28,7 @@ export interface WaveQuery {
   to: number;
 }
 
-/** The entries after a position, each with its own, and nothing where its caller may pause. */
+/** The entries after a position, each with its own position. It yields undefined where its caller may pause. */
 export function* waveEntries(
   recording: Recording,
   query: WaveQuery,
@@ -90,7 +90,7 @@ function* laterEntries(
   rest: Items,
   byCode: Map<string, Variable[]>,
 ): Generator<Placed | void> {
-  // Held back until their time step ends, since a firing in it settles the doubt.
+  // Events that may have fired are held back until their time step ends, since a firing in it settles the doubt.
   const doubts = new Map<Variable, Placed>();
   let offset = first.offset;
   for (let item: ValueChange | DumpGap | undefined = first; item; item = yield* nextOf(rest)) {

@@ -23,7 +23,7 @@ const MAX_LINE_BYTES = 2047;
 /** A match costs up to the length of the pattern times that of the path. */
 const COST_PER_STEP = 20_000;
 
-/** The last one comes first, since it wins. */
+/** A line's attributes, the last one first, since it wins. */
 type Settings = [name: string, state: State][];
 
 interface Rule {
@@ -83,7 +83,7 @@ export function attributesFrom(read: (path: string) => Uint8Array | undefined): 
   };
 }
 
-/** What has been said already stands. A macro that is set speaks in its place. */
+/** Applies a rule's attributes, except those that are already decided. A macro that is set expands in its place. */
 function apply(settings: Settings, states: Map<string, State>, macros: Map<string, Settings>): void {
   const pending = settings.toReversed();
   for (let setting = pending.pop(); setting; setting = pending.pop()) {
@@ -115,13 +115,13 @@ function parseRules(bytes: Uint8Array): Rule[] {
     });
 }
 
-/** No path has a control character, so any one stands for them all. */
+/** Undoes C-style quoting. No path has a control character, so a tab can stand for all of them. */
 const unquote = (quoted: string) =>
   quoted.replaceAll(/\\(\d{3}|.)/g, (_, escaped: string) =>
     escaped.length === 3 ? String.fromCharCode(Number.parseInt(escaped, 8)) : escaped.replace(/[a-z]/, "\t"),
   );
 
-/** One bad name voids its line. */
+/** Parses a line's attributes. Undefined if a name is invalid, since Git then ignores the line. */
 function settingsOf(text: string): Settings | undefined {
   const settings: Settings = [];
   for (const word of text.match(/[^ \t\r]+/g) ?? []) {

@@ -8,7 +8,7 @@ export interface Ancestry {
 
 const [FIRST, SECOND, BOTH, SURPASSED] = [1, 2, 3, 4];
 
-/** Oldest first. Wrong clocks change only the order. */
+/** The merge bases, oldest first. Wrong clocks change only their order. */
 export function* basesOf(nodeOf: (id: string) => Ancestry, ours: string, theirs: string): Work<string[]> {
   const { met } = yield* meet(nodeOf, ours, [theirs]);
   const bases: string[] = [];

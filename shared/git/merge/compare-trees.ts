@@ -21,7 +21,7 @@ export interface Added extends Entry {
 }
 
 export interface Removed extends Added {
-  /** Why it matters where this went: the other side changed it, or added a file nearby. */
+  /** Why this file's new path is needed: the other side changed the file, or added a file near it. */
   sought?: "content" | "place";
 }
 
@@ -43,12 +43,12 @@ interface Folder {
 }
 
 export class TreeComparison {
-  /** A folder's slot comes before those inside it. */
+  /** The paths that differ. A folder comes before the paths inside it. */
   readonly slots: DifferingPath[] = [];
   readonly moves: Record<Side, Moves> = { ours: noMoves(), theirs: noMoves() };
   readonly #objects: Objects;
   #folderCount = 0;
-  /** Git comes last to the folders that only one side changed. */
+  /** The folders that only one side changed. Git compares them last, and the order decides ties. */
   #postponed: Record<Side, Map<string, Folder>> | undefined = { ours: new Map(), theirs: new Map() };
 
   constructor(objects: Objects) {

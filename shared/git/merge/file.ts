@@ -15,12 +15,12 @@ export interface MergeContext {
   attributes: Attributes;
   dialect: GitDialect;
   names: Record<Side, string>;
-  /** Above zero, this merges bases into one. Its conflicts are then kept as content. */
+  /** Above zero while several merge bases are merged into one. Conflicts are then kept as content. */
   depth: number;
 }
 
 export interface FileMerge {
-  /** Whose attributes hold. */
+  /** The path whose `.gitattributes` rules apply. */
   path: string;
   files: { base: Entry | undefined; ours: Entry; theirs: Entry };
   /** Where each version lies, if a rename is involved. */
@@ -49,7 +49,7 @@ export function* mergeFile(context: MergeContext, merge: FileMerge): Work<Resolu
   if (typeof merged !== "string")
     return resolution(objects.write("blob", merged.bytes), merged.clean ? undefined : "content");
   if (depth === 0) return resolution(ours.id, merged);
-  // Neither base is the better guess. Only a text that Git would merge cannot be done without.
+  // In a merged base, neither side of a binary file is the better guess. A text that Git would merge cannot be left out.
   if (merged === "binary") return resolution(ids.base ?? objects.write("blob", new Uint8Array()));
   throw mergeTooComplex(
     `The branches have several bases, in which ${clip(merge.path, 200)} is too large to merge.`,

@@ -12,7 +12,7 @@ export class FolderVotes {
     this.#folders = new Map(folders);
   }
 
-  /** `a/x/f` to `b/x/f` speaks for `a/x` to `b/x`, and for `a` to `b`. */
+  /** Counts one rename. `a/x/f` to `b/x/f` is a vote for `a/x` to `b/x`, and for `a` to `b`. */
   count(oldPath: string, newPath: string): void {
     let [from, to] = [folderOf(oldPath), folderOf(newPath)];
     for (let isNearest = true; this.#folders.has(from); isNearest = false) {
@@ -45,7 +45,7 @@ export class FolderVotes {
     return files.filter((file) => file.sought === "content" || holders.get(file)?.some(isOpen));
   }
 
-  /** For the folders that matter. Undefined stands for a tie. */
+  /** The new path of each folder whose move matters. Undefined stands for a tie. */
   results(): Map<string, string | undefined> {
     const results = new Map<string, string | undefined>();
     for (const folder of this.#votes.keys().filter((each) => this.#matters(each))) {

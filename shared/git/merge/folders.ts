@@ -9,10 +9,10 @@ import { BRANCH_SIDES, NO_FILES, otherSide, type Resolutions, type Side } from "
 
 interface Merged {
   objects: Objects;
-  /** Ours, which holds whatever has no outcome. */
+  /** Our tree, which holds every path that has no resolution. */
   tree: string | undefined;
   resolutions: Resolutions;
-  /** Those that hold an outcome's file. */
+  /** The folders that hold a resolved file. */
   folders: Set<string>;
 }
 
@@ -41,7 +41,7 @@ export function* followFolders(
       const folder = ancestors(path).findLast((each) => targetOf(each) !== undefined);
       const target = folder && targetOf(folder);
       if (folder === undefined || target === undefined) continue;
-      // Nor does one whose new place this side has moved in turn.
+      // A folder takes nothing along if this side has moved the folder's new place in turn.
       if (own.get(target) !== undefined && other.get(target) === undefined) continue;
       mark(merged, path);
       move(merged, path, (target + path.slice(folder.length)).replace(/^\//, ""));

@@ -14,7 +14,7 @@ import { type ConflictKind, mapSides, mergeTooComplex, type Resolutions, type Si
 export interface CommitMerge {
   ours: string;
   theirs: string;
-  /** As `basesOf` gives them. */
+  /** The merge bases, in the order that `basesOf` gives. */
   bases: string[];
   names: Record<Side, string>;
   attributes: Attributes;
@@ -30,7 +30,7 @@ export interface MergeConflict {
 }
 
 export interface MergedCommits {
-  /** From ours to the result. */
+  /** The changes from our commit to the result. */
   changes: Change<Version>[];
   conflicts: MergeConflict[];
 }
@@ -40,7 +40,7 @@ type History = Pick<Repository, "objects" | "commits">;
 /** A step takes up to a millisecond, and the project's own calls wait meanwhile. */
 const MAX_STEPS = 20_000;
 const MAX_BASE_MERGES = 200;
-/** These stand in a merged base's markers, and so in what is compared. */
+/** Git's names in the conflict markers of a merged base. They must match, since the markers are compared as content. */
 const BASE_NAMES = { ours: "Temporary merge branch 1", theirs: "Temporary merge branch 2" };
 
 export function* mergeCommits(history: History, request: CommitMerge): Work<MergedCommits> {

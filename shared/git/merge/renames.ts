@@ -10,18 +10,18 @@ import { folderOf, mergeTooComplex } from "./terms.ts";
 
 const EMPTY = objectId("blob", new Uint8Array());
 const LEAST_SCORE = FULL_SCORE / 2;
-/** From this on, a file of the same name is taken without a look at the others. */
+/** From this score on, a file of the same name is taken without comparing the others. */
 const NAMESAKE_SCORE = (3 * FULL_SCORE) / 4;
 /** Among how many equal files Git looks for one of the same name. */
 const MAX_EQUALS = 100;
 const CANDIDATES = 4;
-/** Git's own limit. */
+/** The most pairs of files to compare, which is Git's own limit. */
 const MAX_PAIRS = 7000 ** 2;
 
 export interface Renames {
   /** New paths by old ones. */
   files: Map<string, string>;
-  /** Undefined for a folder whose files went to several alike. */
+  /** New folders by old ones. Undefined for a folder whose files went to several in equal numbers. */
   folders: Map<string, string | undefined>;
 }
 
@@ -31,7 +31,7 @@ export function* findRenames(moves: Moves, similarity: () => Similarity): Work<R
 }
 
 class Pairing {
-  /** Those that have no partner yet. */
+  /** The removed and added files that are not paired yet. */
   readonly #removed: Set<Removed>;
   readonly #added: Set<Added>;
   readonly #files = new Map<string, string>();

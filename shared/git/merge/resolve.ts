@@ -20,7 +20,7 @@ import {
   type Side,
 } from "./terms.ts";
 
-/** A slot, after renames have brought together the versions that belong together. */
+/** A differing path, after renames have brought together the versions that belong together. */
 interface Plan extends DifferingPath {
   paths?: Sides<string>;
   conflict?: ConflictKind;
@@ -143,7 +143,7 @@ function* renamedOnce(context: MergeContext, source: Plan, target: Plan, side: S
 
 function* resolve(context: MergeContext, plan: Plan): Work<Resolution> {
   const { entry, conflict } = yield* resolveContent(context, plan);
-  // Markers must be known of, whatever else is wrong.
+  // A content conflict is reported before any other, since the user must know that the file has markers.
   return { entry, conflict: conflict === "content" ? conflict : (plan.conflict ?? conflict) };
 }
 

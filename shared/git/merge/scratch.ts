@@ -3,7 +3,7 @@ import { type GitObject, objectId, type Objects, type ObjectType } from "../obje
 import type { Entry, Version } from "../objects/repository.ts";
 import { mergeTooComplex } from "./terms.ts";
 
-/** Of the files that both sides changed, which stay in memory until they are saved. */
+/** The most bytes of merged files, which stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 24 * MiB;
 
 /** A repository's objects, and in memory those that a merge makes. */

@@ -11,7 +11,7 @@ import { isFile, mergeTooComplex } from "./terms.ts";
 export const FULL_SCORE = 60_000;
 const HASHES = 107_927;
 const [LF, CR] = [10, 13];
-/** Numbers held for the files that are gone, of four bytes each. */
+/** The most numbers, of four bytes each, that are held for the removed files. */
 const MAX_HELD = 6_000_000;
 const COST_PER_STEP = 100_000;
 
@@ -23,7 +23,7 @@ export class Similarity {
   /** For each old file, its hashes, each followed by how many bytes have it. */
   readonly #prints = new Map<Added, Int32Array>();
   #held = 0;
-  /** The same for one new file, by hash. */
+  /** For the latest new file, how many bytes have each hash. */
   readonly #table = new Int32Array(HASHES);
   #tabled: { file: Added; hashes: number[] } | undefined;
   #cost = 0;
@@ -32,7 +32,7 @@ export class Similarity {
     [this.#objects, this.#attributes, this.#dialect] = [objects, attributes, dialect];
   }
 
-  /** Zero where the sizes alone rule out `least`. Asking about one `next` many times in a row is cheap. */
+  /** The score of a pair, or zero if their sizes alone rule out `least`. Scoring one `next` many times in a row is cheap. */
   *score(old: Added, next: Added, least: number): Work<number> {
     if ((this.#cost += 50) > COST_PER_STEP) {
       this.#cost = 0;

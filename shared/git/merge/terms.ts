@@ -47,7 +47,7 @@ export type ConflictKind = keyof typeof CONFLICT_KINDS;
 
 export const NO_FILES: Sides<undefined> = { base: undefined, ours: undefined, theirs: undefined };
 
-/** The outcome at each path that may differ from ours, with what ours has there and the versions that met. */
+/** The resolution at each path that may differ from ours, with what ours has there and the versions that met. */
 export type Resolutions = Map<
   string,
   Resolution & { before: Entry | undefined; sides: Sides<Entry | undefined> }

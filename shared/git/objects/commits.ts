@@ -6,7 +6,7 @@ type Node = Pick<Commit, "tree" | "parents" | "commitTime">;
 
 const cacheSection = isolateCache<Node>({ maxSize: 20_000, sizeCalculation: () => 1 });
 
-/** The graph of commits. No answer but the order of a history depends on their clocks, which may be wrong. */
+/** The graph of commits. Their clocks may be wrong, so times decide only the order of a history. */
 export class Commits {
   readonly #objects: Objects;
   readonly #nodes = cacheSection();
@@ -47,7 +47,7 @@ export class Commits {
 
   /** How many commits `tip` has that `others` lack. */
   *countBeyond(tip: string, others: string[]): Work<number> {
-    // Most often it leads straight to the one other, whose history then need not be read.
+    // Most often `tip` leads straight to the one other commit, whose history then need not be read.
     let [id, count] = [tip, 0];
     for (; others.length === 1; count++) {
       if (id === others[0]) return count;

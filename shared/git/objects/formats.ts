@@ -42,7 +42,7 @@ export const OCTAL_MODES: Record<TreeEntry["mode"], string> = {
   tree: "40000",
 };
 
-/** Early versions of Git stored more permission bits, so only those that it reads today count. */
+/** Early versions of Git stored more permission bits. Only the bits that Git reads today count. */
 export function modeOf(octal: string): TreeEntry["mode"] {
   const bits = /^[0-7]{5,6}$/.test(octal) ? Number.parseInt(octal, 8) : 0;
   const kind = bits >> 12;
@@ -74,7 +74,7 @@ export function parseTree(tree: Uint8Array): TreeEntry[] {
   return entries;
 }
 
-/** A name that is not UTF-8 gets a control character, so that it can never become a saved file's. */
+/** A name that is not UTF-8 gets a control character, so that no saved file can ever have it. */
 export const decodeName = (name: Uint8Array): string =>
   isUtf8(name) ? decode(name) : decode(name).replaceAll("\ufffd", "\x1a");
 
@@ -91,7 +91,7 @@ export function encodeTree(entries: TreeEntry[]): Uint8Array {
 export interface Commit {
   tree: string;
   parents: string[];
-  /** As `Name <email>`. */
+  /** The author, as `Name <email>`. */
   author: string;
   /** In seconds, as Git counts. */
   authorTime: number;

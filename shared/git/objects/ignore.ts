@@ -8,7 +8,7 @@ import { isPattern } from "../../rtl/settings.ts";
 
 export const MAX_IGNORE_BYTES = 256 * KiB;
 
-/** Of the patterns in one expression. A path's test costs up to their length times its own. */
+/** The most pattern text in one regular expression. Testing a path costs up to this length times the path's. */
 const GROUP_LENGTH = 4 * KiB;
 
 /** Neighbouring rules that all ignore, or all keep. */
@@ -29,7 +29,7 @@ function pausingMatcher(textOf: TextOf) {
   const rulesIn = memoize((prefix) => parseRules(textOf(`${prefix}.gitignore`) ?? ""));
   const folderIgnored = memoize((folder) => ignores(folder));
 
-  /** A folder's path ends in `/`. */
+  /** Whether a path is ignored. A folder's path must end in `/`. */
   function* ignores(path: string): Work<boolean> {
     const parent = parentOf(path);
     // Nothing inside an ignored folder can be kept.
@@ -90,7 +90,7 @@ function* parseRules(text: string): Work<Group[]> {
 
 const TOKEN = /\\[^]|\[[!^]?\]?(?:\[:[a-z]+:\]|\\[^]|[^\]\\[]|\[(?!:))*\]|\*+|[^]/gu;
 
-/** Undefined for a line that matches nothing. */
+/** Turns a line of `.gitignore` into a regular expression. Undefined for a line that matches nothing. */
 export function translate(line: string, maxLength = KiB): string | undefined {
   if (line.length > maxLength) return undefined;
   const tokens: string[] = [...(line.match(TOKEN) ?? [])];

@@ -6,11 +6,11 @@ import type { TreeEntry } from "./formats.ts";
 export const BRANCHES = "refs/heads/";
 export const TAGS = "refs/tags/";
 export const REMOTES = "refs/remotes/";
-/** The project's source, as far as it was last fetched or pushed. */
+/** The branches of the project's source, as they were at the last fetch or push. */
 export const ORIGIN = `${REMOTES}origin/`;
 
 const MAX_NAME_LENGTH = 255;
-/** A clone keeps each part of a name as a file's, with `.lock` after it. One that is longer would fail every clone. */
+/** A clone stores each part of a ref's name as a file name, and adds `.lock` to it. A longer part would fail every clone. */
 const MAX_PART_BYTES = 250;
 
 /** The rules of `git check-ref-format --branch`. */

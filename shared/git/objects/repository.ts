@@ -12,7 +12,7 @@ export interface Entry {
   mode: FileMode;
 }
 
-/** An entry, with its bytes at hand if they are not an object. */
+/** An entry that can also give its content, for content that is not stored as a Git object. */
 export interface Version extends Entry {
   bytes?: () => Uint8Array;
   size?: number;
@@ -29,7 +29,7 @@ export interface Refs {
   branch(): string;
   switchTo(branch: string): void;
   get(name: string): string | undefined;
-  /** By full name, in order. */
+  /** Every ref, sorted by its full name. */
   all(): { name: string; id: string }[];
   set(name: string, id: string | undefined): void;
   /** The commit whose merge awaits its conflicts' resolution. */
@@ -41,14 +41,14 @@ export interface Refs {
 export interface Index {
   find(path: string): Entry | undefined;
   pathsIn(folder: string): string[];
-  /** From the current commit to the index. */
+  /** The changes from the current commit to the index. */
   staged(scope: string): Change[];
-  /** From the index to the saved files, which may include ignored ones. */
+  /** The changes from the index to the saved files, which may include ignored files. */
   unstaged(scope: string): Change[];
   conflicts(): string[];
-  /** Also resolves a conflict at that path. Content that is no object yet is that of the saved file. */
+  /** Stages an entry, and resolves any conflict at its path. Content that is no object yet is taken from the saved file. */
   set(path: string, entry: Entry | undefined): void;
-  /** `sides` are the base, ours and theirs, for a place that keeps them. */
+  /** `sides` are the base, ours and theirs. A checkout on disk keeps them in its index. */
   markConflict(path: string, sides: (Version | undefined)[]): void;
   /** Takes note that the current commit has moved by these changes. */
   follow(changes: Change[]): void;
@@ -61,7 +61,7 @@ export interface Repository {
   index: Index;
   files: Files;
   entryOf(file: FileEntry): Entry;
-  /** For a place that has more sources of attributes than its `.gitattributes` files. */
+  /** A checkout on disk has more sources of attributes than its `.gitattributes` files. */
   attributesOf?(path: string, names: readonly string[]): Map<string, boolean | string>;
 }
 
@@ -94,7 +94,7 @@ export function gitConflict(reason: ConflictReason, message: string, details?: o
   return new CallError("GIT_CONFLICT", message, { reason, ...details });
 }
 
-/** A refusal that names some paths where `message` puts them. */
+/** A conflict error about some paths. `message` gets the first few of them as one text. */
 export function conflictOver(reason: ConflictReason, paths: string[], message: (named: string) => string) {
   return gitConflict(reason, message(listSome(paths, 5, 200)), { paths: paths.slice(0, 20) });
 }

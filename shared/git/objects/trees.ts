@@ -14,7 +14,7 @@ import {
 } from "./formats.ts";
 import { type Change, type Entry, sameEntry } from "./repository.ts";
 
-/** A few small trees can name each other so that they hold billions of files. */
+/** The most files and folders that one comparison lists. A few small trees can nest so that they hold billions. */
 export const MAX_COMPARED = 250_000;
 
 export const entriesOf = (objects: Objects, tree: string | undefined) =>
@@ -35,7 +35,7 @@ export const fileIn = (objects: Objects, tree: string | undefined, path: string)
 export const asFile = (entry: TreeEntry | undefined): Entry | undefined =>
   entry && entry.mode !== "tree" ? { id: entry.id, mode: entry.mode } : undefined;
 
-/** In path order. It reads only the folders that differ. */
+/** The files that differ between two trees, in path order. It reads only the folders that differ. */
 export function* diffTrees(
   objects: Objects,
   from: string | undefined,

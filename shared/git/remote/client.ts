@@ -86,7 +86,7 @@ export class RemoteClient {
     return this.#exchange(`${this.#access.url}/${service}`, headers, body, limit);
   }
 
-  /** One request, made once and never redirected, and its reply as it arrives. */
+  /** Makes one request, without retries or redirects, and yields the reply as it arrives. */
   async *#exchange(url: string, headers: Record<string, string>, body: Body | undefined, limit: number) {
     const { provider, authorization } = this.#access;
     const abort = new AbortController();

@@ -73,7 +73,7 @@ function* requireAllowed(repository: Repository, { name, from, to }: RefUpdate):
     );
 }
 
-/** Every ref can be checked out. Each tree is compared with the one before, so that many tags cost little. */
+/** Refuses a tip that cannot be checked out. Each tree is compared with the one before, so that many tags cost little. */
 export function* requireValidTips(repository: Repository, tips: string[]): Work<void> {
   const { objects, commits } = repository;
   let valid = commits.treeOf(headOf(repository));

@@ -1,4 +1,4 @@
-// Fetching from a provider and pushing to it. What arrives is staged, and shows in one transaction or not at all.
+// Fetching from a provider and pushing to it. What arrives stays hidden until one transaction publishes all of it.
 import { CallError } from "../../base/errors.ts";
 import { paced } from "../../base/pacer.ts";
 import { clip } from "../../base/text.ts";
@@ -34,7 +34,7 @@ interface Exchange {
   branch: string;
   /** Throws once the project has been protected or reset. */
   checkGuard(): void;
-  /** Throws once the caller may no longer push, or the source is another. */
+  /** Throws once the caller may no longer push, or the project's source has changed. */
   checkAccess(): Promise<void>;
 }
 
@@ -58,7 +58,7 @@ export async function transfer(
     call,
     workspace: { git, guard },
   } = context;
-  // The console passes the guard, but nothing of a protected project goes out.
+  // The guard lets the console in, but nothing of a protected project may go out, so this checks as any other caller.
   const since = guard.check(undefined);
   const askAccess = () =>
     ask(

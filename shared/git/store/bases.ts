@@ -11,7 +11,7 @@ import type { PackEncoding } from "./pending-pack.ts";
 
 /** After so many deltas of one level, the next spans them all. A chain then grows with the logarithm of its versions. */
 const RUN = 15;
-/** A delta's entry names its base in 20 bytes. */
+/** A smaller object is stored whole, since a delta's entry spends 20 bytes on naming its base. */
 const MIN_DELTA_BYTES = 128;
 const MIN_LIKENESS_BYTES = 2 * KiB;
 
@@ -24,7 +24,7 @@ export class Bases {
     this.#objects = objects;
   }
 
-  /** For an object that is whole and new. There is no encoding if it is best left in the pack that it came in. */
+  /** Chooses how to store a new, whole object. It gives no encoding if the object is best left in the pack that it came in. */
   *encode(id: string, place: ObjectPlace, previous: string | undefined) {
     const { type, size } = place;
     const bytes = this.#read(id, type);
@@ -56,13 +56,13 @@ export class Bases {
     yield;
     const delta = yield* encodeDelta(base, bytes, limit);
     if (!delta) return undefined;
-    // The only other copy is about to be freed.
+    // The delta is checked, since the object's only other copy is about to be freed.
     if (Buffer.compare(applyDelta(base, delta), bytes) !== 0)
       throw new Error("A delta does not give its object.");
     return { type, ...link, dataSize: delta.length, data: yield* deflate(delta) };
   }
 
-  /** The base for a version that follows `near`: that itself, or an earlier one of its chain. */
+  /** Chooses the base for the version after `near`: `near` itself, or an earlier object of its chain. */
   #linkNear(near: string, type: ObjectType) {
     const chain: (ObjectPlace & { id: string })[] = [];
     for (let id: string | null = near; id;) {
@@ -90,7 +90,7 @@ export class Bases {
     )?.id;
   }
 
-  /** Damaged content stays where a backup finds it, and nothing is built on it. */
+  /** Checks the hash, so that damaged content stays where a backup finds it, and no delta is built on it. */
   #read(id: string, type: ObjectType): Uint8Array {
     const { bytes } = this.#objects.read(id);
     if (objectId(type, bytes) !== id) throw new Error("A Git object differs from its hash.");

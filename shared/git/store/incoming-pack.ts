@@ -34,7 +34,7 @@ import {
 import { MAX_DEPTH, type PackedData, type PackedObject, type StoredObjects } from "./objects.ts";
 import { PACK_PIECE_BYTES, type Packs } from "./packs.ts";
 
-/** An entry, by where its header starts. */
+/** An entry of the pack. `offset` is where its header starts. */
 type Entry = PackedData & { offset: number };
 
 /**
@@ -47,7 +47,7 @@ export class IncomingPack {
   readonly #pack: number;
   readonly #pace = pacer();
   readonly #incoming = new Map<string, PackedObject>();
-  /** Deltas, by their base's offset or ID. */
+  /** The deltas whose base is not resolved yet, by that base's offset or ID. */
   readonly #waiting = new Map<number | string, Entry[]>();
   /** What the objects so far refer to, and the pack has not brought yet. */
   readonly #needed = new Map<string, ObjectType>();
@@ -59,7 +59,7 @@ export class IncomingPack {
     this.#pack = pack;
   }
 
-  /** Frees the pack if it is refused. */
+  /** Resolves and checks every object. Frees the pack if it is refused. */
   async examine(): Promise<this> {
     try {
       for (const { id, offset } of await this.#scan(this.#checkedEnd())) await this.#resolveFrom(id, offset);
@@ -86,7 +86,7 @@ export class IncomingPack {
     this.#packs.discard(this.#pack);
   }
 
-  /** Where the entries end and the checksum starts. */
+  /** Verifies the pack's checksum, and gives the offset at which it starts. */
   #checkedEnd(): number {
     const end = this.#packs.arrivedBytes(this.#pack) - ID_BYTES;
     if (end < PACK_HEADER_BYTES) throw cutShort();
@@ -125,7 +125,7 @@ export class IncomingPack {
     else this.#waiting.set(base, [entry]);
   }
 
-  /** Depth first, so that each delta's base was the last thing in the cache. */
+  /** Resolves the deltas that build on `root`. It goes depth first, so that each delta's base is still in the cache. */
   async #resolveFrom(root: string, rootOffset?: number): Promise<void> {
     const deltasOn = (base: string, offset = -1) =>
       [base, offset].flatMap((key) => {

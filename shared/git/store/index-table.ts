@@ -104,7 +104,7 @@ export class IndexTable implements Index {
     }
   }
 
-  /** Staged content that is now committed. */
+  /** Turns staged content into a Git object, now that it is committed. */
   #keepAsObject(path: string): void {
     const committed = "path = ? AND blob_id IS NOT NULL AND git_index.id = head_id";
     this.#database.run(

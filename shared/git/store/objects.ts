@@ -25,10 +25,10 @@ const BLOB = "SELECT sha256 AS version, byte_length AS size FROM blobs";
 /** Objects that are being taken in, and are not stored yet. */
 export type IncomingObjects = ReadonlyMap<string, PackedObject>;
 
-/** Each push can add to a chain of deltas. An object this deep is stored whole, which starts a new chain. */
+/** Each push can lengthen a chain of deltas. An object this deep is stored whole, which starts a new chain. */
 export const MAX_DEPTH = 64;
 
-/** Up to this much, the versions on the way to an object are made too, since a history asks for them next. */
+/** If the versions on the way to an object come to no more than this, they are cached too, since a history asks for them next. */
 const BETWEEN_BYTES = 2 * MiB;
 /** From this size, it pays to ask whether a saved file has an object's content. */
 const LARGE_BYTES = 32 * KiB;
@@ -48,14 +48,14 @@ export class StoredObjects implements Objects {
     this.#packs = packs;
   }
 
-  /** Only of an object proper, which stays for good. */
+  /** Where an object is stored. Content that is only staged has no place, since it may yet be freed. */
   placeOf(id: string): ObjectPlace | undefined {
     const query =
       "SELECT type, size, pack, start, length, data_size AS dataSize, base, depth, level FROM git_objects WHERE id = ?";
     return this.#database.find<ObjectPlace>(query, id);
   }
 
-  /** Also finds content that is only staged. */
+  /** An object's type and size. It also finds content that is only staged. */
   describe(id: string) {
     const query = "SELECT 'blob' AS type, byte_length AS size FROM blobs WHERE git_id = ?";
     return this.placeOf(id) ?? this.#database.find<{ type: "blob"; size: number }>(query, id);
@@ -126,7 +126,7 @@ export class StoredObjects implements Objects {
     return plan;
   }
 
-  /** About a mebibyte of the first entries of a plan. */
+  /** Encodes the first entries of a plan, up to about a mebibyte. */
   *packEntries(plan: string[]): Work<{ bytes: Uint8Array; count: number }> {
     const entries: Uint8Array[] = [];
     let length = 0;

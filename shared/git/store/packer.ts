@@ -4,7 +4,7 @@ import { pacer } from "../../base/pacer.ts";
 import type { Timers } from "../../storage/timers.ts";
 import type { Pass } from "./packing.ts";
 
-/** A step is an object, or 64 KiB of work on one. The first is enough for an everyday commit. */
+/** A step packs one object, or 64 KiB of a large one. The steps after a call are enough for an everyday commit. */
 const STEPS_AFTER_CALL = 200;
 const STEPS_ON_TIMER = 5000;
 const TIMER_DELAY = 5 * SECOND;
@@ -23,13 +23,13 @@ export class Packer {
     this.#begin = begin;
   }
 
-  /** In the transaction that adds an object. */
+  /** Asks for packing. Call it in the transaction that adds an object. */
   want(): void {
     this.#isWanted = true;
     this.#timers.schedule("packHistory", Date.now() + TIMER_DELAY);
   }
 
-  /** The call has succeeded, whatever happens here. */
+  /** Packs a little after a call. A fault is only logged, since the call has already succeeded. */
   afterCall(): Promise<void> | undefined {
     if (!this.#isWanted || this.#isRunning) return undefined;
     return this.#run(STEPS_AFTER_CALL).catch((error: unknown) => logFault(error, { task: "packHistory" }));
@@ -40,7 +40,7 @@ export class Packer {
     else await this.#run(STEPS_ON_TIMER);
   }
 
-  /** Before the objects are erased. */
+  /** Drops the pass that is under way. Call it before the objects are erased. */
   stop(): void {
     this.#pass?.return();
     this.#pass = undefined;

@@ -9,10 +9,10 @@ import type { StoredObjects } from "./objects.ts";
 import type { Packs } from "./packs.ts";
 import { PendingPack } from "./pending-pack.ts";
 
-/** Work that may also be put aside where it yields `rest`, holding no content, and must be where it yields `wait`. */
+/** Paced work with two more signals. At `rest` it holds no content and may be put aside. At `wait` it must be put aside. */
 export type Pass = Generator<void | "rest" | "wait", void, void>;
 
-/** An object can be a base only once it is stored. */
+/** Results are stored after this many bytes, since an object can be a base only once it is stored. */
 const PENDING_BYTES = 32 * KiB;
 const MAX_REMEMBERED = 20_000;
 const NEW =
@@ -28,7 +28,7 @@ const UNDO_COPIES = `
 
 /** The workspaces of an isolate share its memory, so they take turns with objects above this size. */
 const LARGE_BYTES = MiB;
-/** The turn of one that was evicted runs out. */
+/** When the current turn ends. It has a time limit, since the workspace that holds it may be evicted. */
 let turnEnds = 0;
 
 export class Packing {
@@ -60,7 +60,7 @@ export class Packing {
   #nextTask(): Pass | undefined {
     const commit = this.#database.find<{ id: string }>(`SELECT id FROM ${NEW} AND type = 'commit' LIMIT 1`);
     if (commit) return this.#history(commit.id);
-    // Such as the files of a merge that was given up.
+    // Objects that no commit refers to, such as the files of an aborted merge.
     const stray = this.#database.find<{ id: string }>(`SELECT id FROM ${NEW} LIMIT 1`);
     if (stray) return this.#object(stray.id, undefined);
     const pack = this.#database.find<{ id: number; length: number }>(
@@ -71,7 +71,7 @@ export class Packing {
     return copies.length > 0 ? this.#hollow(copies) : undefined;
   }
 
-  /** Parents first, so that each version finds the one before it packed. */
+  /** Packs the new commits, parents first, so that each version finds the one before it packed. */
   *#history(tip: string): Pass {
     const stack = [tip];
     for (let id; (id = stack.at(-1));) {
@@ -92,7 +92,7 @@ export class Packing {
     }
   }
 
-  /** What a commit changes, each with what its path held before. */
+  /** Packs what a commit changes, offering each path's previous content as a base. */
   *#trees(root: string, previous: string | undefined): Pass {
     if (this.#walked.size > MAX_REMEMBERED) this.#walked.clear();
     const folders = [{ tree: root, before: previous }];
@@ -110,7 +110,7 @@ export class Packing {
     }
   }
 
-  /** A delta stays as it came. What may change is the whole object that its chain starts with. */
+  /** Packs one object. A delta stays as it came, so only the whole object at the start of its chain may change. */
   *#object(version: string, previous: string | undefined): Pass {
     yield "rest";
     if (this.#settled.size > MAX_REMEMBERED) this.#settled.clear();
@@ -170,7 +170,7 @@ export class Packing {
     else this.#database.run("DELETE FROM git_packs WHERE id = ?", pack);
   }
 
-  /** All before the first pause, in which a file could take one of them up again. */
+  /** Frees the blobs' own copies. It does so before it pauses, since a file could start to use one during a pause. */
   *#hollow(blobs: { id: number }[]): Pass {
     for (const { id } of blobs) this.#database.run("UPDATE blobs SET is_hollow = 1 WHERE id = ?", id);
     yield;

@@ -12,7 +12,7 @@ const CHUNK_BYTES = 64 * KiB;
 export const PACK_PIECE_BYTES = 16 * CHUNK_BYTES;
 const IDLE_LIFE = 5 * MINUTE;
 
-/** Packs' bytes. One that is arriving counts toward the quota, and is freed unless it is kept in time. */
+/** Stores the bytes of packs. An arriving pack counts toward the quota, and is freed unless `keep` is called in time. */
 export class Packs {
   readonly #database: Database;
   readonly #timers: Pick<Timers<"expirePacks">, "schedule">;
@@ -40,7 +40,7 @@ export class Packs {
     return pack;
   }
 
-  /** Keeps these entries as a pack, which needs no further look. */
+  /** Stores these entries as a pack that the packer need not examine again. */
   store(entries: Uint8Array[]): number {
     const parts = [packHeader(entries.length), ...entries];
     const checksum = parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest();
@@ -60,7 +60,7 @@ export class Packs {
     return arriving.length;
   }
 
-  /** As many of these bytes as the pack has. */
+  /** Reads a range of a pack. The result is shorter if the pack ends first. */
   bytes(pack: number, start: number, length: number): Uint8Array {
     const parts: Uint8Array[] = [];
     for (let at = start - (start % CHUNK_BYTES); at < start + length; at += CHUNK_BYTES) {
@@ -76,7 +76,7 @@ export class Packs {
     this.#database.run("UPDATE git_packs SET expires_at = NULL WHERE id = ?", pack);
   }
 
-  /** Leaves a pack that was kept. */
+  /** Frees an arriving pack. It does nothing to a pack that was kept. */
   discard(pack: number): void {
     this.#database.run("DELETE FROM git_packs WHERE id = ? AND expires_at IS NOT NULL", pack);
   }

@@ -13,9 +13,9 @@ export interface PackEncoding {
   data: Uint8Array;
 }
 
-/** The packer's results so far. They are stored in one transaction, and an eviction only has them made again. */
+/** The packer's results that are not stored yet. They are stored in one transaction, so an eviction only repeats work. */
 export class PendingPack {
-  /** Of the objects, or of their data if they only move. */
+  /** The size of the objects, or of their deflated data if they only move between packs. */
   byteLength = 0;
   readonly #database: Database;
   readonly #packs: Packs;

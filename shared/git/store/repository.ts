@@ -63,7 +63,7 @@ export class StoredRepository implements Repository {
     return this.#database.transaction(() => complete(this.limiting(quota, workOf(change))));
   }
 
-  /** The same for an action's `*run`, whose own transaction does the undoing. */
+  /** Like `within`, for an action's `*run`, whose own transaction undoes the change. */
   *limiting<T>(quota: Quota, change: Work<T>): Work<T> {
     const before = this.#used();
     const result = yield* change;
@@ -98,7 +98,7 @@ export class StoredRepository implements Repository {
     return result;
   }
 
-  /** A new branch at a commit that another has gains nothing. */
+  /** Notes a move for `announcing`. A new branch at another branch's commit gains nothing, so it is not noted. */
   #noteMove(branch: string, commit: string): undefined {
     const previous = this.refs.get(branch) ?? null;
     const others = previous

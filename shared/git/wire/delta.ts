@@ -36,7 +36,7 @@ class Blocks {
     this.#slots = new Int32Array(2 * 2 ** (32 - this.#shift));
   }
 
-  /** The first of equal windows stays, since the longest run follows it. */
+  /** Of equal windows the first is kept, since the longest run follows it. */
   add(hash: number, start: number): void {
     const slot = 2 * (scatter(hash) >>> this.#shift);
     if (this.#slots[slot + 1] !== 0) return;
@@ -44,7 +44,7 @@ class Blocks {
     this.#slots[slot + 1] = start + 1;
   }
 
-  /** -1 for none. */
+  /** Where a window with this hash starts, or -1. */
   find(hash: number): number {
     const slot = 2 * (scatter(hash) >>> this.#shift);
     return this.#slots[slot] === hash ? (this.#slots[slot + 1] ?? 0) - 1 : -1;
@@ -151,7 +151,7 @@ export function* encodeDelta(
   return commands.length > limit ? undefined : commands.bytes();
 }
 
-/** Up to four numbers that similar contents share, each as likely as the share of their windows that is common. */
+/** A MinHash of up to four numbers. Two contents share each about as often as they share a window. */
 export function* likenessOf(bytes: Uint8Array): Work<number[]> {
   const least = new Float64Array(4).fill(Infinity);
   for (let start = 0, end = bytes.length - WINDOW + 1; start < end; start += STEP_BYTES) {

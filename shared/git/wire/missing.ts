@@ -10,14 +10,14 @@ export interface FetchRequest {
   common: string[];
   /** The other side's commits whose parents it lacks. */
   shallow?: string[];
-  /** How many commits it wants along each line of history. */
+  /** How many commits the other side wants along each line of history. */
   depth?: number;
 }
 
 export const isCommit = ({ objects }: Repository, id: string): boolean =>
   objects.describe(id)?.type === "commit";
 
-/** The commits within a wish's depth, and those of them at which history is cut. */
+/** Where to start walking, and the commits at which the requested depth cuts history. */
 export function* cutAtDepth(repository: Repository, { wants, shallow = [], depth }: FetchRequest) {
   const { commits } = repository;
   const tips = yield* filter(yield* map(wants, (id) => peel(repository, id)), (id) =>
@@ -40,7 +40,7 @@ export function* cutAtDepth(repository: Repository, { wants, shallow = [], depth
   };
 }
 
-/** `known` are some that it has, on which a thin pack can build. */
+/** The objects to send. `known` are objects that the other side has, on which a thin pack can build. */
 export async function missingObjects(repository: Repository, request: FetchRequest) {
   const { objects, commits } = repository;
   const pace = pacer();

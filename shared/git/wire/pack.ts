@@ -66,7 +66,7 @@ class Cursor {
     return asBuffer(this.#bytes).subarray(this.position, (this.position += length));
   }
 
-  /** Seven bits a byte, the lowest first, while the eighth is set. */
+  /** Reads a size: seven bits in each byte, the lowest first, for as long as the eighth bit is set. */
   size(): number {
     for (let size = 0, scale = 1; scale < 2 ** 40; scale *= 128) {
       const byte = this.byte();
@@ -76,7 +76,7 @@ class Cursor {
     throw damaged("The pack holds an impossible size.");
   }
 
-  /** Those of a number's bytes that `present` has a bit for. */
+  /** Reads a number of which only some bytes are stored. `present` has a bit for each stored byte. */
   sparse(present: number): number {
     let value = 0;
     for (let place = 0; present >> place; place++)
@@ -137,7 +137,7 @@ export function* deflate(bytes: Uint8Array): Work<Uint8Array> {
   return Buffer.concat([...parts, end]);
 }
 
-/** For a piece that is short enough for the sums to stay exact. */
+/** Continues an Adler-32 checksum. The piece must be short enough for the sums to stay exact. */
 function adler32(piece: Uint8Array, before: number): number {
   let [low, high] = [before % 0x10000, before >>> 16];
   for (let at = 0; at < piece.length; at++) high += low += piece[at] ?? 0;
@@ -149,14 +149,14 @@ export const deflatedBound = (size: number): number => Math.ceil(size * 1.15) + 
 
 const inflated = z.object({ buffer: z.instanceof(Uint8Array), engine: z.object({ bytesWritten: z.int() }) });
 
-/** Nothing but inflating tells where an entry ends. */
+/** Also gives how many bytes were consumed, since only inflating tells where a pack's entry ends. */
 export function inflate(data: Uint8Array, size: number): { bytes: Uint8Array; consumed: number } {
   const room = { maxOutputLength: size + 1, chunkSize: size + 64 };
   try {
     const { buffer, engine } = inflated.parse(inflateSync(data, { info: true, ...room }));
     if (buffer.length === size) return { bytes: buffer, consumed: engine.bytesWritten };
   } catch {
-    // Told below, as a wrong size is.
+    // Damaged data gets the same error as a wrong size, below.
   }
   throw cutShort();
 }

@@ -6,7 +6,7 @@ import * as registry from "./registry.ts";
 const highestPrice = ({ engines }: JobKind) =>
   Math.max(...Object.values(engines).map(({ credits }) => credits));
 
-/** Cheapest first. */
+/** Every job kind, the cheapest first. */
 export const JOB_KINDS = Object.entries<JobKind>(registry)
   .map(([name, kind]) => ({ ...kind, name }))
   .toSorted((a, b) => highestPrice(a) - highestPrice(b));
@@ -14,7 +14,7 @@ export const JOB_KINDS = Object.entries<JobKind>(registry)
 export const KIND_NAMES = JOB_KINDS.map(({ name }) => name);
 
 const engineLists = JOB_KINDS.map(({ engines }) => Object.keys(engines));
-/** Each kind's first choice, and then the others. */
+/** Every engine: each kind's first choice, and then the others. */
 export const ENGINE_NAMES = [
   ...new Set([...engineLists.flatMap((names) => names.slice(0, 1)), ...engineLists.flat()]),
 ];

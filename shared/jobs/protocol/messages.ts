@@ -20,7 +20,7 @@ export const gatewayMessage = z.discriminatedUnion("type", [
 ]);
 export type GatewayMessage = z.output<typeof gatewayMessage>;
 
-/** Answered by the runtime itself, without waking the object. */
+/** The Workers runtime answers the ping itself, without waking the Durable Object. */
 export const KEEP_ALIVE = { ping: "ping", pong: "pong" };
 
 /** The close code for a runner whose token no longer works. */
@@ -29,7 +29,7 @@ export const TOKEN_REFUSED = 4401;
 export const claimed = z.object({
   leaseId: z.string(),
   plan: jobPlan,
-  /** In base64. */
+  /** Each file's content is in base64. */
   files: z.array(z.object({ path: z.string(), content: z.string() })),
 });
 

@@ -45,7 +45,7 @@ export const design = z.object({
   includes: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   /** Modules that a simulation elaborates beside `top`, such as Xilinx's `glbl`. */
   otherTops: z.array(z.string()).default([]),
-  /** For sources that set none, as in `1ns/1ps`. */
+  /** The timescale for sources that set none, as in `1ns/1ps`. */
   timescale: z.string().optional(),
   /** The folders from which a data file's name may start, best first. A simulation runs in the first. */
   dataFolders: z.array(z.string()).default([]),
@@ -90,7 +90,7 @@ export const verdict = z.object({
   /** What the engine left out. A runner of the first release sends no list. */
   skipped: z.array(skip).max(MAX_SKIPPED).optional(),
   summary: z.string().max(2000),
-  /** Most important first. */
+  /** The diagnostics, the most important first. */
   diagnostics: z.array(jobDiagnostic).max(MAX_DIAGNOSTICS),
   ...reportFields,
   logEnd: z.string().max(4000).optional(),

@@ -3,7 +3,7 @@ import { takeFitting } from "../../base/response-budget.ts";
 import { clip, listSome } from "../../base/text.ts";
 import { MAX_SKIPPED, type Skip } from "./plan.ts";
 
-/** The list comes whole with a job's status, beside a page of diagnostics. */
+/** The list is not paged, and must fit in a job's status beside a page of diagnostics. */
 const BUDGET = 24 * KiB;
 const MAX_MENTIONED = 3;
 
@@ -19,11 +19,11 @@ export function withinLimit(skipped: Skip[]): Skip[] {
   return [...distinct, skipping(`${countSkipped(rest)} more`, rest.map(({ what }) => what).join("; "))];
 }
 
-/** Counts those that `withinLimit` folded into one entry too. */
+/** How many things were skipped, including those that `withinLimit` folded into one entry. */
 export const countSkipped = (skipped: Skip[]): number =>
   skipped.reduce((count, { what }) => count + Number(/^(\d{1,9}) more$/.exec(what)?.[1] ?? 1), 0);
 
-/** So that no summary reads as clean when something was left out. */
+/** Adds what was skipped to a summary, so that no summary reads as clean when something was left out. */
 export function mentionSkipped(summary: string, skipped: Skip[]): string {
   if (skipped.length === 0) return summary;
   const first = skipped.slice(0, MAX_MENTIONED);

@@ -14,7 +14,7 @@ export interface JobTerms {
   /** What the runners that may serve this project can run now, as pairs of kind and engine. */
   runs: string[];
   usesOwnRunners: boolean;
-  /** Null without a limit. */
+  /** Null if the organization has no credit limit. */
   creditsLeft: number | null;
   /** Jobs cost no credits. */
   free?: true;

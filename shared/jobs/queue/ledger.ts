@@ -65,7 +65,7 @@ export class Ledger {
     if (moved && report.state === "charged") this.#charge(report.credits);
   }
 
-  /** For a deleted project, whose workspace will report no more. */
+  /** Settles the open entries of a deleted project, whose workspace will report no more. */
   settleAll(projectId: string): void {
     const settled = this.#database.all<{ state: string; credits: number }>(
       `UPDATE ledger SET state = iif(state = 'running', 'charged', 'refunded')
@@ -75,7 +75,7 @@ export class Ledger {
     for (const { state, credits } of settled) if (state === "charged") this.#charge(credits);
   }
 
-  /** Oldest first. */
+  /** The jobs that wait for a runner, oldest first. */
   queued() {
     return this.#database.all<
       Pick<Reservation, "ticket" | "projectId" | "operation" | "engine"> & { offeredAt: number | null }
@@ -85,7 +85,7 @@ export class Ledger {
     );
   }
 
-  /** Earlier offers stand: one may have been claimed, and the report of that be late. The lease decides. */
+  /** Records an offer. Earlier offers stay valid, since one may have been claimed and its report be late. The lease decides. */
   offerTo(runnerId: string, ticket: string): void {
     this.#database.run(
       "UPDATE ledger SET offered_to = json_patch(offered_to, json_object(?, 1)), offered_at = ? WHERE ticket = ?",
@@ -101,7 +101,7 @@ export class Ledger {
     return this.#database.find(query, ticket, projectId, runnerId) !== undefined;
   }
 
-  /** Newest first, from before an entry's number. */
+  /** A page of entries, newest first, starting before an entry's number. */
   entries(before: number | undefined, count: number) {
     return this.#database.all<Omit<LedgerEntry, "ticket"> & { id: number }>(
       `SELECT id, project_id AS projectId, job_id AS jobId, user_id AS userId, operation, engine, credits, state,

@@ -44,7 +44,7 @@ export interface Declared extends Use {
 export interface Ambiguity {
   use: Use | undefined;
   name: string;
-  /** The chosen file first. */
+  /** The files that fit the name, the chosen one first. */
   candidates: FileEntry[];
 }
 
@@ -103,7 +103,7 @@ export class Compilation {
     return this.#context.isPreferred(path) ? -1 : this.#context.precedence(path, name);
   }
 
-  /** An included unit stands where the file that includes it does, if that is better. */
+  /** An included unit has the precedence of the file that includes it, if that is better. */
   precedenceOf({ file, source, mention }: Declared): number {
     return Math.min(this.precedence(file.path, mention.name), this.precedence(source.path, mention.name));
   }
@@ -142,7 +142,7 @@ export class Compilation {
     this.#inside.delete(key);
   }
 
-  /** An include or a macro leaves more to read. */
+  /** Handles one mention. For an include or a macro, it returns the work of reading that. */
   #take(use: Use, source: FileEntry): Work<void> | undefined {
     const { mention, file } = use;
     // After an include with no name of its own, a macro gives the name.
@@ -202,7 +202,7 @@ export class Compilation {
     const { name } = use.mention;
     const { locator, list, spend } = this.#context;
     if (name === "") return;
-    // A look-up in storage costs far more than a step in memory.
+    // A look-up in storage costs far more than work in memory.
     spend(50 + 5 * this.includeDirs.size);
     // No simulator looks beside the including file unless it is told to.
     const listed = list && locator.within([...this.#context.includeDirs, list.workingFolder ?? "."], name);

@@ -15,7 +15,7 @@ import type { SelectionNotes } from "./notes.ts";
 const MAX_FOLDERS = 6;
 const MAX_SCANNED = 50_000;
 const MAX_SPARE_FILES = 2000;
-/** For the files that look like data, and for all others. */
+/** The most bytes of spare files that look like data, and of all other spare files. */
 const [LIKELY_BYTES, OTHER_BYTES] = [8 * MiB, 256 * KiB];
 const DATA_NAME =
   /\.(?:hex\w*|v?mem[hb]?|dat|data|txt|bin|vec|tv|csv|mif|coe|rom|ram|init|list|in|out|ref|gold\w*|exp\w*|sdf)$/i;

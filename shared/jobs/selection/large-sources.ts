@@ -12,7 +12,7 @@ import type { Sources } from "../../sources/design-files.ts";
 import type { Outlines } from "../../sources/outlines.ts";
 import { isListableFile, sourceText } from "../../sources/source-text.ts";
 
-/** Of all large sources together. */
+/** The most bytes that are read of all large sources together. */
 const MAX_READ_BYTES = 64 * MiB;
 const MAX_CONDENSED_LENGTH = 2 * MiB;
 const MAX_HELD_BYTES = 8 * MiB;
@@ -31,7 +31,7 @@ const caches = new WeakMap<Outlines, CacheSection<Condensed>>();
 
 export const isCondensed = ({ version }: FileEntry): boolean => version.endsWith(MARK);
 
-/** `whole` gives back the saved file for one of the new sources'. `whyUnread` explains a source that stays too large. */
+/** The sources with each large file condensed. `whole` gives back the saved file, and `whyUnread` explains one that stays too large. */
 export function* withLargeSources(sources: Sources, isPreferred: (path: string) => boolean) {
   const { files } = sources;
   const rtl = sources.settings.rtl();

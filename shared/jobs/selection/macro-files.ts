@@ -5,13 +5,13 @@ import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Compilation, SelectionContext } from "./compilation.ts";
 import type { SourceIndex } from "./source-index.ts";
 
-/** Those that the request's `paths` name, which are compiled first. */
+/** The files of macros that the request's `paths` name, which are compiled first. */
 export function namedMacroFiles({ index, isNamed }: SelectionContext): FileEntry[] {
   const defines = (file: FileEntry) => index.mentions(file).some(({ kind }) => kind === "define");
   return index.files.filter((file) => isNamed(file.path) && defines(file) && !index.declaresUnits(file));
 }
 
-/** Those that would turn a conditional the other way. Whether that is meant, only the user knows. */
+/** Reports the files of macros that would turn a conditional the other way. Only the user knows whether that is meant. */
 export function skippedMacroFiles(
   context: SelectionContext,
   { compilation }: { compilation: Compilation },

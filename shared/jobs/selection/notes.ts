@@ -33,7 +33,7 @@ export class SelectionNotes {
     });
   }
 
-  /** Warnings first. */
+  /** Every note, warnings first. */
   all(): JobDiagnostic[] {
     const more = [...this.#counts]
       .filter(([, count]) => count > MAX_OF_A_KIND)
@@ -47,7 +47,7 @@ export class SelectionNotes {
   }
 }
 
-/** What is missing is no error here: it is often in a branch that the parameters turn off. */
+/** Notes what was missing and what was chosen. A missing part is no error, since parameters often turn its branch off. */
 export function describeChoices(
   notes: SelectionNotes,
   followed: Followed,

@@ -29,14 +29,14 @@ function outsiders(
   return [...found.values()].filter(({ name }) => !reached.has(name) && !instantiated.has(name));
 }
 
-/** Those whose files the request's `paths` name. */
+/** The modules of this kind whose files the request's `paths` name. */
 export function namedOutsiders(context: SelectionContext, followed: Followed, top: string): string[] {
   return outsiders(context, followed, top)
     .filter(({ file }) => context.isNamed(file.path))
     .map(({ name }) => name);
 }
 
-/** They are not run unasked, since each may be one of several tests or configurations. */
+/** The others are not run unasked, since each may be one of several tests or configurations. */
 export function skippedOutsiders(context: SelectionContext, followed: Followed, top: string): Skip[] {
   const places = outsiders(context, followed, top).map(({ name, file }) => `${name} in ${file.path}`);
   if (places.length === 0) return [];

@@ -56,7 +56,7 @@ export function* reach(context: SelectionContext, compilation: Compilation, tops
   }
 }
 
-/** Best first. */
+/** The files that may declare a name, best first. */
 function candidatesFor(
   context: SelectionContext,
   compilation: Compilation,

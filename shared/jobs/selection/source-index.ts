@@ -14,7 +14,7 @@ import { sourceText } from "../../sources/source-text.ts";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 128 * MiB;
-/** About 40 MB. A large chip has a third as many. */
+/** The most mentions that are held at once, about 40 MB. A large chip has a third as many. */
 const MAX_MENTIONS = 400_000;
 
 const sizeOf = (mentions: Mention[]) =>
@@ -37,7 +37,7 @@ export class SourceIndex {
   readonly files: FileEntry[];
   readonly units = new Map<string, FileEntry[]>();
   readonly macros = new Map<string, FileEntry[]>();
-  /** By the module that they bind into. */
+  /** The files that hold a bind, by the module that they bind into. */
   readonly binds = new Map<string, FileEntry[]>();
   readonly #sources: Sources;
   readonly #list: FileList | undefined;
@@ -93,7 +93,7 @@ export class SourceIndex {
     return this.mentions(file).some(isDeclaration);
   }
 
-  /** With the parameters and ports that its includes give it. */
+  /** A unit's outline, with the parameters and ports that its includes give it. */
   unit(file: FileEntry, name: string) {
     const { units, includes } = this.#sources.outlines.of(file);
     const whole =

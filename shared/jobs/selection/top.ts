@@ -47,7 +47,7 @@ export class TopChoice {
   readonly #request: TopRequest;
   readonly #sources: Sources;
   readonly #vhdl: Vhdl;
-  /** With testbenches and without. A named top seldom needs either. */
+  /** The design as read with testbenches and without. A named top seldom needs either. */
   readonly #readings = new Map<boolean, ResultOf<typeof readDesign>>();
 
   constructor(
@@ -91,14 +91,14 @@ export class TopChoice {
     return reading;
   }
 
-  /** A root of half a design would be a guess. */
+  /** Refuses a design that is too large to read whole, since the root of a part would be a guess. */
   *#readWhole(includeTestbenches: boolean) {
     const reading = yield* this.#read(includeTestbenches);
     if (reading.survey.includes.isComplete) return reading;
     throw selectionTooComplex(`${formatCount(MAX_PARTS)} instances, ports and macros with no top named`);
   }
 
-  /** By the request, the settings or the file list. */
+  /** The top that the request, the settings or the file list names. */
   *#named(simulates: boolean): Work<{ name: string; others: string[] } | undefined> {
     const setting = simulates ? "testbench" : "top";
     const { top } = this.#request;

@@ -9,14 +9,14 @@ import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 
 const unsent = z.object({
-  /** `version` is of what the project held at the path instead. */
+  /** `version` is that of the file which the project held at the path instead. */
   files: z.array(z.object({ path: z.string(), version: z.string().nullable() })),
   more: z.int().default(0),
 });
 
 /** What the choice of sources looked for in vain. */
 export interface MissingInputs {
-  /** Of includes, data files and listed files. */
+  /** The names of the includes, data files and listed files that were not found. */
   names: string[];
   /** Whether a module, a package or a macro was not found. */
   source: boolean;

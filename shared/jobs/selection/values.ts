@@ -37,7 +37,7 @@ export function mergeParameters(
   };
 }
 
-/** Only the top's can be set, and one list may serve several tops. */
+/** The parameters that a file list sets. Only the top's can be set, and one list may serve several tops. */
 export function listParameters(list: FileList | undefined, top: { name: string; parameters: Parameter[] }) {
   const declared = new Set(top.parameters.map(({ name }) => name));
   const { own = [], foreign = [] } = Object.groupBy(list?.parameters ?? [], ({ module = top.name, name }) =>
