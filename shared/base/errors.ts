@@ -129,7 +129,7 @@ export function maybeApplied(failure: Failure): Failure {
 
 /** Refuses one argument, and names it in the details. */
 export function invalidArgument(argument: string, message: string, details?: Failure["details"]): CallError {
-  return invalidArgument(argument, message, { ...details });
+  return new CallError("INVALID_ARGUMENT", message, { argument, ...details });
 }
 
 export function rateLimited(cause: string): CallError {
