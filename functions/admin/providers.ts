@@ -7,7 +7,7 @@ import {
   authorizeUrl,
   exchangeCode,
   providerCallbackUrl,
-  revoke,
+  revokeAccessToken,
 } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
@@ -69,7 +69,10 @@ export const disconnectProvider = defineAdminAction({
     if (!account || account.ended) return { account, revoked: true };
     // GitHub does not know a token that has expired, though its refresh token lives on.
     const revoking = providers.of(connection, host.provider).accessToken();
-    return { account, revoked: await revoking.then((token) => revoke(host, token)).catch(() => false) };
+    return {
+      account,
+      revoked: await revoking.then((token) => revokeAccessToken(host, token)).catch(() => false),
+    };
   },
   run(_, { organization }, { account, revoked }) {
     if (account) organization.providerAccounts.remove(account.id);

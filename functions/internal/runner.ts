@@ -1,7 +1,7 @@
 // What a runner does to the job that it holds. Each passes the NDA guard, like the tool that began the job.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { sha256, uuid } from "../../shared/base/fields.ts";
+import { sha256Field, uuid } from "../../shared/base/fields.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { SECOND } from "../../shared/base/limits.ts";
 import type { Action, ArgumentsOf, Behaviour } from "../../shared/call/action.ts";
@@ -32,12 +32,12 @@ function defineRunnerAction<Input extends z.ZodRawShape>(
   };
 }
 
-const lease = { ticket: sha256, leaseId: uuid };
+const lease = { ticket: sha256Field, leaseId: uuid };
 
 const claim = defineRunnerAction({
   name: "runner.claim",
   effect: "additive",
-  input: { ticket: sha256 },
+  input: { ticket: sha256Field },
   run: ({ ticket }, { workspace }) => workspace.leases.claim(ticket),
 });
 

@@ -8,7 +8,7 @@ import {
   nextCursor,
   pageSize,
   positive,
-  sha256,
+  sha256Field,
   text,
   time,
   uuid,
@@ -74,8 +74,8 @@ const write = definePortableTool({
     path: filePath,
     content: text(),
     encoding: encoding.optional(),
-    fileVersion: sha256.nullable(),
-    manifestVersion: sha256,
+    fileVersion: sha256Field.nullable(),
+    manifestVersion: sha256Field,
   },
   output: savedFile,
   run: ({ manifestVersion, ...file }, { workspace, quota }) =>
@@ -87,7 +87,7 @@ const remove = definePortableTool({
   title: "Delete a file",
   description: "Delete one saved file.",
   ...writes,
-  input: { path: filePath, fileVersion: sha256, manifestVersion: sha256 },
+  input: { path: filePath, fileVersion: sha256Field, manifestVersion: sha256Field },
   output: { manifestVersion },
   run({ manifestVersion, ...file }, { workspace, quota }) {
     const after = complete(
@@ -102,7 +102,7 @@ const rename = definePortableTool({
   title: "Rename a file",
   description: "Move one saved file to newPath. Never overwrites.",
   ...writes,
-  input: { path: filePath, newPath: filePath, fileVersion: sha256, manifestVersion: sha256 },
+  input: { path: filePath, newPath: filePath, fileVersion: sha256Field, manifestVersion: sha256Field },
   output: savedFile,
   run: ({ manifestVersion, ...file }, { workspace, quota }) =>
     complete(changeFile(workspace.files, { op: "rename", ...file }, { quota, manifestVersion })).result,
@@ -126,7 +126,7 @@ export const updateSettings = definePortableTool({
     "Apply a JSON Merge Patch to the settings; null removes a key. The key rtl takes top, sources, exclude, fileList, variables, includeDirs, defines, parameters, blackboxes, testbench, plusargs, passPattern, failPattern, passOn, expect and pathDelays.",
   ...writes,
   profiles: ["execute"],
-  input: { patch: settingsPatch, settingsVersion: sha256 },
+  input: { patch: settingsPatch, settingsVersion: sha256Field },
   output: { settingsVersion: z.string() },
   run: ({ patch, settingsVersion }, { workspace }) => workspace.settings.update(patch, settingsVersion),
 });
@@ -163,7 +163,7 @@ const edit = definePortableTool({
     "Replace literal text in a file: in order, all edits or none. Each oldText must match once, unless all is set. Line ends are kept. Returns a diff; dryRun saves nothing.",
   ...writes,
   profiles: ["execute"],
-  input: { path: filePath, fileVersion: sha256, edits, dryRun },
+  input: { path: filePath, fileVersion: sha256Field, edits, dryRun },
   output: { ...savedFile, diff: z.string(), diffTruncated: z.boolean().optional(), dryRun },
   *run({ dryRun, ...file }, { workspace, quota }) {
     const edited = yield* editFile(workspace.files, { op: "edit", ...file }, { quota, dryRun });
@@ -178,7 +178,7 @@ const apply = definePortableTool({
     "Change many files atomically, in order. write takes content (null fileVersion creates), edit takes edits, rename takes newPath. dryRun saves nothing.",
   ...writes,
   profiles: ["execute"],
-  input: { changes: z.array(change).min(1).max(1000), manifestVersion: sha256.optional(), dryRun },
+  input: { changes: z.array(change).min(1).max(1000), manifestVersion: sha256Field.optional(), dryRun },
   output: {
     changed: z.int(),
     manifestVersion,

@@ -1,7 +1,15 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
-import { anyPath, filePath, offset, offsetFields, pageSize, sha256, text } from "../../shared/base/fields.ts";
+import {
+  anyPath,
+  filePath,
+  offset,
+  offsetFields,
+  pageSize,
+  sha256Field,
+  text,
+} from "../../shared/base/fields.ts";
 import { definePortableTool, defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { switchBranch } from "../../shared/git/branches.ts";
@@ -293,7 +301,7 @@ const restoreFiles = definePortableTool({
   profiles: ["execute"],
   input: {
     files: z
-      .array(z.strictObject({ path: filePath, fileVersion: sha256.nullable() }))
+      .array(z.strictObject({ path: filePath, fileVersion: sha256Field.nullable() }))
       .min(1)
       .max(100),
     from: revision.optional(),

@@ -8,7 +8,7 @@ import {
   offset,
   offsetFields,
   positive,
-  sha256,
+  sha256Field,
   uuid,
 } from "../../shared/base/fields.ts";
 import { SECOND } from "../../shared/base/limits.ts";
@@ -84,7 +84,7 @@ export const submit = definePortableTool({
     offerId: uuid,
     policyId: uuid,
     policyVersion: positive,
-    manifestVersion: sha256,
+    manifestVersion: sha256Field,
   },
   output: statusFields,
   prepare: reserveFor,

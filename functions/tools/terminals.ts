@@ -13,7 +13,7 @@ import {
   openTerminal,
   readTerminal,
   resizeTerminal,
-  runCommand,
+  runInRuntime,
   writeTerminal,
 } from "../../shared/runtime/shell.ts";
 import { listedTerminal } from "../../shared/runtime/terminals.ts";
@@ -193,7 +193,7 @@ const run = defineTool({
     notices,
     manifestVersion: z.string(),
   },
-  prepare: runCommand,
+  prepare: runInRuntime,
   run: (_, { workspace }, ended) => ({ ...ended, manifestVersion: workspace.files.manifestVersion() }),
 });
 

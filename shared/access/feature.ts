@@ -9,13 +9,13 @@ import type { Route } from "../call/profiles.ts";
 import { Records } from "../storage/records.ts";
 import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
-import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./restore-sql.ts";
 import { type Connection, Connections } from "./connections.ts";
 import { Grants } from "./grants.ts";
 import { Members } from "./members.ts";
 import { Policy } from "./policy.ts";
 import { Projects } from "./projects.ts";
 import { Restoration } from "./restoration.ts";
+import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./restore-sql.ts";
 import { SingleSignOn } from "./single-sign-on.ts";
 import { SEALED_CLIENT_SECRET } from "./tables.ts";
 

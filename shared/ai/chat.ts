@@ -7,7 +7,7 @@ import { text } from "../base/fields.ts";
 import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../base/limits.ts";
 import type { ArgumentsOf } from "../call/action.ts";
 import { auditRecord } from "../call/perform.ts";
-import { type Effort, effort } from "./efforts.ts";
+import { effort, type Effort } from "./efforts.ts";
 import { AI_POLICY_PAGE, aiProvider, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
 import type { AiModules } from "./feature.ts";

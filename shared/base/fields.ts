@@ -27,7 +27,7 @@ const isOneLine = (value: string) => !/\p{Cc}/u.test(value);
 
 export const uuid = z.guid("must be a UUID").toLowerCase().meta({ kind: "token" });
 
-export const sha256 = z
+export const sha256Field = z
   .string()
   .toLowerCase()
   .refine((value) => /^[0-9a-f]{64}$/.test(value), "must be 64 hex digits, as an earlier result gave it")

@@ -65,16 +65,16 @@ export function* workOf<T>(run: () => T | Work<T>): Work<T> {
 
 export const isWork = <T>(outcome: T | Work<T>): outcome is Work<T> => types.isGeneratorObject(outcome);
 
-export function* forEach<T>(items: Iterable<T>, step: (item: T) => void): Work<void> {
+export function* forEach<T>(items: Iterable<T>, action: (item: T) => void): Work<void> {
   for (const item of items) {
-    step(item);
+    action(item);
     yield;
   }
 }
 
-export function* map<T, U>(items: Iterable<T>, step: (item: T) => U): Work<U[]> {
+export function* map<T, U>(items: Iterable<T>, convert: (item: T) => U): Work<U[]> {
   const results: U[] = [];
-  yield* forEach(items, (item) => results.push(step(item)));
+  yield* forEach(items, (item) => results.push(convert(item)));
   return results;
 }
 

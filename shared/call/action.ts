@@ -3,9 +3,9 @@ import type { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Quota } from "../storage/quota.ts";
-import type { Cursor } from "./paging.ts";
 import type { Door } from "./doors.ts";
 import type { Admission, Call, Principal } from "./messages.ts";
+import type { Cursor } from "./paging.ts";
 import type { ExternalChange } from "./receipts.ts";
 import type { Arguments } from "./validation.ts";
 

@@ -5,8 +5,8 @@ import { DAY } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
 import { redact } from "../base/redact.ts";
 import { anyContains } from "../base/text.ts";
-import type { Cursor } from "../call/paging.ts";
 import type { Emit } from "../call/events.ts";
+import type { Cursor } from "../call/paging.ts";
 import type { Database } from "../storage/database.ts";
 import type { Scheduler } from "../storage/timers.ts";
 

@@ -3,7 +3,7 @@ import { comparePaths } from "../base/paths.ts";
 import type { FileEntry, Files } from "./files.ts";
 
 /** The same files with their list in memory, for one call that goes through it often and changes nothing. */
-export function* listedFiles(files: Files): Work<Files> {
+export function* withCachedListing(files: Files): Work<Files> {
   const entries = yield* collect(files.scan(""));
   function position(path: string): number {
     let [low, high] = [0, entries.length];

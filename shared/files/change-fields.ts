@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { encoding, filePath, sha256, text } from "../base/fields.ts";
+import { encoding, filePath, sha256Field, text } from "../base/fields.ts";
 
 export const edits = z
   .array(z.strictObject({ oldText: text(z.string().min(1)), newText: text(), all: z.boolean().optional() }))
@@ -19,7 +19,7 @@ export const change = z
   .strictObject({
     op: z.enum(["write", "edit", "rename", "delete"]),
     path: filePath,
-    fileVersion: sha256.nullable(),
+    fileVersion: sha256Field.nullable(),
     content: text().optional(),
     encoding: encoding.optional(),
     mode: mode.optional(),

@@ -1,4 +1,4 @@
-import type { Content } from "../storage/blobs.ts";
+import type { BlobContent } from "../storage/blobs.ts";
 import type { Usage } from "../storage/quota.ts";
 
 export const FILE_MODES = ["file", "executable", "symlink", "submodule"] as const;
@@ -15,7 +15,7 @@ export type FileEntry = {
 };
 
 /** What a path is to hold: new content, or a saved file that moves there. */
-export type PendingFile = FileEntry | (Content & Pick<FileEntry, "byteLength" | "mode">);
+export type PendingFile = FileEntry | (BlobContent & Pick<FileEntry, "byteLength" | "mode">);
 
 /** The new content of each path. Null removes the file. */
 export type FileChanges = Map<string, PendingFile | null>;

@@ -5,7 +5,7 @@ import { SECOND } from "../base/limits.ts";
 import { apiOf } from "./client.ts";
 import { ProviderError, type ProviderFailureReason } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
-import { parseReply, requestProvider, resultOf } from "./http.ts";
+import { jsonOfReply, requestProvider, resultOf } from "./http.ts";
 
 export interface ProviderTokens {
   accessToken: string;
@@ -75,7 +75,7 @@ export const refreshTokens = (
   });
 
 /** Revokes a token at the provider, and says whether that worked. */
-export const revoke = async (host: Host, accessToken: string): Promise<boolean> =>
+export const revokeAccessToken = async (host: Host, accessToken: string): Promise<boolean> =>
   (await apiOf(host).revoke(host, accessToken)).status < 300;
 
 async function requestTokens(
@@ -89,7 +89,7 @@ async function requestTokens(
     body: new URLSearchParams({ client_id: host.clientId, client_secret: host.clientSecret, ...grant }),
   });
   // GitHub refuses with status 200.
-  const error = parseReply(reply, z.object({ error: z.string() }))?.error ?? "";
+  const error = jsonOfReply(reply, z.object({ error: z.string() }))?.error ?? "";
   if (BAD_GRANT.includes(error)) throw new ProviderError(host.provider, ifRefused);
   if (error === "unverified_user_email") throw new ProviderError(host.provider, "email_unverified");
   if (BAD_CLIENT.includes(error) || reply.status === 401 || reply.status === 404) {

@@ -2,8 +2,8 @@ import type { AccessModules } from "../access/feature.ts";
 import { nothing, type OrganizationFeature } from "../call/feature.ts";
 import { ProviderAccounts } from "./accounts.ts";
 import { ProjectSources } from "./project-sources.ts";
-import { UserClients } from "./user-clients.ts";
 import { SEALED_TOKENS } from "./tables.ts";
+import { UserClients } from "./user-clients.ts";
 
 export function openProviders({ database, env }: AccessModules) {
   const providerAccounts = new ProviderAccounts(database, env);

@@ -45,7 +45,7 @@ export async function requestProvider(
 }
 
 /** The reply's JSON if it has this shape, whatever its status. */
-export function parseReply<T>({ text }: Reply, shape: z.ZodType<T>): T | undefined {
+export function jsonOfReply<T>({ text }: Reply, shape: z.ZodType<T>): T | undefined {
   try {
     return shape.parse(JSON.parse(text));
   } catch {
@@ -55,7 +55,7 @@ export function parseReply<T>({ text }: Reply, shape: z.ZodType<T>): T | undefin
 
 export function resultOf<T>(provider: ProviderName, reply: Reply, shape: z.ZodType<T>): T {
   if (reply.status >= 300) throw refusalOf(provider, reply);
-  const result = parseReply(reply, shape);
+  const result = jsonOfReply(reply, shape);
   if (result === undefined) throw new ProviderError(provider, "malformed_reply");
   return result;
 }

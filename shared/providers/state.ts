@@ -1,5 +1,4 @@
-// The `state` that a browser carries to a provider and back. Only the session that began the connection can
-// decrypt it.
+// The `state` that a browser carries to a provider and back. Only the session that made it can decrypt it.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";

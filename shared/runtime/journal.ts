@@ -24,8 +24,7 @@ export class Journal {
   }
 
   latest(): number {
-    const query = "SELECT coalesce(max(position), 0) AS latest FROM runtime_journal";
-    return this.#database.number(query);
+    return this.#database.number("SELECT coalesce(max(position), 0) FROM runtime_journal");
   }
 
   /** Lists every saved file again, for a runner whose folder is empty. */

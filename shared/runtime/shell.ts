@@ -119,7 +119,7 @@ export async function writeTerminal(
   );
 }
 
-export async function runCommand(
+export async function runInRuntime(
   request: { command: string; timeoutSeconds: number },
   context: Context,
   externalChange: ExternalChange,

@@ -4,7 +4,7 @@ import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import type { Files } from "../files/files.ts";
 import type { Database } from "../storage/database.ts";
-import { MAX_UNSAVED, unsavedFile, type UnsavedFile } from "./protocol.ts";
+import { MAX_UNSAVED, type UnsavedFile, unsavedFile } from "./protocol.ts";
 
 const report = z.object({
   unsaved: z.array(unsavedFile),

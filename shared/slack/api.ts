@@ -5,7 +5,7 @@ import { SECOND } from "../base/limits.ts";
 import { withTimeout } from "../base/timeout.ts";
 import { isServiceUrl, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
-import { parseReply } from "../providers/http.ts";
+import { jsonOfReply } from "../providers/http.ts";
 import type { Message } from "./message.ts";
 
 const TIMEOUT = 10 * SECOND;
@@ -77,7 +77,7 @@ async function post(url: string, body: object, authorization?: string) {
     });
     const reply = { status: response.status, headers: response.headers, text: await response.text() };
     if (reply.status !== 200) throw new SlackError(`http_${reply.status}`);
-    const refusal = parseReply(
+    const refusal = jsonOfReply(
       reply,
       z.object({ ok: z.literal(false), error: z.string().regex(/^\w{1,80}$/) }),
     );
@@ -95,7 +95,7 @@ export async function callSlack<T extends z.ZodRawShape>(
   fields: T,
 ) {
   const reply = await post(`${slackOrigin(env)}/api/${method}`, body, authorization);
-  const result = parseReply(reply, z.object(fields));
+  const result = jsonOfReply(reply, z.object(fields));
   if (result === undefined) throw new SlackError("malformed_reply");
   return result;
 }

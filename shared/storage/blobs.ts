@@ -5,7 +5,7 @@ import { KiB } from "../base/limits.ts";
 import { asBuffer, decode } from "../base/text.ts";
 import type { Database } from "./database.ts";
 
-export interface Content {
+export interface BlobContent {
   version: string;
   bytes: Uint8Array;
 }
@@ -44,7 +44,7 @@ export class Blobs {
     return kept?.id ?? this.put({ version, bytes: read() });
   }
 
-  put({ version, bytes }: Content): number {
+  put({ version, bytes }: BlobContent): number {
     const gitId = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
     const isText = isUtf8(bytes);
     const added = this.#database.find<{ id: number }>(

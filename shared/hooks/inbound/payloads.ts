@@ -8,10 +8,10 @@ import { BRANCHES, branchName, commitId } from "../../git/objects/names.ts";
 import { branchOrRef, type Signature } from "./settings.ts";
 
 /** Without a branch, the hook's own or the current one is meant. Without a commit, that branch's newest. */
-export const push = z.object({ branch: branchName.optional(), commit: commitId.optional() });
-export type Push = z.output<typeof push>;
+export const pushTarget = z.object({ branch: branchName.optional(), commit: commitId.optional() });
+export type PushTarget = z.output<typeof pushTarget>;
 
-export type ParsedPayload = { push: Push } | { ignored: string };
+export type ParsedPayload = { push: PushTarget } | { ignored: string };
 
 const PING = { ignored: "The signature is right. A ping runs nothing." };
 const NOT_A_PUSH = { ignored: "Only a push to a branch runs anything." };
@@ -50,5 +50,5 @@ function readPush(payload: JsonObject): ParsedPayload {
   const { ref, after } = validate(providerPush, payload);
   if (!ref.startsWith(BRANCHES)) return NOT_A_PUSH;
   if (/^0+$/.test(after)) return { ignored: "A deleted branch runs nothing." };
-  return { push: validate(push, { branch: ref.slice(BRANCHES.length), commit: after }) };
+  return { push: validate(pushTarget, { branch: ref.slice(BRANCHES.length), commit: after }) };
 }

@@ -52,12 +52,8 @@ async function receive(
   if (hookRuns.hasSeen(id, fingerprints))
     return { outcome: "duplicate", message: "This delivery came before, and does not run again." };
   const runId = runIdOf(id, fingerprints);
-  const start = {
-    stage: preset.fetch ? "fetch" : "estimate",
-    credits: 0,
-    attempts: 0,
-    notBefore: 0,
-  } as const;
+  const stage = preset.fetch ? "fetch" : "estimate";
+  const start = { stage, credits: 0, attempts: 0, notBefore: 0 } as const;
   database.transaction(() => {
     const createdAt = Date.now();
     hookRuns.add({ id: runId, hookId: id, createdAt, origin, since, branch, commit, ...start }, fingerprints);

@@ -5,14 +5,14 @@ import { DAY } from "../../base/limits.ts";
 import { since } from "../../call/guard.ts";
 import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
 import type { Database } from "../../storage/database.ts";
-import { push } from "./payloads.ts";
+import { pushTarget } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";
 
 const MAX_OPEN_RUNS = 100;
 const MAX_KEPT_RUNS = 200;
 
 /** How far a delivery has come, as a hook's owners see it. */
-export const progress = push.extend({
+export const progress = pushTarget.extend({
   stage: z.enum(["fetch", "estimate", "submit", "wait", "report", "done"]),
   /** `fast_forward`, `up_to_date`, or why the saved files stayed as they were. */
   fastForward: z.string().optional(),

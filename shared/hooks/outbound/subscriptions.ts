@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { isoTime } from "../../base/text.ts";
 import type { Env } from "../../call/env.ts";
-import { type EventType, eventType } from "../../call/events.ts";
+import { eventType, type EventType } from "../../call/events.ts";
 import type { Admission } from "../../call/messages.ts";
 import { newWebhookSecret } from "../../call/tokens.ts";
 import type { Database } from "../../storage/database.ts";
