@@ -8,13 +8,13 @@ import { aiPolicy, outputTokens, settingsConflict } from "../../shared/ai/policy
 import { listPage, nextCursor, uuid } from "../../shared/base/fields.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
+import { forAdmins, forMembers, inConsole } from "../internal/access.ts";
 
 export const listAiEntitlements = defineAdminAction({
   path: "ai/entitlements/list",
   description: "List the accounts, with whether each may use ai.chat and its calls today.",
-  role: "admin",
+  ...forAdmins,
   effect: "read",
-  home: "organization",
   input: listPage,
   output: { accounts: z.array(account.extend({ entitled: z.boolean(), callsToday: z.int() })), nextCursor },
   run({ limit }, { organization: { accounts, ai }, cursor }) {
@@ -30,9 +30,8 @@ export const listAiEntitlements = defineAdminAction({
 export const setAiEntitlement = defineAdminAction({
   path: "ai/entitlements/set",
   description: "Give an account the use of ai.chat, or take it away. Nobody has it at first.",
-  role: "admin",
+  ...forAdmins,
   effect: "destructive",
-  home: "organization",
   input: { userId: uuid, entitled: z.boolean() },
   output: { userId: z.string(), entitled: z.boolean() },
   run({ userId, entitled }, { organization: { accounts, ai } }) {
@@ -57,9 +56,8 @@ const settingsOf = ({ organization: { ai }, principal }: OrganizationContext) =>
 export const getAiSettings = defineAdminAction({
   path: "ai/settings/get",
   description: "Show your AI settings, entitlement and calls today, and the organization's AI policy.",
-  role: "member",
+  ...forMembers,
   effect: "read",
-  home: "organization",
   input: {},
   output: settingsFields,
   run: (_, context) => settingsOf(context),
@@ -69,9 +67,8 @@ export const updateAiSettings = defineAdminAction({
   path: "ai/settings/update",
   description:
     "Set your output limit or reply language (a tag such as de). What is left out stays; null clears it.",
-  role: "member",
+  ...forMembers,
   effect: "destructive",
-  home: "organization",
   input: { maxOutputTokens: outputTokens.nullable().optional(), language: language.nullable().optional() },
   output: settingsFields,
   run(change, context) {
@@ -94,10 +91,8 @@ function openSetup(shown: string, { organization: { ai }, connection, env }: Org
 export const showAiSetup = defineAdminAction({
   path: "ai/setup/show",
   description: "Show what a setup link is for.",
-  role: "member",
+  ...inConsole,
   effect: "read",
-  home: "organization",
-  doors: ["console"],
   input: { ticket },
   output: { provider: aiProvider, url: z.string(), replaces: z.boolean(), expiresAt: z.int() },
   run(args, context) {
@@ -115,10 +110,8 @@ function currentSetup(shown: string, context: OrganizationContext) {
 export const submitAiKey = defineAdminAction({
   path: "ai/setup/submit",
   description: "Check a key with its provider, and keep it.",
-  role: "member",
+  ...inConsole,
   effect: "destructive",
-  home: "organization",
-  doors: ["console"],
   input: {
     ticket,
     key: z

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
-import { workspaceOf } from "../../shared/call/env.ts";
-import { ask } from "../../shared/call/procedure.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext, ProjectContext } from "../../shared/edge/actions/contexts.ts";
 import type { InboundHook } from "../../shared/hooks/inbound/hooks.ts";
@@ -15,9 +13,10 @@ import {
   signature,
   toolsOf,
 } from "../../shared/hooks/inbound/settings.ts";
-import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { hostOf } from "../../shared/providers/hosts.ts";
 import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
+import { forAdmins } from "../internal/access.ts";
+import { stateOfProject } from "../internal/calls.ts";
 
 const hookId = z.string().max(100);
 
@@ -112,9 +111,8 @@ export const listHooks = defineAdminAction({
 export const listAllHooks = defineAdminAction({
   path: "hooks/overview",
   description: "List the inbound hooks of every project.",
-  role: "admin",
+  ...forAdmins,
   effect: "read",
-  home: "organization",
   input: listPage,
   output: { hooks: z.array(shownHook), nextCursor },
   run({ limit }, context) {
@@ -149,13 +147,7 @@ export const listHookRuns = defineAdminAction({
   home: "project",
   input: { hookId, ...listPage },
   output: { runs: z.array(shownRun), nextCursor },
-  prepare: async (_, { env, principal, project, call }) =>
-    ask(
-      workspaceOf(env, principal.organizationId, project.projectId),
-      workspaceState,
-      undefined,
-      call.requestId,
-    ),
+  prepare: (_, context) => stateOfProject(context, context.project.projectId),
   run(args, context, { ndaProtected }) {
     const { organization, connection, cursor } = context;
     // Runs name branches, commits and modules, and lie outside the workspace and its guard.

@@ -4,14 +4,14 @@ import { requireRole } from "../../shared/access/roles.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { enginesIn } from "../../shared/jobs/protocol/presence.ts";
+import { forAdmins, forMembers } from "../internal/access.ts";
 
 export const createRunner = defineAdminAction({
   path: "runners/create",
   description:
     "Make a token for `bondpad runner`, shown once. With pool, which needs an administrator, it serves the organization; without, only your own projects in the mode local. tokens/revoke ends it.",
-  role: "member",
+  ...forMembers,
   effect: "additive",
-  home: "organization",
   input: { name: label(100), pool: z.boolean().default(false) },
   output: { tokenId: z.string(), token: z.string() },
   run({ name, pool }, { organization, connection: { user, ...connection }, principal }) {
@@ -41,9 +41,8 @@ const runner = z.object({
 export const listRunners = defineAdminAction({
   path: "runners/list",
   description: "List your own runners, or as an administrator all of them, with what each can run.",
-  role: "member",
+  ...forMembers,
   effect: "read",
-  home: "organization",
   input: listPage,
   output: { runners: z.array(runner), nextCursor },
   run({ limit }, { organization: { connections, runners }, connection, cursor }) {
@@ -83,9 +82,8 @@ const entry = z.object({
 export const getCredits = defineAdminAction({
   path: "credits/get",
   description: "Show the credits used, reserved and left, and the ledger, newest first.",
-  role: "admin",
+  ...forAdmins,
   effect: "read",
-  home: "organization",
   input: listPage,
   output: { ...balance, ledger: z.array(entry), nextCursor },
   run({ limit }, { organization: { ledger }, cursor }) {
@@ -102,9 +100,8 @@ export const setCredits = defineAdminAction({
   path: "credits/set",
   description:
     "Limit the credits that the organization can use in all, those already used included. Without limit there is none.",
-  role: "admin",
+  ...forAdmins,
   effect: "destructive",
-  home: "organization",
   input: { limit: z.int().min(0).optional() },
   output: balance,
   run({ limit = null }, { organization: { ledger } }) {

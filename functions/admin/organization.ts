@@ -3,19 +3,16 @@ import { requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { auditListing } from "../../shared/access/audit-list.ts";
 import { discover, signInCallbackUrl } from "../../shared/access/openid.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
-import { workspaceOf } from "../../shared/call/env.ts";
-import { ask } from "../../shared/call/procedure.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
-import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 import { maxProjects, workspaceQuota } from "../../shared/storage/quota.ts";
-
-const administers = { role: "admin", home: "organization" } as const;
+import { forAdmins, forMembers } from "../internal/access.ts";
+import { stateOfProject } from "../internal/calls.ts";
 
 export const renameOrganization = defineAdminAction({
   path: "organization/update",
   description: "Change the organization's name.",
-  ...administers,
+  ...forAdmins,
   effect: "destructive",
   input: { name: label(100) },
   output: { name: z.string() },
@@ -36,8 +33,7 @@ const usage = { fileCount: z.int(), byteLength: z.int() };
 export const getUsage = defineAdminAction({
   path: "usage/get",
   description: "Show the limits, and the storage used by each project that you can see.",
-  role: "member",
-  home: "organization",
+  ...forMembers,
   effect: "read",
   input: listPage,
   output: {
@@ -56,17 +52,13 @@ export const getUsage = defineAdminAction({
     ),
     nextCursor,
   },
-  async prepare({ limit }, { organization, connection, cursor, env, principal, call }) {
+  async prepare({ limit }, context) {
+    const { organization, connection, cursor } = context;
     const all = organization.projects.list(connection.user, cursor.position(z.string()));
     const page = cursor.page(all, limit, (project) => project.slug);
-    const projects = page.entries.map(async ({ projectId, slug: itsSlug, name }) => {
-      const state = await ask(
-        workspaceOf(env, principal.organizationId, projectId),
-        workspaceState,
-        undefined,
-        call.requestId,
-      );
-      return { projectId, slug: itsSlug, name, ndaProtected: state.ndaProtected, ...state.usage };
+    const projects = page.entries.map(async ({ projectId, slug, name }) => {
+      const state = await stateOfProject(context, projectId);
+      return { projectId, slug, name, ndaProtected: state.ndaProtected, ...state.usage };
     });
     return { projects: await Promise.all(projects), nextCursor: page.nextCursor };
   },
@@ -103,7 +95,7 @@ const requireOwner = ({ connection }: OrganizationContext) =>
 export const getSingleSignOn = defineAdminAction({
   path: "sso/get",
   description: "Show the OpenID Connect provider, and the redirect URI to register with it.",
-  ...administers,
+  ...forAdmins,
   effect: "read",
   input: {},
   output: singleSignOnFields,
@@ -114,7 +106,7 @@ export const setSingleSignOn = defineAdminAction({
   path: "sso/set",
   description:
     "Let accounts sign in through an OpenID Connect provider. name is what people type to reach it. Needs an owner.",
-  ...administers,
+  ...forAdmins,
   effect: "destructive",
   input: {
     name: slug,
@@ -139,7 +131,7 @@ export const removeSingleSignOn = defineAdminAction({
   path: "sso/remove",
   description:
     "Stop signing in through the provider. Sessions and sign-in links go on working. Needs an owner.",
-  ...administers,
+  ...forAdmins,
   effect: "destructive",
   input: {},
   output: singleSignOnFields,

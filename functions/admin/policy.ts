@@ -5,6 +5,7 @@ import { KiB, MiB } from "../../shared/base/limits.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { workspaceBytes } from "../../shared/storage/quota.ts";
+import { forAdmins } from "../internal/access.ts";
 
 const names = z.array(z.string());
 const policyFields = {
@@ -43,9 +44,8 @@ function wholePolicy({ organization: { policy, catalog, jobPolicy, ai }, env }: 
 export const getPolicy = defineAdminAction({
   path: "policy/get",
   description: "Show the policy. newTools came with a later release, and are off until they are allowed.",
-  role: "admin",
+  ...forAdmins,
   effect: "read",
-  home: "organization",
   input: {},
   output: policyFields,
   run: (_, context) => wholePolicy(context),
@@ -55,9 +55,8 @@ export const updatePolicy = defineAdminAction({
   path: "policy/update",
   description:
     "Allow or deny tools by name, and set limits and the job and AI policy. What is left out stays; deny wins. 0 calls a minute is no limit.",
-  role: "admin",
+  ...forAdmins,
   effect: "destructive",
-  home: "organization",
   input: {
     allow: toolNames.optional(),
     deny: toolNames.optional(),

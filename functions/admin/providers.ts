@@ -1,7 +1,6 @@
 // Connecting a Git provider, which only a person in a browser can do. These have no route under /admin.
 import { generateRandomCodeVerifier } from "oauth4webapi";
 import { z } from "zod";
-import type { Door } from "../../shared/call/doors.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import {
   authorizeUrl,
@@ -13,9 +12,7 @@ import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
 import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
 import { sealState, unsealState } from "../../shared/providers/state.ts";
-
-const doors: Door[] = ["console"];
-const inConsole = { role: "member", home: "organization", doors } as const;
+import { inConsole } from "../internal/access.ts";
 
 export const beginConnecting = defineAdminAction({
   path: "providers/begin",

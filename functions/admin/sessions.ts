@@ -6,14 +6,13 @@ import { projectNotFound } from "../../shared/base/errors.ts";
 import { label, toolNames, uuid } from "../../shared/base/fields.ts";
 import { MINUTE } from "../../shared/base/limits.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
-
-const anyone = { role: "member", home: "organization" } as const;
+import { forMembers, inConsole } from "../internal/access.ts";
 
 export const redeemLink = defineAdminAction({
   path: "sessions/start",
   description: "Trade a sign-in link for a session.",
   doors: ["sign-in"],
-  ...anyone,
+  ...forMembers,
   effect: "additive",
   input: { browser: label(100) },
   output: { token: z.string() },
@@ -26,8 +25,7 @@ export const redeemLink = defineAdminAction({
 export const endSession = defineAdminAction({
   path: "sessions/end",
   description: "Sign out of this browser.",
-  doors: ["console"],
-  ...anyone,
+  ...inConsole,
   effect: "destructive",
   input: {},
   output: {},
@@ -40,8 +38,7 @@ export const endSession = defineAdminAction({
 export const consentChoices = defineAdminAction({
   path: "consent/choices",
   description: "List the tools that a connection could get, and the projects that it could be pinned to.",
-  doors: ["console"],
-  ...anyone,
+  ...inConsole,
   effect: "read",
   input: {},
   output: {
@@ -57,8 +54,7 @@ export const consentChoices = defineAdminAction({
 export const grantConsent = defineAdminAction({
   path: "consent/grant",
   description: "Record a consent, as a connection that OAuth tokens will stand for.",
-  doors: ["console"],
-  ...anyone,
+  ...inConsole,
   effect: "additive",
   input: { name: label(200), tools: toolNames.min(1), projectId: uuid.optional() },
   output: { tokenId: z.string(), scopes: z.array(z.string()) },

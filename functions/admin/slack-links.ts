@@ -2,12 +2,10 @@
 import { z } from "zod";
 import { projectNotFound } from "../../shared/base/errors.ts";
 import { toolNames, uuid } from "../../shared/base/fields.ts";
-import type { Door } from "../../shared/call/doors.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { invitee } from "../../shared/slack/links.ts";
+import { inConsole } from "../internal/access.ts";
 
-const doors: Door[] = ["console"];
-const inConsole = { role: "member", home: "organization", doors } as const;
 const ticket = z.string().max(100);
 
 export const readInvitation = defineAdminAction({

@@ -13,8 +13,8 @@ import { basic } from "../../shared/providers/http.ts";
 import { callSlack, slackId, slackOrigin } from "../../shared/slack/api.ts";
 import { BOT_SCOPES, manifestFor, slackCallbackUrl } from "../../shared/slack/manifest.ts";
 import { type Installation, installedTeam } from "../../shared/slack/teams.ts";
+import { forAdmins, forMembers } from "../internal/access.ts";
 
-const byAdmin = { role: "admin", home: "organization" } as const;
 const installed = { teamId: z.string(), name: z.string() };
 const STATE_LIFE = 15 * MINUTE;
 
@@ -72,7 +72,7 @@ function store(_: unknown, { organization, call }: OrganizationContext, installa
 export const getManifest = defineAdminAction({
   path: "slack/manifest",
   description: "Give the manifest from which Slack creates the app for this deployment.",
-  ...byAdmin,
+  ...forAdmins,
   effect: "read",
   input: {},
   output: { manifest: jsonObject },
@@ -82,8 +82,7 @@ export const getManifest = defineAdminAction({
 export const listTeams = defineAdminAction({
   path: "slack/list",
   description: "List the Slack workspaces that are installed for the organization.",
-  ...byAdmin,
-  role: "member",
+  ...forMembers,
   effect: "read",
   input: {},
   output: { teams: z.array(installedTeam) },
@@ -94,7 +93,7 @@ export const installWithToken = defineAdminAction({
   path: "slack/install",
   description:
     "Install a Slack workspace for the organization, with the app's bot token. The token is kept encrypted.",
-  ...byAdmin,
+  ...forAdmins,
   effect: "external",
   input: {
     botToken: z
@@ -110,7 +109,7 @@ export const installWithToken = defineAdminAction({
 export const uninstall = defineAdminAction({
   path: "slack/uninstall",
   description: "Forget a Slack workspace's bot token, and end its users' links.",
-  ...byAdmin,
+  ...forAdmins,
   effect: "destructive",
   input: { teamId: slackId },
   output: { teamId: z.string() },
@@ -126,7 +125,7 @@ const stateKey = (sessionId: string, state: string) => `slack-install:${sessionI
 export const beginInstalling = defineAdminAction({
   path: "slack/begin",
   description: "Give the address at which Slack asks for a workspace's consent.",
-  ...byAdmin,
+  ...forAdmins,
   doors: ["console"],
   effect: "additive",
   input: {},
@@ -151,7 +150,7 @@ export const beginInstalling = defineAdminAction({
 export const installWithCode = defineAdminAction({
   path: "slack/finish",
   description: "Trade Slack's code for a bot token, and install its workspace.",
-  ...byAdmin,
+  ...forAdmins,
   doors: ["console"],
   effect: "external",
   input: { code: z.string().max(2048), state: z.string().max(2048) },

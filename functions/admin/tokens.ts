@@ -6,14 +6,14 @@ import { label, listPage, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
 import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
+import { forMembers } from "../internal/access.ts";
 
 export const createToken = defineAdminAction({
   path: "tokens/create",
   description:
     "Create a token for a profile's tools or for named tools, or with admin, one for /admin. It is shown once.",
-  role: "member",
+  ...forMembers,
   effect: "additive",
-  home: "organization",
   input: {
     name: label(100),
     profile: z.enum(PROFILES).optional(),
@@ -66,9 +66,8 @@ export const grantTools = defineAdminAction({
   path: "tokens/grant",
   description:
     "Give one of your own API tokens more tools, with their scopes, such as those that an upgrade added. The token stays the same. dryRun only names them.",
-  role: "member",
+  ...forMembers,
   effect: "additive",
-  home: "organization",
   input: { tokenId: uuid, tools: toolNames, dryRun: z.boolean().optional() },
   output: { tokenId: z.string(), added: z.array(z.string()) },
   run({ tokenId, tools, dryRun }, { organization: { catalog, connections }, connection }) {
@@ -97,9 +96,8 @@ export const grantTools = defineAdminAction({
 export const revokeToken = defineAdminAction({
   path: "tokens/revoke",
   description: "Revoke a token, an OAuth connection or a session, from its very next call.",
-  role: "member",
+  ...forMembers,
   effect: "destructive",
-  home: "organization",
   input: { tokenId: uuid },
   output: { tokenId: z.string() },
   run({ tokenId }, { organization: { connections }, connection: { user } }) {
@@ -116,9 +114,8 @@ export const revokeToken = defineAdminAction({
 export const listTokens = defineAdminAction({
   path: "tokens/list",
   description: "List your own tokens, OAuth connections and sessions, or another user's.",
-  role: "member",
+  ...forMembers,
   effect: "read",
-  home: "organization",
   input: { userId: uuid.optional(), ...listPage },
   output: deviceFields,
   run({ userId, limit }, context) {

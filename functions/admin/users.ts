@@ -4,6 +4,7 @@ import { account, email, organizationRole, requireAuthorityOver } from "../../sh
 import { createSignInUrl } from "../../shared/access/sign-in.ts";
 import { label, uuid } from "../../shared/base/fields.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
+import { forAdmins, forMembers } from "../internal/access.ts";
 
 export const listUsers = defineAdminAction({
   path: "users/list",
@@ -14,9 +15,8 @@ export const listUsers = defineAdminAction({
 export const getUser = defineAdminAction({
   path: "users/get",
   description: "Show one account.",
-  role: "admin",
+  ...forAdmins,
   effect: "read",
-  home: "organization",
   input: { userId: uuid },
   output: account.shape,
   run: ({ userId }, { organization }) => organization.accounts.get(userId),
@@ -26,9 +26,8 @@ export const createUser = defineAdminAction({
   path: "users/create",
   description:
     "Create an account, with a sign-in link that works once, for a day. Only an owner can create another owner.",
-  role: "admin",
+  ...forAdmins,
   effect: "additive",
-  home: "organization",
   input: { email, name: label(100), role: organizationRole },
   output: { userId: z.string(), signInUrl: z.string() },
   run(details, { organization, connection, call }) {
@@ -41,9 +40,8 @@ export const createUser = defineAdminAction({
 export const updateUser = defineAdminAction({
   path: "users/update",
   description: "Change an account's name or its role in the organization.",
-  role: "admin",
+  ...forAdmins,
   effect: "destructive",
-  home: "organization",
   input: { userId: uuid, name: label(100).optional(), role: organizationRole.optional() },
   output: account.shape,
   run({ userId, name, role }, { organization: { accounts }, connection }) {
@@ -60,9 +58,8 @@ const stateChange = (path: string, state: "active" | "deactivated", description:
   defineAdminAction({
     path,
     description,
-    role: "admin",
+    ...forAdmins,
     effect: "destructive",
-    home: "organization",
     input: { userId: uuid },
     output: account.shape,
     run({ userId }, { organization: { accounts }, connection }) {
@@ -88,9 +85,8 @@ export const activateUser = stateChange(
 export const signInLink = defineAdminAction({
   path: "users/sign-in-link",
   description: "Make a console sign-in link for yourself or another user. It works once, for a day.",
-  role: "member",
+  ...forMembers,
   effect: "additive",
-  home: "organization",
   input: { userId: uuid.optional() },
   output: { userId: z.string(), signInUrl: z.string() },
   run(args, { organization, connection: { user, delegated }, call }) {
@@ -105,9 +101,8 @@ export const signInLink = defineAdminAction({
 export const signOutUser = defineAdminAction({
   path: "users/sign-out",
   description: "Sign a user out everywhere: every session, token and connection they have stops working.",
-  role: "member",
+  ...forMembers,
   effect: "destructive",
-  home: "organization",
   input: { userId: uuid },
   output: { userId: z.string() },
   run({ userId }, { organization: { accounts }, connection }) {

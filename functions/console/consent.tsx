@@ -1,5 +1,6 @@
 // OAuth's authorization endpoint: a person decides which tools an app gets.
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
+import type { z } from "zod";
 import { settle } from "../../shared/base/errors.ts";
 import { counted } from "../../shared/base/text.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
@@ -12,10 +13,13 @@ import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
 import { consoleHandler } from "./ui/app.tsx";
-import { Button, Form, Notice, Select } from "./ui/components.tsx";
+import { Form, Notice } from "./ui/components.tsx";
+import { AllowOrDeny, ProjectChoice } from "./ui/consent.tsx";
 import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
 import { plainPage } from "./ui/layout.tsx";
 import { readForm, run } from "./ui/session.ts";
+
+type Identity = z.output<typeof getIdentity.output>;
 
 /** Running code and each use of AI start unticked, so that each is a choice of its own. */
 const SCOPE_CHOICES: Record<Scope, { title: string; ticked: boolean }> = {
@@ -88,47 +92,28 @@ async function decide(
 
   setContentPolicy(c, policySource(consent.request.redirectUri));
   const { pathname, search } = new URL(c.req.url);
-  const projects = choices.projects.map(({ projectId, name, slug }) => ({
-    value: projectId,
-    label: `Only ${name} (${slug})`,
-  }));
+  const { projects } = choices;
   return plainPage(
     c,
     `Connect ${consent.client.clientName}`,
     <Form c={c} action={pathname + search}>
-      <Introduction consent={consent} email={identity.user.email} organization={identity.organization.name} />
+      <Introduction consent={consent} identity={identity} />
       {form && (
         <Notice tone="danger">Tick at least one tool and the heading above it, or deny the request.</Notice>
       )}
       {offered.length === 0 && (
         <Notice tone="danger">Your organization allows none of the tools that this app asks for.</Notice>
       )}
-      {consent.projectId && !projects.some(({ value }) => value === consent.projectId) && (
+      {consent.projectId && !projects.some(({ projectId }) => projectId === consent.projectId) && (
         <Notice tone="warning">
           The app's address names a project that you cannot use. Allowing it opens the projects chosen below.
         </Notice>
       )}
-      <Select
-        label="Projects"
-        name="projectId"
-        value={form?.get("projectId") ?? consent.projectId}
-        options={[{ value: "", label: "All that I can use" }, ...projects]}
-      />
+      <ProjectChoice projects={projects} value={form?.get("projectId") ?? consent.projectId} />
       {SCOPES.map((scope) => (
         <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} sent={form} />
       ))}
-      <p class="muted">
-        The app never gets more than your own role allows, nor the content of a project under NDA protection.
-        You can end its access under Devices.
-      </p>
-      <div class="actions">
-        <Button variant="primary" name="decision" value="allow">
-          Allow
-        </Button>
-        <Button variant="plain" name="decision" value="deny">
-          Deny
-        </Button>
-      </div>
+      <AllowOrDeny client="The app" />
     </Form>,
     form && 400,
   );
@@ -140,15 +125,8 @@ function policySource(redirectUri: string): string {
   return /^https?:\/\/[a-z0-9.-]+(?::\d+)?$/.test(origin) ? origin : protocol;
 }
 
-function Introduction({
-  consent: { client },
-  email,
-  organization,
-}: {
-  consent: ConsentRequest;
-  email: string;
-  organization: string;
-}) {
+function Introduction({ consent: { client }, identity }: { consent: ConsentRequest; identity: Identity }) {
+  const [email, organization] = [identity.user.email, identity.organization.name];
   return (
     <>
       <p>

@@ -6,16 +6,16 @@ import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../sh
 import { parseJson } from "../../shared/base/json.ts";
 import { MINUTE } from "../../shared/base/limits.ts";
 import { directoryOf, organizationOf } from "../../shared/call/env.ts";
-import { invoke } from "../../shared/call/invoke.ts";
 import { organizationExists } from "../../shared/call/organizations.ts";
 import { ask } from "../../shared/call/procedure.ts";
 import { callerWith, type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/edge.ts";
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { endSession, redeemLink } from "../admin/sessions.ts";
+import { callAction } from "../internal/calls.ts";
 import { consoleHandler } from "./ui/app.tsx";
 import { Button, Field, Form, Notice } from "./ui/components.tsx";
-import { plainPage } from "./ui/layout.tsx";
+import { continueTo, plainPage } from "./ui/layout.tsx";
 import { cookies, readForm, run } from "./ui/session.ts";
 
 const SIGN_IN = "/console/sign-in";
@@ -39,15 +39,7 @@ signInPages.post(`${SIGN_IN}/provider`, (c) =>
     const [organization, request] = [organizationOf(c.env, organizationId), { name, origin: originOf(c) }];
     const { url, pending: secrets } = await ask(organization, beginSingleSignOn, request, requestIdOf(c));
     cookies.set(c, "attempt", JSON.stringify({ organizationId, ...secrets }), 10 * MINUTE);
-    // A redirect would be held to the form's `form-action` policy, which cannot know the provider.
-    c.header("refresh", `0; url=${url}`);
-    return plainPage(
-      c,
-      "Signing in",
-      <p>
-        <a href={url}>Continue to your identity provider</a>
-      </p>,
-    );
+    return continueTo(c, url, "Signing in", "your identity provider");
   }),
 );
 
@@ -97,7 +89,7 @@ signInPages.get(`${SIGN_IN}/:token`, (c) => {
         it.
       </p>
       <input type="hidden" name="link" value={c.req.param("token")} />
-      <Button variant="primary">Sign in</Button>
+      <Button>Sign in</Button>
     </Form>,
   );
 });
@@ -118,9 +110,7 @@ async function trySignIn(c: EdgeContext, signIn: () => Promise<Response>): Promi
 
 async function redeem(c: EdgeContext, link: string | undefined): Promise<Response> {
   const outcome = await settle(requestIdOf(c), async () =>
-    redeemLink.output.parse(
-      unwrap(await invoke(callerWith(c, link, "sign-in"), redeemLink, { browser: browserOf(c) })),
-    ),
+    callAction(callerWith(c, link, "sign-in"), redeemLink, { browser: browserOf(c) }),
   );
   if (outcome.error && errorStatuses[outcome.error.code] === 401) {
     throw new CallError(
@@ -166,7 +156,7 @@ function signInPage(c: EdgeContext, failure?: Failure) {
           autocomplete="off"
           hint="An administrator can send you one. A server that you run prints one when it starts."
         />
-        <Button variant="primary">Sign in with the link</Button>
+        <Button>Sign in with the link</Button>
       </Form>
       <p class="divider">or</p>
       <Form c={c} action={`${SIGN_IN}/provider`}>

@@ -2,7 +2,7 @@ import { packTar, type TarEntry } from "modern-tar";
 import { fileName } from "../../shared/base/paths.ts";
 import { streamOf } from "../../shared/base/streams.ts";
 import { decode } from "../../shared/base/text.ts";
-import { callSeries, type CallSeries } from "../../shared/call/invoke.ts";
+import { type CallSeries, callSeries } from "../../shared/call/invoke.ts";
 import { queryArguments } from "../../shared/edge/http/api-call.ts";
 import { attachment } from "../../shared/edge/http/body.ts";
 import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";
@@ -58,12 +58,8 @@ async function* tar(series: CallSeries, snapshotId: number): AsyncGenerator<Uint
   }
 }
 
-function tarEntry({
-  path,
-  mode,
-  updatedAt,
-  bytes,
-}: Pick<FileEntry, "path" | "mode" | "updatedAt"> & { bytes: Uint8Array }): TarEntry {
+function tarEntry(file: Pick<FileEntry, "path" | "mode" | "updatedAt"> & { bytes: Uint8Array }): TarEntry {
+  const { path, mode, updatedAt, bytes } = file;
   const header = { name: path, mtime: new Date(updatedAt), size: 0 };
   if (mode === "symlink") return { header: { ...header, type: "symlink", linkname: decode(bytes) } };
   if (mode === "submodule") return { header: { ...header, type: "directory" } };

@@ -8,10 +8,10 @@ import { termsFor } from "../../shared/ai/policy.ts";
 import { cursor, nextCursor } from "../../shared/base/fields.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
+import { forMembers } from "../internal/access.ts";
 
 const MODELS_PER_PAGE = 100;
 
-const personal = { role: "member", home: "organization" } as const;
 const slot = { provider, generation: z.int().min(0) };
 const iso = (time: number) => new Date(time).toISOString();
 
@@ -20,7 +20,7 @@ export const listAiConnections = defineTool({
   title: "List my AI connections",
   description:
     "Show for each AI provider whether you have a key, its generation (0 for none) and any open setup. A token that someone else made for you is delegated, and has none.",
-  ...personal,
+  ...forMembers,
   scope: "ai.read",
   effect: "read",
   input: {},
@@ -37,17 +37,8 @@ export const listAiConnections = defineTool({
     ),
     delegated: z.boolean(),
   },
-  run(
-    _,
-    {
-      organization: { ai },
-      connection: {
-        user: { userId },
-        delegated,
-      },
-      env,
-    },
-  ) {
+  run(_, { organization: { ai }, connection: { user, delegated }, env }) {
+    const { userId } = user;
     const connections = provider.options.map((name) => {
       const endpoint = findEndpoint(env, name);
       const generation = delegated ? 0 : ai.keys.generation(userId, name);
@@ -70,7 +61,7 @@ export const setUpAiConnection = defineTool({
   title: "Set up an AI key",
   description:
     "Get a link, good for ten minutes and one use, where the user enters their own key. Never ask for or relay a key, or fill in the form. The old key stays until a new one is accepted. generation is from ai.connections.list.",
-  ...personal,
+  ...forMembers,
   scope: "ai.credentials.write",
   effect: "additive",
   input: slot,
@@ -96,7 +87,7 @@ export const removeAiConnection = defineTool({
   title: "Remove an AI key",
   description:
     "Forget your key for a provider. It is not revoked there. generation is from ai.connections.list.",
-  ...personal,
+  ...forMembers,
   scope: "ai.credentials.write",
   effect: "destructive",
   input: slot,
@@ -114,7 +105,7 @@ const listAiModels = defineTool({
   title: "List AI models",
   description:
     "List the models that your keys reach and the organization allows. Where efforts is empty, leave effort out of ai.chat.",
-  ...personal,
+  ...forMembers,
   scope: "ai.read",
   effect: "external-read",
   input: { provider: provider.optional(), cursor: cursor.optional() },
@@ -157,7 +148,7 @@ const aiChat = defineTool({
   title: "Ask an AI model",
   description:
     "Send messages, and any context (64 KiB; 128 KiB in all), with the user's own key. First confirm the provider, model and content with the user: the provider may charge. Never resend an uncertain call. finishReason length means that the output limit ended the answer.",
-  ...personal,
+  ...forMembers,
   scope: "ai.infer",
   effect: "external",
   takesOperationId: false,

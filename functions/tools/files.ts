@@ -28,9 +28,7 @@ import { settingsPatch } from "../../shared/files/settings.ts";
 import { fileView, viewFiles } from "../../shared/files/view.ts";
 import { CommitFiles } from "../../shared/git/commit-files.ts";
 import { revision } from "../../shared/git/objects/names.ts";
-
-const reads = { scope: "read", role: "viewer", effect: "read", home: "workspace" } as const;
-const writes = { scope: "write", role: "editor", effect: "destructive", home: "workspace" } as const;
+import { reads, writes } from "../internal/access.ts";
 
 const manifestVersion = z.string();
 const usage = { fileCount: z.int(), byteLength: z.int() };

@@ -24,9 +24,9 @@ import { diffFile, showFile, sidesFields } from "../../shared/git/sides.ts";
 import { commit, stage, unstage } from "../../shared/git/staging.ts";
 import { gitPage, status, statusEntry } from "../../shared/git/status.ts";
 import { remoteFields } from "../../shared/providers/remote-access.ts";
+import { reads, writes } from "../internal/access.ts";
 
-const reads = { scope: "read", role: "viewer", effect: "read", home: "workspace" } as const;
-const writes = { scope: "write", role: "editor", effect: "additive", home: "workspace" } as const;
+const adds = { ...writes, effect: "additive" } as const;
 
 const from = { offset: offset.default(0) };
 const flag = z.boolean().optional();
@@ -147,7 +147,7 @@ export const stagePaths = definePortableTool({
   title: "Stage changes",
   description:
     'Stage files or folders for the next commit; "." is all. New files that .gitignore covers are left out. Staging a conflicted file resolves it.',
-  ...writes,
+  ...adds,
   profiles: ["execute"],
   input: { paths },
   output: { changed: z.int(), ignored: z.array(z.string()).optional() },
@@ -160,7 +160,7 @@ export const unstagePaths = definePortableTool({
   name: "git.unstage",
   title: "Unstage changes",
   description: 'Take files or folders out of the next commit; "." is all. The saved files stay as they are.',
-  ...writes,
+  ...adds,
   profiles: ["execute"],
   input: { paths },
   output: { changed: z.int() },
@@ -182,7 +182,7 @@ export const commitStaged = definePortableTool({
   title: "Commit",
   description:
     "Commit what is staged, as the caller. With expectedHead from git_status, it refuses if the branch has moved. It pushes nothing.",
-  ...writes,
+  ...adds,
   profiles: ["execute"],
   input: { message, expectedHead: commitId.nullable().optional() },
   output: { commit: z.string(), branch: z.string(), changed: z.int() },
@@ -251,7 +251,6 @@ const switchTo = definePortableTool({
   description:
     "Switch the saved files to a branch, for everyone in the project; create makes it, at from or HEAD. Never overwrites uncommitted changes. To only read a branch, view files with ref.",
   ...writes,
-  effect: "destructive",
   profiles: ["execute"],
   input: { branch: branchName, create: flag, from: revision.optional() },
   output: { branch: z.string(), head, created: z.boolean(), changed: z.int(), manifestVersion: z.string() },
@@ -266,7 +265,6 @@ export const mergeRef = definePortableTool({
   description:
     "Merge ref into the current branch. reasons explains each conflict, since not all leave markers in the saved files: edit, stage and commit them, or call again with abort.",
   ...writes,
-  effect: "destructive",
   profiles: ["execute"],
   input: {
     ref: revision.optional(),
@@ -297,7 +295,6 @@ const restoreFiles = definePortableTool({
   description:
     "Put saved files back as they are in the index, or in the commit from, which discards their changes. fileVersion is null for a deleted file.",
   ...writes,
-  effect: "destructive",
   profiles: ["execute"],
   input: {
     files: z

@@ -26,3 +26,5 @@ export const groups = [
   terminals,
   ai,
 ];
+
+export const allTools = groups.flatMap((group) => group.tools);

@@ -13,6 +13,7 @@ import { installUrl, listInstallations, listInstalled } from "../../shared/provi
 import { listGitlabProjects } from "../../shared/providers/gitlab.ts";
 import { findHost, provider } from "../../shared/providers/hosts.ts";
 import { checkInstallation } from "../../shared/providers/remote-access.ts";
+import { forMembers, managesProject, readsProject } from "../internal/access.ts";
 
 const person = { userId: z.string(), email: z.string(), name: z.string() };
 const member = { ...person, role: projectRole, runtime: z.boolean() };
@@ -22,10 +23,7 @@ export const listMembers = defineTool({
   name: "members.list",
   title: "List a project's members",
   description: "List a project's members, with their roles and runtime authority.",
-  scope: "read",
-  role: "viewer|admin",
-  effect: "read",
-  home: "project",
+  ...readsProject,
   input: listPage,
   output: { members: z.array(z.object(member)), nextCursor },
   run({ limit }, { organization, project, cursor }) {
@@ -40,10 +38,8 @@ export const listCandidates = defineTool({
   title: "Find people to add",
   description:
     "List the organization's active accounts that are not yet in a project. query matches name or email.",
-  scope: "read",
+  ...readsProject,
   role: "owner|admin",
-  effect: "read",
-  home: "project",
   input: { ...listPage, query: text(z.string().max(200)).optional() },
   output: { candidates: z.array(z.object(person)), nextCursor },
   run({ limit, query }, { organization, project, cursor }) {
@@ -60,10 +56,7 @@ export const setMember = defineTool({
   title: "Add or change a member",
   description:
     "Give someone a role in a project, and so access to its source: confirm who and which role with the user. runtime lets an editor run jobs and terminals.",
-  scope: "write",
-  role: "owner|admin",
-  effect: "destructive",
-  home: "project",
+  ...managesProject,
   input: { userId: uuid, role: projectRole, runtime: z.boolean().optional() },
   output: member,
   run: ({ userId, role, runtime }, { organization: { members, accounts }, project }) =>
@@ -74,10 +67,7 @@ export const removeMember = defineTool({
   name: "members.remove",
   title: "Remove a member",
   description: "Take someone out of a project. Its last active owner cannot be removed.",
-  scope: "write",
-  role: "owner|admin",
-  effect: "destructive",
-  home: "project",
+  ...managesProject,
   input: { userId: uuid },
   output: { userId: z.string(), removed: z.boolean() },
   run({ userId }, { organization, project }) {
@@ -99,9 +89,8 @@ const devices = defineTool({
   title: "List my devices",
   description: "List your own console sessions, connections and tokens, newest first.",
   scope: "read",
-  role: "member",
+  ...forMembers,
   effect: "read",
-  home: "organization",
   input: listPage,
   output: deviceFields,
   run: ({ limit }, context) => devicePage(context.principal.userId, limit, context),
@@ -116,7 +105,6 @@ const audit = defineTool({
   ...auditListing,
 });
 
-const anyMember = { scope: "read", role: "member", home: "organization" } as const;
 const page = pageNumber.default(1);
 const nextPage = z.int().nullable();
 
@@ -125,7 +113,8 @@ export const listProviders = defineTool({
   title: "List my Git providers",
   description:
     "List your GitHub and GitLab connections, which you make at connectUrl. A token that someone else made for you is delegated, and has none.",
-  ...anyMember,
+  ...forMembers,
+  scope: "read",
   effect: "read",
   input: {},
   output: {
@@ -163,7 +152,8 @@ export const listProviderInstallations = defineTool({
   title: "List GitHub installations",
   description:
     "List the GitHub accounts where Bondpad's app is installed and you have access, 30 a page. Repositories are added at installUrl.",
-  ...anyMember,
+  ...forMembers,
+  scope: "read",
   effect: "external-read",
   input: { page },
   output: {
@@ -191,7 +181,8 @@ const listRepositories = defineTool({
   title: "List my repositories",
   description:
     "List the repositories that your GitHub or GitLab connection reaches, 30 a page. installationId is from providers.installations for GitHub, and null for GitLab.",
-  ...anyMember,
+  ...forMembers,
+  scope: "read",
   effect: "external-read",
   input: { provider, installationId: numericId.nullable().optional(), page },
   output: {

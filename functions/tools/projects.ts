@@ -8,6 +8,7 @@ import { branchName } from "../../shared/git/objects/names.ts";
 import { executionMode, sourceFields } from "../../shared/providers/project-sources.ts";
 import { provider } from "../../shared/providers/hosts.ts";
 import { maxProjects, storageRefusal } from "../../shared/storage/quota.ts";
+import { forMembers, managesProject, readsProject } from "../internal/access.ts";
 
 const name = label(100);
 const description = text(z.string().max(500));
@@ -18,9 +19,8 @@ export const createProject = defineTool({
   description:
     "Create an empty project, with you as its owner. Without an operationId, a repeat makes a second project.",
   scope: "write",
-  role: "member",
+  ...forMembers,
   effect: "additive",
-  home: "organization",
   input: { name, slug: slug.optional(), description: description.optional() },
   output: projectDetailFields,
   run(args, { organization: { projects }, principal, env, call }) {
@@ -37,10 +37,7 @@ export const updateProject = defineTool({
   name: "projects.update",
   title: "Update a project",
   description: "Change a project's name, slug or description. A null description clears it.",
-  scope: "write",
-  role: "owner|admin",
-  effect: "destructive",
-  home: "project",
+  ...managesProject,
   input: { name: name.optional(), slug: slug.optional(), description: description.nullable().optional() },
   output: projectFields,
   run: (args, { organization, project }) => organization.projects.update(project, args),
@@ -51,10 +48,7 @@ export const deleteProject = defineTool({
   title: "Delete a project",
   description:
     "Delete a project with all its files and history, for everyone and for good. First confirm with the user which project this will delete.",
-  scope: "write",
-  role: "owner|admin",
-  effect: "destructive",
-  home: "project",
+  ...managesProject,
   whileDeleting: true,
   input: {},
   output: projectFields,
@@ -66,10 +60,7 @@ export const getSource = defineTool({
   title: "Get a project's source",
   description:
     "Show the GitHub or GitLab repository recorded for a project, or null, and where its jobs run.",
-  scope: "read",
-  role: "viewer|admin",
-  effect: "read",
-  home: "project",
+  ...readsProject,
   input: {},
   output: sourceFields,
   run: (_, { organization, project }) => organization.sources.get(project.projectId),
@@ -80,10 +71,8 @@ export const setSource = defineTool({
   title: "Set a project's source",
   description:
     "Record a project's repository, as an HTTPS URL without credentials, and where its jobs run. Transfers nothing.",
-  scope: "write",
+  ...managesProject,
   role: "owner",
-  effect: "destructive",
-  home: "project",
   input: { provider, remoteUrl: z.string().max(2048), branch: branchName.optional(), executionMode },
   output: sourceFields,
   run: ({ branch = null, ...source }, { organization, project }) =>
@@ -94,10 +83,8 @@ export const removeSource = defineTool({
   name: "projects.source.remove",
   title: "Remove a project's source",
   description: "Forget a project's repository. Its files and execution mode stay.",
-  scope: "write",
+  ...managesProject,
   role: "owner",
-  effect: "destructive",
-  home: "project",
   input: {},
   output: sourceFields,
   run: (_, { organization, project }) => organization.sources.remove(project.projectId),

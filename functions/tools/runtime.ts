@@ -4,6 +4,7 @@ import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { type RuntimeCommand, runtimeFields } from "../../shared/runtime/record.ts";
 import { leftBehindFields } from "../../shared/runtime/unsaved.ts";
+import { reads } from "../internal/access.ts";
 
 function status(_: unknown, { workspace: { runtimeRecord, unsaved }, env }: WorkspaceContext) {
   const { state, lease } = runtimeRecord.get();
@@ -36,10 +37,7 @@ export const getRuntime = defineTool({
   title: "Get the runtime's state",
   description:
     "Show the state of the runtime that terminals need, and when it stops if it stays idle. Looking wakes nothing.",
-  scope: "read",
-  role: "viewer",
-  effect: "read",
-  home: "workspace",
+  ...reads,
   input: {},
   output,
   run: status,

@@ -17,6 +17,7 @@ import {
   writeTerminal,
 } from "../../shared/runtime/shell.ts";
 import { listedTerminal } from "../../shared/runtime/terminals.ts";
+import { reads } from "../internal/access.ts";
 
 const uses = { scope: "execute", role: "runtime", home: "workspace" } as const;
 /** A shell can read and write files, so it needs those scopes too. */
@@ -35,10 +36,7 @@ export const getWorkspaceStatus = defineTool({
   title: "Get the workspace's status",
   description:
     "Show storage use, the runtime, active jobs, files that a shell changed and that could not be saved, and what the caller has open in the console.",
-  scope: "read",
-  role: "viewer",
-  effect: "read",
-  home: "workspace",
+  ...reads,
   profiles: ["read", "execute"],
   whileDeleting: true,
   input: {},
@@ -57,23 +55,18 @@ export const getWorkspaceStatus = defineTool({
     unsavedCount: z.int(),
     editors: z.array(openEditor),
   },
-  run: (
-    _,
-    {
-      workspace: { files, git, jobs, runtimeRecord, unsaved, editors },
-      principal,
-      env,
-      quota: { fileCount, byteLength },
-    },
-  ) => ({
-    state: principal.projectState,
-    manifestVersion: files.manifestVersion(),
-    storage: { ...files.usage(), gitByteLength: git.byteLength(), quota: { fileCount, byteLength } },
-    runtime: runtimeRecord.status(env),
-    activeJobs: jobs.live().map(({ jobId, operation, state }) => ({ jobId, operation, state })),
-    editors: editors.of(principal.userId),
-    ...unsaved.current(),
-  }),
+  run(_, { workspace, principal, env, quota: { fileCount, byteLength } }) {
+    const { files, git, jobs, runtimeRecord, unsaved, editors } = workspace;
+    return {
+      state: principal.projectState,
+      manifestVersion: files.manifestVersion(),
+      storage: { ...files.usage(), gitByteLength: git.byteLength(), quota: { fileCount, byteLength } },
+      runtime: runtimeRecord.status(env),
+      activeJobs: jobs.live().map(({ jobId, operation, state }) => ({ jobId, operation, state })),
+      editors: editors.of(principal.userId),
+      ...unsaved.current(),
+    };
+  },
 });
 
 const list = defineTool({

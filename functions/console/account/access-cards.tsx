@@ -6,9 +6,10 @@ import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listTokens } from "../../admin/tokens.ts";
-import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, ConfirmButton, Field, Form, Select, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { run } from "../ui/session.ts";
+import { NextPage, RemoveCell, Table } from "../ui/table.tsx";
 import { PROFILE_LABELS } from "./labels.ts";
 
 type Device = z.output<typeof device>;
@@ -47,20 +48,20 @@ const LIFETIMES = [
 
 export async function accessCards(c: EdgeContext, path: string, userId: string) {
   const [{ devices, nextCursor }, { projects }] = await Promise.all([
-    run(c, listTokens, { userId, ...queryOf(c.req.url, "cursor") }),
+    run(c, listTokens, { userId, ...queryOf(c, "cursor") }),
     run(c, consentChoices),
   ]);
   return (
     <>
-      {devices.length === 0 ? (
-        <Empty>No connections, tokens or sessions.</Empty>
-      ) : (
-        <Table caption="Connections, tokens and sessions" headings={["Name and access", ""]}>
-          {devices.map((entry) => (
-            <DeviceRow c={c} path={path} projects={projects} entry={entry} />
-          ))}
-        </Table>
-      )}
+      <Table
+        caption="Connections, tokens and sessions"
+        headings={["Name and access", ""]}
+        empty="No connections, tokens or sessions."
+      >
+        {devices.map((entry) => (
+          <DeviceRow c={c} path={path} projects={projects} entry={entry} />
+        ))}
+      </Table>
       <NextPage c={c} cursor={nextCursor} />
       <NewToken c={c} path={path} projects={projects} />
       <div class="columns">
@@ -76,13 +77,7 @@ export async function accessCards(c: EdgeContext, path: string, userId: string) 
           title="Sign out everywhere"
           description="Ends every session, token and connection above, for good."
         >
-          <Form c={c} action={`${path}/sign-out`} class="actions">
-            <Button variant="danger">Sign out everywhere</Button>
-            <label>
-              <input type="checkbox" required />
-              I am sure
-            </label>
-          </Form>
+          <ConfirmButton c={c} action={`${path}/sign-out`} label="Sign out everywhere" />
         </Card>
       </div>
     </>
@@ -114,13 +109,7 @@ function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device 
           )}
         </p>
       </td>
-      <td>
-        <Form c={c} action={`${path}/revoke`}>
-          <Button variant="danger" name="tokenId" value={id} aria-label={`Revoke ${name}`}>
-            Revoke
-          </Button>
-        </Form>
-      </td>
+      <RemoveCell c={c} action={`${path}/revoke`} verb="Revoke" of={name} name="tokenId" value={id} />
     </tr>
   );
 }

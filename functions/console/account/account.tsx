@@ -3,7 +3,7 @@ import type { Account, OrganizationRole } from "../../../shared/access/accounts.
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { activateUser, deactivateUser, getUser, updateUser } from "../../admin/users.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { Badge, Button, Card, Field, Form, Notice, Select } from "../ui/components.tsx";
+import { Badge, Button, Card, ConfirmButton, Field, Form, Notice, Select } from "../ui/components.tsx";
 import { filled } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
 import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
@@ -56,15 +56,8 @@ accountPage.get(ROUTE, async (c) => {
   );
 });
 
-function Settings({
-  c,
-  account,
-  viewer,
-}: {
-  c: EdgeContext;
-  account: Account & { path: string };
-  viewer: OrganizationRole;
-}) {
+function Settings(props: { c: EdgeContext; account: Account & { path: string }; viewer: OrganizationRole }) {
+  const { c, account, viewer } = props;
   return (
     <div class="columns">
       <Card title="Details">
@@ -79,13 +72,7 @@ function Settings({
           title="Deactivate"
           description="Ends its sessions and tokens for good. Keeps its project roles."
         >
-          <Form c={c} action={`${account.path}/deactivate`} class="actions">
-            <Button variant="danger">Deactivate</Button>
-            <label>
-              <input type="checkbox" required />
-              I am sure
-            </label>
-          </Form>
+          <ConfirmButton c={c} action={`${account.path}/deactivate`} label="Deactivate" />
         </Card>
       ) : (
         <Card title="Activate" description="Lets it sign in again. Its earlier tokens stay ended.">

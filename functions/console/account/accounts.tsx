@@ -2,11 +2,12 @@ import type { Account } from "../../../shared/access/accounts.ts";
 import { createUser, listUsers } from "../../admin/users.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, NextPage, Select, Table } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, Form, Select } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
 import { showOnce, signInLinkFor } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
+import { NextPage, Table } from "../ui/table.tsx";
 import { ROLE_LABELS, rolesToGive } from "./labels.ts";
 
 export const ACCOUNTS = "/console/admin/accounts";
@@ -18,7 +19,7 @@ export const accountsPage = consoleHandler();
 
 accountsPage.get(ACCOUNTS, async (c) => {
   const [{ accounts, nextCursor }, { organization }] = await Promise.all([
-    run(c, listUsers, queryOf(c.req.url, "cursor")),
+    run(c, listUsers, queryOf(c, "cursor")),
     run(c, getIdentity),
   ]);
   return page(

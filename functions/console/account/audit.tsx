@@ -4,12 +4,13 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAudit } from "../../admin/organization.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listUsers } from "../../admin/users.ts";
-import { groups } from "../../tools/index.ts";
+import { allTools } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Select, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Field, LinkButton, Select, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { run } from "../ui/session.ts";
+import { allPages, run } from "../ui/session.ts";
+import { NextPage, Table } from "../ui/table.tsx";
 
 const PATH = "/console/admin/audit";
 
@@ -17,9 +18,10 @@ type AuditRecord = z.output<typeof listAudit.output>["records"][number];
 
 /** What to call an account or a project, by its ID. */
 type Names = Map<string, string>;
+type Known = { people: Names; projects: Names };
 
 export const auditPage = consoleHandler().get(PATH, async (c) => {
-  const query = queryOf(c.req.url, "userId", "projectId", "tool", "since", "cursor");
+  const query = queryOf(c, "userId", "projectId", "tool", "since", "cursor");
   const filter = { ...query, ...(query.since && { since: `${query.since}T00:00:00Z` }) };
   const [{ records, nextCursor }, people, choices] = await Promise.all([
     run(c, listAudit, filter),
@@ -36,29 +38,23 @@ export const auditPage = consoleHandler().get(PATH, async (c) => {
         paths or content.
       </p>
       <Filters query={query} people={people} projects={projects} />
-      {records.length === 0 ? (
-        <Empty>No record matches these filters.</Empty>
-      ) : (
-        <Table caption="Audit records" headings={["Action", "Account and time", "Project", "IDs"]}>
-          {records.map((record) => (
-            <Row record={record} people={people} projects={projects} />
-          ))}
-        </Table>
-      )}
+      <Table
+        caption="Audit records"
+        headings={["Action", "Account and time", "Project", "IDs"]}
+        empty="No record matches these filters."
+      >
+        {records.map((record) => (
+          <Row record={record} people={people} projects={projects} />
+        ))}
+      </Table>
       <NextPage c={c} cursor={nextCursor} />
     </>,
   );
 });
 
 async function emails(c: EdgeContext): Promise<Names> {
-  const found: Names = new Map();
-  let cursor: string | null = null;
-  do {
-    const listed: z.output<typeof listUsers.output> = await run(c, listUsers, { cursor, limit: 50 });
-    for (const { userId, email } of listed.accounts) found.set(userId, email);
-    cursor = listed.nextCursor;
-  } while (cursor);
-  return found;
+  const accounts = (await allPages(c, listUsers)).flatMap((listed) => listed.accounts);
+  return new Map(accounts.map(({ userId, email }) => [userId, email]));
 }
 
 /** The chosen ID is always an option, since a deleted project has records but no name. */
@@ -68,15 +64,7 @@ function options(any: string, names: Names, chosen: string | undefined) {
   return [...all].map(([value, label]) => ({ value, label }));
 }
 
-function Filters({
-  query,
-  people,
-  projects,
-}: {
-  query: Record<string, string>;
-  people: Names;
-  projects: Names;
-}) {
+function Filters({ query, people, projects }: Known & { query: Record<string, string> }) {
   return (
     <form method="get" action={PATH} class="row card" role="search">
       <Select
@@ -100,24 +88,18 @@ function Filters({
         maxlength={100}
       />
       <datalist id="tools">
-        {groups
-          .flatMap((group) => group.tools)
-          .map(({ name }) => (
-            <option value={name} />
-          ))}
+        {allTools.map(({ name }) => (
+          <option value={name} />
+        ))}
       </datalist>
       <Field label="Since (UTC)" name="since" type="date" value={query.since} />
       <Button>Filter</Button>
-      {Object.keys(query).length > 0 && (
-        <a class="button" href={PATH}>
-          Clear
-        </a>
-      )}
+      {Object.keys(query).length > 0 && <LinkButton href={PATH}>Clear</LinkButton>}
     </form>
   );
 }
 
-function Row({ record, people, projects }: { record: AuditRecord; people: Names; projects: Names }) {
+function Row({ record, people, projects }: Known & { record: AuditRecord }) {
   const { time, email, userId, tool, count, projectId, subjectId, outcome, requestId, connectionId } = record;
   const subject = subjectId && people.get(subjectId);
   const ids = Object.entries({ Request: requestId, Connection: connectionId, Subject: subjectId }).filter(

@@ -3,7 +3,7 @@ import { inProfile, type Profile, PROFILE_ROUTES } from "../../../shared/call/pr
 import type { Tool } from "../../../shared/call/tool.ts";
 import { originOf } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
-import { groups } from "../../tools/index.ts";
+import { allTools } from "../../tools/index.ts";
 import { slackCard } from "../slack/connect-card.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Card, CodeBlock, Notice } from "../ui/components.tsx";
@@ -20,7 +20,7 @@ const NARROWEST_FIRST: Profile[][] = [
 export const connectPage = consoleHandler().get(PATH, async (c) => {
   const origin = originOf(c);
   const { tools: names } = await run(c, consentChoices);
-  const allowed = groups.flatMap((group) => group.tools).filter(({ name }) => names.includes(name));
+  const allowed = allTools.filter(({ name }) => names.includes(name));
   return page(
     c,
     { title: "Connect", section: PATH },

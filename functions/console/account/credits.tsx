@@ -3,8 +3,9 @@ import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getCredits } from "../../admin/jobs.ts";
 import { listUsers } from "../../admin/users.ts";
-import { Badge, Button, Card, Empty, Field, Form, NextPage, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, Fact, Field, Form } from "../ui/components.tsx";
 import { run } from "../ui/session.ts";
+import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 
 export const CREDITS_PATH = "/console/usage/credits";
 
@@ -28,12 +29,9 @@ export async function creditCards(c: EdgeContext, projects: { projectId: string;
         description="A job reserves credits when it is submitted, and gets them back if it never runs. The limit is a total, and counts those already used."
       >
         <dl>
-          <dt>Used</dt>
-          <dd>{formatCount(used)}</dd>
-          <dt>Reserved</dt>
-          <dd>{formatCount(reserved)}</dd>
-          <dt>Left</dt>
-          <dd>{left === null ? "No limit" : formatCount(left)}</dd>
+          <Fact label="Used">{formatCount(used)}</Fact>
+          <Fact label="Reserved">{formatCount(reserved)}</Fact>
+          <Fact label="Left">{left === null ? "No limit" : formatCount(left)}</Fact>
         </dl>
         <div class="row">
           <Form c={c} action={CREDITS_PATH} class="row">
@@ -47,32 +45,28 @@ export async function creditCards(c: EdgeContext, projects: { projectId: string;
           )}
         </div>
       </Card>
-      {ledger.length === 0 ? (
-        <Empty>No job has used credits yet.</Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Ledger" headings={["Job", "Submitted by", "Cost", "State", "Time"]}>
-            {ledger.map(({ time, projectId, jobId, userId, operation, engine, credits, state }) => (
-              <tr>
-                <td class="prose">
-                  {names.get(projectId) ?? <ShortId id={projectId} />}
-                  <p class="hint">
-                    {operation} with {engine} · <ShortId id={jobId} />
-                  </p>
-                </td>
-                <td>{names.get(userId) ?? <ShortId id={userId} />}</td>
-                <td class="nowrap">{counted(credits, "credit")}</td>
-                <td>
-                  <Badge>{state}</Badge>
-                </td>
-                <td class="muted">
-                  <Time value={time} />
-                </td>
-              </tr>
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Ledger"
+        headings={["Job", "Submitted by", "Cost", "State", "Time"]}
+        empty="No job has used credits yet."
+      >
+        {ledger.map(({ time, projectId, jobId, userId, operation, engine, credits, state }) => (
+          <tr>
+            <td class="prose">
+              {names.get(projectId) ?? <ShortId id={projectId} />}
+              <p class="hint">
+                {operation} with {engine} · <ShortId id={jobId} />
+              </p>
+            </td>
+            <td>{names.get(userId) ?? <ShortId id={userId} />}</td>
+            <td class="nowrap">{counted(credits, "credit")}</td>
+            <td>
+              <Badge>{state}</Badge>
+            </td>
+            <TimeCell value={time} />
+          </tr>
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextCursor} name="ledger" />
     </>
   );

@@ -1,5 +1,6 @@
 import type { OrganizationRole } from "../../../shared/access/accounts.ts";
 import type { Profile } from "../../../shared/call/profiles.ts";
+import { optionsOf } from "../ui/components.tsx";
 
 export const PROFILE_LABELS: Record<Profile, { name: string; offers: string }> = {
   read: { name: "Read only", offers: "Browse, read and search. Changes nothing." },
@@ -16,6 +17,4 @@ export const ROLE_LABELS: Record<OrganizationRole, string> = {
 
 /** The roles that someone may give. Only an owner can make another owner. */
 export const rolesToGive = (giver: OrganizationRole) =>
-  Object.entries(ROLE_LABELS)
-    .filter(([role]) => role !== "owner" || giver === "owner")
-    .map(([value, label]) => ({ value, label }));
+  optionsOf(ROLE_LABELS).filter(({ value }) => value !== "owner" || giver === "owner");

@@ -7,20 +7,19 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
 import { grantTools, listTokens } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { groups } from "../../tools/index.ts";
+import { allTools } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, Card, Form, Time } from "../ui/components.tsx";
 import { isAdminRole } from "../ui/layout.tsx";
 import { redirectWith } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { allPages, readForm, run } from "../ui/session.ts";
 
 const POLICY = "/console/admin/policy";
 const PATH = `${POLICY}/new-tools`;
 
 type Device = z.output<typeof device>;
 
-const toolsNamed = (names: string[]) =>
-  groups.flatMap((group) => group.tools).filter(({ name }) => names.includes(name));
+const toolsNamed = (names: string[]) => allTools.filter(({ name }) => names.includes(name));
 
 /** The named tools that a token has the scopes for. It gains no scope here, so a read-only token stays read-only. */
 const withinScopes = (names: string[], { scopes }: Device) =>
@@ -28,15 +27,8 @@ const withinScopes = (names: string[], { scopes }: Device) =>
     .filter((tool) => tool.scopes.every((scope) => scopes.includes(scope)))
     .map(({ name }) => name);
 
-async function ownTokens(c: EdgeContext): Promise<Device[]> {
-  const tokens: Device[] = [];
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const page = await run(c, listTokens, { limit: 50, ...(cursor && { cursor }) });
-    tokens.push(...page.devices.filter(({ kind }) => kind === "api"));
-    cursor = page.nextCursor;
-  }
-  return tokens;
-}
+const ownTokens = async (c: EdgeContext) =>
+  (await allPages(c, listTokens)).flatMap(({ devices }) => devices.filter(({ kind }) => kind === "api"));
 
 /** The card shows only to an administrator who has tools to decide on. */
 export async function newToolsCard(c: EdgeContext) {

@@ -8,11 +8,10 @@ import {
 } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, Notice } from "../ui/components.tsx";
-import { filled } from "../ui/fields.ts";
+import { Badge, Button, Card, Fact, Field, Form, Notice } from "../ui/components.tsx";
 import { page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { runsAction, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
 
 const PATH = "/console/admin/organization";
 
@@ -48,8 +47,7 @@ organizationPage.get(PATH, async (c) => {
         description="Lets existing accounts sign in through your OpenID Connect provider, matched by email. Register Bondpad there as a web application with this redirect URI."
       >
         <dl>
-          <dt>State</dt>
-          <dd>
+          <Fact label="State">
             {provider ? (
               <>
                 <Badge tone="success">On</Badge> as {provider.name}, through {provider.issuer}
@@ -57,11 +55,10 @@ organizationPage.get(PATH, async (c) => {
             ) : (
               <Badge>Off</Badge>
             )}
-          </dd>
-          <dt>Redirect URI</dt>
-          <dd>
+          </Fact>
+          <Fact label="Redirect URI">
             <code>{redirectUri}</code>
-          </dd>
+          </Fact>
         </dl>
         {organization.role === "owner" ? (
           <ProviderForm c={c} provider={provider} />
@@ -118,18 +115,11 @@ function ProviderForm({ c, provider }: { c: EdgeContext; provider: Provider }) {
   );
 }
 
-organizationPage.post(PATH, async (c) => {
-  await run(c, renameOrganization, filled(await readForm(c), "name"));
-  return redirectWith(c, PATH, "saved");
-});
+organizationPage.post(PATH, runsAction(renameOrganization, ["name"], PATH));
 
-organizationPage.post(`${PATH}/sso`, async (c) => {
-  await run(c, setSingleSignOn, filled(await readForm(c), "name", "issuer", "clientId", "clientSecret"));
-  return redirectWith(c, PATH, "saved");
-});
+organizationPage.post(
+  `${PATH}/sso`,
+  runsAction(setSingleSignOn, ["name", "issuer", "clientId", "clientSecret"], PATH),
+);
 
-organizationPage.post(`${PATH}/sso/remove`, async (c) => {
-  await readForm(c);
-  await run(c, removeSingleSignOn);
-  return redirectWith(c, PATH, "sso-removed");
-});
+organizationPage.post(`${PATH}/sso/remove`, runsAction(removeSingleSignOn, [], PATH, "sso-removed"));

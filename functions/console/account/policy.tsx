@@ -2,7 +2,7 @@ import { KiB, MiB } from "../../../shared/base/limits.ts";
 import type { Effect } from "../../../shared/call/action.ts";
 import type { Tool } from "../../../shared/call/tool.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
-import { groups } from "../../tools/index.ts";
+import { allTools } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../ui/components.tsx";
 import { page } from "../ui/layout.tsx";
@@ -28,10 +28,7 @@ policyPage.get(PATH, async (c) => {
   const { allowedTools, newTools, callsPerMinute, workspaceBytes, ...jobs } = await run(c, getPolicy);
   const decisionOn = ({ name }: Tool): Decision =>
     allowedTools.includes(name) ? "allowed" : newTools.includes(name) ? "undecided" : "denied";
-  const byGroup = Map.groupBy(
-    groups.flatMap((group) => group.tools),
-    (tool) => tool.group,
-  );
+  const byGroup = Map.groupBy(allTools, (tool) => tool.group);
   return page(
     c,
     { title: "Tool policy", section: PATH },
@@ -100,7 +97,7 @@ policyPage.get(PATH, async (c) => {
         </Card>
         <Card
           title="Tools"
-          description={`${allowedTools.length} of ${[...byGroup.values()].flat().length} are allowed.${newTools.length > 0 ? " Saving without a new tool keeps it off." : ""}`}
+          description={`${allowedTools.length} of ${allTools.length} are allowed.${newTools.length > 0 ? " Saving without a new tool keeps it off." : ""}`}
         >
           {[...byGroup].map(([group, tools]) => (
             <>

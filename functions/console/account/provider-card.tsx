@@ -5,8 +5,9 @@ import { providerCallbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/a
 import { installUrl } from "../../../shared/providers/github.ts";
 import { findHost, LABELS, type ProviderName, variablesOf } from "../../../shared/providers/hosts.ts";
 import { listProviderInstallations, type listProviders } from "../../tools/members.ts";
-import { Badge, Button, Card, Form, Notice, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, Form, LinkButton, Notice, Time } from "../ui/components.tsx";
 import { run } from "../ui/session.ts";
+import { Table } from "../ui/table.tsx";
 
 type Connected = z.output<typeof listProviders.output>["connections"][number];
 
@@ -85,11 +86,7 @@ export async function providerCard(c: EdgeContext, name: ProviderName, connected
             {connected ? "Reconnect" : `Connect ${LABELS[name]}`}
           </Button>
         </Form>
-        {install && (
-          <a class="button" href={install}>
-            Install the app
-          </a>
-        )}
+        {install && <LinkButton href={install}>Install the app</LinkButton>}
         {connected && (
           <Form c={c} action={`${PROVIDERS_PAGE}/${name}/disconnect`}>
             <Button variant="danger" aria-label={`Disconnect ${LABELS[name]}`}>

@@ -9,7 +9,7 @@ import { listProviders } from "../../tools/members.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { page, plainPage } from "../ui/layout.tsx";
+import { continueTo, page } from "../ui/layout.tsx";
 import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
 import { providerCard } from "./provider-card.tsx";
@@ -61,20 +61,12 @@ providersPage.post(`${ONE}/connect`, async (c) => {
   await readForm(c);
   const name = providerOf(c);
   const { url } = await run(c, beginConnecting, { provider: name });
-  // `form-action` would also bind the provider's own redirects, such as one to a company's sign-in.
-  c.header("refresh", `0; url=${url}`);
-  return plainPage(
-    c,
-    `Connecting ${LABELS[name]}`,
-    <p>
-      <a href={url}>Continue to {LABELS[name]}</a>
-    </p>,
-  );
+  return continueTo(c, url, `Connecting ${LABELS[name]}`, LABELS[name]);
 });
 
 providersPage.get(`${ONE}/callback`, async (c) => {
   const name = providerOf(c);
-  const { code, state = "", error } = queryOf(c.req.url, "code", "state", "error");
+  const { code, state = "", error } = queryOf(c, "code", "state", "error");
   if (error === "access_denied") return redirectWith(c, PATH, "declined");
   // GitHub may send a person here after an installation, with a code that nobody here asked for.
   if (c.req.query("setup_action") && !state) return c.redirect(PATH, 303);

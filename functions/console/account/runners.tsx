@@ -4,11 +4,12 @@ import { createRunner, listRunners } from "../../admin/jobs.ts";
 import { revokeToken } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Empty, Field, Form, NextPage, Select, Table } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, Form, optionsOf, Select } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
 import { isAdminRole, page } from "../ui/layout.tsx";
-import { redirectWith, showOnce, SuccessNotice } from "../ui/outcome.tsx";
+import { runsAction, showOnce, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
+import { NextPage, Records, RemoveCell } from "../ui/table.tsx";
 
 const PATH = "/console/runners";
 
@@ -18,10 +19,7 @@ const STATES = {
   offline: { label: "Offline", tone: "neutral" },
 } as const;
 
-const KINDS = [
-  { value: "true", label: "Pool" },
-  { value: "false", label: "Personal" },
-];
+const KINDS = optionsOf({ true: "Pool", false: "Personal" });
 
 type Runner = z.output<typeof listRunners.output>["runners"][number];
 
@@ -37,13 +35,7 @@ function RunnerRow({ c, runner }: { c: EdgeContext; runner: Runner }) {
         <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
       </td>
       <td>{engines.join(", ") || <span class="muted">Known once connected</span>}</td>
-      <td>
-        <Form c={c} action={`${PATH}/revoke`}>
-          <Button variant="danger" name="tokenId" value={tokenId} aria-label={`Revoke ${name}`}>
-            Revoke
-          </Button>
-        </Form>
-      </td>
+      <RemoveCell c={c} action={`${PATH}/revoke`} verb="Revoke" of={name} name="tokenId" value={tokenId} />
     </tr>
   );
 }
@@ -53,7 +45,7 @@ export const runnersPage = consoleHandler();
 runnersPage.get(PATH, async (c) => {
   const [{ organization }, { runners, nextCursor }] = await Promise.all([
     run(c, getIdentity),
-    run(c, listRunners, queryOf(c.req.url, "cursor")),
+    run(c, listRunners, queryOf(c, "cursor")),
   ]);
   const admin = isAdminRole(organization.role);
   return page(
@@ -65,17 +57,15 @@ runnersPage.get(PATH, async (c) => {
         {admin ? "These are all of the organization's." : "These are yours. Administrators keep the pool."}
       </p>
       <SuccessNotice c={c} />
-      {runners.length === 0 ? (
-        <Empty>{admin ? "No runner is registered." : "You have registered no runner."}</Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Runners" headings={["Runner", "State", "Engines", ""]}>
-            {runners.map((runner) => (
-              <RunnerRow c={c} runner={runner} />
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Runners"
+        headings={["Runner", "State", "Engines", ""]}
+        empty={admin ? "No runner is registered." : "You have registered no runner."}
+      >
+        {runners.map((runner) => (
+          <RunnerRow c={c} runner={runner} />
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextCursor} />
       <Card
         title="Register a runner"
@@ -107,7 +97,4 @@ runnersPage.post(PATH, async (c) => {
   );
 });
 
-runnersPage.post(`${PATH}/revoke`, async (c) => {
-  await run(c, revokeToken, filled(await readForm(c), "tokenId"));
-  return redirectWith(c, PATH, "revoked");
-});
+runnersPage.post(`${PATH}/revoke`, runsAction(revokeToken, ["tokenId"], PATH, "revoked"));

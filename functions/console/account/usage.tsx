@@ -4,11 +4,12 @@ import { setCredits } from "../../admin/jobs.ts";
 import { getUsage } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Card, Empty, NextPage, Table } from "../ui/components.tsx";
-import { filled, queryOf } from "../ui/fields.ts";
+import { Badge, Card, Fact } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { isAdminRole, page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { runsAction, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
+import { NextPage, Table } from "../ui/table.tsx";
 import { creditCards, CREDITS_PATH } from "./credits.tsx";
 
 const PATH = "/console/usage";
@@ -17,7 +18,7 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
   const { projectCount, maxProjects, quota, projects, nextCursor } = await run(
     c,
     getUsage,
-    queryOf(c.req.url, "cursor"),
+    queryOf(c, "cursor"),
   );
   const { organization } = await run(c, getIdentity);
   return page(
@@ -30,54 +31,45 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
         description="A change that would pass a limit is refused whole. Administrators set the storage limit in the tool policy, and the deployment's operator sets the others."
       >
         <dl>
-          <dt>Projects</dt>
-          <dd>
+          <Fact label="Projects">
             {formatCount(projectCount)} of {formatCount(maxProjects)}
-          </dd>
-          <dt>Storage per project</dt>
-          <dd>{byteSize(quota.byteLength)}, with its Git history</dd>
-          <dt>Files per project</dt>
-          <dd>{formatCount(quota.fileCount)}</dd>
+          </Fact>
+          <Fact label="Storage per project">{byteSize(quota.byteLength)}, with its Git history</Fact>
+          <Fact label="Files per project">{formatCount(quota.fileCount)}</Fact>
         </dl>
       </Card>
-      {projects.length === 0 ? (
-        <Empty>You have no projects yet.</Empty>
-      ) : (
-        <Table
-          caption="Storage by project"
-          headings={["Project", "Files", "Their size", "Git history", "Of its limit"]}
-        >
-          {projects.map(({ name, slug, ndaProtected, fileCount, byteLength, gitByteLength }) => (
-            <tr>
-              <th scope="row">
-                {name} {ndaProtected && <Badge tone="warning">NDA</Badge>}
-                <p class="hint">{slug}</p>
-              </th>
-              <td>{formatCount(fileCount)}</td>
-              <td class="nowrap">{byteSize(byteLength)}</td>
-              <td class="nowrap">{byteSize(gitByteLength)}</td>
-              <td>
-                <Share
-                  used={Math.max(
-                    share(byteLength + gitByteLength, quota.byteLength),
-                    share(fileCount, quota.fileCount),
-                  )}
-                />
-              </td>
-            </tr>
-          ))}
-        </Table>
-      )}
+      <Table
+        caption="Storage by project"
+        headings={["Project", "Files", "Their size", "Git history", "Of its limit"]}
+        empty="You have no projects yet."
+      >
+        {projects.map(({ name, slug, ndaProtected, fileCount, byteLength, gitByteLength }) => (
+          <tr>
+            <th scope="row">
+              {name} {ndaProtected && <Badge tone="warning">NDA</Badge>}
+              <p class="hint">{slug}</p>
+            </th>
+            <td>{formatCount(fileCount)}</td>
+            <td class="nowrap">{byteSize(byteLength)}</td>
+            <td class="nowrap">{byteSize(gitByteLength)}</td>
+            <td>
+              <Share
+                used={Math.max(
+                  share(byteLength + gitByteLength, quota.byteLength),
+                  share(fileCount, quota.fileCount),
+                )}
+              />
+            </td>
+          </tr>
+        ))}
+      </Table>
       <NextPage c={c} cursor={nextCursor} />
       {isAdminRole(organization.role) && (await creditCards(c, projects))}
     </>,
   );
 });
 
-usagePage.post(CREDITS_PATH, async (c) => {
-  await run(c, setCredits, filled(await readForm(c), "limit"));
-  return redirectWith(c, PATH, "saved");
-});
+usagePage.post(CREDITS_PATH, runsAction(setCredits, ["limit"], PATH));
 
 const share = (used: number, limit: number) => (used >= limit ? 1 : used / limit);
 

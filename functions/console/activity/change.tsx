@@ -8,9 +8,11 @@ import { undoChange } from "../../tools/files.ts";
 import { fileDiffs } from "../git/diff.tsx";
 import { FileState } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Card, Empty, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { Card, Fact, Notice, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { type Fields, handleForm, Refusal, refused } from "../ui/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { NextPage, Table } from "../ui/table.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
 /** A dry run of an undo blocks the project while it lasts, so the page makes none for a change larger than this. */
@@ -58,7 +60,7 @@ async function undoControl(c: EdgeContext, project: Project, change: Change, pat
 
 async function show(c: EdgeContext, refusal?: Refusal) {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "path", "from");
+  const filters = queryOf(c, "path", "from");
   const { path } = filters;
   const request = { ...filters, changeId: c.req.param("changeId") };
   const { change, differences, next } = await runIn(c, project, showChange, request).catch(gone);
@@ -76,18 +78,15 @@ async function show(c: EdgeContext, refusal?: Refusal) {
       )}
       <Card title={title}>
         <dl>
-          <dt>Who</dt>
-          <dd>
+          <Fact label="Who">
             {nameOf(change)} {user.email && <span class="muted">{user.email}</span>}
-          </dd>
-          <dt>Through</dt>
-          <dd>
+          </Fact>
+          <Fact label="Through">
             <Through {...change} />
-          </dd>
-          <dt>Time</dt>
-          <dd>
+          </Fact>
+          <Fact label="Time">
             <Time value={time} />
-          </dd>
+          </Fact>
         </dl>
         {refusal ? (
           <Notice tone="danger">{explained(refusal)}</Notice>
@@ -101,23 +100,19 @@ async function show(c: EdgeContext, refusal?: Refusal) {
         </p>
       )}
       <div class="listing stack">
-        {differences.length === 0 ? (
-          <Empty>The change has no file here.</Empty>
-        ) : (
-          <Table caption="Changed files" headings={["File", "Change"]}>
-            {differences.map((file) => (
-              <tr>
-                <td>
-                  <a href={changeUrl(project, changeId, { path: file.path })}>{file.path}</a>
-                  {file.renamedTo && ` → ${file.renamedTo}`}
-                </td>
-                <td>
-                  <FileState state={file.state} />
-                </td>
-              </tr>
-            ))}
-          </Table>
-        )}
+        <Table caption="Changed files" headings={["File", "Change"]} empty="The change has no file here.">
+          {differences.map((file) => (
+            <tr>
+              <td>
+                <a href={changeUrl(project, changeId, { path: file.path })}>{file.path}</a>
+                {file.renamedTo && ` → ${file.renamedTo}`}
+              </td>
+              <td>
+                <FileState state={file.state} />
+              </td>
+            </tr>
+          ))}
+        </Table>
         <NextPage c={c} cursor={next} name="from" />
       </div>
       {differences.map((file) => [
@@ -134,7 +129,7 @@ async function show(c: EdgeContext, refusal?: Refusal) {
 
 async function undo(c: EdgeContext, { operationId }: Fields): Promise<string> {
   const project = await projectOf(c);
-  const [changeId = "", { path }] = [c.req.param("changeId"), filtersOf(c, "path")];
+  const [changeId = "", { path }] = [c.req.param("changeId"), queryOf(c, "path")];
   const made = await runIn(c, project, undoChange, { changeId, operationId, ...(path && { paths: [path] }) });
   return made.changeId
     ? changeUrl(project, made.changeId, { done: "undo" })

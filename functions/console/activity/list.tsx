@@ -4,22 +4,14 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, ConfirmButton, Field, Notice, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { FormCard, handleForm, Refusal, refused } from "../ui/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { type PageProps, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { NextPage, Table, TimeCell } from "../ui/table.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
 
-function Row({
-  c,
-  project,
-  change,
-  path,
-}: {
-  c: EdgeContext;
-  project: Project;
-  change: Change;
-  path?: string;
-}) {
+function Row({ c, project, change, path }: PageProps & { change: Change; path?: string }) {
   const { changeId, files, fileCount, time, user } = change;
   return (
     <tr>
@@ -36,9 +28,7 @@ function Row({
       <td class="muted">
         <Through {...change} />
       </td>
-      <td class="muted">
-        <Time value={time} />
-      </td>
+      <TimeCell value={time} />
       <td>
         <UndoButton
           c={c}
@@ -52,7 +42,7 @@ function Row({
   );
 }
 
-function Clear({ c, project, refusal }: { c: EdgeContext; project: Project; refusal?: Refusal }) {
+function Clear({ c, project, refusal }: PageProps) {
   return (
     <FormCard
       name="clear"
@@ -61,19 +51,14 @@ function Clear({ c, project, refusal }: { c: EdgeContext; project: Project; refu
       refusal={refusal}
       done={c.req.query("done") === "clear" && "The activity was cleared."}
     >
-      <Form c={c} action={projectUrl(project, "activity#clear")} class="actions">
-        <Button variant="danger">Clear</Button>
-        <label>
-          <input type="checkbox" required />I am sure
-        </label>
-      </Form>
+      <ConfirmButton c={c} action={projectUrl(project, "activity#clear")} label="Clear" />
     </FormCard>
   );
 }
 
 async function showActivity(c: EdgeContext, refusal?: Refusal) {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "path", "cursor");
+  const filters = queryOf(c, "path", "cursor");
   const page = await runIn(c, project, listFileChanges, { ...filters, limit: 50 }).catch(refused);
   const { path } = filters;
   return projectPage(
@@ -90,15 +75,15 @@ async function showActivity(c: EdgeContext, refusal?: Refusal) {
         <Notice tone="danger">{page.failure.message}</Notice>
       ) : (
         <div class="records stack">
-          {page.changes.length === 0 ? (
-            <Empty>{path ? "No kept change has touched this path." : "No changes are kept."}</Empty>
-          ) : (
-            <Table caption="Changes to the saved files" headings={["Files", "Who", "Through", "Time", ""]}>
-              {page.changes.map((change) => (
-                <Row c={c} project={project} change={change} path={path} />
-              ))}
-            </Table>
-          )}
+          <Table
+            caption="Changes to the saved files"
+            headings={["Files", "Who", "Through", "Time", ""]}
+            empty={path ? "No kept change has touched this path." : "No changes are kept."}
+          >
+            {page.changes.map((change) => (
+              <Row c={c} project={project} change={change} path={path} />
+            ))}
+          </Table>
           <NextPage c={c} cursor={page.nextCursor} />
           {page.expiredUntil && !page.nextCursor && (
             <p class="muted">

@@ -1,9 +1,8 @@
 import type { z } from "zod";
 import type { listedChange } from "../../../shared/changes/list.ts";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { urlWith } from "../git/parts.tsx";
 import { Button, Form } from "../ui/components.tsx";
-import { type Project, projectUrl } from "../ui/project.tsx";
+import { type PageProps, type Project, projectUrl } from "../ui/project.tsx";
 
 export type Change = z.output<typeof listedChange>;
 
@@ -19,9 +18,7 @@ export const Through = ({ via, tool }: Change) => (
   </>
 );
 
-interface UndoProps {
-  c: EdgeContext;
-  project: Project;
+interface UndoProps extends PageProps {
   change: Change;
   /** Only the part of the change under this path. */
   path?: string;

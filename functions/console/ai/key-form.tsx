@@ -6,7 +6,7 @@ import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts
 import { showAiSetup, submitAiKey } from "../../admin/ai.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Field, Form, Notice, Time } from "../ui/components.tsx";
+import { Button, Field, Form, LinkButton, Notice, Time } from "../ui/components.tsx";
 import { plainPage } from "../ui/layout.tsx";
 import { redirectWith } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
@@ -37,9 +37,7 @@ async function showForm(c: EdgeContext, failure?: Failure) {
       />
       <div class="actions">
         <Button>Check and save</Button>
-        <a class="button" href={AI_PAGE}>
-          Cancel
-        </a>
+        <LinkButton href={AI_PAGE}>Cancel</LinkButton>
       </div>
       <p class="hint">
         This link saves one key, until <Time value={expiresAt} />.

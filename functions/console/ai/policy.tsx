@@ -8,18 +8,19 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAiEntitlements, setAiEntitlement } from "../../admin/ai.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, NextPage, Table, TextArea } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, Form, TextArea } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
+import { redirectWith, runsAction, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
+import { NextPage, Table } from "../ui/table.tsx";
 
 export const aiPolicyPage = consoleHandler();
 
 aiPolicyPage.get(PATH, async (c) => {
   const [policy, { accounts, nextCursor }] = await Promise.all([
     run(c, getPolicy),
-    run(c, listAiEntitlements, queryOf(c.req.url, "cursor")),
+    run(c, listAiEntitlements, queryOf(c, "cursor")),
   ]);
   return page(
     c,
@@ -139,7 +140,4 @@ aiPolicyPage.post(PATH, async (c) => {
   return redirectWith(c, PATH, "saved");
 });
 
-aiPolicyPage.post(`${PATH}/entitlements`, async (c) => {
-  await run(c, setAiEntitlement, filled(await readForm(c), "userId", "entitled"));
-  return redirectWith(c, PATH, "saved");
-});
+aiPolicyPage.post(`${PATH}/entitlements`, runsAction(setAiEntitlement, ["userId", "entitled"], PATH));

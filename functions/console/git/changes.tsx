@@ -4,14 +4,16 @@ import { counted } from "../../../shared/base/text.ts";
 import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { commitStaged, getStatus, stagePaths, unstagePaths } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Empty, Form, Notice, Secret, Table, TextArea } from "../ui/components.tsx";
+import { Button, Card, Empty, Fact, Form, LinkButton, Notice, Secret, TextArea } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { type Fields, FormCard, handleForm, type Refusal, typedIn } from "../ui/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { Table } from "../ui/table.tsx";
 import { diffOf } from "./diff.tsx";
 import { CommitLink, commitUrl, FileState, urlWith } from "./parts.tsx";
 
 type Status = z.output<typeof getStatus.output>;
-type Props = { c: EdgeContext; project: Project; status: Status };
+type Props = PageProps & { status: Status };
 
 const SIDES = {
   index: { title: "Staged", form: "unstage", verb: "Unstage", patch: { staged: true } },
@@ -29,23 +31,18 @@ function Branch({ c, project, status: { branch, head, upstream, ahead, behind, m
   return (
     <Card title={`On ${branch}`}>
       <dl>
-        <dt>Last commit</dt>
-        <dd>{head ? <CommitLink project={project} commit={head} /> : "None yet"}</dd>
+        <Fact label="Last commit">{head ? <CommitLink project={project} commit={head} /> : "None yet"}</Fact>
         {upstream && (
-          <>
-            <dt>Upstream</dt>
-            <dd>
-              {counted(ahead, "commit")} ahead of {upstream} and {behind} behind, as last fetched
-            </dd>
-          </>
+          <Fact label="Upstream">
+            {counted(ahead, "commit")} ahead of {upstream} and {behind} behind, as last fetched
+          </Fact>
         )}
-        <dt>Clone URL</dt>
-        <dd>
+        <Fact label="Clone URL">
           <Secret>{`${originOf(c)}/git/${project.projectId}`}</Secret>
           <p class="hint">
             Give any user name, and a token from <a href="/console/devices">Devices</a> as the password.
           </p>
-        </dd>
+        </Fact>
       </dl>
       {merging && (
         <Notice tone="warning">
@@ -111,7 +108,7 @@ function CommitForm({ c, project, status, refusal }: Props & { refusal?: Refusal
 
 async function showChanges(c: EdgeContext, refusal?: Refusal) {
   const project = await projectOf(c);
-  const status = await runIn(c, project, getStatus, filtersOf(c, "offset"));
+  const status = await runIn(c, project, getStatus, queryOf(c, "offset"));
   const props = { c, project, status };
   async function differences(side: Side) {
     const paths = entriesOn(side, status).map(({ path }) => path);
@@ -132,13 +129,9 @@ async function showChanges(c: EdgeContext, refusal?: Refusal) {
       {status.total > status.entries.length && (
         <div class="actions">
           {status.nextOffset !== null && (
-            <a
-              class="button"
-              rel="next"
-              href={urlWith(project, "changes", { offset: `${status.nextOffset}` })}
-            >
+            <LinkButton rel="next" href={urlWith(project, "changes", { offset: `${status.nextOffset}` })}>
               Next page
-            </a>
+            </LinkButton>
           )}
           <span class="muted">
             {status.entries.length} of {counted(status.total, "changed file")}. A commit takes the staged ones
@@ -155,7 +148,7 @@ async function showChanges(c: EdgeContext, refusal?: Refusal) {
 
 async function showDiff(c: EdgeContext) {
   const project = await projectOf(c);
-  const { path = ".", side } = filtersOf(c, "path", "side");
+  const { path = ".", side } = queryOf(c, "path", "side");
   const { title, patch } = SIDES[side === "index" ? side : "worktree"];
   const content = [<h2>{title}</h2>, await diffOf(c, project, patch, [path])];
   return projectPage(c, project, { tab: "Changes", title: path }, content);

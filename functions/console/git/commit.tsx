@@ -1,14 +1,16 @@
 import { counted } from "../../../shared/base/text.ts";
 import { showCommit } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Card, NextPage, Table, Time } from "../ui/components.tsx";
-import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { Card, Fact, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { NextPage, Table } from "../ui/table.tsx";
 import { diffOf } from "./diff.tsx";
 import { CommitLink, commitUrl, FileState, urlWith } from "./parts.tsx";
 
 export const commitPages = consoleHandler().get("/history/commits/:commit", async (c) => {
   const project = await projectOf(c);
-  const { path, ...position } = filtersOf(c, "path", "offset", "bodyOffset");
+  const { path, ...position } = queryOf(c, "path", "offset", "bodyOffset");
   const shown = await runIn(c, project, showCommit, { commit: c.req.param("commit"), ...position });
   const { commit, parents, files, body, nextBodyOffset } = shown;
   const title = shown.subject || "(no message)";
@@ -26,16 +28,13 @@ export const commitPages = consoleHandler().get("/history/commits/:commit", asyn
           </a>
         )}
         <dl>
-          <dt>Author</dt>
-          <dd>{shown.author}</dd>
-          <dt>Time</dt>
-          <dd>
+          <Fact label="Author">{shown.author}</Fact>
+          <Fact label="Time">
             <Time value={shown.time} />
-          </dd>
-          <dt>Commit</dt>
-          <dd>
+          </Fact>
+          <Fact label="Commit">
             <code>{commit}</code>
-          </dd>
+          </Fact>
           <dt>{parents.length > 1 ? "Parents" : "Parent"}</dt>
           <dd class="actions">
             {parents.length === 0 && "None"}

@@ -2,20 +2,18 @@ import type { z } from "zod";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getHistory, getRefs } from "../../tools/git.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Notice, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Empty, Field, LinkButton, Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Refusal, refused } from "../ui/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { type PageProps, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { NextPage, Table, TimeCell } from "../ui/table.tsx";
 import { CommitLink, commitUrl, urlWith } from "./parts.tsx";
 
 const PREFIXES = { branch: "refs/heads/", tag: "refs/tags/", remote: "refs/remotes/" };
 
-function Commits(props: {
-  c: EdgeContext;
-  project: Project;
-  history: z.output<typeof getHistory.output>;
-  path?: string;
-}) {
-  const { c, project, history, path } = props;
+type History = z.output<typeof getHistory.output>;
+
+function Commits({ c, project, history, path }: PageProps & { history: History; path?: string }) {
   const last = history.commits.at(-1);
   if (!last) {
     return (
@@ -34,9 +32,7 @@ function Commits(props: {
               <a href={commitUrl(project, commit, path)}>{subject || "(no message)"}</a>
             </td>
             <td class="muted author">{author.replace(/ <[^<]*>$/, "")}</td>
-            <td class="muted">
-              <Time value={time} />
-            </td>
+            <TimeCell value={time} />
             <td class="muted">
               <code>{commit.slice(0, 10)}</code>
             </td>
@@ -45,9 +41,9 @@ function Commits(props: {
       </Table>
       <NextPage c={c} cursor={history.nextOffset?.toString()} name="offset" />
       {history.truncated && (
-        <a class="button" href={urlWith(project, "history", { ref: last.commit, path: path ?? "" })}>
+        <LinkButton href={urlWith(project, "history", { ref: last.commit, path: path ?? "" })}>
           Older commits
-        </a>
+        </LinkButton>
       )}
     </div>
   );
@@ -55,7 +51,7 @@ function Commits(props: {
 
 async function showHistory(c: EdgeContext) {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "ref", "path", "offset");
+  const filters = queryOf(c, "ref", "path", "offset");
   const history = await runIn(c, project, getHistory, filters).catch(refused);
   const explained = ({ failure }: Refusal) =>
     failure.code === "NOT_FOUND"
@@ -75,9 +71,7 @@ async function showHistory(c: EdgeContext) {
         />
         <Field label="File or folder" name="path" value={filters.path} placeholder="All" />
         <Button>Show</Button>
-        <a class="button" href={projectUrl(project, "history/refs")}>
-          Branches and tags
-        </a>
+        <LinkButton href={projectUrl(project, "history/refs")}>Branches and tags</LinkButton>
       </form>
       {history instanceof Refusal ? (
         <Notice tone="danger">{explained(history)}</Notice>
@@ -90,7 +84,7 @@ async function showHistory(c: EdgeContext) {
 
 async function showRefs(c: EdgeContext) {
   const project = await projectOf(c);
-  const { refs, nextOffset } = await runIn(c, project, getRefs, filtersOf(c, "offset"));
+  const { refs, nextOffset } = await runIn(c, project, getRefs, queryOf(c, "offset"));
   const title = "Branches and tags";
   return projectPage(
     c,
@@ -98,24 +92,20 @@ async function showRefs(c: EdgeContext) {
     { tab: "History", title },
     <div class="listing stack">
       <h2>{title}</h2>
-      {refs.length === 0 ? (
-        <Empty>The first commit makes the first branch.</Empty>
-      ) : (
-        <Table caption={title} headings={["Name", "Commit"]}>
-          {refs.map(({ name, type, commit }) => (
-            <tr>
-              <td>
-                {/* By its full name, since a branch and a tag can share the short one. */}
-                <a href={urlWith(project, "history", { ref: PREFIXES[type] + name })}>{name}</a>{" "}
-                <Badge tone={type === "branch" ? "info" : "neutral"}>{type}</Badge>
-              </td>
-              <td>
-                <CommitLink project={project} commit={commit} />
-              </td>
-            </tr>
-          ))}
-        </Table>
-      )}
+      <Table caption={title} headings={["Name", "Commit"]} empty="The first commit makes the first branch.">
+        {refs.map(({ name, type, commit }) => (
+          <tr>
+            <td>
+              {/* By its full name, since a branch and a tag can share the short one. */}
+              <a href={urlWith(project, "history", { ref: PREFIXES[type] + name })}>{name}</a>{" "}
+              <Badge tone={type === "branch" ? "info" : "neutral"}>{type}</Badge>
+            </td>
+            <td>
+              <CommitLink project={project} commit={commit} />
+            </td>
+          </tr>
+        ))}
+      </Table>
       <NextPage c={c} cursor={nextOffset?.toString()} name="offset" />
     </div>,
   );

@@ -1,11 +1,13 @@
 import type { z } from "zod";
 import { counted } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listDeliveries, listSubscriptions, redeliver } from "../../admin/subscriptions.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Form, NextPage, Notice, Table, Time, type Tone } from "../ui/components.tsx";
-import { filtersOf, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { Badge, Button, Form, Notice, Time, type Tone } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import type { View } from "./parts.tsx";
+import { NextPage, Records } from "../ui/table.tsx";
 
 type Delivery = z.output<typeof listDeliveries.output>["deliveries"][number];
 
@@ -16,11 +18,7 @@ const STATES: Record<Delivery["state"], [string, Tone]> = {
   dropped: ["Dropped", "neutral"],
 };
 
-function DeliveryRow({
-  c,
-  delivery,
-  mayResend,
-}: Pick<View, "c"> & { delivery: Delivery; mayResend: boolean }) {
+function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Delivery; mayResend: boolean }) {
   const { deliveryId, eventId, type, timestamp, state, attempts, outcome, nextAttemptAt } = delivery;
   const [label, tone] = STATES[state];
   return (
@@ -63,7 +61,7 @@ export const deliveriesPage = consoleHandler()
     const [project, subscriptionId] = [await projectOf(c), c.req.param("subscriptionId")];
     const [{ subscriptions }, { deliveries, nextCursor }] = await Promise.all([
       runIn(c, project, listSubscriptions),
-      runIn(c, project, listDeliveries, { subscriptionId, ...filtersOf(c, "cursor") }),
+      runIn(c, project, listDeliveries, { subscriptionId, ...queryOf(c, "cursor") }),
     ]);
     const { url, state } = subscriptions.find((each) => each.subscriptionId === subscriptionId) ?? {};
     const mayResend = project.role === "owner" && state === "active" && !project.ndaProtected;
@@ -75,17 +73,11 @@ export const deliveriesPage = consoleHandler()
         <h2 class="prose">Deliveries to {url}</h2>
         {state === "ended" && <Notice tone="warning">This subscription has ended. Add a new one.</Notice>}
         {c.req.query("done") && <Notice tone="success">The event is being sent again.</Notice>}
-        {deliveries.length === 0 ? (
-          <Empty>No events yet.</Empty>
-        ) : (
-          <div class="records">
-            <Table caption="Deliveries" headings={["Event", "State", "Attempts", ""]}>
-              {deliveries.map((delivery) => (
-                <DeliveryRow c={c} delivery={delivery} mayResend={mayResend} />
-              ))}
-            </Table>
-          </div>
-        )}
+        <Records caption="Deliveries" headings={["Event", "State", "Attempts", ""]} empty="No events yet.">
+          {deliveries.map((delivery) => (
+            <DeliveryRow c={c} delivery={delivery} mayResend={mayResend} />
+          ))}
+        </Records>
         <NextPage c={c} cursor={nextCursor} />
       </>,
     );

@@ -1,59 +1,29 @@
 import { preset } from "../../../shared/hooks/inbound/settings.ts";
 import { KIND_OPTIONS } from "../jobs/parts.tsx";
-import { Badge, Button, Empty, Field, Form, Select, Table } from "../ui/components.tsx";
+import { Button, Field, Form, optionsOf, Select } from "../ui/components.tsx";
 import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
-import { projectUrl } from "../ui/project.tsx";
-import {
-  creditsOf,
-  DeleteButton,
-  type Hook,
-  presetOf,
-  SIGNATURE_LABELS,
-  StateBadge,
-  type View,
-} from "./parts.tsx";
+import { type PageProps, projectUrl } from "../ui/project.tsx";
+import { Records } from "../ui/table.tsx";
+import { type Hook, HookRow, SIGNATURE_LABELS } from "./parts.tsx";
 
-const optionsOf = (labels: Record<string, string>) =>
-  Object.entries(labels).map(([value, label]) => ({ value, label }));
-
-export function InboundList({ c, project, hooks }: View & { hooks: Hook[] }) {
-  if (hooks.length === 0) return <Empty>No inbound hooks.</Empty>;
+export function InboundList({ c, project, hooks }: PageProps & { hooks: Hook[] }) {
+  const deleteForm = { c, action: projectUrl(project, "hooks/delete") };
+  const urlOf = ({ hookId }: Hook) =>
+    project.role === "owner" ? projectUrl(project, `hooks/inbound/${hookId}`) : undefined;
   return (
-    <div class="records">
-      <Table caption="Inbound hooks" headings={["Hook", "State", "Last 24 hours", ""]}>
-        {hooks.map((hook) => (
-          <tr>
-            <td class="prose">
-              {project.role === "owner" ? (
-                <a href={projectUrl(project, `hooks/inbound/${hook.hookId}`)}>{hook.name}</a>
-              ) : (
-                <strong>{hook.name}</strong>
-              )}{" "}
-              <Badge>{SIGNATURE_LABELS[hook.signature]}</Badge>
-              <p class="hint">
-                {presetOf(hook)}, as {hook.ownerEmail}
-              </p>
-            </td>
-            <td>
-              <StateBadge state={hook.state} />
-            </td>
-            <td class="nowrap">{creditsOf(hook)}</td>
-            <td>
-              <DeleteButton
-                c={c}
-                action={projectUrl(project, "hooks/delete")}
-                id={hook.hookId}
-                of={hook.name}
-              />
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </div>
+    <Records
+      caption="Inbound hooks"
+      headings={["Hook", "State", "Last 24 hours", ""]}
+      empty="No inbound hooks."
+    >
+      {hooks.map((hook) => (
+        <HookRow hook={hook} href={urlOf(hook)} deleteForm={deleteForm} />
+      ))}
+    </Records>
   );
 }
 
-export function InboundForm({ c, project, refusal }: View) {
+export function InboundForm({ c, project, refusal }: PageProps) {
   const typed = typedIn("create", refusal);
   const ticked = (name: string) => !typed || typed[name] === "true";
   const description =

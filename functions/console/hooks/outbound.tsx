@@ -1,41 +1,23 @@
-import { formatCount } from "../../../shared/base/text.ts";
 import { eventType } from "../../../shared/call/events.ts";
-import { Button, Empty, Field, Form, Table } from "../ui/components.tsx";
+import { Button, Field, Form } from "../ui/components.tsx";
 import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
-import { projectUrl } from "../ui/project.tsx";
-import { DeleteButton, StateBadge, type Subscription, type View } from "./parts.tsx";
+import { type PageProps, projectUrl } from "../ui/project.tsx";
+import { Records } from "../ui/table.tsx";
+import { type Subscription, SubscriptionRow } from "./parts.tsx";
 
-export function OutboundList({ c, project, subscriptions }: View & { subscriptions: Subscription[] }) {
-  if (subscriptions.length === 0) return <Empty>No subscriptions.</Empty>;
+export function OutboundList({ c, project, subscriptions }: PageProps & { subscriptions: Subscription[] }) {
+  const deleteForm = { c, action: projectUrl(project, "hooks/unsubscribe") };
+  const urlOf = ({ subscriptionId }: Subscription) => projectUrl(project, `hooks/outbound/${subscriptionId}`);
   return (
-    <div class="records">
-      <Table caption="Subscriptions" headings={["Receiver", "State", "Events", ""]}>
-        {subscriptions.map(({ subscriptionId, url, events, state, pending }) => (
-          <tr>
-            <td class="prose">
-              <a href={projectUrl(project, `hooks/outbound/${subscriptionId}`)}>{url}</a>
-              <p class="hint">{events.join(", ")}</p>
-            </td>
-            <td>
-              <StateBadge state={state} />
-            </td>
-            <td class="nowrap">{formatCount(pending)} waiting</td>
-            <td>
-              <DeleteButton
-                c={c}
-                action={projectUrl(project, "hooks/unsubscribe")}
-                id={subscriptionId}
-                of={url}
-              />
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </div>
+    <Records caption="Subscriptions" headings={["Receiver", "State", "Events", ""]} empty="No subscriptions.">
+      {subscriptions.map((each) => (
+        <SubscriptionRow {...each} href={urlOf(each)} deleteForm={deleteForm} />
+      ))}
+    </Records>
   );
 }
 
-export function OutboundForm({ c, project, refusal }: View) {
+export function OutboundForm({ c, project, refusal }: PageProps) {
   const typed = typedIn("subscribe", refusal);
   const description = "Events are signed to Standard Webhooks. They hold IDs and counts, and no content.";
   return (

@@ -1,21 +1,20 @@
-import { formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAllHooks } from "../../admin/hooks.ts";
 import { listSubscriptions } from "../../admin/subscriptions.ts";
 import { listProjects } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Empty, NextPage, Table } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
 import { projectUrl } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
-import { creditsOf, presetOf, SIGNATURE_LABELS, StateBadge } from "./parts.tsx";
+import { NextPage, Records } from "../ui/table.tsx";
+import { HookRow, SubscriptionRow } from "./parts.tsx";
 
 const PATH = "/console/admin/hooks";
 
 /** Subscriptions lie in their workspaces, so they are gathered for a page of projects at a time. */
 async function subscriptionsOnPage(c: EdgeContext) {
-  const { projects, nextCursor } = await run(c, listProjects, { ...queryOf(c.req.url, "after"), limit: 50 });
+  const { projects, nextCursor } = await run(c, listProjects, { ...queryOf(c, "after"), limit: 50 });
   const found = await Promise.all(
     projects
       .filter(({ state }) => state === "active")
@@ -36,7 +35,7 @@ function ProjectCell({ projectId, projectName }: { projectId: string; projectNam
 }
 
 export const hooksOverview = consoleHandler().get(PATH, async (c) => {
-  const { hooks, nextCursor } = await run(c, listAllHooks, queryOf(c.req.url, "cursor"));
+  const { hooks, nextCursor } = await run(c, listAllHooks, queryOf(c, "cursor"));
   const { subscriptions, nextProjects } = await subscriptionsOnPage(c);
   const paged = nextProjects ?? c.req.query("after");
   return page(
@@ -48,54 +47,26 @@ export const hooksOverview = consoleHandler().get(PATH, async (c) => {
       </p>
       <p class="muted">What starts jobs from outside, and where events go. Open a project to delete one.</p>
       <h2>Inbound</h2>
-      {hooks.length === 0 ? (
-        <Empty>No project has an inbound hook.</Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Inbound hooks" headings={["Hook", "Project", "State", "Last 24 hours"]}>
-            {hooks.map((hook) => (
-              <tr>
-                <td class="prose">
-                  <strong>{hook.name}</strong> <Badge>{SIGNATURE_LABELS[hook.signature]}</Badge>
-                  <p class="hint">
-                    {presetOf(hook)}, as {hook.ownerEmail}
-                  </p>
-                </td>
-                <ProjectCell {...hook} />
-                <td>
-                  <StateBadge state={hook.state} />
-                </td>
-                <td class="nowrap">{creditsOf(hook)}</td>
-              </tr>
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Inbound hooks"
+        headings={["Hook", "Project", "State", "Last 24 hours"]}
+        empty="No project has an inbound hook."
+      >
+        {hooks.map((hook) => (
+          <HookRow hook={hook} projectCell={<ProjectCell {...hook} />} />
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextCursor} />
       <h2>Outbound</h2>
-      {subscriptions.length === 0 ? (
-        <Empty>
-          {paged ? "This page's projects have no subscription." : "No project has a subscription."}
-        </Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Subscriptions" headings={["Receiver", "Project", "State", "Events"]}>
-            {subscriptions.map((subscription) => (
-              <tr>
-                <td class="prose">
-                  <strong>{subscription.url}</strong>
-                  <p class="hint">{subscription.events.join(", ")}</p>
-                </td>
-                <ProjectCell {...subscription} />
-                <td>
-                  <StateBadge state={subscription.state} />
-                </td>
-                <td class="nowrap">{formatCount(subscription.pending)} waiting</td>
-              </tr>
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Subscriptions"
+        headings={["Receiver", "Project", "State", "Events"]}
+        empty={paged ? "This page's projects have no subscription." : "No project has a subscription."}
+      >
+        {subscriptions.map((subscription) => (
+          <SubscriptionRow {...subscription} projectCell={<ProjectCell {...subscription} />} />
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextProjects} name="after" />
     </>,
   );

@@ -1,23 +1,16 @@
 // What the pages of hooks share.
+import type { Child } from "hono/jsx";
 import type { z } from "zod";
 import { formatCount } from "../../../shared/base/text.ts";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
 import { jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { listHooks } from "../../admin/hooks.ts";
 import type { listSubscriptions } from "../../admin/subscriptions.ts";
-import { Badge, Button, Form } from "../ui/components.tsx";
-import type { Refusal } from "../ui/forms.tsx";
-import type { Project } from "../ui/project.tsx";
+import { Badge, type FormTarget } from "../ui/components.tsx";
+import { RemoveCell } from "../ui/table.tsx";
 
 export type Hook = z.output<typeof listHooks.output>["hooks"][number];
 export type Subscription = z.output<typeof listSubscriptions.output>["subscriptions"][number];
-
-export interface View {
-  c: EdgeContext;
-  project: Project;
-  refusal?: Refusal;
-}
 
 export const SIGNATURE_LABELS: Record<Signature, string> = {
   github: "GitHub",
@@ -31,16 +24,50 @@ export const presetOf = ({ operation, top, branch }: Hook) =>
 export const creditsOf = ({ creditsUsed, creditsPerDay }: Hook) =>
   `${formatCount(creditsUsed)} of ${formatCount(creditsPerDay)} credits`;
 
-export function StateBadge({ state }: Pick<Hook, "state">) {
-  return state === "active" ? <Badge tone="success">Active</Badge> : <Badge>Ended</Badge>;
+const StateCell = ({ state }: Pick<Hook, "state">) => (
+  <td>{state === "active" ? <Badge tone="success">Active</Badge> : <Badge>Ended</Badge>}</td>
+);
+
+interface RowProps {
+  /** The page that the row's name links to, if the reader may open it. */
+  href?: string;
+  /** The cell that names the project, in a list of several projects. */
+  projectCell?: Child;
+  /** The form that deletes what the row shows. */
+  deleteForm?: FormTarget;
 }
 
-export function DeleteButton(props: { c: EdgeContext; action: string; id: string; of: string }) {
+const Name = ({ href, text }: { href?: string; text: string }) =>
+  href ? <a href={href}>{text}</a> : <strong>{text}</strong>;
+
+export const HookRow = ({ hook, href, projectCell, deleteForm }: RowProps & { hook: Hook }) => (
+  <tr>
+    <td class="prose">
+      <Name href={href} text={hook.name} /> <Badge>{SIGNATURE_LABELS[hook.signature]}</Badge>
+      <p class="hint">
+        {presetOf(hook)}, as {hook.ownerEmail}
+      </p>
+    </td>
+    {projectCell}
+    <StateCell state={hook.state} />
+    <td class="nowrap">{creditsOf(hook)}</td>
+    {deleteForm && <RemoveCell {...deleteForm} verb="Delete" of={hook.name} name="id" value={hook.hookId} />}
+  </tr>
+);
+
+export function SubscriptionRow({ href, projectCell, deleteForm, ...row }: RowProps & Subscription) {
   return (
-    <Form c={props.c} action={props.action}>
-      <Button variant="danger" name="id" value={props.id} aria-label={`Delete ${props.of}`}>
-        Delete
-      </Button>
-    </Form>
+    <tr>
+      <td class="prose">
+        <Name href={href} text={row.url} />
+        <p class="hint">{row.events.join(", ")}</p>
+      </td>
+      {projectCell}
+      <StateCell state={row.state} />
+      <td class="nowrap">{formatCount(row.pending)} waiting</td>
+      {deleteForm && (
+        <RemoveCell {...deleteForm} verb="Delete" of={row.url} name="id" value={row.subscriptionId} />
+      )}
+    </tr>
   );
 }

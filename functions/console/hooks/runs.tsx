@@ -4,8 +4,10 @@ import { noSuchHook } from "../../../shared/hooks/inbound/settings.ts";
 import { listHookRuns, listHooks } from "../../admin/hooks.ts";
 import { jobUrl, outcomeBadge } from "../jobs/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Card, Empty, NextPage, Notice, Secret, Table, Time, type Tone } from "../ui/components.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { Badge, Card, Notice, Secret, type Tone } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 import { creditsOf, presetOf } from "./parts.tsx";
 
 type Run = z.output<typeof listHookRuns.output>["runs"][number];
@@ -43,9 +45,7 @@ function RunRow({ project, run }: { project: Project; run: Run }) {
         <Badge tone={tone}>{label}</Badge>
       </td>
       <td class="nowrap">{jobId && <a href={jobUrl(project, jobId)}>Open job</a>}</td>
-      <td class="muted">
-        <Time value={receivedAt} />
-      </td>
+      <TimeCell value={receivedAt} />
     </tr>
   );
 }
@@ -54,7 +54,7 @@ export const runsPage = consoleHandler().get("/hooks/inbound/:hookId", async (c)
   const [project, hookId] = [await projectOf(c), c.req.param("hookId")];
   const [{ hooks }, { runs, nextCursor }] = await Promise.all([
     runIn(c, project, listHooks),
-    runIn(c, project, listHookRuns, { hookId, ...filtersOf(c, "cursor") }),
+    runIn(c, project, listHookRuns, { hookId, ...queryOf(c, "cursor") }),
   ]);
   const hook = hooks.find((each) => each.hookId === hookId);
   if (!hook) throw noSuchHook();
@@ -75,17 +75,15 @@ export const runsPage = consoleHandler().get("/hooks/inbound/:hookId", async (c)
       >
         <Secret>{hook.url}</Secret>
       </Card>
-      {runs.length === 0 ? (
-        <Empty>No push has arrived yet.</Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Recent runs" headings={["Push", "Result", "Job", "Received"]}>
-            {runs.map((run) => (
-              <RunRow project={project} run={run} />
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Recent runs"
+        headings={["Push", "Result", "Job", "Received"]}
+        empty="No push has arrived yet."
+      >
+        {runs.map((run) => (
+          <RunRow project={project} run={run} />
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextCursor} />
     </>,
   );

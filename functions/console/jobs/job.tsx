@@ -1,44 +1,36 @@
 import { counted } from "../../../shared/base/text.ts";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Form, Time } from "../ui/components.tsx";
-import { filtersOf, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { isLive, JobBadge, type JobStatus, jobUrl, titleOf } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 
 const REFRESH_SECONDS = 3;
 
-function Overview({ c, project, job }: { c: EdgeContext; project: Project; job: JobStatus }) {
+function Overview({ c, project, job }: PageProps & { job: JobStatus }) {
   return (
     <Card title={titleOf(job)}>
       {job.summary && <p class="message prose">{job.summary}</p>}
       <dl>
-        <dt>State</dt>
-        <dd>
+        <Fact label="State">
           <JobBadge job={job} />
-        </dd>
-        <dt>Engine</dt>
-        <dd>{job.engine}</dd>
-        <dt>{isLive(job) ? "Reserved" : "Cost"}</dt>
-        <dd>{counted(job.credits, "credit")}</dd>
-        <dt>Submitted</dt>
-        <dd>
+        </Fact>
+        <Fact label="Engine">{job.engine}</Fact>
+        <Fact label={isLive(job) ? "Reserved" : "Cost"}>{counted(job.credits, "credit")}</Fact>
+        <Fact label="Submitted">
           <Time value={job.createdAt} />
-        </dd>
+        </Fact>
         {job.endedAt && (
-          <>
-            <dt>Ended</dt>
-            <dd>
-              <Time value={job.endedAt} />
-            </dd>
-          </>
+          <Fact label="Ended">
+            <Time value={job.endedAt} />
+          </Fact>
         )}
-        <dt>Job ID</dt>
-        <dd>
+        <Fact label="Job ID">
           <code>{job.jobId}</code>
-        </dd>
+        </Fact>
       </dl>
       {isLive(job) && (
         <div class="actions">
@@ -60,7 +52,7 @@ export const jobPages = consoleHandler()
     const job = await runIn(c, project, jobs.status, { jobId });
     const result = isLive(job)
       ? undefined
-      : await runIn(c, project, jobs.result, { jobId, ...filtersOf(c, "offset") });
+      : await runIn(c, project, jobs.result, { jobId, ...queryOf(c, "offset") });
     // The only way for a page without a script to follow the job.
     if (!result) c.header("refresh", String(REFRESH_SECONDS));
     return projectPage(

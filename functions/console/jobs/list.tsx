@@ -1,9 +1,12 @@
+import type { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
 import { counted } from "../../../shared/base/text.ts";
 import { list } from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Empty, NextPage, Table, Time } from "../ui/components.tsx";
-import { filtersOf, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { Empty } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";
@@ -13,57 +16,47 @@ function withoutAuthority(error: unknown): undefined {
   if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
 }
 
-export const jobListPage = consoleHandler().get("/jobs", async (c) => {
-  const project = await projectOf(c);
-  const found = await runIn(c, project, list, filtersOf(c, "cursor")).catch(withoutAuthority);
-  const runtime =
-    project.role && (await runtimeCard(c, project, found !== undefined && !project.ndaProtected));
-  if (!found) {
-    return projectPage(
-      c,
-      project,
-      { tab: "Jobs" },
-      <>
-        <Empty>
-          Jobs analyze, synthesize and simulate this design. They are for its owners, and for editors who may
-          run jobs. An owner can allow that under <a href={projectUrl(project, "members")}>Members</a>.
-        </Empty>
-        {runtime}
-      </>,
-    );
-  }
-  return projectPage(
-    c,
-    project,
-    { tab: "Jobs" },
+const NoAuthority = ({ project }: { project: Project }) => (
+  <Empty>
+    Jobs analyze, synthesize and simulate this design. They are for its owners, and for editors who may run
+    jobs. An owner can allow that under <a href={projectUrl(project, "members")}>Members</a>.
+  </Empty>
+);
+
+function JobList({ c, project, found }: PageProps & { found: z.output<typeof list.output> }) {
+  return (
     <>
       <StartForm project={project} />
-      {found.jobs.length === 0 ? (
-        <Empty>No jobs in the last 30 days.</Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Jobs" headings={["Job", "State", "Engine", "Cost", "Submitted"]}>
-            {found.jobs.map((job) => (
-              <tr>
-                <td class="prose">
-                  <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a>
-                  {job.summary && <p class="hint excerpt">{job.summary}</p>}
-                </td>
-                <td>
-                  <JobBadge job={job} />
-                </td>
-                <td>{job.engine}</td>
-                <td class="nowrap">{counted(job.credits, "credit")}</td>
-                <td class="muted">
-                  <Time value={job.createdAt} />
-                </td>
-              </tr>
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Jobs"
+        headings={["Job", "State", "Engine", "Cost", "Submitted"]}
+        empty="No jobs in the last 30 days."
+      >
+        {found.jobs.map((job) => (
+          <tr>
+            <td class="prose">
+              <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a>
+              {job.summary && <p class="hint excerpt">{job.summary}</p>}
+            </td>
+            <td>
+              <JobBadge job={job} />
+            </td>
+            <td>{job.engine}</td>
+            <td class="nowrap">{counted(job.credits, "credit")}</td>
+            <TimeCell value={job.createdAt} />
+          </tr>
+        ))}
+      </Records>
       <NextPage c={c} cursor={found.nextCursor} />
-      {runtime}
-    </>,
+    </>
   );
+}
+
+export const jobListPage = consoleHandler().get("/jobs", async (c) => {
+  const project = await projectOf(c);
+  const found = await runIn(c, project, list, queryOf(c, "cursor")).catch(withoutAuthority);
+  const runtime =
+    project.role && (await runtimeCard(c, project, found !== undefined && !project.ndaProtected));
+  const jobs = found ? <JobList c={c} project={project} found={found} /> : <NoAuthority project={project} />;
+  return projectPage(c, project, { tab: "Jobs" }, [jobs, runtime]);
 });

@@ -6,8 +6,9 @@ import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts"
 import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
 import type { status } from "../../tools/jobs.ts";
 import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
-import { Badge, Card, Table, type Tone } from "../ui/components.tsx";
+import { Badge, Card, type Tone } from "../ui/components.tsx";
 import { fileUrl, type Project, projectUrl } from "../ui/project.tsx";
+import { Records } from "../ui/table.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
 
@@ -72,27 +73,25 @@ interface FindingsProps {
 
 export function Findings({ project, caption, findings }: FindingsProps) {
   return (
-    <div class="records">
-      <Table caption={caption} headings={["Severity", "Message", "Code"]}>
-        {findings.map(({ severity, message, path, line, column, code, new: isNew }) => (
-          <tr>
-            <td class="nowrap">
-              <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge> {isNew && <Badge>new</Badge>}
-            </td>
-            <td class="prose">
-              <p class="message">{message}</p>
-              {path && (
-                <a href={fileUrl(project, path, line ?? undefined)}>
-                  <code>{[path, line, line && column].filter(Boolean).join(":")}</code>
-                </a>
-              )}
-            </td>
-            <td>
-              <code class="muted">{code}</code>
-            </td>
-          </tr>
-        ))}
-      </Table>
-    </div>
+    <Records caption={caption} headings={["Severity", "Message", "Code"]}>
+      {findings.map(({ severity, message, path, line, column, code, new: isNew }) => (
+        <tr>
+          <td class="nowrap">
+            <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge> {isNew && <Badge>new</Badge>}
+          </td>
+          <td class="prose">
+            <p class="message">{message}</p>
+            {path && (
+              <a href={fileUrl(project, path, line ?? undefined)}>
+                <code>{[path, line, line && column].filter(Boolean).join(":")}</code>
+              </a>
+            )}
+          </td>
+          <td>
+            <code class="muted">{code}</code>
+          </td>
+        </tr>
+      ))}
+    </Records>
   );
 }

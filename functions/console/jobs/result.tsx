@@ -5,8 +5,9 @@ import { formatCount } from "../../../shared/base/text.ts";
 import { describeReport } from "../../../shared/jobs/kinds/index.ts";
 import type { Section } from "../../../shared/jobs/kinds/kind.ts";
 import type * as jobs from "../../tools/jobs.ts";
-import { Badge, Card, CodeBlock, Table } from "../ui/components.tsx";
+import { Badge, Card, CodeBlock, Fact, LinkButton } from "../ui/components.tsx";
 import type { Project } from "../ui/project.tsx";
+import { Table } from "../ui/table.tsx";
 import { Findings, jobUrl, SkippedCard } from "./parts.tsx";
 
 type Result = z.output<typeof jobs.result.output>;
@@ -23,10 +24,7 @@ const ReportSection = ({ title, note, rows, names }: Section) => (
     {rows && (
       <dl>
         {rows.map(([label, value]) => (
-          <>
-            <dt>{label}</dt>
-            <dd>{typeof value === "string" ? value : <Names names={value} />}</dd>
-          </>
+          <Fact label={label}>{typeof value === "string" ? value : <Names names={value} />}</Fact>
         ))}
       </dl>
     )}
@@ -44,9 +42,9 @@ function Diagnostics({ project, result }: Props) {
       </div>
       <Findings project={project} caption="Diagnostics" findings={diagnostics} />
       {nextOffset !== null && (
-        <a class="button" rel="next" href={`${jobUrl(project, jobId)}?offset=${nextOffset}`}>
+        <LinkButton rel="next" href={`${jobUrl(project, jobId)}?offset=${nextOffset}`}>
           More diagnostics
-        </a>
+        </LinkButton>
       )}
     </>
   );

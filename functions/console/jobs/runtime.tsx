@@ -4,9 +4,10 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getRuntime, resumeRuntime, startRuntime, stopRuntime } from "../../tools/runtime.ts";
 import { getWorkspaceStatus } from "../../tools/terminals.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Form, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, Form, Time } from "../ui/components.tsx";
 import { fileUrl, type Project, projectOf, projectUrl, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
+import { Records } from "../ui/table.tsx";
 
 const NAMED = 10;
 const CHANGES = { Start: startRuntime, Stop: stopRuntime, Resume: resumeRuntime };
@@ -52,20 +53,18 @@ export async function runtimeCard(c: EdgeContext, project: Project, mayChange: b
         ))}
       </div>
       {unsaved.length > 0 && (
-        <div class="records">
-          <Table caption="Files that are not in step" headings={["File", "Why"]}>
-            {unsaved.map(({ path, message, keptAs }) => (
-              <tr>
-                <td class="prose">
-                  <code>{path}</code>
-                </td>
-                <td class="prose">
-                  {message} {keptAs && <a href={fileUrl(project, keptAs)}>Open the shell's version</a>}
-                </td>
-              </tr>
-            ))}
-          </Table>
-        </div>
+        <Records caption="Files that are not in step" headings={["File", "Why"]}>
+          {unsaved.map(({ path, message, keptAs }) => (
+            <tr>
+              <td class="prose">
+                <code>{path}</code>
+              </td>
+              <td class="prose">
+                {message} {keptAs && <a href={fileUrl(project, keptAs)}>Open the shell's version</a>}
+              </td>
+            </tr>
+          ))}
+        </Records>
       )}
       {unsavedCount > unsaved.length && (
         <p>{formatCount(unsavedCount - unsaved.length)} more are not listed.</p>

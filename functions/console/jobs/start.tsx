@@ -5,9 +5,10 @@ import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
+import { Button, Card, Fact, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
-import { filtersOf, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { Findings, jobUrl, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
 
@@ -30,9 +31,7 @@ export function StartForm({ project, request = {} }: { project: Project; request
   );
 }
 
-interface EstimateProps {
-  c: EdgeContext;
-  project: Project;
+interface EstimateProps extends PageProps {
   estimate: z.output<typeof jobs.estimate.output>;
 }
 
@@ -75,16 +74,13 @@ function Estimate({ c, project, estimate }: EstimateProps) {
       <SkippedCard title="The job would skip" skipped={estimate.skipped} />
       <Card title={`Estimate: ${titleOf(estimate)}`}>
         <dl>
-          <dt>Sources</dt>
-          <dd>
+          <Fact label="Sources">
             {counted(sources.files, "file")}, {byteSize(sources.bytes)}
-          </dd>
-          <dt>Credits left</dt>
-          <dd>{creditsLeft === null ? "No limit" : formatCount(creditsLeft)}</dd>
-          <dt>Holds until</dt>
-          <dd>
+          </Fact>
+          <Fact label="Credits left">{creditsLeft === null ? "No limit" : formatCount(creditsLeft)}</Fact>
+          <Fact label="Holds until">
             <Time value={expiresAt} />
-          </dd>
+          </Fact>
         </dl>
         <hr />
         {reason ? (
@@ -102,7 +98,7 @@ function Estimate({ c, project, estimate }: EstimateProps) {
 
 /** A refused submission is shown above a fresh estimate, since the old one may be what was wrong. */
 async function showEstimate(c: EdgeContext, project: Project, refusal?: Refusal) {
-  const request = filtersOf(c, "operation", "top");
+  const request = queryOf(c, "operation", "top");
   const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, request).catch(refused);
   const problem = found instanceof Refusal ? found : refusal;
   return projectPage(

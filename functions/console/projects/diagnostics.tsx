@@ -2,15 +2,17 @@ import type { Child } from "hono/jsx";
 import { severity } from "../../../shared/diagnostics/diagnostics.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Field, NextPage, Notice, Select, Table, Time } from "../ui/components.tsx";
+import { Badge, Button, Empty, Field, Notice, Select } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Refusal, refused } from "../ui/forms.tsx";
-import { fileUrl, filtersOf, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { fileUrl, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 
 export const SEVERITY_TONES = { error: "danger", warning: "warning", info: "info" } as const;
 
 export const diagnosticPages = consoleHandler().get("/diagnostics", async (c) => {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "query", "severity", "source", "code", "path", "cursor");
+  const filters = queryOf(c, "query", "severity", "source", "code", "path", "cursor");
   const found = await runIn(c, project, searchDiagnostics, filters).catch(refused);
   const show = (content: Child, status?: Refusal["status"]) =>
     projectPage(
@@ -36,44 +38,35 @@ export const diagnosticPages = consoleHandler().get("/diagnostics", async (c) =>
     );
   if (found instanceof Refusal)
     return show(<Notice tone="danger">{found.failure.message}</Notice>, found.status);
-  if (found.records.length === 0) {
-    const filtered = Object.keys(filters).length > 0;
-    return show(
-      <Empty>
-        {filtered
-          ? "No diagnostic matches these filters."
-          : "No errors, warnings or notes in the last 30 days."}
-      </Empty>,
-    );
-  }
+  const none =
+    Object.keys(filters).length > 0
+      ? "No diagnostic matches these filters."
+      : "No errors, warnings or notes in the last 30 days.";
+  if (found.records.length === 0) return show(<Empty>{none}</Empty>);
   return show(
     <>
-      <div class="records">
-        <Table caption="Diagnostics" headings={["Severity", "Message", "Source", "Time"]}>
-          {found.records.map(({ severity, message, path, line, source, code, time }) => (
-            <tr>
-              <td>
-                <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge>
-              </td>
-              <td class="prose">
-                <p class="message">{message}</p>
-                {path && (
-                  <a href={fileUrl(project, path, line)}>
-                    <code>{line ? `${path}:${line}` : path}</code>
-                  </a>
-                )}
-              </td>
-              <td>
-                <p>{source}</p>
-                <code class="muted">{code}</code>
-              </td>
-              <td class="muted">
-                <Time value={time} />
-              </td>
-            </tr>
-          ))}
-        </Table>
-      </div>
+      <Records caption="Diagnostics" headings={["Severity", "Message", "Source", "Time"]}>
+        {found.records.map(({ severity, message, path, line, source, code, time }) => (
+          <tr>
+            <td>
+              <Badge tone={SEVERITY_TONES[severity]}>{severity}</Badge>
+            </td>
+            <td class="prose">
+              <p class="message">{message}</p>
+              {path && (
+                <a href={fileUrl(project, path, line)}>
+                  <code>{line ? `${path}:${line}` : path}</code>
+                </a>
+              )}
+            </td>
+            <td>
+              <p>{source}</p>
+              <code class="muted">{code}</code>
+            </td>
+            <TimeCell value={time} />
+          </tr>
+        ))}
+      </Records>
       <NextPage c={c} cursor={found.nextCursor} />
     </>,
   );

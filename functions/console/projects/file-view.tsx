@@ -5,7 +5,7 @@ import { Lines } from "../../../shared/base/lines.ts";
 import { asBuffer, counted, formatCount, head } from "../../../shared/base/text.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
 import { isRtlFile, sourceText } from "../../../shared/sources/source-text.ts";
-import { Empty } from "../ui/components.tsx";
+import { Empty, LinkButton } from "../ui/components.tsx";
 import { encodePath, fileUrl, LINES_PER_PART, type Project, projectUrl } from "../ui/project.tsx";
 import { highlight } from "./highlight.tsx";
 
@@ -21,17 +21,8 @@ function readText(bytes: Uint8Array): { text: string; encoding: string } | undef
   return text.includes("\0") ? undefined : { text, encoding };
 }
 
-function Source({
-  lines,
-  first,
-  last,
-  coloured,
-}: {
-  lines: Lines;
-  first: number;
-  last: number;
-  coloured: boolean;
-}) {
+function Source(props: { lines: Lines; first: number; last: number; coloured: boolean }) {
+  const { lines, first, last, coloured } = props;
   const rows: Child[] = [];
   let inComment = false;
   for (let number = first; number <= last; number++) {
@@ -95,12 +86,7 @@ export function FileView(props: {
   const last = Math.min(part * LINES_PER_PART, lines.count);
   const coloured = isRtlFile(path) && lines.start(last + 1) - lines.start(first) <= MAX_COLOURED_LENGTH;
   const link = (to: number, label: string) =>
-    to >= 1 &&
-    to <= parts && (
-      <a class="button" href={`${fileUrl(project, path)}?part=${to}`}>
-        {label}
-      </a>
-    );
+    to >= 1 && to <= parts && <LinkButton href={`${fileUrl(project, path)}?part=${to}`}>{label}</LinkButton>;
   const pager = parts > 1 && (
     <div class="actions">
       {link(part - 1, "Earlier lines")}

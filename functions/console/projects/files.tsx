@@ -8,17 +8,19 @@ import { openFile } from "../../internal/downloads.ts";
 import { list } from "../../tools/browse.ts";
 import { urlWith } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Empty, NextPage, Notice, Table } from "../ui/components.tsx";
+import { Badge, Empty, LinkButton, Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Refusal, refused, SearchBox } from "../ui/forms.tsx";
 import {
   fileUrl,
-  filtersOf,
+  type PageProps,
   type Project,
   projectOf,
   projectPage,
   projectUrl,
   runIn,
 } from "../ui/project.tsx";
+import { NextPage, Table } from "../ui/table.tsx";
 import { FileView } from "./file-view.tsx";
 import { presenceReporter } from "./presence.tsx";
 
@@ -45,15 +47,7 @@ function Crumbs({ project, path }: { project: Project; path: string }) {
   );
 }
 
-function Folder({
-  c,
-  project,
-  listing,
-}: {
-  c: EdgeContext;
-  project: Project;
-  listing: z.output<typeof list.output>;
-}) {
+function Folder({ c, project, listing }: PageProps & { listing: z.output<typeof list.output> }) {
   const { folders = [], files, nextCursor } = listing;
   if (folders.length + files.length === 0) {
     return (
@@ -128,7 +122,7 @@ async function contentAt(c: EdgeContext, project: Project, path: string) {
       </>
     );
   }
-  const request = { folder: path || ".", limit: 200, ...filtersOf(c, "after") };
+  const request = { folder: path || ".", limit: 200, ...queryOf(c, "after") };
   const listing = await runIn(c, project, list, request).catch(refused);
   if (!(listing instanceof Refusal)) return <Folder c={c} project={project} listing={listing} />;
   return listing.failure.code === "FILE_NOT_FOUND" ? (file ?? listing) : listing;
@@ -146,11 +140,7 @@ async function showFiles(c: EdgeContext) {
       <div class="toolbar">
         <div class="actions">
           <Crumbs project={project} path={path} />
-          {path && (
-            <a class="button" href={urlWith(project, "history", { path })}>
-              Its history
-            </a>
-          )}
+          {path && <LinkButton href={urlWith(project, "history", { path })}>Its history</LinkButton>}
         </div>
         <SearchBox action={projectUrl(project, "search")} label="Search in all files" />
       </div>

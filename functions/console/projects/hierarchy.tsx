@@ -5,17 +5,10 @@ import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import { wholeHierarchy } from "../../../shared/sources/hierarchy.ts";
 import { hierarchy, hierarchyRequest } from "../../tools/sources.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Empty, Field, Notice } from "../ui/components.tsx";
+import { Badge, Button, Card, Empty, Field, LinkButton, Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
-import {
-  fileUrl,
-  filtersOf,
-  type Project,
-  projectOf,
-  projectPage,
-  projectUrl,
-  runIn,
-} from "../ui/project.tsx";
+import { fileUrl, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { TreeDrawing } from "./tree.tsx";
 
 /** The whole tree at once, where the tool gives it a page at a time. */
@@ -83,9 +76,9 @@ function Design(props: { project: Project; filters: Fields; design: z.output<typ
         <Card title="Other top modules" description="No module instantiates these. Choose one to draw it.">
           <div class="actions">
             {candidates.map(({ module, path, nodes }) => (
-              <a class="button" href={rootUrl(module)} title={`${path}, ${counted(nodes - 1, "instance")}`}>
+              <LinkButton href={rootUrl(module)} title={`${path}, ${counted(nodes - 1, "instance")}`}>
                 <code>{module}</code>
-              </a>
+              </LinkButton>
             ))}
           </div>
         </Card>
@@ -127,7 +120,7 @@ function DrawFailure({ project, failure }: { project: Project; failure: Failure 
 
 export const hierarchyPages = consoleHandler().get("/hierarchy", async (c) => {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "root", "glob", "includeTestbenches");
+  const filters = queryOf(c, "root", "glob", "includeTestbenches");
   const design = await runIn(c, project, drawHierarchy, filters).catch(refused);
   const drawn = design instanceof Refusal ? undefined : design;
   const modules = [

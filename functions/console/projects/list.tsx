@@ -3,14 +3,16 @@ import { listProjects } from "../../tools/browse.ts";
 import { createProject } from "../../tools/projects.ts";
 import { newToolsCard } from "../account/new-tools.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Empty, Field, Form, NextPage, Notice, Table } from "../ui/components.tsx";
+import { Badge, Button, Field, Form, LinkButton, Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { type Fields, FormCard, handleForm, type Refusal, SearchBox } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
-import { filtersOf, homeUrl } from "../ui/project.tsx";
+import { homeUrl } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
+import { NextPage, Records } from "../ui/table.tsx";
 
 async function showProjects(c: EdgeContext, refusal?: Refusal) {
-  const filters = filtersOf(c, "query", "after");
+  const filters = queryOf(c, "query", "after");
   const { projects, nextCursor } = await run(c, listProjects, filters);
   const typed = refusal?.typed;
   return page(
@@ -21,33 +23,29 @@ async function showProjects(c: EdgeContext, refusal?: Refusal) {
       {await newToolsCard(c)}
       <div class="toolbar">
         <SearchBox action="/console" label="Find a project" value={filters.query} />
-        <a class="button" href="#create">
-          New project
-        </a>
+        <LinkButton href="#create">New project</LinkButton>
       </div>
-      {projects.length === 0 ? (
-        <Empty>
-          {filters.query ? "No project matches that search." : "You are in no project yet. Create one below."}
-        </Empty>
-      ) : (
-        <div class="records">
-          <Table caption="Projects" headings={["Project", "Slug", "Your role"]}>
-            {projects.map((project) => (
-              <tr>
-                <td class="prose">
-                  <a href={homeUrl(project)}>{project.name}</a>{" "}
-                  {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
-                  {project.description && <p class="muted">{project.description}</p>}
-                </td>
-                <td class="nowrap">
-                  <code>{project.slug}</code>
-                </td>
-                <td>{project.role ? <Badge>{project.role}</Badge> : <span class="muted">None</span>}</td>
-              </tr>
-            ))}
-          </Table>
-        </div>
-      )}
+      <Records
+        caption="Projects"
+        headings={["Project", "Slug", "Your role"]}
+        empty={
+          filters.query ? "No project matches that search." : "You are in no project yet. Create one below."
+        }
+      >
+        {projects.map((project) => (
+          <tr>
+            <td class="prose">
+              <a href={homeUrl(project)}>{project.name}</a>{" "}
+              {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+              {project.description && <p class="muted">{project.description}</p>}
+            </td>
+            <td class="nowrap">
+              <code>{project.slug}</code>
+            </td>
+            <td>{project.role ? <Badge>{project.role}</Badge> : <span class="muted">None</span>}</td>
+          </tr>
+        ))}
+      </Records>
       <NextPage c={c} cursor={nextCursor} name="after" />
       <FormCard
         name="create"

@@ -4,7 +4,8 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { listCandidates, listMembers, removeMember, setMember } from "../../tools/members.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Form, NextPage, Notice, Options, Select, Table } from "../ui/components.tsx";
+import { Badge, Button, Form, Notice, Options, Select } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import {
   Checkbox,
   type Fields,
@@ -15,8 +16,8 @@ import {
   typedIn,
 } from "../ui/forms.tsx";
 import {
-  filtersOf,
   mayManage,
+  type PageProps,
   type Project,
   projectOf,
   projectPage,
@@ -24,6 +25,7 @@ import {
   runIn,
 } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
+import { NextPage, Records } from "../ui/table.tsx";
 
 const RUNTIME = "May run jobs";
 const DONE = new Map([
@@ -31,7 +33,7 @@ const DONE = new Map([
   ["remove", "The member was removed."],
 ]);
 
-function Controls({ c, project, member }: { c: EdgeContext; project: Project; member: Member }) {
+function Controls({ c, project, member }: PageProps & { member: Member }) {
   const { userId, name, role, runtime } = member;
   return (
     <>
@@ -60,7 +62,7 @@ function Controls({ c, project, member }: { c: EdgeContext; project: Project; me
 }
 
 async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
-  const filters = filtersOf(c, "query");
+  const filters = queryOf(c, "query");
   const { candidates, nextCursor } = await runIn(c, project, listCandidates, { ...filters, limit: 50 });
   const people = candidates.map(({ userId, name, email }) => ({
     value: userId,
@@ -102,7 +104,7 @@ async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
 
 async function showMembers(c: EdgeContext, refusal?: Refusal) {
   const [project, { organization }] = await Promise.all([projectOf(c), run(c, getIdentity)]);
-  const { members, nextCursor } = await runIn(c, project, listMembers, filtersOf(c, "cursor"));
+  const { members, nextCursor } = await runIn(c, project, listMembers, queryOf(c, "cursor"));
   const manages = mayManage(project, organization.role);
   const done = DONE.get(c.req.query("done") ?? "");
   return projectPage(
@@ -115,25 +117,23 @@ async function showMembers(c: EdgeContext, refusal?: Refusal) {
       )}
       {refusal && refusal.form !== "add" && <Notice tone="danger">{refusal.failure.message}</Notice>}
       {done && <Notice tone="success">{done}</Notice>}
-      <div class="records">
-        <Table caption="Members" headings={manages ? ["Person", "Role", ""] : ["Person", "Role"]}>
-          {members.map((member) => (
-            <tr>
-              <td class="prose">
-                <strong>{member.name}</strong>
-                <p class="muted">{member.email}</p>
+      <Records caption="Members" headings={manages ? ["Person", "Role", ""] : ["Person", "Role"]}>
+        {members.map((member) => (
+          <tr>
+            <td class="prose">
+              <strong>{member.name}</strong>
+              <p class="muted">{member.email}</p>
+            </td>
+            {manages ? (
+              <Controls c={c} project={project} member={member} />
+            ) : (
+              <td>
+                <Badge>{member.role}</Badge> {member.runtime && <span class="hint">{RUNTIME}</span>}
               </td>
-              {manages ? (
-                <Controls c={c} project={project} member={member} />
-              ) : (
-                <td>
-                  <Badge>{member.role}</Badge> {member.runtime && <span class="hint">{RUNTIME}</span>}
-                </td>
-              )}
-            </tr>
-          ))}
-        </Table>
-      </div>
+            )}
+          </tr>
+        ))}
+      </Records>
       {!refusal && <NextPage c={c} cursor={nextCursor} />}
       {manages && (await addCard(c, project, refusal))}
     </>,

@@ -4,17 +4,19 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getManifest } from "../../tools/files.ts";
 import { searchSources } from "../../tools/sources.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Empty, Field, NextPage, Notice } from "../ui/components.tsx";
+import { Button, Empty, Field, Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Checkbox, type Fields, Refusal, refused } from "../ui/forms.tsx";
 import {
   fileUrl,
-  filtersOf,
+  type PageProps,
   type Project,
   projectOf,
   projectPage,
   projectUrl,
   runIn,
 } from "../ui/project.tsx";
+import { NextPage } from "../ui/table.tsx";
 
 type Found = z.output<typeof searchSources.output>;
 
@@ -41,7 +43,7 @@ function Preview({ preview, column, length }: Found["matches"][number]) {
   );
 }
 
-function Matches({ c, project, found }: { c: EdgeContext; project: Project; found: Found }) {
+function Matches({ c, project, found }: PageProps & { found: Found }) {
   return (
     <>
       {found.matches.length === 0 && (
@@ -74,7 +76,7 @@ function Matches({ c, project, found }: { c: EdgeContext; project: Project; foun
 
 export const searchPages = consoleHandler().get("/search", async (c) => {
   const project = await projectOf(c);
-  const filters = filtersOf(c, "query", "glob", "matchCase", "wholeWord", "regex", "cursor");
+  const filters = queryOf(c, "query", "glob", "matchCase", "wholeWord", "regex", "cursor");
   const found = filters.query ? await search(c, project, filters).catch(refused) : undefined;
   return projectPage(
     c,

@@ -1,21 +1,14 @@
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { rtlSettings } from "../../../shared/rtl/settings.ts";
 import type { getSettings } from "../../tools/files.ts";
 import type { getSource } from "../../tools/projects.ts";
-import { Badge, Button, CodeBlock, Field, Form, Select, TextArea } from "../ui/components.tsx";
-import { FormCard, type Refusal, typedIn } from "../ui/forms.tsx";
-import { type Project, projectUrl } from "../ui/project.tsx";
-
-interface View {
-  c: EdgeContext;
-  project: Project;
-  refusal?: Refusal;
-}
+import { Badge, Button, CodeBlock, Field, Form, optionsOf, Select, TextArea } from "../ui/components.tsx";
+import { FormCard, typedIn } from "../ui/forms.tsx";
+import { type PageProps, projectUrl } from "../ui/project.tsx";
 
 /** What one settings form needs, by its name: what was typed into it, its card, and the `Form`'s props. */
-function section({ c, project, refusal }: View, name: string, doneMessage = "Saved.") {
+function section({ c, project, refusal }: PageProps, name: string, doneMessage = "Saved.") {
   const done = c.req.query("done") === name && doneMessage;
   return {
     typed: typedIn(name, refusal),
@@ -28,7 +21,7 @@ function section({ c, project, refusal }: View, name: string, doneMessage = "Sav
   };
 }
 
-export function Details({ editable, ...view }: View & { editable: boolean }) {
+export function Details({ editable, ...view }: PageProps & { editable: boolean }) {
   const { typed, card, form } = section(view, "details");
   const { name, slug, description } = typed ?? view.project;
   return card(
@@ -59,7 +52,7 @@ export function Details({ editable, ...view }: View & { editable: boolean }) {
   );
 }
 
-export function Nda(view: View) {
+export function Nda(view: PageProps) {
   const { ndaProtected, role } = view.project;
   const { card, form } = section(view, "nda", "Saved. It holds from the very next call.");
   return card(
@@ -86,17 +79,10 @@ export function Nda(view: View) {
   );
 }
 
-const PROVIDERS = [
-  { value: "github", label: "GitHub" },
-  { value: "gitlab", label: "GitLab" },
-];
-const MODES = [
-  { value: "local", label: "Local" },
-  { value: "cloud", label: "Cloud" },
-  { value: "altifigence_cloud", label: "Altifigence Cloud" },
-];
+const PROVIDERS = optionsOf({ github: "GitHub", gitlab: "GitLab" });
+const MODES = optionsOf({ local: "Local", cloud: "Cloud", altifigence_cloud: "Altifigence Cloud" });
 
-export function Source({ source, executionMode, ...view }: View & z.output<typeof getSource.output>) {
+export function Source({ source, executionMode, ...view }: PageProps & z.output<typeof getSource.output>) {
   const { typed, card, form } = section(view, "source");
   const shown = typed ?? source;
   return card(
@@ -143,7 +129,7 @@ export function Source({ source, executionMode, ...view }: View & z.output<typeo
   );
 }
 
-export function Rtl({ settings, settingsVersion, ...view }: View & z.output<typeof getSettings.output>) {
+export function Rtl({ settings, settingsVersion, ...view }: PageProps & z.output<typeof getSettings.output>) {
   const { typed, card, form } = section(view, "rtl");
   const json = typed?.rtl ?? JSON.stringify(settings.rtl ?? {}, null, 2);
   const hint = `For example {"top": "chip_top", "sources": ["rtl/**"]}. Keys: ${Object.keys(rtlSettings.shape).join(", ")}.`;
@@ -169,7 +155,7 @@ const REMOVALS = {
   delete: ["Delete project", "Deletes the project with all its files, for everyone and for good."],
 } as const;
 
-export function Removal({ name, ...view }: View & { name: keyof typeof REMOVALS }) {
+export function Removal({ name, ...view }: PageProps & { name: keyof typeof REMOVALS }) {
   const { typed, card, form } = section(view, name, "The project is now empty.");
   const [title, description] = REMOVALS[name];
   return card(

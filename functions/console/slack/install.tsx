@@ -12,11 +12,12 @@ import {
   uninstall,
 } from "../../admin/slack.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, CodeBlock, Empty, Field, Form, Notice, Table, Time } from "../ui/components.tsx";
+import { Button, Card, CodeBlock, Field, Form, Notice, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { page, plainPage } from "../ui/layout.tsx";
+import { continueTo, page } from "../ui/layout.tsx";
 import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
+import { RemoveCell, Table } from "../ui/table.tsx";
 
 async function showTeams(c: EdgeContext, failure?: Failure) {
   const [{ manifest }, { teams }] = await Promise.all([run(c, getManifest), run(c, listTeams)]);
@@ -37,29 +38,26 @@ async function showTeams(c: EdgeContext, failure?: Failure) {
           Slack's requests are refused until the operator sets <code>BONDPAD_SLACK_SIGNING_SECRET</code>.
         </Notice>
       )}
-      {teams.length === 0 ? (
-        <Empty>No Slack workspace is installed.</Empty>
-      ) : (
-        <Table caption="Slack workspaces" headings={["Workspace", ""]}>
-          {teams.map(({ teamId, name, installedAt, linkedUsers }) => (
-            <tr>
-              <td>
-                <strong>{name}</strong> <code>{teamId}</code>
-                <p class="hint">
-                  Installed <Time value={installedAt} /> · {counted(linkedUsers, "linked user")}
-                </p>
-              </td>
-              <td>
-                <Form c={c} action={`${PATH}/uninstall`}>
-                  <Button variant="danger" name="teamId" value={teamId} aria-label={`Uninstall ${name}`}>
-                    Uninstall
-                  </Button>
-                </Form>
-              </td>
-            </tr>
-          ))}
-        </Table>
-      )}
+      <Table caption="Slack workspaces" headings={["Workspace", ""]} empty="No Slack workspace is installed.">
+        {teams.map(({ teamId, name, installedAt, linkedUsers }) => (
+          <tr>
+            <td>
+              <strong>{name}</strong> <code>{teamId}</code>
+              <p class="hint">
+                Installed <Time value={installedAt} /> · {counted(linkedUsers, "linked user")}
+              </p>
+            </td>
+            <RemoveCell
+              c={c}
+              action={`${PATH}/uninstall`}
+              verb="Uninstall"
+              of={name}
+              name="teamId"
+              value={teamId}
+            />
+          </tr>
+        ))}
+      </Table>
       <Installing c={c} />
       <Card
         title="Create the app"
@@ -110,18 +108,10 @@ export const installPages = consoleHandler()
   .post(`${PATH}/begin`, async (c) => {
     await readForm(c);
     const { url } = await run(c, beginInstalling);
-    // `form-action` would also bind Slack's own redirects.
-    c.header("refresh", `0; url=${url}`);
-    return plainPage(
-      c,
-      "Adding to Slack",
-      <p>
-        <a href={url}>Continue to Slack</a>
-      </p>,
-    );
+    return continueTo(c, url, "Adding to Slack", "Slack");
   })
   .get(`${PATH}/callback`, (c) => {
-    const { code, state = "" } = queryOf(c.req.url, "code", "state");
+    const { code, state = "" } = queryOf(c, "code", "state");
     return code
       ? install(c, () => run(c, installWithCode, { code, state }))
       : redirectWith(c, PATH, "declined");

@@ -12,7 +12,8 @@ import { consentChoices } from "../../admin/sessions.ts";
 import { declineLink, linkUser, readInvitation } from "../../admin/slack-links.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Form, Notice, Select } from "../ui/components.tsx";
+import { Form, Notice } from "../ui/components.tsx";
+import { AllowOrDeny, ProjectChoice } from "../ui/consent.tsx";
 import { pageHeaders } from "../ui/headers.ts";
 import { plainPage } from "../ui/layout.tsx";
 import { readForm, run } from "../ui/session.ts";
@@ -54,10 +55,6 @@ export const slackLinkPage = (catalog: Catalog) =>
       return plainPage(c, "Not linked", <p>Nothing was shared, and the link no longer works.</p>);
     }
 
-    const pins = choices.projects.map(({ projectId, name, slug }) => ({
-      value: projectId,
-      label: `Only ${name} (${slug})`,
-    }));
     return plainPage(
       c,
       "Connect Slack",
@@ -71,11 +68,7 @@ export const slackLinkPage = (catalog: Catalog) =>
           Allow it only if that is you, and you just typed <code>/bondpad link</code>. If someone sent you
           this address, deny it.
         </Notice>
-        <Select
-          label="Projects"
-          name="projectId"
-          options={[{ value: "", label: "All that I can use" }, ...pins]}
-        />
+        <ProjectChoice projects={choices.projects} />
         <fieldset class="choices">
           <legend>Access</legend>
           {CHOICES.map(({ profile, title, offers }) => (
@@ -93,18 +86,7 @@ export const slackLinkPage = (catalog: Catalog) =>
             <p class="hint">{toolsOf(profile).join(", ")}</p>
           </details>
         ))}
-        <p class="muted">
-          Slack never gets more than your own role allows, nor the content of a project under NDA protection.
-          You can end its access under Devices.
-        </p>
-        <div class="actions">
-          <Button name="decision" value="allow">
-            Allow
-          </Button>
-          <Button variant="plain" name="decision" value="deny">
-            Deny
-          </Button>
-        </div>
+        <AllowOrDeny client="Slack" />
       </Form>,
     );
   });

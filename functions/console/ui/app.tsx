@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { errorStatuses, type Failure, toFailure } from "../../../shared/base/errors.ts";
 import { SECOND } from "../../../shared/base/limits.ts";
 import { type EdgeContext, type EdgeEnv, requestIdOf } from "../../../shared/edge/http/edge.ts";
+import { LinkButton } from "./components.tsx";
 import { plainPage } from "./layout.tsx";
 import { cookies } from "./session.ts";
 
@@ -41,11 +42,7 @@ function errorPage(c: EdgeContext, { code, message }: Failure) {
         <a class="button primary" href="/console">
           Go to the console
         </a>
-        {cameFromConsole && (
-          <a class="button" href={previous.pathname + previous.search}>
-            Go back
-          </a>
-        )}
+        {cameFromConsole && <LinkButton href={previous.pathname + previous.search}>Go back</LinkButton>}
       </div>
       <p class="hint">
         <code>{code}</code> · Request <code class="nowrap">{requestIdOf(c)}</code>

@@ -5,8 +5,13 @@ import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
 
 export type Tone = "neutral" | "info" | "success" | "warning" | "danger";
 
+export interface FormTarget {
+  c: EdgeContext;
+  action: string;
+}
+
 /** The class `row` lays fields side by side, and `actions` does the same for buttons. */
-export function Form(props: PropsWithChildren<{ c: EdgeContext; action: string; class?: string }>) {
+export function Form(props: PropsWithChildren<FormTarget & { class?: string }>) {
   return (
     <form method="post" action={props.action} class={props.class}>
       <input type="hidden" name={FORM_TOKEN_FIELD} value={formToken(props.c)} />
@@ -48,6 +53,9 @@ export function TextArea({ label, hint, ...area }: Labelling & JSX.IntrinsicElem
 /** An option that is a string is its own label. */
 type Option = string | { value: string; label: string };
 
+export const optionsOf = (labels: Record<string, string>) =>
+  Object.entries(labels).map(([value, label]) => ({ value, label }));
+
 export function Options({ options, value }: { options: readonly Option[]; value?: string }) {
   return (
     <>
@@ -78,24 +86,26 @@ export function Button({ variant = "primary", ...button }: ButtonProps) {
   return <button type="submit" class={variant === "plain" ? "button" : `button ${variant}`} {...button} />;
 }
 
-/** `children` are the rows. An empty heading is that of a column of buttons. */
-export function Table(props: PropsWithChildren<{ caption: string; headings: readonly string[] }>) {
-  return (
-    <div class="table" role="group" aria-label={props.caption} tabindex={0}>
-      <table>
-        <caption class="visually-hidden">{props.caption}</caption>
-        <thead>
-          <tr>
-            {props.headings.map((heading) => (
-              <th scope="col">{heading || <span class="visually-hidden">Actions</span>}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{props.children}</tbody>
-      </table>
-    </div>
-  );
-}
+/** A link that looks like a button. */
+export const LinkButton = (link: JSX.IntrinsicElements["a"]) => <a class="button" {...link} />;
+
+/** A button for what cannot be undone. The browser sends it only once the box beside it is ticked. */
+export const ConfirmButton = ({ c, action, label }: FormTarget & { label: string }) => (
+  <Form c={c} action={action} class="actions">
+    <Button variant="danger">{label}</Button>
+    <label>
+      <input type="checkbox" required />I am sure
+    </label>
+  </Form>
+);
+
+/** One term of a `dl`, with its value. */
+export const Fact = ({ label, children }: PropsWithChildren<{ label: string }>) => (
+  <>
+    <dt>{label}</dt>
+    <dd>{children}</dd>
+  </>
+);
 
 export function Badge({ tone = "neutral", children }: PropsWithChildren<{ tone?: Tone }>) {
   return <span class={`badge tone-${tone}`}>{children}</span>;
@@ -129,18 +139,6 @@ export function Empty({ children }: PropsWithChildren) {
 export function Time({ value }: { value: string | number }) {
   const time = new Date(value).toISOString();
   return <time datetime={time}>{`${time.slice(0, 10)} ${time.slice(11, 16)} UTC`}</time>;
-}
-
-/** A link to this page with `cursor` as its query parameter `name`, or nothing on the last page. */
-export function NextPage(props: { c: EdgeContext; cursor: string | null | undefined; name?: string }) {
-  if (!props.cursor) return null;
-  const { pathname, searchParams } = new URL(props.c.req.url);
-  searchParams.set(props.name ?? "cursor", props.cursor);
-  return (
-    <a class="button" rel="next" href={`${pathname}?${searchParams.toString()}`}>
-      Next page
-    </a>
-  );
 }
 
 /** A value that is shown once. One click selects all of it. */

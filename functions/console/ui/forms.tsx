@@ -1,5 +1,5 @@
 // A refusal is shown beside the form that caused it, with what was typed still there.
-import type { Child, PropsWithChildren } from "hono/jsx";
+import type { Child } from "hono/jsx";
 import { CallError, errorStatuses, type Failure } from "../../../shared/base/errors.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { Button, Card, Notice } from "./components.tsx";
@@ -57,16 +57,10 @@ interface FormCardProps {
   description?: Child;
   refusal?: Refusal;
   done?: string | false;
+  children: Child;
 }
 
-export function FormCard({
-  name,
-  title,
-  description,
-  refusal,
-  done,
-  children,
-}: PropsWithChildren<FormCardProps>) {
+export function FormCard({ name, title, description, refusal, done, children }: FormCardProps) {
   return (
     <div id={name} class="split">
       <Card title={title} description={description}>

@@ -61,6 +61,16 @@ export function plainPage(c: EdgeContext, title: string, content: Child, status?
   return respond(c, title, body, status);
 }
 
+/**
+ * Answers a form by sending the browser to another site. A redirect would be held to the page's `form-action`
+ * policy, and so would that site's own redirects, such as one to a company's sign-in.
+ */
+export function continueTo(c: EdgeContext, url: string, title: string, site: string) {
+  c.header("refresh", `0; url=${url}`);
+  const link = <a href={url}>Continue to {site}</a>;
+  return plainPage(c, title, <p>{link}</p>);
+}
+
 interface PageOptions {
   /** The page's heading, and its name in the browser. */
   title: string;

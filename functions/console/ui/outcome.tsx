@@ -1,8 +1,11 @@
 // What a person sees after sending a form.
 import type { Child } from "hono/jsx";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import type { Callable } from "../../internal/calls.ts";
 import { Card, Notice, Secret } from "./components.tsx";
+import { filled } from "./fields.ts";
 import { page } from "./layout.tsx";
+import { readForm, run } from "./session.ts";
 
 /** The address carries only a key, so that a link cannot put words on a page. */
 const OUTCOMES = {
@@ -24,6 +27,14 @@ const OUTCOMES = {
 
 export const redirectWith = (c: EdgeContext, path: string, outcome: keyof typeof OUTCOMES) =>
   c.redirect(`${path}?done=${outcome}`, 303);
+
+/** Handles a form by running one action with the named fields, and returning to `path`. */
+export const runsAction =
+  (action: Callable<unknown>, fields: string[], path: string, outcome: keyof typeof OUTCOMES = "saved") =>
+  async (c: EdgeContext) => {
+    await run(c, action, filled(await readForm(c), ...fields));
+    return redirectWith(c, path, outcome);
+  };
 
 export function SuccessNotice({ c }: { c: EdgeContext }) {
   const [, message] = Object.entries(OUTCOMES).find(([key]) => key === c.req.query("done")) ?? [];

@@ -4,14 +4,22 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
 import { projectUrl } from "../../../shared/base/console-urls.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
-import type { Action } from "../../../shared/call/action.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { type Callable, projectArguments } from "../../internal/calls.ts";
 import { getProject } from "../../tools/browse.ts";
 import { Badge } from "./components.tsx";
+import type { Refusal } from "./forms.tsx";
 import { isAdminRole, page } from "./layout.tsx";
 import { run } from "./session.ts";
 
 export type Project = z.output<typeof getProject.output>;
+
+/** What most parts of a project's page need. `refusal` is that of a form that was just sent. */
+export interface PageProps {
+  c: EdgeContext;
+  project: Project;
+  refusal?: Refusal;
+}
 
 export const projectOf = (c: EdgeContext): Promise<Project> =>
   run(c, getProject, { projectId: c.req.param("projectId") });
@@ -19,23 +27,16 @@ export const projectOf = (c: EdgeContext): Promise<Project> =>
 /** Runs an action on a project, with its generation if the action takes one. */
 export function runIn<Result>(
   c: EdgeContext,
-  { projectId, generation }: Project,
-  action: Action & { output: z.ZodType<Result> },
+  project: Project,
+  action: Callable<Result>,
   args: JsonObject = {},
-): Promise<Result> {
-  const takesGeneration = "generation" in action.arguments.schema.shape;
-  return run(c, action, { ...args, projectId, ...(takesGeneration && { generation }) });
+) {
+  return run(c, action, { ...args, ...projectArguments(action, project) });
 }
 
 /** Only an administrator sees a project without having a role in it. */
 export const mayManage = (project: Project, organizationRole: string): boolean =>
   project.role === "owner" || isAdminRole(organizationRole);
-
-/** The query parameters of these names that are not blank. */
-export function filtersOf(c: EdgeContext, ...names: string[]): Record<string, string> {
-  const sent = [...new URL(c.req.url).searchParams];
-  return Object.fromEntries(sent.filter(([name, value]) => value && names.includes(name)));
-}
 
 export { encodePath, fileUrl, LINES_PER_PART, projectUrl } from "../../../shared/base/console-urls.ts";
 

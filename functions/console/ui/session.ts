@@ -1,17 +1,15 @@
 // The signed-in person behind a console request, and how pages act as them.
 import { createHmac } from "node:crypto";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import type { z } from "zod";
-import { CallError, unwrap } from "../../../shared/base/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
 import { KiB, SECOND } from "../../../shared/base/limits.ts";
 import { decode } from "../../../shared/base/text.ts";
 import { deploymentSecret } from "../../../shared/base/variables.ts";
-import type { Action } from "../../../shared/call/action.ts";
-import { invoke } from "../../../shared/call/invoke.ts";
 import { sameSecret } from "../../../shared/call/tokens.ts";
 import { readBody } from "../../../shared/edge/http/body.ts";
 import { callerWith, type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
+import { type Callable, callAction } from "../../internal/calls.ts";
 
 type CookieName = "session" | "next" | "attempt";
 
@@ -38,14 +36,19 @@ export const cookies = {
  * Runs a tool, admin action or internal action as the signed-in person, under their role but without the
  * availability gates or the NDA guard. Throws the refusal. Arguments may be a form's strings.
  */
-export async function run<Result>(
+export async function run<Result>(c: EdgeContext, action: Callable<Result>, args: JsonObject = {}) {
+  return callAction(callerWith(c, cookies.get(c, "session"), "console"), action, args);
+}
+
+/** Runs a listing action to its end, and returns every page. */
+export async function allPages<Page extends { nextCursor: string | null }>(
   c: EdgeContext,
-  action: Action & { output: z.ZodType<Result> },
-  args: JsonObject = {},
-): Promise<Result> {
-  return action.output.parse(
-    unwrap(await invoke(callerWith(c, cookies.get(c, "session"), "console"), action, args)),
-  );
+  action: Callable<Page>,
+) {
+  const pages = [await run(c, action, { limit: 50 })];
+  for (let cursor; (cursor = pages.at(-1)?.nextCursor);)
+    pages.push(await run(c, action, { limit: 50, cursor }));
+  return pages;
 }
 
 export const FORM_TOKEN_FIELD = "formToken";

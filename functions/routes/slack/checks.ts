@@ -15,7 +15,7 @@ import type { SlackView } from "../../../shared/slack/message.ts";
 import { checkGuard, expectResult } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";
-import { type Command, type CommandContext, inProject, openProject } from "./command.ts";
+import { type Command, type CommandContext, inProject, openProject, titleIn } from "./command.ts";
 
 export const diagnostics: Command = {
   usage: "[error|warning|info]",
@@ -30,7 +30,7 @@ export const diagnostics: Command = {
       limit: FINDINGS_A_PAGE,
     });
     return {
-      title: join([markup`*${project.slug}*`, "diagnostics", records.length === 0 && "None."]),
+      title: titleIn(project, "diagnostics", records.length === 0 && "None."),
       body: records.map((record) => findingLine(record, project)),
       footer: consoleLink(project, "diagnostics"),
       next: nextCursor,
@@ -58,20 +58,9 @@ export const check: Command = {
     if (extra)
       throw new CallError("INVALID_ARGUMENT", "check takes one branch. Name a module as top=MODULE.");
     const made = await project.call(estimate, { ref, top });
-    const {
-      estimateId,
-      offers: [offer],
-      policy,
-      manifestVersion,
-      sources,
-      creditsLeft,
-      commit,
-    } = made;
-    const title = join([
-      markup`*${project.slug}*`,
-      markup`check ${code(made.top)}`,
-      ref && markup`in ${code(ref)}`,
-    ]);
+    const { estimateId, offers, policy, manifestVersion, sources, creditsLeft, commit } = made;
+    const [offer] = offers;
+    const title = titleIn(project, markup`check ${code(made.top)}`, ref && markup`in ${code(ref)}`);
     if (!offer) return { title, body: [markup`:warning: ${made.reason ?? "No runner offers it."}`] };
 
     const { projectId } = project;
@@ -109,10 +98,10 @@ export async function confirm(
   await project.call(expectResult, { jobId, since, responseUrl: context.responseUrl });
   const { top, engine } = await project.call(submit, { ...submission, jobId });
   return {
-    title: join([
-      markup`*${project.slug}*`,
+    title: titleIn(
+      project,
       markup`The check of ${code(top)} with ${engine} is submitted. Its result follows.`,
-    ]),
+    ),
     footer: join([code(`/bondpad result ${jobId}`), consoleLink(project, `jobs/${jobId}`)]),
   };
 }

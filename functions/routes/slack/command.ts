@@ -1,10 +1,10 @@
 // What a command is, and what it works with.
-import type { z } from "zod";
-import { CallError, unwrap } from "../../../shared/base/errors.ts";
+import { CallError } from "../../../shared/base/errors.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
-import type { Action } from "../../../shared/call/action.ts";
-import { type Caller, invoke } from "../../../shared/call/invoke.ts";
+import type { Caller } from "../../../shared/call/invoke.ts";
+import { join, markup } from "../../../shared/slack/markup.ts";
 import type { PagePosition, SlackView } from "../../../shared/slack/message.ts";
+import { type Callable, callAction, projectArguments } from "../../internal/calls.ts";
 import { getProject } from "../../tools/browse.ts";
 import type { Sender } from "./payloads.ts";
 
@@ -33,16 +33,6 @@ export interface Command {
   run(context: CommandContext, typed: CommandArguments): Promise<SlackView>;
 }
 
-type Callable<Result> = Action & { output: z.ZodType<Result> };
-
-export async function call<Result>(
-  { caller }: CommandContext,
-  action: Callable<Result>,
-  args: JsonObject = {},
-): Promise<Result> {
-  return action.output.parse(unwrap(await invoke(caller, action, args)));
-}
-
 export type OpenProject = Awaited<ReturnType<typeof openProject>>;
 
 /** The channel's project, with a `call` that fills in its ID and generation. */
@@ -52,17 +42,13 @@ export async function openProject(context: CommandContext) {
       "This channel has no project yet. Choose one with /bondpad use PROJECT; /bondpad projects lists yours.";
     throw new CallError("INVALID_ARGUMENT", message);
   }
-  const project = await call(context, getProject, { projectId: context.projectId });
-  const { projectId, generation } = project;
+  const project = await callAction(context.caller, getProject, { projectId: context.projectId });
+
   return {
     ...project,
     origin: context.caller.origin,
     call: <Result>(action: Callable<Result>, args: JsonObject = {}) =>
-      call(context, action, {
-        ...args,
-        projectId,
-        ...("generation" in action.arguments.schema.shape && { generation }),
-      }),
+      callAction(context.caller, action, { ...args, ...projectArguments(action, project) }),
   };
 }
 
@@ -73,3 +59,7 @@ export const inProject =
   ): Command["run"] =>
   async (context, typed) =>
     run(await openProject(context), typed, context);
+
+/** A reply's title: the project's slug in bold, then the parts that are given. */
+export const titleIn = (project: OpenProject, ...parts: Parameters<typeof join>[0]) =>
+  join([markup`*${project.slug}*`, ...parts]);

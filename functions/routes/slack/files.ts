@@ -1,15 +1,14 @@
 import { CallError } from "../../../shared/base/errors.ts";
 import { byteSize } from "../../../shared/base/limits.ts";
+import { fileName } from "../../../shared/base/paths.ts";
 import { counted } from "../../../shared/base/text.ts";
 import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, codeLine, firstPage, join, markup } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { view } from "../../tools/files.ts";
-import { type Command, inProject } from "./command.ts";
+import { type Command, inProject, titleIn } from "./command.ts";
 
 const LINES_PER_PAGE = 40;
-
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 export const ls: Command = {
   usage: "[FOLDER]",
@@ -18,12 +17,9 @@ export const ls: Command = {
   repeatable: true,
   run: inProject(async (project, { words: [typed = "."], position }) => {
     const folder = typed.replace(/\/+$/, "") || ".";
-    const {
-      files,
-      folders = [],
-      nextCursor,
-    } = await project.call(list, { folder, after: position, limit: 20 });
-    const entry = (path: string, suffix = "") => fileLink(project, path, null, baseName(path) + suffix);
+    const listing = await project.call(list, { folder, after: position, limit: 20 });
+    const { files, folders = [], nextCursor } = listing;
+    const entry = (path: string, suffix = "") => fileLink(project, path, null, fileName(path) + suffix);
     const body = [
       ...folders.map(
         ({ path, fileCount }) => markup`:file_folder: ${entry(path, "/")} · ${counted(fileCount, "file")}`,
@@ -33,11 +29,7 @@ export const ls: Command = {
       ),
     ];
     return {
-      title: join([
-        markup`*${project.slug}*`,
-        folder !== "." && code(`${folder}/`),
-        body.length === 0 && "No files.",
-      ]),
+      title: titleIn(project, folder !== "." && code(`${folder}/`), body.length === 0 && "No files."),
       body,
       next: nextCursor,
     };
@@ -54,10 +46,8 @@ export const read: Command = {
     const path = typed.slice(0, typed.length - range.length);
     const [startLine, lastLine] = [Number(position ?? from), Number(to)];
     const endLine = Math.min(startLine + LINES_PER_PAGE - 1, lastLine);
-    const {
-      files: [file],
-      commit,
-    } = await project.call(view, { files: [{ path, startLine, endLine }], ref });
+    const { files, commit } = await project.call(view, { files: [{ path, startLine, endLine }], ref });
+    const [file] = files;
     if (file?.error) throw new CallError("INVALID_ARGUMENT", file.error.message);
 
     const { text = "", totalLines = 0, binary, lossy } = file ?? {};
@@ -71,7 +61,7 @@ export const read: Command = {
     const end = startLine + lines.length - 1;
     const extent = totalLines > 0 ? `Lines ${startLine}–${end} of ${totalLines}` : "This file is empty.";
     return {
-      title: join([markup`*${project.slug}*`, code(path), ref && markup`in ${code(ref)}`]),
+      title: titleIn(project, code(path), ref && markup`in ${code(ref)}`),
       body: codeBlocks(lines),
       footer: join([
         binary ? "This file is binary, or UTF-16." : extent,

@@ -2,7 +2,7 @@ import { counted } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, codeLine, firstPage, join, markup, plain } from "../../../shared/slack/markup.ts";
 import { getHistory, getPatch, getStatus } from "../../tools/git.ts";
-import { type Command, inProject } from "./command.ts";
+import { type Command, inProject, titleIn } from "./command.ts";
 
 const LINES_PER_PAGE = 60;
 
@@ -24,12 +24,12 @@ export const status: Command = {
     const width = Math.max(0, ...entries.map((entry) => changeOf(entry).length));
     const lines = firstPage(entries.map((entry) => plain(`${changeOf(entry).padEnd(width)}  ${entry.path}`)));
     return {
-      title: join([
-        markup`*${project.slug}*`,
+      title: titleIn(
+        project,
         markup`on ${code(branch)} ${head ? markup`at ${code(head.slice(0, 8))}` : "with no commits yet"}`,
         upstream && markup`${ahead} ahead of ${code(upstream)}, ${behind} behind`,
         merging && "amid a merge",
-      ]),
+      ),
       body: codeBlocks(lines),
       footer: join([counted(total, "uncommitted change"), consoleLink(project, "changes")]),
       next: offset + lines.length < total ? offset + lines.length : null,
@@ -45,11 +45,11 @@ export const log: Command = {
   run: inProject(async (project, { words: [ref], position }) => {
     const { commits, nextOffset } = await project.call(getHistory, { ref, offset: position, limit: 10 });
     return {
-      title: join([
-        markup`*${project.slug}*`,
+      title: titleIn(
+        project,
         ref ? markup`commits of ${code(ref)}` : "commits",
         commits.length === 0 && "None yet.",
-      ]),
+      ),
       body: commits.map(({ commit, subject, author, time }) =>
         join([
           markup`${consoleLink(project, `history/commits/${commit}`, commit.slice(0, 8))} ${plain(subject, 200)}`,
@@ -80,11 +80,11 @@ export const diff: Command = {
     const lines = firstPage(whole.map((line) => codeLine(line.replace(/\r?\n$/, ""))));
     const end = offset + whole.slice(0, lines.length).join("").length;
     return {
-      title: join([
-        markup`*${project.slug}*`,
+      title: titleIn(
+        project,
         to ? markup`what ${code(to)} adds to ${code(from)}` : "unstaged changes",
         fileCount > 0 ? counted(fileCount, "file") : "None.",
-      ]),
+      ),
       body: codeBlocks(lines),
       footer: consoleLink(project, to ? "history" : "changes"),
       next: end < length ? end : null,

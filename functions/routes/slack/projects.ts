@@ -3,9 +3,10 @@ import { CallError } from "../../../shared/base/errors.ts";
 import { clip } from "../../../shared/base/text.ts";
 import { consoleLink } from "../../../shared/slack/findings.ts";
 import { code, join, link, markup } from "../../../shared/slack/markup.ts";
+import { callAction } from "../../internal/calls.ts";
 import { useProject } from "../../internal/slack.ts";
 import { listProjects } from "../../tools/browse.ts";
-import { call, type Command, type CommandContext, openProject } from "./command.ts";
+import { type Command, type CommandContext, openProject } from "./command.ts";
 
 export const projects: Command = {
   usage: "[TEXT]",
@@ -13,7 +14,7 @@ export const projects: Command = {
   words: [0, Infinity],
   repeatable: true,
   async run(context, { rest, position }) {
-    const found = await call(context, listProjects, { query: rest, after: position, limit: 15 });
+    const found = await callAction(context.caller, listProjects, { query: rest, after: position, limit: 15 });
     const body = found.projects.map((project) =>
       join([
         code(project.slug),
@@ -36,7 +37,7 @@ async function findProject(context: CommandContext, typed: string) {
   const near = [];
   let after: string | undefined;
   do {
-    const page = await call(context, listProjects, { query: typed, after, limit: 50 });
+    const page = await callAction(context.caller, listProjects, { query: typed, after, limit: 50 });
     near.push(...page.projects);
     after = page.nextCursor ?? undefined;
   } while (after && !near.some(({ slug }) => slug === wanted));
@@ -56,7 +57,7 @@ export const use: Command = {
     let { projectId } = context;
     if (words.length > 0) {
       ({ projectId } = await findProject(context, words.join(" ")));
-      await call(context, useProject, { projectId, channelId: context.channelId });
+      await callAction(context.caller, useProject, { projectId, channelId: context.channelId });
     }
     const project = await openProject({ ...context, projectId });
     return {

@@ -3,7 +3,7 @@ import { consoleLink, fileLink } from "../../../shared/slack/findings.ts";
 import { code, codeBlocks, firstPage, join, markup, plain } from "../../../shared/slack/markup.ts";
 import { list } from "../../tools/browse.ts";
 import { hierarchy as hierarchyTool, searchSources } from "../../tools/sources.ts";
-import { type Command, inProject, type OpenProject } from "./command.ts";
+import { type Command, inProject, type OpenProject, titleIn } from "./command.ts";
 
 /** A search's page is empty while it scans files that have no match. */
 const MAX_EMPTY_PAGES = 20;
@@ -33,11 +33,7 @@ export const search: Command = {
     const { matches, nextCursor } = page;
     const none = nextCursor ? "No matches so far." : `No ${position ? "more " : ""}matches.`;
     return {
-      title: join([
-        markup`*${project.slug}*`,
-        markup`search for ${code(query)}`,
-        matches.length === 0 && none,
-      ]),
+      title: titleIn(project, markup`search for ${code(query)}`, matches.length === 0 && none),
       body: matches.map(
         ({ path, line, preview }) => markup`${fileLink(project, path, line)}  ${code(preview.trim(), 300)}`,
       ),
@@ -89,10 +85,7 @@ export const hierarchy: Command = {
     const end = offset + lines.length;
     const others = candidates.slice(0, 5).map(({ module }) => code(module));
     return {
-      title: join([
-        markup`*${project.slug}*`,
-        tree.root ? markup`hierarchy of ${code(tree.root)}` : "No modules.",
-      ]),
+      title: titleIn(project, tree.root ? markup`hierarchy of ${code(tree.root)}` : "No modules."),
       body: [...codeBlocks(lines), ...warnings.slice(0, 3).map((warning) => markup`:warning: ${warning}`)],
       footer: join([
         lines.length < totalNodes && `Instances ${offset + 1}–${end} of ${totalNodes}`,
