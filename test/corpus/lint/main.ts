@@ -1,4 +1,4 @@
-// Analyzes large public designs, clean and with planted faults. See docs/users/lint.md.
+// Analyzes large public designs, clean and with planted faults. See docs/contributors/accuracy.md.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { memorySources } from "../../jobs/memory-sources.ts";

@@ -1,4 +1,4 @@
-// Makes the merges of public repositories again, by Git and by Bondpad. See docs/users/merging.md.
+// Makes the merges of public repositories again, by Git and by Bondpad. See docs/contributors/accuracy.md.
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
