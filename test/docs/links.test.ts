@@ -38,7 +38,7 @@ function linksOf(page) {
 function pathsOf(page) {
   const prose = proseOf(page);
   const examples = captures(prose, /Create `([^`]+)`/g);
-  return captures(prose, /`([^`\n]+)`/g)
+  return captures(prose.replace(/``.+?``/g, ""), /`([^`]+)`/g)
     .flatMap((code) => code.match(REPOSITORY_PATH) ?? [])
     .filter((path) => !examples.includes(path))
     .map((path) => ({ page, path }));
