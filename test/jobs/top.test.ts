@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { complete } from "../../shared/base/pacer.ts";
-import { Catalog } from "../../shared/jobs/selection/source-index.ts";
+import { SourceIndex } from "../../shared/jobs/selection/source-index.ts";
 import { TopChoice } from "../../shared/jobs/selection/top.ts";
 import { designFiles } from "../../shared/sources/design-files.ts";
 import { fuzz } from "../fuzz/fuzz.ts";
@@ -9,16 +9,16 @@ import { moduleOf } from "../sources/helpers.ts";
 import { selectSources, wholeHierarchy } from "../support/at-once.ts";
 import { memorySources } from "./memory-sources.ts";
 
-function choose(contents, { paths = [], ...request } = {}, rtl = {}) {
+function choose(contents, { paths = [], operation, ...request } = {}, rtl = {}) {
   const sources = memorySources(contents, rtl);
   const { chosen, ...choice } = complete(designFiles(sources.files, rtl));
   const isPreferred = (path) => paths.some((each) => path.startsWith(each));
   return complete(
     new TopChoice(
-      complete(Catalog.read(sources, chosen)),
+      complete(SourceIndex.read(sources, chosen)),
       rtl,
       choice,
-      { operation: "analyze", isPreferred, ...request },
+      { simulates: operation === "simulate", isPreferred, ...request },
       sources,
     ).top(),
   );
