@@ -3,7 +3,7 @@ import type { Work } from "../base/pacer.ts";
 import { Code, type TokenSpan } from "./code.ts";
 import { isKeyword } from "./keywords.ts";
 import { tokenize } from "./tokenize.ts";
-import { UnitReader } from "./units.ts";
+import { type FoundUnit, UnitReader } from "./units.ts";
 
 /** No instance says how wide a port is. One that is too narrow would let synthesis drop real logic. */
 export const STUB_PORT_WIDTH = 1024;
@@ -40,16 +40,15 @@ const spelled = (name: string) =>
 
 function* readUses(code: Code, cells: Map<string, Cell>): Work<void> {
   yield;
-  const { driven, connections } = signalsOf(code);
+  const { units } = new UnitReader(code);
+  const { driven, connections } = signalsOf(code, units);
   const indexAt = new Map<number, number>();
   for (let index = 0; index < code.length; index++) {
     indexAt.set(code.offset(index), index);
     if (index % 4096 === 0) yield;
   }
   const overrides = defparamsOf(code);
-  for (const { module, instance, start, offset } of new UnitReader(code).units.flatMap(
-    (unit) => unit.instances,
-  )) {
+  for (const { module, instance, start, offset } of units.flatMap((unit) => unit.instances)) {
     yield;
     const cell = cells.get(module);
     if (!cell) continue;
@@ -90,8 +89,7 @@ function defparamsOf(code: Code): Map<string, Set<string>> {
 }
 
 /** The names that get their value in this file, and how many ports each name is connected to. */
-function signalsOf(code: Code) {
-  const { units } = new UnitReader(code);
+function signalsOf(code: Code, units: FoundUnit[]) {
   const inputs = units
     .flatMap((unit) => [...unit.ports, ...unit.declaredPorts])
     .filter(({ direction }) => direction === "input");

@@ -31,9 +31,7 @@ export function gapWarnings(gaps: Gap[]): string[] {
   return Object.entries(MESSAGES).flatMap(([kind, message]) => {
     const places = Array.from(
       Map.groupBy(byKind.get(kind) ?? [], ({ name }) => name),
-      ([name, [first]]) => {
-        return `${clip(name, 120)} (${clip(first?.path ?? "", 160)}:${first?.line})`;
-      },
+      ([name, [first]]) => `${clip(name, 120)} (${clip(first?.path ?? "", 160)}:${first?.line})`,
     );
     return places.length > 0 ? [`${message}: ${firstOf(places)}`] : [];
   });

@@ -58,12 +58,7 @@ export class StoredRepository implements Repository {
     return this.#database.one<{ length: number }>("SELECT byte_length AS length FROM git").length;
   }
 
-  /** Runs a change, and undoes it if it grows the workspace past its quota. */
-  within<T>(quota: Quota, change: () => T): T {
-    return this.#database.transaction(() => complete(this.limiting(quota, workOf(change))));
-  }
-
-  /** Like `within`, for an action's `*run`, whose own transaction undoes the change. */
+  /** Runs a change, and throws if it grew the workspace past its quota. The caller's transaction then undoes it. */
   *limiting<T>(quota: Quota, change: Work<T>): Work<T> {
     const before = this.#used();
     const result = yield* change;
@@ -72,7 +67,8 @@ export class StoredRepository implements Repository {
   }
 
   receive(arriving: number | undefined, piece: Uint8Array, quota: Quota): number {
-    return this.within(quota, () => this.packs.append(arriving, piece));
+    const append = workOf(() => this.packs.append(arriving, piece));
+    return this.#database.transaction(() => complete(this.limiting(quota, append)));
   }
 
   examine(pack: number): Promise<IncomingPack> {

@@ -98,6 +98,12 @@ export class Compilation {
     ]);
   }
 
+  /** The package that a use such as `pkg::name` refers to. */
+  packageOf({ mention }: Use): Declared | undefined {
+    const unit = mention.kind === "scope" ? this.declared.get(mention.name) : undefined;
+    return unit?.mention.kind === "package" ? unit : undefined;
+  }
+
   /** Lower wins: the request's `paths` first, then the file list's order of libraries. */
   precedence(path: string, name: string): number {
     return this.#context.isPreferred(path) ? -1 : this.#context.precedence(path, name);

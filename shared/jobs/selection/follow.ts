@@ -56,8 +56,8 @@ function firstUsedEarly(compilation: Compilation): Use | undefined {
   for (const [path, { uses }] of compilation.sources) {
     compiled.add(path);
     for (const use of uses) {
-      const unit = use.mention.kind === "scope" ? compilation.declared.get(use.mention.name) : undefined;
-      if (unit?.mention.kind === "package" && !compiled.has(unit.source.path)) return use;
+      const unit = compilation.packageOf(use);
+      if (unit && !compiled.has(unit.source.path)) return use;
     }
   }
   return undefined;
@@ -110,10 +110,8 @@ function inDependencyOrder(
     stack.push({ file, isReady: true });
     const uses = compilation.sources.get(file.path)?.uses ?? [];
     spend(uses.length);
-    for (const { mention } of uses.toReversed()) {
-      const unit = mention.kind === "scope" ? compilation.declared.get(mention.name) : undefined;
-      if (unit?.mention.kind === "package") stack.push({ file: unit.source, isReady: false });
-    }
+    for (const unit of uses.toReversed().flatMap((use) => compilation.packageOf(use) ?? []))
+      stack.push({ file: unit.source, isReady: false });
   }
   return ordered;
 }
