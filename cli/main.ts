@@ -4,13 +4,17 @@ import { reportFailure } from "./base/errors.ts";
 
 const NO_HISTORY = "send only the files of a Git checkout, not its commits";
 
-// Each action imports its own module, so that no command waits for another's code to load.
 const program = new Command("bondpad")
   .description("A gateway that lets AI assistants and scripts work on RTL projects.")
   .version(VERSION)
   .option("--json", "print the result as one line of JSON")
   .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError("Add --help to see how this command is used.");
+  .showHelpAfterError("Add --help to see how this command is used.")
+  // A command gets its parents' options, such as --json, along with its own.
+  .hook("preAction", (_, command) => {
+    for (const [name, value] of Object.entries(command.optsWithGlobals()))
+      command.setOptionValue(name, value);
+  });
 
 withRunnerOptions(program.command("serve"))
   .description("run Bondpad on this machine")
@@ -27,10 +31,7 @@ withRunnerOptions(program.command("serve"))
   .option("--organization <id>", "serve this organization from now on, such as one that was restored here")
   .option("--rotate-secret", "replace the data folder's deployment secret")
   .option("--no-runner", "start no runner for jobs")
-  .action(async (dir: string | undefined, _, command: Command) => {
-    const { serve } = await import("./commands/serve.ts");
-    await serve(dir, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/serve.ts")).serve));
 
 program
   .command("push")
@@ -39,10 +40,7 @@ program
   .option("--project <slug>", "the project, created if new (default: the last one, else the folder's name)")
   .option("--force", "where both sides changed a file, keep the folder's")
   .option("--no-history", NO_HISTORY)
-  .action(async (dir: string, _, command: Command) => {
-    const { push } = await import("./commands/push.ts");
-    await push(dir, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/push.ts")).push));
 
 program
   .command("pull")
@@ -50,10 +48,7 @@ program
   .argument("<dir>", "the folder, created if new")
   .option("--project <slug>", "the project (default: the last one, else the folder's name)")
   .option("--force", "where both sides changed a file, keep the project's")
-  .action(async (dir: string, _, command: Command) => {
-    const { pull } = await import("./commands/pull.ts");
-    await pull(dir, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/pull.ts")).pull));
 
 program
   .command("call")
@@ -64,17 +59,11 @@ program
   .option("--all", "follow cursors and offsets to the end, and join the pages")
   .option("--stdin <key>", "take this argument's value from standard input")
   .option("--stdin-json", "take a JSON object of arguments from standard input")
-  .action(async (tool: string | undefined, pairs: string[], _, command: Command) => {
-    const { call } = await import("./commands/call.ts");
-    await call(tool, pairs, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/call.ts")).call));
 
 withRunnerOptions(program.command("runner"))
   .description("run a server's jobs on this machine, with the token in BONDPAD_RUNNER_TOKEN")
-  .action(async (_, command: Command) => {
-    const { runner } = await import("./commands/runner.ts");
-    await runner(command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/runner.ts")).runner));
 
 program
   .command("mcp")
@@ -83,19 +72,13 @@ program
   .option("--allow <names>", "what to allow besides reading: write, execute or tools, with commas", collect)
   .option("--policy <file>", "a JSON file outside the folder, with lists to allow and deny")
   .option("--unsandboxed", "run simulations without a sandbox, with all of your account's rights")
-  .action(async (dir: string, _, command: Command) => {
-    const { mcp } = await import("./commands/mcp.ts");
-    mcp(dir, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/mcp.ts")).mcp));
 
 program
   .command("doctor")
   .description("show what this machine lacks for jobs, and how to get it")
   .option("--install", "fetch what is missing from conda-forge, with micromamba")
-  .action(async (_, command: Command) => {
-    const { doctor } = await import("./commands/doctor.ts");
-    await doctor(command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/doctor.ts")).doctor));
 
 program
   .command("login")
@@ -103,28 +86,19 @@ program
   .argument("[url]", "the server (default: the one that other commands would use)")
   .option("--no-browser", "only print the address to open")
   .option("--timeout <seconds>", "how long to wait for the browser", parseSeconds, 300)
-  .action(async (url: string | undefined, _, command: Command) => {
-    const { login } = await import("./commands/login.ts");
-    await login(url, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/login.ts")).login));
 
 program
   .command("logout")
   .description("revoke the saved login, and forget it")
-  .action(async (_, command: Command) => {
-    const { logout } = await import("./commands/login.ts");
-    await logout(command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/login.ts")).logout));
 
 const adminCommand = program
   .command("admin")
   .description("run an administrative operation, or list them")
   .argument("[words...]", "the operation and its arguments, as: tokens create name=ci profile=read")
   .option("--all", "follow cursors to the end, and join the pages")
-  .action(async (words: string[], _, command: Command) => {
-    const { admin } = await import("./commands/admin.ts");
-    await admin(words, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/admin.ts")).admin));
 
 adminCommand
   .command("backup")
@@ -132,10 +106,7 @@ adminCommand
   .argument("<file>", "the file to write")
   .option("--organization <id>", "the organization (default: the local server's, or the only one)")
   .option("--force", "replace the file if it exists")
-  .action(async (file: string, _, command: Command) => {
-    const { backup } = await import("./commands/backup.ts");
-    await backup(file, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/backup.ts")).backup));
 
 adminCommand
   .command("restore")
@@ -143,15 +114,16 @@ adminCommand
   .argument("<file>", "the backup")
   .option("--replace", "go ahead if the deployment has that organization, and lose what changed since")
   .option("--dry-run", "verify the file and say what would happen, but change nothing")
-  .action(async (file: string, _, command: Command) => {
-    const { restore } = await import("./commands/restore.ts");
-    await restore(file, command.optsWithGlobals());
-  });
+  .action(lazy(async () => (await import("./commands/restore.ts")).restore));
 
-program.command("supervise-workerd", { hidden: true }).action(async () => {
-  const { superviseWorkerd } = await import("./server/supervisor.ts");
-  await superviseWorkerd();
-});
+program
+  .command("supervise-workerd", { hidden: true })
+  .action(lazy(async () => (await import("./server/supervisor.ts")).superviseWorkerd));
+
+/** Imports a command's module only when it runs, so that no command waits for another's code to load. */
+function lazy<Args extends unknown[]>(load: () => Promise<(...args: Args) => unknown>) {
+  return async (...args: Args) => void (await (await load())(...args));
+}
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -186,14 +158,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // The job kinds take a while to load, so the other commands start without them.
 const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
 const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).JOB_KINDS;
-for (const {
-  name: kind,
-  command: { name, description },
-} of jobKinds) {
+for (const { name: kind, command } of jobKinds) {
   program
-    .command(name)
+    .command(command.name)
     .description(
-      `${description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
+      `${command.description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
     )
     .argument("[top]", "the top module (default: from the rtl settings, else found)")
     .option("--project <slug>", "the project (default: the local server's)")
@@ -205,10 +174,7 @@ for (const {
     .option("--plusarg <text>", "an argument for the simulation", collect)
     .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
     .option("--out <folder>", "where to save the log, waveform or netlist")
-    .action(async (top: string | undefined, _, command: Command) => {
-      const { job } = await import("./commands/job.ts");
-      await job(kind, top, command.optsWithGlobals());
-    });
+    .action(lazy(async () => (await import("./commands/job.ts")).job.bind(null, kind)));
 }
 
 try {

@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { ancestors, fileName, isWithin } from "../../shared/base/paths.ts";
+import { parentOf } from "./files.ts";
 
 /**
  * The kernel drops events once 16,384 wait, and Node does not say so. All folders of this process share that
@@ -60,7 +61,7 @@ export class Watcher {
 
   /** The empty path stands for everything. Other rules in a `.gitignore` may uncover anything beside it. */
   touch(path: string): void {
-    this.#touched.add(fileName(path) === ".gitignore" ? (ancestors(path).at(-1) ?? "") : path);
+    this.#touched.add(fileName(path) === ".gitignore" ? parentOf(path) : path);
   }
 
   /** The file may lie in a folder that was ignored so far, and is not watched. */

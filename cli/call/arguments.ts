@@ -24,15 +24,8 @@ export function parsePairs(pairs: string[], schema: InputSchema): JsonObject {
       );
     if (args.has(key)) throw new CliError(`${key} is given twice. Give it once; a list is written as a,b.`);
     const isList = ListOfText.safeParse(schema.properties[key]).success && !value.startsWith("[");
-    args.set(
-      key,
-      isList
-        ? value
-            .split(",")
-            .map((item) => item.trim())
-            .filter(Boolean)
-        : value,
-    );
+    const items = value.split(",").map((item) => item.trim());
+    args.set(key, isList ? items.filter(Boolean) : value);
   }
   return Object.fromEntries(args);
 }

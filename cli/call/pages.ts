@@ -1,7 +1,7 @@
 import { isObject } from "../../shared/base/json.ts";
 import { CliError, isRefusal } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { say } from "../base/terminal.ts";
+import { type OutputOptions, printJson, say } from "../base/terminal.ts";
 import type { InputSchema } from "./arguments.ts";
 
 type FetchPage = (position: JsonObject) => Promise<JsonObject>;
@@ -25,13 +25,22 @@ function nextPosition(page: JsonObject, schema: InputSchema): JsonObject | undef
   return undefined;
 }
 
-export function sayIfMore(page: JsonObject, schema: InputSchema): void {
-  const [next] = Object.entries(nextPosition(page, schema) ?? {});
+/** Fetches one page, or with `--all` every page, and prints the result. */
+export async function printPages(
+  fetchPage: FetchPage,
+  schema: InputSchema,
+  { all, json }: OutputOptions & { all?: boolean },
+  render: (result: JsonObject) => string | Uint8Array,
+): Promise<void> {
+  const result = await (all ? fetchAllPages(fetchPage, schema) : fetchPage({}));
+  if (json) return printJson(result);
+  process.stdout.write(render(result));
+  const [next] = Object.entries(nextPosition(result, schema) ?? {});
   if (next) say(`\nThere is more. Add --all for the whole, or ${next.join("=")} for the next page.`);
 }
 
 /** Every page as one result, all of one snapshot. */
-export async function fetchAllPages(fetchPage: FetchPage, schema: InputSchema): Promise<JsonObject> {
+async function fetchAllPages(fetchPage: FetchPage, schema: InputSchema): Promise<JsonObject> {
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     if (attempt > 1) say("The project changed during the read. Starting again…");
     const start = attempt > 1 && "offset" in schema.properties ? { offset: 0 } : {};

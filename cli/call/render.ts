@@ -14,11 +14,8 @@ import {
 type Output = string | Uint8Array;
 type Renderer = (result: JsonObject) => Output;
 
-function renderer<Shape extends z.core.$ZodLooseShape>(
-  shape: Shape,
-  render: (result: z.infer<z.ZodMiniObject<Shape>>) => Output,
-): Renderer {
-  return (result) => render(z.object(shape).parse(result));
+function renderer<T>(schema: z.ZodMiniType<T>, render: (result: T) => Output): Renderer {
+  return (result) => render(schema.parse(result));
 }
 
 const ViewedFile = z.object({
@@ -29,35 +26,30 @@ const ViewedFile = z.object({
   error: z.optional(z.object({ message: z.string() })),
 });
 
-const RAN = {
+const FileContent = z.object({ content: z.string(), encoding: z.enum(["utf-8", "base64"]) });
+const ViewedFiles = z.object({ files: z.array(ViewedFile) });
+
+const CommandResult = z.object({
   output: z.string(),
   exitCode: z.nullable(z.number()),
   changedFiles: z.array(z.string()),
   notices: z.optional(z.array(z.string())),
   unsaved: z.optional(z.array(z.object({ path: z.string(), message: z.string() }))),
-};
+});
 
 /** The tools whose result reads better in a form of its own. */
 const RENDERERS = new Map<string, Renderer>([
-  [
-    "workspace.files.read",
-    renderer({ content: z.string(), encoding: z.enum(["utf-8", "base64"]) }, ({ content, encoding }) =>
-      Buffer.from(content, encoding),
-    ),
-  ],
-  [
-    "workspace.files.view",
-    renderer({ files: z.array(ViewedFile) }, ({ files }) => files.map(viewedFile).join("\n")),
-  ],
-  ["workspace.files.edit", renderer({ diff: z.string() }, ({ diff }) => endLine(diff))],
-  ["sources.search", (result) => renderMatches(Matches.parse(result))],
-  ["sources.hierarchy", (result) => renderHierarchy(Hierarchy.parse(result))],
-  ["sources.outline", (result) => renderOutline(Outline.parse(result))],
-  ["git.status", (result) => renderStatus(Status.parse(result))],
-  ["git.history", (result) => renderHistory(History.parse(result))],
-  ["git.patch", renderer({ patch: z.string() }, ({ patch }) => patch)],
-  ["terminals.run", renderer(RAN, describeRun)],
-  ["fetch", renderer({ text: z.string() }, ({ text }) => endLine(text))],
+  ["workspace.files.read", renderer(FileContent, ({ content, encoding }) => Buffer.from(content, encoding))],
+  ["workspace.files.view", renderer(ViewedFiles, ({ files }) => files.map(viewedFile).join("\n"))],
+  ["workspace.files.edit", renderer(z.object({ diff: z.string() }), ({ diff }) => endLine(diff))],
+  ["sources.search", renderer(Matches, renderMatches)],
+  ["sources.hierarchy", renderer(Hierarchy, renderHierarchy)],
+  ["sources.outline", renderer(Outline, renderOutline)],
+  ["git.status", renderer(Status, renderStatus)],
+  ["git.history", renderer(History, renderHistory)],
+  ["git.patch", renderer(z.object({ patch: z.string() }), ({ patch }) => patch)],
+  ["terminals.run", renderer(CommandResult, describeRun)],
+  ["fetch", renderer(z.object({ text: z.string() }), ({ text }) => endLine(text))],
 ]);
 
 export function render(tool: string, result: JsonObject): Output {
@@ -92,13 +84,8 @@ function viewedFile({ path, text, note, nextLine, error }: z.infer<typeof Viewed
   return `==> ${printable(path)} <==\n${endLine(error?.message ?? text ?? note ?? "")}${rest}`;
 }
 
-function describeRun({
-  output,
-  exitCode,
-  changedFiles,
-  notices = [],
-  unsaved = [],
-}: z.infer<z.ZodMiniObject<typeof RAN>>): string {
+function describeRun(result: z.infer<typeof CommandResult>): string {
+  const { output, exitCode, changedFiles, notices = [], unsaved = [] } = result;
   const notes = [
     ...notices,
     ...changedFiles.map((path) => `saved ${path}`),

@@ -36,10 +36,8 @@ export class HttpClient implements ToolCaller {
   }
 
   async post<T>(route: string, body: Body, reply: z.ZodMiniType<T>): Promise<T> {
-    return this.#parse(
-      await this.#send(route, body instanceof Uint8Array ? body : JSON.stringify(body)),
-      reply,
-    );
+    const encoded = body instanceof Uint8Array ? body : JSON.stringify(body);
+    return this.#parse(await this.#send(route, encoded), reply);
   }
 
   async get<T>(route: string, reply: z.ZodMiniType<T>): Promise<T> {

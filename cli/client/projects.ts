@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { CliError } from "../base/errors.ts";
-import type { ToolCaller } from "./replies.ts";
+import { pagesOf, type ToolCaller } from "./replies.ts";
 
 const ListedProject = z.object({ projectId: z.string(), slug: z.string(), state: z.string() });
 const ProjectPage = z.object({ projects: z.array(ListedProject), nextCursor: z.nullable(z.string()) });
@@ -14,16 +14,8 @@ const SLUGS_TO_SUGGEST = 10;
 
 export async function listProjects(client: ToolCaller): Promise<ListedProject[]> {
   const projects: ListedProject[] = [];
-  let after: string | null = null;
-  do {
-    const page: z.infer<typeof ProjectPage> = await client.call(
-      "projects.list",
-      { after, limit: 50 },
-      ProjectPage,
-    );
+  for await (const page of pagesOf(client, "projects.list", { limit: 50 }, ProjectPage))
     projects.push(...page.projects);
-    after = page.nextCursor;
-  } while (after !== null);
   return projects;
 }
 

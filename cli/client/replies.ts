@@ -23,6 +23,21 @@ export interface ToolCaller {
   call<T>(tool: string, args: JsonObject, result: z.ZodMiniType<T>): Promise<T>;
 }
 
+/** Each page of a list tool that takes its cursor as `after`. */
+export async function* pagesOf<Page extends { nextCursor: string | null }>(
+  client: ToolCaller,
+  tool: string,
+  args: JsonObject,
+  schema: z.ZodMiniType<Page>,
+): AsyncGenerator<Page> {
+  let after: string | null = null;
+  do {
+    const page: Page = await client.call(tool, { ...args, after }, schema);
+    yield page;
+    after = page.nextCursor;
+  } while (after !== null);
+}
+
 const ErrorReply = z.object({
   error: z.looseObject({
     code: z.string(),

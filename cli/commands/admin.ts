@@ -3,7 +3,7 @@ import { CliError } from "../base/errors.ts";
 import { JsonObject } from "../base/json.ts";
 import { type OutputOptions, print, printJson } from "../base/terminal.ts";
 import { InputSchema, parsePairs, synopsis } from "../call/arguments.ts";
-import { fetchAllPages, sayIfMore } from "../call/pages.ts";
+import { printPages } from "../call/pages.ts";
 import { withProjectId } from "../call/project-arguments.ts";
 import { renderFields } from "../call/render.ts";
 import { authorize, findServer } from "../client/find-server.ts";
@@ -43,10 +43,7 @@ export async function admin(words: string[], options: OutputOptions & { all?: bo
   const args = await withProjectId(toolClient, parsePairs(pairs, inputSchema), inputSchema);
   const fetchPage = (position: JsonObject) =>
     client.post(`/admin/${name}`, { ...args, ...position }, JsonObject);
-  const result = await (options.all ? fetchAllPages(fetchPage, inputSchema) : fetchPage({}));
-  if (options.json) return printJson(result);
-  process.stdout.write(renderFields(result) || "Done.\n");
-  sayIfMore(result, inputSchema);
+  await printPages(fetchPage, inputSchema, options, (result) => renderFields(result) || "Done.\n");
 }
 
 function listActions(operations: AdminAction[], { json }: OutputOptions, isAll: boolean): void {

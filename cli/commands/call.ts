@@ -2,7 +2,7 @@ import { CliError } from "../base/errors.ts";
 import { JsonObject } from "../base/json.ts";
 import { type OutputOptions, print, printJson, table } from "../base/terminal.ts";
 import { InputSchema, parsePairs, readStdinArguments, readStdinValue } from "../call/arguments.ts";
-import { fetchAllPages, sayIfMore } from "../call/pages.ts";
+import { printPages } from "../call/pages.ts";
 import { withProjectId, withVersions } from "../call/project-arguments.ts";
 import { render } from "../call/render.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
@@ -53,10 +53,7 @@ async function callTool(
     args.operationId ??= crypto.randomUUID();
 
   const fetchPage = (position: JsonObject) => client.call(tool, { ...args, ...position }, JsonObject);
-  const result = await (options.all ? fetchAllPages(fetchPage, schema) : fetchPage({}));
-  if (options.json) return printJson(result);
-  process.stdout.write(render(tool, result));
-  sayIfMore(result, schema);
+  await printPages(fetchPage, schema, options, (result) => render(tool, result));
 }
 
 async function givenArguments(

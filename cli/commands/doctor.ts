@@ -72,20 +72,13 @@ async function checkProgram(name: string, path: string | undefined, advice: stri
 
 async function checkServer(): Promise<Check> {
   const name = "Server";
-  let url: string;
+  let url: string | undefined;
   try {
-    ({ url } = findServer());
-  } catch (error) {
-    return { name, ok: false, detail: errorMessage(error) };
-  }
-  try {
+    url = findServer().url;
     const reply = await fetch(`${url}/health`, { signal: AbortSignal.timeout(CHECK_TIMEOUT) });
     return { name, ok: true, detail: `${health.parse(await reply.json()).version} (${url})` };
-  } catch {
-    return {
-      name,
-      ok: false,
-      detail: `Bondpad does not answer at ${url}. Start it, or correct BONDPAD_URL.`,
-    };
+  } catch (error) {
+    const noAnswer = url && `Bondpad does not answer at ${url}. Start it, or correct BONDPAD_URL.`;
+    return { name, ok: false, detail: noAnswer ?? errorMessage(error) };
   }
 }

@@ -59,18 +59,14 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
   const { offerId } = await confirmedOffer(kind, estimate, options);
   const { estimateId, manifestVersion, policy } = estimate;
   const submitted = { ...place, jobId: randomUUID() };
-  await client.call(
-    "jobs.submit",
-    {
-      ...submitted,
-      estimateId,
-      offerId,
-      policyId: policy.id,
-      policyVersion: policy.version,
-      manifestVersion,
-    },
-    Status,
-  );
+  const accepted = {
+    estimateId,
+    offerId,
+    policyId: policy.id,
+    policyVersion: policy.version,
+    manifestVersion,
+  };
+  await client.call("jobs.submit", { ...submitted, ...accepted }, Status);
 
   await waitForEnd(client, submitted);
   const result = await wholeResult(client, submitted);
@@ -96,13 +92,10 @@ async function confirmedOffer(
   options: JobOptions,
 ) {
   const offer = offers.find(({ engine }) => engine === (options.engine ?? engine));
-  if (!offer)
-    throw new CliError(
-      printable(
-        reason ??
-          `${options.engine} is not on offer. Choose from ${offers.map(({ engine }) => engine).join(", ")}.`,
-      ),
-    );
+  if (!offer) {
+    const offered = offers.map(({ engine }) => engine).join(", ");
+    throw new CliError(printable(reason ?? `${options.engine} is not on offer. Choose from ${offered}.`));
+  }
   say(
     `To ${kind} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
   );

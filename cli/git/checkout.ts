@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { GiB } from "../../shared/base/limits.ts";
+import { ancestors } from "../../shared/base/paths.ts";
 import { CliError, errorCode } from "../base/errors.ts";
 
 /** Why history cannot go to a project, and what to do about it. The files go all the same. */
@@ -38,8 +39,25 @@ export function gitOutput(folder: string, ...args: string[]): string | undefined
   return status === 0 ? stdout.replace(/\n$/, "") : undefined;
 }
 
+export const headCommit = (folder: string): string | undefined =>
+  gitOutput(folder, "rev-parse", "--verify", "HEAD");
+
 export const listFiles = (folder: string, ...args: string[]): string[] =>
   (gitOutput(folder, "ls-files", "-z", ...args) ?? "").split("\0").filter(Boolean);
+
+/** The files that Git tracks under a folder, and the folders that hold them. */
+export const trackedPaths = (folder: string): Set<string> =>
+  new Set(listFiles(folder).flatMap((file) => [file, ...ancestors(file)]));
+
+/** Settings in the form of the environment variables from which Git reads them. */
+export function configVariables(settings: [string, string][]): Record<string, string> {
+  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(settings.length) };
+  for (const [at, [key, value]] of settings.entries()) {
+    variables[`GIT_CONFIG_KEY_${at}`] = key;
+    variables[`GIT_CONFIG_VALUE_${at}`] = value;
+  }
+  return variables;
+}
 
 /** The top of the checkout that a folder lies in. */
 export function checkoutRoot(folder: string): string | undefined {
@@ -68,7 +86,7 @@ export function readCheckout(root: string): Checkout {
   if (store.format !== "sha1")
     throw new HistoryError(`the checkout's hashes are ${store.format}, and a project's are sha1.`);
 
-  const commit = gitOutput(root, "rev-parse", "--verify", "HEAD");
+  const commit = headCommit(root);
   if (!commit) throw new HistoryError("the checkout has no commits yet.");
   const branch = gitOutput(root, "symbolic-ref", "HEAD")?.replace(/^refs\/heads\//, "");
   if (!branch) throw new HistoryError("the checkout is on no branch. Make one with `git switch -c NAME`.");
@@ -78,16 +96,8 @@ export function readCheckout(root: string): Checkout {
 
 /** Where `HEAD` may have been at a time, the latest first. The reflog counts in whole seconds. */
 export function headsAt(root: string, time: number): string[] {
-  const log = gitOutput(
-    root,
-    "log",
-    "-g",
-    "--no-show-signature",
-    "--date=unix",
-    "--format=%H %gd",
-    "HEAD",
-    "--",
-  );
+  const options = ["-g", "--no-show-signature", "--date=unix", "--format=%H %gd"];
+  const log = gitOutput(root, "log", ...options, "HEAD", "--");
   const heads: string[] = [];
   for (const [, id = "", seconds] of (log ?? "").matchAll(/^(\w+) .*\{(\d+)\}$/gm)) {
     if (Number(seconds) * 1000 <= time) heads.push(id);

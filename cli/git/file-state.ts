@@ -1,10 +1,8 @@
 import { MiB } from "../../shared/base/limits.ts";
+import type { FileMode } from "../../shared/files/files.ts";
 
 /** No project holds a larger file, even from Git. */
 export const MAX_OVERSIZE_BYTES = 16 * MiB;
-
-export const FILE_MODES = ["file", "executable", "symlink", "submodule"] as const;
-export type FileMode = (typeof FILE_MODES)[number];
 
 /** All that push and pull compare of a file. Where a state is expected, undefined means no file. */
 export interface FileState {

@@ -1,8 +1,9 @@
-import { closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync } from "node:fs";
+import { constants, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { sha256 } from "../../shared/base/hash.ts";
 import { formatBytes } from "../../shared/base/limits.ts";
 import { maxFileBytes } from "../../shared/files/size-rules.ts";
 import { errorCode } from "../base/errors.ts";
+import { withOpenFile } from "../base/files.ts";
 import type { FileState } from "./file-state.ts";
 
 export interface LocalFile extends FileState {
@@ -23,7 +24,7 @@ export function readLocalFile(
     if (stats.size > limit) return tooLarge(path);
     return withVersion(
       stats.mode & constants.S_IXUSR ? "executable" : "file",
-      readWithoutFollowing(location),
+      withOpenFile(location, (descriptor) => readFileSync(descriptor)),
     );
   } catch (error) {
     return { problem: unreadable(path, error) };
@@ -45,13 +46,4 @@ export function unreadable(path: string, error: unknown): string {
 
 export function withVersion(mode: FileState["mode"], content: Buffer): LocalFile {
   return { mode, content, version: sha256(content) };
-}
-
-function readWithoutFollowing(location: string): Buffer {
-  const descriptor = openSync(location, constants.O_RDONLY | constants.O_NOFOLLOW);
-  try {
-    return readFileSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }

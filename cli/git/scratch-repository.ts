@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync
 import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { GiB } from "../../shared/base/limits.ts";
-import { HistoryError, type ObjectStore } from "./checkout.ts";
+import { configVariables, HistoryError, type ObjectStore } from "./checkout.ts";
 
 /** Where Git is, and whom it trusts. Nothing else is passed on: a trace variable could print the token. */
 const INHERITED = /^(?:PATH|LD_LIBRARY_PATH|GIT_EXEC_PATH|GIT_SSL_CA(?:INFO|PATH)|SSL_CERT_(?:FILE|DIR))$/;
@@ -39,14 +39,9 @@ export class ScratchRepository {
   };
 
   run(args: string[], { input = [], config = {} }: RunOptions = {}): Promise<Buffer> {
-    const settings = Object.entries(config).flatMap(([key, value], at): [string, string][] => [
-      [`GIT_CONFIG_KEY_${at}`, key],
-      [`GIT_CONFIG_VALUE_${at}`, value],
-    ]);
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-      ...Object.fromEntries(settings),
-      GIT_CONFIG_COUNT: String(settings.length / 2),
+      ...configVariables(Object.entries(config)),
       GIT_CONFIG_GLOBAL: devNull,
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_DIR: this.#folder,

@@ -1,6 +1,7 @@
 import { sha256 } from "../../shared/base/hash.ts";
+import type { FileMode } from "../../shared/files/files.ts";
 import { gitOutput } from "./checkout.ts";
-import { type FileMode, type FileStates, MAX_OVERSIZE_BYTES, UNSURE } from "./file-state.ts";
+import { type FileStates, MAX_OVERSIZE_BYTES, UNSURE } from "./file-state.ts";
 import type { ScratchRepository } from "./scratch-repository.ts";
 
 export type Tree = Map<string, { mode: FileMode; id: string; size: number }>;
@@ -21,16 +22,8 @@ export async function treeOf(git: ScratchRepository, commit: string | undefined)
 
 /** What is staged and differs from `HEAD`, under a folder of a checkout. */
 export function stagedIn(folder: string): Tree {
-  const listing = gitOutput(
-    folder,
-    "diff-index",
-    "--cached",
-    "--relative",
-    "--diff-filter=AMT",
-    "-z",
-    "HEAD",
-    "--",
-  );
+  const options = ["--cached", "--relative", "--diff-filter=AMT", "-z"];
+  const listing = gitOutput(folder, "diff-index", ...options, "HEAD", "--");
   return new Map(
     (listing ?? "")
       .matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)

@@ -12,15 +12,8 @@ export interface RunnerOptions {
   outputMib?: number;
 }
 
-export function runtimeSetupFor({
-  unsandboxed = false,
-  shell,
-  allowNetwork,
-  runtimes,
-  diskMib,
-  processes,
-  outputMib,
-}: RunnerOptions) {
+export function runtimeSetupFor(options: RunnerOptions) {
+  const { unsandboxed = false, shell, allowNetwork, runtimes, diskMib, processes, outputMib } = options;
   return findRuntimeSetup({
     unsandboxed,
     shell: shell?.split(" ").filter(Boolean),

@@ -4,13 +4,12 @@ import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
 import { asBuffer, clip } from "../../shared/base/text.ts";
 import { claimed, heartbeatReply, type Offer } from "../../shared/jobs/protocol/messages.ts";
-import type { Verdict } from "../../shared/jobs/protocol/plan.ts";
 import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { ReadyEngine } from "./engines/available.ts";
-import type { EngineResult, Job } from "./engines/common/engine.ts";
+import { type EngineResult, type Job, unfinished } from "./engines/common/engine.ts";
 
 /** Longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
@@ -57,7 +56,8 @@ export async function runJob(
       await send("artifact", { ...artifact, content: asBuffer(bytes).toString("base64") });
     await send("finish", { verdict }).catch((error: unknown) => {
       if (!isRefusal(error, "INVALID_ARGUMENT")) throw error;
-      return send("finish", { verdict: breakdown("The engine's report was not valid.") });
+      const { artifacts: _, ...invalid } = breakdown("The engine's report was not valid.");
+      return send("finish", { verdict: invalid });
     });
     return `${plan.operation} with ${plan.engine} ended`;
   } finally {
@@ -78,32 +78,18 @@ async function runEngine(
   } catch (error) {
     // Only the kind of error is passed on: its message could show this machine's paths.
     const kind = error instanceof Error ? error.name : "an error";
-    return signal.aborted
-      ? undefined
-      : { ...breakdown(`The engine broke down on its runner (${kind}).`), artifacts: [] };
+    return signal.aborted ? undefined : breakdown(`The engine broke down on its runner (${kind}).`);
   }
 }
 
-function breakdown(cause: string): Verdict {
-  return {
-    completed: false,
-    passed: null,
-    summary: `${cause} Try another offer, or tell the runner's operator.`,
-    diagnostics: [],
-    skipped: [],
-  };
+function breakdown(cause: string): EngineResult {
+  return { ...unfinished(`${cause} Try another offer, or tell the runner's operator.`), skipped: [] };
 }
 
 /** Stops the job when it is cancelled, and when the lease is lost or cannot be renewed. */
 async function keepLease(send: (route: string) => Promise<unknown>, stop: AbortController): Promise<void> {
-  const goesOn = (reply: unknown) => !heartbeatReply.parse(reply).cancel;
-  while (!stop.signal.aborted)
-    if (
-      !(await send("heartbeat")
-        .then(goesOn)
-        .catch(() => false))
-    )
-      stop.abort();
+  const isCancelled = async () => heartbeatReply.parse(await send("heartbeat")).cancel;
+  while (!stop.signal.aborted) if (await isCancelled().catch(() => true)) stop.abort();
 }
 
 /** Outlasts a gateway's restart. Every step bears a repeat, and a refusal is final. */

@@ -53,7 +53,7 @@ export async function startProxy(
   );
   server.on("connect", (_, socket) => {
     socket.on("error", () => socket.destroy());
-    socket.end("HTTP/1.1 405 Method Not Allowed\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+    endWith(socket, "405 Method Not Allowed");
   });
   const tunnels = new Set<Duplex>();
   server.on("upgrade", (incoming, socket, head) => {
@@ -111,11 +111,9 @@ function tunnel(
   head: Buffer,
   { origin, trusted }: Upstream,
 ): void {
-  const answer = (status: string) =>
-    socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
   socket.on("error", () => socket.destroy());
   if (incoming.method !== "GET" || !isRunnerSocket(incoming))
-    return void answer("400 Only a runner can upgrade");
+    return void endWith(socket, "400 Only a runner can upgrade");
 
   const headers = {
     ...without(onwardHeaders(incoming, trusted), /^(?:content-length|transfer-encoding)$/),
@@ -123,8 +121,8 @@ function tunnel(
     upgrade: "websocket",
   };
   request(origin, { path: incoming.url, headers, agent: false })
-    .on("response", (reply) => answer(`${reply.resume().statusCode} Refused`))
-    .on("error", () => answer("503 Unavailable"))
+    .on("response", (reply) => endWith(socket, `${reply.resume().statusCode} Refused`))
+    .on("error", () => endWith(socket, "503 Unavailable"))
     .on("upgrade", (reply, onward, onwardHead) => {
       const lines = Object.entries(reply.headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
       socket.write(
@@ -135,6 +133,9 @@ function tunnel(
     })
     .end();
 }
+
+const endWith = (socket: Duplex, status: string) =>
+  socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
 
 function onwardHeaders({ headers, socket }: IncomingMessage, trusted: BlockList): IncomingHttpHeaders {
   const client = clientAddress(socket.remoteAddress ?? "", String(headers["x-forwarded-for"] ?? ""), trusted);

@@ -14,10 +14,7 @@ export async function superviseWorkerd(): Promise<void> {
   // Should this process too be killed outright, the shell's input closes, and it ends the whole group.
   spawn("/bin/sh", ["-c", "read -r _; kill -s KILL 0"], { stdio: ["pipe", "ignore", "ignore"] });
 
-  const report = await startWorkerd({ ...order, script: WORKER_BUNDLE, onLog: say }).then<
-    StartReport,
-    StartReport
-  >(
+  const report: StartReport = await startWorkerd({ ...order, script: WORKER_BUNDLE, onLog: say }).then(
     ({ origin }) => ({ origin }),
     (error: unknown) => ({
       failure: errorMessage(error),

@@ -1,12 +1,10 @@
 // The only code that changes a user's folder. It checks each path from the root down, so no link is followed.
-import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
-  renameSync,
   rmdirSync,
   rmSync,
   symlinkSync,
@@ -15,8 +13,10 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors, fileName, normalizePath, pathProblem } from "../../shared/base/paths.ts";
+import type { FileMode } from "../../shared/files/files.ts";
+import { replaceFile } from "../base/files.ts";
 import { PRIVATE_MARKER } from "../base/storage.ts";
-import { type FileMode, MAX_OVERSIZE_BYTES } from "../git/file-state.ts";
+import { MAX_OVERSIZE_BYTES } from "../git/file-state.ts";
 import { type LocalFile, readLocalFile } from "../git/local-file.ts";
 
 /** What a folder has at a path. */
@@ -55,10 +55,9 @@ export function inspect(root: string, path: string): Occupant {
 /** Replaces a path that `inspect` has cleared, in one step: a reader sees the old file or the new. */
 export function writeFile(root: string, path: string, mode: FileMode, content: Buffer): void {
   const location = join(root, path);
-  const draft = join(dirname(location), `.bondpad-${randomUUID()}.tmp`);
   const old = lstatSync(location, { throwIfNoEntry: false });
   mkdirSync(dirname(location), { recursive: true });
-  try {
+  replaceFile(location, (draft) => {
     if (mode === "symlink") {
       symlinkSync(content, draft);
     } else {
@@ -66,11 +65,7 @@ export function writeFile(root: string, path: string, mode: FileMode, content: B
       if (old?.isFile()) chmodSync(draft, permissions(old.mode, mode));
     }
     if (old?.isDirectory()) rmSync(location, { recursive: true });
-    renameSync(draft, location);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  }
+  });
 }
 
 /** Removes a file, and the folders that it leaves empty. */

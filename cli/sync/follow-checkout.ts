@@ -4,7 +4,7 @@ import { printable, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { commitsInBoth, differingPaths, latestShared, touchedPaths } from "../git/ancestry.ts";
-import { checkoutRoot, gitOutput, headsAt, HistoryError, readObjectStore } from "../git/checkout.ts";
+import { checkoutRoot, headCommit, headsAt, HistoryError, readObjectStore } from "../git/checkout.ts";
 import { type FileStates, MAX_OVERSIZE_BYTES, sameState, UNSURE } from "../git/file-state.ts";
 import { readLocalFile } from "../git/local-file.ts";
 import { ScratchRepository } from "../git/scratch-repository.ts";
@@ -30,7 +30,7 @@ interface Follow extends Pair {
 export async function followCheckout(pair: Pair, remote: FileStates): Promise<void> {
   const { root, record } = pair;
   const top = checkoutRoot(root);
-  const head = top && gitOutput(root, "rev-parse", "--verify", "HEAD");
+  const head = top && headCommit(root);
   if (!top || !head) return void (record.position ??= { head: null });
   const last = record.position?.head;
   let git: ScratchRepository | undefined;

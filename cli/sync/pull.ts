@@ -11,7 +11,7 @@ import { type Download, downloadFiles } from "./download.ts";
 import { followCheckout } from "./follow-checkout.ts";
 import { SyncRecord } from "./record.ts";
 import { listRemoteFiles } from "./remote-files.ts";
-import { emptyReport, type SyncReport } from "./report.ts";
+import { emptyReport, SUBMODULE, type SyncReport } from "./report.ts";
 
 /** Brings into a folder what changed in a project since the two last agreed. */
 export async function pullFolder(
@@ -33,8 +33,7 @@ export async function pullFolder(
   /** What the project's side of a path would replace, or undefined if the path is to be left alone. */
   function replaceable(path: string): Occupant | undefined {
     const [theirs, agreed] = [remote.get(path), record.files.get(path)];
-    if (theirs?.mode === "submodule")
-      return leave("skipped", path, "submodule: the project holds its commit, not its files");
+    if (theirs?.mode === "submodule") return leave("skipped", path, SUBMODULE);
     const found = inspect(root, path);
     if (found.kind === "forbidden") return leave("skipped", path, found.reason);
     if (found.kind === "folder" && theirs) return leave("conflicts", path, "a folder is in the way. Move it");

@@ -23,10 +23,11 @@ export async function pushFolder(
 ): Promise<SyncReport> {
   const before = await listRemoteFiles(client, project);
   const record = new SyncRecord(root, project);
-  await followCheckout({ client, root, project, record }, before);
+  const pair = { client, root, project, record };
+  await followCheckout(pair, before);
   const pushed =
     history && checkoutRoot(root)
-      ? await (await import("./push-history.ts")).pushHistory({ client, root, project, record }, before)
+      ? await (await import("./push-history.ts")).pushHistory(pair, before)
       : undefined;
   const remote = pushed?.remote ?? new Map(before);
   const report: SyncReport = { ...emptyReport(project), history: pushed?.report };
@@ -88,7 +89,7 @@ export async function pushFolder(
   const tooLargePaths = skipped
     .filter(({ path, reason }) => reason === tooLarge(path).problem)
     .map(({ path }) => path);
-  await noteUnsent({ client, root, project, record }, tooLargePaths, remote);
+  await noteUnsent(pair, tooLargePaths, remote);
   report.saved = [...remote].filter(([path, state]) => !sameState(state, before.get(path))).length;
   report.deleted = [...before.keys()].filter((path) => !remote.has(path)).length;
   const named = new Set([...report.conflicts, ...skipped].map(({ path }) => path));

@@ -2,9 +2,10 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
 import { sha256 } from "../../shared/base/hash.ts";
+import { FILE_MODES } from "../../shared/files/files.ts";
 import { jsonFilesByAge, makePrivateFolder, readJson, stateFolder, writeJson } from "../base/storage.ts";
 import type { Project } from "../client/projects.ts";
-import { FILE_MODES, type FileState, type FileStates, sameState } from "../git/file-state.ts";
+import { type FileState, type FileStates, sameState } from "../git/file-state.ts";
 
 const Position = z.object({
   /** The checkout's commit at the last push or pull. Null where there was none. */
@@ -60,13 +61,14 @@ export class SyncRecord {
 
     // A project that was reset, or a new folder in an old one's place, did not delete the files it lacks.
     const stored = readJson(this.#file, StoredRecord);
-    const applies = stored?.generation === generation && stored.folderIdentity === folderIdentity;
-    this.files = new Map(applies ? stored.files : []);
-    this.moved = new Set(applies ? stored.moved : []);
-    this.pulled = new Set(applies ? stored.pulled : []);
-    this.position = applies ? stored.position : { head: null };
+    const isCurrent = stored?.generation === generation && stored.folderIdentity === folderIdentity;
+    const current = isCurrent ? stored : undefined;
+    this.files = new Map(current?.files);
+    this.moved = new Set(current?.moved);
+    this.pulled = new Set(current?.pulled);
+    this.position = current ? current.position : { head: null };
     this.hasUnsent = stored?.hasUnsent ?? false;
-    this.savedAt = applies ? statSync(this.#file).mtimeMs : undefined;
+    this.savedAt = current && statSync(this.#file).mtimeMs;
   }
 
   agree(path: string, state: FileState | undefined): void {

@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
+import { FILE_MODES } from "../../shared/files/files.ts";
 import { CliError } from "../base/errors.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
-import { FILE_MODES, type FileState } from "../git/file-state.ts";
+import { pagesOf } from "../client/replies.ts";
+import type { FileState } from "../git/file-state.ts";
 
 /** Only Git can put a file that is `oversize` into a project. */
 export type RemoteFiles = Map<string, FileState & { oversize?: boolean }>;
@@ -26,14 +28,10 @@ export async function listRemoteFiles(
   { projectId, generation }: Project,
 ): Promise<RemoteFiles> {
   const files: RemoteFiles = new Map();
-  let after: string | null = null;
-  do {
-    const args = { projectId, after, limit: 200 };
-    const page: z.infer<typeof FilePage> = await client.call("workspace.files.list", args, FilePage);
+  for await (const page of pagesOf(client, "workspace.files.list", { projectId, limit: 200 }, FilePage)) {
     // A reset would otherwise look as if every file had been deleted.
     if (page.generation !== generation) throw new CliError("The project was reset just now. Run this again.");
     for (const { path, ...state } of page.files) files.set(path, state);
-    after = page.nextCursor;
-  } while (after !== null);
+  }
   return files;
 }

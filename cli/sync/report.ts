@@ -24,6 +24,8 @@ export interface SyncReport {
 type Direction = "push" | "pull";
 
 const NOTICES_SHOWN = 20;
+/** Why a push or pull skips a submodule. */
+export const SUBMODULE = "submodule: the project holds its commit, not its files";
 
 export function emptyReport({ projectId, slug }: Project): SyncReport {
   return { projectId, slug, saved: 0, deleted: 0, skipped: [], conflicts: [], failed: [] };

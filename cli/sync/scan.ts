@@ -1,9 +1,9 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ancestors, pathProblem } from "../../shared/base/paths.ts";
+import { pathProblem } from "../../shared/base/paths.ts";
 import { ignoreMatcher } from "../../shared/git/objects/ignore.ts";
 import { PRIVATE_MARKER } from "../base/storage.ts";
-import { listFiles } from "../git/checkout.ts";
+import { trackedPaths } from "../git/checkout.ts";
 import type { Notice } from "../git/file-state.ts";
 import { unreadable } from "../git/local-file.ts";
 
@@ -59,10 +59,7 @@ export function scanFolder(
 /** Tells which paths under a folder Git tracks, or which hold a tracked file. Git is run at the first question. */
 function trackedByGit(folder: string, prefix: string): IsTracked {
   let tracked: Set<string> | undefined;
-  return (path) => {
-    tracked ??= new Set(listFiles(folder).flatMap((file) => [file, ...ancestors(file)]));
-    return tracked.has(path.slice(prefix.length));
-  };
+  return (path) => (tracked ??= trackedPaths(folder)).has(path.slice(prefix.length));
 }
 
 function nameProblem(path: string): string | undefined {

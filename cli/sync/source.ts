@@ -3,15 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_PATH_BYTES } from "../../shared/base/paths.ts";
 import { maxFileBytes, requiredPath } from "../../shared/files/size-rules.ts";
-import { gitOutput } from "../git/checkout.ts";
+import { headCommit } from "../git/checkout.ts";
 import { MAX_OVERSIZE_BYTES, sameState } from "../git/file-state.ts";
 import { type LocalFile, readLocalFile, tooLarge, withVersion } from "../git/local-file.ts";
 import { leftToGit, storedFormIn } from "../git/stored-form.ts";
 import type { SyncRecord } from "./record.ts";
 import type { RemoteFiles } from "./remote-files.ts";
+import { SUBMODULE } from "./report.ts";
 import { scanFolder } from "./scan.ts";
-
-const SUBMODULE = "submodule: the project holds its commit, not its files";
 
 /** With `asGitStores`, a checkout's files are taken as `git add` would take them. */
 export function openSource(root: string, remote: RemoteFiles, record: SyncRecord, asGitStores: boolean) {
@@ -22,7 +21,7 @@ export function openSource(root: string, remote: RemoteFiles, record: SyncRecord
   const { paths, skipped } = scanFolder(root, (path, entry) => {
     if (!entry.isDirectory() || remote.get(path)?.mode !== "submodule") return left.get(path);
     const folder = join(root, path);
-    const commit = existsSync(join(folder, ".git")) && gitOutput(folder, "rev-parse", "--verify", "HEAD");
+    const commit = existsSync(join(folder, ".git")) && headCommit(folder);
     if (commit) submodules.set(path, withVersion("submodule", Buffer.from(commit)));
     return SUBMODULE;
   });

@@ -2,12 +2,10 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import {
-  closeSync,
   constants,
   existsSync,
   fstatSync,
   lstatSync,
-  openSync,
   readFileSync,
   readlinkSync,
   readSync,
@@ -19,7 +17,7 @@ import { sha256 } from "../../../shared/base/hash.ts";
 import { MiB, SECOND } from "../../../shared/base/limits.ts";
 import { pathProblem } from "../../../shared/base/paths.ts";
 import type { FileEntry, FileMode } from "../../../shared/files/files.ts";
-import { errorCode } from "../../base/errors.ts";
+import { ifPossible, withOpenFile } from "../../base/files.ts";
 import { PRIVATE_MARKER } from "../../base/storage.ts";
 
 /** No tool reads a larger file, so its hash can wait until someone asks. */
@@ -39,23 +37,11 @@ export interface DiskFile {
 export const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.ino} ${stats.size} ${stats.mode} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 
-/** Undefined where the system refuses, as for a file that is gone or unreadable. */
-export function ifPossible<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!errorCode(error)) throw error;
-    return undefined;
-  }
-}
-
 export const statsOf = (place: string): Stats | undefined =>
   ifPossible(() => lstatSync(place, { throwIfNoEntry: false }));
 
 export const isUsablePath = (path: string): boolean =>
   !path.includes("\\") && !path.endsWith(PRIVATE_MARKER) && !pathProblem(path);
-
-export const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 
 /** Whether a folder is reached through no link and no other spelling, and is not Bondpad's own. */
 export function isPlainFolder(place: string): boolean {
@@ -64,19 +50,10 @@ export function isPlainFolder(place: string): boolean {
   );
 }
 
-function withFile<T>(place: string, use: (descriptor: number) => T): T {
-  const descriptor = openSync(place, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** A link's content is its target. */
 export function readContent(place: string, mode: FileMode): { bytes: Buffer; stamp: string } {
   if (mode === "symlink") return { bytes: readlinkSync(place, "buffer"), stamp: stampOf(statsOf(place)) };
-  return withFile(place, (descriptor) => ({
+  return withOpenFile(place, (descriptor) => ({
     bytes: readFileSync(descriptor),
     stamp: stampOf(fstatSync(descriptor)),
   }));
@@ -113,7 +90,7 @@ export function examine(root: string, path: string, known?: DiskFile): DiskFile 
 }
 
 function hashInPieces(place: string): string {
-  return withFile(place, (descriptor) => {
+  return withOpenFile(place, (descriptor) => {
     const [hash, piece] = [createHash("sha256"), Buffer.allocUnsafe(MiB)];
     for (let length; (length = readSync(descriptor, piece)) > 0;) hash.update(piece.subarray(0, length));
     return hash.digest("hex");

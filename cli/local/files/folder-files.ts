@@ -7,18 +7,10 @@ import { asBuffer } from "../../../shared/base/text.ts";
 import type { FileChanges, FileEntry, Files, PendingFile } from "../../../shared/files/files.ts";
 import { versionConflict } from "../../../shared/files/refusals.ts";
 import { errorCode } from "../../base/errors.ts";
+import { ifPossible, parentOf } from "../../base/files.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
 import { Watcher } from "../../base/watcher.ts";
-import {
-  type DiskFile,
-  examine,
-  ifPossible,
-  isPlainFolder,
-  isUsablePath,
-  parentOf,
-  readContent,
-  statsOf,
-} from "./disk.ts";
+import { type DiskFile, examine, isPlainFolder, isUsablePath, readContent, statsOf } from "./disk.ts";
 import { Listing } from "./listing.ts";
 import { type FileToWrite, UndoableWriter } from "./writer.ts";
 

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { ancestors } from "../../../shared/base/paths.ts";
 import { ignoreFileTooLarge, ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ignore.ts";
-import { checkoutRoot, gitOutput, listFiles } from "../../git/checkout.ts";
-import { ifPossible, stampOf, statsOf } from "./disk.ts";
+import { ifPossible } from "../../base/files.ts";
+import { checkoutRoot, gitOutput, trackedPaths } from "../../git/checkout.ts";
+import { stampOf, statsOf } from "./disk.ts";
 
 /** What the listing leaves out: all that Git's ignore rules cover, unless Git tracks it. */
 export class Ignored {
@@ -77,9 +77,7 @@ export class Ignored {
   }
 
   #isTracked(path: string): boolean {
-    this.#tracked ??= new Set(
-      this.#indexFile ? listFiles(this.#root).flatMap((file) => [file, ...ancestors(file)]) : [],
-    );
+    this.#tracked ??= this.#indexFile ? trackedPaths(this.#root) : new Set();
     return this.#tracked.has(path);
   }
 }

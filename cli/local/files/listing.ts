@@ -5,17 +5,10 @@ import { sha256 } from "../../../shared/base/hash.ts";
 import { ancestors, comparePaths, fileName, isWithin } from "../../../shared/base/paths.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import type { Usage } from "../../../shared/storage/quota.ts";
+import { ifPossible, parentOf } from "../../base/files.ts";
 import { PRIVATE_MARKER } from "../../base/storage.ts";
 import type { Watcher } from "../../base/watcher.ts";
-import {
-  type DiskFile,
-  examine,
-  ifPossible,
-  isPlainFolder,
-  isUsablePath,
-  parentOf,
-  statsOf,
-} from "./disk.ts";
+import { type DiskFile, examine, isPlainFolder, isUsablePath, statsOf } from "./disk.ts";
 import { Ignored } from "./ignored.ts";
 
 export const MAX_FILES = 100_000;

@@ -2,20 +2,19 @@ import {
   chmodSync,
   chownSync,
   mkdirSync,
-  renameSync,
   rmdirSync,
-  rmSync,
   type Stats,
   symlinkSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { ancestors } from "../../../shared/base/paths.ts";
 import { asBuffer } from "../../../shared/base/text.ts";
 import { pathConflict } from "../../../shared/files/draft.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
-import { ifPossible, isPlainFolder, statsOf } from "./disk.ts";
+import { ifPossible, replaceFile } from "../../base/files.ts";
+import { isPlainFolder, statsOf } from "./disk.ts";
 
 export interface FileToWrite {
   bytes: Uint8Array;
@@ -35,10 +34,9 @@ export class UndoableWriter {
 
   write(path: string, file: FileToWrite, previous: FileToWrite | undefined): void {
     const place = join(this.#root, path);
-    for (const folder of ancestors(path)) this.makeFolder(folder, path);
-    if (!previous && statsOf(place)) {
-      if (!this.#removeIfEmpty(path)) throw pathConflict(path, `Something that is not listed is at ${path}.`);
-    }
+    for (const folder of ancestors(path)) this.#makeFolder(folder, path);
+    if (!previous && statsOf(place) && !this.#removeIfEmpty(path))
+      throw pathConflict(path, `Something that is not listed is at ${path}.`);
     replace(place, file);
     this.#undo.push(() => (previous ? replace(place, previous) : unlinkSync(place)));
   }
@@ -51,7 +49,7 @@ export class UndoableWriter {
     for (const folder of ancestors(path).toReversed()) if (!this.#removeIfEmpty(folder)) break;
   }
 
-  makeFolder(folder: string, path: string): void {
+  #makeFolder(folder: string, path: string): void {
     const place = join(this.#root, folder);
     if (!statsOf(place)) {
       mkdirSync(place);
@@ -78,34 +76,18 @@ export class UndoableWriter {
   }
 }
 
-function succeeds(change: () => void): boolean {
-  const done = ifPossible(() => {
-    change();
-    return true;
-  });
-  return done ?? false;
-}
+const succeeds = (change: () => void): boolean => ifPossible(() => (change(), true)) ?? false;
 
-/** A reader sees the old content or the new, never a part. A link at the place is replaced, not followed. */
 function replace(place: string, { bytes, mode, like }: FileToWrite): void {
-  const draft = join(dirname(place), `.bondpad-${crypto.randomUUID()}.tmp`);
-  try {
-    if (mode === "symlink") symlinkSync(asBuffer(bytes), draft);
-    else {
-      const byDefault = mode === "executable" ? 0o777 : 0o666;
-      writeFileSync(draft, bytes, { flag: "wx", mode: like?.isFile() ? 0o600 : byDefault, flush: true });
-      if (like?.isFile()) {
-        // Only root may give a file away, but anyone may keep a group of theirs.
-        if (!succeeds(() => chownSync(draft, like.uid, like.gid)))
-          succeeds(() => chownSync(draft, -1, like.gid));
-        chmodSync(draft, permissions(like.mode & 0o777, mode));
-      }
-    }
-    renameSync(draft, place);
-  } catch (error) {
-    succeeds(() => rmSync(draft, { force: true }));
-    throw error;
-  }
+  replaceFile(place, (draft) => {
+    if (mode === "symlink") return symlinkSync(asBuffer(bytes), draft);
+    const byDefault = mode === "executable" ? 0o777 : 0o666;
+    writeFileSync(draft, bytes, { flag: "wx", mode: like?.isFile() ? 0o600 : byDefault, flush: true });
+    if (!like?.isFile()) return;
+    // Only root may give a file away, but anyone may keep a group of theirs.
+    if (!succeeds(() => chownSync(draft, like.uid, like.gid))) succeeds(() => chownSync(draft, -1, like.gid));
+    chmodSync(draft, permissions(like.mode & 0o777, mode));
+  });
 }
 
 function permissions(old: number, mode: FileMode): number {

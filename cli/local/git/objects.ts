@@ -7,8 +7,8 @@ import {
   parseTree,
 } from "../../../shared/git/objects/formats.ts";
 import { isObjectId } from "../../../shared/git/objects/names.ts";
+import { ifPossible } from "../../base/files.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
-import { ifPossible } from "../files/disk.ts";
 import { CatFile } from "./cat-file.ts";
 import { type Git, requireExactNames } from "./program.ts";
 

@@ -8,7 +8,7 @@ import { clip } from "../../../shared/base/text.ts";
 import { decodeName } from "../../../shared/git/objects/formats.ts";
 import { errorCode } from "../../base/errors.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
-import { checkoutRoot } from "../../git/checkout.ts";
+import { checkoutRoot, configVariables } from "../../git/checkout.ts";
 
 const SETTINGS: [string, string][] = [
   ["core.fsmonitor", "false"],
@@ -129,13 +129,9 @@ export class Git {
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^GIT_(?!CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|AUTHOR_|COMMITTER_)/.test(name),
     );
-    const settings = this.#settings.flatMap(([key, value], at): [string, string][] => [
-      [`GIT_CONFIG_KEY_${at}`, key],
-      [`GIT_CONFIG_VALUE_${at}`, value],
-    ]);
     return {
-      ...Object.fromEntries([...inherited, ...settings]),
-      GIT_CONFIG_COUNT: String(this.#settings.length),
+      ...Object.fromEntries(inherited),
+      ...configVariables(this.#settings),
       GIT_WORK_TREE: this.#root,
       GIT_CEILING_DIRECTORIES: dirname(this.#root),
       GIT_ALLOW_PROTOCOL: "none",

@@ -3,7 +3,7 @@ import { comparePaths } from "../../../shared/base/paths.ts";
 import { NO_OBJECT } from "../../../shared/git/objects/formats.ts";
 import { BRANCHES } from "../../../shared/git/objects/names.ts";
 import { gitConflict, type Refs } from "../../../shared/git/objects/repository.ts";
-import { ifPossible } from "../files/disk.ts";
+import { ifPossible } from "../../base/files.ts";
 import type { Git } from "./program.ts";
 
 /** No branch can have this name, so it stands for being on none. */

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import type { FileChanges, FileEntry, Files } from "../../../shared/files/files.ts";
 import { objectId } from "../../../shared/git/objects/formats.ts";
 import type { Usage } from "../../../shared/storage/quota.ts";
+import { parentOf } from "../../base/files.ts";
 import { notSupportedHere } from "../../base/unsupported.ts";
-import { parentOf, statsOf } from "../files/disk.ts";
+import { statsOf } from "../files/disk.ts";
 import { asCheckedOut, attributeOf, keptWithCrlf } from "./line-ends.ts";
 import type { Git } from "./program.ts";
 

@@ -1,6 +1,18 @@
 // Tells "2 errors" and "FAIL=0" from "test 2 failed" and "ERROR: 0 != 1".
 import type { LogLine } from "./tokens.ts";
-import { COUNT, DIFFERS, ERROR, FAILED, FILLER, INDEXED, PASSED, SUCCESS, TEST, TESTS } from "./words.ts";
+import {
+  COUNT,
+  DIFFERS,
+  ERROR,
+  FAILED,
+  FILLER,
+  INDEXED,
+  isPlural,
+  PASSED,
+  SUCCESS,
+  TEST,
+  TESTS,
+} from "./words.ts";
 
 export interface Count {
   value: number;
@@ -15,7 +27,6 @@ const COUNTED_PHRASE = new RegExp(
   "^(?:errors|mismatches|failures|violations) (?:encountered|occurr?ed|reported|observed|so far|(?:\\w+ed )?in \\w+ \\w+)$|" +
     "^(?:failed|failing|mismatched|wrong|incorrect) (?:transactions|transfers|pixels|outputs|packets|frames|words|bytes|reads|writes|instructions|operations)$",
 );
-const isPlural = (word: string) => /[^s]s$/.test(word);
 
 /** Reads the counts of one line from left to right, so that each number serves one word. */
 export class Counts {

@@ -8,6 +8,7 @@ import {
   FILLER,
   INDEXED,
   INTENT,
+  isPlural,
   NAMED,
   NEGATION,
   PASSED,
@@ -136,7 +137,7 @@ function countedSign({ line, index, word, isTally, isPassLine }: WordContext, { 
   const isSet = line.at(index + 1).text === "=";
   if (/^(?:timeout|watchdog)$/.test(word) && !isTally)
     return isSet ? undefined : token.isUpper ? "failure" : "topic";
-  if (isPassLine && !isTally) return /[^s]s$/.test(word) ? "topic" : undefined;
+  if (isPassLine && !isTally) return isPlural(word) ? "topic" : undefined;
   // One error that "=" sets is a signal's value in a trace. Alone, it may as well be a count.
   const isSignal =
     isSet && !token.parts && !isTally && /^err(?:or)?$/.test(word) && !isCountNoun(line.at(index - 1).text);
@@ -151,7 +152,7 @@ function valueSign({ line, index, word }: WordContext): Sign {
   if (value.kind === "mark")
     return line.at(index).isUpper && value.text.startsWith("=") ? "failure" : undefined;
   if (isZero(line, index + 2) || /^(?:false|no)$/.test(value.text)) return undefined;
-  if (/[^s]s$/.test(word)) return "doubt";
+  if (isPlural(word)) return "doubt";
   return FAILED.test(word) || DIFFERS.test(word) ? "topic" : undefined;
 }
 
@@ -166,17 +167,13 @@ function labelSign({ line, index, word }: WordContext): Sign {
   if (!isUpper && isTitleOrSetting) return "topic";
   if (word.endsWith("s") && rest[0] === "will") return undefined;
   if (/^(?:\( 0 \)|\] 0)$/.test(rest.join(" "))) return "suspect";
-  if (SUSPECT.test(word))
-    return isSetApart || isUpper
-      ? "failure"
-      : word === "unexpected"
-        ? "event"
-        : hasDetail(line, index)
-          ? "suspect"
-          : "topic";
+  if (SUSPECT.test(word)) {
+    if (isSetApart || isUpper) return "failure";
+    if (word === "unexpected") return "event";
+    return hasDetail(line, index) ? "suspect" : "topic";
+  }
   // "Errors:" alone heads a list, which may be empty.
-  if (/[^s]s$/.test(word) && line.at(index + 1).text === ":" && index + 2 === line.tokens.length)
-    return "topic";
+  if (isPlural(word) && line.at(index + 1).text === ":" && index + 2 === line.tokens.length) return "topic";
   return isUpper || isSetApart || !TIMEOUT.test(word) ? "failure" : "event";
 }
 
@@ -194,14 +191,11 @@ function verdictSign({ line, index, word }: WordContext, isNamed: boolean): Sign
 }
 
 /** "wrong value at 3" is a report, and "testing a wrong value" is not. */
-const adjectiveSign = ({ line, index, word }: WordContext): Sign =>
-  isIntended(line, index)
-    ? "intent"
-    : /^(?:wrong|incorrect|mismatched)$/.test(word) && !isTitle(line, index)
-      ? "failure"
-      : RESULT.test(line.at(index + 1).text)
-        ? "suspect"
-        : "topic";
+function adjectiveSign({ line, index, word }: WordContext): Sign {
+  if (isIntended(line, index)) return "intent";
+  if (/^(?:wrong|incorrect|mismatched)$/.test(word) && !isTitle(line, index)) return "failure";
+  return RESULT.test(line.at(index + 1).text) ? "suspect" : "topic";
+}
 
 /** "no errors", "without any data errors or mismatches", "did not fail" */
 function isDenied(line: LogLine, index: number): boolean {

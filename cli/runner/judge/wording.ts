@@ -30,20 +30,14 @@ export function readWording(text: string, hasSeveralTests: boolean): Wording {
     if (parts && !word) signs.add(nameSign(line, index, parts, isPassLine));
     if (!word || !(isFailureWord(word) || isPassWord(word))) continue;
     const isCounter = parts?.some((part) => COUNT.test(part)) ?? false;
-    const context: WordContext = {
-      line,
-      index,
-      word,
-      count: counts.of(index, isCounter),
-      isTally: counts.isTally,
-      isPassLine,
-    };
-    if (isCounter && !context.count) continue;
+    const count = counts.of(index, isCounter);
+    const context: WordContext = { line, index, word, count, isTally: counts.isTally, isPassLine };
+    if (isCounter && !count) continue;
     const sign = isFailureWord(word) ? failureSign(context) : passSign(context);
     signs.add(sign === "zero" && endsWithoutFailure(context) ? "pass" : sign);
     countsNone ||= sign === "zero" && isTotal(context);
-    isCounted ||= context.count !== undefined;
-    isWhole ||= context.count?.of !== undefined || sign === "zero";
+    isCounted ||= count !== undefined;
+    isWhole ||= count?.of !== undefined || sign === "zero";
   }
   if (!isPassLine) signs.add(phraseSign(text));
   if (signs.has("pass") && ranNothing(line)) signs.add("doubt");

@@ -61,3 +61,5 @@ export const NAMED =
   tests? testing testbench cases? scenarios? checks? checker checking logic masks? thresholds? limits? tolerance margin bound
   rate codes? syndrome timer values? period counters? counts? status summary report log free safe clear(?:ed|s)? set enabled? disabled? armed
   started kicked fed conditions? behaviou?r`);
+
+export const isPlural = (word: string): boolean => /[^s]s$/.test(word);

@@ -185,13 +185,11 @@ export class Shell {
   }
 
   #watchDeadlines(all: Process[]): void {
-    for (const [pid, deadline] of this.#deadlines)
-      if (
-        all.every((each) => each.pid !== pid) &&
-        this.#deadlines.delete(pid) &&
-        performance.now() >= deadline
-      )
-        this.doubt();
+    for (const [pid, deadline] of this.#deadlines) {
+      if (all.some((each) => each.pid === pid)) continue;
+      this.#deadlines.delete(pid);
+      if (performance.now() >= deadline) this.doubt();
+    }
     for (const each of all)
       if (each.name === "timeout" && !this.#deadlines.has(each.pid))
         this.#deadlines.set(each.pid, deadlineOf(each));

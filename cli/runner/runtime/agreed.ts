@@ -1,17 +1,12 @@
 import { ancestors, isWithin } from "../../../shared/base/paths.ts";
-import type { FileMode } from "../../../shared/files/files.ts";
+import type { FileState } from "../../git/file-state.ts";
 import type { DiskState } from "./folder.ts";
 
-export interface AgreedFile {
-  version: string;
-  mode: FileMode;
+export interface AgreedFile extends FileState {
   /** How the file looked on disk when it was last found to be this. */
   stamp?: string;
   state?: DiskState;
 }
-
-export const isSame = (a: AgreedFile | undefined, b: AgreedFile | undefined): boolean =>
-  a?.version === b?.version && a?.mode === b?.mode;
 
 /** The files on which the folder and the workspace last agreed. Only one of these can ever count as deleted. */
 export class Agreed {
@@ -38,11 +33,6 @@ export class Agreed {
   }
 
   within(folder: string): string[] {
-    return this.hasFolder(folder)
-      ? this.#files
-          .keys()
-          .filter((path) => isWithin(path, folder))
-          .toArray()
-      : [];
+    return this.hasFolder(folder) ? [...this.#files.keys()].filter((path) => isWithin(path, folder)) : [];
   }
 }

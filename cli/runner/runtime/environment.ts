@@ -3,15 +3,9 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { KiB } from "../../../shared/base/limits.ts";
-import {
-  type Bubblewrap,
-  CLOSE_INHERITED,
-  confinement,
-  newUser,
-  SYSTEM_PATH,
-} from "../sandbox/bubblewrap.ts";
+import { type Bubblewrap, CLOSE_INHERITED, confinement, newUser, searchPath } from "../sandbox/bubblewrap.ts";
 import type { Limits } from "../sandbox/sandbox.ts";
 import { Folder } from "./folder.ts";
 
@@ -76,7 +70,6 @@ export async function createEnvironment({
     disk ? [...disk.enter, ...confinement(bubblewrap, tools, { ...options, terminal })] : [],
   );
   const limited = `${CLOSE_INHERITED}\nulimit -c 0 -v ${limits.memoryBytes / KiB}${disk ? ` -u ${limits.processes}` : ""}`;
-  const PATH = [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":");
 
   return {
     folder,
@@ -84,17 +77,10 @@ export async function createEnvironment({
     depth: disk ? 2 : 0,
     lost: disk?.ended ?? new Promise(() => {}),
     launch(script, words, terminal) {
-      const [program = "", ...args] = [
-        ...(terminal ? forTerminals : forCommands),
-        "bash",
-        "--norc",
-        "-c",
-        `${limited}\n${script}`,
-        "bash",
-        ...words,
-      ];
+      const bash = ["bash", "--norc", "-c", `${limited}\n${script}`, "bash", ...words];
+      const [program = "", ...args] = [...(terminal ? forTerminals : forCommands), ...bash];
       const env = {
-        PATH,
+        PATH: searchPath(tools),
         USER: "bondpad",
         HOME: scratch,
         TMPDIR: scratch,
@@ -123,7 +109,7 @@ async function mountDisk({ program, dropsRoot }: Bubblewrap, base: string, diskB
     program,
     [...(dropsRoot ? [] : ["--unshare-user"]), ...mount, "bash", "-c", `${CLOSE_INHERITED}\necho $$; read`],
     {
-      env: { PATH: SYSTEM_PATH.join(":") },
+      env: { PATH: searchPath() },
       stdio: ["pipe", "pipe", "ignore"],
       detached: true,
     },
@@ -135,13 +121,7 @@ async function mountDisk({ program, dropsRoot }: Bubblewrap, base: string, diskB
     rmSync(base, { recursive: true });
     throw new Error("bubblewrap could not mount the runtime's folder");
   }
-  const enter = [
-    "nsenter",
-    "--target",
-    String(pid),
-    "--mount",
-    ...(dropsRoot ? [] : ["--user", "--preserve-credentials"]),
-    "--",
-  ];
+  const asOwner = dropsRoot ? [] : ["--user", "--preserve-credentials"];
+  const enter = ["nsenter", "--target", String(pid), "--mount", ...asOwner, "--"];
   return { pid, enter, ended, end: () => void holder.stdin.destroy() };
 }

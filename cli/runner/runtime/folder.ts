@@ -23,16 +23,16 @@ import {
 } from "node:fs";
 import { sha256 } from "../../../shared/base/hash.ts";
 import { KiB } from "../../../shared/base/limits.ts";
+import { fileName } from "../../../shared/base/paths.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
 import { errorCode } from "../../base/errors.ts";
-import { unlessRefused } from "./refused.ts";
+import { ifPossible, parentOf, withOpenFile } from "../../base/files.ts";
+import type { FileState } from "../../git/file-state.ts";
 
-const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;
+const { O_DIRECTORY, O_NOFOLLOW, O_RDONLY } = constants;
 
-export interface Content {
-  mode: FileMode;
+export interface Content extends FileState {
   bytes: Buffer;
-  version: string;
   /** Where it was read from the folder: how it lay there just before. */
   state?: DiskState;
 }
@@ -146,26 +146,21 @@ export class Folder {
 
   /** Undefined if nothing can be seen there. */
   stateOf(path: string): DiskState | undefined {
-    return unlessRefused(() => this.#at(path, (place) => toState(lstatSync(place))));
+    return ifPossible(() => this.#at(path, (place) => toState(lstatSync(place))));
   }
 
   /** Whether the file at a path is that earlier one, with more added. */
   beginsWith(path: string, { version, state }: Pick<Content, "version" | "state">): boolean {
-    const compare = (place: string) => {
-      const descriptor = openSync(place, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-      try {
-        const [stats, start] = [fstatSync(descriptor), Buffer.alloc(state?.size ?? 0)];
-        if (!stats.isFile() || stats.size <= start.length) return false;
-        return sha256(start.subarray(0, readSync(descriptor, start))) === version;
-      } finally {
-        closeSync(descriptor);
-      }
+    const compare = (descriptor: number) => {
+      const [stats, start] = [fstatSync(descriptor), Buffer.alloc(state?.size ?? 0)];
+      if (!stats.isFile() || stats.size <= start.length) return false;
+      return sha256(start.subarray(0, readSync(descriptor, start))) === version;
     };
-    return unlessRefused(() => this.#at(path, compare)) ?? false;
+    return ifPossible(() => this.#at(path, (place) => withOpenFile(place, compare))) ?? false;
   }
 
   remove(path: string): void {
-    unlessRefused(() => this.#at(path, (place) => unlinkSync(place)));
+    ifPossible(() => this.#at(path, (place) => unlinkSync(place)));
   }
 
   read(path: string, limit: number): Found {
@@ -179,18 +174,15 @@ export class Folder {
     if (kind.isSymbolicLink())
       return { ...contentOf("symlink", readlinkSync(place, "buffer")), state: toState(kind) };
     if (!kind.isFile()) return "special";
-    // It may have become a pipe since, which must not block.
-    const descriptor = openSync(place, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    try {
+    return withOpenFile(place, (descriptor): Found => {
+      // The shell may have put something else there since.
       const stats = fstatSync(descriptor);
       if (!stats.isFile()) return "special";
       if (stats.size > limit) return "too large";
       const bytes = Buffer.allocUnsafe(stats.size);
       const mode = stats.mode & 0o100 ? "executable" : "file";
       return { ...contentOf(mode, bytes.subarray(0, readSync(descriptor, bytes))), state: toState(stats) };
-    } finally {
-      closeSync(descriptor);
-    }
+    });
   }
 
   /** Writes a file where the shell cannot see it yet. */
@@ -225,7 +217,7 @@ export class Folder {
 
   /** To a name that nothing has. Only after a rename do writes to a file that is still open make events. */
   putBack(aside: string, path: string): boolean {
-    return unlessRefused(() => this.#at(path, (place) => (renameSync(aside, place), true), true)) ?? false;
+    return ifPossible(() => this.#at(path, (place) => (renameSync(aside, place), true), true)) ?? false;
   }
 
   forget(aside: string): void {
@@ -246,12 +238,7 @@ export class Folder {
   }
 
   #at<T>(path: string, use: (place: string) => T, create = false): T | undefined {
-    const slash = path.lastIndexOf("/");
-    return this.within(
-      path.slice(0, Math.max(slash, 0)),
-      (folder) => use(`${folder}/${path.slice(slash + 1)}`),
-      create,
-    );
+    return this.within(parentOf(path), (folder) => use(`${folder}/${fileName(path)}`), create);
   }
 
   #newPlace(): string {

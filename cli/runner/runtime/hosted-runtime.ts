@@ -18,6 +18,8 @@ const POLL_INTERVAL = SECOND / 2;
 /** A write through a memory map or a hard link makes no event, so now and then every file is looked at. */
 const FULL_SCAN_INTERVAL = 30 * SECOND;
 
+const unavailable = (message: string) => new CallError("UNAVAILABLE", message);
+
 /** One project's runtime on this runner: its folder, and the shells in it. */
 export class HostedRuntime {
   readonly peer: Peer<typeof RUNNER_METHODS, typeof GATEWAY_METHODS>;
@@ -129,10 +131,7 @@ export class HostedRuntime {
     const { signal } = this.#stopping;
     const call = this.#beforeInput(latest).then(() => {
       if (signal.aborted)
-        throw new CallError(
-          "UNAVAILABLE",
-          "The runtime was stopped, so nothing was run. See runtime.status.",
-        );
+        throw unavailable("The runtime was stopped, so nothing was run. See runtime.status.");
       return begin(signal);
     });
     this.#calls.add(call);
@@ -163,10 +162,7 @@ export class HostedRuntime {
   async #run(command: string, timeoutSeconds: number, author: ShellAuthor | undefined, signal: AbortSignal) {
     const { outputBytes } = this.#setup.limits;
     if (this.#commands >= MAX_COMMANDS)
-      throw new CallError(
-        "UNAVAILABLE",
-        `${MAX_COMMANDS} commands are running in this project. Wait for one to end.`,
-      );
+      throw unavailable(`${MAX_COMMANDS} commands are running in this project. Wait for one to end.`);
     return this.#sync.observe(async () => {
       this.#commands++;
       const running = runCommand(this.#environment, command, this.#tracker("command", author), {
@@ -215,8 +211,7 @@ export class HostedRuntime {
     await this.#checkAccess()
       .then((anyEnded) => this.#syncFolder(latest, anyEnded))
       .catch(() => {
-        throw new CallError(
-          "UNAVAILABLE",
+        throw unavailable(
           "The runtime's folder could not be brought up to date, so nothing was run. Try again.",
         );
       });

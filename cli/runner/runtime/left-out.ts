@@ -1,6 +1,6 @@
 // What lies in the folder and is never saved: mostly build output, but a saved file can be moved there.
+import { ifPossible } from "../../base/files.ts";
 import type { DiskState, Folder } from "./folder.ts";
-import { unlessRefused } from "./refused.ts";
 
 /** Of the entries searched for moved files. Past it, a stop still names the folder as ignored. */
 const MAX_SEARCHED = 20_000;
@@ -53,7 +53,7 @@ export class LeftOut {
       const from = state && this.#deleted.get(state.identity);
       if (from !== undefined) this.#moved.set(path, { from, top });
       if (state?.isFolder && queue.length < MAX_SEARCHED)
-        for (const name of unlessRefused(() => this.#folder.names(path)) ?? [])
+        for (const name of ifPossible(() => this.#folder.names(path)) ?? [])
           queue.push({ path: `${path}/${name}`, top });
     }
   }

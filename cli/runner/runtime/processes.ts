@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { uptime } from "node:os";
 import { SECOND } from "../../../shared/base/limits.ts";
-import { unlessRefused } from "./refused.ts";
+import { ifPossible } from "../../base/files.ts";
 
 /** Too short for a process ID to come round again. */
 const REMEMBER_OTHERS = 5 * SECOND;
@@ -20,7 +20,7 @@ export interface Process {
 }
 
 const readProc = (pid: number, file: string) =>
-  unlessRefused(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
+  ifPossible(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
 
 function describe(pid: number): Process | undefined {
   const [, name = "", rest] = /^\d+ \(([^]*)\) (.*)/.exec(readProc(pid, "stat")) ?? [];
@@ -43,9 +43,9 @@ export const innerGroupOf = ({ pid }: Process): number =>
 
 /** The inodes on a device that a process has open, or mapped, for writing. */
 export function writtenBy({ pid }: Process, device: number): number[] {
-  const opened = (unlessRefused(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((descriptor) => {
+  const opened = (ifPossible(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((descriptor) => {
     const link = `/proc/${pid}/fd/${descriptor}`;
-    const file = unlessRefused(() => (lstatSync(link).mode & 0o200 ? statSync(link) : undefined));
+    const file = ifPossible(() => (lstatSync(link).mode & 0o200 ? statSync(link) : undefined));
     return file?.isFile() && file.dev === device ? file.ino : [];
   });
   const mapped = readProc(pid, "maps")
@@ -66,7 +66,7 @@ export function deadlineOf({ pid, startedAt }: Process): number {
 }
 
 export function signal(processes: Process[], name: "SIGSTOP" | "SIGKILL"): void {
-  for (const { pid } of processes) unlessRefused(() => process.kill(pid, name));
+  for (const { pid } of processes) ifPossible(() => process.kill(pid, name));
 }
 
 /** All that one child of the runner has started. It must lead a session. */

@@ -14,10 +14,8 @@ import { ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ign
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
 import type { UnsavedFile } from "../../../shared/runtime/protocol.ts";
 import { errorCode } from "../../base/errors.ts";
-import type { Watcher } from "../../base/watcher.ts";
-import { type Agreed, isSame } from "./agreed.ts";
-import type { Content, Folder } from "./folder.ts";
-import type { LeftOut } from "./left-out.ts";
+import { sameState } from "../../git/file-state.ts";
+import type { Content } from "./folder.ts";
 import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
@@ -31,23 +29,17 @@ export type ScanResult = { path: string } & (
 );
 
 export class ChangeScan {
-  readonly #folder: Folder;
-  readonly #agreed: Agreed;
-  readonly #watcher: Watcher;
-  readonly #leftOut: LeftOut;
+  readonly #parts: SyncParts;
   readonly #isIgnored: (path: string) => boolean;
   /** The paths to read, each with its stamp if it was listed. */
   readonly #candidates = new Map<string, string | undefined>();
   readonly #problems: UnsavedFile[] = [];
 
   /** `copies` are the shell's sides of conflicts, which no `.gitignore` keeps from being saved. */
-  constructor({ folder, agreed, watcher, leftOut }: SyncParts, touched: string[], copies: string[]) {
-    this.#leftOut = leftOut;
-    this.#folder = folder;
-    this.#agreed = agreed;
-    this.#watcher = watcher;
+  constructor(parts: SyncParts, touched: string[], copies: string[]) {
+    this.#parts = parts;
     const isCovered = ignoreMatcher((path) => {
-      const found = this.#tryRead(path, () => folder.read(path, MAX_IGNORE_BYTES));
+      const found = this.#tryRead(path, () => parts.folder.read(path, MAX_IGNORE_BYTES));
       return typeof found === "object" && found.mode !== "symlink" ? found.bytes.toString() : undefined;
     });
     this.#isIgnored = (path) => !copies.includes(path) && isCovered(path);
@@ -62,10 +54,10 @@ export class ChangeScan {
     for (const problem of this.#problems) yield { path: problem.path, problem };
     const later = [];
     for (const [path, stamp] of this.#candidates) {
-      const agreed = this.#agreed.get(path);
+      const agreed = this.#parts.agreed.get(path);
       if (stamp !== undefined && stamp === agreed?.stamp) continue;
       // With a limit of nothing, this reads no content.
-      const found = agreed && this.#tryRead(path, () => this.#folder.read(path, 0));
+      const found = agreed && this.#tryRead(path, () => this.#parts.folder.read(path, 0));
       if (agreed && agreed.mode !== "submodule" && (found === "absent" || found === "folder"))
         yield { path, file: undefined };
       else later.push(path);
@@ -74,17 +66,18 @@ export class ChangeScan {
   }
 
   #gather(scope: string): void {
-    if (this.#watcher.watches(scope)) this.#watcher.unwatch(scope);
+    if (this.#parts.watcher.watches(scope)) this.#parts.watcher.unwatch(scope);
     // A file's absence from a listing proves nothing, so each that is agreed on is looked for by name.
-    for (const path of this.#agreed.within(scope)) this.#candidates.set(path, undefined);
+    for (const path of this.#parts.agreed.within(scope)) this.#candidates.set(path, undefined);
     if (scope !== "") this.#candidates.set(scope, undefined);
     this.#walk(scope);
   }
 
   #walk(folder: string): void {
-    const isSkipped = !this.#agreed.hasFolder(folder) && this.#isSkipped(`${folder}/`);
+    const isSkipped = !this.#parts.agreed.hasFolder(folder) && this.#isSkipped(`${folder}/`);
     // A path that was touched is walked whatever it is.
-    if (!isSkipped || this.#folder.stateOf(folder)?.isFolder) this.#leftOut.set(folder, isSkipped);
+    if (!isSkipped || this.#parts.folder.stateOf(folder)?.isFolder)
+      this.#parts.leftOut.set(folder, isSkipped);
     if (isSkipped) return;
     if (this.#candidates.size > MAX_SCANNED || folder.length > MAX_PATH_BYTES) {
       const message = `It is too deep, or the folder holds over ${formatCount(MAX_SCANNED)} files. Cover build output in .gitignore.`;
@@ -92,9 +85,9 @@ export class ChangeScan {
       return;
     }
     const entries = this.#tryRead(folder, () =>
-      this.#folder.within(folder, (place) => {
-        this.#watcher.watch(folder, place);
-        return this.#folder.list(place);
+      this.#parts.folder.within(folder, (place) => {
+        this.#parts.watcher.watch(folder, place);
+        return this.#parts.folder.list(place);
       }),
     );
     for (const { name, isFolder, stamp } of entries ?? []) {
@@ -105,12 +98,12 @@ export class ChangeScan {
   }
 
   #isSkipped(path: string): boolean {
-    const inSubmodule = ancestors(path).some((above) => this.#agreed.get(above)?.mode === "submodule");
+    const inSubmodule = ancestors(path).some((above) => this.#parts.agreed.get(above)?.mode === "submodule");
     return inSubmodule || /(?:^|\/)\.git(?:\/|$)/i.test(path) || this.#isIgnored(path);
   }
 
   #examine(path: string): ScanResult {
-    const agreed = this.#agreed.get(path);
+    const agreed = this.#parts.agreed.get(path);
     const unchanged = { path, unchanged: true } as const;
     const problem = (reason: UnsavedFile["reason"], message: string) => ({
       path,
@@ -118,22 +111,22 @@ export class ChangeScan {
     });
     if (agreed?.mode === "submodule") return unchanged;
     if (!agreed && this.#isSkipped(path)) {
-      if (this.#folder.stateOf(path)?.isFolder === false) this.#leftOut.set(path, true);
+      if (this.#parts.folder.stateOf(path)?.isFolder === false) this.#parts.leftOut.set(path, true);
       return unchanged;
     }
     const isGarbled = !agreed && path.includes("\ufffd");
     const found = this.#tryRead(path, () =>
-      this.#folder.read(path, agreed ? MAX_OBJECT_BYTES : maxFileBytes(path)),
+      this.#parts.folder.read(path, agreed ? MAX_OBJECT_BYTES : maxFileBytes(path)),
     );
     if (found === undefined)
       return problem("unreadable", "The runner may not read it. Give it back its permissions.");
     if (found === "folder" || (found === "absent" && !isGarbled))
       return agreed ? { path, file: undefined } : unchanged;
-    this.#leftOut.set(path, false);
+    this.#parts.leftOut.set(path, false);
     if (found === "absent" || pathProblem(path) || normalizePath(path) !== path)
       return problem("invalid_path", "No saved file can have this name. Rename it.");
     if (found === "special") return problem("unreadable", "It is a pipe, a socket or a device, not a file.");
-    if (agreed && found !== "too large" && isSame(found, agreed)) {
+    if (agreed && found !== "too large" && sameState(found, agreed)) {
       agreed.stamp = this.#candidates.get(path);
       agreed.state = found.state;
       return unchanged;

@@ -5,8 +5,9 @@
 import { BATCH_FILES, MAX_UNSAVED, type UnsavedFile } from "../../../shared/runtime/protocol.ts";
 import { errorCode } from "../../base/errors.ts";
 import { Watcher } from "../../base/watcher.ts";
+import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
-import { Agreed, isSame } from "./agreed.ts";
+import { Agreed } from "./agreed.ts";
 import { PendingChanges } from "./changes.ts";
 import { type Content, contentOf, type Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
@@ -128,7 +129,7 @@ export class Sync {
   #write(path: string, file: Content | undefined): void {
     const { agreed, toRefetch, notes, changes, toolEdits, activity, watcher, folder } = this.#parts;
     try {
-      const isNews = !isSame(file, agreed.get(path)) && toRefetch.get(path) !== "denied";
+      const isNews = !sameState(file, agreed.get(path)) && toRefetch.get(path) !== "denied";
       const wasDeleted = agreed.get(path) !== undefined && !folder.stateOf(path);
       const old = this.#writer.write(path, file);
       if (file && wasDeleted) {

@@ -5,8 +5,9 @@ import { SECOND } from "../../../shared/base/limits.ts";
 import { ancestors, pathProblem } from "../../../shared/base/paths.ts";
 import { maxFileBytes } from "../../../shared/files/size-rules.ts";
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
+import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
-import { type Agreed, type AgreedFile, isSame } from "./agreed.ts";
+import type { Agreed, AgreedFile } from "./agreed.ts";
 import type { Content, Folder, Found } from "./folder.ts";
 
 /** A program may have been opening a file just as it was replaced. */
@@ -20,7 +21,7 @@ interface Replaced {
 }
 
 const holds = (found: Found, file: AgreedFile | undefined) =>
-  typeof found === "object" ? isSame(found, file) : found === "absent" && !file;
+  typeof found === "object" ? sameState(found, file) : found === "absent" && !file;
 
 const isClear = (found: Found) => found === "folder" || found === "absent";
 

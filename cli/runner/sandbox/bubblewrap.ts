@@ -14,7 +14,7 @@ export interface Bubblewrap {
 
 /** A job's one writable folder. It is held in memory, so it ends with the sandbox. */
 export const JOB_FOLDER = "/job";
-export const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
+const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /** A prefix is never shown whole: `~/.local` holds programs, and the data folder too. */
 const TOOL_FOLDERS = /^(s?bin|lib(32|64|exec)?|include|[\w-]+-linux-gnu)$/;
@@ -24,6 +24,10 @@ const NETWORK_FILES = ["/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf", "
 /** Bash's first line in a sandbox. The PTY library leaves every terminal open in all children of the runner. */
 export const CLOSE_INHERITED =
   "for open in /proc/self/fd/*; do open=${open##*/}; [[ $open = [0-4*] ]] || exec {open}>&-; done; unset open";
+
+/** The `PATH` inside a sandbox that can use these programs. */
+export const searchPath = (tools: string[] = []): string =>
+  [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":");
 
 export const newUser = (): number => randomInt(2 ** 30, 2 ** 31 - 1);
 
@@ -79,7 +83,7 @@ export async function probe(program: string): Promise<Bubblewrap | { problem: st
     const [, ...args] = confinement(bubblewrap, [], jobSandboxOptions(MiB));
     try {
       await promisify(execFile)(program, [...args, "bash", "-c", "hash tar timeout head cat"], {
-        env: { PATH: SYSTEM_PATH.join(":") },
+        env: { PATH: searchPath() },
         timeout: 10 * SECOND,
       });
       return bubblewrap;

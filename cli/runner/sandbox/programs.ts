@@ -23,9 +23,7 @@ export interface Missing {
   advice: string;
 }
 
-function toolFolder(): string {
-  return cacheFolder("tools");
-}
+const toolFolder = (): string => cacheFolder("tools");
 
 /** A program's real path. Bondpad's own copy comes first: it is there because no other would do. */
 export function findProgram(name: string, firstIn: string[] = []): string | undefined {

@@ -3,11 +3,11 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Writable } from "node:stream";
 import { packTar } from "modern-tar";
 import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
-import { type Bubblewrap, confinement, JOB_FOLDER, jobSandboxOptions, SYSTEM_PATH } from "./bubblewrap.ts";
+import { type Bubblewrap, confinement, JOB_FOLDER, jobSandboxOptions, searchPath } from "./bubblewrap.ts";
 import { DRIVER } from "./driver.ts";
 
 /** `memoryBytes` is for each process, and `outputBytes` for each command. */
@@ -83,7 +83,7 @@ export class Sandbox {
     ].flat();
     this.#child = spawn(program, args, {
       cwd: bubblewrap ? "/" : this.root,
-      env: { PATH: [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":"), LC_ALL: "C" },
+      env: { PATH: searchPath(tools), LC_ALL: "C" },
       stdio: ["pipe", "pipe", "ignore", "pipe", "pipe"],
       detached: true,
     });

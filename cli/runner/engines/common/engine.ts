@@ -33,3 +33,11 @@ export interface Engine {
   needs: Program[];
   runs: { [Kind in keyof Kinds]?: Run<EngineResultOf<Kind>> };
 }
+
+/** The position of a diagnostic that is about no file. */
+export const NOWHERE = { path: null, line: null, column: null };
+
+/** The result of a job that ended with no verdict on the design. */
+export function unfinished(summary: string): EngineResult {
+  return { completed: false, passed: null, summary, diagnostics: [], artifacts: [] };
+}

@@ -5,10 +5,11 @@ import type { Stop } from "../../judge/judge.ts";
 import type { SandboxEntry } from "../../sandbox/sandbox.ts";
 import { dataLinks } from "../common/data-links.ts";
 import type { Job } from "../common/engine.ts";
+import { asToolsRead } from "../common/source-text.ts";
 import { designMessages } from "./design-messages.ts";
 import { type MemoryLoad, memoryLoads } from "./memory-loads.ts";
 import { dumpsUnconditionally } from "./probes.ts";
-import { asToolsRead, codeOf, withIncludesAt, withUnitsRenamed } from "./source-edits.ts";
+import { codeOf, withIncludesAt, withoutByteOrderMark, withUnitsRenamed } from "./source-edits.ts";
 import { endsWithStop, stopAt } from "./stops.ts";
 
 /** Compilers run here. Bondpad's own files are beside it, where no project path can collide with them. */
@@ -46,7 +47,9 @@ export class JobLayout {
     const compiled = new Set(plan.sources);
     const isSource = ([path]: [string, Uint8Array]) => isRtlFile(path) || compiled.has(path);
     this.#job = job;
-    this.#texts = new Map([...files].filter(isSource).map(([path, bytes]) => [path, asToolsRead(bytes)]));
+    this.#texts = new Map(
+      [...files].filter(isSource).map(([path, bytes]) => [path, withoutByteOrderMark(asToolsRead(bytes))]),
+    );
     this.#byName = Map.groupBy(files.keys(), (path) => posix.basename(path));
     this.#add({ path: PROJECT });
     for (const [number, [path, original]] of [...files].entries()) {
@@ -74,12 +77,8 @@ export class JobLayout {
 
   /** A line of one of the project's sources, or the empty text. */
   sourceLine(path: string | null, line: number | null): string {
-    return (
-      this.#texts
-        .get(path ?? "")
-        ?.split("\n", line ?? 0)
-        .at(-1) ?? ""
-    );
+    const text = this.#texts.get(path ?? "") ?? "";
+    return text.split("\n", line ?? 0).at(-1) ?? "";
   }
 
   stopAt(named: string, line: number): Stop | undefined {

@@ -12,7 +12,7 @@ import {
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Judgement } from "../../judge/judge.ts";
 import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
-import type { EngineResult, Job } from "../common/engine.ts";
+import { type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
 import { cutArtifact, LineSplitter, Log } from "./output.ts";
 import { type OutputSyntax, Transcript } from "./transcript.ts";
@@ -174,16 +174,11 @@ export class SimulatorRun {
     const judgement = judge.verdict(end ?? (this.layout.callsFinish ? "starved" : "finished"), stop);
     const [name] = unopened;
     if (judgement.passed === false) return judgement;
-    if (name === undefined && empty.length > 0)
-      return {
-        passed: null,
-        summary: `No verdict: the simulation read ${someOf(empty)}, and found no data there.`,
-      };
-    if (name === undefined) return judgement;
-    return {
-      passed: null,
-      summary: `No verdict: the simulation ran without the data file ${clip(name, 300)}, which it could not open.`,
-    };
+    const lack =
+      name === undefined
+        ? empty.length > 0 && `read ${someOf(empty)}, and found no data there`
+        : `ran without the data file ${clip(name, 300)}, which it could not open`;
+    return lack ? { passed: null, summary: `No verdict: the simulation ${lack}.` } : judgement;
   }
 
   /** What the simulator cannot do says nothing about the design. */
@@ -197,14 +192,11 @@ export class SimulatorRun {
   /** Nor does an option that Bondpad gave it. */
   #badParameter(): EngineResult | undefined {
     const { parameters } = this.plan;
+    const { simulator } = this.#parts;
     const refusal = this.diagnostics.find(
       (each) =>
         each.severity === "error" &&
-        this.#parts.simulator.refusesParameter(
-          each,
-          this.layout.sourceLine(each.path, each.line),
-          parameters,
-        ),
+        simulator.refusesParameter(each, this.layout.sourceLine(each.path, each.line), parameters),
     );
     if (!refusal) return undefined;
     const given = someOf(Object.entries(parameters).map(([name, value]) => `${name}=${value}`));
@@ -247,7 +239,7 @@ export class SimulatorRun {
     const found = this.#parts.simulator.diagnose(line.slice(0, 3 * MAX_MESSAGE_LENGTH), running);
     if (!found || this.#report[found.severity].size >= MAX_DIAGNOSTICS) return found;
     const path = found.path === null ? null : this.layout.projectPath(found.path);
-    const place = path === null ? { path, line: null, column: null } : { path };
+    const place = path === null ? NOWHERE : { path };
     const diagnostic = { ...found, ...place, message: clip(found.message.trim(), MAX_MESSAGE_LENGTH - 1) };
     this.#report[found.severity].set(JSON.stringify(diagnostic), diagnostic);
     return found;

@@ -1,7 +1,4 @@
 // The changes to a source that make a simulator compile what the plan means. No line moves.
-import { withLineFeeds } from "../../../../shared/base/lines.ts";
-import { asBuffer } from "../../../../shared/base/text.ts";
-import { sourceText } from "../../../../shared/sources/source-text.ts";
 
 const COMMENT_OR_STRING = String.raw`//.*|/\*[^]*?(?:\*/|$)|"(?:\\[^]|[^"\\\n])*"?`;
 
@@ -24,15 +21,8 @@ export const codeOf = (text: string): string =>
     found.replaceAll(/[^\n]+/g, (part) => " ".repeat(part.length)),
   );
 
-/**
- * One character for each byte. To both tools, a comment that only a carriage return ends would swallow the rest
- * of its file. Icarus takes a file that begins with a byte-order mark for an empty one, and neither reads UTF-16.
- */
-export function asToolsRead(bytes: Uint8Array): string {
-  const isUtf16 = bytes[0] === 0xff || bytes[0] === 0xfe;
-  const plain = isUtf16 ? Buffer.from(sourceText(bytes)) : asBuffer(bytes);
-  return withLineFeeds(plain.toString("latin1").replace(/^\xef\xbb\xbf/, ""));
-}
+/** Icarus takes a file that begins with a byte-order mark for an empty one. */
+export const withoutByteOrderMark = (text: string): string => text.replace(/^\xef\xbb\xbf/, "");
 
 /** Icarus refuses a name that is declared twice, even in a library, so the one that lost gets another. */
 export function withUnitsRenamed(text: string, names: string[], suffix: string): string {

@@ -4,7 +4,7 @@ import { type JobDiagnostic, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { count } from "../../../base/terminal.ts";
 import type { Ending } from "../../sandbox/sandbox.ts";
-import type { Engine, EngineResult } from "../common/engine.ts";
+import { type Engine, type EngineResult, NOWHERE } from "../common/engine.ts";
 import { inSandbox } from "../simulators/engine.ts";
 import { PROBE_MARK } from "../simulators/probes.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
@@ -142,7 +142,7 @@ function diagnose(text: string, running: boolean): JobDiagnostic | undefined {
   const unlinked = running ? undefined : UNLINKED.exec(text)?.[1];
   if (unlinked) {
     const message = `No C code gives the DPI function ${unlinked}.`;
-    return { severity: "error", code: "DPI", message, path: null, line: null, column: null };
+    return { severity: "error", code: "DPI", message, ...NOWHERE };
   }
   const match = MESSAGE.exec(text);
   // The compiler quotes source lines, which may look like its own messages.

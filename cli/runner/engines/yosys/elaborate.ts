@@ -115,15 +115,7 @@ function usesStub({ file, item, token }: LocatedItem, { job }: Inputs): boolean 
   if (isStub(item.word)) return true;
   const { code } = file;
   const dot = [token, token - 1, token + 1].find((at) => code.at(at) === ".");
-  return (
-    dot !== undefined &&
-    file.items.some(
-      (each) =>
-        isStub(each.word) &&
-        file
-          .words(each)
-          .join(" ")
-          .includes(` ${code.name(dot - 1)} (`),
-    )
-  );
+  if (dot === undefined) return false;
+  const instance = ` ${code.name(dot - 1)} (`;
+  return file.items.some((each) => isStub(each.word) && file.words(each).join(" ").includes(instance));
 }

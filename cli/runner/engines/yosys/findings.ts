@@ -34,10 +34,9 @@ export function warningsFor(findings: Finding[], signals: Signals, inputs: Input
     ),
   );
   // Each instance of a module repeats its mistakes under another name.
-  const repeats = Map.groupBy(warnings, ({ code, message, path, line, column }) =>
+  return firstOfEach(warnings, ({ code, message, path, line, column }) =>
     [code, path, line, column, /[^.\s]*(?=\s)/.exec(message)].join(" "),
   );
-  return [...repeats.values()].flatMap((group) => group.slice(0, 1));
 }
 
 function reportsOf(
@@ -85,9 +84,11 @@ function waitsForTime(place: SourcePosition, inputs: Inputs): boolean {
 }
 
 function onePerLine<T>(entries: T[], placeOf: (entry: T) => SourcePosition): T[] {
-  const lines = Map.groupBy(entries, (entry) => formatPosition(placeOf(entry)));
-  return [...lines.values()].flatMap((group) => group.slice(0, 1)).slice(0, MAX_STATEMENTS);
+  return firstOfEach(entries, (entry) => formatPosition(placeOf(entry))).slice(0, MAX_STATEMENTS);
 }
+
+const firstOfEach = <T>(entries: T[], keyOf: (entry: T) => string): T[] =>
+  [...Map.groupBy(entries, keyOf).values()].flatMap((group) => group.slice(0, 1));
 
 /** As in `[7:4,1]`. */
 function ranges(bits: number[]): string {

@@ -1,9 +1,8 @@
 // The engines that are WebAssembly, and so need nothing installed and no sandbox.
-import type { Engine, EngineResult, Job, Run } from "../common/engine.ts";
+import { type Engine, type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { synthesize } from "./synthesize.ts";
 import { countInWords } from "./triage.ts";
-import { unfinished } from "./verdicts.ts";
 
 export const slang: Engine = { needs: [], runs: { analyze: withinTime(analyze) } };
 export const yosys: Engine = { needs: [], runs: { synthesize: withinTime(synthesize) } };

@@ -1,11 +1,10 @@
 // A job as the engine sees it. No text of the user's enters a Yosys script: options go to slang in a file
 // of their own, quoted, and paths are spelled in characters that mean nothing to either program.
 import { posix } from "node:path";
-import { withLineFeeds } from "../../../../shared/base/lines.ts";
-import { asBuffer } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
-import { isRtlFile, sourceText } from "../../../../shared/sources/source-text.ts";
+import { isRtlFile } from "../../../../shared/sources/source-text.ts";
 import type { Job } from "../common/engine.ts";
+import { asToolsRead } from "../common/source-text.ts";
 import { type Item, SourceFile } from "./items.ts";
 import type { YosysRequest } from "./yosys-thread.ts";
 
@@ -139,9 +138,7 @@ export class Inputs {
 
   /** A character for each byte that the engine gets. */
   text(path: string): string {
-    const bytes = this.job.files.get(path) ?? new Uint8Array();
-    const isWide = bytes[0] === 0xff || bytes[0] === 0xfe;
-    return withLineFeeds((isWide ? Buffer.from(sourceText(bytes)) : asBuffer(bytes)).toString("latin1"));
+    return asToolsRead(this.job.files.get(path) ?? new Uint8Array());
   }
 
   source(path: string): SourceFile {

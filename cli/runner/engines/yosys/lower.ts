@@ -3,6 +3,7 @@ import { SECOND } from "../../../../shared/base/limits.ts";
 import { decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
+import { NOWHERE } from "../common/engine.ts";
 import { findCulprit } from "./culprits.ts";
 import { realFindings, warningsFor } from "./findings.ts";
 import {
@@ -26,7 +27,7 @@ import {
   withShallowMemories,
 } from "./rewrites.ts";
 import { leafOf, Signals } from "./signals.ts";
-import { errorsIn, NOWHERE, printedBy, slangDiagnostics, yosysError } from "./slang-diagnostics.ts";
+import { errorsIn, printedBy, slangDiagnostics, yosysError } from "./slang-diagnostics.ts";
 import { runInThread } from "./threads.ts";
 import { countInWords } from "./triage.ts";
 import type { YosysResult } from "./yosys-thread.ts";

@@ -1,11 +1,11 @@
 // Finds a lowered signal in the sources, since the netlist keeps only its hierarchical name.
 import type { TokenSpan } from "../../../../shared/rtl/code.ts";
 import { readOutline, type Unit } from "../../../../shared/rtl/outline.ts";
+import { NOWHERE } from "../common/engine.ts";
 import type { Inputs, LocatedItem, SourcePosition } from "./inputs.ts";
 import { isProcess, isSubroutine, type SourceFile } from "./items.ts";
 import type { Driver } from "./netlist/checks.ts";
 import { SELF_DRIVEN } from "./rewrites.ts";
-import { NOWHERE } from "./slang-diagnostics.ts";
 
 interface Module {
   unit: Unit;
@@ -193,13 +193,14 @@ function operatorAfter({ code }: SourceFile, token: number): string | undefined 
   if (code.at(at) === "=" && code.at(at + 1) !== "=") return "=";
   if (code.at(at) !== "<" || code.at(at + 1) !== "=") return undefined;
   // In a condition it compares.
-  while (at < code.length && code.at(at) !== ";" && code.at(at) !== ")") at = code.next(at);
-  return code.at(at) === ";" && !(code.at(token - 1) === ";" && isForHeader(code, at)) ? "<=" : undefined;
+  const end = expressionEnd(code, at);
+  const isForCondition = code.at(token - 1) === ";" && code.at(expressionEnd(code, end + 1)) === ")";
+  return code.at(end) === ";" && !isForCondition ? "<=" : undefined;
 }
 
-/** Whether this semicolon is the second of a `for`. */
-function isForHeader(code: SourceFile["code"], semicolon: number): boolean {
-  let at = semicolon + 1;
+/** The next `;` or `)` that is not inside brackets. */
+function expressionEnd(code: SourceFile["code"], from: number): number {
+  let at = from;
   while (at < code.length && code.at(at) !== ";" && code.at(at) !== ")") at = code.next(at);
-  return code.at(at) === ")";
+  return at;
 }

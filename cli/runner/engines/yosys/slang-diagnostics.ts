@@ -2,6 +2,7 @@ import { z } from "zod";
 import { decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { STUB_PORT_WIDTH } from "../../../../shared/rtl/stubs.ts";
+import { NOWHERE } from "../common/engine.ts";
 import { DIAGNOSTICS, type Inputs } from "./inputs.ts";
 import type { YosysResult } from "./yosys-thread.ts";
 
@@ -15,8 +16,6 @@ const printed = z.array(
   }),
 );
 export type Printed = z.output<typeof printed>;
-
-export const NOWHERE = { path: null, line: null, column: null };
 
 /** slang names only its warnings. */
 const ERROR_CODES: [RegExp, string][] = [

@@ -5,6 +5,7 @@ import {
   MAX_DIAGNOSTICS,
   MAX_MESSAGE_LENGTH,
 } from "../../../../shared/jobs/protocol/plan.ts";
+import { NOWHERE } from "../common/engine.ts";
 
 const SEVERITIES = ["error", "warning", "info"];
 /** Causes before what follows from them, and likely bugs before matters of style. All else comes after. */
@@ -98,7 +99,7 @@ function omissionNote(omitted: JobDiagnostic[]): JobDiagnostic[] {
   if (omitted.length === 0) return [];
   const kinds = Map.groupBy(omitted, ({ severity, code }) => (severity === "error" ? "later errors" : code));
   const message = `Left out: ${Array.from(kinds, ([kind, { length }]) => `${kind} (${length})`).join(", ")}.`;
-  return [{ severity: "info", code: "omitted", message, path: null, line: null, column: null }];
+  return [{ severity: "info", code: "omitted", message, ...NOWHERE }];
 }
 
 export const countInWords = (count: number, noun: string): string =>

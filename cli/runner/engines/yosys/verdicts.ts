@@ -1,6 +1,6 @@
 import { clip } from "../../../../shared/base/text.ts";
 import { type JobDiagnostic, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
-import type { Artifact, EngineResult } from "../common/engine.ts";
+import { type Artifact, type EngineResult, unfinished } from "../common/engine.ts";
 import { errorsIn, type Printed, printedBy, yosysError } from "./slang-diagnostics.ts";
 import { summarize, triage } from "./triage.ts";
 import type { YosysResult } from "./yosys-thread.ts";
@@ -42,14 +42,6 @@ export function rejected(top: string, found: JobDiagnostic[], ran: YosysResult):
 export const stopped = (reason: string, ran: YosysResult): EngineResult => ({
   ...unfinished(`The engine stopped, with no verdict on the design: ${reason}. See ${LOG}.`),
   artifacts: [logOf(ran)],
-});
-
-export const unfinished = (summary: string): EngineResult => ({
-  completed: false,
-  passed: null,
-  summary,
-  diagnostics: [],
-  artifacts: [],
 });
 
 export const crashed = (): EngineResult =>
