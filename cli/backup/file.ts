@@ -35,7 +35,7 @@ export type Page = z.infer<typeof Page>;
 const Trailer = z.object({ sha256: z.string() });
 const AnyFormat = z.object({ bondpadBackup: z.int() });
 
-/** The file gets its name only once it has been read back whole. One with damage never replaces an older one. */
+/** The file gets its name only once it has been verified. A backup of damaged content never replaces an older one. */
 export async function writeBackup(
   file: string,
   header: Header,
@@ -73,9 +73,9 @@ export async function writeBackup(
 
 export interface Contents {
   header: Header;
-  /** By project ID, and for the Organization by undefined. */
+  /** Keyed by project ID. The Organization's own part has the key `undefined`. */
   parts: Map<string | undefined, { schemaVersion: number; pages: number; rows: number }>;
-  /** Each finding after its project's slug. */
+  /** What failed its hash, each as `slug: finding`. */
   damage: string[];
 }
 
@@ -128,7 +128,7 @@ function headerOf(file: string, value: unknown): Header {
   throw new CliError(`${file} is not a Bondpad backup. Name a file that \`bondpad admin backup\` wrote.`);
 }
 
-/** Not `readline`, which reads 1,024 lines ahead: here, gigabytes. */
+/** This avoids `readline`, which reads 1,024 lines ahead. Here that could be gigabytes. */
 async function* linesOf(file: string): AsyncGenerator<string> {
   try {
     const input = createGunzip();

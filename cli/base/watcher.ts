@@ -6,7 +6,7 @@ import { parentOf } from "./files.ts";
 
 /**
  * The kernel drops events once 16,384 wait, and Node does not say so. All folders of this process share that
- * queue, so after this many events in any of them, none trusts what it has heard.
+ * queue, so after this many events in any of them, every watcher reports that anything may have changed.
  */
 const TRUSTED_EVENTS = 4096;
 let eventsInProcess = 0;
@@ -50,7 +50,7 @@ export class Watcher {
     return this.#watched.has(folder);
   }
 
-  /** For a folder that may have moved, after which its watchers would give wrong paths. */
+  /** Call this for a folder that may have moved, since its watchers would then give wrong paths. */
   unwatch(folder: string): void {
     for (const [path, watcher] of this.#watched) {
       if (!isWithin(path, folder)) continue;
@@ -59,12 +59,12 @@ export class Watcher {
     }
   }
 
-  /** The empty path stands for everything. Other rules in a `.gitignore` may uncover anything beside it. */
+  /** The empty path stands for everything. A changed `.gitignore` may uncover any file in its folder. */
   touch(path: string): void {
     this.#touched.add(fileName(path) === ".gitignore" ? parentOf(path) : path);
   }
 
-  /** The file may lie in a folder that was ignored so far, and is not watched. */
+  /** Touches a path, or the outermost folder above it that has no watcher because it was ignored so far. */
   touchNearestWatched(path: string): void {
     this.touch(ancestors(path).find((above) => !this.watches(above)) ?? path);
   }

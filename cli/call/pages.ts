@@ -8,7 +8,7 @@ type FetchPage = (position: JsonObject) => Promise<JsonObject>;
 
 /** Pages belong together only while these fields stay the same. */
 const SNAPSHOT_FIELDS = ["version", "manifestVersion", "snapshotSha256"];
-/** Lists that every page gives whole, and numbers that each gives for itself. */
+/** Every page repeats these lists whole, but gives its own share of these counts. */
 const REPEATED_LISTS = ["candidates", "duplicates", "warnings", "parents"];
 const COUNTS = ["scannedFiles", "skippedFiles"];
 /** The two texts of a compared file. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { readJson, writeJson } from "../base/storage.ts";
 
-/** Filled in step by step, so that a start which was cut short is finished by the next. */
+/** `serve` saves each field as it gets it, so that the next start can finish one that was cut short. */
 const DataFile = z.partial(
   z.object({
     secret: z.string(),

@@ -31,7 +31,7 @@ export function refreshLogin(url: string): Promise<Login> {
   });
 }
 
-/** Saves a login, or with none forgets the saved one. Returns the one that was there. */
+/** Saves a login, or with none forgets the saved one. Returns the previous login. */
 export function replaceLogin(login?: Login): Promise<Login | undefined> {
   return withLoginLock((previous) => {
     if (login) writeJson(loginFile(), login);

@@ -29,7 +29,7 @@ function explain(error: unknown): never {
   throw new CliError(`The server refused (${error.errorCode}): ${printable(error.message.slice(0, 300))}`);
 }
 
-/** What each of the SDK's steps needs. A server is its own issuer, so no token is sent to one that names another. */
+/** Finds what the SDK's OAuth functions need. A server is its own issuer, so no token is sent to one that names another. */
 async function discover(url: string) {
   const resource = `${url}/mcp`;
   const { resourceMetadata, authorizationServerMetadata: metadata } = await discoverOAuthServerInfo(

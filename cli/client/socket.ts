@@ -8,9 +8,9 @@ const PING_EVERY = 20 * SECOND;
 export type RunnerEndpoint = Endpoint & { token: string };
 
 export interface Connection {
-  /** False if it is not open. */
+  /** Returns false if the socket is not open. */
   send(text: string): boolean;
-  /** `status` is that of a refused upgrade. */
+  /** `status` is the HTTP status, if the server refused the upgrade. */
   closed: Promise<{ code: number; status: number | undefined; cause: string; wasOpen: boolean }>;
 }
 

@@ -20,7 +20,7 @@ type AdminAction = z.infer<typeof AdminAction>;
 
 const AdminActionList = z.object({ operations: z.array(AdminAction) });
 
-/** The server describes its operations, so a new one needs no change here. */
+/** The server describes its admin actions, so a new one needs no change here. */
 export async function admin(words: string[], options: OutputOptions & { all?: boolean }): Promise<void> {
   const server = findServer();
   const { operations } = await new HttpClient({ url: server.url }).get("/admin/operations", AdminActionList);

@@ -41,7 +41,7 @@ async function callTool(
   pairs: string[],
   options: CallOptions,
 ): Promise<void> {
-  // A tool that is not listed is called all the same: the server's refusal says why it is not.
+  // A tool that is not listed is called all the same: the server's refusal says why it is missing.
   const listed = (await client.tools()).find(({ name }) => name === tool);
   const schema = InputSchema.parse(listed?.inputSchema ?? {});
   const given = await givenArguments(pairs, schema, options);

@@ -6,7 +6,7 @@ import { CliError } from "../base/errors.ts";
 import { say } from "../base/terminal.ts";
 import { type LocalOptions, LocalService } from "../local/service.ts";
 
-/** A longer line ends the connection, so there is room to refuse a call that is too large in words. */
+/** A longer line ends the connection. Twice the request limit lets a call that is too large get a proper error. */
 const MAX_MESSAGE_BYTES = 2 * MAX_REQUEST_BYTES;
 
 /** Standard output carries only the protocol. */

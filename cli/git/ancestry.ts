@@ -1,4 +1,4 @@
-// How a checkout's commits stand to each other, and to a project's.
+// How a checkout's commits are related to each other, and to a project's.
 import * as z from "zod/mini";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { isRefusal } from "../base/errors.ts";
@@ -13,7 +13,7 @@ const HistoryPage = z.object({
   nextOffset: z.nullable(z.number()),
 });
 
-/** The latest commits of the project's branch that the checkout has too. Undefined if the project does not tell. */
+/** The latest commits of the project's branch that the checkout has too. Undefined if `git.history` is not allowed. */
 export async function commitsInBoth(
   git: ScratchRepository,
   client: HttpClient,
@@ -54,7 +54,7 @@ export async function latestShared(
 ): Promise<string | undefined> {
   if (others.length === 0) return undefined;
   if (others.includes(commit)) return commit;
-  // Git fails where there is none.
+  // Git exits with an error if there is no common ancestor.
   return (await git.lines(["merge-base", commit, ...others]).catch(() => []))[0];
 }
 
@@ -71,7 +71,7 @@ export async function differingPaths(
   return names(await git.run(command.toSpliced(1, 0, "-r", "-z", "--name-only")));
 }
 
-/** Those, and the paths that a commit on the way changed and a later one changed back. */
+/** The paths that differ between two commits, and those that were changed and changed back on the way. */
 export async function touchedPaths(
   git: ScratchRepository,
   from: string | undefined,

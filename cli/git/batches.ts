@@ -5,12 +5,12 @@ import { errorMessage } from "../base/errors.ts";
 import type { Remote } from "./remote.ts";
 import type { ScratchRepository } from "./scratch-repository.ts";
 
-/** The share of each limit that a step aims for. A pack can outgrow what its objects take on disk. */
+/** The share of each limit that a batch aims for. A pack can outgrow what its objects take on disk. */
 const TARGET_SHARE = 0.5;
 
 export type HistorySize = Awaited<ReturnType<typeof measure>>;
 
-/** What `commit` needs that the commits in `held` do not bring. */
+/** Measures the objects that `commit` reaches and the commits in `held` do not. */
 export async function measure(git: ScratchRepository, commit: string, held: string[]) {
   const listing = ["rev-list", "--objects", "--missing=print", "--stdin"];
   const listed = await git.lines(listing, [commit, ...held.map((id) => `^${id}`)]);
@@ -50,7 +50,7 @@ export class BatchSender {
     const beyond = from ? ["--ancestry-path", `^${from}`] : [];
     const lines = await this.#git.lines(["rev-list", "--parents", commit, ...beyond]);
     const parents = new Map(lines.map((line) => [line.slice(0, 40), line.split(" ").slice(1)]));
-    // Each stop descends from the last, so every step is a fast-forward.
+    // Each tip descends from the one before, so every batch is a fast-forward.
     const tips: string[] = [];
     for (let id: string | undefined = commit; id; id = parents.get(id)?.find((each) => parents.has(each)))
       tips.push(id);
@@ -73,7 +73,7 @@ export class BatchSender {
     await this.#sendAlong(ref, tips.slice(tips.length >> 1), parents);
   }
 
-  /** What a merge brings is no fast-forward of the branch, so it travels on a branch of its own. */
+  /** A merge's other parents are no fast-forward of the branch, so each is sent on a temporary branch. */
   async #sendMerge(ref: string, merge: string, parents: string[]): Promise<void> {
     const sides = parents.filter((id) => !this.#held.includes(id));
     const uploadBranch = (id: string) => `${BRANCHES}bondpad-upload-${id}`;

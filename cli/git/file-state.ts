@@ -13,7 +13,7 @@ export interface FileState {
 
 export type FileStates = Map<string, FileState>;
 
-/** Stands for an agreement that cannot be told. It equals no file, so any difference is a conflict. */
+/** Stands for a last agreed state that is not known. It equals no file, so any difference is a conflict. */
 export const UNSURE: FileState = { mode: "file", version: "unsure" };
 
 /** A path that was left alone, and why. */

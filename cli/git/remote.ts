@@ -27,7 +27,7 @@ export class Remote {
     return { branch: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1], head: ids.get("HEAD"), ids };
   }
 
-  /** Each is `id:ref`, or `:ref` to delete. The project's uncommitted changes stay as they are. */
+  /** Each refspec is `id:ref`, or `:ref` to delete. The project's uncommitted changes stay as they are. */
   async push(refspecs: string[]): Promise<void> {
     await this.#run(["push", "--quiet", "--push-option=keep-changes", this.url, ...refspecs]);
   }

@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { GiB } from "../../shared/base/limits.ts";
 import { configVariables, HistoryError, type ObjectStore } from "./checkout.ts";
 
-/** Where Git is, and whom it trusts. Nothing else is passed on: a trace variable could print the token. */
+/**
+ * The variables that locate Git and its CA certificates. Nothing else is passed on: a trace variable could
+ * print the token.
+ */
 const INHERITED = /^(?:PATH|LD_LIBRARY_PATH|GIT_EXEC_PATH|GIT_SSL_CA(?:INFO|PATH)|SSL_CERT_(?:FILE|DIR))$/;
 
 interface RunOptions {
@@ -54,7 +57,7 @@ export class ScratchRepository {
       const git = execFile("git", args, { ...options, encoding: "buffer" }, (error, stdout, stderr) =>
         error ? reject(new HistoryError(causeIn(stderr.toString()) ?? error.message)) : resolve(stdout),
       );
-      // A Git that stops reading has failed, and says why above.
+      // If Git stops reading, it has failed, and the callback above reports why.
       git.stdin?.on("error", () => {}).end(input.map((line) => `${line}\n`).join(""));
     });
   }

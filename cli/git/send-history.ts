@@ -1,4 +1,4 @@
-// A checkout's branch, and the tags that it reaches, into a project.
+// Sends a checkout's branch, and the tags that it reaches, to a project.
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { formatBytes } from "../../shared/base/limits.ts";
@@ -17,7 +17,7 @@ import { treeOf } from "./trees.ts";
 export interface HistoryReport {
   /** Whether the project now has the checkout's branch, up to its last commit. */
   sent: boolean;
-  /** How many were new to the project. */
+  /** How many commits were new to the project. */
   commits: number;
   tags: number;
   branch?: string;
@@ -64,7 +64,7 @@ export async function sendHistory(transfer: Transfer, { ids }: RemoteRefs): Prom
   await sendTags(transfer, ids, ancestry);
 }
 
-/** Finds before the first step what the project would refuse at a later one. */
+/** Finds, before the first batch is sent, what the project would refuse in a later one. */
 async function requireWhole({ git, checkout }: Transfer, { missing, largest }: HistorySize, held: string[]) {
   if (existsSync(checkout.shallowFile)) {
     const edge = new Set(readFileSync(checkout.shallowFile, "utf8").split("\n"));

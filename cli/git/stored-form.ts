@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gitOutput, listFiles } from "./checkout.ts";
 import { type LocalFile, withVersion } from "./local-file.ts";
 
-/** Why a push leaves each of these files and folders alone. */
+/** The files and folders that a push skips because of Git's settings, each with the reason. */
 export function leftToGit(root: string): Map<string, string> {
   const excluded = listFiles(root, "--others", "--ignored", "--exclude-standard", "--directory");
   const sparse = listFiles(root, "-t")

@@ -49,7 +49,7 @@ export class LocalJobs implements JobQueue {
     const kind = KIND_NAMES.find((each) => each === asked) ?? "analyze";
     const { engines, missing } = await this.#engines();
     if (engines.some(({ kinds }) => kinds.includes(kind))) return;
-    // The next call looks again, since the user may install it meanwhile.
+    // The next call searches again, since the user may install the engine meanwhile.
     this.#found = undefined;
     const lacks = missing.map(({ what, advice }) => `${what} is missing. ${advice}`);
     throw notSupportedHere(`This machine cannot ${kind}. ${lacks.join(" ")}`);

@@ -1,4 +1,4 @@
-// The gateway's own definitions. Only the few that an Organization answers there get another `run`.
+// The tools of `bondpad mcp`. They are the gateway's own, but those that need an Organization get a local `run`.
 import { hostname } from "node:os";
 import * as browse from "../../functions/tools/browse.ts";
 import * as files from "../../functions/tools/files.ts";

@@ -26,7 +26,7 @@ const QUOTA: Quota = {
     new CallError("STORAGE_LIMIT_EXCEEDED", `${reason} List what is generated in .gitignore.`),
 };
 
-/** What a Workspace object is to a project, for a folder. */
+/** Does for a local folder what a Workspace object does for a project. */
 export class LocalWorkspace {
   readonly #files: FolderFiles;
   readonly #git: LocalRepository;

@@ -32,7 +32,7 @@ export async function listenOnLoopback() {
   if (!address || typeof address === "string") throw new Error("A TCP server has no port.");
   const redirectUri = `http://${LOOPBACK}:${address.port}/callback`;
 
-  /** Any page or program can reach this port, so a visit without the state neither ends nor spoils the wait. */
+  /** Any page or program can reach this port, so a request without the right `state` is refused and the wait goes on. */
   function waitForCallback(state: string, seconds: number): Promise<Callback> {
     return new Promise((resolve, reject) => {
       const late = `Nobody allowed access within ${count(seconds, "second")}. Run \`bondpad login\` again.`;

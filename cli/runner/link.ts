@@ -20,7 +20,7 @@ export class TokenRefused extends CliError {}
 export interface LinkListener {
   presence(): Presence;
   online(): void;
-  /** Told once for each outage. */
+  /** Called once for each outage. */
   offline(cause: string): void;
   offered(offer: Offer): void;
   offeredRuntime(offer: RuntimeOffer): void;
@@ -49,7 +49,7 @@ export class Link {
     }
   }
 
-  /** Tells the gateway of a change. With `again`, also what it was told last, which an offer has overwritten. */
+  /** Sends the runner's presence if it has changed. With `again` it is sent in any case, since an offer overwrites it. */
   announce(again = true): void {
     const presence = writePresence(this.#listener.presence());
     if ((again || presence !== this.#announced) && this.#connection?.send(presence))

@@ -11,7 +11,7 @@ import type { HttpClient } from "../client/http.ts";
 import type { ReadyEngine } from "./engines/available.ts";
 import { type EngineResult, type Job, unfinished } from "./engines/common/engine.ts";
 
-/** Longer than a lease, after which the job is another runner's. */
+/** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
 
 /** A gateway of the first release sends no such list, and drops the runner's `skipped` and `notRun`. */
@@ -65,7 +65,7 @@ export async function runJob(
   }
 }
 
-/** Undefined if it was stopped. */
+/** Returns undefined if the job was stopped. */
 async function runEngine(
   engines: ReadyEngine[],
   job: Job,
@@ -92,7 +92,7 @@ async function keepLease(send: (route: string) => Promise<unknown>, stop: AbortC
   while (!stop.signal.aborted) if (await isCancelled().catch(() => true)) stop.abort();
 }
 
-/** Outlasts a gateway's restart. Every step bears a repeat, and a refusal is final. */
+/** Retries long enough to outlast a gateway's restart. Every request is safe to repeat, and a refusal is final. */
 async function withRetries<T>(request: () => Promise<T>, shutdown: AbortSignal): Promise<T> {
   for (const end = Date.now() + RETRY_PERIOD; ; await sleep(SECOND / 2)) {
     try {

@@ -13,7 +13,7 @@ export interface Runner {
   online: Promise<void>;
   /** Rejects when the gateway refuses its token. */
   ended: Promise<void>;
-  /** Hands back the job in hand, for another runner to take, and saves and wipes its runtimes. */
+  /** Hands back the current job, for another runner to take, and saves and wipes its runtimes. */
   stop(): Promise<void>;
 }
 

@@ -1,4 +1,4 @@
-// The project that `serve` offers. A refusal here never stops the server: mending its cause needs one.
+// The project that `serve` offers. A refusal here never stops the server: mending its cause needs a running server.
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -32,7 +32,7 @@ export async function offerFolder(
   return projectId;
 }
 
-/** Makes the sample project once, and returns its ID. Once deleted, it stays so, and it never joins real projects. */
+/** Makes the sample project once, and returns its ID. It is not made again once deleted, or beside real projects. */
 export async function offerSample(client: HttpClient, dataFolder: string): Promise<string | null> {
   const { sampleProjectId } = readDataFile(dataFolder);
   try {

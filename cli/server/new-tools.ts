@@ -1,4 +1,4 @@
-// The tools that an upgrade added are off twice: in the policy, and for the token that `serve` made.
+// The tools that an upgrade added are off in two places: in the policy, and for the token that `serve` made.
 import * as z from "zod/mini";
 import { isRefusal } from "../base/errors.ts";
 import { count } from "../base/terminal.ts";

@@ -55,7 +55,7 @@ export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
       port: options.port,
       inspectorPort: options.inspectorPort,
       cf: false,
-      // workerd marks so the notes that it holds to be no fault, such as an alarm that was moved as it rang.
+      // workerd begins with NOSENTRY the messages that report no fault, such as an alarm that was moved as it rang.
       handleStructuredLogs: ({ message }) => {
         if (!message.startsWith("NOSENTRY")) for (const line of message.split("\n")) options.onLog(line);
       },

@@ -46,7 +46,7 @@ async function pushCheckout({ client, project, record }: Pair, checkout: Checkou
     pushed.hasCommits = old.head !== undefined;
     if (old.head !== checkout.commit) record.noteSending(checkout.commit);
     await reportingErrors(report, () => sendHistory(transfer, old));
-    // Asked even after a failure: an earlier step, or one whose reply was lost, may have moved the branch.
+    // Asked even after a failure: an earlier batch, or one whose reply was lost, may have moved the branch.
     const now = await remote.refs();
     pushed.hasCommits = now.head !== undefined;
     report.projectBranch = now.branch;
@@ -61,7 +61,10 @@ async function pushCheckout({ client, project, record }: Pair, checkout: Checkou
 
 type Moment = [RemoteRefs, FileStates];
 
-/** Records as agreed the files that the project took from the checkout's own commits. Returns the revived. */
+/**
+ * Records as agreed the files that the project took from the checkout's own commits. Returns the paths
+ * that a commit revived.
+ */
 async function agreeOnCommitted(
   { git, checkout }: Transfer,
   record: SyncRecord,

@@ -62,7 +62,7 @@ export async function pushFolder(
     await send(path, file);
   }
 
-  // The project's own deletions stand, and stay for a pull to bring home.
+  // Files that the project had deleted are deleted again, and a later pull removes them from the folder.
   for (const path of revived) await send(path);
   await uploader.finish();
 

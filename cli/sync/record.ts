@@ -76,7 +76,7 @@ export class SyncRecord {
     this.assume(path, state);
   }
 
-  /** For an agreement that came about through Git, at a time that is not known. */
+  /** Records an agreement that came about through Git, at a time that is not known. */
   assume(path: string, state: FileState | undefined): void {
     if (!sameState(state, this.files.get(path))) this.pulled.delete(path);
     if (state) this.files.set(path, { mode: state.mode, version: state.version });

@@ -16,7 +16,7 @@ const Settings = z.object({ settings: z.record(z.string(), z.unknown()), setting
 
 export async function noteUnsent({ client, project, record }: Pair, paths: string[], remote: FileStates) {
   if (paths.length === 0 && !record.hasUnsent) return;
-  // An outdated file misleads more than a missing one.
+  // Outdated files are listed first, since they mislead more than missing ones.
   const all = paths
     .map((path) => ({ path, version: remote.get(path)?.version ?? null }))
     .toSorted((a, b) => Number(a.version === null) - Number(b.version === null));

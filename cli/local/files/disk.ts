@@ -22,7 +22,7 @@ import { PRIVATE_MARKER } from "../../base/storage.ts";
 
 /** No tool reads a larger file, so its hash can wait until someone asks. */
 const MAX_HASHED_AT_ONCE = 8 * MiB;
-/** The coarsest clock of a file system. A second change within it may leave the same times. */
+/** The coarsest resolution of any file system's clock. Two changes within it may leave the same times. */
 const CLOCK_RESOLUTION = 2 * SECOND;
 
 export interface DiskFile {
@@ -30,7 +30,7 @@ export interface DiskFile {
   stamp: string;
   /** Whether the same stamp proves the same content. */
   settled: boolean;
-  /** What the manifest knows it by. */
+  /** The text that stands for this file in the manifest's hash. */
   identity: string;
 }
 

@@ -40,7 +40,7 @@ export class FolderFiles implements Files {
     this.#writer = new UndoableWriter(root);
   }
 
-  /** Learns what has changed since the last call. It is looked at when something is asked. */
+  /** Notes the paths that have changed since the last call. They are read only when a tool needs them. */
   async catchUp(): Promise<void> {
     const touched = (await this.#watcher?.take()) ?? [""];
     // No watcher outlives a folder that is deleted and made anew.

@@ -39,12 +39,12 @@ export class Ignored {
     return !tracked;
   }
 
-  /** After a `.gitignore` has changed. */
+  /** Call this after a `.gitignore` has changed. */
   forgetRules(): void {
     this.#covers = undefined;
   }
 
-  /** The paths whose verdict a change in Git's own files may have turned. */
+  /** The paths that a change to Git's index or exclude files may have ignored or uncovered. */
   changedPaths(): string[] {
     const [index, exclude] = this.#stamps();
     const [indexChanged, rulesChanged] = [index !== this.#indexStamp, exclude !== this.#excludeStamp];

@@ -44,7 +44,7 @@ export class Listing {
     return (this.#version ??= sha256(`manifest ${this.#digest}`));
   }
 
-  /** Looks again at some files or folders. The empty path is all. */
+  /** Looks again at some files or folders. The empty path stands for everything. */
   refresh(touched: Iterable<string>): void {
     const scopes = new Set(Array.from(touched, (path) => this.#scopeOf(path)));
     for (const scope of scopes) {
@@ -54,7 +54,7 @@ export class Listing {
   }
 
   #scopeOf(path: string): string {
-    // A new folder is walked from its top, and rules reach all that lies beside them.
+    // A new folder is walked from its top. A `.gitignore` or a private marker affects its whole folder.
     const unknown = ["", ...ancestors(path)].find((folder) => !this.#folders.has(folder));
     return unknown ?? ([".gitignore", PRIVATE_MARKER].includes(fileName(path)) ? parentOf(path) : path);
   }
@@ -75,7 +75,7 @@ export class Listing {
 
   #walk(folder: string, stale: Set<string>): void {
     const place = resolve(this.#root, folder);
-    // Watched first, so that no change falls between the two.
+    // The folder is watched before it is read, so that no change is missed in between.
     this.#watcher?.watch(folder, place);
     const entries = ifPossible(() => readdirSync(place, { withFileTypes: true }));
     if (!entries || entries.some(({ name }) => name === PRIVATE_MARKER)) return;

@@ -23,7 +23,7 @@ export interface FileToWrite {
   like?: Stats;
 }
 
-/** Changes a folder step by step, each step atomic, and knows how to take them all back. */
+/** Changes a folder one file at a time, each atomically, and can undo all of those changes. */
 export class UndoableWriter {
   readonly #root: string;
   #undo: (() => void)[] = [];
@@ -41,7 +41,7 @@ export class UndoableWriter {
     this.#undo.push(() => (previous ? replace(place, previous) : unlinkSync(place)));
   }
 
-  /** A folder goes with its last file, as in a project. */
+  /** Removing a folder's last file removes the folder too, as in a project. */
   remove(path: string, previous: FileToWrite): void {
     const place = join(this.#root, path);
     unlinkSync(place);
@@ -62,7 +62,7 @@ export class UndoableWriter {
     this.#undo = [];
   }
 
-  /** False if some step could not be taken back. */
+  /** Returns false if some change could not be undone. */
   undo(): boolean {
     return this.#undo.splice(0).toReversed().map(succeeds).every(Boolean);
   }

@@ -6,7 +6,7 @@ import { CallError } from "../../../shared/base/errors.ts";
 import { KiB } from "../../../shared/base/limits.ts";
 import type { Git } from "./program.ts";
 
-/** A running `git cat-file`. The tools never await, and of pipes only named ones can be read that way. */
+/** A running `git cat-file`. The tools are synchronous, and Node can read only a named pipe synchronously. */
 export class CatFile {
   readonly #requests: number;
   readonly #replies: number;
@@ -27,7 +27,7 @@ export class CatFile {
     }
   }
 
-  /** Gives the reply's first line. */
+  /** Asks for an object, and returns the reply's first line. */
   ask(id: string): string {
     writeSync(this.#requests, `${id}\n`);
     while (!this.#unread.includes("\n")) {
@@ -37,7 +37,7 @@ export class CatFile {
     return this.take(this.#unread.indexOf("\n")).toString();
   }
 
-  /** Also skips the line end that follows. */
+  /** Reads `length` bytes of the reply, and skips the line end that follows. */
   take(length: number): Buffer {
     const bytes = Buffer.allocUnsafe(length + 1);
     let filled = this.#unread.copy(bytes);

@@ -107,7 +107,7 @@ export class CheckoutIndex implements Index {
     this.#changed.add(path);
   }
 
-  /** Git's index holds nothing of the current commit. */
+  /** There is nothing to do when `HEAD` moves, since Git's index does not refer to it. */
   follow(): void {}
 
   save(alongside: () => void): void {

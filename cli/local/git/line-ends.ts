@@ -5,7 +5,7 @@ import { pendingFile } from "../../../shared/files/draft.ts";
 import type { FileChanges } from "../../../shared/files/files.ts";
 import type { Git } from "./program.ts";
 
-/** With more, listing the whole index is better than a command line that may be too long. */
+/** With more paths than this, the command line could be too long, so the whole index is listed. */
 const MAX_NAMED = 100;
 
 /** An attribute's value for each path, such as `set`, `unset` or `unspecified`. */
@@ -35,9 +35,9 @@ export function keptWithCrlf(git: Git, paths: string[]): string[] {
   return [...encodings].filter(([, encoding]) => encoding === "unspecified").map(([path]) => path);
 }
 
-/** Gives CRLF to the files that `git checkout` would. LF is never taken for a change, so doubt leaves it. */
+/** Gives CRLF to the files that `git checkout` would. In doubt a file keeps LF, which Git never takes for a change. */
 export function asCheckedOut(git: Git, changes: FileChanges): FileChanges {
-  // The attributes on disk are not those that will hold.
+  // The attributes are about to change, so those on disk cannot be trusted.
   if (changes.keys().some((path) => fileName(path) === ".gitattributes")) return changes;
   const candidates = [...changes].flatMap(([path, file]) =>
     file && "bytes" in file && file.mode !== "symlink" && !isBinary(file.bytes) && !file.bytes.includes(0x0d)

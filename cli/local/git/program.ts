@@ -118,7 +118,7 @@ export class Git {
       .map((record) => (/[\x80-\xff]/.test(record) ? decodeName(Buffer.from(record, "latin1")) : record));
   }
 
-  /** It ends when its input is closed. */
+  /** Starts Git in the background. It ends when its input is closed. */
   start(args: string[], input: number, output: number): void {
     spawn("git", args, { cwd: this.#root, env: this.#environment(), stdio: [input, output, "ignore"] })
       .on("error", () => undefined)

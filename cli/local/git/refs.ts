@@ -6,9 +6,12 @@ import { gitConflict, type Refs } from "../../../shared/git/objects/repository.t
 import { ifPossible } from "../../base/files.ts";
 import type { Git } from "./program.ts";
 
-/** No branch can have this name, so it stands for being on none. */
+/** No branch can have this name, so it stands for a detached `HEAD`. */
 const DETACHED = "HEAD";
-/** What only Git can finish. `MERGE_AUTOSTASH` holds uncommitted work, which Git puts back when the merge ends. */
+/**
+ * These files mark a rebase, pick or merge that only Git can finish. `MERGE_AUTOSTASH` holds uncommitted
+ * work, which Git puts back when the merge ends.
+ */
 const UNFINISHED = ["MERGE_AUTOSTASH", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 
 /** The refs as one call found them, and its changes to them, which wait for `save`. */

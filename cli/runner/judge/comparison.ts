@@ -11,7 +11,7 @@ const NEXT_VALUE = new RegExp(
 );
 const LAST_VALUE = new RegExp(String.raw`(?:[:=]|\bis) ?(${VALUE})[ ,;(|]*$`, "i");
 const UNEQUAL = new RegExp(String.raw`(?<![\w'])(${VALUE}) ?!==? ?(${VALUE})`, "i");
-/** Reading further would cost more than such a line is worth. */
+/** Only this much of a line is read, to bound the cost. */
 const MAX_LENGTH = 300;
 
 interface Side {

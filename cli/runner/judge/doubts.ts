@@ -14,7 +14,7 @@ export class Doubts {
   #topic: Open | undefined;
   #stall: string | undefined;
 
-  /** The weightiest line that nothing has settled. */
+  /** The most serious doubtful line that no later pass has settled. */
   get line(): string | undefined {
     return this.#lasting ?? this.#suspect?.line ?? this.#topic?.line;
   }

@@ -98,20 +98,20 @@ const SETTING =
 
 const isZero = (line: LogLine, index: number) => /^(?:\d*'s?[bodh]|0[xb])?[0_]+$/.test(line.at(index).text);
 
-/** "time: 10 error: 0 data: 3" */
+/** Whether the word is one field of a trace, as in "time: 10 error: 0 data: 3". */
 function isInTrace(line: LogLine, index: number): boolean {
   const isPair = (at: number) => line.at(at + 1).text === ":" && line.at(at + 2).kind === "number";
   const gap = line.at(index - 1).text === "," ? 4 : 3;
   return /^err(?:or)?$/.test(line.at(index).text) && [index - gap, index, index + gap].every(isPair);
 }
 
-/** "State: ERROR", "IDLE -> ERROR" */
+/** Whether the word names a state, as in "State: ERROR" and "IDLE -> ERROR". */
 const isState = (line: LogLine, index: number) =>
   /^(?:[:=]|[-=]>)$/.test(line.at(index - 1).text) &&
   index === line.tokens.length - 1 &&
   /^(?:state|idle)$/.test(line.at(index - 2).parts?.at(-1) ?? line.at(index - 2).text);
 
-/** "Test 3: BAD", "Test 3 aborted", "Test completed with errors" */
+/** Whether the word is a test's result, as in "Test 3: BAD", "Test 3 aborted" and "Test completed with errors". */
 function isTestsVerdict(line: LogLine, index: number): boolean {
   const before = line.tokens.slice(Math.max(0, index - 6), index).filter(({ kind }) => kind !== "mark");
   const words = before.map(({ text }) => text).join(" ");
@@ -197,7 +197,7 @@ function adjectiveSign({ line, index, word }: WordContext): Sign {
   return RESULT.test(line.at(index + 1).text) ? "suspect" : "topic";
 }
 
-/** "no errors", "without any data errors or mismatches", "did not fail" */
+/** Whether the word is negated, as in "no errors", "without any data errors or mismatches" and "did not fail". */
 function isDenied(line: LogLine, index: number): boolean {
   const before = line.before(index, 5);
   const at = before.findIndex((word) => NEGATION.test(word));
@@ -217,7 +217,7 @@ const isHyphenatedName = (line: LogLine, index: number) =>
   line.at(index + 1).text === "-" &&
   /^(?:free|safe|fast|correct\w*|detect\w*|inject\w*)$/.test(line.at(index + 2).text);
 
-/** Only times, tags in brackets and ornaments come before it. */
+/** Whether only times, tags in brackets and ornaments come before the word. */
 function startsLine(line: LogLine, index: number): boolean {
   let depth = 0;
   for (const { kind, text } of line.tokens.slice(0, Math.min(index, 200))) {

@@ -110,7 +110,7 @@ export class Judge {
       return unclear(
         `the design printed ${this.failure}, and the testbench ${quote(pass.line)}. Set rtl.failPattern to say what is a failure.`,
       );
-    // Output that is just as expected has been read by its author.
+    // Whoever wrote the expected output has accepted every line in it, so no doubt counts.
     if (expected) return passed(`the output equals ${this.#rules.expect}.`);
 
     const doubt = this.#doubts.line ?? shortfall?.line;

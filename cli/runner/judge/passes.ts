@@ -28,7 +28,7 @@ export function passSign(context: WordContext): "pass" | "failure" | "doubt" | "
   return PASSED.test(word) || speaksOfTests(context) ? "pass" : undefined;
 }
 
-/** "did not complete successfully", "no tests passed", "not all checks passed" */
+/** Whether the word is negated, as in "did not complete successfully", "no tests passed" and "not all checks passed". */
 export function isNegated(line: LogLine, index: number): boolean {
   const before = line.before(index, 6);
   const at = before.findIndex((word) => NEGATION.test(word));
@@ -53,7 +53,10 @@ function negatedSign({ line, word }: WordContext, before: string[]): "failure" |
   return mayBeData && !line.has(/^expected$/) ? "topic" : "failure";
 }
 
-/** "first pass", "pass 2 of 3", "low-pass filter", "100 ns passed", "passed to the FIFO" */
+/**
+ * Whether "pass" is no verdict, as in "first pass", "pass 2 of 3", "low-pass", "100 ns passed" and "passed
+ * to the FIFO".
+ */
 function hasOtherSense(line: LogLine, index: number, word: string): boolean {
   const [previous = ""] = line.before(index, 2).filter((each) => !/^ha(?:s|ve)$/.test(each));
   const next = line.at(index + 1);

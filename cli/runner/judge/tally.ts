@@ -35,7 +35,7 @@ const cellsOf = (text: string) => text.split(/[\s|]+/).filter(Boolean);
 
 export interface Shortfall {
   line: string;
-  /** Not where other things than tests may be counted, such as a predictor's correct guesses. */
+  /** False where other things than tests may be counted, such as a predictor's correct guesses. */
   isSure: boolean;
 }
 

@@ -6,7 +6,7 @@ export interface LogToken {
   text: string;
   isUpper: boolean;
   isCapitalized?: boolean;
-  /** Of a name such as `err_cnt`, `tb.dut.error` or `errorCount`. */
+  /** The words in a name such as `err_cnt`, `tb.dut.error` or `errorCount`. */
   parts?: string[];
 }
 
@@ -41,7 +41,7 @@ export function tokenizeLine(line: string): LogToken[] {
 
 const EDGE: LogToken = { kind: "mark", text: "", isUpper: false };
 
-/** The tokens of a line, with the ways of looking around one of them. Each looks a bounded way. */
+/** The tokens of a line, with the ways of looking around one of them. Each looks only a few tokens far. */
 export class LogLine {
   readonly tokens: LogToken[];
   readonly words: string[];
@@ -54,7 +54,7 @@ export class LogLine {
       .flatMap(({ text: word, parts }) => parts ?? word);
   }
 
-  /** An empty mark outside the line. */
+  /** The token at an index, or an empty mark outside the line. */
   at(index: number): LogToken {
     return this.tokens[index] ?? EDGE;
   }

@@ -19,7 +19,7 @@ const KILL_WINDOW = 2 * SECOND;
 export class ShellJob {
   readonly shell: Shell;
   readonly kind: "command" | "line" | "group";
-  /** What is undone together. */
+  /** Changes with the same unit are undone together. */
   readonly unit: string;
   readonly startedAt = performance.now();
   /** When it was last seen to have run. */
@@ -42,7 +42,7 @@ export class ShellJob {
 
 export class Activity {
   readonly shells = new Set<Shell>();
-  /** The live ones, and those that ended after the last `forget`. */
+  /** The running jobs, and those that ended after the last `forget`. */
   readonly jobs = new Set<ShellJob>();
   /** The inodes whose writers were killed, since these were last taken. */
   readonly interrupted = new Set<number>();
@@ -72,7 +72,7 @@ export class Activity {
     return [...this.jobs].filter(({ ranAt }) => ranAt > time);
   }
 
-  /** For jobs that ended by then, once all that they changed has been seen. */
+  /** Drops the jobs that had ended by `time`. Call it once all that they changed has been seen. */
   forget(time: number): void {
     for (const job of this.jobs) if (job.hasEnded && job.ranAt <= time) this.jobs.delete(job);
   }
@@ -80,7 +80,7 @@ export class Activity {
 
 /** One command or terminal. */
 export class Shell {
-  /** What its user must still be allowed. Empty under a gateway that does not say. */
+  /** The users whose access is checked while it runs. Empty if the gateway is too old to name them. */
   authors: ShellAuthor[];
   /** Its user has lost access. */
   isDenied = false;
@@ -97,7 +97,7 @@ export class Shell {
   readonly #groups = new Map<number, ShellJob>();
   /** The command, or the last line. */
   #main: ShellJob;
-  /** By the ID of each `timeout`, which ends its program without a word. */
+  /** The deadline of each `timeout` process, by its ID. Such a process ends its program silently. */
   readonly #deadlines = new Map<number, number>();
 
   constructor(
@@ -169,7 +169,7 @@ export class Shell {
     this.kill(false);
   }
 
-  /** Its first process has ended. */
+  /** Call this when the shell's first process has ended. */
   ended(): void {
     if (!this.#activity.shells.has(this)) return;
     this.#wake();
@@ -178,7 +178,7 @@ export class Shell {
     this.#activity.shells.delete(this);
   }
 
-  /** A terminal's shell has done something since its last line ended. */
+  /** Begins a new job if a terminal's shell does something after its last line has ended. */
   #wake(): void {
     if (this.#main.hasEnded && this.#isTerminal && this.#activity.shells.has(this))
       this.#main = this.#begin("line");
@@ -284,6 +284,6 @@ export const FAILED_HALF_WAY =
   /(?:^|: +\d+ |\][+-]? +)(?:Killed|Terminated|Aborted|Segmentation fault|Bus error|Illegal instruction|(?:File size|CPU time) limit exceeded)(?:$| \(core| {2})|: +\d+ (?:(?:File size|CPU time) limit exceeded|Floating point exception)|No space left on device/m;
 /** The exit codes of a program that `timeout` or a signal has ended, but for a closed pipe and Ctrl-Z. */
 export const KILLED_CODES = [124, 129, 130, 131, 132, 134, 135, 136, 137, 139, 143, 152, 153];
-/** A `timeout` of under a second, which can come and go between two looks. */
+/** A `timeout` of under a second, which can come and go between two polls. */
 export const SHORT_TIMEOUT = /\btimeout\s+(?:-[ks]\s+\S+\s+|-\S+\s+)*(0?\.\d+)s?\s/;
 export const KILLS = /\b(?:p?kill|killall)\b/;

@@ -15,7 +15,7 @@ export interface PendingChange {
   /** Undefined for a deletion. */
   state: DiskState | undefined;
   seenAt: number;
-  /** All that may have had a part in it, and those that may have had the last. */
+  /** The jobs that may have had a part in the change. `lastJobs` may have made its latest write. */
   jobs: Set<ShellJob>;
   lastJobs: ShellJob[];
   /** The shell that was seen to have it open. */
@@ -23,7 +23,7 @@ export interface PendingChange {
   wasOpen: boolean;
   /** It was closed, and then added to. */
   grew: boolean;
-  /** It is known from before: it was reported as one that cannot be saved, or no program has just written it. */
+  /** The change is an old one: it was reported as impossible to save, or no program has just written the file. */
   isHeldBack: boolean;
   verdict?: Readiness;
 }
@@ -58,7 +58,7 @@ export class PendingChanges {
   readonly #unfinished = new Map<number, string>();
   /** The same for files that were saved with a lasting doubt. */
   readonly #doubtful = new Map<number, string>();
-  /** Who ran last, for a change that made no event and is found late. */
+  /** The jobs that ran last, to blame for a change that made no event and is found late. */
   #lastJobs: ShellJob[] = [];
 
   constructor(activity: Activity) {
@@ -77,7 +77,7 @@ export class PendingChanges {
     for (const path of this.#pending.keys()) if (!isKept(path)) this.#pending.delete(path);
   }
 
-  /** For a file that the runner itself has renamed. */
+  /** Follows a file that the runner itself has renamed. */
   move(from: string, to: string): void {
     const change = this.#pending.get(from);
     if (change && this.#pending.delete(from)) this.#pending.set(to, change);
@@ -194,13 +194,13 @@ export class PendingChanges {
   }
 }
 
-/** Of several that ran at once: the one that had the file open, else one that has just ended, else the newest. */
+/** The job that most likely made a change: the one that had the file open, else one that just ended, else the newest. */
 export function likeliestWriter({ lastJobs, jobs, holder }: PendingChange): ShellJob | undefined {
   const rank = (job: ShellJob) =>
     2 * Number(job.shell === holder) + Number(job.hasEnded && job.kind !== "group");
   const [best] = (holder ? [...jobs] : lastJobs).toSorted(
     (a, b) => rank(b) - rank(a) || b.startedAt - a.startedAt,
   );
-  // That shell's first, since it also wakes when a job that an earlier line started has ended.
+  // Take that shell's first job, since a shell also wakes when a job that an earlier line started has ended.
   return jobs.values().find(({ shell }) => shell === best?.shell);
 }

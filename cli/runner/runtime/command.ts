@@ -1,4 +1,4 @@
-// One command, to its end.
+// Runs one command to its end, and keeps the start and the end of its output.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Duplex } from "node:stream";
@@ -9,7 +9,7 @@ import { FAILED_HALF_WAY, KILLED_CODES, KILLS, type Shell, SHORT_TIMEOUT } from 
 import type { Environment } from "./environment.ts";
 import { Scrollback } from "./scrollback.ts";
 
-/** A failure is mostly explained at the end. */
+/** The start gets the smaller share, since a failure is mostly explained at the end. */
 const START_BYTES = MAX_RUN_OUTPUT / 3;
 
 /**

@@ -33,13 +33,13 @@ const { O_DIRECTORY, O_NOFOLLOW, O_RDONLY } = constants;
 
 export interface Content extends FileState {
   bytes: Buffer;
-  /** Where it was read from the folder: how it lay there just before. */
+  /** For content that was read from the folder, the file's state just before the read. */
   state?: DiskState;
 }
 
 export interface DiskState {
   inode: number;
-  /** Like `inode`, but never that of a later file. */
+  /** Identifies the file as `inode` does, but is never reused for a later file. */
   identity: string;
   isFolder: boolean;
   size: number;
@@ -97,7 +97,7 @@ export class Folder {
     return fstatSync(this.#root).dev;
   }
 
-  /** After `chmod -R 644 .`, no shell could start in it to undo that. */
+  /** Makes the folder accessible again. After `chmod -R 644 .`, no shell could start in it to do so. */
   unlock(): void {
     const { mode } = fstatSync(this.#root);
     if ((mode & 0o555) !== 0o555) fchmodSync(this.#root, mode | 0o555);
@@ -215,7 +215,10 @@ export class Folder {
     }
   }
 
-  /** To a name that nothing has. Only after a rename do writes to a file that is still open make events. */
+  /**
+   * Moves a file back in, under a name that is free. Only after a rename do writes to a file that is still
+   * open make events.
+   */
   putBack(aside: string, path: string): boolean {
     return ifPossible(() => this.#at(path, (place) => (renameSync(aside, place), true), true)) ?? false;
   }
@@ -224,7 +227,7 @@ export class Folder {
     rmSync(aside, { force: true });
   }
 
-  /** False if it holds something. */
+  /** Returns false if the folder is not empty. */
   removeIfEmpty(folder: string): boolean {
     try {
       return this.#at(folder, (place) => (rmdirSync(place), true)) ?? false;

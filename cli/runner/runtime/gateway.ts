@@ -16,7 +16,7 @@ export const REPLY_TIMEOUT = MINUTE;
 
 /** What a runtime's folder asks of its workspace. */
 export class Gateway {
-  /** False for one of the first release, which knows no authors. */
+  /** False for a gateway of the first release, which knows no authors. */
   isCurrent = false;
   readonly #peer: Peer<typeof RUNNER_METHODS, Methods>;
 

@@ -13,7 +13,7 @@ import { Sync } from "./sync.ts";
 import { Terminal } from "./terminal.ts";
 
 const MAX_COMMANDS = 8;
-/** How soon a change is looked at, and how often the programs that run and their users' access. */
+/** How soon a change is synced, and how often running programs and their users' access are checked. */
 const POLL_INTERVAL = SECOND / 2;
 /** A write through a memory map or a hard link makes no event, so now and then every file is looked at. */
 const FULL_SCAN_INTERVAL = 30 * SECOND;
@@ -55,7 +55,7 @@ export class HostedRuntime {
     void environment.lost.then(() => this.fail("Its folder on the runner was lost."));
   }
 
-  /** On each connection. The first fills the folder, and a later one catches up. */
+  /** Called on each connection. The first call fills the folder, and a later one catches up. */
   async connected(): Promise<void> {
     try {
       await this.#syncFolder(Infinity);
@@ -207,7 +207,7 @@ export class HostedRuntime {
 
   async #beforeInput(latest: number): Promise<void> {
     this.stoppedAt = undefined;
-    // What has lost access ends first, so that it has no part in what this input changes.
+    // Shells whose users have lost access end first, so that they have no part in what this input changes.
     await this.#checkAccess()
       .then((anyEnded) => this.#syncFolder(latest, anyEnded))
       .catch(() => {
@@ -231,7 +231,7 @@ export class HostedRuntime {
     return this.#gateway.checkAccess([...new Set(this.#activity.live().map(({ shell }) => shell))]);
   }
 
-  /** After a change or an input, and on for as long as any program runs. */
+  /** Schedules a poll after a change or an input. Polling goes on for as long as any program runs. */
   #pollSoon(): void {
     this.#hasChanged = true;
     if (this.#saving || this.#ended) return;

@@ -2,7 +2,7 @@
 import { ifPossible } from "../../base/files.ts";
 import type { DiskState, Folder } from "./folder.ts";
 
-/** Of the entries searched for moved files. Past it, a stop still names the folder as ignored. */
+/** How many entries are searched for moved files. Beyond that, a stop still names the folder as ignored. */
 const MAX_SEARCHED = 20_000;
 
 export class LeftOut {
@@ -11,7 +11,7 @@ export class LeftOut {
   readonly #folder: Folder;
   /** Paths by their file's identity. */
   readonly #deleted = new Map<string, string>();
-  /** By where each file is now. */
+  /** The saved files that were moved here, by their present paths. */
   readonly #moved = new Map<string, { from: string; top: string }>();
 
   constructor(folder: Folder) {

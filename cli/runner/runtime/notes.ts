@@ -1,4 +1,4 @@
-// What a runtime has to say about files that are not in step.
+// What a runtime has to say about files that are not in sync.
 import { ancestors, MAX_PATH_BYTES } from "../../../shared/base/paths.ts";
 import { clip } from "../../../shared/base/text.ts";
 import { MAX_UNSAVED, type UnsavedFile } from "../../../shared/runtime/protocol.ts";
@@ -37,7 +37,7 @@ export class Notes {
   readonly observers = new Set<Observer>();
   /** Why the folder's file is not saved, or the saved file not in the folder. */
   readonly problems = new Map<string, UnsavedFile>();
-  /** By the path of the shell's copy. */
+  /** Conflicts, by the path of the shell's copy. */
   readonly conflicts = new Map<string, UnsavedFile>();
   /** Ignored places that saved files were moved to. */
   readonly moves = new Map<string, UnsavedFile>();
@@ -63,7 +63,7 @@ export class Notes {
         this.problems.delete(path);
   }
 
-  /** The gravest first. */
+  /** Every note, the most serious first. */
   all(): UnsavedFile[] {
     const { waiting = [], lasting = [] } = Object.groupBy(this.problems.values(), ({ reason }) =>
       reason === "writing" ? "waiting" : "lasting",

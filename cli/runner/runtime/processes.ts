@@ -4,7 +4,7 @@ import { uptime } from "node:os";
 import { SECOND } from "../../../shared/base/limits.ts";
 import { ifPossible } from "../../base/files.ts";
 
-/** Too short for a process ID to come round again. */
+/** How long a process is remembered as unrelated. It is too short for its ID to be reused. */
 const REMEMBER_OTHERS = 5 * SECOND;
 
 export interface Process {
@@ -69,7 +69,7 @@ export function signal(processes: Process[], name: "SIGSTOP" | "SIGKILL"): void 
   for (const { pid } of processes) ifPossible(() => process.kill(pid, name));
 }
 
-/** All that one child of the runner has started. It must lead a session. */
+/** All that one child of the runner has started. That child must lead a Unix session. */
 export class ProcessTree {
   readonly #root: number;
   #others = new Set<number>();

@@ -30,7 +30,7 @@ export class Runtimes {
     this.#log = log;
   }
 
-  /** How many more it can take. A stopped one makes way. */
+  /** How many more runtimes this runner can take. A stopped one does not count, since it can be dropped. */
   room(): number {
     const live = [...this.#held].filter(
       ({ runtime, abort }) => !abort.signal.aborted && runtime?.stoppedAt === undefined,
@@ -38,7 +38,7 @@ export class Runtimes {
     return Math.max(this.#setup.maxRuntimes - live.length, 0);
   }
 
-  /** `onChange` hears whenever `room` may be another. */
+  /** `onChange` is called whenever `room()` may have changed. */
   take(offer: RuntimeOffer, onChange: () => void): void {
     const kept = [...this.#held].filter(({ abort }) => !abort.signal.aborted);
     const stopped = kept.filter(({ runtime }) => runtime?.stoppedAt !== undefined);

@@ -18,11 +18,11 @@ interface Outgoing {
   path: string;
   file: Content | undefined;
   change: PendingChange;
-  /** It takes back a saved part, to this. */
+  /** Set when a partly saved file is taken back: the version to restore, or null for no file. */
   backTo?: AgreedFile | null;
 }
 
-/** No saved file has this, so a change that starts from it is a conflict. */
+/** No saved file has this version, so a change that starts from it is a conflict. */
 const UNSEEN = { version: "unseen", mode: "file" } as const;
 
 const nameOf = (file: AgreedFile | undefined) => (file ? { version: file.version, mode: file.mode } : null);
@@ -30,7 +30,7 @@ const nameOf = (file: AgreedFile | undefined) => (file ? { version: file.version
 export class Saver {
   readonly #parts: SyncParts;
   readonly #announce: (marks: UnsavedFile[]) => Promise<void>;
-  /** When the processes were looked at, before the last round that was finished. */
+  /** When the processes were polled, before the last round that was finished. */
   #since = 0;
   #lastRoundAt = Date.now();
   /** Whether the folder must be brought up to date, and looked at again. */
@@ -41,7 +41,7 @@ export class Saver {
     this.#announce = announce;
   }
 
-  /** One round. True if it needs another, after a pull. */
+  /** Runs one round of saving. Returns true if a pull and another round are needed. */
   async save(polledAt: number): Promise<boolean> {
     const { folder, watcher, notes, changes, activity, agreed, toRefetch } = this.#parts;
     for (const path of changes.due((each) => notes.conflicts.has(each))) watcher.touch(path);
@@ -80,7 +80,7 @@ export class Saver {
     return this.#again;
   }
 
-  /** There may be room for them now. */
+  /** Tries the refused files again, since the project may have room for them now. */
   retryRefused(): void {
     const { notes, watcher } = this.#parts;
     for (const [path, { reason }] of notes.problems) if (reason === "refused") watcher.touch(path);
@@ -105,7 +105,7 @@ export class Saver {
     return marks;
   }
 
-  /** The files were read before the processes are looked at, so one that is closed now and as it was read was read whole. */
+  /** The processes are polled after the files were read, so a file that is now closed and unchanged was read whole. */
   async #take(results: ScanResult[]): Promise<void> {
     if (results.length === 0) return;
     const { activity, changes, folder, notes, toRefetch } = this.#parts;

@@ -19,7 +19,7 @@ import type { Content } from "./folder.ts";
 import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
-/** Twice what a workspace holds. */
+/** Twice as many files as a workspace can hold. */
 const MAX_SCANNED = 100_000;
 
 export type ScanResult = { path: string } & (

@@ -1,4 +1,4 @@
-// Keeps a runtime's folder and the project's saved files in step, and sends only what has changed.
+// Keeps a runtime's folder and the project's saved files in sync, and sends only what has changed.
 //
 // Both sides compare with what they last agreed on. A change on one side goes to the other. Where both
 // changed a file, the saved one keeps its path, and the shell's is renamed and then saved as a new file.

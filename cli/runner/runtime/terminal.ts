@@ -14,7 +14,7 @@ import { Scrollback } from "./scrollback.ts";
 const KEPT_OUTPUT = MiB;
 const MAX_UNREAD_INPUT = 64 * KiB;
 
-/** The library has these on Linux, and does not declare them. */
+/** node-pty has these properties on Linux, but its types do not declare them. */
 const device = z.object({ fd: z.number(), ptsName: z.string() });
 
 /**

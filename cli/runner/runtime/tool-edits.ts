@@ -6,7 +6,7 @@ import type { Content } from "./folder.ts";
 const SAMPLE = 32;
 
 interface ToolEdit {
-  /** Those that were running when it came, and may have read the version before. */
+  /** The jobs that were running when the edit arrived, and may have read the version before. */
   jobs: ShellJob[];
   /** Checksums of some of the lines that it brought, took away and left. */
   added: number[];
@@ -55,7 +55,7 @@ export class ToolEdits {
     return isTelling && isOld ? "reverted" : undefined;
   }
 
-  /** A shell's change is saved on top of it. Only a program that still runs can have missed both. */
+  /** Call this when a shell's change is saved over the edit. Only a program that still runs can have missed both. */
   superseded(path: string): void {
     if (this.#edits.get(path)?.jobs.every(({ hasEnded }) => hasEnded)) this.#edits.delete(path);
   }

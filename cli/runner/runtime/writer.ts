@@ -38,7 +38,10 @@ export class IncomingWriter {
     this.#onConflict = onConflict;
   }
 
-  /** Undefined deletes. Gives what was there. If it throws, the path is as it was, or no longer counts as agreed on. */
+  /**
+   * Writes a file, or deletes it for undefined, and returns what was there. After a failure the path is
+   * unchanged or no longer agreed on.
+   */
   write(path: string, file: Content | undefined): Content | undefined {
     const folder = this.#folder;
     const wanted = file?.mode === "submodule" ? undefined : file;
@@ -94,7 +97,7 @@ export class IncomingWriter {
     else this.#folder.forget(aside);
   }
 
-  /** False if the folder takes it under no name just now. */
+  /** Keeps the shell's file under a conflict name. Returns false if the folder takes no such name just now. */
   #keep(aside: string, path: string): boolean {
     const suffix = `.conflict-${randomBytes(4).toString("hex")}`;
     // Its name may leave no room for more, or its folder may have become a file.

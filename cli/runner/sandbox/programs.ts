@@ -9,10 +9,10 @@ import { type Bubblewrap, probe } from "./bubblewrap.ts";
 export interface Program {
   /** Its name for people. */
   what: string;
-  /** The packages that have it. */
+  /** The conda-forge and Debian packages that have it. */
   conda: string;
   debian: string;
-  /** Where `--version` does not serve. */
+  /** The flag that prints its version, if that is not `--version`. */
   versionFlag?: string;
   /** Its path, if this machine has it. */
   find(): string | undefined;

@@ -29,7 +29,7 @@ export type EngineResultOf<Kind extends keyof Kinds> = EngineResult & ReportOf<K
 export type Run<Result = EngineResult> = (job: Job, signal: AbortSignal, setup: Setup) => Promise<Result>;
 
 export interface Engine {
-  /** The programs that it runs. With any, it needs the sandbox too, and `Sandbox.open` takes the run's `setup`. */
+  /** The programs that it runs. An engine that has any needs the sandbox too, and passes its `setup` to `Sandbox.open`. */
   needs: Program[];
   runs: { [Kind in keyof Kinds]?: Run<EngineResultOf<Kind>> };
 }

@@ -20,7 +20,7 @@ const SIZE_MISMATCH =
   /WARNING: (.+?):(\d{1,9}): \$readmem[hb]\((.*)\): (Not enough|Too many) words in the file/;
 const LOADER_MESSAGE = /^(.+?):(\d{1,9}): Error: (System task.*)/;
 
-/** Where a syntax error is most likely Icarus's lack, not the design's fault. */
+/** On such a line, a syntax error most likely means that Icarus lacks the feature. */
 const UNPARSED =
   /^\s*(?:\w+\s*:\s*)?(?:bind|property|sequence|covergroup|(?:default\s+)?clocking|checker|constraint|import\s+"DPI)\b|\b(?:assert|assume|cover)\s+property\b/;
 

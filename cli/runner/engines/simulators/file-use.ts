@@ -9,7 +9,7 @@ import type { JobLayout } from "./layout.ts";
 
 export interface SizeMismatch {
   name: string;
-  /** Words, than there are addresses to fill. */
+  /** Whether the file has fewer or more words than there are addresses to fill. */
   has: "fewer" | "more";
   /** Given by a simulator that also reports a short file where the call names no last address. */
   call?: { path: string; line: number };
@@ -18,7 +18,7 @@ export interface SizeMismatch {
 const MAX_NAMES = 5000;
 const AT_SIGN = 0x40;
 const MAX_EMPTY = 10;
-/** No file of comments alone is longer. */
+/** A longer file is assumed to hold data, and not only comments. */
 const MAX_EMPTY_BYTES = 64 * KiB;
 
 const holdsNoData = (bytes: Uint8Array | undefined): boolean =>
@@ -47,7 +47,7 @@ export class FileUse {
 
   /** The first few files that it read, and that held no data before it ran or after. */
   async empty(layout: JobLayout, sandbox: Sandbox, named: string[]): Promise<string[]> {
-    // Icarus loads a file with an address in it without a word.
+    // Icarus prints no warning for a file that has an address in it.
     const silent = named.filter((name) => layout.dataFile(name)?.[0] === AT_SIGN);
     const suspects = [...new Set([...this.#read, ...silent])].filter(
       (name) => holdsNoData(layout.dataFile(name)) && !this.written.has(name),

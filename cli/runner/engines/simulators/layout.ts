@@ -90,7 +90,10 @@ export class JobLayout {
     return this.#entries.get(posix.join(this.runFolder, name))?.bytes;
   }
 
-  /** Whether the `$readmem` that a tool points at names its last address. That of a macro may be any. */
+  /**
+   * Whether the `$readmem` that a tool points at names its last address. If it points at a macro, any
+   * `$readmem` counts.
+   */
   loadsRange(named: string, line: number): boolean {
     const callsIn = (path: string) =>
       this.#loads.get(path) ??

@@ -1,4 +1,4 @@
-// What a simulation does without a word, such as failing to open a file, and how each simulator is made to say it.
+// Probes make a simulator report what it would do silently, such as failing to open a file.
 import { codeOf, replaceCode } from "./source-edits.ts";
 
 /** Begins a probe's line, which goes into no log. */
@@ -17,7 +17,7 @@ export function withProbes(text: string): string {
   });
 }
 
-/** For each `$fopen` in turn, whether it has a second argument. With one, it only writes. */
+/** For each `$fopen` in turn, whether it has a second argument. With only one, it opens for writing. */
 function opensWithMode(code: string): boolean[] {
   const modes: boolean[] = [];
   const open: (number | undefined)[] = [];

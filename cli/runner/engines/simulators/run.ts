@@ -78,7 +78,7 @@ export class SimulatorRun {
     this.#report = newReport();
     const ending = await this.build(command);
     if (ending !== 0) return ending;
-    // What it apologized for and compiled all the same is no error.
+    // Icarus says "sorry" for some constructs that it compiles all the same. Those are only warnings.
     const { error, warning } = this.#report;
     for (const [key, each] of error)
       if (each.code === "unsupported" && error.delete(key))
@@ -189,7 +189,7 @@ export class SimulatorRun {
     return this.#skipAll(why);
   }
 
-  /** Nor does an option that Bondpad gave it. */
+  /** A parameter of the job that the simulator refuses says nothing about the design either. */
   #badParameter(): EngineResult | undefined {
     const { parameters } = this.plan;
     const { simulator } = this.#parts;

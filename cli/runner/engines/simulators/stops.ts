@@ -41,7 +41,7 @@ function readStop(code: Code, call: number): Stop {
   const formats: string[] = [];
   for (let depth = 0; at >= 0; at--) {
     const token = code.at(at);
-    // What jumps past the call makes it a check's.
+    // If an earlier statement can jump past the call, the call belongs to a check.
     if (JUMPS.test(token) && code.at(at + 1) !== "fork") return CONDITIONAL;
     if (CLOSES.test(token)) depth++;
     else if (

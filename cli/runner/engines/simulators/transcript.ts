@@ -37,7 +37,7 @@ export class Transcript {
   /** The names under which a file could not be opened for reading. */
   readonly unopened = new Set<string>();
   readonly files = new FileUse();
-  /** Such as those of `$warning` and of a `unique case`. */
+  /** The warnings that the simulation printed, such as those of `$warning` and of a `unique case`. */
   warnings: { count: number; first: string } | undefined;
   /** How the testbench ended the simulation, if it did. */
   end: End | undefined;

@@ -4,7 +4,7 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import { count } from "../../../base/terminal.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** `rtl.passOn` takes silence for a pass. These are where a testbench may have spoken all the same. */
+/** `rtl.passOn` takes silence for a pass. This lists the output that was not judged, and may yet report a failure. */
 export function unjudgedOutput({ warnings, files: { written } }: Transcript): Skip[] {
   return [
     warnings !== undefined &&

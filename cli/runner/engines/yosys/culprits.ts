@@ -1,4 +1,4 @@
-// The front end may stop with no place, as at a block that assigns a string. Halving finds the statement.
+// The front end may stop without naming a line, as at a block that assigns a string. Bisection finds the statement.
 import type { Inputs, LocatedItem } from "./inputs.ts";
 import { isProcess } from "./items.ts";
 
@@ -21,7 +21,7 @@ export async function findCulprit(
       .map((item) => ({ path, file, item, token: item.from }));
   });
   if (await stops(suspects)) return undefined;
-  // It goes on with the first `fine` of them, and stops with the first `fatal`.
+  // The front end gets through with the first `fine` suspects left in, and stops with the first `fatal`.
   let [fine, fatal] = [0, suspects.length];
   while (fatal - fine > 1) {
     const middle = (fine + fatal) >>> 1;

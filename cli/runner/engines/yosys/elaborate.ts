@@ -1,4 +1,4 @@
-// slang's judgement of the language. Where an error may be of our making, the cause goes and slang reads again.
+// Has slang check the design. Where Bondpad's own additions may have caused an error, they go and slang reads again.
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { plainVerilogIn } from "./dialect.ts";
@@ -101,7 +101,7 @@ export async function elaborate(inputs: Inputs, probed: string[], signal: AbortS
   return { ran: last.ran, found: last.found, unseen, skipped, lacksCells: misfits.length > 0 };
 }
 
-/** As `bind tb.dut …` is, when the top is not `tb`. */
+/** Whether a `bind` starts outside the top, as `bind tb.dut …` does when the top is not `tb`. */
 function isBindElsewhere({ file: { code }, item, token }: LocatedItem, { job }: Inputs): boolean {
   const root = item.from + (code.at(item.from + 1) === "$root" ? 3 : 1);
   return (

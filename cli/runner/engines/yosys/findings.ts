@@ -1,15 +1,15 @@
-// Words and places for what the checks found in the netlist.
+// Turns what the netlist checks found into diagnostics, each with a message and a position.
 import { clip } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { formatPosition, type Inputs, type SourcePosition } from "./inputs.ts";
 import type { Finding } from "./netlist/checks.ts";
 import type { Signals } from "./signals.ts";
 
-/** Each is looked up in the sources, and far fewer are shown. */
+/** Looking a finding up in the sources takes time, and far fewer than this are shown. */
 const MAX_PLACED_OF_A_KIND = 300;
 const MAX_STATEMENTS = 12;
 
-/** A variable that only holds a step of a calculation is neither a latch nor shared. */
+/** A variable that only holds an intermediate value is neither a latch nor shared. */
 export function realFindings(findings: Finding[], signals: Signals): Finding[] {
   // The elements of an array, and the copies that a generate loop makes, are one mistake.
   const groups = Map.groupBy(findings, ({ code, signal }) => `${code} ${signal.replaceAll(/\[\d+\]/g, "")}`);
@@ -76,7 +76,7 @@ function reportsOf(
   ]);
 }
 
-/** Like `always #5 clk = ~clk`, which is lowered without its delay. */
+/** Whether a block waits for a delay, like `always #5 clk = ~clk`. It is lowered without that, and looks like a loop. */
 function waitsForTime(place: SourcePosition, inputs: Inputs): boolean {
   const at = inputs.itemAt(place);
   const words = at?.item.word === "always" ? at.file.words(at.item) : [];
@@ -90,7 +90,7 @@ function onePerLine<T>(entries: T[], placeOf: (entry: T) => SourcePosition): T[]
 const firstOfEach = <T>(entries: T[], keyOf: (entry: T) => string): T[] =>
   [...Map.groupBy(entries, keyOf).values()].flatMap((group) => group.slice(0, 1));
 
-/** As in `[7:4,1]`. */
+/** Writes bit numbers as ranges, as in `[7:4,1]`. */
 function ranges(bits: number[]): string {
   const runs: { high: number; low: number }[] = [];
   for (const bit of [...new Set(bits)].toSorted((a, b) => b - a)) {

@@ -23,7 +23,7 @@ export const READ = [
   "--libraries-inherit-macros --allow-lib-module-redef",
   `--allow-toplevel-iface-ports --error-limit 200 --diag-column-unit byte --diag-json ${DIAGNOSTICS}`,
 ].join(" ");
-/** After the options of a pass, and any files of its own. */
+/** Ends a `read_slang` command, after its options and any files of its own. */
 export const DESIGN = `-f ${OPTIONS}`;
 
 /** slang reads `*`, `?`, `...` and `,` in a path as a pattern, even in quotes. */
@@ -155,7 +155,7 @@ export class Inputs {
     return item && { path, file, item, token };
   }
 
-  /** From now on the engine does not get this item. False if that was so already. */
+  /** From now on the engine does not get this item. Returns false if it was left out already. */
   leaveOut({ path, item }: LocatedItem): boolean {
     const items = this.#leftOut.get(path) ?? new Set();
     const isNew = !items.has(item);

@@ -126,7 +126,7 @@ export class SourceFile {
     return code.length;
   }
 
-  /** Of a block, or of a statement that holds no other. */
+  /** The end of a block, or of a statement that holds no other. */
   #simpleEnd(from: number): number {
     const { code } = this;
     const word = opener(code.at(from));

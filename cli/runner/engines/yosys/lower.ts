@@ -67,7 +67,7 @@ export interface Checked {
   skipped: Skip[];
 }
 
-/** When `timeLimit` aborts, it gives what it has. */
+/** When `timeLimit` aborts, this returns what has been found so far. */
 export async function checkNetlist(
   inputs: Inputs,
   signal: AbortSignal,

@@ -44,7 +44,7 @@ export class Signals {
     const taken = new Set<string>();
     const key = ({ path, token }: LocatedItem) => `${token} ${path}`;
     const places = new Map<Driver, SourcePosition | undefined>();
-    // Those that say most about themselves choose first.
+    // The drivers about which most is known get the first choice of statement.
     const vagueness = ({ source, copies }: Driver) => (source ? 0 : copies ? 1 : 2);
     for (const driver of drivers.toSorted((a, b) => vagueness(a) - vagueness(b))) {
       const near = this.#inputs.placeOf(driver.source ?? "");
@@ -91,7 +91,7 @@ export class Signals {
     );
   }
 
-  /** Best first. */
+  /** The statements that may be this driver, the likeliest first. */
   #candidates({ signal, copies }: Driver, near: SourcePosition | undefined): Mention[] {
     const at = near && this.#inputs.itemAt(near);
     if (at && !isSubroutine(at.item.word)) {
@@ -135,7 +135,7 @@ export class Signals {
       : [...connections, ...copying];
   }
 
-  /** Of a name, in the module that holds this signal. */
+  /** Each mention of a name in the module that holds this signal. */
   #mentions(signal: string, name = leafOf(signal)): Mention[] {
     return this.#modulesOf(signal).flatMap(({ unit, path }) => {
       const file = this.#inputs.source(path);
@@ -192,7 +192,7 @@ function operatorAfter({ code }: SourceFile, token: number): string | undefined 
   }
   if (code.at(at) === "=" && code.at(at + 1) !== "=") return "=";
   if (code.at(at) !== "<" || code.at(at + 1) !== "=") return undefined;
-  // In a condition it compares.
+  // In a condition, `<=` is a comparison.
   const end = expressionEnd(code, at);
   const isForCondition = code.at(token - 1) === ";" && code.at(expressionEnd(code, end + 1)) === ")";
   return code.at(end) === ";" && !isForCondition ? "<=" : undefined;

@@ -17,7 +17,7 @@ const printed = z.array(
 );
 export type Printed = z.output<typeof printed>;
 
-/** slang names only its warnings. */
+/** slang gives codes only to its warnings, so an error's code comes from its message. */
 const ERROR_CODES: [RegExp, string][] = [
   [/^'.*': No such file|^could not find or open include/i, "missing-include"],
   [
@@ -39,7 +39,7 @@ export function printedBy({ outputs }: YosysResult): Printed {
   try {
     return printed.parse(JSON.parse(decode(outputs.get(DIAGNOSTICS) ?? new Uint8Array())));
   } catch {
-    // It stopped before it had written them all, which its ending shows.
+    // The engine stopped before it had written its diagnostics. The run's `ending` shows that.
     return [];
   }
 }
@@ -48,7 +48,7 @@ export function slangDiagnostics(entries: Printed, inputs: Inputs): JobDiagnosti
   for (const [index, { severity, location = "" }] of entries.entries()) {
     const end = severity === "error" ? inputs.endBefore(location) : undefined;
     if (!end) continue;
-    // All that follows was read as part of that file, and is no more than its echo.
+    // All that follows was read as part of that file, so the later errors mean nothing.
     const before = translated(entries.slice(0, index), inputs).filter(
       ({ code }) => !/^unknown-(?:module|package)/.test(code),
     );

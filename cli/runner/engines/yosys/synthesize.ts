@@ -25,11 +25,11 @@ const STATISTICS = "statistics~";
 const script = (options: string) =>
   [
     `${READ} --no-proc --ignore-timing --ignore-assertions ${options} ${DESIGN}`,
-    // The front end's own last steps, with the checks before anything is optimized away.
+    // The front end's own last passes, with the checks before anything is optimized away.
     "proc_clean; tribuf; proc_rmdead; proc_prune; proc_init; proc_rom; tee -q proc_mux; proc_clean",
     CHECK_NETLIST,
     "opt_expr -keepdc; opt_clean",
-    // The steps of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
+    // The passes of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
     "tee -q synth -auto-top -run :fine; opt -fast -full",
     `memory_map r:SIZE<=${MAX_MAPPED_WORDS}`,
     "tee -q opt -full; tee -q techmap; tee -q opt -fast; tee -q abc; opt -fast",

@@ -74,7 +74,7 @@ export function triage(found: JobDiagnostic[]): JobDiagnostic[] {
   }));
 }
 
-/** Those that derail the parser share a rank, so that the earliest in a file stays first. */
+/** Cascading errors share a rank, so that the earliest in a file stays first. */
 function rankOf({ code }: JobDiagnostic): number {
   if (CASCADING.has(code)) return code === "missing-include" ? -1 : 0;
   return FIRST.includes(code) ? FIRST.indexOf(code) : FIRST.length;

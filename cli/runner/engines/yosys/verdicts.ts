@@ -24,7 +24,7 @@ const isOfParameter = ({ severity, message, location = "" }: Printed[number]): b
   severity === "error" &&
   (location.startsWith("<command-line>") || message.endsWith("is not a valid form of parameter override"));
 
-/** For a run that failed. With no error in the design to show for that, the fault is not the design's. */
+/** The result of a run that failed. If no error in the design explains the failure, there is no verdict. */
 export function rejected(top: string, found: JobDiagnostic[], ran: YosysResult): EngineResult {
   const errors = errorsIn(found);
   if (errors.length === 0) return stopped(clip(yosysError(ran), 300), ran);

@@ -11,18 +11,18 @@ export interface Driver {
   source?: string;
   /** The signal that it only copies. */
   copies?: string;
-  /** The world outside, through an input of the top. */
+  /** Whether the driver is an input port of the top. */
   isInput?: boolean;
 }
 
 export interface Finding {
   code: "multiple-drivers" | "combinational-loop" | "undriven" | "latch";
   signal: string;
-  /** As the source numbers them. Empty for a signal of one bit. */
+  /** The bits concerned, as the source numbers them. Empty for a signal of one bit. */
   bits: number[];
   /** For a loop, one for each signal in it, in the order in which a change travels. */
   drivers: Driver[];
-  /** Nothing uses the value that the signal keeps, so it may be only a step in a calculation. */
+  /** Nothing uses the value that the signal keeps, so it may be only an intermediate value. */
   isUnread?: boolean;
 }
 

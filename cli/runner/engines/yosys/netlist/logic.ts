@@ -102,7 +102,7 @@ export class Logic {
       const from = cell.type.endsWith("l") ? index - distance : index + distance;
       return [A[from] ?? (from > 0 && cell.parameters.A_SIGNED === "1" ? (A.at(-1) ?? X) : X)];
     }
-    // The other bits depend on all that the first does, which one edge each can say.
+    // Every bit depends on all inputs. To save edges, the later bits point only at the first.
     return index === 0 ? [...A, ...B, ...S] : Y.slice(0, 1);
   }
 

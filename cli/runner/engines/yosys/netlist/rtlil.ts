@@ -27,7 +27,7 @@ export interface Cell {
 
 export interface Netlist {
   cells: Cell[];
-  /** For each bit. */
+  /** The wire that each bit belongs to. */
   wires: (Wire | undefined)[];
   topPorts: Wire[];
 }
@@ -52,7 +52,7 @@ export class RtlilReader {
   #top: Module | undefined;
   #module: Module = { wires: new Map(), cells: [], isBlackbox: false };
   #cell: Cell | undefined;
-  /** Those of the next statement. */
+  /** The attributes read so far, which belong to the next statement. */
   #attributes: Record<string, string> = {};
 
   read(line: string): void {
