@@ -122,7 +122,10 @@ program
 
 /** Imports a command's module only when it runs, so that no command waits for another's code to load. */
 function lazy<Args extends unknown[]>(load: () => Promise<(...args: Args) => unknown>) {
-  return async (...args: Args) => void (await (await load())(...args));
+  return async (...args: Args) => {
+    const action = await load();
+    await action(...args);
+  };
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

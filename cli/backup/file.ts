@@ -10,17 +10,17 @@ import { tryParseJson } from "../base/json.ts";
 export const FORMAT = 1;
 const INTERRUPTIONS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
-export const Projects = z.array(z.object({ projectId: z.string(), slug: z.string() }));
+export const BackupProjects = z.array(z.object({ projectId: z.string(), slug: z.string() }));
 
-const Header = z.object({
+const BackupHeader = z.object({
   bondpadBackup: z.literal(FORMAT),
   version: z.string(),
   createdAt: z.string(),
   organizationId: z.string(),
   name: z.string(),
-  projects: Projects,
+  projects: BackupProjects,
 });
-export type Header = z.infer<typeof Header>;
+export type BackupHeader = z.infer<typeof BackupHeader>;
 
 export const Page = z.object({
   /** Absent from the Organization's own pages. */
@@ -38,7 +38,7 @@ const AnyFormat = z.object({ bondpadBackup: z.int() });
 /** The file gets its name only once it has been verified. A backup of damaged content never replaces an older one. */
 export async function writeBackup(
   file: string,
-  header: Header,
+  header: BackupHeader,
   pages: AsyncIterable<Page>,
 ): Promise<{ file: string; damage: string[] }> {
   async function* lines() {
@@ -72,7 +72,7 @@ export async function writeBackup(
 }
 
 export interface Contents {
-  header: Header;
+  header: BackupHeader;
   /** Keyed by project ID. The Organization's own part has the key `undefined`. */
   parts: Map<string | undefined, { schemaVersion: number; pages: number; rows: number }>;
   /** What failed its hash, each as `slug: finding`. */
@@ -81,7 +81,7 @@ export interface Contents {
 
 export async function verifyBackup(file: string): Promise<Contents> {
   if (!statSync(file).isFile()) throw new CliError(`${file} is not a file. Name a backup that is on disk.`);
-  let header: Header | undefined;
+  let header: BackupHeader | undefined;
   const damage: string[] = [];
   const parts: Contents["parts"] = new Map();
   for await (const entry of readBackup(file)) {
@@ -102,7 +102,7 @@ export async function verifyBackup(file: string): Promise<Contents> {
 }
 
 /** Throws at the end if the file is not as it was written. */
-export async function* readBackup(file: string): AsyncGenerator<Header | Page> {
+export async function* readBackup(file: string): AsyncGenerator<BackupHeader | Page> {
   const hash = createHash("sha256");
   let isFirst = true;
   let checksum: string | undefined;
@@ -120,8 +120,8 @@ export async function* readBackup(file: string): AsyncGenerator<Header | Page> {
   if (checksum !== hash.digest("hex")) throw damaged(file, "its checksum is missing or wrong");
 }
 
-function headerOf(file: string, value: unknown): Header {
-  const header = Header.safeParse(value).data;
+function headerOf(file: string, value: unknown): BackupHeader {
+  const header = BackupHeader.safeParse(value).data;
   if (header) return header;
   if ((AnyFormat.safeParse(value).data?.bondpadBackup ?? 0) > FORMAT)
     throw new CliError(`${file} was written by a newer Bondpad. Upgrade this program to read it.`);

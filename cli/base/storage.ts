@@ -50,7 +50,7 @@ export function readJson<T>(file: string, schema: z.ZodMiniType<T>): T | undefin
   return parsed.data;
 }
 
-/** Replaces a file in one step, so that a crash leaves either the old content or the new. */
+/** Replaces a file atomically, so that a crash leaves either the old content or the new. */
 export function writeJson(file: string, value: unknown): void {
   const draft = `${file}.${process.pid}.tmp`;
   mkdirSync(dirname(file), { recursive: true });

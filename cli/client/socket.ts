@@ -7,7 +7,7 @@ const PING_EVERY = 20 * SECOND;
 
 export type RunnerEndpoint = Endpoint & { token: string };
 
-export interface Connection {
+export interface GatewaySocket {
   /** Returns false if the socket is not open. */
   send(text: string): boolean;
   /** `status` is the HTTP status, if the server refused the upgrade. */
@@ -20,7 +20,7 @@ export function dial(
   route: string,
   signal: AbortSignal,
   on: { open(): void; message(text: string): void },
-): Connection {
+): GatewaySocket {
   const socket = new WebSocket(url.replace(/^http/, "ws") + route, {
     headers: { authorization: `Bearer ${token}` },
     handshakeTimeout: 10 * SECOND,
@@ -55,7 +55,7 @@ export function dial(
     const text = Buffer.isBuffer(data) ? data.toString() : "";
     if (text !== KEEP_ALIVE.pong) on.message(text);
   });
-  const closed: Connection["closed"] = new Promise((resolve) => {
+  const closed: GatewaySocket["closed"] = new Promise((resolve) => {
     socket.on("close", (code) => {
       clearInterval(pinging);
       signal.removeEventListener("abort", hangUp);

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { VERSION } from "../../shared/base/version.ts";
-import { FORMAT, Page, Projects, writeBackup } from "../backup/file.ts";
+import { BackupProjects, FORMAT, Page, writeBackup } from "../backup/file.ts";
 import { CliError } from "../base/errors.ts";
 import { JsonObject } from "../base/json.ts";
 import { count, type OutputOptions, print, printable, printJson, Progress, say } from "../base/terminal.ts";
@@ -11,7 +11,7 @@ import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 
 const Read = z.extend(Page, { next: z.nullable(JsonObject) });
-const FirstRead = z.extend(Read, { name: z.string(), projects: Projects });
+const FirstRead = z.extend(Read, { name: z.string(), projects: BackupProjects });
 const Organizations = z.object({ organizations: z.array(z.object({ organizationId: z.string() })) });
 
 export async function backup(

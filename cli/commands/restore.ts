@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
-import { type Contents, Projects, readBackup, verifyBackup } from "../backup/file.ts";
+import { BackupProjects, type Contents, readBackup, verifyBackup } from "../backup/file.ts";
 import { CliError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import {
@@ -18,7 +18,7 @@ import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 import { reportDamage } from "./backup.ts";
 
-const RestoreCheck = z.object({ exists: z.boolean(), projects: Projects });
+const RestoreCheck = z.object({ exists: z.boolean(), projects: BackupProjects });
 const RestoredProject = z.object({
   generation: z.int(),
   ndaProtected: z.boolean(),

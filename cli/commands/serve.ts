@@ -18,7 +18,7 @@ import { adoptOrganization, type Deployment, ensureOwner, type OwnerCredentials 
 import { type Proxy, startProxy } from "../server/proxy.ts";
 import { finishRotation, retireSecret } from "../server/rotation.ts";
 import { startSupervisedWorkerd } from "../server/supervision.ts";
-import { deploymentSecret, workerVariables } from "../server/variables.ts";
+import { ensureSecret, workerVariables } from "../server/variables.ts";
 import { welcome } from "../server/welcome.ts";
 import { resolveFolder } from "../sync/pairing.ts";
 
@@ -40,7 +40,7 @@ export async function serve(dir: string | undefined, options: ServeOptions): Pro
   const root = dir === undefined ? undefined : resolveFolder(dir);
   const dataFolder = claimDataFolder(options.data ?? defaultDataFolder(), root);
   if (options.rotateSecret) retireSecret(dataFolder);
-  const secret = deploymentSecret(dataFolder);
+  const secret = ensureSecret(dataFolder);
   const exposed = Boolean(options.host ?? options.publicUrl ?? options.trustProxy);
 
   const workerd = startSupervisedWorkerd({

@@ -17,7 +17,7 @@ export type FileStates = Map<string, FileState>;
 export const UNSURE: FileState = { mode: "file", version: "unsure" };
 
 /** A path that was left alone, and why. */
-export interface Notice {
+export interface PathNotice {
   path: string;
   reason: string;
 }

@@ -14,7 +14,7 @@ import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { runJob } from "../runner/run-job.ts";
 import { idFrom } from "./project.ts";
-import type { State } from "./state.ts";
+import type { LocalState } from "./state.ts";
 
 export interface LocalJobOptions {
   runsJobs: boolean;
@@ -70,7 +70,7 @@ export class LocalJobs implements JobQueue {
   }
 
   /** Cancels this process's jobs, which nobody would otherwise run or wait for. */
-  async stop({ database, jobs }: State): Promise<void> {
+  async stop({ database, jobs }: LocalState): Promise<void> {
     for (const job of jobs.live())
       if (this.#taken.has(job.ticket)) database.transaction(() => jobs.requestCancellation(job));
     this.#shutdown.abort();

@@ -36,7 +36,7 @@ export function openState(projectId: string, queue: JobQueue, setAlarm: (due: nu
   };
 }
 
-export type State = ReturnType<typeof openState>;
+export type LocalState = ReturnType<typeof openState>;
 
 function openDatabase(projectId: string): Database {
   const folder = join(stateFolder(), "local");

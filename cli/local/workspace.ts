@@ -5,8 +5,8 @@ import { DAY } from "../../shared/base/limits.ts";
 import { logFault } from "../../shared/base/log.ts";
 import { complete, workOf } from "../../shared/base/pacer.ts";
 import type { Action } from "../../shared/call/action.ts";
-import { Cursor } from "../../shared/call/paging.ts";
 import type { Admission, Call } from "../../shared/call/messages.ts";
+import { Cursor } from "../../shared/call/paging.ts";
 import { perform } from "../../shared/call/perform.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { Outlines } from "../../shared/sources/outlines.ts";
@@ -16,7 +16,7 @@ import { MAX_FILES } from "./files/listing.ts";
 import { LocalRepository } from "./git/repository.ts";
 import { type LocalJobOptions, LocalJobs } from "./jobs.ts";
 import { LOCAL_IDS } from "./project.ts";
-import { openState, type State } from "./state.ts";
+import { type LocalState, openState } from "./state.ts";
 
 const QUOTA: Quota = {
   fileCount: MAX_FILES,
@@ -30,7 +30,7 @@ const QUOTA: Quota = {
 export class LocalWorkspace {
   readonly #files: FolderFiles;
   readonly #git: LocalRepository;
-  readonly #state: State;
+  readonly #state: LocalState;
   readonly #jobs: LocalJobs;
   readonly #context: Omit<PortableContext, "call" | "cursor">;
   readonly #cursorSecret = crypto.randomUUID();

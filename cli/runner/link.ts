@@ -11,7 +11,7 @@ import {
 import { type Presence, writePresence } from "../../shared/jobs/protocol/presence.ts";
 import { CliError } from "../base/errors.ts";
 import { tryParseJson } from "../base/json.ts";
-import { type Connection, dial, type RunnerEndpoint } from "../client/socket.ts";
+import { dial, type GatewaySocket, type RunnerEndpoint } from "../client/socket.ts";
 
 const MAX_BACKOFF = 10 * SECOND;
 
@@ -30,7 +30,7 @@ export interface LinkListener {
 export class Link {
   readonly #endpoint: RunnerEndpoint;
   readonly #listener: LinkListener;
-  #connection: Connection | undefined;
+  #connection: GatewaySocket | undefined;
   #announced = "";
   #failures = 0;
 

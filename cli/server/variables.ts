@@ -9,7 +9,7 @@ const MIN_SECRET_LENGTH = 32;
 const CLIENT_VARIABLES = ["BONDPAD_URL", "BONDPAD_TOKEN", "BONDPAD_ADMIN_TOKEN", "BONDPAD_RUNNER_TOKEN"];
 
 /** The environment's secret, which is never written down, else the data folder's own. */
-export function deploymentSecret(dataFolder: string): string {
+export function ensureSecret(dataFolder: string): string {
   const given = process.env.BONDPAD_SECRET;
   if (given && given.length < MIN_SECRET_LENGTH) {
     throw new CliError(

@@ -52,7 +52,7 @@ export function inspect(root: string, path: string): Occupant {
   return { kind: "file", file };
 }
 
-/** Replaces a path that `inspect` has cleared, in one step: a reader sees the old file or the new. */
+/** Replaces a path that `inspect` has cleared, atomically. */
 export function writeFile(root: string, path: string, mode: FileMode, content: Buffer): void {
   const location = join(root, path);
   const old = lstatSync(location, { throwIfNoEntry: false });

@@ -7,20 +7,20 @@ import { jsonFilesByAge, makePrivateFolder, readJson, stateFolder, writeJson } f
 import type { Project } from "../client/projects.ts";
 import { type FileState, type FileStates, sameState } from "../git/file-state.ts";
 
-const Position = z.object({
+const CheckoutPosition = z.object({
   /** The checkout's commit at the last push or pull. Null where there was none. */
   head: z.nullable(z.string()),
   /** The furthest commit of the project's branch that the checkout has held. */
   reached: z.optional(z.string()),
 });
-export type Position = z.infer<typeof Position>;
+export type CheckoutPosition = z.infer<typeof CheckoutPosition>;
 
 const StoredRecord = z.object({
   generation: z.number(),
   folderIdentity: z.string(),
   files: z.array(z.tuple([z.string(), z.object({ mode: z.enum(FILE_MODES), version: z.string() })])),
   // The first release wrote none of these.
-  position: z.optional(Position),
+  position: z.optional(CheckoutPosition),
   moved: z.optional(z.array(z.string())),
   pulled: z.optional(z.array(z.string())),
   hasUnsent: z.optional(z.boolean()),
@@ -45,7 +45,7 @@ export class SyncRecord {
   readonly moved: Set<string>;
   /** The paths whose agreed state a pull wrote, in the project's form and not in Git's. */
   readonly pulled: Set<string>;
-  position: Position | undefined;
+  position: CheckoutPosition | undefined;
   /** Whether the project was told of files that were too large to push. */
   hasUnsent: boolean;
   /** Undefined if this is the first push or pull. */

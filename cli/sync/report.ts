@@ -1,7 +1,7 @@
 import { comparePaths } from "../../shared/base/paths.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import type { Project } from "../client/projects.ts";
-import type { Notice } from "../git/file-state.ts";
+import type { PathNotice } from "../git/file-state.ts";
 import type { HistoryReport } from "../git/send-history.ts";
 
 export interface SyncReport {
@@ -10,11 +10,11 @@ export interface SyncReport {
   saved: number;
   deleted: number;
   /** Paths that are not synced, by rule. */
-  skipped: Notice[];
+  skipped: PathNotice[];
   /** Paths where the other side's change stood in the way. */
-  conflicts: Notice[];
+  conflicts: PathNotice[];
   /** Paths that should have been synced, and could not be. */
-  failed: Notice[];
+  failed: PathNotice[];
   /** After a push, how many files the project has changed that the folder lacks, if any. */
   awaitingPull?: number;
   /** Only for a push from a checkout. */
@@ -85,7 +85,7 @@ function describeHistory({ sent, commits, tags, branch, projectBranch, reason }:
 }
 
 /** Shortens the list reason by reason, so that a thousand ignored files cannot hide one that is too large. */
-function listSkipped(skipped: Notice[]): void {
+function listSkipped(skipped: PathNotice[]): void {
   const inOrder = skipped.toSorted((a, b) => comparePaths(a.path, b.path));
   for (const [reason, notices] of Map.groupBy(inOrder, (notice) => notice.reason)) {
     for (const notice of notices.slice(0, NOTICES_SHOWN)) say(line("Skipped", notice));
@@ -94,4 +94,5 @@ function listSkipped(skipped: Notice[]): void {
   }
 }
 
-const line = (label: string, { path, reason }: Notice): string => printable(`${label} ${path}: ${reason}`);
+const line = (label: string, { path, reason }: PathNotice): string =>
+  printable(`${label} ${path}: ${reason}`);

@@ -4,14 +4,14 @@ import { pathProblem } from "../../shared/base/paths.ts";
 import { ignoreMatcher } from "../../shared/git/objects/ignore.ts";
 import { PRIVATE_MARKER } from "../base/storage.ts";
 import { trackedPaths } from "../git/checkout.ts";
-import type { Notice } from "../git/file-state.ts";
+import type { PathNotice } from "../git/file-state.ts";
 import { unreadable } from "../git/local-file.ts";
 
 export interface Scan {
   /** The files and links to compare with the project. */
   paths: string[];
   /** A skipped folder stands for all that is in it. */
-  skipped: Notice[];
+  skipped: PathNotice[];
 }
 
 type IsTracked = (path: string) => boolean;

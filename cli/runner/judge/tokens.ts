@@ -14,7 +14,7 @@ const TOKEN =
   /(\d*'s?[bodh][\da-fxz_]+|0[xb][\da-fxz_]+|\d+(?:\.\d+)?(?!\w))|([a-z]+n't|[\w$]+(?:\.[a-z_]\w*)*)|([=!]==?|[-=]>|[^\s\ufe0f])/giu;
 const FILE_NAME = /(?<![\w./-])[\w./-]{1,300}\.(?:s?vh?|hex|mem|txt|dat|vcd|log|bin|csv)\b(?::\d+|\(\d+\))?/g;
 
-export function tokenizeLine(line: string): LogToken[] {
+function tokenizeLine(line: string): LogToken[] {
   const plain = line
     .replaceAll(FILE_NAME, "file")
     .replaceAll(/\b(?:[A-Z] ){3,40}[A-Z]\b/g, (spaced) => spaced.replaceAll(" ", ""))

@@ -34,7 +34,7 @@ export interface Environment {
   user: number | undefined;
   /** How many processes a sandbox has above the script that it runs. */
   depth: number;
-  /** How to run a bash script there. A terminal keeps its session, for job control. */
+  /** How to run a bash script there. A terminal keeps its Unix session, for job control. */
   launch(script: string, args: string[], terminal: boolean): Launch;
   /** Resolves if the place is lost. */
   lost: Promise<unknown>;

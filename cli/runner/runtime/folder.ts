@@ -31,7 +31,7 @@ import type { FileState } from "../../git/file-state.ts";
 
 const { O_DIRECTORY, O_NOFOLLOW, O_RDONLY } = constants;
 
-export interface Content extends FileState {
+export interface FileContent extends FileState {
   bytes: Buffer;
   /** For content that was read from the folder, the file's state just before the read. */
   state?: DiskState;
@@ -59,14 +59,14 @@ const toState = (stats: Stats): DiskState => ({
 
 export class FolderLost extends Error {}
 
-export const contentOf = (mode: FileMode, bytes: Buffer): Content => ({
+export const contentOf = (mode: FileMode, bytes: Buffer): FileContent => ({
   mode,
   bytes,
   version: sha256(bytes),
 });
 
 /** What is at a path. `special` is a pipe, a socket or a device. */
-export type Found = Content | "absent" | "folder" | "special" | "too large";
+export type PathContent = FileContent | "absent" | "folder" | "special" | "too large";
 
 /** A link where a folder should be counts as no folder. */
 const isAbsent = (error: unknown) => ["ENOENT", "ENOTDIR", "ELOOP"].includes(errorCode(error) ?? "");
@@ -150,7 +150,7 @@ export class Folder {
   }
 
   /** Whether the file at a path is that earlier one, with more added. */
-  beginsWith(path: string, { version, state }: Pick<Content, "version" | "state">): boolean {
+  beginsWith(path: string, { version, state }: Pick<FileContent, "version" | "state">): boolean {
     const compare = (descriptor: number) => {
       const [stats, start] = [fstatSync(descriptor), Buffer.alloc(state?.size ?? 0)];
       if (!stats.isFile() || stats.size <= start.length) return false;
@@ -163,18 +163,18 @@ export class Folder {
     ifPossible(() => this.#at(path, (place) => unlinkSync(place)));
   }
 
-  read(path: string, limit: number): Found {
+  read(path: string, limit: number): PathContent {
     return this.#at(path, (place) => this.readAside(place, limit)) ?? "absent";
   }
 
   /** Reads what `takeOut` gave. */
-  readAside(place: string, limit: number): Found {
+  readAside(place: string, limit: number): PathContent {
     const kind = lstatSync(place);
     if (kind.isDirectory()) return "folder";
     if (kind.isSymbolicLink())
       return { ...contentOf("symlink", readlinkSync(place, "buffer")), state: toState(kind) };
     if (!kind.isFile()) return "special";
-    return withOpenFile(place, (descriptor): Found => {
+    return withOpenFile(place, (descriptor): PathContent => {
       // The shell may have put something else there since.
       const stats = fstatSync(descriptor);
       if (!stats.isFile()) return "special";
@@ -186,7 +186,7 @@ export class Folder {
   }
 
   /** Writes a file where the shell cannot see it yet. */
-  prepare({ mode, bytes }: Content): string {
+  prepare({ mode, bytes }: FileContent): string {
     const place = this.#newPlace();
     try {
       if (mode === "symlink") symlinkSync(bytes, place);
@@ -199,7 +199,7 @@ export class Folder {
     }
   }
 
-  /** Moves what is at a path out of the shell's sight, in one step. */
+  /** Moves what is at a path out of the shell's sight, atomically. */
   takeOut(path: string): string | undefined {
     const aside = this.#newPlace();
     return this.#at(path, (place) => (renameSync(place, aside), aside));

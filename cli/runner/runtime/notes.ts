@@ -33,7 +33,7 @@ export const MESSAGES = {
     "A shell saved it without the lines that a tool had last changed. If that was not meant, workspace.changes.undo brings the tool's version back.",
 };
 
-export class Notes {
+export class SyncNotes {
   readonly observers = new Set<Observer>();
   /** Why the folder's file is not saved, or the saved file not in the folder. */
   readonly problems = new Map<string, UnsavedFile>();

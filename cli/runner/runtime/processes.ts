@@ -74,7 +74,7 @@ export class ProcessTree {
   readonly #root: number;
   #others = new Set<number>();
   #othersSince = 0;
-  /** When each began, by its ID. Without a sandbox, one that leaves both parent and session is known only so. */
+  /** Each member's start time, by its ID. Without a sandbox, only this identifies one that leaves its parent and session. */
   #members = new Map<number, number>();
 
   constructor(root: number) {

@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../../../shared/base/limits.ts";
 import type { RuntimeOffer } from "../../../shared/jobs/protocol/messages.ts";
 import { LEASE_ENDED, RUNTIME_ROUTE } from "../../../shared/runtime/protocol.ts";
 import { errorMessage } from "../../base/errors.ts";
-import { type Connection, dial, type RunnerEndpoint } from "../../client/socket.ts";
+import { dial, type GatewaySocket, type RunnerEndpoint } from "../../client/socket.ts";
 import { createEnvironment, type RuntimeSetup } from "./environment.ts";
 import { HostedRuntime } from "./hosted-runtime.ts";
 
@@ -73,7 +73,7 @@ export class Runtimes {
 
   async #hold({ projectId, leaseId }: RuntimeOffer, held: Held, onChange: () => void): Promise<string> {
     const { signal } = held.abort;
-    let connection: Connection | undefined;
+    let connection: GatewaySocket | undefined;
     const runtime = new HostedRuntime(await createEnvironment(this.#setup), this.#setup, (text) => {
       if (!connection?.send(text))
         throw new CallError("UNAVAILABLE", "There is no connection to the gateway.");

@@ -9,14 +9,14 @@ import {
 import type { Shell } from "./activity.ts";
 import type { AgreedFile } from "./agreed.ts";
 import { isOld, isUnderWay, likeliestWriter, type PendingChange } from "./changes.ts";
-import type { Content } from "./folder.ts";
+import type { FileContent } from "./folder.ts";
 import { MESSAGES, problemAt } from "./notes.ts";
 import { ChangeScan, type ScanResult } from "./scan.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
 interface Outgoing {
   path: string;
-  file: Content | undefined;
+  file: FileContent | undefined;
   change: PendingChange;
   /** Set when a partly saved file is taken back: the version to restore, or null for no file. */
   backTo?: AgreedFile | null;

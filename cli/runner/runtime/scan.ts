@@ -15,7 +15,7 @@ import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
 import type { UnsavedFile } from "../../../shared/runtime/protocol.ts";
 import { errorCode } from "../../base/errors.ts";
 import { sameState } from "../../git/file-state.ts";
-import type { Content } from "./folder.ts";
+import type { FileContent } from "./folder.ts";
 import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync-parts.ts";
 
@@ -23,7 +23,7 @@ import type { SyncParts } from "./sync-parts.ts";
 const MAX_SCANNED = 100_000;
 
 export type ScanResult = { path: string } & (
-  | { file: Content | undefined }
+  | { file: FileContent | undefined }
   | { problem: UnsavedFile }
   | { unchanged: true }
 );

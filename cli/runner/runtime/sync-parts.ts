@@ -5,7 +5,7 @@ import type { PendingChanges } from "./changes.ts";
 import type { Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
 import type { LeftOut } from "./left-out.ts";
-import type { Notes } from "./notes.ts";
+import type { SyncNotes } from "./notes.ts";
 import type { ToolEdits } from "./tool-edits.ts";
 
 /** What the two directions of a runtime's sync share. */
@@ -15,7 +15,7 @@ export interface SyncParts {
   activity: Activity;
   agreed: Agreed;
   watcher: Watcher;
-  notes: Notes;
+  notes: SyncNotes;
   changes: PendingChanges;
   toolEdits: ToolEdits;
   leftOut: LeftOut;

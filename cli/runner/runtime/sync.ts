@@ -9,10 +9,10 @@ import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
 import { Agreed } from "./agreed.ts";
 import { PendingChanges } from "./changes.ts";
-import { type Content, contentOf, type Folder } from "./folder.ts";
+import { contentOf, type FileContent, type Folder } from "./folder.ts";
 import type { Gateway } from "./gateway.ts";
 import { LeftOut } from "./left-out.ts";
-import { forReport, MESSAGES, Notes, type Observer, problemAt } from "./notes.ts";
+import { forReport, MESSAGES, type Observer, problemAt, SyncNotes } from "./notes.ts";
 import { Saver } from "./saver.ts";
 import type { SyncParts } from "./sync-parts.ts";
 import { ToolEdits } from "./tool-edits.ts";
@@ -27,7 +27,7 @@ export class Sync {
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(folder: Folder, gateway: Gateway, activity: Activity, onChange: () => void) {
-    const [agreed, watcher, notes] = [new Agreed(), new Watcher(onChange), new Notes()];
+    const [agreed, watcher, notes] = [new Agreed(), new Watcher(onChange), new SyncNotes()];
     const [changes, toolEdits, leftOut] = [
       new PendingChanges(activity),
       new ToolEdits(),
@@ -126,7 +126,7 @@ export class Sync {
     this.#saver.retryRefused();
   }
 
-  #write(path: string, file: Content | undefined): void {
+  #write(path: string, file: FileContent | undefined): void {
     const { agreed, toRefetch, notes, changes, toolEdits, activity, watcher, folder } = this.#parts;
     try {
       const isNews = !sameState(file, agreed.get(path)) && toRefetch.get(path) !== "denied";

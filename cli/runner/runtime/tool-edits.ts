@@ -1,7 +1,7 @@
 // Tells whether a shell's change was made without sight of the version that a tool saved.
 import { crc32 } from "node:zlib";
 import type { ShellJob } from "./activity.ts";
-import type { Content } from "./folder.ts";
+import type { FileContent } from "./folder.ts";
 
 const SAMPLE = 32;
 
@@ -14,7 +14,7 @@ interface ToolEdit {
   kept: number[];
 }
 
-function linesOf(content: Content | undefined): Set<number> {
+function linesOf(content: FileContent | undefined): Set<number> {
   const lines = content?.bytes.toString("latin1").split("\n") ?? [];
   return new Set(lines.filter((line) => line.trim() !== "").map((line) => crc32(line)));
 }
@@ -27,7 +27,7 @@ function sample(lines: Set<number>): number[] {
 export class ToolEdits {
   readonly #edits = new Map<string, ToolEdit>();
 
-  note(path: string, old: Content | undefined, fresh: Content | undefined, jobs: ShellJob[]): void {
+  note(path: string, old: FileContent | undefined, fresh: FileContent | undefined, jobs: ShellJob[]): void {
     if (!old && jobs.length === 0) return void this.#edits.delete(path);
     const [before, after] = [linesOf(old), linesOf(fresh)];
     this.#edits.set(path, {
@@ -42,7 +42,11 @@ export class ToolEdits {
    * `unseen`: a program from before the tool's version may have written it, and it lacks the tool's change.
    * `reverted`: a later program wrote it, which may be meant, but it looks like an edit of the version before.
    */
-  judge(path: string, file: Content | undefined, writers: Set<ShellJob>): "unseen" | "reverted" | undefined {
+  judge(
+    path: string,
+    file: FileContent | undefined,
+    writers: Set<ShellJob>,
+  ): "unseen" | "reverted" | undefined {
     const edit = this.#edits.get(path);
     if (!edit) return undefined;
     const { jobs, added, removed, kept } = edit;

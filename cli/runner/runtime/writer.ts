@@ -8,7 +8,7 @@ import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
 import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
 import type { Agreed, AgreedFile } from "./agreed.ts";
-import type { Content, Folder, Found } from "./folder.ts";
+import type { FileContent, Folder, PathContent } from "./folder.ts";
 
 /** A program may have been opening a file just as it was replaced. */
 const WATCH_REPLACED = SECOND;
@@ -20,10 +20,10 @@ interface Replaced {
   until: number;
 }
 
-const holds = (found: Found, file: AgreedFile | undefined) =>
+const holds = (found: PathContent, file: AgreedFile | undefined) =>
   typeof found === "object" ? sameState(found, file) : found === "absent" && !file;
 
-const isClear = (found: Found) => found === "folder" || found === "absent";
+const isClear = (found: PathContent) => found === "folder" || found === "absent";
 
 /** Brings saved files into the folder. Whatever the shell has put in their way is kept under another name. */
 export class IncomingWriter {
@@ -42,7 +42,7 @@ export class IncomingWriter {
    * Writes a file, or deletes it for undefined, and returns what was there. After a failure the path is
    * unchanged or no longer agreed on.
    */
-  write(path: string, file: Content | undefined): Content | undefined {
+  write(path: string, file: FileContent | undefined): FileContent | undefined {
     const folder = this.#folder;
     const wanted = file?.mode === "submodule" ? undefined : file;
     const found = folder.read(path, MAX_OBJECT_BYTES);
@@ -53,7 +53,7 @@ export class IncomingWriter {
     return typeof found === "object" ? found : undefined;
   }
 
-  #replace(path: string, file: Content | undefined): void {
+  #replace(path: string, file: FileContent | undefined): void {
     const folder = this.#folder;
     const prepared = file && folder.prepare(file);
     const held = this.#agreed.get(path);

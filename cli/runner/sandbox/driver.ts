@@ -16,7 +16,7 @@ if [ -z "$3" ]; then
     trap '' TERM
     read -r -u 4
     kill -TERM 0
-    [ -s step ] && kill -KILL -- "-$(<step)"
+    [ -s command.pid ] && kill -KILL -- "-$(<command.pid)"
     rm -rf -- "$root"
   ) <&- 3<&- >/dev/null 2>&1 &
 else
@@ -30,22 +30,22 @@ trap '' XFSZ
 tar -x -m --no-same-owner -f - <&3 2>&1
 printf '%s%03d' "$mark" $?
 exec 3<&-
-step() {
+run_command() {
   cd -- "$1" && ulimit -f "$2" || exit
   shift 2
   timeout -k 1 "$@" 2>&1 &
-  echo $! >"$root/step"
+  echo $! >"$root/command.pid"
   wait $!
   status=$?
   kill -KILL -- "-$!"
-  : >"$root/step"
+  : >"$root/command.pid"
   exit $status
 }
 set -o pipefail
 while read -r -d '' count; do
   mapfile -d '' -n "$count" words
   # A true pipe, which a program can also open as /dev/stdout.
-  step "${"$"}{words[@]}" </dev/null 2>/dev/null | cat
+  run_command "${"$"}{words[@]}" </dev/null 2>/dev/null | cat
   printf '%s%03d' "$mark" $?
 done
 `;

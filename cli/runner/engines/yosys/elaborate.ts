@@ -4,7 +4,7 @@ import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { plainVerilogIn } from "./dialect.ts";
 import {
   DESIGN,
-  DIAGNOSTICS,
+  DIAGNOSTICS_FILE,
   formatPosition,
   type Inputs,
   type LocatedItem,
@@ -36,7 +36,7 @@ export async function elaborate(inputs: Inputs, probed: string[], signal: AbortS
   let modules = probed;
   const read = async () => {
     const files = inputs.files().set(PROBES, writeProbes(modules));
-    const ran = await runInThread({ script: SCRIPT, files, outputs: [DIAGNOSTICS] }, signal);
+    const ran = await runInThread({ script: SCRIPT, files, outputs: [DIAGNOSTICS_FILE] }, signal);
     const printed = printedBy(ran);
     const found = slangDiagnostics(printed, inputs);
     return { ran, printed, found, errors: errorsIn(found) };

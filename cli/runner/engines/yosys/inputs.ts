@@ -12,8 +12,8 @@ export type SourcePosition = Pick<JobDiagnostic, "path" | "line" | "column">;
 
 /** Our own names end in `~`, since a design's data files lie beside them. */
 const ROOT = "project~";
-export const STUBS = "stubs~";
-export const DIAGNOSTICS = "diagnostics~";
+const STUBS = "stubs~";
+export const DIAGNOSTICS_FILE = "diagnostics~";
 const MENTIONS = "mentions~";
 const OLD_KEYWORDS = '`begin_keywords "1364-2005" ';
 const OPTIONS = "options~";
@@ -21,7 +21,7 @@ const OPTIONS = "options~";
 export const READ = [
   "read_slang -j 1 --single-unit --allow-use-before-declare --relax-string-conversions",
   "--libraries-inherit-macros --allow-lib-module-redef",
-  `--allow-toplevel-iface-ports --error-limit 200 --diag-column-unit byte --diag-json ${DIAGNOSTICS}`,
+  `--allow-toplevel-iface-ports --error-limit 200 --diag-column-unit byte --diag-json ${DIAGNOSTICS_FILE}`,
 ].join(" ");
 /** Ends a `read_slang` command, after its options and any files of its own. */
 export const DESIGN = `-f ${OPTIONS}`;

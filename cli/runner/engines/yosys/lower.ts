@@ -8,7 +8,7 @@ import { findCulprit } from "./culprits.ts";
 import { realFindings, warningsFor } from "./findings.ts";
 import {
   DESIGN,
-  DIAGNOSTICS,
+  DIAGNOSTICS_FILE,
   formatPosition,
   type Inputs,
   type LocatedItem,
@@ -100,7 +100,7 @@ async function lower(
     REWRITES.reduce((rewritten, each) => each(rewritten), asSynthesisReads(text, isPlainVerilog));
   const run = (script: string, without?: LocatedItem[]) =>
     runInThread(
-      { script, files: inputs.files(rewrite, without).set(EMPTY_ITEM, ";\n"), outputs: [DIAGNOSTICS] },
+      { script, files: inputs.files(rewrite, without).set(EMPTY_ITEM, ";\n"), outputs: [DIAGNOSTICS_FILE] },
       signal,
     );
   const stops = async (without: LocatedItem[]) =>

@@ -1,6 +1,6 @@
 // What a script prints. Long output goes to a stream, since each write to a file copies all of it.
 import { MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
-import { check, type Finding } from "./netlist/checks.ts";
+import { type Finding, runChecks } from "./netlist/checks.ts";
 import { RtlilReader } from "./netlist/rtlil.ts";
 
 const [NETLIST_START, NETLIST_END, RESULT_START] = ["bondpad~netlist", "bondpad~checked", "bondpad~result"];
@@ -50,7 +50,7 @@ export class Printout {
   #read(line: string): void {
     if (line.endsWith(NETLIST_END)) {
       const netlist = this.#reader?.netlist();
-      this.findings = netlist && check(netlist);
+      this.findings = netlist && runChecks(netlist);
       this.#reader = undefined;
     } else if (this.#reader) this.#reader.read(line);
     else if (line.endsWith(NETLIST_START)) this.#reader = new RtlilReader();

@@ -3,7 +3,7 @@ import { decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { STUB_PORT_WIDTH } from "../../../../shared/rtl/stubs.ts";
 import { NOWHERE } from "../common/engine.ts";
-import { DIAGNOSTICS, type Inputs } from "./inputs.ts";
+import { DIAGNOSTICS_FILE, type Inputs } from "./inputs.ts";
 import type { YosysResult } from "./yosys-thread.ts";
 
 const printed = z.array(
@@ -37,7 +37,7 @@ const ERROR_CODES: [RegExp, string][] = [
 
 export function printedBy({ outputs }: YosysResult): Printed {
   try {
-    return printed.parse(JSON.parse(decode(outputs.get(DIAGNOSTICS) ?? new Uint8Array())));
+    return printed.parse(JSON.parse(decode(outputs.get(DIAGNOSTICS_FILE) ?? new Uint8Array())));
   } catch {
     // The engine stopped before it had written its diagnostics. The run's `ending` shows that.
     return [];

@@ -7,7 +7,15 @@ import { dataLinks } from "../common/data-links.ts";
 import type { EngineResultOf, Job } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { realFindings, warningsFor } from "./findings.ts";
-import { DESIGN, DIAGNOSTICS, formatPosition, Inputs, type LocatedItem, READ, startOf } from "./inputs.ts";
+import {
+  DESIGN,
+  DIAGNOSTICS_FILE,
+  formatPosition,
+  Inputs,
+  type LocatedItem,
+  READ,
+  startOf,
+} from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { CHECK_NETLIST, printOnly } from "./printout.ts";
 import { asSynthesisReads } from "./rewrites.ts";
@@ -98,7 +106,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
 async function runYosys(inputs: Inputs, signal: AbortSignal) {
   const run = async (options: string): Promise<{ ran: YosysResult; found: JobDiagnostic[] }> => {
     const files = new Map([...dataFiles(inputs.job), ...inputs.files(asSynthesisReads)]);
-    const outputs = [DIAGNOSTICS, STATISTICS];
+    const outputs = [DIAGNOSTICS_FILE, STATISTICS];
     const ran = await runInThread({ script: script(options), files, outputs }, signal);
     return { ran, found: slangDiagnostics(printedBy(ran), inputs) };
   };

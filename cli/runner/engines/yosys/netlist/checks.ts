@@ -1,4 +1,4 @@
-// The checks on a netlist. Yosys's own `check` gives no driver's place, takes a tri-state bus for a
+// The checks on a netlist. Yosys's own `runChecks` gives no driver's place, takes a tri-state bus for a
 // conflict, and follows whole words through some cells, so that it sees loops where there are none.
 import { isBlackbox, Logic, type Output, outputPort, outputsOf } from "./logic.ts";
 import { findCycles } from "./loops.ts";
@@ -26,7 +26,7 @@ export interface Finding {
   isUnread?: boolean;
 }
 
-export function check(netlist: Netlist): Finding[] {
+export function runChecks(netlist: Netlist): Finding[] {
   const checks = new Checks(netlist);
   return [...checks.conflicts(), ...checks.loops(), ...checks.undriven(), ...checks.latches()];
 }
