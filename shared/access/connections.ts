@@ -22,10 +22,7 @@ export interface Connection {
   expiresAt: number | null;
   /** Its user has signed out everywhere since it was made. */
   stale: boolean;
-  /**
-   * Set for a token that was made for someone else, and for whatever was made with one. It cannot use its
-   * user's accounts elsewhere.
-   */
+  /** Set if it stems from a token made for someone else. It cannot use its user's accounts elsewhere. */
   delegated: boolean;
 }
 

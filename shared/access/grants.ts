@@ -39,10 +39,7 @@ export class Grants {
     return token.connection;
   }
 
-  /**
-   * A stale connection's grant is reported as absent, so that its client's refresh fails and it asks for
-   * consent again.
-   */
+  /** A stale connection's grant reads as absent, so its client's refresh fails and it asks for consent. */
   get(key: string): string | null {
     const connection = this.#connectionOf(key);
     return !connection || (connection.stale && readKey(key)?.isGrant) ? null : this.#records.get(key);

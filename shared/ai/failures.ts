@@ -49,9 +49,7 @@ export class AiProviderError extends CallError {
     this.#cause = cause;
   }
 
-  /**
-   * This failure as it is reported for a request that costs money, which warns that it may have been charged.
-   */
+  /** This failure for a request that costs money, with a warning if it may have been charged. */
   ofPaidRequest(): CallError {
     if (!UNCERTAIN.has(this.reason)) return this;
     const message = `${this.#cause} The call may have run and been charged. Look at the usage at the provider, and ask the user before you send it again.`;

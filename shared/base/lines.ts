@@ -1,7 +1,4 @@
-/**
- * Whether lines end with CR alone, as on old Macs. In a text that has line feeds, a lone CR ends no line, as
- * in Git.
- */
+/** Whether lines end with CR alone, as on old Macs. As in Git, a lone CR ends no line if the text has LF. */
 export const endsLinesWithCr = (text: string): boolean => !text.includes("\n") && text.includes("\r");
 
 /** Turns the line ends of a CR-only text into LF. No offset changes. */

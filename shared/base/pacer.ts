@@ -27,10 +27,7 @@ function clockAdvances(): boolean {
   return false;
 }
 
-/**
- * Gives a function that a long asynchronous loop awaits at every step. Without `hold`, other calls to the
- * same object run during a pause.
- */
+/** Gives the function that a long async loop awaits at each step. Its object's other calls run meanwhile. */
 export function pacer(hold: Hold = (pause) => pause()): () => Promise<void> | undefined {
   clockRuns ??= clockAdvances();
   let [steps, since] = [0, Date.now()];

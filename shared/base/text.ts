@@ -9,10 +9,7 @@ const MULTIBYTE =
   /[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}/;
 const MULTIBYTE_RUN = new RegExp(`(?:${MULTIBYTE.source}){1,1000}`, "g");
 
-/**
- * Reads valid UTF-8 as such and any other byte as Latin-1, since editors of both kinds may have saved one
- * file.
- */
+/** Reads valid UTF-8 as such and other bytes as Latin-1, since editors of both kinds may have saved a file. */
 export const decodeLeniently = (bytes: Uint8Array): string =>
   asBuffer(bytes)
     .toString("latin1")

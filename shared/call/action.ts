@@ -56,9 +56,7 @@ export interface Behaviour<Args, Result, Prepared, Context> {
    * be a generator: other projects' calls then run where it yields, while its own project's calls wait.
    */
   run(args: Args, context: Context, prepared: Prepared): Result | Work<Result>;
-  /**
-   * Names a result field that must not be stored in a receipt, and makes it again when the call is replayed.
-   */
+  /** Names a result field that no receipt may store, and makes it again when the call is replayed. */
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }
 

@@ -24,10 +24,7 @@ export interface WorkspaceFeature<Task extends string = never> extends Feature<T
   /** Tables whose rows hold content. A reset empties them first, a few rows at a time. */
   contentTables?: string[];
   reset(): void;
-  /**
-   * Called when the project is put under NDA protection. It must end anything that could still send content
-   * out.
-   */
+  /** Called when NDA protection is turned on. It must end anything that could still send content out. */
   protect(): void;
   /** Called before the project is erased. */
   delete(): void | Promise<void>;
@@ -38,10 +35,7 @@ export interface WorkspaceFeature<Task extends string = never> extends Feature<T
 export interface OrganizationFeature<Task extends string = never> extends Feature<Task> {
   /** SQL that copies what must outlast a restore into tables named `restore_*`, which `restore` drops. */
   beforeRestore?: string;
-  /**
-   * Gives functions that each claim a name in the Directory again after a restore. One throws if another
-   * organization has the name.
-   */
+  /** After a restore, each function claims a name in the Directory, and throws if it is now taken. */
   reclaim?(organizationId: string): (() => Promise<void>)[];
   /** Deletes the feature's rows for a project. Rows with a foreign key to the project are deleted by SQLite. */
   deleteProject(projectId: string): void;

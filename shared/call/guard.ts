@@ -67,9 +67,7 @@ export class Guard {
     );
   }
 
-  /**
-   * Checks again before a result leaves, which also catches protection that was turned on and off meanwhile.
-   */
+  /** Checks again before a result leaves. It also catches protection that was on only for a moment. */
   checkUnchanged(first: Since): void {
     if (this.check(first.generation).changes === first.changes) return;
     throw ndaProtected("This project was under NDA protection during the call, so its result is withheld.");

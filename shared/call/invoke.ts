@@ -80,10 +80,7 @@ export function callSeries(caller: Caller, firstArgs: JsonObject) {
   };
 }
 
-/**
- * Refuses a call whose arguments the edge cannot read. A bad token, epoch, rate or gate is still reported
- * first.
- */
+/** Refuses a call that the edge cannot read. A bad token, epoch, rate or gate is still reported first. */
 export async function refuse(
   caller: Caller,
   name: string,

@@ -6,10 +6,7 @@ export interface LoggedCall {
   requestId: string;
   organizationId?: string;
   projectId?: string;
-  /**
-   * A tool, an admin action, or the first internal action of a longer call. Absent if the request named none
-   * that exists.
-   */
+  /** The action's name, or the first one's for a longer call. Absent if the request named no known action. */
   action?: string;
 }
 

@@ -22,10 +22,7 @@ export interface AccessRequest {
   credential: Credential;
   route: Route;
   call: Call;
-  /**
-   * A fault that the edge found in the arguments. It is reported only if the caller passes the earlier
-   * checks.
-   */
+  /** An error in the arguments, which is reported only if the caller passes the earlier checks. */
   argumentError?: Failure;
   /** Set when an admitted call is checked again, which does not count against the rate limit. */
   recheck?: boolean;

@@ -38,10 +38,7 @@ const FILES = `SELECT path, before, before_mode AS beforeMode, after, after_mode
 /** Sorts after every path, since none holds a code point above it or is this long. */
 const PAST_ALL = "\u{10ffff}".repeat(257);
 
-/**
- * The log of recent changes to the saved files. An expired change is hidden at once, and a timer then frees
- * it bit by bit.
- */
+/** The log of changes to the saved files. An expired change is hidden at once, and freed later in steps. */
 export class ChangeLog {
   readonly #database: Database;
   readonly #timers: Scheduler<"expireChanges">;

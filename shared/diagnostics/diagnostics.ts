@@ -45,9 +45,7 @@ export interface DiagnosticFilter {
   limit: number;
 }
 
-/**
- * A cursor holds the first page's high watermark, then the time and sequence number of the last record given.
- */
+/** A cursor holds the first page's high watermark, then the time and sequence of the last record given. */
 const position = z.tuple([z.int(), z.string(), z.int()]);
 
 /** A project's history of errors, warnings and notes. Age counts from a record's arrival, whatever its `time`. */

@@ -11,10 +11,7 @@ const mode = z.enum(["file", "executable", "symlink"]);
 const forOp = <Op extends string, Fields extends z.ZodRawShape>(op: Op, fields: Fields) =>
   z.strictObject({ op: z.literal(op), path: z.string(), fileVersion: z.string(), ...fields });
 
-/**
- * Clients get one flat object, since several cannot follow a union. The second schema checks each `op`'s own
- * fields.
- */
+/** Clients get one flat object, since several cannot follow a union. The pipe checks each `op`'s fields. */
 export const change = z
   .strictObject({
     op: z.enum(["write", "edit", "rename", "delete"]),

@@ -9,9 +9,7 @@ import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
 import { BATCH_BYTES, BATCH_FILES, type ShellChange, type UnsavedFile } from "./protocol.ts";
 
-/**
- * The workspace's half of keeping a runner's folder and the saved files in sync. Triggers record each change.
- */
+/** The workspace's side of syncing a runner's folder with the saved files. Triggers record each change. */
 export class Journal {
   readonly #database: Database;
   readonly #files: Files;

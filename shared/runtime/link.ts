@@ -9,10 +9,7 @@ export type RuntimeSockets = Pick<
   "acceptWebSocket" | "getWebSockets" | "setWebSocketAutoResponse"
 >;
 
-/**
- * The WebSocket to the runner that holds the lease. It is tagged with the lease's ID, so that the object can
- * hibernate.
- */
+/** The WebSocket to the lease's runner. It is tagged with the lease's ID, so that the object can hibernate. */
 export class RunnerLink {
   readonly peer: Peer<typeof GATEWAY_METHODS, typeof RUNNER_METHODS>;
   readonly #sockets: RuntimeSockets;

@@ -50,10 +50,7 @@ export interface RuntimeParts {
 export class Runtime {
   readonly link: RunnerLink;
   readonly #parts: RuntimeParts;
-  /**
-   * Missed checks are counted instead of seconds, so that a runner is not blamed for a gateway that was down
-   * or busy.
-   */
+  /** Counts missed checks, not seconds, so that no runner is blamed for a gateway that was down or busy. */
   #unanswered = 0;
   #stopping = false;
   /** The commands under way. A runner of the first release does not say whose work it saves. */
@@ -224,10 +221,7 @@ export class Runtime {
     void this.syncTerminals();
   }
 
-  /**
-   * Tells the runner which terminals are live, so that it closes the others. Its answer also shows that it is
-   * still there.
-   */
+  /** Has the runner close the terminals that are no longer live. Its answer also shows that it is there. */
   async syncTerminals(): Promise<void> {
     const terminalIds = this.#parts.terminals.live().map(({ terminalId }) => terminalId);
     const running = this.#parts.record.get().state === "running";

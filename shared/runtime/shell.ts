@@ -81,9 +81,7 @@ export async function readTerminal(
   return { chunks, nextCursor: cursor.seal(position), ...rest, ...(notices.length > 0 && { notices }) };
 }
 
-/**
- * Sends input to the runner. A repeat with the same operationId is sent only if the runner refused the first.
- */
+/** Sends input once. A repeat with the same operationId is sent only if the runner refused the first. */
 async function atMostOnce<T>(
   { workspace, principal }: Context,
   tool: ShellAuthor["tool"],

@@ -8,10 +8,7 @@ import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
 
-/**
- * The end of a job triggers a check at once, so this delay matters only after a restart, or while Slack is
- * down.
- */
+/** A job's end triggers a check at once, so this delay matters only after a restart or while Slack is down. */
 const RECHECK_AFTER = 15 * SECOND;
 const LIFE = DAY;
 
@@ -58,10 +55,7 @@ export class AwaitedResults {
     if (this.#stored(jobId)) this.#timers.schedule("postSlackResult", Date.now() + after, jobId);
   }
 
-  /**
-   * The awaited result, if it is still wanted. The next check is scheduled first, in case this one is cut
-   * short.
-   */
+  /** The result, if it is still awaited. The next check is scheduled first, in case this one is cut short. */
   due(jobId: string): AwaitedResult | undefined {
     const stored = this.#stored(jobId);
     if (!stored || stored.createdAt + LIFE < Date.now()) return void this.close(jobId);

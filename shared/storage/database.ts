@@ -59,10 +59,7 @@ export class Database {
     return storage.kv.get(VERSION_KEY) !== undefined;
   }
 
-  /**
-   * Called before a restore replaces the tables, so that work which is still under way cannot touch the new
-   * ones.
-   */
+  /** Called before a restore replaces the tables, so that work still under way cannot touch the new ones. */
   close(): void {
     this.#closed = true;
     this.#writes++;
@@ -77,10 +74,7 @@ export class Database {
     }
   }
 
-  /**
-   * Drops the remembered answers. Call it after a transaction that was started elsewhere, which may have been
-   * rolled back.
-   */
+  /** Drops the remembered answers, after a transaction begun elsewhere that may have been rolled back. */
   forget(): void {
     this.#writes++;
   }

@@ -26,10 +26,7 @@ export class OneCallServer extends McpServer {
     this.server.fallbackRequestHandler = async () => toolResult(await service.call(name, args));
   }
 
-  /**
-   * The server is dropped with its request and never closed. Closing it raised an unused error and abort,
-   * which took 6% of a call.
-   */
+  /** The server is dropped with its request. Closing it, with an unused error and abort, took 6% of a call. */
   override async connect(transport: Transport): Promise<void> {
     await super.connect(transport);
     transport.onclose = undefined;

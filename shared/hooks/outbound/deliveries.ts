@@ -8,10 +8,7 @@ import type { Database } from "../../storage/database.ts";
 const FIRST_RETRY = 5 * SECOND;
 const LONGEST_RETRY = 4 * HOUR;
 const GIVE_UP_AFTER = 3 * DAY;
-/**
- * After this many attempts the event itself is taken to be at fault, and other events' success no longer
- * speeds up its retries.
- */
+/** After this many attempts the event itself is at fault, so others' success no longer speeds its retries. */
 const MAX_QUICK_ATTEMPTS = 30;
 const LOG_LENGTH = 1000;
 

@@ -21,10 +21,7 @@ export async function lastGuard(
   return stored === null ? { generation: 0, ndaProtected: false } : guardState.parse(JSON.parse(stored));
 }
 
-/**
- * A workspace's NDA record, or undefined if a restore has erased it. An unreadable record counts as
- * protected.
- */
+/** A workspace's NDA record, or undefined if a restore erased it. An unreadable one counts as protected. */
 export async function guardOf(
   env: Env,
   organizationId: string,
