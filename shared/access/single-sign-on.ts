@@ -1,5 +1,6 @@
 import { CallError } from "../base/errors.ts";
-import { directoryOf, type Env } from "../call/env.ts";
+import type { Env } from "../call/env.ts";
+import { claimName } from "../call/organizations.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Identity, Provider } from "./openid.ts";
@@ -42,9 +43,7 @@ export class SingleSignOn {
 
   /** A name stays with its first organization, so that nobody else can later receive its people. */
   async claim(organizationId: string, name: string): Promise<void> {
-    const directory = directoryOf(this.#env);
-    await directory.putRecord({ key: signInNameKey(name), value: organizationId, expiresAt: null }, null);
-    if ((await directory.getRecord(signInNameKey(name))) === organizationId) return;
+    if (await claimName(this.#env, signInNameKey(name), organizationId)) return;
     throw new CallError("SLUG_TAKEN", `Another organization signs in as ${name}. Choose another name.`);
   }
 

@@ -25,3 +25,10 @@ export async function organizationExists(env: Env, organizationId: string): Prom
 export async function requireOrganization(env: Env, organizationId: string): Promise<void> {
   if (!(await organizationExists(env, organizationId))) throw unauthenticated();
 }
+
+/** Takes a name in the Directory if it is free. False if another organization has it. */
+export async function claimName(env: Env, key: string, organizationId: string): Promise<boolean> {
+  const directory = directoryOf(env);
+  if (await directory.putRecord({ key, value: organizationId, expiresAt: null }, null)) return true;
+  return (await directory.getRecord(key)) === organizationId;
+}

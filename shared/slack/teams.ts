@@ -4,6 +4,7 @@ import { CallError } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
 import { isoTime } from "../base/text.ts";
 import { directoryOf, type Env } from "../call/env.ts";
+import { claimName } from "../call/organizations.ts";
 import type { Database } from "../storage/database.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
@@ -73,9 +74,7 @@ export class Teams {
   /** Takes the team's entry in the Directory. It is given back if no installation follows. */
   async claim(organizationId: string, teamId: string): Promise<void> {
     this.#timers.schedule("releaseSlackTeam", Date.now() + MINUTE, teamId);
-    const entry = { key: keyOf(teamId), value: organizationId, expiresAt: null };
-    if (await directoryOf(this.#env).putRecord(entry, null)) return;
-    if ((await organizationOfTeam(this.#env, teamId)) === organizationId) return;
+    if (await claimName(this.#env, keyOf(teamId), organizationId)) return;
     throw new CallError(
       "OPERATION_CONFLICT",
       "This Slack workspace is installed for another organization. Its administrator must uninstall it first, or the app be removed in Slack.",
