@@ -1,5 +1,5 @@
 import { MiB } from "../../shared/base/limits.ts";
-import type { FileMode } from "../../shared/files/files.ts";
+import { type FileMode, sameFile } from "../../shared/files/files.ts";
 
 /** No project holds a larger file, even from Git. */
 export const MAX_OVERSIZE_BYTES = 16 * MiB;
@@ -24,18 +24,16 @@ export interface PathNotice {
 
 type Side = FileState | undefined;
 
-export const sameState = (a: Side, b: Side): boolean => a?.version === b?.version && a?.mode === b?.mode;
-
 /** What to do with one path when changes flow from `source` to `target`, given what they last agreed on. */
 export function compare(source: Side, target: Side, agreed: Side): "equal" | "keep" | "copy" | "conflict" {
-  if (sameState(source, target)) return "equal";
-  if (sameState(source, agreed)) return "keep";
-  return sameState(target, agreed) ? "copy" : "conflict";
+  if (sameFile(source, target)) return "equal";
+  if (sameFile(source, agreed)) return "keep";
+  return sameFile(target, agreed) ? "copy" : "conflict";
 }
 
 export function describeConflict(local: Side, remote: Side, agreed: Side): string {
   if (!agreed) return "differs between the folder and the project";
-  if (sameState(agreed, UNSURE))
+  if (sameFile(agreed, UNSURE))
     return "differs, and since Git moved the checkout either side may hold an edit";
   if (!local) return "deleted in the folder, changed in the project";
   if (!remote) return "changed in the folder, deleted in the project";

@@ -1,11 +1,12 @@
 // Git carries changes between a checkout and a project too, unseen by the record. This brings the record up to date.
 import { relative } from "node:path";
+import { sameFile } from "../../shared/files/files.ts";
 import { printable, say } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { commitsInBoth, differingPaths, latestShared, touchedPaths } from "../git/ancestry.ts";
 import { checkoutRoot, headCommit, headsAt, HistoryError, readObjectStore } from "../git/checkout.ts";
-import { type FileStates, MAX_OVERSIZE_BYTES, sameState, UNSURE } from "../git/file-state.ts";
+import { type FileStates, MAX_OVERSIZE_BYTES, UNSURE } from "../git/file-state.ts";
 import { readLocalFile } from "../git/local-file.ts";
 import { ScratchRepository } from "../git/scratch-repository.ts";
 import { type StoredForm, storedFormIn } from "../git/stored-form.ts";
@@ -71,16 +72,16 @@ async function follow(state: Follow): Promise<void> {
   let storedForm: StoredForm | undefined;
   for (const path of changed) {
     const theirs = remote.get(path);
-    const isCommitted = paths.has(path) && sameState(committed.get(path), theirs);
-    if ((isCommitted && record.moved.has(path)) || (theirs && sameState(staged?.get(path), theirs))) {
+    const isCommitted = paths.has(path) && sameFile(committed.get(path), theirs);
+    if ((isCommitted && record.moved.has(path)) || (theirs && sameFile(staged?.get(path), theirs))) {
       record.assume(path, theirs);
     } else if (record.savedAt && (inDoubt(path) || isCommitted)) {
       // A file that is as agreed, though its commit has moved on, may have been changed back by hand.
       const found = readLocalFile(root, path, MAX_OVERSIZE_BYTES);
       const file = "problem" in found ? undefined : found;
       const stored = file && (storedForm ??= storedFormIn(root))(path, file);
-      const isAgreed = [file, stored].some((form) => sameState(form, record.files.get(path)));
-      if (isAgreed && !sameState(stored, committed.get(path))) record.assume(path, UNSURE);
+      const isAgreed = [file, stored].some((form) => sameFile(form, record.files.get(path)));
+      if (isAgreed && !sameFile(stored, committed.get(path))) record.assume(path, UNSURE);
     }
   }
 }
@@ -100,7 +101,7 @@ async function lastHead(state: Follow): Promise<string | null | undefined> {
   let best: { id: string; misses: number } | undefined;
   for (const id of heads) {
     const files = await statesAt(state, id, paths);
-    const misses = [...paths].filter((path) => !sameState(files.get(path), record.files.get(path))).length;
+    const misses = [...paths].filter((path) => !sameFile(files.get(path), record.files.get(path))).length;
     if (!best || misses < best.misses) best = { id, misses };
   }
   return best?.id;
@@ -132,10 +133,10 @@ async function takeSharedCommits(state: Follow, last: string | undefined): Promi
   const sent = await sentPaths(state, before, shared);
   for (const path of paths) {
     const agreed = record.files.get(path);
-    if (sameState(agreed, now.get(path))) continue;
+    if (sameFile(agreed, now.get(path))) continue;
     // An uncommitted change that the project still holds may be older than the commit, or newer.
-    const stillHeld = sameState(agreed, remote.get(path)) && !sameState(agreed, old.get(path));
-    const mayNotHaveArrived = sent.has(path) && !sameState(remote.get(path), now.get(path));
+    const stillHeld = sameFile(agreed, remote.get(path)) && !sameFile(agreed, old.get(path));
+    const mayNotHaveArrived = sent.has(path) && !sameFile(remote.get(path), now.get(path));
     record.assume(path, stillHeld || mayNotHaveArrived ? UNSURE : now.get(path));
   }
   return shared;
@@ -159,7 +160,7 @@ async function sentPaths(
 
 function changedInProject({ files }: SyncRecord, remote: FileStates): string[] {
   const paths = new Set([...files.keys(), ...remote.keys()]);
-  return [...paths].filter((path) => !sameState(files.get(path), remote.get(path)));
+  return [...paths].filter((path) => !sameFile(files.get(path), remote.get(path)));
 }
 
 const inFolder = (prefix: string, paths: string[]): string[] =>

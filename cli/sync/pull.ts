@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
+import { sameFile } from "../../shared/files/files.ts";
 import { errorCode } from "../base/errors.ts";
 import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { checkoutRoot } from "../git/checkout.ts";
-import { compare, describeConflict, sameState } from "../git/file-state.ts";
+import { compare, describeConflict } from "../git/file-state.ts";
 import { storedFormIn } from "../git/stored-form.ts";
 import { inspect, type Occupant, removeFile, writeFile } from "./destination.ts";
 import { type Download, downloadFiles } from "./download.ts";
@@ -42,7 +43,7 @@ export async function pullFolder(
     }
     const file = found.kind === "file" ? found.file : undefined;
     // A checkout's file may have gone to the project as it is, or as Git stores it.
-    const wentAsItIs = sameState(file, agreed) || sameState(file, theirs);
+    const wentAsItIs = sameFile(file, agreed) || sameFile(file, theirs);
     const ours = file && storedForm && !wentAsItIs ? storedForm(path, file) : file;
     const verdict = compare(theirs, ours, agreed);
     if (verdict === "equal") {
@@ -86,7 +87,7 @@ export async function pullFolder(
 
   // Deletions go first, to free the path of a file that became a folder, or the reverse.
   for (const path of record.files.keys()) if (!remote.has(path)) tryPath(path, () => remove(path));
-  const changed = remote.entries().filter(([path, state]) => !sameState(state, record.files.get(path)));
+  const changed = remote.entries().filter(([path, state]) => !sameFile(state, record.files.get(path)));
   const wanted = new Map(changed.filter(([path]) => tryPath(path, () => replaceable(path))));
 
   const progress = new Progress("Pulling", wanted.size);

@@ -1,6 +1,7 @@
 // A push's first half, for a checkout. New commits move the project's files, which is no change by the other side.
+import { sameFile } from "../../shared/files/files.ts";
 import { type Checkout, HistoryError, readCheckout } from "../git/checkout.ts";
-import { type FileStates, sameState } from "../git/file-state.ts";
+import type { FileStates } from "../git/file-state.ts";
 import { Remote, type RemoteRefs } from "../git/remote.ts";
 import { ScratchRepository } from "../git/scratch-repository.ts";
 import { type HistoryReport, sendHistory, type Transfer } from "../git/send-history.ts";
@@ -78,7 +79,7 @@ async function agreeOnCommitted(
   const isFirst = record.files.size === 0;
   const paths = new Set(
     [...before.keys(), ...after.keys()].filter(
-      (path) => isFirst || !sameState(before.get(path), after.get(path)),
+      (path) => isFirst || !sameFile(before.get(path), after.get(path)),
     ),
   );
   const committed = await statesIn(git, await treeOf(git, now.head), paths);
@@ -86,7 +87,7 @@ async function agreeOnCommitted(
   const revived: string[] = [];
   for (const path of paths) {
     const state = after.get(path);
-    if (!sameState(state, committed.get(path)) || (!state && !formerly.has(path))) continue;
+    if (!sameFile(state, committed.get(path)) || (!state && !formerly.has(path))) continue;
     if (!before.has(path) && record.files.has(path)) revived.push(path);
     else record.agree(path, state);
   }

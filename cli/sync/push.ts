@@ -1,9 +1,10 @@
 import { ancestors, isInside } from "../../shared/base/paths.ts";
+import { sameFile } from "../../shared/files/files.ts";
 import { Progress } from "../base/terminal.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { Project } from "../client/projects.ts";
 import { checkoutRoot } from "../git/checkout.ts";
-import { compare, describeConflict, type FileStates, sameState } from "../git/file-state.ts";
+import { compare, describeConflict, type FileStates } from "../git/file-state.ts";
 import { type LocalFile, tooLarge } from "../git/local-file.ts";
 import { followCheckout } from "./follow-checkout.ts";
 import type { SyncOptions } from "./pairing.ts";
@@ -90,11 +91,11 @@ export async function pushFolder(
     .filter(({ path, reason }) => reason === tooLarge(path).problem)
     .map(({ path }) => path);
   await noteUnsent(pair, tooLargePaths, remote);
-  report.saved = [...remote].filter(([path, state]) => !sameState(state, before.get(path))).length;
+  report.saved = [...remote].filter(([path, state]) => !sameFile(state, before.get(path))).length;
   report.deleted = [...before.keys()].filter((path) => !remote.has(path)).length;
   const named = new Set([...report.conflicts, ...skipped].map(({ path }) => path));
   const awaitingPull = [...new Set([...remote.keys(), ...record.files.keys()])].filter(
-    (path) => !named.has(path) && !sameState(remote.get(path), record.files.get(path)),
+    (path) => !named.has(path) && !sameFile(remote.get(path), record.files.get(path)),
   ).length;
   return awaitingPull > 0 ? { ...report, awaitingPull } : report;
 }

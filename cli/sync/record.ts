@@ -2,10 +2,10 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
 import { sha256 } from "../../shared/base/hash.ts";
-import { FILE_MODES } from "../../shared/files/files.ts";
+import { FILE_MODES, sameFile } from "../../shared/files/files.ts";
 import { jsonFilesByAge, makePrivateFolder, readJson, stateFolder, writeJson } from "../base/storage.ts";
 import type { Project } from "../client/projects.ts";
-import { type FileState, type FileStates, sameState } from "../git/file-state.ts";
+import type { FileState, FileStates } from "../git/file-state.ts";
 
 const CheckoutPosition = z.object({
   /** The checkout's commit at the last push or pull. Null where there was none. */
@@ -78,7 +78,7 @@ export class SyncRecord {
 
   /** Records an agreement that came about through Git, at a time that is not known. */
   assume(path: string, state: FileState | undefined): void {
-    if (!sameState(state, this.files.get(path))) this.pulled.delete(path);
+    if (!sameFile(state, this.files.get(path))) this.pulled.delete(path);
     if (state) this.files.set(path, { mode: state.mode, version: state.version });
     else this.files.delete(path);
   }

@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_PATH_BYTES } from "../../shared/base/paths.ts";
+import { sameFile } from "../../shared/files/files.ts";
 import { maxFileBytes, requiredPath } from "../../shared/files/size-rules.ts";
 import { headCommit } from "../git/checkout.ts";
-import { MAX_OVERSIZE_BYTES, sameState } from "../git/file-state.ts";
+import { MAX_OVERSIZE_BYTES } from "../git/file-state.ts";
 import { type LocalFile, readLocalFile, tooLarge, withVersion } from "../git/local-file.ts";
 import { leftToGit, storedFormIn } from "../git/stored-form.ts";
 import type { SyncRecord } from "./record.ts";
@@ -36,9 +37,9 @@ export function openSource(root: string, remote: RemoteFiles, record: SyncRecord
     if ("problem" in found) return found;
     const agreed = record.files.get(path);
     // Until the file is edited or committed, Git's form of it would only take back the project's change.
-    if (record.pulled.has(path) && !record.moved.has(path) && sameState(found, agreed)) return found;
+    if (record.pulled.has(path) && !record.moved.has(path) && sameFile(found, agreed)) return found;
     const file = storedForm?.(path, found) ?? found;
-    if (sameState(file, theirs) || sameState(file, agreed)) return file;
+    if (sameFile(file, theirs) || sameFile(file, agreed)) return file;
     if (file.content.length > maxFileBytes(path)) return tooLarge(path);
     if (file.mode === "symlink" && file.content.length > MAX_PATH_BYTES)
       return { problem: `too large: a link's target can have ${MAX_PATH_BYTES} bytes` };

@@ -10,8 +10,8 @@ import {
 } from "../../shared/providers/authorization.ts";
 import { apiOf, clientWith } from "../../shared/providers/client.ts";
 import { hostOf, provider } from "../../shared/providers/hosts.ts";
-import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
 import { sealState, unsealState } from "../../shared/providers/state.ts";
+import { requireProviderAccess } from "../../shared/providers/user-clients.ts";
 import { inConsole } from "../internal/access.ts";
 
 export const beginConnecting = defineAdminAction({

@@ -5,8 +5,8 @@ import { formatCount } from "../../shared/base/text.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { branchName } from "../../shared/git/objects/names.ts";
-import { executionMode, sourceFields } from "../../shared/providers/project-sources.ts";
 import { provider } from "../../shared/providers/hosts.ts";
+import { executionMode, sourceFields } from "../../shared/providers/project-sources.ts";
 import { maxProjects, storageRefusal } from "../../shared/storage/quota.ts";
 import { forMembers, managesProject, readsProject } from "../internal/access.ts";
 

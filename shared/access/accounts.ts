@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 
 export const organizationRole = z.enum(["owner", "admin", "member"]);
 export type OrganizationRole = z.output<typeof organizationRole>;
@@ -25,13 +25,7 @@ export const isAdmin = ({ role }: Pick<Account, "role">): boolean => role !== "m
 
 const ACCOUNTS = "SELECT id AS userId, email, name, role, state FROM accounts";
 
-export class Accounts {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Accounts extends Tables {
   create({ email: address, name, role }: Pick<Account, "email" | "name" | "role">): string {
     const existing = this.withEmail(address);
     if (existing) {
@@ -39,7 +33,7 @@ export class Accounts {
       throw new CallError("EMAIL_TAKEN", message, { userId: existing.userId });
     }
     const userId = crypto.randomUUID();
-    this.#database.run(
+    this.database.run(
       "INSERT INTO accounts (id, email, name, role, state, epoch, created_at) VALUES (?, ?, ?, ?, 'active', 1, ?)",
       userId,
       address,
@@ -51,7 +45,7 @@ export class Accounts {
   }
 
   get(userId: string): Account {
-    const found = this.#database.find<Account>(`${ACCOUNTS} WHERE id = ?`, userId);
+    const found = this.database.find<Account>(`${ACCOUNTS} WHERE id = ?`, userId);
     if (found) return found;
     throw new CallError("NOT_FOUND", "This organization has no account with that userId. Check the ID.");
   }
@@ -63,7 +57,7 @@ export class Accounts {
   }
 
   update(next: Account): Account {
-    this.#database.run(
+    this.database.run(
       "UPDATE accounts SET name = ?, role = ?, state = ? WHERE id = ?",
       next.name,
       next.role,
@@ -78,18 +72,18 @@ export class Accounts {
   }
 
   withEmail(address: string): Account | undefined {
-    return this.#database.find<Account>(`${ACCOUNTS} WHERE email = ?`, address);
+    return this.database.find<Account>(`${ACCOUNTS} WHERE email = ?`, address);
   }
 
   /** The active owners, oldest first. */
   owners(): Account[] {
-    return this.#database.all<Account>(
+    return this.database.all<Account>(
       `${ACCOUNTS} WHERE role = 'owner' AND state = 'active' ORDER BY created_at`,
     );
   }
 
   list(afterEmail: string, count: number): Account[] {
-    return this.#database.all<Account>(
+    return this.database.all<Account>(
       `${ACCOUNTS} WHERE email > ? ORDER BY email LIMIT ?`,
       afterEmail,
       count,
@@ -98,7 +92,7 @@ export class Accounts {
 
   /** Raises the account's epoch, which makes every earlier connection stale. */
   signOutEverywhere(userId: string): void {
-    this.#database.run("UPDATE accounts SET epoch = epoch + 1 WHERE id = ?", userId);
+    this.database.run("UPDATE accounts SET epoch = epoch + 1 WHERE id = ?", userId);
   }
 }
 

@@ -1,7 +1,6 @@
 import { DAY, SECOND } from "../base/limits.ts";
 import type { AuditRecord } from "../call/messages.ts";
-import type { Database } from "../storage/database.ts";
-import type { Scheduler } from "../storage/timers.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 
 const RETENTION = 400 * DAY;
 
@@ -18,20 +17,13 @@ export interface AuditFilter {
   since?: string;
 }
 
-export class Audit {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"expireAudit">;
+export class Audit extends TablesWithTimers<"expireAudit"> {
   /** When each project last had a call admitted. */
   readonly #lastCalls = new Map<string, number>();
 
-  constructor(database: Database, timers: Scheduler<"expireAudit">) {
-    this.#database = database;
-    this.#timers = timers;
-  }
-
   /** A workspace may deliver a record again, with the same count or a higher one. */
   add(record: AuditRecord): void {
-    this.#database.run(
+    this.database.run(
       `INSERT INTO audit (request_id, time, user_id, connection_id, action, project_id, subject_id, outcome, count)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET count = max(count, excluded.count)`,
@@ -45,7 +37,7 @@ export class Audit {
       record.outcome,
       record.count,
     );
-    this.#timers.schedule("expireAudit", Date.now() + RETENTION);
+    this.timers.schedule("expireAudit", Date.now() + RETENTION);
   }
 
   /** Lists records newest first. `before` is the time and ID of the previous page's last record. */
@@ -54,7 +46,7 @@ export class Audit {
     before: number[] | undefined,
     count: number,
   ): AuditRow[] {
-    return this.#database.all<AuditRow>(
+    return this.database.all<AuditRow>(
       `SELECT audit.id, time, user_id AS userId, email, connection_id AS connectionId, action AS tool,
               project_id AS projectId, subject_id AS subjectId, outcome, count, request_id AS requestId
        FROM audit LEFT JOIN accounts ON accounts.id = user_id
@@ -80,8 +72,8 @@ export class Audit {
   }
 
   expire(): void {
-    this.#database.run("DELETE FROM audit WHERE time <= ?", Date.now() - RETENTION);
-    if (this.#database.has("SELECT 1 FROM audit LIMIT 1"))
-      this.#timers.schedule("expireAudit", Date.now() + DAY);
+    this.database.run("DELETE FROM audit WHERE time <= ?", Date.now() - RETENTION);
+    if (this.database.has("SELECT 1 FROM audit LIMIT 1"))
+      this.timers.schedule("expireAudit", Date.now() + DAY);
   }
 }

@@ -6,6 +6,7 @@ import type { ConnectionKind } from "../call/doors.ts";
 import { newToken, unauthenticated } from "../call/tokens.ts";
 import type { Tool } from "../call/tool.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Account } from "./accounts.ts";
 
 /** What a token, a console session or a sign-in link stands for. */
@@ -85,12 +86,11 @@ export function requireUndelegated({ delegated }: Connection, forbidden: string)
   throw new CallError("ROLE_REQUIRED", message, { reason: "delegated" });
 }
 
-export class Connections {
-  readonly #database: Database;
+export class Connections extends Tables {
   readonly #withHash: (tokenHash: string) => Connection | undefined;
 
   constructor(database: Database) {
-    this.#database = database;
+    super(database);
     this.#withHash = database.remember((tokenHash: string) => this.#find("token_hash", tokenHash));
   }
 
@@ -110,7 +110,7 @@ export class Connections {
     currentId: string,
     [time, id]: [string, string] = ["9999-01-01", ""],
   ): z.output<typeof device>[] {
-    const rows = this.#database.all<ConnectionRow>(
+    const rows = this.database.all<ConnectionRow>(
       `${CONNECTIONS} AND user_id = ? AND NOT stale AND (expires_at IS NULL OR expires_at > ?)
        AND (c.created_at, c.id) < (?, ?) ORDER BY c.created_at DESC, c.id DESC`,
       userId,
@@ -134,7 +134,7 @@ export class Connections {
   runners(afterId: string): Connection[] {
     const query = `${CONNECTIONS} AND kind IN ('runner', 'pool-runner') AND NOT stale
                    AND (expires_at IS NULL OR expires_at > ?) AND c.id > ? ORDER BY c.id`;
-    return this.#database.all<ConnectionRow>(query, Date.now(), afterId).map(toConnection);
+    return this.database.all<ConnectionRow>(query, Date.now(), afterId).map(toConnection);
   }
 
   /** Creates a connection with a token. Only its hash is stored, so the token is returned only here. */
@@ -149,7 +149,7 @@ export class Connections {
     this.#makeRoom(details.userId);
     const id = crypto.randomUUID();
     const scopes = [...new Set(tools.flatMap((tool) => tool.scopes))];
-    this.#database.run(
+    this.database.run(
       `INSERT INTO connections
          (id, kind, token_hash, name, created_by, delegated, scopes, tools, project_id, created_at, expires_at,
           user_id, epoch)
@@ -172,7 +172,7 @@ export class Connections {
 
   /** Adds tools to a connection, with the scopes that they need. */
   grant({ id, scopes, tools }: Connection, added: Tool[]): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE connections SET scopes = ?, tools = ? WHERE id = ?",
       [...new Set([...scopes, ...added.flatMap((tool) => tool.scopes)])].join(" "),
       [...tools, ...added.map((tool) => tool.name)].join(" "),
@@ -181,21 +181,21 @@ export class Connections {
   }
 
   expireAt(id: string, time: number | null): void {
-    this.#database.run("UPDATE connections SET expires_at = ? WHERE id = ?", time, id);
+    this.database.run("UPDATE connections SET expires_at = ? WHERE id = ?", time, id);
   }
 
   revoke(id: string): void {
-    this.#database.run("DELETE FROM connections WHERE id = ?", id);
+    this.database.run("DELETE FROM connections WHERE id = ?", id);
   }
 
   #find(column: "token_hash" | "c.id", value: string): Connection | undefined {
-    const row = this.#database.find<ConnectionRow>(`${CONNECTIONS} AND ${column} = ?`, value);
+    const row = this.database.find<ConnectionRow>(`${CONNECTIONS} AND ${column} = ?`, value);
     return row && toConnection(row);
   }
 
   #makeRoom(userId: string): void {
-    this.#database.run("DELETE FROM connections WHERE user_id = ? AND expires_at <= ?", userId, Date.now());
-    const count = this.#database.number(
+    this.database.run("DELETE FROM connections WHERE user_id = ? AND expires_at <= ?", userId, Date.now());
+    const count = this.database.number(
       `SELECT count(*) AS count FROM connections c JOIN accounts a ON a.id = user_id
        WHERE user_id = ? AND c.epoch = a.epoch`,
       userId,

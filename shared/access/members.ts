@@ -1,5 +1,5 @@
 import { CallError, invalidArgument } from "../base/errors.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Account } from "./accounts.ts";
 import type { ProjectRole } from "./projects.ts";
 
@@ -14,21 +14,15 @@ const MEMBERS = `
 const toMember = (row: MemberRow): Member => ({ ...row, runtime: row.runtime === 1 });
 
 /** Who has which role in each project. */
-export class Members {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Members extends Tables {
   list(projectId: string, afterEmail: string, count: number): Member[] {
     const query = `${MEMBERS} AND email > ? ORDER BY email LIMIT ?`;
-    return this.#database.all<MemberRow>(query, projectId, afterEmail, count).map(toMember);
+    return this.database.all<MemberRow>(query, projectId, afterEmail, count).map(toMember);
   }
 
   /** The active accounts that are not in a project. */
   candidates(projectId: string, afterEmail: string): Person[] {
-    return this.#database.all<Person>(
+    return this.database.all<Person>(
       `SELECT id AS userId, email, name FROM accounts
        WHERE state = 'active' AND email > ? AND id NOT IN (SELECT user_id FROM members WHERE project_id = ?)
        ORDER BY email`,
@@ -52,7 +46,7 @@ export class Members {
     if (current?.role === "owner" && role !== "owner") this.#requireAnotherOwner(projectId, userId);
     const kept = current?.role === "editor" && current.runtime;
     const authority = role === "owner" || (role === "editor" && (runtime ?? kept));
-    this.#database.replace("members", projectId, userId, role, Number(authority));
+    this.database.replace("members", projectId, userId, role, Number(authority));
     return { userId, email, name, role, runtime: authority };
   }
 
@@ -65,17 +59,17 @@ export class Members {
     if (!current)
       throw new CallError("NOT_FOUND", "That user is not in this project. members.list shows who is.");
     if (current.role === "owner") this.#requireAnotherOwner(projectId, userId);
-    this.#database.run("DELETE FROM members WHERE project_id = ? AND user_id = ?", projectId, userId);
+    this.database.run("DELETE FROM members WHERE project_id = ? AND user_id = ?", projectId, userId);
   }
 
   #find(projectId: string, userId: string): Member | undefined {
-    const row = this.#database.find<MemberRow>(`${MEMBERS} AND user_id = ?`, projectId, userId);
+    const row = this.database.find<MemberRow>(`${MEMBERS} AND user_id = ?`, projectId, userId);
     return row && toMember(row);
   }
 
   #requireAnotherOwner(projectId: string, userId: string): void {
     const query = `${MEMBERS} AND user_id != ? AND m.role = 'owner' AND state = 'active' LIMIT 1`;
-    if (this.#database.has(query, projectId, userId)) return;
+    if (this.database.has(query, projectId, userId)) return;
     throw new CallError(
       "LAST_OWNER",
       "This is the project's last active owner. Make someone else an owner first.",

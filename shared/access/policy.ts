@@ -1,4 +1,5 @@
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 
 export type OrganizationRecord = {
   id: string;
@@ -16,14 +17,13 @@ export interface PolicyChange {
 }
 
 /** The organization's own record: its name, its limits and the exact tools that it allows. */
-export class Policy {
+export class Policy extends Tables {
   readonly record: () => OrganizationRecord;
   /** Whether each tool is allowed. One that came with a later release is absent until someone decides. */
   readonly decisions: () => ReadonlyMap<string, boolean>;
-  readonly #database: Database;
 
   constructor(database: Database) {
-    this.#database = database;
+    super(database);
     this.record = database.remember(() =>
       database.one<OrganizationRecord>(
         "SELECT id, name, calls_per_minute AS callsPerMinute, workspace_bytes AS workspaceBytes FROM organization",
@@ -36,7 +36,7 @@ export class Policy {
   }
 
   create(id: string, name: string, tools: string[]): void {
-    this.#database.run("INSERT INTO organization VALUES (?, ?, 1200, NULL)", id, name);
+    this.database.run("INSERT INTO organization VALUES (?, ?, 1200, NULL)", id, name);
     this.update({ allow: tools });
   }
 
@@ -45,13 +45,13 @@ export class Policy {
   }
 
   rename(name: string): void {
-    this.#database.run("UPDATE organization SET name = ?", name);
+    this.database.run("UPDATE organization SET name = ?", name);
   }
 
   update({ allow = [], deny = [], callsPerMinute, workspaceBytes }: PolicyChange): void {
-    for (const tool of allow) this.#database.run("REPLACE INTO tool_policy VALUES (?, 1)", tool);
-    for (const tool of deny) this.#database.run("REPLACE INTO tool_policy VALUES (?, 0)", tool);
-    this.#database.run(
+    for (const tool of allow) this.database.run("REPLACE INTO tool_policy VALUES (?, 1)", tool);
+    for (const tool of deny) this.database.run("REPLACE INTO tool_policy VALUES (?, 0)", tool);
+    this.database.run(
       "UPDATE organization SET calls_per_minute = coalesce(?, calls_per_minute), workspace_bytes = coalesce(?, workspace_bytes)",
       callsPerMinute ?? null,
       workspaceBytes ?? null,

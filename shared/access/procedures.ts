@@ -1,6 +1,5 @@
 // What the edge asks of an Organization for signing in: single sign-on, and the OAuth library's records.
 import type { Call } from "../call/messages.ts";
-import { procedure } from "../call/procedure.ts";
 import type { StoredRecord } from "../storage/records.ts";
 import { type AccessModules, addToAudit } from "./feature.ts";
 import { beginSignIn, finishSignIn, type PendingSignIn } from "./openid.ts";
@@ -8,13 +7,13 @@ import { startSession } from "./sign-in.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
 
 /** Both halves of a sign-in through the identity provider run here, where its secret is. */
-export const beginSingleSignOn = procedure(
-  "signIn.begin",
-  ({ singleSignOn, env }: AccessModules, { name, origin }: { name: string; origin: string }) => {
-    if (singleSignOn.settings()?.name !== name) throw noSingleSignOn();
-    return beginSignIn(env, singleSignOn.provider(), origin);
-  },
-);
+export function beginSingleSignOn(
+  { singleSignOn, env }: AccessModules,
+  { name, origin }: { name: string; origin: string },
+) {
+  if (singleSignOn.settings()?.name !== name) throw noSingleSignOn();
+  return beginSignIn(env, singleSignOn.provider(), origin);
+}
 
 /** A browser's return from the OpenID Connect provider. */
 interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
@@ -24,48 +23,41 @@ interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
 }
 
 /** Finishes a single sign-on, and gives the token of the new console session. */
-export const finishSingleSignOn = procedure(
-  "signIn.finish",
-  async (organization: AccessModules, answer: ProviderAnswer) => {
-    const { singleSignOn, database, env } = organization;
-    const provider = singleSignOn.provider();
-    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
-    return database.transaction(() => {
-      if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
-      organization.restoration.requireNone();
-      const userId = singleSignOn.accountOf(identity);
-      const { token, tokenId } = startSession(organization, userId, answer.browser);
-      addToAudit(organization, "admin.sessions.start", { userId, connectionId: tokenId }, answer.requestId);
-      return token;
-    });
-  },
-);
+export async function finishSingleSignOn(organization: AccessModules, answer: ProviderAnswer) {
+  const { singleSignOn, database, env } = organization;
+  const provider = singleSignOn.provider();
+  const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
+  return database.transaction(() => {
+    if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
+    organization.restoration.requireNone();
+    const userId = singleSignOn.accountOf(identity);
+    const { token, tokenId } = startSession(organization, userId, answer.browser);
+    addToAudit(organization, "admin.sessions.start", { userId, connectionId: tokenId }, answer.requestId);
+    return token;
+  });
+}
 
-export const getRecord = procedure("oauth.get", ({ grants }: AccessModules, key: string) => grants.get(key));
+export const getRecord = ({ grants }: AccessModules, key: string) => grants.get(key);
 
-export const recordKeys = procedure("oauth.keys", ({ records }: AccessModules, prefix: string) =>
-  records.keys(prefix),
-);
+export const recordKeys = ({ records }: AccessModules, prefix: string) => records.keys(prefix);
 
-export const putRecord = procedure(
-  "oauth.put",
-  ({ database, grants }: AccessModules, sent: { record: StoredRecord; expected?: string | null }) =>
-    database.transaction(() => grants.put(sent.record, sent.expected)),
-);
+export function putRecord(
+  { database, grants }: AccessModules,
+  sent: { record: StoredRecord; expected?: string | null },
+) {
+  return database.transaction(() => grants.put(sent.record, sent.expected));
+}
 
-export const deleteRecord = procedure("oauth.delete", (organization: AccessModules, key: string) =>
-  organization.database.transaction(() => {
+export function deleteRecord(organization: AccessModules, key: string) {
+  return organization.database.transaction(() => {
     const ended = organization.grants.delete(key);
     if (ended)
       addToAudit(organization, "oauth.revoke", { userId: ended.user.userId, connectionId: ended.id });
-  }),
-);
+  });
+}
 
 /** A refresh token that is used after it was replaced has been stolen, so its whole grant is revoked. */
-export const revokeIfReplayed = procedure(
-  "oauth.replayed",
-  (organization: AccessModules, tokenHash: string) => {
-    const grantKey = organization.grants.issuerOf(tokenHash);
-    return grantKey ? deleteRecord.run(organization, grantKey) : undefined;
-  },
-);
+export function revokeIfReplayed(organization: AccessModules, tokenHash: string) {
+  const grantKey = organization.grants.issuerOf(tokenHash);
+  return grantKey ? deleteRecord(organization, grantKey) : undefined;
+}

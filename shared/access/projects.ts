@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { slugFrom } from "../base/slug.ts";
 import type { Database } from "../storage/database.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { type Account, isAdmin } from "./accounts.ts";
 
@@ -31,15 +32,12 @@ const PROJECTS = `
   SELECT id AS projectId, slug, name, description, role, state
   FROM projects LEFT JOIN members ON project_id = id AND user_id = ?`;
 
-export class Projects {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"deleteProject">;
+export class Projects extends TablesWithTimers<"deleteProject"> {
   /** Any project, with the role that a user has in it. */
   readonly asSeenBy: (userId: string, projectId: string) => Project | undefined;
 
   constructor(database: Database, timers: Scheduler<"deleteProject">) {
-    this.#database = database;
-    this.#timers = timers;
+    super(database, timers);
     this.asSeenBy = database.remember((userId: string, projectId: string) =>
       database.find<Project>(`${PROJECTS} WHERE id = ?`, userId, projectId),
     );
@@ -52,23 +50,23 @@ export class Projects {
 
   list(user: Account, afterSlug = ""): Project[] {
     const query = `${PROJECTS} WHERE (role IS NOT NULL OR ?) AND slug > ? ORDER BY slug`;
-    return this.#database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
+    return this.database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
   }
 
   active() {
     const query = "SELECT id AS projectId, slug FROM projects WHERE state = 'active' ORDER BY slug";
-    return this.#database.all<{ projectId: string; slug: string }>(query);
+    return this.database.all<{ projectId: string; slug: string }>(query);
   }
 
   count(): number {
-    return this.#database.number("SELECT count(*) AS count FROM projects WHERE state = 'active'");
+    return this.database.number("SELECT count(*) AS count FROM projects WHERE state = 'active'");
   }
 
   /** The workspace needs no creating: it starts empty at its first call. */
   create(ownerId: string, { name, slug, description = null }: ProjectChange & { name: string }): Project {
     if (slug !== undefined) this.#requireFree(slug);
     const project = { projectId: crypto.randomUUID(), slug: slug ?? this.#freeSlug(name), name, description };
-    this.#database.run(
+    this.database.run(
       "INSERT INTO projects VALUES (?, ?, ?, ?, 'active', 'cloud', ?)",
       project.projectId,
       project.slug,
@@ -76,14 +74,14 @@ export class Projects {
       description,
       Date.now(),
     );
-    this.#database.run("INSERT INTO members VALUES (?, ?, 'owner', 1)", project.projectId, ownerId);
+    this.database.run("INSERT INTO members VALUES (?, ?, 'owner', 1)", project.projectId, ownerId);
     return { ...project, role: "owner", state: "active" };
   }
 
   update(project: Project, change: ProjectChange): Project {
     const { name = project.name, slug = project.slug, description = project.description } = change;
     if (slug !== project.slug) this.#requireFree(slug);
-    this.#database.run(
+    this.database.run(
       "UPDATE projects SET name = ?, slug = ?, description = ? WHERE id = ?",
       name,
       slug,
@@ -94,17 +92,17 @@ export class Projects {
   }
 
   beginDeleting(project: Project): Project {
-    this.#database.run("UPDATE projects SET state = 'deleting' WHERE id = ?", project.projectId);
-    this.#timers.schedule("deleteProject", Date.now(), project.projectId);
+    this.database.run("UPDATE projects SET state = 'deleting' WHERE id = ?", project.projectId);
+    this.timers.schedule("deleteProject", Date.now(), project.projectId);
     return { ...project, state: "deleting" };
   }
 
   finishDeleting(projectId: string): void {
-    this.#database.run("DELETE FROM projects WHERE id = ?", projectId);
+    this.database.run("DELETE FROM projects WHERE id = ?", projectId);
   }
 
   #isTaken(slug: string): boolean {
-    return this.#database.has("SELECT 1 FROM projects WHERE slug = ?", slug);
+    return this.database.has("SELECT 1 FROM projects WHERE slug = ?", slug);
   }
 
   #requireFree(slug: string): void {

@@ -2,6 +2,7 @@ import { CallError } from "../base/errors.ts";
 import type { Env } from "../call/env.ts";
 import { claimName } from "../call/organizations.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Identity, Provider } from "./openid.ts";
 import { SEALED_CLIENT_SECRET } from "./tables.ts";
@@ -18,23 +19,22 @@ export const signInNameKey = (name: string): string => `sign-in-name:${name}`;
 const SECRET_PLACE = SEALED_CLIENT_SECRET.place();
 
 /** The organization's OpenID Connect provider, and which account each of its people is. */
-export class SingleSignOn {
-  readonly #database: Database;
+export class SingleSignOn extends Tables {
   readonly #env: Env;
 
   constructor(database: Database, env: Env) {
-    this.#database = database;
+    super(database);
     this.#env = env;
   }
 
   settings(): SingleSignOnSettings | undefined {
-    return this.#database.find<SingleSignOnSettings>(
+    return this.database.find<SingleSignOnSettings>(
       "SELECT name, issuer, client_id AS clientId FROM single_sign_on",
     );
   }
 
   provider(): Provider {
-    const stored = this.#database.find<Provider>(
+    const stored = this.database.find<Provider>(
       "SELECT issuer, client_id AS clientId, client_secret AS clientSecret FROM single_sign_on",
     );
     if (!stored) throw noSingleSignOn();
@@ -51,23 +51,23 @@ export class SingleSignOn {
     // A provider may know one person by another subject for each client.
     const before = this.settings();
     if (before?.issuer !== issuer || before.clientId !== clientId) this.remove();
-    this.#database.run("DELETE FROM single_sign_on");
+    this.database.run("DELETE FROM single_sign_on");
     const secret = encrypt(this.#env, SECRET_PLACE, clientSecret);
-    this.#database.insert("single_sign_on", name, issuer, clientId, secret);
+    this.database.insert("single_sign_on", name, issuer, clientId, secret);
   }
 
   remove(): void {
-    this.#database.run("DELETE FROM single_sign_on; UPDATE accounts SET provider_subject = NULL");
+    this.database.run("DELETE FROM single_sign_on; UPDATE accounts SET provider_subject = NULL");
   }
 
   /** The first sign-in finds the account by its verified address. From then on only that subject opens it. */
   accountOf({ subject, verifiedEmail }: Identity): string {
     const account =
-      this.#database.find<{ id: string }>(
+      this.database.find<{ id: string }>(
         "SELECT id FROM accounts WHERE provider_subject = ? AND state = 'active'",
         subject,
       ) ??
-      this.#database.find<{ id: string }>(
+      this.database.find<{ id: string }>(
         `UPDATE accounts SET provider_subject = ?1
          WHERE email = ?2 AND provider_subject IS NULL AND state = 'active'
            AND NOT EXISTS (SELECT 1 FROM accounts WHERE provider_subject = ?1) RETURNING id`,

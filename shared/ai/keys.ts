@@ -2,6 +2,7 @@ import { type Connection, requireUndelegated } from "../access/connections.ts";
 import { CallError } from "../base/errors.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import { type AiEndpoint, type AiProvider, endpointOf, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
@@ -16,12 +17,11 @@ export function keyHolder(connection: Connection): string {
 const placeOf = SEALED_KEY.place;
 
 /** Each person's key for each AI provider. */
-export class AiKeys {
-  readonly #database: Database;
+export class AiKeys extends Tables {
   readonly #env: Env;
 
   constructor(database: Database, env: Env) {
-    this.#database = database;
+    super(database);
     this.#env = env;
   }
 
@@ -59,7 +59,7 @@ export class AiKeys {
   }
 
   save(userId: string, { provider, url, key }: KeyedEndpoint): void {
-    this.#database.run(
+    this.database.run(
       `INSERT INTO ai_keys VALUES (?, ?, 1, ?, ?)
        ON CONFLICT DO UPDATE SET generation = generation + 1, url = excluded.url, key = excluded.key`,
       userId,
@@ -70,11 +70,11 @@ export class AiKeys {
   }
 
   remove(userId: string, provider: AiProvider): void {
-    this.#database.run("UPDATE ai_keys SET key = NULL WHERE user_id = ? AND provider = ?", userId, provider);
+    this.database.run("UPDATE ai_keys SET key = NULL WHERE user_id = ? AND provider = ?", userId, provider);
   }
 
   #find(userId: string, provider: AiProvider) {
-    return this.#database.find<{ generation: number; url: string; key: string }>(
+    return this.database.find<{ generation: number; url: string; key: string }>(
       "SELECT generation, url, key FROM ai_keys WHERE user_id = ? AND provider = ? AND key IS NOT NULL",
       userId,
       provider,

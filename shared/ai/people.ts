@@ -1,7 +1,7 @@
 import { CallError } from "../base/errors.ts";
 import { DAY, SECOND } from "../base/limits.ts";
 import { formatCount, isoTime } from "../base/text.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { AiSettings } from "./policy.ts";
 
 export interface AiPerson extends AiSettings {
@@ -12,15 +12,9 @@ export interface AiPerson extends AiSettings {
 const today = () => Math.floor(Date.now() / DAY);
 
 /** Each person's AI entitlement, settings and count of today's calls. */
-export class AiPeople {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class AiPeople extends Tables {
   get(userId: string): AiPerson {
-    const row = this.#database.find<Omit<AiPerson, "entitled"> & { entitled: number }>(
+    const row = this.database.find<Omit<AiPerson, "entitled"> & { entitled: number }>(
       `SELECT entitled, max_output_tokens AS maxOutputTokens, language, iif(day = ?, calls, 0) AS callsToday
        FROM ai_people WHERE user_id = ?`,
       today(),
@@ -56,7 +50,7 @@ export class AiPeople {
   }
 
   #set(userId: string, assignments: string, ...values: SqlStorageValue[]): void {
-    this.#database.run("INSERT OR IGNORE INTO ai_people (user_id) VALUES (?)", userId);
-    this.#database.run(`UPDATE ai_people SET ${assignments} WHERE user_id = ?`, ...values, userId);
+    this.database.run("INSERT OR IGNORE INTO ai_people (user_id) VALUES (?)", userId);
+    this.database.run(`UPDATE ai_people SET ${assignments} WHERE user_id = ?`, ...values, userId);
   }
 }

@@ -4,8 +4,8 @@ import { CallError } from "../base/errors.ts";
 import { parseStoredObject } from "../base/json.ts";
 import { clip, formatCount } from "../base/text.ts";
 import type { Env } from "../call/env.ts";
-import type { Database } from "../storage/database.ts";
-import { defaultAmong, effort, type Effort, effortsOf, matches, modelPattern } from "./efforts.ts";
+import { Tables } from "../storage/module.ts";
+import { defaultAmong, type Effort, effort, effortsOf, matches, modelPattern } from "./efforts.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 import { language } from "./languages.ts";
 
@@ -34,21 +34,15 @@ const DEFAULTS: AiPolicy = {
   aiDailyCalls: 200,
 };
 
-export class AiPolicies {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class AiPolicies extends Tables {
   current(): AiPolicy {
-    const { changes } = this.#database.one<{ changes: string }>("SELECT changes FROM ai_policy");
+    const { changes } = this.database.one<{ changes: string }>("SELECT changes FROM ai_policy");
     return aiPolicy.parse({ ...DEFAULTS, ...parseStoredObject(changes) });
   }
 
   update(change: Partial<AiPolicy>): void {
     const patch = JSON.stringify(aiPolicyChange.parse(change));
-    this.#database.run("UPDATE ai_policy SET changes = json_patch(changes, ?)", patch);
+    this.database.run("UPDATE ai_policy SET changes = json_patch(changes, ?)", patch);
   }
 }
 

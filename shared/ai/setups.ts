@@ -5,6 +5,7 @@ import { MINUTE } from "../base/limits.ts";
 import { deploymentSecret } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 
 const LIFE = 10 * MINUTE;
@@ -15,19 +16,18 @@ export type KeySlot = { userId: string; provider: AiProvider; generation: number
 export type KeySetup = KeySlot & { expiresAt: number };
 
 /** The open links to the key form. Only their hashes are stored. */
-export class AiSetups {
-  readonly #database: Database;
+export class AiSetups extends Tables {
   readonly #env: Env;
 
   constructor(database: Database, env: Env) {
-    this.#database = database;
+    super(database);
     this.#env = env;
   }
 
   begin({ userId, provider, generation }: KeySlot): KeySetup {
     const setup = { userId, provider, generation, expiresAt: Date.now() + LIFE };
-    this.#database.run("DELETE FROM ai_setups WHERE expires_at <= ?", Date.now());
-    this.#database.replace(
+    this.database.run("DELETE FROM ai_setups WHERE expires_at <= ?", Date.now());
+    this.database.replace(
       "ai_setups",
       sha256(this.#ticket(setup)),
       userId,
@@ -44,7 +44,7 @@ export class AiSetups {
 
   /** When the newest link that could still fill this slot expires. */
   openUntil({ userId, provider, generation }: KeySlot): number | null {
-    return this.#database.one<{ until: number | null }>(
+    return this.database.one<{ until: number | null }>(
       `SELECT max(expires_at) AS until FROM ai_setups
        WHERE user_id = ? AND provider = ? AND generation = ? AND expires_at > ?`,
       userId,
@@ -56,7 +56,7 @@ export class AiSetups {
 
   /** One wording for every link that does not work, so that another person learns nothing from it. */
   find(userId: string, ticket: string): KeySetup {
-    const setup = this.#database.find<KeySetup>(
+    const setup = this.database.find<KeySetup>(
       `SELECT user_id AS userId, provider, generation, expires_at AS expiresAt FROM ai_setups
        WHERE ticket_hash = ? AND user_id = ? AND expires_at > ?`,
       sha256(ticket),
@@ -69,7 +69,7 @@ export class AiSetups {
   }
 
   spend(ticket: string): void {
-    this.#database.run("DELETE FROM ai_setups WHERE ticket_hash = ?", sha256(ticket));
+    this.database.run("DELETE FROM ai_setups WHERE ticket_hash = ?", sha256(ticket));
   }
 
   /** Derived, so that a repeated call gives the same link although its receipt holds none. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { MINUTE, SECOND } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
-import type { Scheduler } from "../storage/timers.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import { type Env, organizationOf } from "./env.ts";
 import type { AuditRecord } from "./messages.ts";
-import { ask, procedure } from "./procedure.ts";
+import { ask } from "./procedure.ts";
 
 const DELIVERY_DELAY = SECOND;
 const BATCH = 500;
@@ -22,32 +22,23 @@ const storedRecord = z.object({
   count: z.number(),
 });
 
-export const takeAuditRecords = procedure(
-  "audit.take",
-  (
-    { database, audit }: { database: Database; audit: { add(record: AuditRecord): void } },
-    records: AuditRecord[],
-  ) => database.transaction(() => records.forEach((record) => audit.add(record))),
-);
+export function takeAuditRecords(
+  { database, audit }: { database: Database; audit: { add(record: AuditRecord): void } },
+  records: AuditRecord[],
+) {
+  return database.transaction(() => records.forEach((record) => audit.add(record)));
+}
 
-export const deliverAudit = procedure(
-  "audit.deliver",
-  ({ open, env }: { open: () => { audit: AuditOutbox }; env: Env }) => open().audit.deliver(env),
-);
+export function deliverAudit({ open, env }: { open: () => { audit: AuditOutbox }; env: Env }) {
+  return open().audit.deliver(env);
+}
 
 /** Audit records commit here with their change, and then travel to the Organization's log. */
-export class AuditOutbox {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"deliverAudit">;
+export class AuditOutbox extends TablesWithTimers<"deliverAudit"> {
   /** This minute's first read by each connection and tool. Its later reads are only counted. */
   readonly #firstReads = new Map<string, AuditRecord>();
   readonly #recounted = new Set<AuditRecord>();
   #minute = 0;
-
-  constructor(database: Database, timers: Scheduler<"deliverAudit">) {
-    this.#database = database;
-    this.#timers = timers;
-  }
 
   add(record: AuditRecord): void {
     this.#store(record);
@@ -76,7 +67,7 @@ export class AuditOutbox {
     for (const record of this.#recounted) this.#store(record);
     this.#recounted.clear();
     for (let more = true; more;) {
-      const rows = this.#database.all<{ id: number; record: string }>(
+      const rows = this.database.all<{ id: number; record: string }>(
         "SELECT * FROM audit_outbox ORDER BY id LIMIT ?",
         BATCH,
       );
@@ -84,16 +75,16 @@ export class AuditOutbox {
       const [first] = records;
       if (!first) return;
       await ask(organizationOf(env, first.organizationId), takeAuditRecords, records);
-      this.#database.run("DELETE FROM audit_outbox WHERE id <= ?", rows.at(-1)?.id ?? 0);
+      this.database.run("DELETE FROM audit_outbox WHERE id <= ?", rows.at(-1)?.id ?? 0);
       more = rows.length === BATCH;
     }
   }
 
   #store(record: AuditRecord): void {
-    this.#database.run("INSERT INTO audit_outbox (record) VALUES (?)", JSON.stringify(record));
+    this.database.run("INSERT INTO audit_outbox (record) VALUES (?)", JSON.stringify(record));
   }
 
   #deliverSoon(): void {
-    this.#timers.schedule("deliverAudit", Date.now() + DELIVERY_DELAY);
+    this.timers.schedule("deliverAudit", Date.now() + DELIVERY_DELAY);
   }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CallError, projectNotFound } from "../base/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { WorkspaceState } from "./messages.ts";
 
 export interface GuardRecord extends WorkspaceState {
@@ -21,12 +22,11 @@ const storedRecord = z.object({
 });
 
 /** The NDA record and the generation. They live beside the files, so no call slips between check and read. */
-export class Guard {
-  readonly #database: Database;
+export class Guard extends Tables {
   readonly #stored: () => z.output<typeof storedRecord>;
 
   constructor(database: Database) {
-    this.#database = database;
+    super(database);
     this.#stored = database.remember(() => readRecord(database));
   }
 
@@ -74,22 +74,22 @@ export class Guard {
   }
 
   setProtected(value: boolean): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE guard SET protected = ?1, changes = changes + 1 WHERE protected IS NOT ?1",
       Number(value),
     );
   }
 
   nextGeneration(above = 0): void {
-    this.#database.run("UPDATE guard SET generation = max(generation, ?) + 1, changes = changes + 1", above);
+    this.database.run("UPDATE guard SET generation = max(generation, ?) + 1, changes = changes + 1", above);
   }
 
   markDeleted(): void {
-    this.#database.run("UPDATE guard SET deleted = 1");
+    this.database.run("UPDATE guard SET deleted = 1");
   }
 
   isDeleted(): boolean {
-    return this.#database.has("SELECT 1 FROM guard WHERE deleted = 1");
+    return this.database.has("SELECT 1 FROM guard WHERE deleted = 1");
   }
 }
 

@@ -2,8 +2,7 @@ import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson, type JsonObject, parseStoredObject } from "../base/json.ts";
 import { DAY, HOUR } from "../base/limits.ts";
-import type { Database } from "../storage/database.ts";
-import type { Scheduler } from "../storage/timers.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import type { Call, Principal } from "./messages.ts";
 
 /** For a change outside Bondpad, whose outcome may never be known. */
@@ -24,15 +23,7 @@ export interface Receipt extends ExternalChange {
 }
 
 /** The results of the last day's changes, so that repeating an `operationId` runs nothing twice. */
-export class Receipts {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"expireReceipts">;
-
-  constructor(database: Database, timers: Scheduler<"expireReceipts">) {
-    this.#database = database;
-    this.#timers = timers;
-  }
-
+export class Receipts extends TablesWithTimers<"expireReceipts"> {
   for(
     { userId }: Principal,
     { action, projectId, generation, operationId, args }: Call,
@@ -50,28 +41,28 @@ export class Receipts {
         this.#store(key, argumentsHash, UNCERTAIN);
         begun = true;
       },
-      withdraw: () => this.#database.run("DELETE FROM receipts WHERE key = ?", key),
+      withdraw: () => this.database.run("DELETE FROM receipts WHERE key = ?", key),
     };
   }
 
   expire(): void {
-    this.#database.run("DELETE FROM receipts WHERE expires_at <= ?", Date.now());
-    if (this.#database.has("SELECT 1 FROM receipts LIMIT 1"))
-      this.#timers.schedule("expireReceipts", Date.now() + HOUR);
+    this.database.run("DELETE FROM receipts WHERE expires_at <= ?", Date.now());
+    if (this.database.has("SELECT 1 FROM receipts LIMIT 1"))
+      this.timers.schedule("expireReceipts", Date.now() + HOUR);
   }
 
   clear(): void {
-    this.#database.run("DELETE FROM receipts");
+    this.database.run("DELETE FROM receipts");
   }
 
   #store(key: string, argumentsHash: string, result: string): void {
     const expiresAt = Date.now() + DAY;
-    this.#database.replace("receipts", key, argumentsHash, result, expiresAt);
-    this.#timers.schedule("expireReceipts", expiresAt);
+    this.database.replace("receipts", key, argumentsHash, result, expiresAt);
+    this.timers.schedule("expireReceipts", expiresAt);
   }
 
   #replay(key: string, argumentsHash: string): JsonObject | undefined {
-    const stored = this.#database.find<{ argumentsHash: string; result: string }>(
+    const stored = this.database.find<{ argumentsHash: string; result: string }>(
       "SELECT arguments_hash AS argumentsHash, result FROM receipts WHERE key = ? AND expires_at > ?",
       key,
       Date.now(),

@@ -3,8 +3,7 @@ import { DAY, formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { pastFolder } from "../base/paths.ts";
 import type { FileEntry, FileMode } from "../files/files.ts";
-import type { Database } from "../storage/database.ts";
-import type { Scheduler } from "../storage/timers.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 
 export const KEPT_DAYS = 7;
 export const KEPT_BYTES = 256 * MiB;
@@ -39,17 +38,9 @@ const FILES = `SELECT path, before, before_mode AS beforeMode, after, after_mode
 const PAST_ALL = "\u{10ffff}".repeat(257);
 
 /** The log of changes to the saved files. An expired change is hidden at once, and freed later in steps. */
-export class ChangeLog {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"expireChanges">;
-
-  constructor(database: Database, timers: Scheduler<"expireChanges">) {
-    this.#database = database;
-    this.#timers = timers;
-  }
-
+export class ChangeLog extends TablesWithTimers<"expireChanges"> {
   get(id: string): LoggedChange {
-    const change = this.#database.find<LoggedChange>(
+    const change = this.database.find<LoggedChange>(
       `${CHANGES} WHERE id = ? AND number > ?`,
       id,
       this.#dropped().number,
@@ -66,7 +57,7 @@ export class ChangeLog {
   find(path: string, since: number, before: number, limit: number): LoggedChange[] {
     const touches = (which: string) =>
       `EXISTS (SELECT 1 FROM change_files WHERE change = number AND ${which})`;
-    return this.#database.all<LoggedChange>(
+    return this.database.all<LoggedChange>(
       `${CHANGES} WHERE number > ?1 AND number < ?2 AND time >= ?3
          AND (?4 = '' OR ${touches("path = ?4")} OR ${touches("path > ?4 || '/' AND path < ?4 || '0'")})
        ORDER BY number DESC LIMIT ?5`,
@@ -84,7 +75,7 @@ export class ChangeLog {
     if (itself) yield itself;
     const [first, end] = path === "" ? ["", PAST_ALL] : [`${path}/`, pastFolder(path)];
     for (let from = after, size = 32; ; size = Math.min(size * 4, 512)) {
-      const rows = this.#database.all<LoggedFile>(
+      const rows = this.database.all<LoggedFile>(
         `${FILES} WHERE change = ? AND path > max(?, ?) AND path < +? ORDER BY path LIMIT ?`,
         number,
         first,
@@ -100,7 +91,7 @@ export class ChangeLog {
   }
 
   fileOf(number: number, path: string): LoggedFile | undefined {
-    return this.#database.find<LoggedFile>(`${FILES} WHERE change = ? AND path = +?`, number, path);
+    return this.database.find<LoggedFile>(`${FILES} WHERE change = ? AND path = +?`, number, path);
   }
 
   /** Where the renames since a change have taken a path. */
@@ -108,7 +99,7 @@ export class ChangeLog {
     const query = `SELECT change AS number, renamed_to AS path FROM change_files INDEXED BY change_renames
                    WHERE change_files.path = +? AND change > ? AND renamed_to IS NOT NULL ORDER BY change LIMIT 1`;
     for (let place = { number, path }; ;) {
-      const next = this.#database.find<typeof place>(query, place.path, place.number);
+      const next = this.database.find<typeof place>(query, place.path, place.number);
       if (!next) return place.path;
       place = next;
     }
@@ -121,12 +112,12 @@ export class ChangeLog {
         FROM changes CROSS JOIN change_files ON change = number AND path = +?
         WHERE number > ? AND (before IS NULL OR after IS NULL) WINDOW since AS (ORDER BY number))
       WHERE before IS NULL AND renamed IS NULL AND after != deleted`;
-    return this.#database.has(query, path, number);
+    return this.database.has(query, path, number);
   }
 
   /** A logged version as a file to read or save. It can be gone only by a change that was too large to keep. */
   stored(path: string, version: string, mode: FileMode): FileEntry | undefined {
-    const blob = this.#database.find<{ byteLength: number; isUtf8: number }>(
+    const blob = this.database.find<{ byteLength: number; isUtf8: number }>(
       "SELECT byte_length AS byteLength, is_utf8 AS isUtf8 FROM blobs WHERE sha256 = ?",
       version,
     );
@@ -142,28 +133,28 @@ export class ChangeLog {
 
   /** The next change's number, and the running total before it. */
   next(): { number: number; start: number } {
-    return this.#database.one<{ number: number; start: number }>(
+    return this.database.one<{ number: number; start: number }>(
       `SELECT coalesce((SELECT max(number) FROM changes), number) + 1 AS number,
               coalesce((SELECT end FROM changes ORDER BY number DESC LIMIT 1), 0) AS start FROM changes_dropped`,
     );
   }
 
   planExpiry(): void {
-    const oldest = this.#database.find<{ time: number; held: number }>(
+    const oldest = this.database.find<{ time: number; held: number }>(
       `SELECT time, (SELECT end FROM changes ORDER BY number DESC LIMIT 1) - start AS held
        FROM changes ORDER BY number LIMIT 1`,
     );
     if (!oldest) return;
     const due = oldest.held > KEPT_BYTES ? 0 : oldest.time + KEPT_DAYS * DAY;
-    this.#timers.schedule("expireChanges", Math.max(due, Date.now()));
+    this.timers.schedule("expireChanges", Math.max(due, Date.now()));
   }
 
   expire(): void {
-    this.#database.transaction(() => {
+    this.database.transaction(() => {
       const { number, time } = this.#dropped();
-      this.#database.run("UPDATE changes_dropped SET number = ?, time = ?", number, time);
+      this.database.run("UPDATE changes_dropped SET number = ?, time = ?", number, time);
       this.#freeSome(number);
-      this.#database.run(
+      this.database.run(
         "DELETE FROM changes WHERE number < coalesce((SELECT min(change) FROM change_files), ? + 1)",
         number,
       );
@@ -174,7 +165,7 @@ export class ChangeLog {
   /** Frees all of it now, and tells how many changes were kept. */
   clear(): number {
     const count = this.next().number - 1 - this.#dropped().number;
-    this.#database.run(`
+    this.database.run(`
       UPDATE changes_dropped SET (number, time) = (SELECT number, time FROM changes ORDER BY number DESC LIMIT 1)
         WHERE EXISTS (SELECT 1 FROM changes);
       DELETE FROM change_files; DELETE FROM changes`);
@@ -183,7 +174,7 @@ export class ChangeLog {
 
   /** Like `clear`, but with pauses. */
   *clearInSteps(): Work<number> {
-    while (this.#database.has("SELECT 1 FROM change_files LIMIT 1")) {
+    while (this.database.has("SELECT 1 FROM change_files LIMIT 1")) {
       this.#freeSome(Number.MAX_SAFE_INTEGER);
       yield;
     }
@@ -192,7 +183,7 @@ export class ChangeLog {
 
   /** Frees the oldest files of the changes up to a number. */
   #freeSome(number: number): void {
-    this.#database.run(
+    this.database.run(
       `DELETE FROM change_files WHERE (change, path) IN (SELECT change, path FROM (
            SELECT change, path, total(size) OVER (ORDER BY change, path) - size AS earlier FROM (
              SELECT change, path, coalesce(byte_length, 0) AS size FROM change_files LEFT JOIN blobs ON id = blob_id
@@ -205,17 +196,15 @@ export class ChangeLog {
 
   /** The newest change that has expired or been cleared. */
   #dropped(): { number: number; time: number | null } {
-    const swept = this.#database.one<{ number: number; time: number | null }>(
-      "SELECT * FROM changes_dropped",
-    );
+    const swept = this.database.one<{ number: number; time: number | null }>("SELECT * FROM changes_dropped");
     const { number: next, start: total } = this.next();
-    const firstKept = this.#database.find<{ number: number }>(
+    const firstKept = this.database.find<{ number: number }>(
       "SELECT number FROM changes WHERE number > ? AND time > ? AND start >= ? ORDER BY number LIMIT 1",
       swept.number,
       Date.now() - KEPT_DAYS * DAY,
       total - KEPT_BYTES,
     );
     const query = "SELECT number, time FROM changes WHERE number < ? ORDER BY number DESC LIMIT 1";
-    return this.#database.find<typeof swept>(query, firstKept?.number ?? next) ?? swept;
+    return this.database.find<typeof swept>(query, firstKept?.number ?? next) ?? swept;
   }
 }

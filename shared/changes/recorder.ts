@@ -4,6 +4,7 @@ import type { Work } from "../base/pacer.ts";
 import { fileName } from "../base/paths.ts";
 import type { FileChanges } from "../files/files.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { ChangeAuthor } from "./author.ts";
 import { type ChangeLog, KEPT_BYTES } from "./log.ts";
 
@@ -19,15 +20,14 @@ type Recording = { open?: OpenChange; unit: string | undefined };
 type RenameEnd = { path: string; version: string; isNew: number };
 
 /** Writes the change log: one change for all that a call or a terminal saves in one transaction. */
-export class ChangeRecorder {
-  readonly #database: Database;
+export class ChangeRecorder extends Tables {
   readonly #log: ChangeLog;
   #recording: Recording | undefined;
   /** The latest change that was logged with a `unit`, which further saves of that unit may join. */
   #lastUnit: { unit: string; id: string } | undefined;
 
   constructor(database: Database, log: ChangeLog) {
-    this.#database = database;
+    super(database);
     this.#log = log;
   }
 
@@ -61,7 +61,7 @@ export class ChangeRecorder {
     });
     open.saves++;
     for (const [path, file] of changes) {
-      this.#database.run(
+      this.database.run(
         `INSERT INTO change_files SELECT ?1, ?2, sha256, mode, ?3, ?4, NULL, blob_id
          FROM (SELECT 1) LEFT JOIN files ON path = +?2 LEFT JOIN blobs ON blobs.id = blob_id WHERE true
          ON CONFLICT DO UPDATE SET after = ?3, after_mode = ?4`,
@@ -79,7 +79,7 @@ export class ChangeRecorder {
    */
   #reopen(unit: string | undefined, changes: FileChanges): OpenChange | undefined {
     if (unit === undefined || unit !== this.#lastUnit?.unit) return undefined;
-    return this.#database.find<OpenChange>(
+    return this.database.find<OpenChange>(
       `DELETE FROM changes WHERE id = ? AND is_whole AND number = (SELECT max(number) FROM changes)
          AND NOT EXISTS (SELECT 1 FROM change_files WHERE change = number AND path IN (SELECT value FROM json_each(?)))
        RETURNING id, number, start, 0 AS steps`,
@@ -89,7 +89,7 @@ export class ChangeRecorder {
   }
 
   *#close({ id, number, start, saves }: OpenChange, author: ChangeAuthor): Work<void> {
-    const database = this.#database;
+    const database = this.database;
     if (saves > 1) {
       const unchanged = "before IS after AND before_mode IS after_mode";
       database.run(`DELETE FROM change_files WHERE change = ? AND ${unchanged}`, number);
@@ -134,7 +134,7 @@ export class ChangeRecorder {
    */
   *#noteRenames(number: number): Work<void> {
     yield;
-    const ends = this.#database.all<RenameEnd>(
+    const ends = this.database.all<RenameEnd>(
       `SELECT path, coalesce(before, after) AS version, before IS NULL AS isNew FROM change_files
        WHERE change = ? AND (before IS NULL OR after IS NULL)`,
       number,
@@ -150,7 +150,7 @@ export class ChangeRecorder {
       const [gone, added] = [group.find(({ isNew }) => !isNew), group.find(({ isNew }) => isNew)];
       if (group.length !== 2 || !gone || !added) continue;
       const query = "UPDATE change_files SET renamed_to = ? WHERE change = ? AND path = +?";
-      this.#database.run(query, added.path, number, gone.path);
+      this.database.run(query, added.path, number, gone.path);
       yield;
     }
   }

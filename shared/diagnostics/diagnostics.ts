@@ -8,6 +8,7 @@ import { anyContains } from "../base/text.ts";
 import type { Emit } from "../call/events.ts";
 import type { Cursor } from "../call/paging.ts";
 import type { Database } from "../storage/database.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import type { Scheduler } from "../storage/timers.ts";
 
 const RETENTION = 30 * DAY;
@@ -49,22 +50,19 @@ export interface DiagnosticFilter {
 const position = z.tuple([z.int(), z.string(), z.int()]);
 
 /** A project's history of errors, warnings and notes. Age counts from a record's arrival, whatever its `time`. */
-export class Diagnostics {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"expireDiagnostics">;
+export class Diagnostics extends TablesWithTimers<"expireDiagnostics"> {
   readonly #emit: Emit;
 
   constructor(database: Database, timers: Scheduler<"expireDiagnostics">, emit: Emit) {
+    super(database, timers);
     this.#emit = emit;
-    this.#database = database;
-    this.#timers = timers;
   }
 
   search({ query, path = "", limit, ...filter }: DiagnosticFilter, cursor: Cursor) {
     // Later pages keep the first page's high watermark, so that deleting up to it spares what the reader has
     // not seen.
     const [highWatermark, ...before] = cursor.position(position) ?? [this.#highWatermark(), "~", 0];
-    const rows = this.#database.all<Row>(
+    const rows = this.database.all<Row>(
       `SELECT sequence, id, time, severity, source, code, message, path, line, job_id AS jobId FROM diagnostics
        WHERE sequence <= ? AND (time, sequence) < (?, ?) AND stored_at > ? AND time >= ?
          AND severity = coalesce(?, severity) AND source = coalesce(?, source) AND code = coalesce(?, code)
@@ -92,11 +90,11 @@ export class Diagnostics {
   append(records: NewDiagnostic[], jobId: string | null = null) {
     this.#dropExpired();
     const outcomes = records.map((record) => ({ id: record.id, outcome: this.#add(record, jobId) }));
-    this.#database.run(
+    this.database.run(
       "DELETE FROM diagnostics WHERE sequence <= (SELECT sequence FROM diagnostics ORDER BY sequence DESC LIMIT 1 OFFSET ?)",
       MAX_RECORDS,
     );
-    this.#timers.schedule("expireDiagnostics", Date.now() + RETENTION);
+    this.timers.schedule("expireDiagnostics", Date.now() + RETENTION);
     const ids = (wanted: string) => outcomes.filter(({ outcome }) => outcome === wanted).map(({ id }) => id);
     const appendedIds = ids("appended");
     if (appendedIds.length > 0)
@@ -115,20 +113,20 @@ export class Diagnostics {
     }
     this.#dropExpired();
     const query = "DELETE FROM diagnostics WHERE sequence <= ? RETURNING 1";
-    return { deleted: this.#database.all(query, highWatermark).length };
+    return { deleted: this.database.all(query, highWatermark).length };
   }
 
   expire(): void {
     this.#dropExpired();
-    const { oldest } = this.#database.one<{ oldest: number | null }>(
+    const { oldest } = this.database.one<{ oldest: number | null }>(
       "SELECT min(stored_at) AS oldest FROM diagnostics",
     );
     if (oldest !== null)
-      this.#timers.schedule("expireDiagnostics", Math.max(oldest + RETENTION, Date.now() + DAY));
+      this.timers.schedule("expireDiagnostics", Math.max(oldest + RETENTION, Date.now() + DAY));
   }
 
   clear(): void {
-    this.#database.run("DELETE FROM diagnostics");
+    this.database.run("DELETE FROM diagnostics");
   }
 
   #add(
@@ -143,13 +141,13 @@ export class Diagnostics {
       path === undefined ? null : redact(path),
       line ?? null,
     ];
-    const stored = this.#database.find<{ same: number }>(
+    const stored = this.database.find<{ same: number }>(
       "SELECT (time, severity, source, code, message, path, line) IS (?, ?, ?, ?, ?, ?, ?) AS same FROM diagnostics WHERE id = ?",
       ...content,
       id,
     );
     if (stored) return stored.same ? "duplicate" : "conflicting";
-    this.#database.run(
+    this.database.run(
       "INSERT INTO diagnostics (time, severity, source, code, message, path, line, id, stored_at, job_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...content,
       id,
@@ -160,14 +158,12 @@ export class Diagnostics {
   }
 
   #dropExpired(): void {
-    this.#database.run("DELETE FROM diagnostics WHERE stored_at <= ?", Date.now() - RETENTION);
+    this.database.run("DELETE FROM diagnostics WHERE stored_at <= ?", Date.now() - RETENTION);
   }
 
   /** The last sequence number given out, which deleting never lowers. */
   #highWatermark(): number {
-    return (
-      this.#database.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'diagnostics'")[0] ?? 0
-    );
+    return this.database.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'diagnostics'")[0] ?? 0;
   }
 }
 

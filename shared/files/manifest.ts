@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { hash as hashOnce } from "node:crypto";
 import { sha256 } from "../base/hash.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Usage } from "../storage/quota.ts";
 
 const FAN_OUT = 64;
@@ -21,12 +22,11 @@ export function bucketOf(path: string): number {
  * A Merkle tree over the saved files: 4,096 buckets under 64 nodes under a root. A write rehashes one
  * bucket and two nodes at any size. An empty part hashes to zeros, so history leaves no trace in the root.
  */
-export class Manifest {
+export class Manifest extends Tables {
   readonly version: () => string;
-  readonly #database: Database;
 
   constructor(database: Database) {
-    this.#database = database;
+    super(database);
     this.version = database.remember(() => {
       const { generation, root } = database.one<{ generation: number; root: string }>(
         "SELECT generation, root FROM guard, manifest",
@@ -36,7 +36,7 @@ export class Manifest {
   }
 
   usage(): Usage {
-    return this.#database.one<{ fileCount: number; byteLength: number }>(
+    return this.database.one<{ fileCount: number; byteLength: number }>(
       "SELECT file_count AS fileCount, byte_length AS byteLength FROM manifest",
     );
   }
@@ -55,7 +55,7 @@ export class Manifest {
       },
     );
     const root = this.#updateNode(ROOT_NODE, nodes);
-    this.#database.run(
+    this.database.run(
       "UPDATE manifest SET root = ?, file_count = ?, byte_length = ?",
       root === EMPTY ? "" : Buffer.from(root).toString("hex"),
       usage.fileCount,
@@ -64,14 +64,14 @@ export class Manifest {
   }
 
   clear(): void {
-    this.#database.run(
+    this.database.run(
       "DELETE FROM manifest_nodes; UPDATE manifest SET root = '', file_count = 0, byte_length = 0",
     );
   }
 
   #hashBuckets(buckets: number[]): Map<number, Uint8Array> {
     // A path holds no control character, so the lines cannot be confused.
-    const rows = this.#database.all<{ bucket: number; lines: string }>(
+    const rows = this.database.all<{ bucket: number; lines: string }>(
       `SELECT bucket, group_concat(sha256 || ' ' || mode || ' ' || path, char(10) ORDER BY path) AS lines
        FROM files JOIN blobs ON blobs.id = blob_id
        WHERE bucket IN (SELECT value FROM json_each(?)) GROUP BY bucket`,
@@ -81,13 +81,13 @@ export class Manifest {
   }
 
   #updateNode(id: number, children: { index: number; hash: Uint8Array }[]): Uint8Array {
-    const stored = this.#database.find<{ hashes: ArrayBuffer }>(
+    const stored = this.database.find<{ hashes: ArrayBuffer }>(
       "SELECT hashes FROM manifest_nodes WHERE id = ?",
       id,
     );
     const hashes = new Uint8Array(stored?.hashes ?? new ArrayBuffer(FAN_OUT * HASH_BYTES));
     for (const { index, hash } of children) hashes.set(hash, index * HASH_BYTES);
-    this.#database.replace("manifest_nodes", id, hashes);
+    this.database.replace("manifest_nodes", id, hashes);
     return hashes.some((byte) => byte !== 0) ? digest(hashes) : EMPTY;
   }
 }

@@ -3,6 +3,7 @@ import { fileName, foldPath, pastFolder } from "../base/paths.ts";
 import type { Emit } from "../call/events.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Usage } from "../storage/quota.ts";
 import type { FileChanges, FileEntry, Files } from "./files.ts";
 import { bucketOf, type Manifest } from "./manifest.ts";
@@ -19,18 +20,17 @@ export const toEntry = (row: FileRow): FileEntry => ({ ...row, isUtf8: row.isUtf
 export type SaveRecorder = { keep(changes: FileChanges): void };
 
 /** A workspace's files, in its Durable Object. */
-export class SavedFiles implements Files {
+export class SavedFiles extends Tables implements Files {
   /** How many files have been saved or removed since this object woke. */
   #changeCount = 0;
-  readonly #database: Database;
   readonly #blobs: Blobs;
   readonly #manifest: Manifest;
   readonly #recorder: SaveRecorder;
   readonly #emit: Emit;
 
   constructor(database: Database, blobs: Blobs, manifest: Manifest, recorder: SaveRecorder, emit: Emit) {
+    super(database);
     this.#emit = emit;
-    this.#database = database;
     this.#blobs = blobs;
     this.#manifest = manifest;
     this.#recorder = recorder;
@@ -38,7 +38,7 @@ export class SavedFiles implements Files {
 
   find(path: string): FileEntry | undefined {
     // Without the plus, SQLite plans this query anew for every path.
-    const row = this.#database.find<FileRow>(`${FILES} WHERE path = +?`, path);
+    const row = this.database.find<FileRow>(`${FILES} WHERE path = +?`, path);
     return row && toEntry(row);
   }
 
@@ -53,7 +53,7 @@ export class SavedFiles implements Files {
   *scan(from: string): Iterable<FileEntry> {
     // Batches start small and grow, since a caller may want one entry or all of them.
     for (let next = from, size = 8; ; size = Math.min(size * 4, 128)) {
-      const rows = this.#database.all<FileRow>(
+      const rows = this.database.all<FileRow>(
         `${FILES} WHERE path >= ? ORDER BY path LIMIT ?`,
         next,
         size + 1,
@@ -67,12 +67,12 @@ export class SavedFiles implements Files {
 
   countIn(folder: string): number {
     const query = "SELECT count(*) AS count FROM files WHERE path > ? AND path < ?";
-    return this.#database.number(query, `${folder}/`, pastFolder(folder));
+    return this.database.number(query, `${folder}/`, pastFolder(folder));
   }
 
   namesakes(path: string): string[] {
     const query = "SELECT path FROM files WHERE folded_name = ? ORDER BY path";
-    return this.#database.column<string>(query, foldPath(fileName(path)));
+    return this.database.column<string>(query, foldPath(fileName(path)));
   }
 
   bytes(file: FileEntry, start = 0, end = file.byteLength): Uint8Array {
@@ -95,11 +95,11 @@ export class SavedFiles implements Files {
     });
     // An extra pin for the length of the change keeps content alive while it moves between paths.
     const held = JSON.stringify(saved.map(({ blobId }) => blobId));
-    this.#database.run("UPDATE blobs SET pins = pins + 1 WHERE id IN (SELECT value FROM json_each(?))", held);
+    this.database.run("UPDATE blobs SET pins = pins + 1 WHERE id IN (SELECT value FROM json_each(?))", held);
     for (const [path, file] of changes)
-      if (!file) this.#database.run("DELETE FROM files WHERE path = ?", path);
+      if (!file) this.database.run("DELETE FROM files WHERE path = ?", path);
     for (const { path, blobId, mode } of saved) this.#save(path, blobId, mode);
-    this.#database.run("UPDATE blobs SET pins = pins - 1 WHERE id IN (SELECT value FROM json_each(?))", held);
+    this.database.run("UPDATE blobs SET pins = pins - 1 WHERE id IN (SELECT value FROM json_each(?))", held);
     this.#manifest.update(changes.keys(), usage);
     this.#changeCount += changes.size;
   }
@@ -116,12 +116,12 @@ export class SavedFiles implements Files {
 
   clear(): void {
     this.#changeCount += this.usage().fileCount;
-    this.#database.run("DELETE FROM files");
+    this.database.run("DELETE FROM files");
     this.#manifest.clear();
   }
 
   #save(path: string, blobId: number, mode: string): void {
-    this.#database.run(
+    this.database.run(
       `INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET blob_id = excluded.blob_id, mode = excluded.mode, updated_at = excluded.updated_at`,
       path,

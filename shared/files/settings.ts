@@ -15,7 +15,7 @@ import { KiB } from "../base/limits.ts";
 import { isCostlyToCompile } from "../base/regex-size.ts";
 import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../call/validation.ts";
 import { rtlSettings, type RtlSettings } from "../rtl/settings.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 
 const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
@@ -38,17 +38,9 @@ const knownKeys = z.object({ rtl: rtlSettings.default({}) });
 
 const versionOf = (settings: JsonObject) => sha256(canonicalJson(settings));
 
-export class Settings {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Settings extends Tables {
   get() {
-    const settings = parseStoredObject(
-      this.#database.one<{ json: string }>("SELECT json FROM settings").json,
-    );
+    const settings = parseStoredObject(this.database.one<{ json: string }>("SELECT json FROM settings").json);
     return { settings, settingsVersion: versionOf(settings) };
   }
 
@@ -69,11 +61,11 @@ export class Settings {
       throw invalidArgument("patch", message);
     }
     validate(knownKeys, next);
-    this.#database.run("UPDATE settings SET json = ?", JSON.stringify(next));
+    this.database.run("UPDATE settings SET json = ?", JSON.stringify(next));
     return { settingsVersion: versionOf(next) };
   }
 
   clear(): void {
-    this.#database.run("UPDATE settings SET json = '{}'");
+    this.database.run("UPDATE settings SET json = '{}'");
   }
 }

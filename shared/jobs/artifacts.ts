@@ -7,6 +7,7 @@ import { fitText } from "../base/response-budget.ts";
 import { asBuffer, decode } from "../base/text.ts";
 import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Job } from "./jobs.ts";
 import { MAX_ARTIFACT_BYTES } from "./protocol/plan.ts";
 import { requireEnded } from "./results.ts";
@@ -25,12 +26,11 @@ const MAX_A_JOB = 4;
 const MAX_KEPT_BYTES = 256 * MiB;
 
 /** The logs, waveforms and netlists that jobs leave. */
-export class Artifacts {
-  readonly #database: Database;
+export class Artifacts extends Tables {
   readonly #blobs: Blobs;
 
   constructor(database: Database, blobs: Blobs) {
-    this.#database = database;
+    super(database);
     this.#blobs = blobs;
   }
 
@@ -45,14 +45,14 @@ export class Artifacts {
       );
     }
     const blobId = this.#blobs.put({ version: sha256(bytes), bytes });
-    this.#database.run(
+    this.database.run(
       "INSERT INTO job_blobs VALUES (?, 'artifact', ?, ?, ?)",
       job.number,
       name,
       blobId,
       Number(truncated),
     );
-    this.#database.run(
+    this.database.run(
       `DELETE FROM job_blobs WHERE kind = 'artifact' AND job != ?2 AND job IN (
          SELECT job FROM (SELECT job, sum(byte_length) OVER (ORDER BY job DESC) AS kept
                           FROM job_blobs JOIN blobs ON blobs.id = blob_id WHERE kind = 'artifact') WHERE kept > ?1)`,
@@ -121,7 +121,7 @@ export class Artifacts {
   }
 
   #rows({ number }: Job) {
-    return this.#database.all<{
+    return this.database.all<{
       name: string;
       byteLength: number;
       sha256: string;

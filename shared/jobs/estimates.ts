@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { estimateStale } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { ENGINE_NAMES, KIND_NAMES } from "./kinds/index.ts";
 import { design, jobDiagnostic } from "./protocol/plan.ts";
 
@@ -26,23 +26,17 @@ const estimate = z.object({
 export type Estimate = z.output<typeof estimate>;
 
 /** What each recent estimate chose and offered, so that a submitted job is exactly the one that was reviewed. */
-export class Estimates {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Estimates extends Tables {
   add(made: Estimate) {
     const [estimateId, expiresAt] = [crypto.randomUUID(), Date.now() + LIFE];
-    this.#database.transaction(() => {
-      this.#database.run(
+    this.database.transaction(() => {
+      this.database.run(
         "INSERT INTO estimates (id, json, expires_at) VALUES (?, ?, ?)",
         estimateId,
         JSON.stringify(made),
         expiresAt,
       );
-      this.#database.run(
+      this.database.run(
         "DELETE FROM estimates WHERE expires_at <= ? OR number <= last_insert_rowid() - ?",
         Date.now(),
         MAX_KEPT,
@@ -52,7 +46,7 @@ export class Estimates {
   }
 
   get(id: string): Estimate {
-    const stored = this.#database.find<{ json: string }>(
+    const stored = this.database.find<{ json: string }>(
       "SELECT json FROM estimates WHERE id = ? AND expires_at > ?",
       id,
       Date.now(),
@@ -62,6 +56,6 @@ export class Estimates {
   }
 
   clear(): void {
-    this.#database.run("DELETE FROM estimates");
+    this.database.run("DELETE FROM estimates");
   }
 }

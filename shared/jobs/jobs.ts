@@ -8,6 +8,7 @@ import type { Files } from "../files/files.ts";
 import { fileNotFound } from "../files/refusals.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Estimate } from "./estimates.ts";
 import { type JobEnding, type JobOutcome, passedOf } from "./outcome.ts";
@@ -56,22 +57,21 @@ const JOBS = `
 export const isLive = ({ state }: Job): boolean => state === "queued" || state === "running";
 
 /** A project's jobs. Every change of state is reported to the Organization, through a timer that commits with it. */
-export class Jobs {
+export class Jobs extends Tables {
   readonly changes = new Waiters();
-  readonly #database: Database;
   readonly #timers: Pick<Timers<JobTask>, "schedule">;
   readonly #blobs: Blobs;
   readonly #emit: Emit;
 
   constructor(database: Database, timers: Pick<Timers<JobTask>, "schedule">, blobs: Blobs, emit: Emit) {
+    super(database);
     this.#emit = emit;
-    this.#database = database;
     this.#blobs = blobs;
     this.#timers = timers;
   }
 
   find(jobId: string): Job | undefined {
-    return this.#database.find<Job>(`${JOBS} WHERE id = ? AND NOT forgotten`, jobId);
+    return this.database.find<Job>(`${JOBS} WHERE id = ? AND NOT forgotten`, jobId);
   }
 
   get(jobId: string): Job {
@@ -84,17 +84,17 @@ export class Jobs {
   }
 
   withTicket(ticket: string): Job | undefined {
-    return this.#database.find<Job>(`${JOBS} WHERE ticket = ?`, ticket);
+    return this.database.find<Job>(`${JOBS} WHERE ticket = ?`, ticket);
   }
 
   live(): Job[] {
-    return this.#database.all<Job>(`${JOBS} WHERE ended_at IS NULL`);
+    return this.database.all<Job>(`${JOBS} WHERE ended_at IS NULL`);
   }
 
   /** A page of jobs, newest first, starting before a job's number. */
   list(state: JobState | undefined, before: number | undefined, count: number): Job[] {
     const query = `${JOBS} WHERE NOT forgotten AND state = coalesce(?, state) AND number < ? ORDER BY number DESC LIMIT ?`;
-    return this.#database.all<Job>(query, state ?? null, before ?? Number.MAX_SAFE_INTEGER, count);
+    return this.database.all<Job>(query, state ?? null, before ?? Number.MAX_SAFE_INTEGER, count);
   }
 
   /** Pins the files as they are now, so that later writes do not reach the job. */
@@ -102,7 +102,7 @@ export class Jobs {
     const { ticket, jobId, projectId, userId, operation, engine, credits } = reservation;
     const { design, notes, manifestVersion, paths, policy } = estimate;
     const deadline = Date.now() + QUEUE_LIFE;
-    const { number } = this.#database.one<{ number: number }>(
+    const { number } = this.database.one<{ number: number }>(
       `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, commit_id, deadline, created_at)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
 
@@ -121,7 +121,7 @@ export class Jobs {
       Date.now(),
     );
     const plan = { ...design, operation, engine, timeoutSeconds: policy.timeoutSeconds };
-    this.#database.run(
+    this.database.run(
       "INSERT INTO job_plans VALUES (?, ?, ?)",
       number,
       JSON.stringify(plan),
@@ -133,7 +133,7 @@ export class Jobs {
       const file = sources.find(path);
       if (!file) throw fileNotFound(sources, path);
       const blobId = this.#blobs.keep(file.version, () => sources.bytes(file));
-      this.#database.run(
+      this.database.run(
         "INSERT OR IGNORE INTO job_blobs VALUES (?, 'source', ?, ?, 0)",
         number,
         path,
@@ -147,7 +147,7 @@ export class Jobs {
 
   requestCancellation(job: Job): void {
     if (!isLive(job)) return;
-    this.#database.run("UPDATE jobs SET cancellation_requested = 1 WHERE number = ?", job.number);
+    this.database.run("UPDATE jobs SET cancellation_requested = 1 WHERE number = ?", job.number);
     if (job.state === "queued") this.cancel(job, "Cancelled before it ran.");
     this.changes.wake();
   }
@@ -163,7 +163,7 @@ export class Jobs {
   }
 
   end(job: Job, { state, outcome, skipped = [], summary, charged }: JobEnding): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE jobs SET state = ?, outcome = ?, skipped = ?, summary = ?, charged = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
       state,
       outcome,
@@ -173,8 +173,8 @@ export class Jobs {
       Date.now(),
       job.number,
     );
-    this.#database.run("DELETE FROM job_plans WHERE job = ?", job.number);
-    this.#database.run(
+    this.database.run("DELETE FROM job_plans WHERE job = ?", job.number);
+    this.database.run(
       "DELETE FROM job_blobs WHERE job = ? AND (kind = 'source' OR ? = 'cancelled')",
       job.number,
       state,
@@ -212,29 +212,29 @@ export class Jobs {
     const job = this.withTicket(ticket);
     await queue.report(organizationId, job ? reportOn(job) : { state: "absent", ticket });
     if (!job || isLive(job)) return;
-    this.#database.run("UPDATE jobs SET settled = 1 WHERE number = ?", job.number);
+    this.database.run("UPDATE jobs SET settled = 1 WHERE number = ?", job.number);
     this.expire();
     this.changes.wake();
   }
 
   reports(): JobReport[] {
-    return this.#database.all<Job>(JOBS).map(reportOn);
+    return this.database.all<Job>(JOBS).map(reportOn);
   }
 
   /** Reports the unsettled jobs now, for a workspace that is about to be erased along with its timers. */
   async reportUnsettled(queue: JobQueue): Promise<void> {
-    for (const job of this.#database.all<Job>(`${JOBS} WHERE NOT settled`))
+    for (const job of this.database.all<Job>(`${JOBS} WHERE NOT settled`))
       await queue.report(job.organizationId, reportOn(job));
   }
 
   /** A job stays until it is settled, even one that a reset has hidden. */
   expire(): void {
-    this.#database.run(
+    this.database.run(
       `DELETE FROM jobs WHERE settled AND (forgotten OR ended_at <= ? OR number <= (SELECT max(number) FROM jobs) - ?)`,
       Date.now() - RETENTION,
       MAX_KEPT,
     );
-    const { oldest } = this.#database.one<{ oldest: number | null }>(
+    const { oldest } = this.database.one<{ oldest: number | null }>(
       "SELECT min(ended_at) AS oldest FROM jobs",
     );
     if (oldest !== null) this.#timers.schedule("expireJobs", Math.max(oldest + RETENTION, Date.now() + DAY));
@@ -242,7 +242,7 @@ export class Jobs {
 
   clear(): void {
     this.cancelAll("The workspace was reset.");
-    this.#database.run("UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_results");
+    this.database.run("UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_results");
     this.expire();
   }
 }

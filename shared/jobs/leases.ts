@@ -4,6 +4,7 @@ import { MINUTE, SECOND } from "../base/limits.ts";
 import { asBuffer } from "../base/text.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Timers } from "../storage/timers.ts";
 import { isLive, type Job, type Jobs, QUEUE_LIFE } from "./jobs.ts";
 import { jobDiagnostic, jobPlan } from "./protocol/plan.ts";
@@ -20,14 +21,13 @@ export interface JobLease {
 }
 
 /** A runner's hold on a job. It lapses unless it is renewed, so no job stays running without a runner. */
-export class Leases {
-  readonly #database: Database;
+export class Leases extends Tables {
   readonly #timers: Pick<Timers<"checkJob">, "schedule">;
   readonly #jobs: Jobs;
   readonly #blobs: Blobs;
 
   constructor(database: Database, timers: Pick<Timers<"checkJob">, "schedule">, jobs: Jobs, blobs: Blobs) {
-    this.#database = database;
+    super(database);
     this.#timers = timers;
     this.#jobs = jobs;
     this.#blobs = blobs;
@@ -37,7 +37,7 @@ export class Leases {
     const job = this.#jobs.withTicket(ticket);
     if (job?.state !== "queued") throw noLease();
     const [leaseId, deadline] = [crypto.randomUUID(), Date.now() + LEASE_LIFE];
-    this.#database.run(
+    this.database.run(
       "UPDATE jobs SET state = 'running', attempts = attempts + 1, lease_id = ?, deadline = ?, started_at = ? WHERE number = ?",
       leaseId,
       deadline,
@@ -46,7 +46,7 @@ export class Leases {
     );
     this.#jobs.moved(job, deadline);
 
-    const sources = this.#database.all<{ path: string; version: string; byteLength: number }>(
+    const sources = this.database.all<{ path: string; version: string; byteLength: number }>(
       `SELECT name AS path, sha256 AS version, byte_length AS byteLength
        FROM job_blobs JOIN blobs ON blobs.id = blob_id WHERE job = ? AND kind = 'source'`,
       job.number,
@@ -69,7 +69,7 @@ export class Leases {
   renew(lease: JobLease): Job {
     const job = this.held(lease);
     const latest = (job.startedAt ?? 0) + this.planOf(job).plan.timeoutSeconds * SECOND + GRACE;
-    this.#database.run(
+    this.database.run(
       "UPDATE jobs SET deadline = ? WHERE number = ?",
       Math.min(Date.now() + LEASE_LIFE, latest),
       job.number,
@@ -78,7 +78,7 @@ export class Leases {
   }
 
   planOf({ number }: Job) {
-    const stored = this.#database.one<{ plan: string; notes: string }>(
+    const stored = this.database.one<{ plan: string; notes: string }>(
       "SELECT plan, notes FROM job_plans WHERE job = ?",
       number,
     );
@@ -93,7 +93,7 @@ export class Leases {
     const job = this.#jobs.withTicket(ticket);
     if (!job || !isLive(job)) return;
     if (job.deadline > Date.now()) return this.#timers.schedule("checkJob", job.deadline, ticket);
-    this.#database.transaction(() => {
+    this.database.transaction(() => {
       if (job.state === "running") return this.giveUp(job);
       const summary =
         "No runner took this job within an hour. Start one with `bondpad runner`, then submit again.";
@@ -103,14 +103,14 @@ export class Leases {
 
   /** Queues again, or ends, a job whose runner has stopped or is lost. */
   giveUp(job: Job): void {
-    this.#database.run("DELETE FROM job_blobs WHERE job = ? AND kind = 'artifact'", job.number);
+    this.database.run("DELETE FROM job_blobs WHERE job = ? AND kind = 'artifact'", job.number);
     if (job.cancellationRequested) return this.#jobs.cancel(job, "Cancelled while it ran.");
     if (job.attempts >= MAX_ATTEMPTS) {
       const summary = `Its runner was lost ${MAX_ATTEMPTS} times. Check the runners' machines for lack of memory, then submit again.`;
       return this.#jobs.end(job, { state: "failed", outcome: "unclear", summary, charged: false });
     }
     const deadline = Date.now() + QUEUE_LIFE;
-    this.#database.run(
+    this.database.run(
       "UPDATE jobs SET state = 'queued', lease_id = NULL, deadline = ? WHERE number = ?",
       deadline,
       job.number,

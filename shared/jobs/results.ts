@@ -5,6 +5,7 @@ import { PAGE_BUDGET, takeFitting, wireCost } from "../base/response-budget.ts";
 import { offsetPage } from "../call/paging.ts";
 import type { Diagnostics } from "../diagnostics/diagnostics.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { isLive, type Job } from "./jobs.ts";
 import { anyReport } from "./kinds/index.ts";
 import {
@@ -29,12 +30,11 @@ const identityOf = ({ severity, code, path, message }: JobDiagnostic) =>
   JSON.stringify([severity, code, path, message]);
 
 /** What finished jobs found. */
-export class Results {
-  readonly #database: Database;
+export class Results extends Tables {
   readonly #history: Diagnostics;
 
   constructor(database: Database, history: Diagnostics) {
-    this.#database = database;
+    super(database);
     this.#history = history;
   }
 
@@ -55,7 +55,7 @@ export class Results {
       .map((diagnostic) => ({ ...diagnostic, new: !known.has(identityOf(diagnostic)) }))
       .toSorted((a, b) => rank(a) - rank(b));
     const diagnostics = takeFitting(ranked, MAX_DIAGNOSTICS, ROW_BUDGET).taken;
-    this.#database.run(
+    this.database.run(
       "INSERT INTO job_results VALUES (?, ?)",
       job.number,
       JSON.stringify({ ...found, diagnostics }),
@@ -78,7 +78,7 @@ export class Results {
 
   page(job: Job, offset: number) {
     requireEnded(job);
-    const row = this.#database.find<{ json: string }>(
+    const row = this.database.find<{ json: string }>(
       "SELECT json FROM job_results WHERE job = ?",
       job.number,
     );
@@ -97,7 +97,7 @@ export class Results {
 
   /** The diagnostics of the last job with the same kind, top and engine. Another engine words everything differently. */
   #lastDiagnostics({ top, operation, engine }: Job): Set<string> {
-    const last = this.#database.find<{ json: string }>(
+    const last = this.database.find<{ json: string }>(
       `SELECT json FROM job_results JOIN jobs ON number = job
        WHERE top = ? AND operation = ? AND engine = ? AND state = 'succeeded' ORDER BY ended_at DESC, number DESC LIMIT 1`,
       top,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { ProviderTokens } from "./authorization.ts";
 import { ProviderError } from "./failures.ts";
@@ -30,18 +31,17 @@ const storedTokens = z.object({
 const placeOf = SEALED_TOKENS.place;
 
 /** Each person's accounts at GitHub and GitLab, with their tokens. */
-export class ProviderAccounts {
-  readonly #database: Database;
+export class ProviderAccounts extends Tables {
   readonly #env: Env;
 
   constructor(database: Database, env: Env) {
-    this.#database = database;
+    super(database);
     this.#env = env;
   }
 
   /** Tokens go only to the host and the app that gave them, whatever the operator has set since. */
   find(userId: string, host: Host): ProviderAccount | undefined {
-    return this.#database.find<ProviderAccount>(
+    return this.database.find<ProviderAccount>(
       `SELECT id, name, redirect_uri AS redirectUri, connected_at AS connectedAt, tokens, ended
        FROM provider_accounts WHERE user_id = ? AND provider = ? AND url = ? AND client_id = ?`,
       userId,
@@ -71,7 +71,7 @@ export class ProviderAccounts {
 
   connect(userId: string, host: Host, name: string, redirectUri: string, tokens: ProviderTokens): void {
     const id = crypto.randomUUID();
-    this.#database.run(
+    this.database.run(
       "REPLACE INTO provider_accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
       id,
       userId,
@@ -86,15 +86,15 @@ export class ProviderAccounts {
   }
 
   renew(id: string, tokens: ProviderTokens): void {
-    this.#database.run("UPDATE provider_accounts SET tokens = ? WHERE id = ?", this.#sealed(id, tokens), id);
+    this.database.run("UPDATE provider_accounts SET tokens = ? WHERE id = ?", this.#sealed(id, tokens), id);
   }
 
   end(id: string, reason: DisconnectReason): void {
-    this.#database.run("UPDATE provider_accounts SET ended = ? WHERE id = ?", reason, id);
+    this.database.run("UPDATE provider_accounts SET ended = ? WHERE id = ?", reason, id);
   }
 
   remove(id: string): void {
-    this.#database.run("DELETE FROM provider_accounts WHERE id = ?", id);
+    this.database.run("DELETE FROM provider_accounts WHERE id = ?", id);
   }
 
   #sealed(id: string, tokens: ProviderTokens): string {

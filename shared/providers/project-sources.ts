@@ -3,6 +3,7 @@ import { invalidArgument } from "../base/errors.ts";
 import { misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { provider, variablesOf } from "./hosts.ts";
 
 export const executionMode = z.enum(["local", "cloud", "altifigence_cloud"]);
@@ -13,21 +14,20 @@ export const sourceFields = { source: source.nullable(), executionMode };
 type Source = z.output<typeof source>;
 
 /** Where each project's repository lives, and where its jobs run. */
-export class ProjectSources {
-  readonly #database: Database;
+export class ProjectSources extends Tables {
   readonly #env: Env;
 
   constructor(database: Database, env: Env) {
-    this.#database = database;
+    super(database);
     this.#env = env;
   }
 
   get(projectId: string) {
-    const { mode } = this.#database.one<{ mode: Source["executionMode"] }>(
+    const { mode } = this.database.one<{ mode: Source["executionMode"] }>(
       "SELECT execution_mode AS mode FROM projects WHERE id = ?",
       projectId,
     );
-    const stored = this.#database.find<Omit<Source, "executionMode">>(
+    const stored = this.database.find<Omit<Source, "executionMode">>(
       "SELECT provider, remote_url AS remoteUrl, branch FROM project_sources WHERE project_id = ?",
       projectId,
     );
@@ -36,13 +36,13 @@ export class ProjectSources {
 
   set(projectId: string, next: Source) {
     const remoteUrl = this.#checkedRemote(next);
-    this.#database.replace("project_sources", projectId, next.provider, remoteUrl, next.branch);
-    this.#database.run("UPDATE projects SET execution_mode = ? WHERE id = ?", next.executionMode, projectId);
+    this.database.replace("project_sources", projectId, next.provider, remoteUrl, next.branch);
+    this.database.run("UPDATE projects SET execution_mode = ? WHERE id = ?", next.executionMode, projectId);
     return this.get(projectId);
   }
 
   remove(projectId: string) {
-    this.#database.run("DELETE FROM project_sources WHERE project_id = ?", projectId);
+    this.database.run("DELETE FROM project_sources WHERE project_id = ?", projectId);
     return this.get(projectId);
   }
 

@@ -6,42 +6,42 @@ import { Draft, pendingFile } from "../files/draft.ts";
 import { type Files, type PendingFile, sameFile } from "../files/files.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Quota } from "../storage/quota.ts";
 import { BATCH_BYTES, BATCH_FILES, type ShellChange, type UnsavedFile } from "./protocol.ts";
 
 /** The workspace's side of syncing a runner's folder with the saved files. Triggers record each change. */
-export class Journal {
-  readonly #database: Database;
+export class Journal extends Tables {
   readonly #files: Files;
   readonly #blobs: Blobs;
 
   constructor(database: Database, files: Files, blobs: Blobs) {
+    super(database);
     this.#blobs = blobs;
-    this.#database = database;
     this.#files = files;
   }
 
   latest(): number {
-    return this.#database.number("SELECT coalesce(max(position), 0) FROM runtime_journal");
+    return this.database.number("SELECT coalesce(max(position), 0) FROM runtime_journal");
   }
 
   /** Lists every saved file again, for a runner whose folder is empty. */
   restart(): void {
     this.clear();
-    this.#database.run("INSERT INTO runtime_journal (path) SELECT path FROM files");
+    this.database.run("INSERT INTO runtime_journal (path) SELECT path FROM files");
   }
 
   clear(): void {
-    this.#database.run("DELETE FROM runtime_journal");
+    this.database.run("DELETE FROM runtime_journal");
   }
 
   pull(after: number, again: string[]) {
-    this.#database.run("DELETE FROM runtime_journal WHERE position <= ?", after);
+    this.database.run("DELETE FROM runtime_journal WHERE position <= ?", after);
     for (const path of again) this.#note(path);
     const query = "SELECT position, path FROM runtime_journal ORDER BY position LIMIT ?";
     const files = [];
     let [position, bytes] = [after, 0];
-    for (const row of this.#database.all<{ position: number; path: string }>(query, BATCH_FILES)) {
+    for (const row of this.database.all<{ position: number; path: string }>(query, BATCH_FILES)) {
       const saved = this.#files.find(row.path);
       bytes += saved?.byteLength ?? 0;
       if (bytes > BATCH_BYTES && files.length > 0) break;
@@ -72,7 +72,7 @@ export class Journal {
     }
     draft.commit();
     // The folder already has the files that it sent, but needs the saved version of each conflict.
-    this.#database.run(
+    this.database.run(
       "DELETE FROM runtime_journal WHERE path IN (SELECT value FROM json_each(?))",
       JSON.stringify(agreed),
     );
@@ -83,13 +83,13 @@ export class Journal {
   #contentOf({ path, file, backTo }: ShellChange): PendingFile | null {
     if (!backTo) return file && pendingFile(path, Buffer.from(file.content, "base64"), file.mode);
     const query = "SELECT byte_length AS size FROM blobs WHERE sha256 = ?";
-    const kept = this.#database.find<{ size: number }>(query, backTo.version);
+    const kept = this.database.find<{ size: number }>(query, backTo.version);
     if (!kept) throw new CallError("NOT_FOUND", "Its earlier version is no longer kept.");
     return pendingFile(path, this.#blobs.bytes(backTo.version, 0, kept.size), backTo.mode);
   }
 
   #note(path: string): void {
-    this.#database.run("REPLACE INTO runtime_journal (path) VALUES (?)", path);
+    this.database.run("REPLACE INTO runtime_journal (path) VALUES (?)", path);
   }
 }
 

@@ -1,7 +1,6 @@
 // What workspaces ask of their Organization about runtimes.
 import { admitAgain } from "../access/admission.ts";
 import { CallError } from "../base/errors.ts";
-import { procedure } from "../call/procedure.ts";
 import type { ChangeAuthor } from "../changes/author.ts";
 import type { QueueModules } from "../jobs/queue/feature.ts";
 import { sendToRunner } from "../jobs/queue/runners.ts";
@@ -17,39 +16,34 @@ export interface ShellUser {
 }
 
 /** Hands a lease to the runner with the most room. If there is none, it says why. */
-export const offerRuntime = procedure(
-  "runtime.offer",
-  ({ runners, runtimeLeases }: Modules, { projectId, id }: Lease) => {
-    const serving = runners.serving(projectId);
-    const able = serving.filter(({ runtimes }) => runtimes !== undefined);
-    const [best] = able.toSorted((a, b) => (b.runtimes ?? 0) - (a.runtimes ?? 0));
-    if (best?.runtimes) {
-      runtimeLeases.give(projectId, id, best.runner.id);
-      return sendToRunner(best.socket, { type: "runtime", projectId, leaseId: id });
-    }
-    if (best) return "Every runner holds as many runtimes as it may. Stop one, or start another runner.";
-    if (serving.length > 0)
-      return "No connected runner has a sandbox for terminals. Run `bondpad doctor` on a runner's machine.";
-    const whose = runners.usesOwnRunners(projectId)
-      ? "of this project's owners"
-      : "of the organization's pool";
-    return `No runner ${whose} is connected. Start one with \`bondpad runner\`.`;
-  },
-);
+export function offerRuntime({ runners, runtimeLeases }: Modules, { projectId, id }: Lease) {
+  const serving = runners.serving(projectId);
+  const able = serving.filter(({ runtimes }) => runtimes !== undefined);
+  const [best] = able.toSorted((a, b) => (b.runtimes ?? 0) - (a.runtimes ?? 0));
+  if (best?.runtimes) {
+    runtimeLeases.give(projectId, id, best.runner.id);
+    return sendToRunner(best.socket, { type: "runtime", projectId, leaseId: id });
+  }
+  if (best) return "Every runner holds as many runtimes as it may. Stop one, or start another runner.";
+  if (serving.length > 0)
+    return "No connected runner has a sandbox for terminals. Run `bondpad doctor` on a runner's machine.";
+  const whose = runners.usesOwnRunners(projectId) ? "of this project's owners" : "of the organization's pool";
+  return `No runner ${whose} is connected. Start one with \`bondpad runner\`.`;
+}
 
-export const runtimeAccess = procedure(
-  "runtime.access",
-  (organization: Modules, { projectId, id, authors }: Lease & { authors: ShellAuthor[] }) => {
-    const { runners, runtimeLeases, policy } = organization;
-    const runner = runners.working(runtimeLeases.holder(projectId, id) ?? "");
-    return {
-      /** Whether the lease's runner may still have the project's files. */
-      serves: runner !== undefined && runners.mayServe(runner, projectId),
-      users: authors.map((author) => userOf(organization, projectId, author)),
-      workspaceBytes: policy.record().workspaceBytes,
-    };
-  },
-);
+export function runtimeAccess(
+  organization: Modules,
+  { projectId, id, authors }: Lease & { authors: ShellAuthor[] },
+) {
+  const { runners, runtimeLeases, policy } = organization;
+  const runner = runners.working(runtimeLeases.holder(projectId, id) ?? "");
+  return {
+    /** Whether the lease's runner may still have the project's files. */
+    serves: runner !== undefined && runners.mayServe(runner, projectId),
+    users: authors.map((author) => userOf(organization, projectId, author)),
+    workspaceBytes: policy.record().workspaceBytes,
+  };
+}
 
 /** The user behind a shell, or null if they may no longer use its tool. */
 function userOf(

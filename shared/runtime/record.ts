@@ -6,7 +6,7 @@ import { countOf } from "../base/variables.ts";
 import { Waiters } from "../base/waiters.ts";
 import type { Env } from "../call/env.ts";
 import { type ChangeAuthor, changeAuthor } from "../changes/author.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 
 const runtimeState = z.enum(["none", "starting", "running", "stopping", "stopped", "failed"]);
 type RuntimeState = z.output<typeof runtimeState>;
@@ -42,16 +42,11 @@ type Row = {
 };
 
 /** The runtime's state as it is stored. */
-export class RuntimeRecord {
+export class RuntimeRecord extends Tables {
   readonly changes = new Waiters();
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
 
   get() {
-    const row = this.#database.one<Row>(
+    const row = this.database.one<Row>(
       "SELECT state, operation_id AS operationId, reason, holds_jobs AS holdsJobs, active_at AS activeAt, lease FROM runtime",
     );
     return { ...row, lease: row.lease === null ? undefined : lease.parse(JSON.parse(row.lease)) };
@@ -72,13 +67,13 @@ export class RuntimeRecord {
   }
 
   moveTo(state: RuntimeState, reason: string | null = null): void {
-    this.#database.run("UPDATE runtime SET state = ?, reason = ?, active_at = ?", state, reason, Date.now());
+    this.database.run("UPDATE runtime SET state = ?, reason = ?, active_at = ?", state, reason, Date.now());
     this.changes.wake();
   }
 
   /** Starts the idle time anew. */
   touch(): void {
-    this.#database.run("UPDATE runtime SET active_at = ?", Date.now());
+    this.database.run("UPDATE runtime SET active_at = ?", Date.now());
   }
 
   setAuthor(author: ChangeAuthor): void {
@@ -87,20 +82,20 @@ export class RuntimeRecord {
   }
 
   setLease(next: RuntimeLease | undefined): void {
-    this.#database.run("UPDATE runtime SET lease = ?", next ? JSON.stringify(next) : null);
+    this.database.run("UPDATE runtime SET lease = ?", next ? JSON.stringify(next) : null);
   }
 
   isRepeat(kind: RuntimeCommand, id: string): boolean {
-    return this.#database.has("SELECT 1 FROM runtime_operations WHERE kind = ? AND id = ?", kind, id);
+    return this.database.has("SELECT 1 FROM runtime_operations WHERE kind = ? AND id = ?", kind, id);
   }
 
   remember(kind: RuntimeCommand, id: string): void {
-    this.#database.run("INSERT OR IGNORE INTO runtime_operations VALUES (?, ?)", kind, id);
+    this.database.run("INSERT OR IGNORE INTO runtime_operations VALUES (?, ?)", kind, id);
   }
 
   /** Stores the operationId of the latest start, stop or resume, and whether jobs are held back. */
   setOperation(id: string, holdsJobs: boolean): void {
-    this.#database.run("UPDATE runtime SET operation_id = ?, holds_jobs = ?", id, Number(holdsJobs));
+    this.database.run("UPDATE runtime SET operation_id = ?, holds_jobs = ?", id, Number(holdsJobs));
   }
 
   requireRunning(): void {
@@ -123,7 +118,7 @@ export class RuntimeRecord {
   }
 
   clear(): void {
-    this.#database.run(
+    this.database.run(
       "DELETE FROM runtime; INSERT INTO runtime DEFAULT VALUES; DELETE FROM runtime_operations",
     );
     this.changes.wake();

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { isoTime } from "../base/text.ts";
-import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 
 const MAX_OPEN = 4;
 /** Ended terminals whose output a runner still keeps. */
@@ -31,13 +31,7 @@ export const terminalClosed = (): CallError =>
   new CallError("TERMINAL_CLOSED", "This terminal has ended, and its ID is not used again. Open another.");
 
 /** Which connection owns each terminal. A terminal's process and output are on the runner. */
-export class Terminals {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Terminals extends Tables {
   add(connectionId: string, { name, cols, rows }: Pick<Terminal, "name" | "cols" | "rows">): string {
     if (this.live().filter(({ state }) => state === "open").length >= MAX_OPEN) {
       const message = `This project has ${MAX_OPEN} terminals open, perhaps other people's. Close one, or use terminals.run.`;
@@ -46,8 +40,8 @@ export class Terminals {
     const id = crypto.randomUUID();
     const query =
       "INSERT INTO terminals (id, connection_id, name, cols, rows, opened_at) VALUES (?, ?, ?, ?, ?, ?)";
-    this.#database.run(query, id, connectionId, name, cols, rows, Date.now());
-    this.#database.run(
+    this.database.run(query, id, connectionId, name, cols, rows, Date.now());
+    this.database.run(
       "DELETE FROM terminals WHERE state = 'closed' AND number <= last_insert_rowid() - ?",
       MAX_REMEMBERED,
     );
@@ -56,7 +50,7 @@ export class Terminals {
 
   /** Finds one of a connection's own terminals. Another connection's is reported as not found. */
   own(connectionId: string, id: string, needed: "open" | "readable"): Terminal {
-    const terminal = this.#database.find<Terminal>(
+    const terminal = this.database.find<Terminal>(
       `${TERMINALS} WHERE id = ? AND connection_id = ?`,
       id,
       connectionId,
@@ -72,7 +66,7 @@ export class Terminals {
   }
 
   live(): Terminal[] {
-    return this.#database.all<Terminal>(`${TERMINALS} WHERE state != 'closed' ORDER BY number`);
+    return this.database.all<Terminal>(`${TERMINALS} WHERE state != 'closed' ORDER BY number`);
   }
 
   list(own: string): z.output<typeof listedTerminal>[] {
@@ -82,11 +76,11 @@ export class Terminals {
   }
 
   resize(id: string, cols: number, rows: number): void {
-    this.#database.run("UPDATE terminals SET cols = ?, rows = ? WHERE id = ?", cols, rows, id);
+    this.database.run("UPDATE terminals SET cols = ?, rows = ? WHERE id = ?", cols, rows, id);
   }
 
   exited(id: string, exitCode: number): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE terminals SET state = 'exited', exit_code = ? WHERE id = ? AND state = 'open'",
       exitCode,
       id,
@@ -97,13 +91,13 @@ export class Terminals {
 
   /** Closes a terminal, or without an ID all of them. */
   close(id?: string): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE terminals SET state = 'closed' WHERE id = coalesce(?, id) AND state != 'closed'",
       id ?? null,
     );
   }
 
   clear(): void {
-    this.#database.run("DELETE FROM terminals");
+    this.database.run("DELETE FROM terminals");
   }
 }

@@ -4,6 +4,7 @@ import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import type { Files } from "../files/files.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import { MAX_UNSAVED, type UnsavedFile, unsavedFile } from "./protocol.ts";
 
 const report = z.object({
@@ -41,17 +42,16 @@ export const leftBehindFields = {
   notice: z.string().optional(),
 };
 
-export class Unsaved {
-  readonly #database: Database;
+export class Unsaved extends Tables {
   readonly #files: Files;
 
   constructor(database: Database, files: Files) {
-    this.#database = database;
+    super(database);
     this.#files = files;
   }
 
   update(part: Partial<z.output<typeof stored>>): void {
-    this.#database.run("UPDATE runtime SET unsaved = ?", JSON.stringify({ ...this.#read(), ...part }));
+    this.database.run("UPDATE runtime SET unsaved = ?", JSON.stringify({ ...this.#read(), ...part }));
   }
 
   /** Starts the report for a fresh folder, and remembers what the last one lost. */
@@ -110,7 +110,7 @@ export class Unsaved {
 
   #read(): z.output<typeof stored> {
     return stored.parse(
-      JSON.parse(this.#database.one<{ unsaved: string }>("SELECT unsaved FROM runtime").unsaved),
+      JSON.parse(this.database.one<{ unsaved: string }>("SELECT unsaved FROM runtime").unsaved),
     );
   }
 }

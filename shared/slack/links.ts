@@ -6,6 +6,7 @@ import { sha256 } from "../base/hash.ts";
 import { MINUTE } from "../base/limits.ts";
 import type { Env } from "../call/env.ts";
 import type { Database } from "../storage/database.ts";
+import { Tables } from "../storage/module.ts";
 import type { Records } from "../storage/records.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 
@@ -23,14 +24,13 @@ export type SlackUser = Pick<Invitee, "teamId" | "userId">;
 
 const keyOf = (ticket: string) => `slack-link:${sha256(ticket)}`;
 
-export class Links {
-  readonly #database: Database;
+export class Links extends Tables {
   readonly #records: Records;
   readonly #connections: Connections;
   readonly #env: Env;
 
   constructor(database: Database, records: Records, connections: Connections, env: Env) {
-    this.#database = database;
+    super(database);
     this.#records = records;
     this.#connections = connections;
     this.#env = env;
@@ -63,12 +63,12 @@ export class Links {
     const earlier = this.find(person);
     if (earlier) this.#connections.revoke(earlier.connectionId);
     const { id } = this.#connections.create({ ...details, kind: "slack" }, sha256(crypto.randomUUID()));
-    this.#database.insert("slack_links", person.teamId, person.userId, id);
+    this.database.insert("slack_links", person.teamId, person.userId, id);
     return id;
   }
 
   find({ teamId, userId }: SlackUser) {
-    return this.#database.find<{ connectionId: string; tokenHash: string; pin: string | null }>(
+    return this.database.find<{ connectionId: string; tokenHash: string; pin: string | null }>(
       `SELECT id AS connectionId, token_hash AS tokenHash, project_id AS pin
        FROM slack_links l JOIN connections ON id = connection_id WHERE team_id = ? AND l.user_id = ?`,
       teamId,
@@ -77,7 +77,7 @@ export class Links {
   }
 
   userOf(connectionId: string): SlackUser {
-    return this.#database.one<SlackUser>(
+    return this.database.one<SlackUser>(
       "SELECT team_id AS teamId, user_id AS userId FROM slack_links WHERE connection_id = ?",
       connectionId,
     );

@@ -1,7 +1,7 @@
 // What a subscribed channel is told. Like an event, it holds IDs and counts, and of the project only its slug.
 import { organizationOf } from "../call/env.ts";
 import type { Event } from "../call/events.ts";
-import { ask, procedure } from "../call/procedure.ts";
+import { ask } from "../call/procedure.ts";
 import type { Senders, SendResult } from "../hooks/outbound/targets.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
 import { postMessage, SlackError } from "./api.ts";
@@ -43,15 +43,13 @@ function describe(site: ConsoleProject, { type, data }: Event): Markup {
   }
 }
 
-/** Posts a notification. It runs in the Organization, which holds the bot token. */
-export const notifyChannel = procedure("slack.notify", notify);
-
 export const sendToChannel: Senders[string] = (env, { organizationId, projectId, target }, about) => {
   const [, teamId = "", channelId = ""] = target.split(/[:/]/);
   return ask(organizationOf(env, organizationId), notifyChannel, { teamId, channelId, projectId, about });
 };
 
-async function notify(
+/** Posts a notification. It runs in the Organization, which holds the bot token. */
+export async function notifyChannel(
   { slackTeams, database, env }: SlackModules,
   notification: Notification,
 ): Promise<SendResult> {

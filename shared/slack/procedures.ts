@@ -1,7 +1,6 @@
 // What the edge asks of an Organization once Slack's signature is checked.
 import { CallError } from "../base/errors.ts";
 import { HOUR, SECOND } from "../base/limits.ts";
-import { procedure } from "../call/procedure.ts";
 import type { Credential } from "../call/tokens.ts";
 import type { Invitee, SlackUser } from "./links.ts";
 import type { SlackModules } from "./post-result.ts";
@@ -31,33 +30,27 @@ function isRepeat({ records }: SlackModules, fingerprint: string): boolean {
 }
 
 /** Finds the connection of a Slack user. Null for a request that was seen before. */
-export const identifyUser = procedure(
-  "slack.identify",
-  (organization: SlackModules, request: SlackRequest): SlackIdentity | null => {
-    const { slackTeams, slackLinks, policy } = organization;
-    slackTeams.get(request.teamId);
-    if (isRepeat(organization, request.fingerprint)) return null;
-    const link = slackLinks.find(request);
-    if (!link) return {};
-    return {
-      credential: { organizationId: policy.record().id, tokenHash: link.tokenHash, door: "tools" },
-      projectId: slackTeams.projectOf(request.teamId, request.channelId) ?? link.pin ?? undefined,
-    };
-  },
-);
+export function identifyUser(organization: SlackModules, request: SlackRequest): SlackIdentity | null {
+  const { slackTeams, slackLinks, policy } = organization;
+  slackTeams.get(request.teamId);
+  if (isRepeat(organization, request.fingerprint)) return null;
+  const link = slackLinks.find(request);
+  if (!link) return {};
+  return {
+    credential: { organizationId: policy.record().id, tokenHash: link.tokenHash, door: "tools" },
+    projectId: slackTeams.projectOf(request.teamId, request.channelId) ?? link.pin ?? undefined,
+  };
+}
 
 /** Gives the ticket of a link to the consent page. */
-export const inviteUser = procedure(
-  "slack.invite",
-  ({ slackLinks, rates }: SlackModules, person: Invitee) => {
-    if (rates.allows(`slack ${person.teamId} ${person.userId}`, INVITATIONS_A_MINUTE))
-      return slackLinks.invite(person);
-    throw new CallError(
-      "cloud_rate_limited",
-      "You have asked for many links. Open the last one, or wait a minute.",
-    );
-  },
-);
+export function inviteUser({ slackLinks, rates }: SlackModules, person: Invitee) {
+  if (rates.allows(`slack ${person.teamId} ${person.userId}`, INVITATIONS_A_MINUTE))
+    return slackLinks.invite(person);
+  throw new CallError(
+    "cloud_rate_limited",
+    "You have asked for many links. Open the last one, or wait a minute.",
+  );
+}
 
 interface Removal {
   teamId: string;
@@ -67,7 +60,7 @@ interface Removal {
 }
 
 /** A late event must not end an installation that was made after it. */
-export const removeTeam = procedure("slack.remove", (organization: SlackModules, removal: Removal) => {
+export function removeTeam(organization: SlackModules, removal: Removal) {
   const { teamId, eventTime, fingerprint } = removal;
   const { database, slackTeams } = organization;
   database.transaction(() => {
@@ -75,4 +68,4 @@ export const removeTeam = procedure("slack.remove", (organization: SlackModules,
     if (isRepeat(organization, fingerprint) || !team) return;
     if (eventTime >= Math.floor(team.installedAt / SECOND)) slackTeams.uninstall(teamId);
   });
-});
+}

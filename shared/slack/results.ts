@@ -4,6 +4,7 @@ import { DAY, SECOND } from "../base/limits.ts";
 import type { Env } from "../call/env.ts";
 import { since } from "../call/guard.ts";
 import type { Database } from "../storage/database.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
@@ -27,22 +28,19 @@ export type AwaitedResult = z.output<typeof awaited>;
 
 const placeOf = SEALED_REQUEST.place;
 
-export class AwaitedResults {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"postSlackResult">;
+export class AwaitedResults extends TablesWithTimers<"postSlackResult"> {
   readonly #env: Env;
 
   constructor(database: Database, timers: Scheduler<"postSlackResult">, env: Env) {
-    this.#database = database;
-    this.#timers = timers;
+    super(database, timers);
     this.#env = env;
   }
 
   /** Call this before the job is submitted, so that no crash leaves a job whose result nobody awaits. */
   expect(result: AwaitedResult): void {
     // After 31 days the job is gone too, and its button is refused.
-    this.#database.run("DELETE FROM slack_results WHERE created_at < ?", Date.now() - 31 * DAY);
-    this.#database.run(
+    this.database.run("DELETE FROM slack_results WHERE created_at < ?", Date.now() - 31 * DAY);
+    this.database.run(
       `INSERT INTO slack_results VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET request = ?2 WHERE request IS NOT NULL`,
       result.jobId,
       this.#sealed(result),
@@ -52,7 +50,7 @@ export class AwaitedResults {
   }
 
   scheduleCheck(jobId: string, after = 0): void {
-    if (this.#stored(jobId)) this.#timers.schedule("postSlackResult", Date.now() + after, jobId);
+    if (this.#stored(jobId)) this.timers.schedule("postSlackResult", Date.now() + after, jobId);
   }
 
   /** The result, if it is still awaited. The next check is scheduled first, in case this one is cut short. */
@@ -67,11 +65,11 @@ export class AwaitedResults {
   close(jobId: string): boolean {
     const query =
       "UPDATE slack_results SET request = NULL WHERE job_id = ? AND request IS NOT NULL RETURNING 1";
-    return this.#database.has(query, jobId);
+    return this.database.has(query, jobId);
   }
 
   reopen(result: AwaitedResult): void {
-    this.#database.run(
+    this.database.run(
       "UPDATE slack_results SET request = ? WHERE job_id = ?",
       this.#sealed(result),
       result.jobId,
@@ -81,7 +79,7 @@ export class AwaitedResults {
 
   /** Forgets a job that was never submitted. A later press of the button may still submit it. */
   forget(jobId: string): void {
-    this.#database.run("DELETE FROM slack_results WHERE job_id = ? AND request IS NOT NULL", jobId);
+    this.database.run("DELETE FROM slack_results WHERE job_id = ? AND request IS NOT NULL", jobId);
   }
 
   #sealed(result: AwaitedResult): string {
@@ -89,7 +87,7 @@ export class AwaitedResults {
   }
 
   #stored(jobId: string) {
-    return this.#database.find<{ request: string; createdAt: number }>(
+    return this.database.find<{ request: string; createdAt: number }>(
       "SELECT request, created_at AS createdAt FROM slack_results WHERE job_id = ? AND request IS NOT NULL",
       jobId,
     );

@@ -6,6 +6,7 @@ import { isoTime } from "../base/text.ts";
 import { directoryOf, type Env } from "../call/env.ts";
 import { claimName } from "../call/organizations.ts";
 import type { Database } from "../storage/database.ts";
+import { TablesWithTimers } from "../storage/module.ts";
 import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_BOT_TOKEN } from "./tables.ts";
@@ -33,19 +34,16 @@ export const notInstalled = (): CallError =>
     "This Slack workspace is not installed for the organization. An administrator can install it in the console, under Slack.",
   );
 
-export class Teams {
-  readonly #database: Database;
-  readonly #timers: Scheduler<"releaseSlackTeam">;
+export class Teams extends TablesWithTimers<"releaseSlackTeam"> {
   readonly #env: Env;
 
   constructor(database: Database, timers: Scheduler<"releaseSlackTeam">, env: Env) {
-    this.#database = database;
-    this.#timers = timers;
+    super(database, timers);
     this.#env = env;
   }
 
   list(): z.output<typeof installedTeam>[] {
-    return this.#database
+    return this.database
       .all<{ teamId: string; name: string; installedAt: number; linkedUsers: number }>(
         `SELECT id AS teamId, name, installed_at AS installedAt,
                 (SELECT count(*) FROM slack_links WHERE team_id = id) AS linkedUsers
@@ -55,7 +53,7 @@ export class Teams {
   }
 
   find(teamId: string) {
-    return this.#database.find<{ name: string; installedAt: number; origin: string; stored: string }>(
+    return this.database.find<{ name: string; installedAt: number; origin: string; stored: string }>(
       "SELECT name, installed_at AS installedAt, origin, bot_token AS stored FROM slack_teams WHERE id = ?",
       teamId,
     );
@@ -73,7 +71,7 @@ export class Teams {
 
   /** Takes the team's entry in the Directory. It is given back if no installation follows. */
   async claim(organizationId: string, teamId: string): Promise<void> {
-    this.#timers.schedule("releaseSlackTeam", Date.now() + MINUTE, teamId);
+    this.timers.schedule("releaseSlackTeam", Date.now() + MINUTE, teamId);
     if (await claimName(this.#env, keyOf(teamId), organizationId)) return;
     throw new CallError(
       "OPERATION_CONFLICT",
@@ -91,7 +89,7 @@ export class Teams {
 
   /** Installing again replaces the token, and keeps the links. */
   install({ teamId, name, botToken }: Installation, origin: string): void {
-    this.#database.run(
+    this.database.run(
       `INSERT INTO slack_teams VALUES (?1, ?2, ?3, ?4, ?5)
        ON CONFLICT DO UPDATE SET name = ?2, bot_token = ?3, installed_at = ?4, origin = ?5`,
       teamId,
@@ -103,20 +101,20 @@ export class Teams {
   }
 
   uninstall(teamId: string): void {
-    this.#database.run(
+    this.database.run(
       "DELETE FROM connections WHERE id IN (SELECT connection_id FROM slack_links WHERE team_id = ?)",
       teamId,
     );
-    this.#database.run("DELETE FROM slack_teams WHERE id = ?", teamId);
-    this.#timers.schedule("releaseSlackTeam", Date.now(), teamId);
+    this.database.run("DELETE FROM slack_teams WHERE id = ?", teamId);
+    this.timers.schedule("releaseSlackTeam", Date.now(), teamId);
   }
 
   projectOf(teamId: string, channelId: string): string | undefined {
     const query = "SELECT project_id AS id FROM slack_channels WHERE team_id = ? AND channel_id = ?";
-    return this.#database.find<{ id: string }>(query, teamId, channelId)?.id;
+    return this.database.find<{ id: string }>(query, teamId, channelId)?.id;
   }
 
   use(teamId: string, channelId: string, projectId: string): void {
-    this.#database.replace("slack_channels", teamId, channelId, projectId);
+    this.database.replace("slack_channels", teamId, channelId, projectId);
   }
 }

@@ -4,6 +4,7 @@ import { sha256 } from "../base/hash.ts";
 import { KiB } from "../base/limits.ts";
 import { asBuffer, decode } from "../base/text.ts";
 import type { Database } from "./database.ts";
+import { Tables } from "./module.ts";
 
 export interface BlobContent {
   version: string;
@@ -21,13 +22,12 @@ const BLOB = "(SELECT id FROM blobs WHERE sha256 = ?1)";
  * A blob lives while a row pins it, so whoever puts one must pin it in the same transaction.
  * One that only the change log pins may be hollow: it has no chunks, since Git's history has its content.
  */
-export class Blobs {
-  readonly #database: Database;
+export class Blobs extends Tables {
   readonly #fromGit: ((gitId: string) => Uint8Array) | undefined;
 
   /** `fromGit` reads the content of a hollow blob. Without it, no blob may be hollow. */
   constructor(database: Database, fromGit?: (gitId: string) => Uint8Array) {
-    this.#database = database;
+    super(database);
     this.#fromGit = fromGit;
   }
 
@@ -37,7 +37,7 @@ export class Blobs {
 
   /** Gives a blob's ID, and calls `read` only if its content is not stored yet. */
   keep(version: string, read: () => Uint8Array): number {
-    const kept = this.#database.find<{ id: number }>(
+    const kept = this.database.find<{ id: number }>(
       "SELECT id FROM blobs WHERE sha256 = ? AND NOT is_hollow",
       version,
     );
@@ -47,7 +47,7 @@ export class Blobs {
   put({ version, bytes }: BlobContent): number {
     const gitId = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
     const isText = isUtf8(bytes);
-    const added = this.#database.find<{ id: number }>(
+    const added = this.database.find<{ id: number }>(
       `INSERT INTO blobs (sha256, git_id, byte_length, is_utf8, pins) VALUES (?, ?, ?, ?, 0)
        ON CONFLICT DO UPDATE SET is_hollow = 0 WHERE is_hollow RETURNING id`,
       version,
@@ -63,7 +63,7 @@ export class Blobs {
       // A chunk of text ends between characters, so that it decodes alone.
       if (isText) while (isContinuation(bytes[end])) end--;
       const chunk = bytes.subarray(start, end);
-      this.#database.insert("chunks", added.id, start, isText ? textOffset : null, chunk);
+      this.database.insert("chunks", added.id, start, isText ? textOffset : null, chunk);
       if (isText && end < bytes.length) textOffset += isAscii(chunk) ? chunk.length : decode(chunk).length;
     }
     return added.id;
@@ -71,7 +71,7 @@ export class Blobs {
 
   bytes(version: string, start: number, end: number): Uint8Array {
     // A chunk that holds `start` begins less than a chunk's length before it.
-    const chunks = this.#database.all<Chunk>(
+    const chunks = this.database.all<Chunk>(
       `SELECT byte_offset AS start, bytes FROM chunks
        WHERE blob_id = ${BLOB} AND byte_offset > ?2 AND byte_offset < ?3 ORDER BY byte_offset`,
       version,
@@ -89,7 +89,7 @@ export class Blobs {
 
   /** The code units from `start` to `end` of a UTF-8 blob, or as many as it has. */
   text(version: string, start: number, end: number): string {
-    const chunks = this.#database.all<Chunk>(
+    const chunks = this.database.all<Chunk>(
       `SELECT text_offset AS start, bytes FROM chunks
        WHERE blob_id = ${BLOB} AND text_offset < ?3
          AND text_offset >= (SELECT max(text_offset) FROM chunks WHERE blob_id = ${BLOB} AND text_offset <= ?2)
@@ -108,12 +108,12 @@ export class Blobs {
   }
 
   #isHollow(version: string): boolean {
-    return this.#database.has("SELECT 1 FROM blobs WHERE sha256 = ? AND is_hollow", version);
+    return this.database.has("SELECT 1 FROM blobs WHERE sha256 = ? AND is_hollow", version);
   }
 
   #inGit(version: string): Uint8Array {
     const query = "SELECT git_id AS gitId FROM blobs WHERE sha256 = ?";
-    const bytes = this.#fromGit?.(this.#database.one<{ gitId: string }>(query, version).gitId);
+    const bytes = this.#fromGit?.(this.database.one<{ gitId: string }>(query, version).gitId);
     if (!bytes || sha256(bytes) !== version) throw new Error("Git's history differs from a blob's hash.");
     return bytes;
   }

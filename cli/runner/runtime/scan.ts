@@ -9,12 +9,12 @@ import {
   pathProblem,
 } from "../../../shared/base/paths.ts";
 import { formatCount } from "../../../shared/base/text.ts";
+import { sameFile } from "../../../shared/files/files.ts";
 import { maxFileBytes } from "../../../shared/files/size-rules.ts";
 import { ignoreMatcher, MAX_IGNORE_BYTES } from "../../../shared/git/objects/ignore.ts";
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
 import type { UnsavedFile } from "../../../shared/runtime/protocol.ts";
 import { errorCode } from "../../base/errors.ts";
-import { sameState } from "../../git/file-state.ts";
 import type { FileContent } from "./folder.ts";
 import { problemAt } from "./notes.ts";
 import type { SyncParts } from "./sync-parts.ts";
@@ -126,7 +126,7 @@ export class ChangeScan {
     if (found === "absent" || pathProblem(path) || normalizePath(path) !== path)
       return problem("invalid_path", "No saved file can have this name. Rename it.");
     if (found === "special") return problem("unreadable", "It is a pipe, a socket or a device, not a file.");
-    if (agreed && found !== "too large" && sameState(found, agreed)) {
+    if (agreed && found !== "too large" && sameFile(found, agreed)) {
       agreed.stamp = this.#candidates.get(path);
       agreed.state = found.state;
       return unchanged;

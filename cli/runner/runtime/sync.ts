@@ -2,10 +2,10 @@
 //
 // Both sides compare with what they last agreed on. A change on one side goes to the other. Where both
 // changed a file, the saved one keeps its path, and the shell's is renamed and then saved as a new file.
+import { sameFile } from "../../../shared/files/files.ts";
 import { BATCH_FILES, MAX_UNSAVED, type UnsavedFile } from "../../../shared/runtime/protocol.ts";
 import { errorCode } from "../../base/errors.ts";
 import { Watcher } from "../../base/watcher.ts";
-import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
 import { Agreed } from "./agreed.ts";
 import { PendingChanges } from "./changes.ts";
@@ -129,7 +129,7 @@ export class Sync {
   #write(path: string, file: FileContent | undefined): void {
     const { agreed, toRefetch, notes, changes, toolEdits, activity, watcher, folder } = this.#parts;
     try {
-      const isNews = !sameState(file, agreed.get(path)) && toRefetch.get(path) !== "denied";
+      const isNews = !sameFile(file, agreed.get(path)) && toRefetch.get(path) !== "denied";
       const wasDeleted = agreed.get(path) !== undefined && !folder.stateOf(path);
       const old = this.#writer.write(path, file);
       if (file && wasDeleted) {

@@ -3,9 +3,9 @@ import { lstatSync } from "node:fs";
 import { posix } from "node:path";
 import { SECOND } from "../../../shared/base/limits.ts";
 import { ancestors, pathProblem } from "../../../shared/base/paths.ts";
+import { sameFile } from "../../../shared/files/files.ts";
 import { maxFileBytes } from "../../../shared/files/size-rules.ts";
 import { MAX_OBJECT_BYTES } from "../../../shared/git/wire/pack.ts";
-import { sameState } from "../../git/file-state.ts";
 import type { Activity } from "./activity.ts";
 import type { Agreed, AgreedFile } from "./agreed.ts";
 import type { FileContent, Folder, PathContent } from "./folder.ts";
@@ -21,7 +21,7 @@ interface Replaced {
 }
 
 const holds = (found: PathContent, file: AgreedFile | undefined) =>
-  typeof found === "object" ? sameState(found, file) : found === "absent" && !file;
+  typeof found === "object" ? sameFile(found, file) : found === "absent" && !file;
 
 const isClear = (found: PathContent) => found === "folder" || found === "absent";
 

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { KiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { objectId, type ObjectType } from "../objects/formats.ts";
 import { encodeDelta, likenessOf } from "../wire/delta.ts";
 import { applyDelta, deflate } from "../wire/pack.ts";
@@ -15,12 +16,11 @@ const RUN = 15;
 const MIN_DELTA_BYTES = 128;
 const MIN_LIKENESS_BYTES = 2 * KiB;
 
-export class Bases {
-  readonly #database: Database;
+export class Bases extends Tables {
   readonly #objects: StoredObjects;
 
   constructor(database: Database, objects: StoredObjects) {
-    this.#database = database;
+    super(database);
     this.#objects = objects;
   }
 
@@ -83,7 +83,7 @@ export class Bases {
 
   #mostAlike(likeness: number[]): string | undefined {
     if (likeness.length === 0) return undefined;
-    return this.#database.find<{ id: string }>(
+    return this.database.find<{ id: string }>(
       `SELECT id FROM git_likeness WHERE number IN (SELECT value FROM json_each(?))
        GROUP BY id ORDER BY count(*) DESC LIMIT 1`,
       JSON.stringify(likeness),

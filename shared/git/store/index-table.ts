@@ -1,6 +1,6 @@
 import { isWithin, pastFolder } from "../../base/paths.ts";
 import type { FileEntry, FileMode } from "../../files/files.ts";
-import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import type { Change, Entry, Index } from "../objects/repository.ts";
 
 type ChangeRow = {
@@ -18,15 +18,9 @@ const SAVED_ID = `CASE files.mode WHEN 'submodule'
 const SAVED = "files JOIN blobs ON blobs.id = files.blob_id";
 
 /** Git's index. Every blob knows its Git ID, so no comparison reads a file. */
-export class IndexTable implements Index {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class IndexTable extends Tables implements Index {
   entryOf({ path }: FileEntry): Entry {
-    return this.#database.one<{ id: string; mode: FileMode }>(
+    return this.database.one<{ id: string; mode: FileMode }>(
       `SELECT ${SAVED_ID} AS id, mode FROM ${SAVED} WHERE path = ?`,
       path,
     );
@@ -34,12 +28,12 @@ export class IndexTable implements Index {
 
   find(path: string): Entry | undefined {
     const query = "SELECT id, mode FROM git_index WHERE path = ? AND id IS NOT NULL";
-    return this.#database.find<{ id: string; mode: FileMode }>(query, path);
+    return this.database.find<{ id: string; mode: FileMode }>(query, path);
   }
 
   pathsIn(folder: string): string[] {
     const query = "SELECT path FROM git_index WHERE path > ? AND path < ? AND id IS NOT NULL";
-    return this.#database
+    return this.database
       .all<{ path: string }>(query, `${folder}/`, pastFolder(folder))
       .map(({ path }) => path);
   }
@@ -67,12 +61,12 @@ export class IndexTable implements Index {
 
   conflicts(): string[] {
     const query = "SELECT path FROM git_index WHERE conflicted ORDER BY path";
-    return this.#database.all<{ path: string }>(query).map(({ path }) => path);
+    return this.database.all<{ path: string }>(query).map(({ path }) => path);
   }
 
   set(path: string, entry: Entry | undefined): void {
-    this.#database.run("INSERT OR IGNORE INTO git_index (path) VALUES (?)", path);
-    this.#database.run(
+    this.database.run("INSERT OR IGNORE INTO git_index (path) VALUES (?)", path);
+    this.database.run(
       `UPDATE git_index SET id = ?2, mode = ?3, conflicted = 0, blob_id =
          (SELECT id FROM blobs WHERE git_id = ?2 AND ?3 != 'submodule' AND ?2 NOT IN (SELECT id FROM git_objects))
        WHERE path = ?1`,
@@ -84,7 +78,7 @@ export class IndexTable implements Index {
   }
 
   markConflict(path: string): void {
-    this.#database.run(
+    this.database.run(
       "INSERT INTO git_index (path, conflicted) VALUES (?, 1) ON CONFLICT DO UPDATE SET conflicted = 1",
       path,
     );
@@ -92,7 +86,7 @@ export class IndexTable implements Index {
 
   follow(changes: Change[]): void {
     for (const { path, after } of changes) {
-      this.#database.run(
+      this.database.run(
         `INSERT INTO git_index (path, head_id, head_mode) VALUES (?1, ?2, ?3)
          ON CONFLICT DO UPDATE SET head_id = ?2, head_mode = ?3`,
         path,
@@ -107,16 +101,16 @@ export class IndexTable implements Index {
   /** Turns staged content into a Git object, now that it is committed. */
   #keepAsObject(path: string): void {
     const committed = "path = ? AND blob_id IS NOT NULL AND git_index.id = head_id";
-    this.#database.run(
+    this.database.run(
       `INSERT OR IGNORE INTO git_objects (id, type, size, blob_id)
        SELECT git_id, 'blob', byte_length, blob_id FROM git_index JOIN blobs ON blobs.id = blob_id WHERE ${committed}`,
       path,
     );
-    this.#database.run(`UPDATE git_index SET blob_id = NULL WHERE ${committed}`, path);
+    this.database.run(`UPDATE git_index SET blob_id = NULL WHERE ${committed}`, path);
   }
 
   #dropIfEmpty(path: string): void {
-    this.#database.run("DELETE FROM git_index WHERE path = ? AND id IS NULL AND head_id IS NULL", path);
+    this.database.run("DELETE FROM git_index WHERE path = ? AND id IS NULL AND head_id IS NULL", path);
   }
 
   #changes(scope: string, query: string): Change[] {
@@ -124,7 +118,7 @@ export class IndexTable implements Index {
     const end = scope === "" ? Uint8Array.of(0) : pastFolder(scope);
     const side = (id: string | null, mode: FileMode | null) =>
       id !== null && mode ? { id, mode } : undefined;
-    return this.#database
+    return this.database
       .all<ChangeRow>(query, scope, end)
       .filter(({ path }) => isWithin(path, scope))
       .map(({ path, oldId, oldMode, id, mode }) => ({

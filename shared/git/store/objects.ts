@@ -4,6 +4,7 @@ import { KiB, MiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { type GitObject, objectId, type Objects, type ObjectType } from "../objects/formats.ts";
 import { applyChain, applyDelta, deflate, inflate, packEntry } from "../wire/pack.ts";
 import { cacheSection } from "./cache.ts";
@@ -34,16 +35,15 @@ const BETWEEN_BYTES = 2 * MiB;
 const LARGE_BYTES = 32 * KiB;
 
 /** A workspace's Git objects. One that is made here is loose, in the blob store, until the packer takes it. */
-export class StoredObjects implements Objects {
-  readonly #database: Database;
+export class StoredObjects extends Tables implements Objects {
   readonly #blobs: Blobs;
   readonly #packs: Packs;
   readonly #added: () => void;
   readonly #cache = cacheSection();
 
   constructor(database: Database, blobs: Blobs, packs: Packs, added: () => void) {
+    super(database);
     this.#added = added;
-    this.#database = database;
     this.#blobs = blobs;
     this.#packs = packs;
   }
@@ -52,13 +52,13 @@ export class StoredObjects implements Objects {
   placeOf(id: string): ObjectPlace | undefined {
     const query =
       "SELECT type, size, pack, start, length, data_size AS dataSize, base, depth, level FROM git_objects WHERE id = ?";
-    return this.#database.find<ObjectPlace>(query, id);
+    return this.database.find<ObjectPlace>(query, id);
   }
 
   /** An object's type and size. It also finds content that is only staged. */
   describe(id: string) {
     const query = "SELECT 'blob' AS type, byte_length AS size FROM blobs WHERE git_id = ?";
-    return this.placeOf(id) ?? this.#database.find<{ type: "blob"; size: number }>(query, id);
+    return this.placeOf(id) ?? this.database.find<{ type: "blob"; size: number }>(query, id);
   }
 
   read(id: string, incoming?: IncomingObjects): GitObject {
@@ -82,7 +82,7 @@ export class StoredObjects implements Objects {
     const id = objectId(type, bytes);
     if (this.placeOf(id)) return id;
     const blobId = this.#blobs.put({ version: sha256(bytes), bytes });
-    this.#database.run(
+    this.database.run(
       "INSERT INTO git_objects (id, type, size, blob_id) VALUES (?, ?, ?, ?)",
       id,
       type,
@@ -95,12 +95,12 @@ export class StoredObjects implements Objects {
 
   *add(incoming: IncomingObjects): Work<void> {
     // The sender of a first pack had all that the packer would have, so deltas in it are left as they are.
-    const isFirst = !this.#database.find("SELECT 1 FROM git_objects LIMIT 1");
+    const isFirst = !this.database.find("SELECT 1 FROM git_objects LIMIT 1");
     const level = isFirst && incoming.values().some(({ base }) => base !== null) ? 0 : null;
     for (const [id, { type, size, pack, start, length, dataSize, base, depth }] of incoming) {
       const query = "INSERT OR IGNORE INTO git_objects VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)";
       if (base && depth === 0) this.write(type, this.read(id, incoming).bytes);
-      else this.#database.run(query, id, type, size, pack, start, length, dataSize, base, depth, level);
+      else this.database.run(query, id, type, size, pack, start, length, dataSize, base, depth, level);
       yield;
     }
     this.#added();
@@ -177,13 +177,13 @@ export class StoredObjects implements Objects {
   }
 
   #saved(id: string): Uint8Array | undefined {
-    const blob = this.#database.find<Blob>(`${BLOB} WHERE git_id = ? AND NOT is_hollow LIMIT 1`, id);
+    const blob = this.database.find<Blob>(`${BLOB} WHERE git_id = ? AND NOT is_hollow LIMIT 1`, id);
     return blob && this.#blobs.bytes(blob.version, 0, blob.size);
   }
 
   #loose(id: string): Uint8Array {
     const query = `${BLOB} WHERE id = (SELECT blob_id FROM git_objects WHERE id = ?)`;
-    const { version, size } = this.#database.one<Blob>(query, id);
+    const { version, size } = this.database.one<Blob>(query, id);
     return this.#blobs.bytes(version, 0, size);
   }
 }

@@ -2,6 +2,7 @@
 import { KiB, MiB, MINUTE } from "../../base/limits.ts";
 import { logFault } from "../../base/log.ts";
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { parseCommit, parseTree, sortName } from "../objects/formats.ts";
 import { MAX_ENTRY_HEADER_BYTES, PACK_HEADER_BYTES } from "../wire/pack.ts";
 import { Bases } from "./bases.ts";
@@ -31,8 +32,7 @@ const LARGE_BYTES = MiB;
 /** When the current turn ends. It has a time limit, since the workspace that holds it may be evicted. */
 let turnEnds = 0;
 
-export class Packing {
-  readonly #database: Database;
+export class Packing extends Tables {
   readonly #objects: StoredObjects;
   readonly #packs: Packs;
   readonly #bases: Bases;
@@ -42,7 +42,7 @@ export class Packing {
   readonly #settled = new Set<string>();
 
   constructor(database: Database, objects: StoredObjects, packs: Packs) {
-    this.#database = database;
+    super(database);
     this.#objects = objects;
     this.#packs = packs;
     this.#bases = new Bases(database, objects);
@@ -58,16 +58,16 @@ export class Packing {
   }
 
   #nextTask(): Pass | undefined {
-    const commit = this.#database.find<{ id: string }>(`SELECT id FROM ${NEW} AND type = 'commit' LIMIT 1`);
+    const commit = this.database.find<{ id: string }>(`SELECT id FROM ${NEW} AND type = 'commit' LIMIT 1`);
     if (commit) return this.#history(commit.id);
     // Objects that no commit refers to, such as the files of an aborted merge.
-    const stray = this.#database.find<{ id: string }>(`SELECT id FROM ${NEW} LIMIT 1`);
+    const stray = this.database.find<{ id: string }>(`SELECT id FROM ${NEW} LIMIT 1`);
     if (stray) return this.#object(stray.id, undefined);
-    const pack = this.#database.find<{ id: number; length: number }>(
+    const pack = this.database.find<{ id: number; length: number }>(
       "SELECT id, byte_length AS length FROM git_packs WHERE NOT settled AND expires_at IS NULL LIMIT 1",
     );
     if (pack) return this.#compact(pack.id, pack.length);
-    const copies = this.#database.all<{ id: number }>(UNDO_COPIES);
+    const copies = this.database.all<{ id: number }>(UNDO_COPIES);
     return copies.length > 0 ? this.#hollow(copies) : undefined;
   }
 
@@ -144,15 +144,15 @@ export class Packing {
 
   /** Frees a pack of which much is unused, after moving the rest out. */
   *#compact(pack: number, length: number): Pass {
-    const { used } = this.#database.one<{ used: number }>(
+    const { used } = this.database.one<{ used: number }>(
       "SELECT total(length + ?) AS used FROM git_objects WHERE pack = ?",
       MAX_ENTRY_HEADER_BYTES,
       pack,
     );
     if (length - PACK_HEADER_BYTES - used < length / 5)
-      return this.#database.run("UPDATE git_packs SET settled = 1 WHERE id = ?", pack);
+      return this.database.run("UPDATE git_packs SET settled = 1 WHERE id = ?", pack);
     const some = "SELECT id FROM git_objects WHERE pack = ? LIMIT 500";
-    for (let rows; (rows = this.#database.all<{ id: string }>(some, pack)).length > 0;) {
+    for (let rows; (rows = this.database.all<{ id: string }>(some, pack)).length > 0;) {
       for (const { id } of rows) {
         const place = this.#objects.placeOf(id);
         if (place?.pack)
@@ -166,13 +166,13 @@ export class Packing {
       yield "rest";
     }
     // A backup that is under way reads the pack where it lies.
-    if (this.#database.find("SELECT 1 FROM sqlite_master WHERE name = 'backup_git_packs'")) yield "wait";
-    else this.#database.run("DELETE FROM git_packs WHERE id = ?", pack);
+    if (this.database.find("SELECT 1 FROM sqlite_master WHERE name = 'backup_git_packs'")) yield "wait";
+    else this.database.run("DELETE FROM git_packs WHERE id = ?", pack);
   }
 
   /** Frees the blobs' own copies. It does so before it pauses, since a file could start to use one during a pause. */
   *#hollow(blobs: { id: number }[]): Pass {
-    for (const { id } of blobs) this.#database.run("UPDATE blobs SET is_hollow = 1 WHERE id = ?", id);
+    for (const { id } of blobs) this.database.run("UPDATE blobs SET is_hollow = 1 WHERE id = ?", id);
     yield;
   }
 

@@ -1,4 +1,5 @@
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import type { ObjectType } from "../objects/formats.ts";
 import { PACK_HEADER_BYTES, packEntry } from "../wire/pack.ts";
 import type { Packs } from "./packs.ts";
@@ -14,15 +15,14 @@ export interface PackEncoding {
 }
 
 /** The packer's results that are not stored yet. They are stored in one transaction, so an eviction only repeats work. */
-export class PendingPack {
+export class PendingPack extends Tables {
   /** The size of the objects, or of their deflated data if they only move between packs. */
   byteLength = 0;
-  readonly #database: Database;
   readonly #packs: Packs;
   readonly #results = new Map<string, { encoding: PackEncoding | undefined; likeness: number[] }>();
 
   constructor(database: Database, packs: Packs) {
-    this.#database = database;
+    super(database);
     this.#packs = packs;
   }
 
@@ -50,13 +50,13 @@ export class PendingPack {
         entry: packEntry(rest.type, rest.base, rest.dataSize, data),
       };
     });
-    this.#database.transaction(() => {
+    this.database.transaction(() => {
       const pack = moved.length > 0 ? this.#packs.store(moved.map(({ entry }) => entry)) : null;
       let end = PACK_HEADER_BYTES;
       for (const { id, base, depth, level, dataSize, length, entry } of moved) {
         end += entry.length;
         // It throws if the object has gone with its project, which takes the new pack back too.
-        this.#database.one(
+        this.database.one(
           `UPDATE git_objects SET blob_id = NULL, pack = ?, start = ?, length = ?, data_size = ?, base = ?, depth = ?, level = ?
            WHERE id = ? RETURNING 1`,
           pack,
@@ -70,9 +70,9 @@ export class PendingPack {
         );
       }
       for (const [id, { encoding, likeness }] of results) {
-        if (!encoding) this.#database.one("UPDATE git_objects SET level = 0 WHERE id = ? RETURNING 1", id);
+        if (!encoding) this.database.one("UPDATE git_objects SET level = 0 WHERE id = ? RETURNING 1", id);
         for (const number of likeness)
-          this.#database.run("REPLACE INTO git_likeness VALUES (?, ?)", number, id);
+          this.database.run("REPLACE INTO git_likeness VALUES (?, ?)", number, id);
       }
     });
   }

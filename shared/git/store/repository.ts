@@ -3,6 +3,7 @@ import type { Emit } from "../../call/events.ts";
 import type { FileEntry, Files } from "../../files/files.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { overQuota, type Quota } from "../../storage/quota.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { Commits } from "../objects/commits.ts";
@@ -17,7 +18,7 @@ import { Packs } from "./packs.ts";
 import { StoredRefs } from "./refs.ts";
 
 /** A workspace's Git repository, in its Durable Object. Its working tree is the saved files. */
-export class StoredRepository implements Repository {
+export class StoredRepository extends Tables implements Repository {
   readonly packs: Packs;
   readonly packer: Packer;
   readonly objects: StoredObjects;
@@ -25,7 +26,6 @@ export class StoredRepository implements Repository {
   readonly refs: StoredRefs;
   readonly index: IndexTable;
   readonly files: Files;
-  readonly #database: Database;
   readonly #emit: Emit;
   #moves: { commit: string; previous: string | null; currentBranch: boolean; others: string[] }[] = [];
 
@@ -36,7 +36,7 @@ export class StoredRepository implements Repository {
     files: Files,
     emit: Emit,
   ) {
-    this.#database = database;
+    super(database);
     this.#emit = emit;
     this.files = files;
     this.packs = new Packs(database, timers);
@@ -55,7 +55,7 @@ export class StoredRepository implements Repository {
   }
 
   byteLength(): number {
-    return this.#database.one<{ length: number }>("SELECT byte_length AS length FROM git").length;
+    return this.database.one<{ length: number }>("SELECT byte_length AS length FROM git").length;
   }
 
   /** Runs a change, and throws if it grew the workspace past its quota. The caller's transaction then undoes it. */
@@ -68,7 +68,7 @@ export class StoredRepository implements Repository {
 
   receive(arriving: number | undefined, piece: Uint8Array, quota: Quota): number {
     const append = workOf(() => this.packs.append(arriving, piece));
-    return this.#database.transaction(() => complete(this.limiting(quota, append)));
+    return this.database.transaction(() => complete(this.limiting(quota, append)));
   }
 
   examine(pack: number): Promise<IncomingPack> {
@@ -77,7 +77,7 @@ export class StoredRepository implements Repository {
 
   clear(): void {
     this.packer.stop();
-    this.#database.run(`
+    this.database.run(`
       UPDATE git_index SET blob_id = NULL;
       DELETE FROM git_index; DELETE FROM git_objects; DELETE FROM git_packs; DELETE FROM git_refs; DELETE FROM git_likeness;
       UPDATE git SET branch = 'main', merging = NULL`);

@@ -4,6 +4,7 @@ import type { Env } from "../../call/env.ts";
 import { backgroundCaller, type Caller } from "../../call/invoke.ts";
 import { newWebhookSecret } from "../../call/tokens.ts";
 import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";
 import { noSuchHook, preset, type Preset, type Signature } from "./settings.ts";
 import { SEALED_HOOK_SECRET } from "./tables.ts";
@@ -44,13 +45,12 @@ const keyOf = (id: string) => `hook ${id}`;
 export const hookCaller = (env: Env, organizationId: string, id: string, origin: string): Caller =>
   backgroundCaller(env, organizationId, keyOf(id), origin);
 
-export class InboundHooks {
-  readonly #database: Database;
+export class InboundHooks extends Tables {
   readonly #connections: Connections;
   readonly #env: Env;
 
   constructor(database: Database, connections: Connections, env: Env) {
-    this.#database = database;
+    super(database);
     this.#connections = connections;
     this.#env = env;
   }
@@ -62,9 +62,9 @@ export class InboundHooks {
       throw new CallError("COMPLEXITY_LIMIT_EXCEEDED", message);
     }
     const { id } = this.#connections.create({ ...owner, kind: "hook" });
-    this.#database.run("UPDATE connections SET token_hash = ? WHERE id = ?", keyOf(id), id);
+    this.database.run("UPDATE connections SET token_hash = ? WHERE id = ?", keyOf(id), id);
     const secret = newWebhookSecret();
-    this.#database.insert(
+    this.database.insert(
       "inbound_hooks",
       id,
       owner.projectId,
@@ -79,13 +79,13 @@ export class InboundHooks {
   }
 
   get(id: string): InboundHook {
-    const row = this.#database.find<HookRow>(`${HOOKS} WHERE h.id = ?`, id);
+    const row = this.database.find<HookRow>(`${HOOKS} WHERE h.id = ?`, id);
     if (!row) throw noSuchHook();
     return toHook(row);
   }
 
   sealedSecret(id: string): HookSecret {
-    const sealedSecret = this.#database.find<HookSecret>(
+    const sealedSecret = this.database.find<HookSecret>(
       "SELECT signature, secret FROM inbound_hooks WHERE id = ?",
       id,
     );
@@ -97,7 +97,7 @@ export class InboundHooks {
   list(projectId: string | null, [time, id]: [number, string] = [0, ""]): InboundHook[] {
     const query = `${HOOKS} WHERE project_id = coalesce(?, project_id) AND (h.created_at, h.id) > (?, ?)
                    ORDER BY h.created_at, h.id LIMIT 51`;
-    return this.#database.all<HookRow>(query, projectId, time, id).map(toHook);
+    return this.database.all<HookRow>(query, projectId, time, id).map(toHook);
   }
 
   hasEnded(id: string): boolean {
@@ -106,6 +106,6 @@ export class InboundHooks {
   }
 
   delete(id: string): void {
-    this.#database.run("DELETE FROM inbound_hooks WHERE id = ?", id);
+    this.database.run("DELETE FROM inbound_hooks WHERE id = ?", id);
   }
 }

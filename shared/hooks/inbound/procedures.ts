@@ -2,7 +2,6 @@
 import { unwrap } from "../../base/errors.ts";
 import { since as guardRecord } from "../../call/guard.ts";
 import { invoke } from "../../call/invoke.ts";
-import { procedure } from "../../call/procedure.ts";
 import { unauthenticated } from "../../call/tokens.ts";
 import type { HookModules } from "./feature.ts";
 import { hookCaller } from "./hooks.ts";
@@ -24,14 +23,10 @@ export type DeliveryReply = {
   runId?: string;
 };
 
-export const getHookSecret = procedure("hooks.lock", ({ hooks }: HookModules, id: string) =>
-  hooks.sealedSecret(id),
-);
+export const getHookSecret = ({ hooks }: HookModules, id: string) => hooks.sealedSecret(id);
 
 /** Starts a run for a delivery whose signature the edge has checked. */
-export const receiveDelivery = procedure("hooks.receive", receive);
-
-async function receive(
+export async function receiveDelivery(
   { hooks, hookRuns, timers, database, catalog, env }: HookModules,
   { id, reading, fingerprints, origin, requestId }: InboundDelivery,
 ): Promise<DeliveryReply> {

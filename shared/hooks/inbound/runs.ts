@@ -3,8 +3,8 @@ import { rateLimited } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { DAY } from "../../base/limits.ts";
 import { since } from "../../call/guard.ts";
-import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
-import type { Database } from "../../storage/database.ts";
+import { jobOutcome, type JobOutcome } from "../../jobs/outcome.ts";
+import { Tables } from "../../storage/module.ts";
 import { pushTarget } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";
 
@@ -51,28 +51,22 @@ export function runIdOf(hookId: string, [fingerprint]: Fingerprints): string {
 
 const parsed = ({ json }: { json: string }) => run.parse(JSON.parse(json));
 
-export class HookRuns {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class HookRuns extends Tables {
   hasSeen(hookId: string, fingerprints: Fingerprints): boolean {
     return fingerprints.some((each) =>
-      this.#database.has("SELECT 1 FROM hook_deliveries WHERE hook_id = ? AND fingerprint = ?", hookId, each),
+      this.database.has("SELECT 1 FROM hook_deliveries WHERE hook_id = ? AND fingerprint = ?", hookId, each),
     );
   }
 
   add(added: HookRun, fingerprints: Fingerprints): void {
     const { id, hookId, createdAt, stage } = added;
-    const open = this.#database.number(
+    const open = this.database.number(
       "SELECT count(*) AS open FROM hook_runs WHERE hook_id = ? AND stage != 'done'",
       hookId,
     );
     if (open >= MAX_OPEN_RUNS) throw rateLimited(`This hook has ${MAX_OPEN_RUNS} runs under way.`);
-    for (const each of fingerprints) this.#database.insert("hook_deliveries", hookId, each);
-    this.#database.run(
+    for (const each of fingerprints) this.database.insert("hook_deliveries", hookId, each);
+    this.database.run(
       "INSERT INTO hook_runs VALUES (NULL, ?, ?, ?, ?, 0, ?)",
       id,
       hookId,
@@ -81,7 +75,7 @@ export class HookRuns {
       JSON.stringify(added),
     );
     // Old runs are deleted, except those that still count against the daily credit cap.
-    this.#database.run(
+    this.database.run(
       `DELETE FROM hook_runs WHERE hook_id = ?1 AND stage = 'done' AND (credits = 0 OR created_at <= ?2)
        AND number <= (SELECT number FROM hook_runs WHERE hook_id = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?3)`,
       hookId,
@@ -91,7 +85,7 @@ export class HookRuns {
   }
 
   find(id: string): HookRun | undefined {
-    const row = this.#database.find<{ json: string }>("SELECT json FROM hook_runs WHERE id = ?", id);
+    const row = this.database.find<{ json: string }>("SELECT json FROM hook_runs WHERE id = ?", id);
     return row && parsed(row);
   }
 
@@ -100,7 +94,7 @@ export class HookRuns {
     const before = this.find(id);
     if (!before) return;
     const after = { ...before, ...change };
-    this.#database.run(
+    this.database.run(
       "UPDATE hook_runs SET stage = ?, credits = ?, json = ? WHERE id = ?",
       after.stage,
       after.credits,
@@ -111,7 +105,7 @@ export class HookRuns {
 
   /** A hook's runs, newest first and numbered below `before`. */
   recent(hookId: string, count: number, before = Number.MAX_SAFE_INTEGER) {
-    return this.#database
+    return this.database
       .all<{ number: number; json: string }>(
         "SELECT number, json FROM hook_runs WHERE hook_id = ? AND number < ? ORDER BY number DESC LIMIT ?",
         hookId,
@@ -123,7 +117,7 @@ export class HookRuns {
 
   /** What the last 24 hours' deliveries have spent or reserved. */
   creditsUsed(hookId: string): number {
-    return this.#database.number(
+    return this.database.number(
       "SELECT coalesce(sum(credits), 0) AS used FROM hook_runs WHERE hook_id = ? AND created_at > ?",
       hookId,
       Date.now() - DAY,

@@ -3,7 +3,7 @@ import { CallError } from "../../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../../base/limits.ts";
 import { isoTime } from "../../base/text.ts";
 import { type Event, event, eventType } from "../../call/events.ts";
-import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 
 const FIRST_RETRY = 5 * SECOND;
 const LONGEST_RETRY = 4 * HOUR;
@@ -52,15 +52,9 @@ const DELIVERIES = `
 export const eventOf = (delivery: Delivery): Event => event.parse(JSON.parse(delivery.event));
 
 /** Each subscription's events: those that wait, and a log of the last ones. */
-export class Deliveries {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Deliveries extends Tables {
   add(subscriptionId: string, eventId: string, sent: Event): void {
-    this.#database.run(
+    this.database.run(
       "INSERT INTO deliveries (subscription_id, event_id, event, queued_at, due) VALUES (?1, ?2, ?3, ?4, ?4)",
       subscriptionId,
       eventId,
@@ -74,7 +68,7 @@ export class Deliveries {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND due IS NOT NULL
                    AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY due, number LIMIT 1`;
     const numbers = except.map(({ delivery }) => delivery.number);
-    return this.#database.find<Delivery>(query, subscriptionId, JSON.stringify(numbers));
+    return this.database.find<Delivery>(query, subscriptionId, JSON.stringify(numbers));
   }
 
   succeeded(delivered: Delivered[]): void {
@@ -89,7 +83,7 @@ export class Deliveries {
 
   /** The receiver is up, so what it missed need not wait out a long back-off. */
   retrySoon(subscriptionId: string): void {
-    this.#database.run(
+    this.database.run(
       `UPDATE deliveries SET streak = 0, due = min(due, tried_at + ?)
        WHERE subscription_id = ? AND due IS NOT NULL AND streak > 0 AND attempts < ?`,
       FIRST_RETRY,
@@ -102,13 +96,13 @@ export class Deliveries {
   dropPending(subscriptionId?: string): void {
     const query =
       "UPDATE deliveries SET state = 'dropped', due = NULL WHERE due IS NOT NULL AND subscription_id = coalesce(?, subscription_id)";
-    this.#database.run(query, subscriptionId ?? null);
+    this.database.run(query, subscriptionId ?? null);
   }
 
   requeue(subscriptionId: string, number: number): void {
     const query = `UPDATE deliveries SET state = 'pending', streak = 0, queued_at = ?1, due = ?1
                    WHERE subscription_id = ?2 AND number = ?3 RETURNING 1`;
-    if (!this.#database.has(query, Date.now(), subscriptionId, number))
+    if (!this.database.has(query, Date.now(), subscriptionId, number))
       throw new CallError(
         "NOT_FOUND",
         "This subscription's log has no such delivery. subscriptions/deliveries shows it.",
@@ -116,7 +110,7 @@ export class Deliveries {
   }
 
   trimLog(subscriptionId: string): void {
-    this.#database.run(
+    this.database.run(
       `DELETE FROM deliveries WHERE number IN
          (SELECT number FROM deliveries WHERE subscription_id = ? AND due IS NULL ORDER BY number DESC LIMIT -1 OFFSET ?)`,
       subscriptionId,
@@ -128,7 +122,7 @@ export class Deliveries {
   log(subscriptionId: string, before: number | undefined, count: number): z.output<typeof loggedDelivery>[] {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND number < ? ORDER BY number DESC LIMIT ?`;
     const iso = (time: number | null) => (time === null ? null : isoTime(time));
-    return this.#database
+    return this.database
       .all<Delivery>(query, subscriptionId, before ?? Number.MAX_SAFE_INTEGER, count)
       .map((row) => {
         const { type, timestamp } = eventOf(row);
@@ -157,7 +151,7 @@ export class Deliveries {
     state: Delivery["state"],
     due: number | null,
   ): void {
-    this.#database.run(
+    this.database.run(
       `UPDATE deliveries SET attempts = attempts + 1, streak = streak + 1, tried_at = ?1, outcome = ?2, state = ?3, due = ?4
        WHERE number = ?5 AND subscription_id = ?6 AND (due IS NOT NULL OR ?3 = 'delivered')`,
       Date.now(),

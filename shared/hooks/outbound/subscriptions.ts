@@ -2,10 +2,10 @@ import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { isoTime } from "../../base/text.ts";
 import type { Env } from "../../call/env.ts";
-import { eventType, type EventType } from "../../call/events.ts";
+import { type EventType, eventType } from "../../call/events.ts";
 import type { Admission } from "../../call/messages.ts";
 import { newWebhookSecret } from "../../call/tokens.ts";
-import type { Database } from "../../storage/database.ts";
+import { Tables } from "../../storage/module.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";
 import { SEALED_SIGNING_SECRET } from "./tables.ts";
 
@@ -42,13 +42,7 @@ export const signingSecretOf = (env: Env, { subscriptionId, secret }: Subscripti
   decrypt(env, SEALED_SIGNING_SECRET.place(subscriptionId), secret);
 
 /** Who hears of a project's events. */
-export class Subscriptions {
-  readonly #database: Database;
-
-  constructor(database: Database) {
-    this.#database = database;
-  }
-
+export class Subscriptions extends Tables {
   /** Adds a subscription. Its secret is returned only here. */
   add(env: Env, { organizationId, projectId, userId }: Admission, target: string, events: EventType[]) {
     if (this.list().length >= MAX_SUBSCRIPTIONS) {
@@ -57,7 +51,7 @@ export class Subscriptions {
     }
     const subscriptionId = crypto.randomUUID();
     const secret = newWebhookSecret();
-    this.#database.run(
+    this.database.run(
       "INSERT INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
       subscriptionId,
       organizationId,
@@ -72,7 +66,7 @@ export class Subscriptions {
   }
 
   find(subscriptionId: string): Subscription | undefined {
-    return this.#database.find<Subscription>(`${SUBSCRIPTIONS} WHERE id = ?`, subscriptionId);
+    return this.database.find<Subscription>(`${SUBSCRIPTIONS} WHERE id = ?`, subscriptionId);
   }
 
   get(subscriptionId: string): Subscription {
@@ -86,7 +80,7 @@ export class Subscriptions {
 
   /** The active subscriptions to a type of event, or without a type all active ones. */
   active(type?: EventType): Subscription[] {
-    return this.#database.all<Subscription>(
+    return this.database.all<Subscription>(
       `${SUBSCRIPTIONS} WHERE ended_at IS NULL AND instr(events, ?)`,
       type ?? ".",
     );
@@ -94,23 +88,23 @@ export class Subscriptions {
 
   list(): z.output<typeof listedSubscription>[] {
     const pending = "SELECT count(*) AS count FROM deliveries WHERE subscription_id = ? AND due IS NOT NULL";
-    return this.#database.all<Subscription>(`${SUBSCRIPTIONS} ORDER BY rowid`).map((row) => ({
+    return this.database.all<Subscription>(`${SUBSCRIPTIONS} ORDER BY rowid`).map((row) => ({
       subscriptionId: row.subscriptionId,
       url: row.target,
       events: eventType.options.filter((type) => row.events.includes(type)),
       userId: row.userId,
       state: row.endedAt === null ? "active" : "ended",
-      pending: this.#database.number(pending, row.subscriptionId),
+      pending: this.database.number(pending, row.subscriptionId),
       createdAt: isoTime(row.createdAt),
     }));
   }
 
   /** Ends a subscription at its receiver's request. It stays, with its log, until it is removed. */
   end(subscriptionId: string): void {
-    this.#database.run("UPDATE subscriptions SET ended_at = ? WHERE id = ?", Date.now(), subscriptionId);
+    this.database.run("UPDATE subscriptions SET ended_at = ? WHERE id = ?", Date.now(), subscriptionId);
   }
 
   remove(subscriptionId: string): void {
-    this.#database.run("DELETE FROM subscriptions WHERE id = ?", this.get(subscriptionId).subscriptionId);
+    this.database.run("DELETE FROM subscriptions WHERE id = ?", this.get(subscriptionId).subscriptionId);
   }
 }

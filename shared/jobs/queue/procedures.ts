@@ -1,34 +1,29 @@
 // What workspaces ask of their Organization about jobs.
 import { estimateStale } from "../../base/errors.ts";
-import { procedure } from "../../call/procedure.ts";
 import type { JobReport, JobTerms, Reservation } from "../protocol/terms.ts";
 import type { QueueModules } from "./feature.ts";
 
-export const jobTerms = procedure(
-  "jobs.terms",
-  ({ jobPolicy, runners, ledger }: QueueModules, projectId: string): JobTerms => ({
+export function jobTerms({ jobPolicy, runners, ledger }: QueueModules, projectId: string): JobTerms {
+  return {
     policy: jobPolicy.current(),
     runs: [...new Set(runners.serving(projectId).flatMap(({ runs }) => runs))],
     usesOwnRunners: runners.usesOwnRunners(projectId),
     creditsLeft: ledger.balance().left,
-  }),
-);
+  };
+}
 
-export const reserveCredits = procedure(
-  "jobs.reserve",
-  ({ jobPolicy, ledger }: QueueModules, sent: { reservation: Reservation; policyVersion: number }) => {
-    if (jobPolicy.current().version !== sent.policyVersion)
-      throw estimateStale("The job policy changed after the estimate.");
-    ledger.reserve(sent.reservation);
-  },
-);
+export function reserveCredits(
+  { jobPolicy, ledger }: QueueModules,
+  sent: { reservation: Reservation; policyVersion: number },
+) {
+  if (jobPolicy.current().version !== sent.policyVersion)
+    throw estimateStale("The job policy changed after the estimate.");
+  ledger.reserve(sent.reservation);
+}
 
-export const reportJob = procedure(
-  "jobs.report",
-  ({ database, ledger, runners }: QueueModules, report: JobReport) => {
-    database.transaction(() => ledger.record(report));
-    if (report.state === "charged" || report.state === "refunded")
-      for (const listener of ledger.onJobEnd) listener(report.jobId);
-    runners.dispatch();
-  },
-);
+export function reportJob({ database, ledger, runners }: QueueModules, report: JobReport) {
+  database.transaction(() => ledger.record(report));
+  if (report.state === "charged" || report.state === "refunded")
+    for (const listener of ledger.onJobEnd) listener(report.jobId);
+  runners.dispatch();
+}

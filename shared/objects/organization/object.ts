@@ -59,7 +59,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
 
   ask<Result>(name: string, args: unknown, requestId: string) {
     return settle(requestId, () =>
-      procedureNamed<OrganizationModules, Result>(PROCEDURES, name).run(this.#open(noSuchOrganization), args),
+      procedureNamed<OrganizationModules, Result>(PROCEDURES, name)(this.#open(noSuchOrganization), args),
     );
   }
 

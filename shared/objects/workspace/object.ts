@@ -52,7 +52,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
 
   ask<Result>(name: string, args: unknown, requestId: string) {
     return settle(requestId, () =>
-      procedureNamed<procedures.WorkspaceHandle, Result>(PROCEDURES, name).run(this.#handle, args),
+      procedureNamed<procedures.WorkspaceHandle, Result>(PROCEDURES, name)(this.#handle, args),
     );
   }
 

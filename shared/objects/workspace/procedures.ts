@@ -3,7 +3,6 @@ import { HOUR } from "../../base/limits.ts";
 import type { Env } from "../../call/env.ts";
 import type { WorkspaceState } from "../../call/messages.ts";
 import { pausesOf } from "../../call/pauses.ts";
-import { procedure } from "../../call/procedure.ts";
 import type { DumpPosition } from "../../storage/dump.ts";
 import type { Load, LoadStart } from "../../storage/load.ts";
 import type { TableRows } from "../../storage/rows.ts";
@@ -21,56 +20,43 @@ export interface WorkspaceHandle {
   erase: () => Promise<void>;
 }
 
-export const workspaceState = procedure("workspace.state", ({ open }: WorkspaceHandle) => {
+export function workspaceState({ open }: WorkspaceHandle) {
   const { guard, files, git } = open();
   return { ...guard.state(), usage: { ...files.usage(), gitByteLength: git.byteLength() } };
-});
+}
 
-export const destroy = procedure(
-  "workspace.destroy",
-  async ({ state, env, load, open, erase }: WorkspaceHandle) => {
-    if (load.isUnderWay()) await erase();
-    const { guard, audit, features } = open();
-    guard.markDeleted();
-    await Promise.all(features.map(async (feature) => feature.delete()));
-    await audit.deliver(env);
-    await erase();
-    // A call admitted just before the deletion may still arrive, and must not start a new workspace.
-    open().guard.markDeleted();
-    await state.storage.setAlarm(Date.now() + HOUR);
-  },
-);
+export async function destroy({ state, env, load, open, erase }: WorkspaceHandle) {
+  if (load.isUnderWay()) await erase();
+  const { guard, audit, features } = open();
+  guard.markDeleted();
+  await Promise.all(features.map(async (feature) => feature.delete()));
+  await audit.deliver(env);
+  await erase();
+  // A call admitted just before the deletion may still arrive, and must not start a new workspace.
+  open().guard.markDeleted();
+  await state.storage.setAlarm(Date.now() + HOUR);
+}
 
-export const resealWorkspace = procedure("workspace.reseal", ({ open, env }: WorkspaceHandle) =>
-  reseal(env, open()),
-);
+export const resealWorkspace = ({ open, env }: WorkspaceHandle) => reseal(env, open());
 
-export const dumpWorkspace = procedure(
-  "backup.dump",
-  async ({ state, open }: WorkspaceHandle, after: DumpPosition | undefined) => {
-    const { dump, database, guard } = open();
-    if (after) return { ...dump.page(after), damage: [] };
-    guard.read();
-    const damage = await findDamage(database);
-    return { ...dump.page(await pausesOf(state, database).change(dump.beginInSteps())), damage };
-  },
-);
+export async function dumpWorkspace({ state, open }: WorkspaceHandle, after: DumpPosition | undefined) {
+  const { dump, database, guard } = open();
+  if (after) return { ...dump.page(after), damage: [] };
+  guard.read();
+  const damage = await findDamage(database);
+  return { ...dump.page(await pausesOf(state, database).change(dump.beginInSteps())), damage };
+}
 
-export const beginLoad = procedure(
-  "restore.begin",
-  async ({ state, env, load, open, close }: WorkspaceHandle, start: LoadStart) => {
-    if (!load.isUnderWay()) await open().audit.deliver(env);
-    close()?.database.close();
-    load.begin(start);
-    await state.storage.deleteAlarm();
-  },
-);
+export async function beginLoad({ state, env, load, open, close }: WorkspaceHandle, start: LoadStart) {
+  if (!load.isUnderWay()) await open().audit.deliver(env);
+  close()?.database.close();
+  load.begin(start);
+  await state.storage.deleteAlarm();
+}
 
-export const loadRows = procedure(
-  "restore.write",
-  ({ load }: WorkspaceHandle, sent: { restoreId: string; tables: TableRows[] }) =>
-    load.write(sent.restoreId, sent.tables),
-);
+export function loadRows({ load }: WorkspaceHandle, sent: { restoreId: string; tables: TableRows[] }) {
+  return load.write(sent.restoreId, sent.tables);
+}
 
 interface LoadEnd {
   restoreId: string;
@@ -80,18 +66,18 @@ interface LoadEnd {
 }
 
 /** Ends what was under way when the backup was made, and starts a generation that the project never had. */
-export const finishLoad = procedure(
-  "restore.finish",
-  async ({ state, env, load, open }: WorkspaceHandle, { restoreId, rowCount, before }: LoadEnd) => {
-    const restored = load.finish(restoreId, rowCount, () => {
-      const { features, guard, timers, jobs } = openWorkspace(state, env);
-      for (const feature of features) feature.restore();
-      guard.nextGeneration(before.generation);
-      if (before.ndaProtected) guard.setProtected(true);
-      timers.setAlarm();
-      // The Organization's ledger was backed up a moment earlier, and may lack the latest jobs.
-      return { ...guard.state(), reports: jobs.reports() };
-    });
-    return { ...restored, damage: await findDamage(open().database) };
-  },
-);
+export async function finishLoad(
+  { state, env, load, open }: WorkspaceHandle,
+  { restoreId, rowCount, before }: LoadEnd,
+) {
+  const restored = load.finish(restoreId, rowCount, () => {
+    const { features, guard, timers, jobs } = openWorkspace(state, env);
+    for (const feature of features) feature.restore();
+    guard.nextGeneration(before.generation);
+    if (before.ndaProtected) guard.setProtected(true);
+    timers.setAlarm();
+    // The Organization's ledger was backed up a moment earlier, and may lack the latest jobs.
+    return { ...guard.state(), reports: jobs.reports() };
+  });
+  return { ...restored, damage: await findDamage(open().database) };
+}
