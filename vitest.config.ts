@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,6 +7,11 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    expect: { poll: { timeout: 10_000 } },
+    // A test spends much of its time waiting for another process, so there are more workers than cores.
+    maxWorkers: Math.min(availableParallelism() + 2, 6),
+    // A worker keeps its modules from file to file, and with them its Chromium and its compiled Yosys.
+    isolate: false,
+    unstubEnvs: true,
   },
 });

@@ -42,11 +42,15 @@ export interface Outcome {
 }
 
 export class Home {
-  readonly path = realpathSync(mkdtempSync(join(tmpdir(), "bondpad-cli-")));
+  readonly path: string;
   readonly #children = new Set<ChildProcess>();
 
   /** How `bondpad` is started. */
   command = [process.execPath, PROGRAM];
+
+  constructor(parent = tmpdir()) {
+    this.path = realpathSync(mkdtempSync(join(parent, "bondpad-cli-")));
+  }
 
   /** Makes a folder in this home, or adds to it. */
   folder(name: string, files: Files = {}): string {

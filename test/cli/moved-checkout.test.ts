@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, inject, test, vi } from "vitest";
+import { beforeEach, describe, expect, inject, test, vi } from "vitest";
 import { ServerError } from "../../cli/base/errors.ts";
 import { sha256 } from "../../shared/base/hash.ts";
 import { succeeded } from "../support/gateway.ts";
@@ -8,7 +8,7 @@ import { cloneOf, commitIn, save, worked } from "../support/git.ts";
 import { movingPair, pairOf } from "./moving.ts";
 
 const state = mkdtempSync(join(inject("scratch"), "state-"));
-beforeAll(() => void vi.stubEnv("XDG_STATE_HOME", state));
+beforeEach(() => void vi.stubEnv("XDG_STATE_HOME", state));
 
 const calm = (saved, deleted = 0) => ({ saved, deleted, conflicts: [], failed: [] });
 const disputed = { saved: 0, conflicts: [{ path: "a.v", reason: expect.stringContaining("Git moved") }] };

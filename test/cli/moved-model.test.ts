@@ -1,7 +1,7 @@
 // Seeded walks of real Git, push and pull, against a model that watches every step. SYNC_SEEDS=200 walks more.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, inject, onTestFailed, test, vi } from "vitest";
+import { beforeEach, expect, inject, onTestFailed, test, vi } from "vitest";
 import { randomFor } from "../faults/random.ts";
 import { save } from "../support/git.ts";
 import { movingPair } from "./moving.ts";
@@ -10,7 +10,7 @@ const SEEDS = Array.from({ length: Number(process.env.SYNC_SEEDS ?? 3) }, (_, se
 const PATHS = ["a.v", "b.v", "rtl/c.v"];
 const STEPS = 40;
 
-beforeAll(() => void vi.stubEnv("XDG_STATE_HOME", mkdtempSync(join(inject("scratch"), "state-"))));
+beforeEach(() => void vi.stubEnv("XDG_STATE_HOME", mkdtempSync(join(inject("scratch"), "state-"))));
 
 const each = (read) => Object.fromEntries(PATHS.map((path) => [path, read(path)]));
 

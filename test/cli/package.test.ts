@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, inject, test } from "vitest";
 import { Home, snapshot } from "./harness.ts";
 
 const CHECKOUT = join(import.meta.dirname, "../..");
@@ -12,7 +12,8 @@ const home = new Home();
 const prefix = join(home.path, "global");
 
 beforeAll(async () => {
-  const npm = (...args: string[]) => promisify(execFile)("npm", args, { cwd: home.path });
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: inject("extraCertificates") };
+  const npm = (...args: string[]) => promisify(execFile)("npm", args, { cwd: home.path, env });
   // `npm test` has just built, and other tests are running that build.
   const { stdout } = await npm("pack", CHECKOUT, "--ignore-scripts", "--silent");
   await npm(

@@ -1,6 +1,7 @@
-import axe from "axe-core";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { findChromium } from "./chromium.ts";
 import { succeeded } from "./gateway.ts";
 
@@ -12,8 +13,10 @@ const QUIET = [
   "--disable-sync",
 ];
 
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/** One for all the files that this worker runs. Playwright ends it with the worker. */
 let browser;
-afterAll(async () => (await browser)?.close());
 
 /** A page in a browser that has no cookies yet. `options` are Playwright's, such as `viewport` or `colorScheme`. */
 export async function newPage(options) {
@@ -34,8 +37,11 @@ export async function signedInPage(organization, person, options) {
 
 /** Evaluating, unlike a script tag, is not stopped by the page's content security policy. */
 export async function expectAccessible(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run()");
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
+  // Every rule runs. Describing the elements that pass would take longer than the rules do.
+  const violations = await page.evaluate(
+    "axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations)",
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
 }

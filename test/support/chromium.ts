@@ -2,11 +2,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
+/** The headless shell draws pages as the whole browser does, and opens them for much less CPU time. */
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+
 export function findChromium() {
   const folders = process.env.PATH.split(delimiter);
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
   return process.env.CHROMIUM_PATH || onPath.find(existsSync);
 }
 
@@ -15,7 +16,7 @@ export function ensureChromium() {
   if (findChromium()) return;
   if (process.getuid?.() !== 0 || !existsSync("/usr/bin/apt-get")) {
     throw new Error(
-      "The browser tests need Chromium. Install it (`sudo apt-get install chromium`), or set CHROMIUM_PATH.",
+      "The browser tests need Chromium. Install it (`sudo apt-get install chromium-headless-shell`), or set CHROMIUM_PATH.",
     );
   }
   console.error("Installing Chromium…");
@@ -24,5 +25,5 @@ export function ensureChromium() {
     env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
   };
   execFileSync("apt-get", ["update", "--quiet"], options);
-  execFileSync("apt-get", ["install", "--yes", "--quiet", "chromium"], options);
+  execFileSync("apt-get", ["install", "--yes", "--quiet", "chromium-headless-shell"], options);
 }

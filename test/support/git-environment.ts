@@ -4,6 +4,8 @@ export const env = {
   LC_ALL: "C",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
+  // Otherwise each commit, merge and fetch starts two more processes.
+  GIT_CONFIG_PARAMETERS: "'maintenance.auto=false'",
   GIT_TERMINAL_PROMPT: "0",
   GIT_AUTHOR_NAME: "Author",
   GIT_AUTHOR_EMAIL: "author@example.com",

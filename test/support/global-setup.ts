@@ -1,18 +1,35 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PROGRAMS } from "../../cli/runner/engines/available.ts";
 import { installMissing } from "../../cli/runner/sandbox/programs.ts";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
+import { GiB } from "../../shared/base/limits.ts";
 import { ensureChromium } from "./chromium.ts";
 import { launch } from "./launch.ts";
+import { speedUpNodeStarts } from "./node-start.ts";
+
+const MEMORY = "/dev/shm";
+
+/** A gateway waits for the disk at every write, so its state is kept in memory where there is room. */
+function scratchParent() {
+  if (!existsSync(MEMORY)) return tmpdir();
+  const { bavail, bsize } = statfsSync(MEMORY);
+  return bavail * bsize >= 6 * GiB ? MEMORY : tmpdir();
+}
 
 /** One gateway serves most tests. Each test makes its own organization in it. */
 export default async function setup({ provide }) {
   ensureChromium();
   installMissing(PROGRAMS);
-  const scratch = mkdtempSync(join(tmpdir(), "bondpad-test-"));
+  const scratch = mkdtempSync(join(scratchParent(), "bondpad-test-"));
+
+  // Every Node and workerd would parse the machine's extra certificates, which only `npm install` needs.
+  provide("extraCertificates", process.env.NODE_EXTRA_CA_CERTS);
+  delete process.env.NODE_EXTRA_CA_CERTS;
+
   bundleWorker("test/support/worker.ts", join(scratch, "bundle"));
+  speedUpNodeStarts(scratch);
   const gateway = await launch(scratch);
   provide("scratch", scratch);
   provide("origin", gateway.origin);

@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 import { Home } from "../../cli/harness.ts";
 import { connection, post, sha256, succeeded } from "../../support/gateway.ts";
 import { SECRET } from "../../support/launch.ts";
 
-export const home = new Home();
-afterAll(() => home.remove());
+export const home = new Home(inject("scratch"));
 
 export const operator = (origin, path, body, secret = SECRET) =>
   post(`${origin}/admin/${path}`, secret, body);

@@ -15,7 +15,8 @@ import { ownGateway, succeeded } from "../../support/gateway.ts";
 import { SECRET } from "../../support/launch.ts";
 import { connectProvider, useProviders } from "../../support/providers.ts";
 import { subscribedReceiver } from "../../support/receiver.ts";
-import { admin, backUp, home, operator, restore } from "./helpers.ts";
+import { Home } from "../../cli/harness.ts";
+import { admin, backUp, operator, restore } from "./helpers.ts";
 
 const NEW_SECRET = "the secret that takes the old one's place";
 const providers = useProviders();
@@ -89,6 +90,8 @@ test("stored secrets work during a rotation and after it, and a restore takes th
 });
 
 test("serve replaces its own secret, and keeps its tokens", async () => {
+  const home = new Home();
+  onTestFinished(() => home.remove());
   const stored = () => JSON.parse(readFileSync(join(home.path, "data/bondpad/serve.json"), "utf8"));
   const first = await home.serve(["--no-runner"]);
   await first.admin("hooks/create", {
