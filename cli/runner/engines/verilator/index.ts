@@ -54,9 +54,22 @@ extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
 }
 `;
 
+/**
+ * Each file of Verilator's library takes more time for the headers that they share than for its own code.
+ * So the usual ones are compiled in one piece with the harness, and any others apart.
+ */
+const MAKEFILE = `
+JOINED = $(filter verilated verilated_threads verilated_timing verilated_vcd_c, $(VM_GLOBAL_FAST))
+APART = $(filter-out $(JOINED), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
+override VK_GLOBAL_OBJS = harness.o $(APART:=.o)
+include Vsim.mk
+harness.o: CPPFLAGS += $(JOINED:%=-include %.cpp)
+`;
+
 const simulator: Simulator = {
   files: ({ top, otherTops }) => ({
     "harness.cpp": HARNESS,
+    "build.mk": MAKEFILE,
     // Verilator has one top. A hierarchical name finds the others upwards, under their own names.
     "other-tops.sv": otherTops.map((name) => `bind ${top} ${name} ${name} ();\n`).join(""),
     "dump.sv": `module bondpad_dump; initial begin $dumpfile("waveform.vcd"); $dumpvars; end endmodule
@@ -102,7 +115,7 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   const options = [
     ["--cc", "--exe", "--main", "--trace", "--no-MMD", "-Wno-lint", "-Wno-style"],
     ["--prefix", "Vsim", "--Mdir", "../build", "-LDFLAGS", "-Wl,--wrap=open,--wrap=write,--wrap=fopen"],
-    [`${sandbox.root}/harness.cpp`, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
+    layout.surelyDumps ? [] : ["../dump.sv"],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
   const translated = await translate(run, options);
@@ -111,7 +124,7 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   // Most simulations are shorter than their build, so the build optimizes little.
   const jobs = `-j${Math.min(availableParallelism(), 4)}`;
   const flags = ["OPT_FAST=-O1", "OPT_GLOBAL=-O0", "OBJCACHE="];
-  const built = await run.build(["make", "-s", jobs, "-C", "../build", "-f", "Vsim.mk", ...flags]);
+  const built = await run.build(["make", "-s", jobs, "-C", "../build", "-f", "../build.mk", ...flags]);
   if (built !== 0) return run.notBuilt(built);
   if (plan.pathDelays) run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
   return run.simulate([`${sandbox.root}/build/Vsim`], { waveform: "waveform.vcd" });
