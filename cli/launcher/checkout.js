@@ -25,12 +25,21 @@ export function build() {
 }
 
 function sourceTimes() {
-  const sources = ["functions", "shared", "cli", "scripts"].flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
-  );
+  const sources = ["functions", "shared", "cli", "scripts"].flatMap(filesIn);
   return [...sources, "package.json", "package-lock.json", "wrangler.toml"]
-    .map((path) => `${path} ${statSync(join(root, path)).mtimeMs}`)
+    .map((path) => `${path} ${statSync(`${root}/${path}`).mtimeMs}`)
     .join("\n");
+}
+
+/**
+ * Every command waits for this. Node's own recursive listing is slower, because it normalizes each path.
+ * @param {string} folder
+ * @returns {string[]}
+ */
+function filesIn(folder) {
+  return readdirSync(`${root}/${folder}`, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesIn(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
+  );
 }
 
 /**
