@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { signedInPage } from "../support/browser.ts";
 import { connection, newOrganization } from "../support/gateway.ts";
+import { serveHttp } from "../support/listen.ts";
 import { Home } from "./harness.ts";
-import { listen } from "./mock-servers.ts";
 
 let home: Home;
 beforeEach(() => void (home = new Home()));
@@ -51,7 +51,7 @@ test("a login serves push and call, is refreshed once by commands that run toget
   expect((await home.run(["pull", "soc"])).status).toBe(0);
 
   const headers: unknown[] = [];
-  const other = await listen((request, response) => void (headers.push(request.headers), response.end()));
+  const other = await serveHttp((request, response) => void (headers.push(request.headers), response.end()));
   expect((await home.run(["push", "soc"], { env: { BONDPAD_URL: other } })).stderr).toContain(
     "needs a credential",
   );
@@ -99,7 +99,7 @@ test("an answer with another state is ignored, and one from another issuer or a 
 
 test("a login that nobody answers, or to something else than Bondpad, fails with the reason", async () => {
   const { origin } = await newOrganization();
-  const other = await listen((_, response) => void response.writeHead(404).end());
+  const other = await serveHttp((_, response) => void response.writeHead(404).end());
   expect((await home.run(["login", origin, "--timeout", "1"])).stderr).toContain("within 1 second");
   expect((await home.run(["login", other])).stderr).toContain("offers no OAuth sign-in");
   expect((await home.run(["login", "bondpad"])).stderr).toContain("not an HTTP address");

@@ -1,23 +1,6 @@
-import { once } from "node:events";
-import {
-  createServer,
-  get,
-  type IncomingMessage,
-  type OutgoingHttpHeaders,
-  type RequestListener,
-  type ServerResponse,
-} from "node:http";
+import { get, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
-import { z } from "zod";
-
-/** A server that lasts for one test. */
-export async function listen(listener: RequestListener): Promise<string> {
-  const server = createServer(listener).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${z.object({ port: z.number() }).parse(server.address()).port}`;
-}
+import { serveHttp } from "../support/listen.ts";
 
 export interface Meddler {
   before?(url: string, body: string): Promise<void>;
@@ -36,7 +19,7 @@ export async function meddle(server: { url: string; token: string }, meddler: Me
     response.writeHead(reply.status, { "content-type": reply.headers.get("content-type") ?? "text/plain" });
     response.end(meddler.after?.(url, bytes) ?? bytes);
   }
-  const url = await listen(
+  const url = await serveHttp(
     (request, response) => void relay(request, response).catch(() => response.destroy()),
   );
   return { BONDPAD_URL: url, BONDPAD_TOKEN: server.token };

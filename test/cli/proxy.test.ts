@@ -6,10 +6,11 @@ import { acceptedHostnames } from "../../cli/base/address.ts";
 import { clientAddress, trustedProxies } from "../../cli/server/client-address.ts";
 import { startProxy } from "../../cli/server/proxy.ts";
 import { MiB } from "../../shared/base/limits.ts";
-import { listen, statusOf } from "./mock-servers.ts";
+import { serveHttp } from "../support/listen.ts";
+import { statusOf } from "./mock-servers.ts";
 
 async function proxyTo(upstream: RequestListener): Promise<string> {
-  const proxy = await startProxy("127.0.0.1", 0, await listen(upstream), trustedProxies());
+  const proxy = await startProxy("127.0.0.1", 0, await serveHttp(upstream), trustedProxies());
   onTestFinished(() => proxy.stop());
   return proxy.origin;
 }

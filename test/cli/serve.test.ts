@@ -4,8 +4,9 @@ import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { serveHttp } from "../support/listen.ts";
 import { Home, snapshot, writeFiles } from "./harness.ts";
-import { listen, statusOf } from "./mock-servers.ts";
+import { statusOf } from "./mock-servers.ts";
 
 let home: Home;
 beforeEach(() => void (home = new Home()));
@@ -156,7 +157,7 @@ test("behind the proxy, the Worker gets the environment's variables and answers 
 });
 
 test("a port in use is named as the cause", async () => {
-  const { port } = new URL(await listen((_, response) => response.end()));
+  const { port } = new URL(await serveHttp((_, response) => response.end()));
   for (const flags of [[], ["--host", "127.0.0.1"]]) {
     const outcome = await home.run(["serve", "--port", port, ...flags]);
     expect(outcome).toMatchObject({ status: 1, stderr: expect.stringContaining(`Port ${port} is in use`) });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { listen } from "../cli/mock-servers.ts";
 import { expectAccessible, newPage, signedInPage } from "../support/browser.ts";
 import { connection, newOrganization, newProject, ownGateway, post, succeeded } from "../support/gateway.ts";
+import { serveHttp } from "../support/listen.ts";
 
 const HTML = '<img src="x" id="injected">';
 const ADMIN_PAGES = ["accounts", "policy", "organization", "audit"].map((name) => `admin/${name}`);
@@ -188,7 +188,7 @@ test("a saved policy holds on the next call, and decides only what its form show
 });
 
 test("an owner renames the organization and sets its provider, whose secret is never shown", async () => {
-  const issuer = await listen((_, response) =>
+  const issuer = await serveHttp((_, response) =>
     response.setHeader("content-type", "application/json").end(JSON.stringify({ issuer })),
   );
   const { origin } = await ownGateway({ BONDPAD_ALLOWED_HOSTS: "127.0.0.1" });

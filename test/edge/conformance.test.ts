@@ -2,10 +2,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
-import { createServer, request } from "node:http";
+import { request } from "node:http";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { newOrganization } from "../support/gateway.ts";
+import { serveHttp } from "../support/listen.ts";
 
 const SUITE = join(import.meta.dirname, "../../node_modules/@modelcontextprotocol/conformance/dist/index.js");
 
@@ -60,8 +61,8 @@ const versions = {
 };
 
 /** The suite sends no token. Every other header goes on as it came, since Host and Origin are under test. */
-async function proxyWithToken({ origin, token }) {
-  const proxy = createServer((incoming, outgoing) => {
+function proxyWithToken({ origin, token }) {
+  return serveHttp((incoming, outgoing) => {
     const headers = { ...incoming.headers, authorization: `Bearer ${token}` };
     const forwarded = request(origin + incoming.url, { method: incoming.method, headers }, (reply) => {
       outgoing.writeHead(reply.statusCode, reply.headers).flushHeaders();
@@ -71,9 +72,6 @@ async function proxyWithToken({ origin, token }) {
     outgoing.on("close", () => forwarded.destroy());
     incoming.pipe(forwarded);
   });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => proxy.close().closeAllConnections());
-  return `http://127.0.0.1:${proxy.address().port}`;
 }
 
 /** Each scenario's name and checks. The exit status says nothing, as it counts those that do not apply. */

@@ -2,14 +2,10 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
-import { env } from "../support/git-environment.ts";
+import { env } from "../support/git-program.ts";
 
 export function gitIn(folder, token = "") {
-  const settings = [
-    "transfer.fsckObjects=true",
-    "maintenance.auto=false",
-    `http.extraHeader=Authorization: Bearer ${token}`,
-  ];
+  const settings = ["transfer.fsckObjects=true", `http.extraHeader=Authorization: Bearer ${token}`];
   const attempt = (...args) =>
     new Promise((resolve) => {
       const all = [...settings.flatMap((setting) => ["-c", setting]), ...args];

@@ -3,7 +3,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inject } from "vitest";
-import { env } from "./git-environment.ts";
+import { env } from "./git-program.ts";
 import { succeeded } from "./http.ts";
 
 export function remoteUrl({ projectId, organization }, token = organization.owner.token) {

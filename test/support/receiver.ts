@@ -1,9 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
-import { onTestFinished } from "vitest";
 import { succeeded } from "./http.ts";
+import { serveHttp } from "./listen.ts";
 
 /**
  * A receiver on loopback, subscribed to a project. `answer` gives each request's status, and may wait.
@@ -11,7 +9,7 @@ import { succeeded } from "./http.ts";
  */
 export async function subscribedReceiver(project, events, answer = async () => 200) {
   const [requests, taken] = [[], []];
-  const server = createServer((request, response) => {
+  const origin = await serveHttp((request, response) => {
     void text(request).then(
       async (body) => {
         const received = {
@@ -26,12 +24,10 @@ export async function subscribedReceiver(project, events, answer = async () => 2
       },
       () => {},
     );
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
+  });
 
   const { projectId, organization } = project;
-  const url = `http://127.0.0.1:${server.address().port}/events`;
+  const url = `${origin}/events`;
   const { subscriptionId, secret } = succeeded(
     await organization.admin("subscriptions/create", { projectId, url, events }),
   );

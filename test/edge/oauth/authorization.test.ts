@@ -1,8 +1,8 @@
 import { createServer } from "node:http";
 import { describe, expect, inject, test } from "vitest";
 import { newOrganization, newProject } from "../../support/gateway.ts";
+import { listen } from "../../support/listen.ts";
 import { formOf, newApp, REDIRECT } from "./app.ts";
-import { listen } from "./helpers.ts";
 
 const origin = String(inject("origin"));
 const answerOf = (response) => Object.fromEntries(new URL(response.headers.get("location")).searchParams);

@@ -10,8 +10,9 @@ import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "v
 import { expectAccessible, newPage } from "../../support/browser.ts";
 import { newProject, succeeded } from "../../support/gateway.ts";
 import { launch } from "../../support/launch.ts";
+import { listen } from "../../support/listen.ts";
 import { callTool } from "../../support/mcp.ts";
-import { listen, redirectReceiver } from "./helpers.ts";
+import { redirectReceiver } from "./helpers.ts";
 
 const CLIENT_NAME = "<img src=x> Assistant";
 const identity = { name: "bondpad-tests", version: "1" };

@@ -1,15 +1,5 @@
 import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
-
-/** Starts a server on loopback for the length of one test, and gives its port. */
-export async function listen(server) {
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  return server.address().port;
-}
+import { listen } from "../../support/listen.ts";
 
 /** Where a client's redirect lands. `answers` collects the query of each. */
 export async function redirectReceiver() {

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, inject, test } from "vitest";
 import { expectAccessible, newPage, signedInPage } from "../../support/browser.ts";
 import { newOrganization, succeeded } from "../../support/gateway.ts";
 import { launch } from "../../support/launch.ts";
-import { listen } from "./helpers.ts";
+import { listen } from "../../support/listen.ts";
 
 const pathOf = (page) => new URL(page.url()).pathname;
 

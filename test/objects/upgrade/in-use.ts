@@ -1,10 +1,10 @@
 // What a team in full use has stored, and the outside services that it points at.
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { startMock } from "../../ai/mock.ts";
+import { gitIn } from "../../support/git-program.ts";
 
 export const IN_USE = join(import.meta.dirname, "fixtures", "in-use");
 export const AI_KEY = "sk-of-the-fixture";
@@ -31,15 +31,6 @@ export async function startServices() {
   }
   return { variables: ai.variables, events, stop };
 }
-
-export const gitIn =
-  (cwd) =>
-  (...args) =>
-    execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], {
-      cwd,
-      encoding: "utf8",
-      stdio: "pipe",
-    });
 
 export const remoteOf = ({ url, token }, projectId) =>
   `${url.replace("//", `//git:${token}@`)}/git/${projectId}`;

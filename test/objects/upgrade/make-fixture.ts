@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Home } from "../../cli/harness.ts";
+import { gitIn } from "../../support/git-program.ts";
 import { post, succeeded } from "../../support/http.ts";
 
 const fixture = join(import.meta.dirname, "fixtures", process.argv[2]);
@@ -15,8 +16,7 @@ const design = home.folder("design", {
   "notes.txt": Buffer.from("5 \xb5m\n", "latin1"),
   "long.txt": "two chunks 😀\n".repeat(5000),
 });
-const git = (...args) =>
-  execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], { cwd: design });
+const git = gitIn(design);
 git("init", "--initial-branch=main");
 git("add", "--all");
 git("commit", "--message=First");

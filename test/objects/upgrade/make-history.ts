@@ -1,9 +1,9 @@
 // Records a backup whose history is stored whole. TESTED_PROGRAM must name cli/bin.js of 3f5e16c.
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { noise } from "../../bench/support/history.ts";
 import { Home } from "../../cli/harness.ts";
+import { gitIn } from "../../support/git-program.ts";
 
 const home = new Home();
 const server = await home.serve(["--no-runner"]);
@@ -31,8 +31,7 @@ async function commit(path, count) {
 
 await commit("rtl/a.v", 70);
 const folder = home.folder("clone");
-const git = (...args) =>
-  execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], { cwd: folder });
+const git = gitIn(folder);
 git("clone", `${url.replace("//", `//git:${token}@`)}/git/${String(projectId)}`, ".");
 // Deltas on top of what was committed in the project, then packs that repeat the file.
 for (const option of ["pack.window=10", "pack.window=0"].flatMap((each) => Array(6).fill(each))) {

@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Home, writeFiles } from "../../cli/harness.ts";
 import { SIGNERS } from "../../hooks/signers.ts";
+import { gitIn } from "../../support/git-program.ts";
 import { connection, post, succeeded } from "../../support/http.ts";
 import { runJob } from "../../support/job-calls.ts";
 import { consoleSession } from "../../support/providers.ts";
-import { AI_KEY, clonedRefs, gitIn, IN_USE, RECEIVER_URL, remoteOf, startServices } from "./in-use.ts";
+import { AI_KEY, clonedRefs, IN_USE, RECEIVER_URL, remoteOf, startServices } from "./in-use.ts";
 
 const counter = (step) =>
   `module counter(input clk, output reg [7:0] n = 0);\n  always @(posedge clk) n <= n + ${step};\nendmodule\n`;

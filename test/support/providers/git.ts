@@ -3,11 +3,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { env } from "../git-program.ts";
 
 const ENVIRONMENT = {
-  PATH: process.env.PATH,
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
+  ...env,
   GIT_AUTHOR_NAME: "Remote",
   GIT_AUTHOR_EMAIL: "remote@example.com",
   GIT_COMMITTER_NAME: "Remote",

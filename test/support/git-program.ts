@@ -1,4 +1,6 @@
-// Keeps the machine's own Git settings out of the tests.
+import { execFileSync } from "node:child_process";
+
+/** Keeps the machine's own Git settings out of the tests. */
 export const env = {
   PATH: process.env.PATH,
   LC_ALL: "C",
@@ -12,3 +14,9 @@ export const env = {
   GIT_COMMITTER_NAME: "Author",
   GIT_COMMITTER_EMAIL: "author@example.com",
 };
+
+/** Runs Git in a folder and gives what it prints. Unlike git.ts, this also works outside Vitest. */
+export const gitIn =
+  (cwd) =>
+  (...args) =>
+    execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
