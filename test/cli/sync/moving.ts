@@ -1,12 +1,12 @@
 // A checkout and a project, with push and pull run in this process, which is quick enough for many steps.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { HttpClient } from "../../cli/client/http.ts";
-import { getProject } from "../../cli/client/projects.ts";
-import { pullFolder } from "../../cli/sync/pull.ts";
-import { pushFolder } from "../../cli/sync/push.ts";
-import { newProject } from "../support/gateway.ts";
-import { newCheckout, remoteUrl, worked } from "../support/git.ts";
+import { HttpClient } from "../../../cli/client/http.ts";
+import { getProject } from "../../../cli/client/projects.ts";
+import { pullFolder } from "../../../cli/sync/pull.ts";
+import { pushFolder } from "../../../cli/sync/push.ts";
+import { newProject } from "../../support/gateway.ts";
+import { newCheckout, remoteUrl, worked } from "../../support/git.ts";
 
 export async function movingPair(files, folder = "") {
   const [project, checkout] = [await newProject(), newCheckout()];

@@ -1,10 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, inject, test, vi } from "vitest";
-import { ServerError } from "../../cli/base/errors.ts";
-import { sha256 } from "../../shared/base/hash.ts";
-import { succeeded } from "../support/gateway.ts";
-import { cloneOf, commitIn, save, worked } from "../support/git.ts";
+import { ServerError } from "../../../cli/base/errors.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { succeeded } from "../../support/gateway.ts";
+import { cloneOf, commitIn, save, worked } from "../../support/git.ts";
 import { movingPair, pairOf } from "./moving.ts";
 
 const state = mkdtempSync(join(inject("scratch"), "state-"));

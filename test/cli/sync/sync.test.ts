@@ -3,10 +3,10 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { sha256 } from "../../shared/base/hash.ts";
-import { MiB } from "../../shared/base/limits.ts";
-import { type Files, Home, numberedFiles, type Server, snapshot, writeFiles } from "./harness.ts";
-import { meddle } from "./mock-servers.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { MiB } from "../../../shared/base/limits.ts";
+import { type Files, Home, numberedFiles, type Server, snapshot, writeFiles } from "../harness.ts";
+import { meddle } from "../mock-servers.ts";
 
 const home = new Home();
 let server: Server;

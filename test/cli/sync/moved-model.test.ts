@@ -2,8 +2,8 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, inject, onTestFailed, test, vi } from "vitest";
-import { randomFor } from "../faults/random.ts";
-import { save } from "../support/git.ts";
+import { randomFor } from "../../faults/random.ts";
+import { save } from "../../support/git.ts";
 import { movingPair } from "./moving.ts";
 
 const SEEDS = Array.from({ length: Number(process.env.SYNC_SEEDS ?? 3) }, (_, seed) => seed);

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { type IncomingHttpHeaders, request, type RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { acceptedHostnames } from "../../cli/base/address.ts";
-import { clientAddress, trustedProxies } from "../../cli/server/client-address.ts";
-import { startProxy } from "../../cli/server/proxy.ts";
-import { MiB } from "../../shared/base/limits.ts";
-import { serveHttp } from "../support/listen.ts";
-import { statusOf } from "./mock-servers.ts";
+import { acceptedHostnames } from "../../../cli/base/address.ts";
+import { clientAddress, trustedProxies } from "../../../cli/server/client-address.ts";
+import { startProxy } from "../../../cli/server/proxy.ts";
+import { MiB } from "../../../shared/base/limits.ts";
+import { serveHttp } from "../../support/listen.ts";
+import { statusOf } from "../mock-servers.ts";
 
 async function proxyTo(upstream: RequestListener): Promise<string> {
   const proxy = await startProxy("127.0.0.1", 0, await serveHttp(upstream), trustedProxies());

@@ -4,9 +4,9 @@ import { existsSync, globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { serveHttp } from "../support/listen.ts";
-import { Home, snapshot, writeFiles } from "./harness.ts";
-import { statusOf } from "./mock-servers.ts";
+import { serveHttp } from "../../support/listen.ts";
+import { Home, snapshot, writeFiles } from "../harness.ts";
+import { statusOf } from "../mock-servers.ts";
 
 let home: Home;
 beforeEach(() => void (home = new Home()));
@@ -25,7 +25,7 @@ test("the first start makes private tokens and the sample, and later starts keep
   expect(statSync(dataFile()).mode & 0o777).toBe(0o600);
   await home.run(["pull", "sample-uart"]);
   expect(snapshot(join(home.path, "sample-uart"))).toEqual(
-    snapshot(join(import.meta.dirname, "../../cli/sample")),
+    snapshot(join(import.meta.dirname, "../../../cli/sample")),
   );
 
   const rival = await home.run(["serve", "--port", "0"]);

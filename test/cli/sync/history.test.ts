@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { MiB } from "../../shared/base/limits.ts";
-import { commitIn, newCheckout, remoteUrl, save, worked } from "../support/git.ts";
-import { Home, numberedFiles, snapshot } from "./harness.ts";
+import { MiB } from "../../../shared/base/limits.ts";
+import { commitIn, newCheckout, remoteUrl, save, worked } from "../../support/git.ts";
+import { Home, numberedFiles, snapshot } from "../harness.ts";
 
 const home = new Home();
 const served = newCheckout("trunk");
