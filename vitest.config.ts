@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./test/support/sequencer.ts";
 
 export default defineConfig({
   test: {
@@ -13,5 +14,6 @@ export default defineConfig({
     // A worker keeps its modules from file to file, and with them its Chromium and its compiled Yosys.
     isolate: false,
     unstubEnvs: true,
+    sequence: { sequencer: LongestFirst },
   },
 });
