@@ -17,6 +17,7 @@ import { dirname, join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { buffer, text } from "node:stream/consumers";
 import { z } from "zod";
+import { quickStart } from "../support/node-start.ts";
 
 const PROGRAM = process.env.TESTED_PROGRAM ?? join(import.meta.dirname, "../../cli/bin.js");
 
@@ -70,7 +71,7 @@ export class Home {
     const [program, ...first] = this.command;
     const child = spawn(program, [...first, ...args], {
       cwd: this.path,
-      env: { ...Object.fromEntries(inherited), ...folders, ...env },
+      env: { ...Object.fromEntries(inherited), ...quickStart(), ...folders, ...env },
     });
     this.#children.add(child);
     child.once("close", () => this.#children.delete(child));

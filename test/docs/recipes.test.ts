@@ -8,7 +8,6 @@ import { Home, numberedFiles } from "../cli/harness.ts";
 import { eventually } from "../support/eventually.ts";
 import { newProject } from "../support/gateway.ts";
 import { poolRunner } from "../support/jobs.ts";
-import { nodeVariables } from "../support/node-start.ts";
 import { yosysEngines } from "../support/yosys-engines.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -27,7 +26,6 @@ function shellFor({ organization, projectId }) {
   const env = {
     PATH: [bin, dirname(process.execPath), process.env.PATH].join(":"),
     HOME: home.path,
-    ...nodeVariables(),
     npm_config_offline: "true",
     BONDPAD_URL: organization.origin,
     BONDPAD_TOKEN: organization.owner.token,

@@ -7,7 +7,7 @@ import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { GiB } from "../../shared/base/limits.ts";
 import { ensureChromium } from "./chromium.ts";
 import { launch } from "./launch.ts";
-import { speedUpNodeStarts } from "./node-start.ts";
+import { buildNodeSnapshot } from "./node-start.ts";
 
 const MEMORY = "/dev/shm";
 
@@ -29,7 +29,7 @@ export default async function setup({ provide }) {
   delete process.env.NODE_EXTRA_CA_CERTS;
 
   bundleWorker("test/support/worker.ts", join(scratch, "bundle"));
-  speedUpNodeStarts(scratch);
+  buildNodeSnapshot(scratch);
   const gateway = await launch(scratch);
   provide("scratch", scratch);
   provide("origin", gateway.origin);

@@ -1,26 +1,23 @@
+// The tests start `bondpad` hundreds of times. conda-forge's Node comes without a start-up snapshot, so
+// it would compile its built-in modules each time, and then the program.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** Node drops `console.Console` from a snapshot, so this puts it back. */
-const SCRIPT = `const { Console } = console;
-require("node:v8").startupSnapshot.addDeserializeCallback(() => (console.Console = Console));`;
-
-/**
- * The tests start Node hundreds of times. From now on, each Node that this process starts begins from a
- * snapshot and shares one cache of compiled code. conda-forge's Node comes without a snapshot, so it would
- * compile its built-in modules at every start.
- */
-export function speedUpNodeStarts(scratch) {
-  const [script, snapshot] = [join(scratch, "snapshot.cjs"), join(scratch, "node.snapshot")];
-  writeFileSync(script, SCRIPT);
-  execFileSync(process.execPath, ["--snapshot-blob", snapshot, "--build-snapshot", script]);
-  process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --snapshot-blob="${snapshot}"`;
-  process.env.NODE_COMPILE_CACHE = join(scratch, "compiled");
+export function buildNodeSnapshot(folder) {
+  // The script stays empty: a snapshot in which `node:v8` is loaded crashes worker threads.
+  writeFileSync(join(folder, "empty.cjs"), "");
+  const args = ["--snapshot-blob", "node.snapshot", "--build-snapshot", "empty.cjs"];
+  execFileSync(process.execPath, args, { cwd: folder });
+  process.env.TEST_SNAPSHOT_FOLDER = folder;
 }
 
-/** The same for a program that is given an environment of its own. */
-export const nodeVariables = () => ({
-  NODE_OPTIONS: process.env.NODE_OPTIONS,
-  NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
-});
+/** The variables that start Node from the snapshot, with one cache of compiled code. None outside Vitest. */
+export function quickStart() {
+  const folder = process.env.TEST_SNAPSHOT_FOLDER;
+  if (!folder) return {};
+  return {
+    NODE_OPTIONS: `--snapshot-blob="${join(folder, "node.snapshot")}"`,
+    NODE_COMPILE_CACHE: join(folder, "compiled"),
+  };
+}

@@ -8,7 +8,7 @@ import { inject, onTestFinished } from "vitest";
 import { newCheckout } from "../../support/git.ts";
 import { succeeded } from "../../support/http.ts";
 import { callTool } from "../../support/mcp.ts";
-import { nodeVariables } from "../../support/node-start.ts";
+import { quickStart } from "../../support/node-start.ts";
 
 export const PROGRAM = join(import.meta.dirname, "../../../cli/bin.js");
 export const WRITE = ["--allow", "write"];
@@ -22,7 +22,7 @@ export async function serveFolder(folder, flags = [], { variables, modern } = {}
     args: [PROGRAM, "mcp", folder, ...flags],
     env: {
       XDG_STATE_HOME: newFolder(),
-      ...nodeVariables(),
+      ...quickStart(),
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
       ...variables,
