@@ -28,6 +28,8 @@ export const LAYOUT = [
   "shared/jobs/queue",
   "shared/jobs",
   "shared/runtime",
+  "shared/tests/targets",
+  "shared/tests",
   "shared/hooks/outbound",
   "shared/hooks/inbound",
   "shared/ai",

@@ -160,7 +160,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 // The job kinds take a while to load, so the other commands start without them.
 const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
-const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).JOB_KINDS;
+const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).DESIGN_KINDS;
 for (const { name: kind, command } of jobKinds) {
   program
     .command(command.name)

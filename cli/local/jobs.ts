@@ -9,7 +9,13 @@ import type { Call } from "../../shared/call/messages.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import type { Offer } from "../../shared/jobs/protocol/messages.ts";
-import type { JobPolicy, JobQueue, JobReport, JobTerms } from "../../shared/jobs/protocol/terms.ts";
+import type {
+  EngineVersions,
+  JobPolicy,
+  JobQueue,
+  JobReport,
+  JobTerms,
+} from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { runJob } from "../runner/run-job.ts";
@@ -58,6 +64,13 @@ export class LocalJobs implements JobQueue {
   async terms(): Promise<JobTerms> {
     const { runs } = await this.#engines();
     return { policy: POLICY, runs, usesOwnRunners: true, creditsLeft: null, free: true };
+  }
+
+  async versions(): Promise<EngineVersions> {
+    const { engines } = await this.#engines();
+    const versions: EngineVersions = {};
+    for (const engine of engines) versions[engine.name] = [await engine.version()];
+    return versions;
   }
 
   async reserve(): Promise<void> {}

@@ -90,7 +90,9 @@ export class LocalService implements ToolService {
   async #open(): Promise<LocalWorkspace> {
     const { LocalWorkspace } = await import("./workspace.ts");
     return (this.#workspace ??= new LocalWorkspace(this.#root, this.#project, {
-      runsJobs: this.#allowed.some(({ action }) => action.name === "jobs.submit"),
+      runsJobs: this.#allowed.some(({ action }) =>
+        ["jobs.submit", "jobs.run", "tests.run"].includes(action.name),
+      ),
       unsandboxed: this.#options.unsandboxed ?? false,
     }));
   }

@@ -12,6 +12,7 @@ import { RuntimeRecord } from "../../shared/runtime/record.ts";
 import { Blobs } from "../../shared/storage/blobs.ts";
 import { Database } from "../../shared/storage/database.ts";
 import { Timers } from "../../shared/storage/timers.ts";
+import { openTests } from "../../shared/tests/feature.ts";
 import { errorCode, errorMessage } from "../base/errors.ts";
 import { makePrivateFolder, stateFolder } from "../base/storage.ts";
 import { openSqlite } from "./sqlite.ts";
@@ -24,15 +25,17 @@ export function openState(projectId: string, queue: JobQueue, setAlarm: (due: nu
   const receipts = new Receipts(database, timers);
   const diagnostics = openDiagnostics(parts);
   const jobs = openJobs({ ...parts, ...diagnostics.modules, blobs: new Blobs(database), queue });
+  const tests = openTests(parts);
   return {
     database,
     receipts,
     ...jobs.modules,
+    ...tests.modules,
     guard: new Guard(database),
     runtimeRecord: new RuntimeRecord(database),
     settings: new Settings(database),
     runTimers: () =>
-      timers.runDue([diagnostics, jobs, { timers: { expireReceipts: () => receipts.expire() } }]),
+      timers.runDue([diagnostics, jobs, tests, { timers: { expireReceipts: () => receipts.expire() } }]),
   };
 }
 

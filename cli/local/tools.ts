@@ -5,6 +5,7 @@ import * as files from "../../functions/tools/files.ts";
 import * as git from "../../functions/tools/git.ts";
 import * as jobs from "../../functions/tools/jobs.ts";
 import * as sources from "../../functions/tools/sources.ts";
+import * as tests from "../../functions/tools/tests.ts";
 import type { Project } from "../../shared/access/projects.ts";
 import { positive } from "../../shared/base/fields.ts";
 import { anyContains } from "../../shared/base/text.ts";
@@ -20,7 +21,7 @@ export interface LocalTool {
   action: Action<PortableContext>;
 }
 
-const GROUPS = [browse, files, sources, git, jobs];
+const GROUPS = [browse, files, sources, git, jobs, tests];
 
 function withLocalRun(tool: UngroupedTool, run: LocalTool["action"]["run"]): LocalTool["action"] {
   const { name, home, role, effect, doors, opensWith } = tool;

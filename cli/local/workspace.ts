@@ -51,6 +51,7 @@ export class LocalWorkspace {
       via: "bondpad mcp",
       workspaceBytes: null,
       inConsole: false,
+      ownsProject: true,
     };
     const workspace = { ...state, files, git, outlines: new Outlines(files) };
     this.#context = { principal, workspace, quota: QUOTA };

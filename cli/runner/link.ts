@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../shared/base/limits.ts";
 import {
-  gatewayMessage,
   type GatewayMessage,
+  gatewayMessage,
   LINK_ROUTE,
   type Offer,
   type RuntimeOffer,
@@ -19,6 +19,7 @@ export class TokenRefused extends CliError {}
 
 export interface LinkListener {
   presence(): Presence;
+  versions(): Promise<Record<string, string>>;
   online(): void;
   /** Called once for each outage. */
   offline(cause: string): void;
@@ -67,10 +68,16 @@ export class Link {
     throw new TokenRefused(`The gateway refuses this runner's token. ${this.#endpoint.tokenAdvice ?? ""}`);
   }
 
+  async #tellVersions(id: string): Promise<void> {
+    const [connection, versions] = [this.#connection, await this.#listener.versions().catch(() => ({}))];
+    connection?.send(JSON.stringify({ id, versions }));
+  }
+
   #onMessage(message: GatewayMessage | undefined): void {
     if (message?.type === "offer")
       this.#listener.offered({ projectId: message.projectId, ticket: message.ticket });
     if (message?.type === "runtime") this.#listener.offeredRuntime(message);
+    if (message?.type === "askVersions") void this.#tellVersions(message.id);
     if (message?.type !== "welcome") return;
     this.#failures = 0;
     this.#listener.online();

@@ -74,7 +74,10 @@ async function runEngine(
   const engine = engines.find(({ name }) => name === job.plan.engine);
   try {
     signal.throwIfAborted();
-    return await engine?.run(job, signal);
+    const result = await engine?.run(job, signal);
+    if (!engine || !result) return undefined;
+    const isKnownVersion = job.plan.engineVersions?.includes(await engine.version()) ?? false;
+    return { ...result, repeatable: isKnownVersion && result.repeatable !== false };
   } catch (error) {
     // Only the kind of error is passed on: its message could show this machine's paths.
     const kind = error instanceof Error ? error.name : "an error";

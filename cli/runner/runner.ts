@@ -44,7 +44,12 @@ export function startRunner(
       runs: pairsOf(engines),
       idle: currentJob === undefined,
       runtimes: runtimes?.room(),
+      tellsVersions: true,
     }),
+    versions: async () =>
+      Object.fromEntries(
+        await Promise.all(engines.map(async (engine) => [engine.name, await engine.version()] as const)),
+      ),
     online() {
       log(`Connected to ${endpoint.url}`);
       online.resolve();

@@ -23,3 +23,13 @@ const doors: Door[] = ["console"];
 
 /** Like `forMembers`, but only for a person in a browser. Such an action has no route under /admin. */
 export const inConsole = { ...forMembers, doors };
+
+/** A tool that shows jobs to those who may run them. */
+export const readsJobs = { scope: "execute", role: "runtime", effect: "read", home: "workspace" } as const;
+
+/** A tool that submits jobs by itself, without `jobs.submit`. */
+export const startsJobs = {
+  ...readsJobs,
+  effect: "additive",
+  alsoDoes: { name: "jobs.submit", group: "jobs" },
+} as const;

@@ -64,6 +64,7 @@ export async function rankProjects(query: string, context: OrganizationContext) 
       via: connection.name,
       workspaceBytes: null,
       inConsole: false,
+      ownsProject: false,
     };
     const outcome = await workspaceOf(env, principal.organizationId, projectId).call(admission, {
       ...call,

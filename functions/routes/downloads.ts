@@ -2,7 +2,7 @@ import { packTar, type TarEntry } from "modern-tar";
 import { fileName } from "../../shared/base/paths.ts";
 import { streamOf } from "../../shared/base/streams.ts";
 import { decode } from "../../shared/base/text.ts";
-import { type CallSeries, callSeries } from "../../shared/call/invoke.ts";
+import { callSeries, type CallSeries } from "../../shared/call/invoke.ts";
 import { queryArguments } from "../../shared/edge/http/api-call.ts";
 import { attachment } from "../../shared/edge/http/body.ts";
 import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";

@@ -10,6 +10,7 @@ import projects from "./projects.ts";
 import runtime from "./runtime.ts";
 import sources from "./sources.ts";
 import terminals from "./terminals.ts";
+import tests from "./tests.ts";
 
 /** In the order in which tools are listed. */
 export const groups = [
@@ -22,6 +23,7 @@ export const groups = [
   git,
   members,
   jobs,
+  tests,
   runtime,
   terminals,
   ai,

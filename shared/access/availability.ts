@@ -38,11 +38,15 @@ export function closedGate(tool: Tool, { route, env, connection, policy }: Gates
 }
 
 /** Checks the gates that the operator and the administrators control, which no user's consent can open. */
-export function closedByOthers(tool: Tool, env: Env, policy: Policy): Gate | undefined {
+export function closedByOthers(
+  tool: Pick<Tool, "name" | "group" | "alsoDoes">,
+  env: Env,
+  policy: Policy,
+): Gate | undefined {
   if (listOf(env.BONDPAD_DISABLED_GROUPS).includes(tool.group)) return "service";
   if (listOf(env.BONDPAD_DISABLED_TOOLS).some((name) => name === tool.name || name === mcpName(tool)))
     return "catalog";
-  return policy.allows(tool.name) ? undefined : "policy";
+  return policy.allows(tool.name) ? tool.alsoDoes && closedByOthers(tool.alsoDoes, env, policy) : "policy";
 }
 
 export function requireAvailable(tool: Tool, gates: Gates): void {
@@ -53,5 +57,8 @@ export function requireAvailable(tool: Tool, gates: Gates): void {
   const requiredScopes = [...new Set([...scopes, ...tool.scopes])];
   const canStepUp = gate === "consent" && kind === "oauth" && requiredScopes.length > scopes.length;
   const details = { gate, ...(canStepUp && { requiredScopes }) };
-  throw new CallError("TOOL_NOT_AVAILABLE", `${tool.name} is not available: ${GATE_ADVICE[gate]}.`, details);
+  const other =
+    tool.alsoDoes && closedByOthers(tool.alsoDoes, gates.env, gates.policy) === gate && tool.alsoDoes;
+  const subject = other ? `${tool.name} does the work of ${other.name}, which` : tool.name;
+  throw new CallError("TOOL_NOT_AVAILABLE", `${subject} is not available: ${GATE_ADVICE[gate]}.`, details);
 }

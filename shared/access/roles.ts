@@ -1,5 +1,6 @@
 import { CallError } from "../base/errors.ts";
-import type { Role } from "../call/action.ts";
+import type { Action, CallContext, Role } from "../call/action.ts";
+import type { Admission } from "../call/messages.ts";
 import { type Account, isAdmin } from "./accounts.ts";
 import type { Project, ProjectRole } from "./projects.ts";
 
@@ -21,6 +22,9 @@ function hasRole(role: Role, user: Account, project?: ProjectAccess): boolean {
       return rank >= RANK.viewer || isAdmin(user);
     case "owner|admin":
       return rank >= RANK.owner || isAdmin(user);
+    // The Workspace knows who the submitter is, and checks the rest with `requireSubmitter`.
+    case "owner|submitter":
+      return rank >= RANK.viewer;
     default:
       return rank >= RANK[role];
   }
@@ -33,4 +37,21 @@ export function requireRole(role: Role, user: Account, project?: ProjectAccess):
     ? `This needs the role ${needed}, and yours in this project is ${project.role ?? "none"}. A project owner or an administrator can change that with members.set.`
     : "This needs an administrator of the organization. Ask one to do it.";
   throw new CallError("ROLE_REQUIRED", message, { role });
+}
+
+export function requireSubmitter<Context extends CallContext & { principal: Admission }>(
+  action: Action<Context>,
+  context: Context,
+): void {
+  const { role } = action;
+  const { ownsProject, userId } = context.principal;
+  if (
+    role !== "owner|submitter" ||
+    ownsProject ||
+    action.submitterOf?.(context.call.args, context) === userId
+  )
+    return;
+  const message =
+    "Only an owner of this project, or whoever submitted the job, can do this. Ask one of them.";
+  throw new CallError("ROLE_REQUIRED", message, { role: "owner" });
 }

@@ -5,7 +5,7 @@ import { parseStoredObject } from "../base/json.ts";
 import { clip, formatCount } from "../base/text.ts";
 import type { Env } from "../call/env.ts";
 import { Tables } from "../storage/module.ts";
-import { defaultAmong, type Effort, effort, effortsOf, matches, modelPattern } from "./efforts.ts";
+import { defaultAmong, effort, type Effort, effortsOf, matches, modelPattern } from "./efforts.ts";
 import { AI_PAGE, type AiProvider } from "./endpoints.ts";
 import { language } from "./languages.ts";
 

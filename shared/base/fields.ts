@@ -72,3 +72,6 @@ export const slug = z
   .string()
   .max(MAX_SLUG_LENGTH)
   .regex(/^[a-z0-9-]+$/, "must be made of a-z, 0-9 and -");
+
+/** How long a call waits for jobs. Many clients give up on a call after a minute. */
+export const waitSeconds = z.number().min(0).max(45);

@@ -34,7 +34,8 @@ export type Role =
   | "owner"
   | "runtime"
   | "viewer|admin"
-  | "owner|admin";
+  | "owner|admin"
+  | "owner|submitter";
 
 export type Effect = "read" | "additive" | "destructive" | "external" | "external-read";
 
@@ -56,6 +57,13 @@ export interface Behaviour<Args, Result, Prepared, Context> {
    * be a generator: other projects' calls then run where it yields, while its own project's calls wait.
    */
   run(args: Args, context: Context, prepared: Prepared): Result | Work<Result>;
+  /**
+   * Waits for what `run` has started, and gives the result in place of `run`'s. It also follows a replay, so
+   * a repeated call shows how far the work has come. Access is checked again when it ends.
+   */
+  followUp?(args: Args, context: Context, started: Result): Promise<Result>;
+  /** For the role `owner|submitter`: the user who started what the arguments name. */
+  submitterOf?(args: Args, context: Context): string | undefined;
   /** Names a result field that no receipt may store, and makes it again when the call is replayed. */
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }

@@ -159,7 +159,7 @@ async function send(
     const { admission } = decision.value;
     mayHaveRun = true;
     const running = workspaceOf(env, organizationId, admission.projectId).call(admission, accessRequest.call);
-    if (!action?.prepare) return await running;
+    if (!action?.prepare && !action?.followUp) return await running;
 
     // The token, the policy or a role may change while a call waits, so access is checked during the wait and
     // after it.

@@ -48,6 +48,7 @@ export interface Admission extends Principal {
   workspaceBytes: number | null;
   /** The caller is a member in the console, to whom the NDA guard does not apply. */
   inConsole: boolean;
+  ownsProject: boolean;
 }
 
 export interface AuditRecord extends Principal {

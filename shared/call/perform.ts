@@ -33,6 +33,21 @@ export async function perform<Context extends { call: Call; principal: Principal
   context: Context,
   host: ActionHost,
 ): Promise<JsonObject> {
+  const started = await prepareAndRun(action, context, host);
+  if (!action.followUp) return started;
+  try {
+    const result = await action.followUp(context.call.args, context, started);
+    return started.replayed ? { ...result, replayed: true } : result;
+  } finally {
+    checkAgain(host, willChange(action, context.call));
+  }
+}
+
+async function prepareAndRun<Context extends { call: Call; principal: Principal }>(
+  action: Action<Context>,
+  context: Context,
+  host: ActionHost,
+): Promise<JsonObject> {
   const { call, principal } = context;
   const changes = willChange(action, call);
   const receipt = changes ? host.receipts.for(principal, call) : undefined;

@@ -14,7 +14,7 @@ import {
 import { KiB } from "../base/limits.ts";
 import { isCostlyToCompile } from "../base/regex-size.ts";
 import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../call/validation.ts";
-import { rtlSettings, type RtlSettings } from "../rtl/settings.ts";
+import { type RtlSettings, rtlSettings } from "../rtl/settings.ts";
 import { Tables } from "../storage/module.ts";
 
 const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));

@@ -41,6 +41,11 @@ export type Job = Pick<Reservation, keyof Reservation> & {
   endedAt: number | null;
 };
 
+type JobInputs = Pick<Estimate, "design" | "notes" | "paths" | "manifestVersion" | "commit"> & {
+  policy: { timeoutSeconds: number };
+  inputsHash?: string;
+};
+
 export type JobTask = "reportJob" | "checkJob" | "expireJobs";
 
 export const QUEUE_LIFE = HOUR;
@@ -87,6 +92,16 @@ export class Jobs extends Tables {
     return this.database.find<Job>(`${JOBS} WHERE ticket = ?`, ticket);
   }
 
+  /** The last job with these inputs, if it is still under way, or if it ended as a repeat of it would. */
+  reusable(inputsHash: string): Job | undefined {
+    const last =
+      "SELECT max(number) FROM jobs WHERE inputs_hash = ? AND NOT forgotten AND NOT cancellation_requested AND (ended_at IS NULL OR charged)";
+    return this.database.find<Job>(
+      `${JOBS} WHERE number = (${last}) AND (ended_at IS NULL OR repeatable)`,
+      inputsHash,
+    );
+  }
+
   live(): Job[] {
     return this.database.all<Job>(`${JOBS} WHERE ended_at IS NULL`);
   }
@@ -98,13 +113,13 @@ export class Jobs extends Tables {
   }
 
   /** Pins the files as they are now, so that later writes do not reach the job. */
-  *add(organizationId: string, reservation: Reservation, estimate: Estimate, sources: Files): Work<Job> {
+  *add(organizationId: string, reservation: Reservation, inputs: JobInputs, sources: Files): Work<Job> {
     const { ticket, jobId, projectId, userId, operation, engine, credits } = reservation;
-    const { design, notes, manifestVersion, paths, policy } = estimate;
+    const { design, notes, manifestVersion, paths, policy } = inputs;
     const deadline = Date.now() + QUEUE_LIFE;
     const { number } = this.database.one<{ number: number }>(
-      `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, commit_id, deadline, created_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
+      `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, commit_id, inputs_hash, deadline, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
 
       ticket,
       jobId,
@@ -116,7 +131,8 @@ export class Jobs extends Tables {
       credits,
       design.top,
       manifestVersion,
-      estimate.commit ?? null,
+      inputs.commit ?? null,
+      inputs.inputsHash ?? null,
       deadline,
       Date.now(),
     );
@@ -162,14 +178,15 @@ export class Jobs extends Tables {
     this.end(job, { state: "cancelled", outcome: ran ? "unclear" : "not_run", summary, charged: ran });
   }
 
-  end(job: Job, { state, outcome, skipped = [], summary, charged }: JobEnding): void {
+  end(job: Job, { state, outcome, skipped = [], summary, charged, repeatable = false }: JobEnding): void {
     this.database.run(
-      "UPDATE jobs SET state = ?, outcome = ?, skipped = ?, summary = ?, charged = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
+      "UPDATE jobs SET state = ?, outcome = ?, skipped = ?, summary = ?, charged = ?, repeatable = ?, lease_id = NULL, ended_at = ? WHERE number = ?",
       state,
       outcome,
       JSON.stringify(skipped),
       summary,
       Number(charged),
+      Number(repeatable),
       Date.now(),
       job.number,
     );
@@ -210,7 +227,19 @@ export class Jobs extends Tables {
   async report(queue: JobQueue, subject: string): Promise<void> {
     const [organizationId = "", ticket = ""] = subject.split(" ");
     const job = this.withTicket(ticket);
-    await queue.report(organizationId, job ? reportOn(job) : { state: "absent", ticket });
+    try {
+      await queue.report(organizationId, job ? reportOn(job) : { state: "absent", ticket });
+    } catch (error) {
+      if (!(error instanceof CallError) || error.failure.code !== "INSUFFICIENT_CREDITS") throw error;
+      const refused = this.withTicket(ticket);
+      const ending = {
+        state: "failed",
+        outcome: "not_run",
+        summary: `Not run. ${error.message}`,
+        charged: false,
+      } as const;
+      if (refused?.state === "queued") this.database.transaction(() => this.end(refused, ending));
+    }
     if (!job || isLive(job)) return;
     this.database.run("UPDATE jobs SET settled = 1 WHERE number = ?", job.number);
     this.expire();

@@ -16,6 +16,8 @@ export interface JobEnding {
   summary: string;
   /** Whether a runner spent time on it. */
   charged: boolean;
+  /** Whether its result may be cached. */
+  repeatable?: boolean;
 }
 
 /** How a job ends, given its runner's verdict. */
@@ -28,6 +30,7 @@ export function endingFor(verdict: Verdict, plan: JobPlan): JobEnding {
     skipped,
     summary: mentionSkipped(found.summary, skipped),
     charged: found.completed || !found.refused,
+    repeatable: found.completed && found.repeatable,
   };
 }
 

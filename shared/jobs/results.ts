@@ -76,17 +76,23 @@ export class Results extends Tables {
     this.#history.append(records.toReversed(), job.jobId);
   }
 
-  page(job: Job, offset: number) {
-    requireEnded(job);
+  /** Undefined for a job that no runner finished. */
+  find(job: Job) {
     const row = this.database.find<{ json: string }>(
       "SELECT json FROM job_results WHERE job = ?",
       job.number,
     );
-    const saved = row && stored.parse(JSON.parse(row.json));
+    return row && stored.parse(JSON.parse(row.json));
+  }
+
+  page(job: Job, offset: number, size = PAGE_SIZE) {
+    requireEnded(job);
+    const saved = this.find(job);
     const diagnostics = saved?.diagnostics ?? [];
-    const once = offset === 0 && saved && { ...anyReport.parse(saved), logEnd: saved.logEnd };
+    const once = offset === 0 &&
+      saved && { ...anyReport.parse(saved), logEnd: saved.logEnd, failureLines: saved.failureLines };
     const room = Math.min(48 * KiB, PAGE_BUDGET - wireCost([job, once]));
-    const { entries, ...position } = offsetPage(diagnostics, offset, PAGE_SIZE, room);
+    const { entries, ...position } = offsetPage(diagnostics, offset, size, room);
     return {
       diagnostics: entries,
       totalDiagnostics: diagnostics.length,

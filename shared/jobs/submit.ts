@@ -1,13 +1,12 @@
 // Submitting spans two objects: the credits are reserved in the Organization, and then the job is stored here.
-import { CallError, estimateStale, rateLimited } from "../base/errors.ts";
+import { CallError, estimateStale } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
-import type { InWorkspace } from "../call/action.ts";
-import type { Guard } from "../call/guard.ts";
 import { CommitFiles } from "../git/commit-files.ts";
-import { type JobWorkspace, rtlVersionOf } from "./estimate.ts";
+import { rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
+import { type JobContext, requireJobsAllowed, requireRoom } from "./start.ts";
 
 export interface Submission {
   jobId: string;
@@ -18,16 +17,13 @@ export interface Submission {
   manifestVersion: string;
 }
 
-type SubmitContext = InWorkspace<
-  JobWorkspace & { guard: Guard; runtimeRecord: { requireNotStopped(): void } }
->;
-
-const MAX_LIVE_JOBS = 100;
+/** With this many jobs waiting or running, no single job is taken. */
+export const MAX_LIVE_JOBS = 100;
 
 /** A ticket is the same for every repeat of a submission and for no other, so it also tells a repeat from a conflict. */
 const ticketOf = (submission: Submission) => sha256(canonicalJson(submission));
 
-export async function reserveFor(submission: Submission, context: SubmitContext): Promise<void> {
+export async function reserveFor(submission: Submission, context: JobContext): Promise<void> {
   const { workspace, principal, call } = context;
   if (earlierJob(submission, context)) return;
   const { reservation } = accept(submission, context);
@@ -43,7 +39,7 @@ export async function reserveFor(submission: Submission, context: SubmitContext)
 
 export function* storeJob(
   submission: Submission,
-  context: SubmitContext,
+  context: JobContext,
 ): Work<{ job: Job; replayed: boolean }> {
   const earlier = earlierJob(submission, context);
   if (earlier) return { job: earlier, replayed: true };
@@ -57,7 +53,7 @@ export function* storeJob(
   };
 }
 
-function earlierJob(submission: Submission, { workspace }: SubmitContext): Job | undefined {
+function earlierJob(submission: Submission, { workspace }: JobContext): Job | undefined {
   const job = workspace.jobs.find(submission.jobId);
   if (!job || job.ticket === ticketOf(submission)) return job;
   throw new CallError(
@@ -66,10 +62,9 @@ function earlierJob(submission: Submission, { workspace }: SubmitContext): Job |
   );
 }
 
-function accept(submission: Submission, { workspace, principal }: SubmitContext) {
-  // The guard lets the console in, but would refuse the job's runner, so this checks as any other caller.
-  workspace.guard.check(undefined);
-  workspace.runtimeRecord.requireNotStopped();
+function accept(submission: Submission, context: JobContext) {
+  const { workspace, principal } = context;
+  requireJobsAllowed(context);
   const estimate = workspace.estimates.get(submission.estimateId);
   const { manifestVersion, policy, operation } = estimate;
   if (!estimate.commit && manifestVersion !== workspace.files.manifestVersion())
@@ -88,8 +83,7 @@ function accept(submission: Submission, { workspace, principal }: SubmitContext)
       "offerId is not one of this estimate's offers. Choose one of them.",
       { argument: "offerId" },
     );
-  if (workspace.jobs.live().length >= MAX_LIVE_JOBS)
-    throw rateLimited(`This project has ${MAX_LIVE_JOBS} jobs waiting or running.`);
+  requireRoom(context, 1, MAX_LIVE_JOBS);
 
   const { projectId, userId } = principal;
   const { engine, credits } = offer;

@@ -60,3 +60,9 @@ export const OUTCOMES = `
   END WHERE ended_at IS NOT NULL;
   ALTER TABLE jobs DROP COLUMN passed;
 `;
+
+export const JOB_CACHE = `
+  ALTER TABLE jobs ADD COLUMN inputs_hash TEXT; -- of all that its runner gets, and of the engine's versions
+  ALTER TABLE jobs ADD COLUMN repeatable INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX jobs_by_inputs ON jobs (inputs_hash) WHERE inputs_hash IS NOT NULL;
+`;

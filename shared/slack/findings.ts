@@ -8,7 +8,7 @@ import type { Skip } from "../jobs/protocol/plan.ts";
 import { countSkipped } from "../jobs/protocol/skipped.ts";
 import { rankedDiagnostic } from "../jobs/results.ts";
 import { statusFields } from "../jobs/status.ts";
-import { code, join, link, markup, type Markup, plain } from "./markup.ts";
+import { code, join, link, type Markup, markup, plain } from "./markup.ts";
 import type { SlackView } from "./message.ts";
 
 export const FINDINGS_A_PAGE = 10;

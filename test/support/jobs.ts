@@ -36,5 +36,5 @@ export function heldEngine(name = "slang") {
       runs.push({ job, signal, finish });
     });
   }
-  return { name, kinds: KIND_NAMES, runs, run };
+  return { name, kinds: KIND_NAMES, version: async () => "1", runs, run };
 }

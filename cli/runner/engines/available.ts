@@ -4,6 +4,7 @@ import { findSandbox, missingProgram } from "../sandbox/programs.ts";
 import type { Limits } from "../sandbox/sandbox.ts";
 import type { Engine, EngineResult, Job, Run } from "./common/engine.ts";
 import * as registry from "./registry.ts";
+import { versionOf } from "./versions.ts";
 
 export const ENGINES = Object.entries<Engine>(registry)
   .map(([name, engine]) => ({ ...engine, name }))
@@ -15,6 +16,8 @@ export const PROGRAMS = [...new Set(ENGINES.flatMap(({ needs }) => needs))];
 export interface ReadyEngine {
   name: string;
   kinds: string[];
+  /** A text that changes whenever something on this machine could change the engine's results. */
+  version(): Promise<string>;
   run(job: Job, signal: AbortSignal): Promise<EngineResult>;
 }
 
@@ -39,7 +42,7 @@ export async function findEngines(unsandboxed: boolean, limits?: Partial<Limits>
       if (!ofKind) throw new TypeError("The gateway sent a job that this engine never announced");
       return ofKind(job, signal, { bubblewrap, tools, limits });
     }
-    return [{ name, kinds: [...byKind.keys()], run }];
+    return [{ name, kinds: [...byKind.keys()], version: () => versionOf(tools), run }];
   });
   return { engines, missing };
 }

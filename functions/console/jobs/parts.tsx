@@ -1,6 +1,6 @@
 // What the pages of jobs share.
 import type { z } from "zod";
-import { JOB_KINDS, jobKind } from "../../../shared/jobs/kinds/index.ts";
+import { DESIGN_KINDS, jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
 import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts";
 import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
@@ -12,7 +12,7 @@ import { Records } from "../ui/table.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
 
-export const KIND_OPTIONS = JOB_KINDS.map(({ name, title }) => ({ value: name, label: title }));
+export const KIND_OPTIONS = DESIGN_KINDS.map(({ name, title }) => ({ value: name, label: title }));
 
 export const titleOf = ({ operation, top }: Pick<JobStatus, "operation" | "top">) =>
   `${jobKind(operation).title} ${top}`;

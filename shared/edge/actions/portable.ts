@@ -8,7 +8,9 @@ import type { WorkspaceModules } from "../../objects/workspace/modules.ts";
 import type { Quota } from "../../storage/quota.ts";
 
 export interface PortableWorkspace
-  extends JobModules, Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines"> {
+  extends
+    JobModules,
+    Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines" | "testRuns"> {
   files: Files;
   git: Repository & {
     byteLength(): number;

@@ -3,7 +3,7 @@ import { rateLimited } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { DAY } from "../../base/limits.ts";
 import { since } from "../../call/guard.ts";
-import { jobOutcome, type JobOutcome } from "../../jobs/outcome.ts";
+import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
 import { Tables } from "../../storage/module.ts";
 import { pushTarget } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { BRANCHES, branchName } from "../../git/objects/names.ts";
-import { KIND_NAMES } from "../../jobs/kinds/index.ts";
+import { designKind } from "../../jobs/kinds/index.ts";
 import { rtlSettings } from "../../rtl/settings.ts";
 
 export const signature = z.enum(["github", "gitlab", "standard"]);
@@ -14,7 +14,7 @@ export const branchOrRef = branchName.overwrite((name) =>
 );
 
 export const preset = z.object({
-  operation: z.enum(KIND_NAMES).default("analyze"),
+  operation: designKind.default("analyze"),
   top: rtlSettings.shape.top,
   /** Pushes to other branches run nothing. */
   branch: branchOrRef.optional(),

@@ -13,6 +13,12 @@ export const JOB_KINDS = Object.entries<JobKind>(registry)
 
 export const KIND_NAMES = JOB_KINDS.map(({ name }) => name);
 
+/** The kinds that a caller can ask for with a top module, and not only as a target. */
+export const DESIGN_KINDS = JOB_KINDS.flatMap(({ command, ...kind }) =>
+  command ? [{ ...kind, command }] : [],
+);
+export const designKind = z.enum(DESIGN_KINDS.map(({ name }) => name));
+
 const engineLists = JOB_KINDS.map(({ engines }) => Object.keys(engines));
 /** Every engine: each kind's first choice, and then the others. */
 export const ENGINE_NAMES = [

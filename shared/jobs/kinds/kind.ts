@@ -22,13 +22,15 @@ export interface SourceRules {
 export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {
   /** Its label in the console. */
   title: string;
-  command: { name: string; description: string };
+  /** Its command on the command line. A kind without one runs only as a target. */
+  command?: { name: string; description: string };
   /**
    * In the order in which they are offered, with the price of each MiB of sources that is begun.
    * One marked `plainVerilog` comes last for a design that uses modern SystemVerilog.
    */
   engines: Record<string, { credits: number; plainVerilog?: true }>;
-  sources: SourceRules;
+  /** `all` gives the job a copy of every file, in place of the sources under a top module. */
+  sources: SourceRules | "all";
   /** The fields that it adds to `jobs.result`. An engine may leave any of them out. */
   report: Report;
   describe(report: { [Field in keyof Report]?: z.output<Report[Field]> }): Section[];

@@ -1,4 +1,5 @@
 // Every kind of job, under the name that callers give as `operation`. A released one stays for good.
 export { analyze } from "./analyze.ts";
+export { command } from "./command.ts";
 export { simulate } from "./simulate.ts";
 export { synthesize } from "./synthesize.ts";

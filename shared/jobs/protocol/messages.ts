@@ -1,4 +1,4 @@
-// What a runner and the gateway say to each other. The WebSocket carries only presence and offers.
+// What a runner and the gateway say to each other. The WebSocket carries only presence, versions and offers.
 // Sources and results travel over HTTP, on the call path, under a lease.
 import { z } from "zod";
 import { jobPlan } from "./plan.ts";
@@ -17,8 +17,15 @@ export const gatewayMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("welcome") }),
   offer.extend({ type: z.literal("offer") }),
   runtimeOffer,
+  z.object({ type: z.literal("askVersions"), id: z.string() }),
 ]);
 export type GatewayMessage = z.output<typeof gatewayMessage>;
+
+/** A runner's answer to `askVersions`: by engine, a text that changes whenever its programs or tools do. */
+export const versionsReply = z.object({
+  id: z.string(),
+  versions: z.record(z.string(), z.string().max(100)),
+});
 
 /** The Workers runtime answers the ping itself, without waking the Durable Object. */
 export const KEEP_ALIVE = { ping: "ping", pong: "pong" };

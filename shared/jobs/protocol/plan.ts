@@ -29,6 +29,18 @@ export const skip = z.object({
 });
 export type Skip = z.output<typeof skip>;
 
+const command = z.object({
+  /** For `bash -c`. */
+  line: z.string(),
+  /** Where it starts. The project's root is the empty text. Every other path goes from that root. */
+  cwd: z.string(),
+  /** A glob for the JUnit files that it must write. */
+  results: z.string().optional(),
+  /** Globs for the files to keep. */
+  artifacts: z.array(z.string()),
+});
+export type Command = z.output<typeof command>;
+
 /**
  * The design that an engine is to read. Every path is the project's own.
  * A field with a default may be absent from a stored plan, or from the plan of an older gateway.
@@ -67,6 +79,12 @@ export const design = z.object({
   passOn: z.literal("finish").optional(),
   /** The file that a simulation's output must equal. */
   expect: z.string().optional(),
+  /** False if no waveform is wanted, even from a testbench that dumps one. */
+  dump: z.boolean().optional(),
+  /** For a job of the kind `command`, which gets every file. A link's content is its target. */
+  command: command.extend({ executables: z.array(z.string()), links: z.array(z.string()) }).optional(),
+  /** The versions of the engine that the result may be cached for. */
+  engineVersions: z.array(z.string()).optional(),
   /** What the choice of sources left out. The gateway adds it to the engine's own list. */
   skipped: z.array(skip).default([]),
 });
@@ -94,5 +112,15 @@ export const verdict = z.object({
   diagnostics: z.array(jobDiagnostic).max(MAX_DIAGNOSTICS),
   ...reportFields,
   logEnd: z.string().max(4000).optional(),
+  /** The log's lines around the first failure. */
+  failureLines: z
+    .array(z.object({ line: z.int(), text: z.string().max(300) }))
+    .max(20)
+    .optional(),
+  /**
+   * True if the same job would end the same way, so that its result may be cached. An engine sets it to
+   * false after a time limit or a lack of memory, and the runner does if the engine's version has changed.
+   */
+  repeatable: z.boolean().optional(),
 });
 export type Verdict = z.output<typeof verdict>;

@@ -27,6 +27,8 @@ export interface Presence {
   idle: boolean;
   /** How many more runtimes it can hold. Absent if it has no terminals. */
   runtimes?: number;
+  /** Whether it answers `askVersions`. */
+  tellsVersions?: boolean;
 }
 
 export const writePresence = (state: Presence): string =>
@@ -38,6 +40,7 @@ export const presence = z
     engines: z.array(z.string()).default([]),
     idle: z.boolean(),
     runtimes: z.int().optional(),
+    tellsVersions: z.boolean().optional(),
   })
   .transform(
     ({

@@ -20,6 +20,9 @@ export interface JobTerms {
   free?: true;
 }
 
+/** By engine, its versions on the runners that may serve a project. One with an unknown version is absent. */
+export type EngineVersions = Record<string, string[]>;
+
 export interface Reservation {
   ticket: string;
   projectId: string;
@@ -38,11 +41,14 @@ export type JobReport =
 /** Sets the terms of jobs, and has them run: the Organization, or `bondpad mcp` itself. */
 export interface JobQueue {
   terms(organizationId: string, projectId: string, requestId: string): Promise<JobTerms>;
+  /** Asks the runners now, so that a tool that has just been replaced shows. */
+  versions(organizationId: string, projectId: string, requestId: string): Promise<EngineVersions>;
   reserve(
     organizationId: string,
     reservation: Reservation,
     policyVersion: number,
     requestId: string,
   ): Promise<void>;
+  /** Throws INSUFFICIENT_CREDITS for a queued job whose credits were not reserved before, and cannot be now. */
   report(organizationId: string, report: JobReport): Promise<void>;
 }

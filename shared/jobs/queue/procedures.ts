@@ -1,6 +1,7 @@
 // What workspaces ask of their Organization about jobs.
 import { estimateStale } from "../../base/errors.ts";
-import type { JobReport, JobTerms, Reservation } from "../protocol/terms.ts";
+import { enginesIn } from "../protocol/presence.ts";
+import type { EngineVersions, JobReport, JobTerms, Reservation } from "../protocol/terms.ts";
 import type { QueueModules } from "./feature.ts";
 
 export function jobTerms({ jobPolicy, runners, ledger }: QueueModules, projectId: string): JobTerms {
@@ -10,6 +11,21 @@ export function jobTerms({ jobPolicy, runners, ledger }: QueueModules, projectId
     usesOwnRunners: runners.usesOwnRunners(projectId),
     creditsLeft: ledger.balance().left,
   };
+}
+
+export async function engineVersions({ runners }: QueueModules, projectId: string): Promise<EngineVersions> {
+  const answers = runners.serving(projectId).map(async ({ socket, runs, tellsVersions }) => {
+    const versions = tellsVersions ? await runners.askVersions(socket) : undefined;
+    return enginesIn(runs).map((engine) => ({ engine, version: versions?.[engine] }));
+  });
+  const byEngine = Map.groupBy((await Promise.all(answers)).flat(), ({ engine }) => engine);
+  const known = [...byEngine].filter(([, each]) => each.every(({ version }) => version));
+  return Object.fromEntries(
+    known.map(([engine, each]) => [
+      engine,
+      [...new Set(each.flatMap(({ version }) => version ?? []))].sort(),
+    ]),
+  );
 }
 
 export function reserveCredits(
@@ -22,7 +38,10 @@ export function reserveCredits(
 }
 
 export function reportJob({ database, ledger, runners }: QueueModules, report: JobReport) {
-  database.transaction(() => ledger.record(report));
+  database.transaction(() => {
+    if (report.state === "queued") ledger.reserve(report);
+    ledger.record(report);
+  });
   if (report.state === "charged" || report.state === "refunded")
     for (const listener of ledger.onJobEnd) listener(report.jobId);
   runners.dispatch();

@@ -5,12 +5,13 @@ import { parseJson } from "../../base/json.ts";
 import { KiB, SECOND } from "../../base/limits.ts";
 import type { ProjectSources } from "../../providers/project-sources.ts";
 import type { Timers } from "../../storage/timers.ts";
-import { type GatewayMessage, KEEP_ALIVE, TOKEN_REFUSED } from "../protocol/messages.ts";
+import { type GatewayMessage, KEEP_ALIVE, TOKEN_REFUSED, versionsReply } from "../protocol/messages.ts";
 import { pairOf, presence } from "../protocol/presence.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** A runner that has not claimed its offer by then is taken to be gone. */
 const OFFER_LIFE = 5 * SECOND;
+const ANSWER_TIME = 5 * SECOND;
 const MAX_PRESENCE_LENGTH = 16 * KiB;
 
 export type RunnerSockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
@@ -27,6 +28,7 @@ interface Parts {
 /** The runners that are connected, and which job goes to which. A socket carries its runner's state, so the object can hibernate. */
 export class Runners {
   readonly #parts: Parts;
+  readonly #questions = new Map<string, (versions: Record<string, string>) => void>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -54,16 +56,31 @@ export class Runners {
   }
 
   hear(socket: HibernatableSocket, message: string | ArrayBuffer): void {
-    const state = presence.safeParse(
+    const sent =
       typeof message === "string" &&
-        message.length < MAX_PRESENCE_LENGTH &&
-        parseJson(message, "A runner's message"),
-    );
+      message.length < MAX_PRESENCE_LENGTH &&
+      parseJson(message, "A runner's message");
+    const reply = versionsReply.safeParse(sent).data;
+    if (reply) return this.#questions.get(reply.id)?.(reply.versions);
+    const state = presence.safeParse(sent);
     if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
     const isFirst = socket.deserializeAttachment() === null;
     socket.serializeAttachment(state.data);
     if (isFirst) sendToRunner(socket, { type: "welcome" });
     this.dispatch();
+  }
+
+  /** Undefined if the runner does not answer in time. */
+  async askVersions(socket: HibernatableSocket): Promise<Record<string, string> | undefined> {
+    const id = crypto.randomUUID();
+    const { promise, resolve } = Promise.withResolvers<Record<string, string> | undefined>();
+    const timer = setTimeout(() => resolve(undefined), ANSWER_TIME);
+    this.#questions.set(id, resolve);
+    sendToRunner(socket, { type: "askVersions", id });
+    const versions = await promise;
+    clearTimeout(timer);
+    this.#questions.delete(id);
+    return versions;
   }
 
   /** The pool serves projects in the mode `cloud`. A project in the mode `local` has only its owners' own runners. */
@@ -88,19 +105,19 @@ export class Runners {
     const queued = ledger.queued();
     if (queued.length === 0) return;
     const waiting = new Set(queued.filter(({ offeredAt }) => (offeredAt ?? 0) <= Date.now() - OFFER_LIFE));
-    for (const { socket, runner, runs, idle, runtimes } of this.connected()) {
+    for (const { socket, runner, ...state } of this.connected()) {
       const job =
-        idle &&
+        state.idle &&
         waiting
           .values()
           .find(
             ({ operation, engine, projectId }) =>
-              runs.includes(pairOf(operation, engine)) && this.mayServe(runner, projectId),
+              state.runs.includes(pairOf(operation, engine)) && this.mayServe(runner, projectId),
           );
       if (!job) continue;
       waiting.delete(job);
       ledger.offerTo(runner.id, job.ticket);
-      socket.serializeAttachment({ runs, idle: false, runtimes });
+      socket.serializeAttachment({ ...state, idle: false });
       sendToRunner(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
     }
     timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);

@@ -60,12 +60,18 @@ export interface Selection {
 const MAX_COST = 3_000_000;
 const MAX_ROUNDS = 4;
 
+function rulesOf({ operation }: SelectionRequest): SourceRules {
+  const { sources } = jobKind(operation);
+  if (sources === "all") throw new TypeError("This kind of job has no top module");
+  return sources;
+}
+
 export function* selectSources(project: Sources, request: SelectionRequest): Work<Selection> {
   const paths = (request.paths ?? []).map(normalizePath);
   const isPreferred = (path: string) => paths.some((each) => `${path}/`.startsWith(`${each}/`));
   const { sources, whole, whyUnread } = yield* withLargeSources(yield* withListedFiles(project), isPreferred);
   const rtl = sources.settings.rtl();
-  const rules = jobKind(request.operation).sources;
+  const rules = rulesOf(request);
   const { simulates, readsData, binds } = rules;
   const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
   const { list, warnings } = choice;
@@ -186,7 +192,7 @@ function contextOf(
   const { list } = known;
   const isExcluded = anyPathMatcher(rtl.exclude ?? []);
   const defines = [
-    { SYNTHESIS: !jobKind(request.operation).sources.simulates },
+    { SYNTHESIS: !rulesOf(request).simulates },
     Object.fromEntries(list?.defines ?? []),
     rtl.defines,
     request.defines,

@@ -59,6 +59,7 @@ async function admitAndRun(
         via: viaOf(connection),
         workspaceBytes: record.workspaceBytes,
         inConsole,
+        ownsProject: project.role === "owner",
       },
     };
   }

@@ -4,9 +4,10 @@ import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
 import { FILES } from "../../files/tables.ts";
 import { DELTAS, GIT } from "../../git/store/tables.ts";
 import { SUBSCRIPTIONS } from "../../hooks/outbound/tables.ts";
-import { JOBS, OUTCOMES } from "../../jobs/tables.ts";
+import { JOB_CACHE, JOBS, OUTCOMES } from "../../jobs/tables.ts";
 import { RUNTIME } from "../../runtime/tables.ts";
 import { BLOBS, TIMERS } from "../../storage/tables.ts";
+import { TEST_RUNS } from "../../tests/tables.ts";
 
 /** A released migration is never edited. A change to a table is a new entry at the end. */
 export const WORKSPACE_MIGRATIONS = [
@@ -19,4 +20,5 @@ export const WORKSPACE_MIGRATIONS = [
   OUTCOMES,
   CHANGES,
   DELTAS,
+  JOB_CACHE + TEST_RUNS,
 ];

@@ -18,6 +18,7 @@ import { Blobs } from "../../storage/blobs.ts";
 import { Database } from "../../storage/database.ts";
 import { Dump, type DumpRules } from "../../storage/dump.ts";
 import { Timers } from "../../storage/timers.ts";
+import { openTests } from "../../tests/feature.ts";
 import { WORKSPACE_MIGRATIONS } from "./migrations.ts";
 
 const DUMP_RULES: DumpRules = {
@@ -66,8 +67,19 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
   const diagnostics = openDiagnostics(parts);
   const jobs = openJobs({ ...parts, ...diagnostics.modules, queue: organizationQueue(env) });
   const runtime = openRuntime({ ...parts, ...files.modules, ...git.modules, sockets: state });
+  const tests = openTests(parts);
   // Subscriptions come last, so that a restore also drops the events that the others have just emitted.
-  const features: WorkspaceFeature[] = [core, changes, files, git, diagnostics, jobs, runtime, subscriptions];
+  const features: WorkspaceFeature[] = [
+    core,
+    changes,
+    files,
+    git,
+    diagnostics,
+    jobs,
+    runtime,
+    tests,
+    subscriptions,
+  ];
   return {
     database,
     timers,
@@ -79,6 +91,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     ...diagnostics.modules,
     ...jobs.modules,
     ...runtime.modules,
+    ...tests.modules,
     ...subscriptions.modules,
     outlines: new Outlines(files.modules.files),
   };

@@ -1,5 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
-import { CallError, settle } from "../../base/errors.ts";
+import { requireSubmitter } from "../../access/roles.ts";
+import { CallError, errorStatuses, settle } from "../../base/errors.ts";
 import { HOUR } from "../../base/limits.ts";
 import { deploymentSecret } from "../../base/variables.ts";
 import { deliverAudit } from "../../call/audit-outbox.ts";
@@ -41,7 +42,9 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
         // A change that may have been made is as much a part of the record as one that was.
         if (
           error instanceof CallError &&
-          (error.failure.code.startsWith("NDA_") || error.failure.applied === "maybe")
+          (errorStatuses[error.failure.code] === 403 ||
+            error.failure.code.startsWith("NDA_") ||
+            error.failure.applied === "maybe")
         ) {
           this.#open().audit.add(auditRecord({ call, principal: admission }, error.failure.code));
         }
@@ -96,6 +99,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       workspace.git.byteLength(),
     );
     const context = { call, principal, cursor, quota, workspace, env: this.env };
+    requireSubmitter(action, context);
     const result = await perform(action, context, {
       database: workspace.database,
       receipts: workspace.receipts,

@@ -1,0 +1,58 @@
+// Which targets a caller means, and what each needs before it can run.
+import { CallError } from "../base/errors.ts";
+import { globMatcher } from "../base/glob.ts";
+import { clip, nearestName } from "../base/text.ts";
+import { pairOf } from "../jobs/protocol/presence.ts";
+import type { JobTerms } from "../jobs/protocol/terms.ts";
+import type { Target } from "./targets/target.ts";
+
+/** A name that is a target's means that one alone. Anything else is a glob. */
+export function matching(targets: Target[], pattern: string): Target[] {
+  const named = targets.filter(({ name }) => name === pattern);
+  if (named.length > 0) return named;
+  const matches = globMatcher(pattern);
+  return targets.filter(({ name }) => matches(name));
+}
+
+export function noSuchTarget(targets: Target[], pattern: string): CallError {
+  const nearest = nearestName(
+    pattern,
+    targets.map(({ name }) => name),
+  );
+  const hint = nearest === undefined ? "" : ` Did you mean ${nearest}?`;
+  return new CallError("NOT_FOUND", `No target matches ${clip(pattern)}.${hint} tests.list shows them all.`, {
+    nearest,
+  });
+}
+
+/** Throws for a pattern that matches nothing, so that a misspelt test is not taken to have passed. */
+export function chooseTargets(targets: Target[], patterns: string[]): Target[] {
+  const chosen = new Set(
+    patterns.flatMap((pattern) => {
+      const found = matching(targets, pattern);
+      if (found.length === 0) throw noSuchTarget(targets, pattern);
+      return found;
+    }),
+  );
+  return targets.filter((target) => chosen.has(target));
+}
+
+/** What a target needs of the runners, or of Bondpad, and does not get. */
+export function needsOf({ needs, operation, engine, command }: Target, { runs }: JobTerms): string[] {
+  if (needs.length > 0) return needs;
+  if (runs.length === 0) return ["a connected runner (bondpad runner)"];
+  const wanted = engine ?? (command && "shell");
+  if (
+    wanted
+      ? runs.includes(pairOf(operation, wanted))
+      : runs.some((pair) => pair.startsWith(pairOf(operation, "")))
+  )
+    return [];
+  if (wanted === "cocotb") return ["a runner with cocotb (bondpad doctor --install cocotb)"];
+  const able = command
+    ? "that has the sandbox, for commands"
+    : wanted
+      ? `with ${wanted}`
+      : `that can ${operation}`;
+  return [`a runner ${able} (bondpad doctor --install)`];
+}

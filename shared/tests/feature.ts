@@ -1,0 +1,15 @@
+import { nothing, type Store, type WorkspaceFeature } from "../call/feature.ts";
+import { TestRuns } from "./runs.ts";
+
+/** Where a run's jobs are ended, its results follow them. */
+export function openTests({ database, timers }: Store<"expireTestRuns">) {
+  const testRuns = new TestRuns(database, timers);
+  return {
+    modules: { testRuns },
+    timers: { expireTestRuns: () => testRuns.expire() },
+    reset: () => testRuns.clear(),
+    protect: nothing,
+    restore: nothing,
+    delete: nothing,
+  } satisfies WorkspaceFeature<"expireTestRuns">;
+}

@@ -1,0 +1,86 @@
+import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { canonicalJson } from "../base/json.ts";
+import { map, type Work } from "../base/pacer.ts";
+import {
+  type JobRequest,
+  type JobSources,
+  type JobWorkspace,
+  planJob,
+  type PlannedJob,
+} from "../jobs/plan-job.ts";
+import type { JobTerms } from "../jobs/protocol/terms.ts";
+import type { ReadyJob } from "../jobs/start.ts";
+import { needsOf } from "./choose.ts";
+import type { Target } from "./targets/target.ts";
+
+/** Takes the offer of an engine, or else the first. Throws if there is none. */
+export function withOffer({ offers, reason, ...planned }: PlannedJob, engine: string | undefined) {
+  const offer = offers.find((each) => each.engine === (engine ?? each.engine));
+  if (offer) return { ...planned, ...offer };
+  const others = offers.map((each) => each.engine).join(", ");
+  throw new CallError("INVALID_ARGUMENT", reason ?? `${engine} is not on offer. Choose from ${others}.`, {
+    reason: "no_offer",
+  });
+}
+
+/** A target's job, with `overrides` over its own settings. Throws if it cannot run. */
+export function* planTarget(
+  workspace: JobWorkspace,
+  sources: JobSources,
+  target: Target,
+  overrides: Partial<JobRequest>,
+  terms: JobTerms,
+): Work<ReadyJob> {
+  const missing = [...target.lacks, ...needsOf(target, terms)];
+  if (missing.length > 0)
+    throw new CallError("INVALID_ARGUMENT", `${target.name} needs ${missing.join(", and ")}.`, {
+      needs: missing,
+    });
+  const { operation, command } = target;
+  const top = command ? target.name : (target.top ?? undefined);
+  const request = {
+    ...overrides,
+    operation,
+    top,
+    command,
+    paths: [...(overrides.paths ?? []), ...(target.paths ?? [])],
+  };
+  const planned = yield* planJob(
+    workspace,
+    { ...sources, settings: { rtl: () => target.rtl } },
+    request,
+    terms,
+  );
+  const limit = terms.policy.timeoutSeconds;
+  const timeoutSeconds = Math.min(target.timeoutSeconds ?? limit, limit);
+  if (timeoutSeconds < (target.timeoutSeconds ?? 0)) {
+    const message = `The target asks for ${target.timeoutSeconds} s, and the job policy allows ${limit} s. An administrator can raise that.`;
+    planned.notes.unshift({
+      severity: "warning",
+      code: "time-limit",
+      message,
+      path: null,
+      line: null,
+      column: null,
+    });
+  }
+  return { ...withOffer(planned, target.engine ?? (command && "shell")), sources, timeoutSeconds };
+}
+
+/**
+ * The cache's key. A runner sees nothing of a project but a job's plan and files, and the plan holds the
+ * engine's versions, so whatever could change the result changes this.
+ */
+export function* inputsHashOf({
+  operation,
+  engine,
+  timeoutSeconds,
+  design,
+  notes,
+  files,
+}: ReadyJob): Work<string> {
+  const contents = yield* map(files, ({ path, version }) => [path, version]);
+  // The order of defines and parameters is kept, since an engine may depend on it.
+  return sha256(canonicalJson([operation, engine, timeoutSeconds, JSON.stringify(design), notes, contents]));
+}

@@ -1,0 +1,73 @@
+// `jobs.run`: one job, of a target or of a top module.
+import { invalidArgument } from "../base/errors.ts";
+import type { Work } from "../base/pacer.ts";
+import type { Job } from "../jobs/jobs.ts";
+import { type JobRequest, planJob, sourcesAt } from "../jobs/plan-job.ts";
+import type { JobTerms } from "../jobs/protocol/terms.ts";
+import {
+  type JobContext,
+  type ReadyJob,
+  requireCredits,
+  requireJobsAllowed,
+  requireRoom,
+  startJob,
+} from "../jobs/start.ts";
+import { MAX_LIVE_JOBS } from "../jobs/submit.ts";
+import { noSuchTarget } from "./choose.ts";
+import { planTarget, withOffer } from "./plan-target.ts";
+import { findTargets } from "./targets/find.ts";
+
+interface Request extends Partial<JobRequest> {
+  target?: string;
+  ref?: string;
+  engine?: string;
+  maxCredits?: number;
+}
+
+export function* startOne(request: Request, context: JobContext, terms: JobTerms): Work<Job> {
+  requireJobsAllowed(context);
+  const ready = yield* planOne(request, context, terms);
+  requireCredits(ready.credits, terms, request.maxCredits);
+  requireRoom(context, 1, MAX_LIVE_JOBS);
+  return yield* startJob(context, ready);
+}
+
+function* planOne(
+  { target: name, ref, engine, ...request }: Request,
+  { workspace }: JobContext,
+  terms: JobTerms,
+): Work<ReadyJob> {
+  const sources = yield* sourcesAt(workspace, ref);
+  if (name === undefined) {
+    const planned = yield* planJob(
+      workspace,
+      sources,
+      { ...request, operation: request.operation ?? "analyze" },
+      terms,
+    );
+    return { ...withOffer(planned, engine), sources, timeoutSeconds: terms.policy.timeoutSeconds };
+  }
+  const { targets } = yield* findTargets(sources);
+  const target = targets.find((each) => each.name === name);
+  if (!target) throw noSuchTarget(targets, name);
+  const fixed = (["operation", "top"] as const).find(
+    (field) => (request[field] ?? target[field]) !== target[field],
+  );
+  if (fixed)
+    throw invalidArgument(fixed, `The target ${name} has its own ${fixed}. Leave out one of the two.`);
+  const unused = (["paths", "parameters", "defines", "plusargs"] as const).find(
+    (field) => target.command && request[field],
+  );
+  if (unused)
+    throw invalidArgument(
+      unused,
+      `The target ${name} is a command, which takes no ${unused}. Leave that out.`,
+    );
+  return yield* planTarget(
+    workspace,
+    sources,
+    { ...target, engine: engine ?? target.engine },
+    request,
+    terms,
+  );
+}

@@ -1,0 +1,137 @@
+// Starting a test run: a job for each target, unless an earlier one had the same inputs.
+import { CallError } from "../base/errors.ts";
+import type { Work } from "../base/pacer.ts";
+import { formatCount } from "../base/text.ts";
+import type { Job } from "../jobs/jobs.ts";
+import { type JobSources, sourcesAt } from "../jobs/plan-job.ts";
+import type { EngineVersions, JobTerms } from "../jobs/protocol/terms.ts";
+import {
+  type JobContext,
+  type ReadyJob,
+  requireCredits,
+  requireJobsAllowed,
+  requireRoom,
+  startJob,
+} from "../jobs/start.ts";
+import { withListedFiles } from "../sources/design-files.ts";
+import { chooseTargets, needsOf } from "./choose.ts";
+import { inputsHashOf, planTarget } from "./plan-target.ts";
+import type { TestRun, TestRuns } from "./runs.ts";
+import { findTargets } from "./targets/find.ts";
+import type { Target } from "./targets/target.ts";
+
+const MAX_TARGETS = 400;
+const MAX_LIVE_JOBS = 900;
+/** Every job pins its own list of files, and a command's has all of the project's. */
+const MAX_PINNED_FILES = 300_000;
+
+export interface RunRequest {
+  targets?: string[];
+  ref?: string;
+  against?: string;
+  maxCredits?: number;
+  rerun?: boolean;
+}
+
+export type RunTerms = JobTerms & { versions: EngineVersions };
+type Context = JobContext & { workspace: { testRuns: TestRuns } };
+
+/** `inputs` is the cache's key. */
+type Plan = { ready: ReadyJob; inputs: string } | { notRun: string };
+type Entry = { target: Target; isBefore: boolean; plan: Plan };
+
+export function* startRun(request: RunRequest, context: Context, terms: RunTerms): Work<TestRun> {
+  const { workspace } = context;
+  requireJobsAllowed(context);
+  const sources = yield* listedSourcesAt(context, request.ref);
+  const { targets, warnings } = yield* findTargets(sources);
+  const cannotRun = (target: Target) => target.lacks.length === 0 && needsOf(target, terms).length > 0;
+  const named = request.targets?.length ? chooseTargets(targets, request.targets) : undefined;
+  const chosen = named ?? targets.filter((target) => !cannotRun(target));
+  if (chosen.length > MAX_TARGETS)
+    throw tooLarge(`${formatCount(chosen.length)} targets, and a run can have ${MAX_TARGETS}`);
+
+  const entries: Entry[] = [];
+  for (const target of chosen)
+    entries.push({ target, isBefore: false, plan: yield* planOf(context, sources, target, terms) });
+  const before = request.against === undefined ? undefined : yield* listedSourcesAt(context, request.against);
+  if (before) entries.push(...(yield* entriesBefore(context, before, chosen, terms)));
+
+  const plans = new Map(
+    entries.flatMap(({ plan }) => ("ready" in plan ? [[plan.inputs, plan.ready] as const] : [])),
+  );
+  const jobs = new Map<string, Job>();
+  for (const [inputs, { design }] of plans) {
+    const earlier = !request.rerun && design.engineVersions && workspace.jobs.reusable(inputs);
+    if (earlier) jobs.set(inputs, earlier);
+  }
+  const fresh = [...plans].filter(([inputs]) => !jobs.has(inputs));
+  const [credits, cached] = [fresh.reduce((sum, [, ready]) => sum + ready.credits, 0), new Set(jobs.keys())];
+  if (fresh.reduce((sum, [, { files }]) => sum + files.length, 0) > MAX_PINNED_FILES)
+    throw tooLarge(`jobs with more than ${formatCount(MAX_PINNED_FILES)} files in all`);
+  requireCredits(credits, terms, request.maxCredits);
+  requireRoom(context, fresh.length, MAX_LIVE_JOBS);
+  for (const [inputs, ready] of fresh) jobs.set(inputs, yield* startJob(context, ready, inputs));
+
+  const run = workspace.testRuns.add({
+    manifestVersion: sources.files.manifestVersion(),
+    commit: sources.commit,
+    against: before?.commit,
+    credits,
+    leftOut: (named ? [] : targets.filter(cannotRun)).map((target) => ({
+      target: target.name,
+      operation: target.operation,
+      needs: needsOf(target, terms),
+    })),
+    warnings,
+  });
+  for (const { target, isBefore, plan } of entries) {
+    const job = "ready" in plan && jobs.get(plan.inputs);
+    if (job) workspace.testRuns.addResult(run, target, isBefore, { job, cached: cached.has(plan.inputs) });
+    else if ("notRun" in plan) workspace.testRuns.addResult(run, target, isBefore, plan);
+  }
+  return run;
+}
+
+/** Lists the files once, for all of a run's targets. */
+function* listedSourcesAt({ workspace }: Context, ref: string | undefined): Work<JobSources> {
+  const sources = yield* sourcesAt(workspace, ref);
+  return { ...sources, ...(yield* withListedFiles(sources)) };
+}
+
+/** A target that cannot be planned does not keep the others from running. */
+function* planOf({ workspace }: Context, sources: JobSources, target: Target, terms: RunTerms): Work<Plan> {
+  try {
+    const ready = yield* planTarget(workspace, sources, target, { dump: false }, terms);
+    ready.design.engineVersions = terms.versions[ready.engine];
+    return { ready, inputs: yield* inputsHashOf(ready) };
+  } catch (error) {
+    if (!(error instanceof CallError)) throw error;
+    return { notRun: `Not run. ${error.message}` };
+  }
+}
+
+/** The same targets as the other commit has them. One that it lacks was `not_run` there. */
+function* entriesBefore(
+  context: Context,
+  sources: JobSources,
+  chosen: Target[],
+  terms: RunTerms,
+): Work<Entry[]> {
+  const earlier = new Map((yield* findTargets(sources)).targets.map((target) => [target.name, target]));
+  const entries: Entry[] = [];
+  for (const now of chosen) {
+    const target = earlier.get(now.name);
+    const plan = target
+      ? yield* planOf(context, sources, target, terms)
+      : { notRun: "Not run. That commit has no such target." };
+    entries.push({ target: target ?? now, isBefore: true, plan });
+  }
+  return entries;
+}
+
+const tooLarge = (size: string) =>
+  new CallError(
+    "COMPLEXITY_LIMIT_EXCEEDED",
+    `This run would have ${size}. Run a part of them at a time, with targets.`,
+  );
