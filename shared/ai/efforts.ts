@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { listOf, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
-import { type AiProvider, aiProvider } from "./endpoints.ts";
+import { aiProvider, type AiProvider } from "./endpoints.ts";
 
 /** The levels of effort, from least to most. */
 export const effort = z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]);

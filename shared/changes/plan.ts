@@ -11,7 +11,7 @@ import {
   type VersionAndMode,
 } from "../files/files.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
-import { restored, type Reverted, reverted } from "./revert.ts";
+import { restored, reverted, type Reverted } from "./revert.ts";
 
 /** Merged files stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 16 * MiB;

@@ -9,11 +9,11 @@ import { Tables } from "../storage/module.ts";
 import { isLive, type Job } from "./jobs.ts";
 import { anyReport } from "./kinds/index.ts";
 import {
-  type JobDiagnostic,
   jobDiagnostic,
+  type JobDiagnostic,
   MAX_DIAGNOSTICS,
-  type Verdict,
   verdict,
+  type Verdict,
 } from "./protocol/plan.ts";
 
 export const rankedDiagnostic = jobDiagnostic.extend({ new: z.boolean() });

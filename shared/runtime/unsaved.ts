@@ -5,7 +5,7 @@ import { takeFitting } from "../base/response-budget.ts";
 import type { Files } from "../files/files.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
-import { MAX_UNSAVED, type UnsavedFile, unsavedFile } from "./protocol.ts";
+import { MAX_UNSAVED, unsavedFile, type UnsavedFile } from "./protocol.ts";
 
 const report = z.object({
   unsaved: z.array(unsavedFile),

@@ -74,6 +74,10 @@ export class Judge {
     return first === undefined ? undefined : quote(first);
   }
 
+  get hasSeenFailure(): boolean {
+    return (this.#failure ?? this.#complaint ?? this.#options.expected?.difference) !== undefined;
+  }
+
   /** The simulator's own report of an error, which fails whatever the settings are. */
   readError(line: string): void {
     this.#failure ??= line;

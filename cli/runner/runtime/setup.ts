@@ -1,7 +1,7 @@
 import { GiB, MiB } from "../../../shared/base/limits.ts";
 import { PROGRAMS } from "../engines/available.ts";
 import { findProgram, findSandbox } from "../sandbox/programs.ts";
-import { type Limits, LIMITS } from "../sandbox/sandbox.ts";
+import { LIMITS, type Limits } from "../sandbox/sandbox.ts";
 import type { RuntimeSetup } from "./environment.ts";
 
 export interface RuntimeOptions extends Partial<Pick<RuntimeSetup, "shell" | "network" | "maxRuntimes">> {

@@ -10,7 +10,7 @@ import {
 import type { Failure } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { MAX_BATCH } from "./batch.ts";
-import { OneCallServer, type PlainCall, plainCall } from "./one-call.ts";
+import { OneCallServer, plainCall, type PlainCall } from "./one-call.ts";
 import { mcpServer, type ToolService } from "./server.ts";
 
 /** A reply repeats its request's ID, which must leave room for the result under the response cap. */

@@ -6,7 +6,7 @@ import { newWebhookSecret } from "../../call/tokens.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
 import { decrypt, encrypt } from "../../storage/secrets.ts";
-import { noSuchHook, type Preset, preset, type Signature } from "./settings.ts";
+import { noSuchHook, preset, type Preset, type Signature } from "./settings.ts";
 import { SEALED_HOOK_SECRET } from "./tables.ts";
 
 const MAX_HOOKS_A_PROJECT = 20;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../../base/limits.ts";
 import { isoTime } from "../../base/text.ts";
-import { type Event, event, eventType } from "../../call/events.ts";
+import { event, type Event, eventType } from "../../call/events.ts";
 import { Tables } from "../../storage/module.ts";
 
 const FIRST_RETRY = 5 * SECOND;

@@ -13,8 +13,9 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Judgement } from "../../judge/judge.ts";
 import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
 import { type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
+import { LineSplitter } from "../common/line-splitter.ts";
+import { cutArtifact, Log } from "../common/log.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
-import { cutArtifact, LineSplitter, Log } from "./output.ts";
 import { type OutputSyntax, Transcript } from "./transcript.ts";
 import { unjudgedOutput } from "./unjudged.ts";
 
@@ -100,7 +101,7 @@ export class SimulatorRun {
       withoutPath: (text) => layout.withoutPath(text),
       diagnose: (line) => this.#diagnose(line, true),
       isFromDesign: layout.isFromDesign,
-      log: (line) => this.#report.log.add(line),
+      log: this.#report.log,
       onUnopened,
     });
     // The plus sign keeps a plusarg from being read as an option.
@@ -159,7 +160,7 @@ export class SimulatorRun {
     };
     const { log } = this.#report;
     return this.plan.operation === "simulate"
-      ? { ...result, logEnd: log.end, artifacts: [log.artifact] }
+      ? { ...result, logEnd: log.end, ...log.failure(outcome.passed), artifacts: log.artifacts }
       : result;
   }
 
@@ -251,5 +252,5 @@ const describe = ({ path, line, message }: JobDiagnostic) =>
 
 function newReport() {
   const distinct = () => new Map<string, JobDiagnostic>();
-  return { log: new Log(), error: distinct(), warning: distinct(), info: distinct() };
+  return { log: new Log("simulation.log"), error: distinct(), warning: distinct(), info: distinct() };
 }

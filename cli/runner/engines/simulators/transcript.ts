@@ -5,6 +5,7 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import { ExpectedOutput } from "../../judge/expected-output.ts";
 import { type End, Judge } from "../../judge/judge.ts";
 import type { Job } from "../common/engine.ts";
+import type { Log } from "../common/log.ts";
 import { FileUse, type SizeMismatch } from "./file-use.ts";
 import { PROBE_MARK } from "./probes.ts";
 
@@ -24,7 +25,7 @@ export interface TranscriptListener {
   withoutPath(text: string): string;
   diagnose(line: string): JobDiagnostic | undefined;
   isFromDesign(line: string): boolean;
-  log(line: string): void;
+  log: Log;
   onUnopened(name: string): void;
 }
 
@@ -81,7 +82,7 @@ export class Transcript {
   }
 
   #readLine(line: string): void {
-    this.#listener.log(line);
+    this.#listener.log.add(line);
 
     const { printed, remark } = this.#split(line);
     if (remark !== undefined) this.#readRemark(remark, line);
@@ -95,6 +96,7 @@ export class Transcript {
     if (unopened) this.#noteUnopened(unopened[1] ?? `that a variable with no value names to ${unopened[2]}`);
     else if (severity === "error") this.judge.readError(printed);
     else this.judge.read(printed, printed.replace(this.#syntax.prefix, ""));
+    if (this.judge.hasSeenFailure) this.#listener.log.markFailure();
   }
 
   /** A remark may follow, on the same line, what a `$write` left there. */
