@@ -25,8 +25,8 @@ const UNPARSED =
   /^\s*(?:\w+\s*:\s*)?(?:bind|property|sequence|covergroup|(?:default\s+)?clocking|checker|constraint|import\s+"DPI)\b|\b(?:assert|assume|cover)\s+property\b/;
 
 const simulator: Simulator = {
-  files: ({ top, timescale }, { surelyDumps }) => ({
-    "probe.v": probeModule(surelyDumps ? undefined : top),
+  files: ({ top, timescale, dump }, { surelyDumps }) => ({
+    "probe.v": probeModule(surelyDumps || dump === false ? undefined : top),
     "options.f": timescale === undefined ? "\n" : `+timescale+${timescale}\n`,
     "begin-verilog.v": '`begin_keywords "1364-2005"\n',
     "end-verilog.v": "`end_keywords\n",
@@ -71,8 +71,9 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   const compiled = await run.compile((asVerilog) => compile(run, asVerilog));
   if (compiled !== 0) return run.notBuilt(compiled);
   run.skipped.push(...skippedLibraries(run.plan));
+  const format = run.plan.dump === false ? "-none" : "-vcd";
   // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
-  return run.simulate(["vvp", "-N", "-i", programOf(run), "-vcd"], { fileBytes: MAX_FILE_BYTES });
+  return run.simulate(["vvp", "-N", "-i", programOf(run), format], { fileBytes: MAX_FILE_BYTES });
 }
 
 function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {

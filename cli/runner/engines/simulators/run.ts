@@ -118,7 +118,7 @@ export class SimulatorRun {
     const named = transcript.waveform;
     const path =
       waveform ?? (named === undefined || named.startsWith("/") ? named : `${layout.runFolder}/${named}`);
-    const bytes = path && (await this.sandbox.read(path, MAX_ARTIFACT_BYTES + 1));
+    const bytes = path && this.plan.dump !== false && (await this.sandbox.read(path, MAX_ARTIFACT_BYTES + 1));
     if (!bytes || bytes.length === 0) return result;
     const artifact = cutArtifact("waveform.vcd", bytes);
     // A simulator that was killed may have written only a part of its last time step.

@@ -76,7 +76,7 @@ const simulator: Simulator = {
 bind ${top} bondpad_dump bondpad_dump ();\n`,
   }),
   remarks:
-    /- (?:Verilator: |S i m u l a t i o n)|:\d+: (?:Verilog|Second verilog) \$(?:finish|stop)|^-Info: .*\$dumpvar|^Aborting\.\.\.$/,
+    /- (?:Verilator: |S i m u l a t i o n)|:\d+: (?:Verilog|Second verilog) \$(?:finish|stop)|-Info: .*\$dumpvar|^Aborting\.\.\.$/,
   prefix: /^\[\d+\] (?:-Info|%Warning): .+?:\d+: (?:[\w.$[\]]+: )?/,
   unopened: /^%Warning: (.*):0: \$readmem file not found/,
   misfit(line) {
@@ -113,9 +113,9 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   const { plan, layout, sandbox } = run;
   // Every name in the generated makefile is Bondpad's own: --no-MMD keeps the sources' names out of it.
   const options = [
-    ["--cc", "--exe", "--main", "--trace", "--no-MMD", "-Wno-lint", "-Wno-style"],
+    ["--cc", "--exe", "--main", "--no-MMD", "-Wno-lint", "-Wno-style"],
     ["--prefix", "Vsim", "--Mdir", "../build", "-LDFLAGS", "-Wl,--wrap=open,--wrap=write,--wrap=fopen"],
-    layout.surelyDumps ? [] : ["../dump.sv"],
+    plan.dump === false ? [] : ["--trace", ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
   const translated = await translate(run, options);
