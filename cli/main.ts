@@ -194,6 +194,11 @@ function withRunnerOptions(command: Command): Command {
       "--unsandboxed",
       "run simulations and shells without a sandbox, with all of your account's rights",
     )
+    .option(
+      "--slots <count>",
+      "how many jobs to run at once (default: one for each core, up to 4)",
+      parseCount,
+    )
     .option("--shell <command>", "an open terminal's program (default: bash --norc)")
     .option("--allow-network", "let shells reach all that this machine can")
     .option("--runtimes <count>", "how many runtimes to hold at once (default: 8)", parseCount)

@@ -4,9 +4,10 @@ import { findServer } from "../client/find-server.ts";
 import { findEngines } from "../runner/engines/available.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
 import { startRunner } from "../runner/runner.ts";
+import { DEFAULT_SLOTS } from "../runner/slots.ts";
 
 export async function runner(options: RunnerOptions): Promise<void> {
-  const { unsandboxed = false } = options;
+  const { unsandboxed = false, slots = DEFAULT_SLOTS } = options;
   const token = process.env.BONDPAD_RUNNER_TOKEN?.trim();
   if (!token || /[^ -~]/.test(token)) {
     throw new CliError(
@@ -19,6 +20,7 @@ export async function runner(options: RunnerOptions): Promise<void> {
 
   const { engines, missing } = await findEngines(unsandboxed);
   say(`Engines: ${engines.map(({ name }) => name).join(", ")}`);
+  say(`Jobs at once: ${slots}`);
   const runtimeSetup = await runtimeSetupFor(options);
   say(
     runtimeSetup
@@ -33,6 +35,7 @@ export async function runner(options: RunnerOptions): Promise<void> {
     engines,
     say,
     runtimeSetup,
+    slots,
   );
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void running.stop());
   await Promise.all([running.online, running.ended]);

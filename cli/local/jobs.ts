@@ -19,6 +19,7 @@ import type {
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { runJob } from "../runner/run-job.ts";
+import { DEFAULT_SLOTS, Slots } from "../runner/slots.ts";
 import { idFrom } from "./project.ts";
 import type { LocalState } from "./state.ts";
 
@@ -37,14 +38,14 @@ const POLICY: JobPolicy = {
   timeoutSeconds: 600,
 };
 
-/** The Organization's queue and a runner in one: jobs are free, and run here, one at a time. */
+/** The Organization's queue and a runner in one: jobs are free, and run here. */
 export class LocalJobs implements JobQueue {
   readonly #options: LocalJobOptions;
   readonly #perform: Perform;
   readonly #shutdown = new AbortController();
+  readonly #slots = new Slots(DEFAULT_SLOTS);
   readonly #taken = new Set<string>();
   #found: ReturnType<typeof findEngines> | undefined;
-  #queue = Promise.resolve();
 
   constructor(options: LocalJobOptions, perform: Perform) {
     this.#options = options;
@@ -79,7 +80,7 @@ export class LocalJobs implements JobQueue {
     if (report.state !== "queued" || !this.#options.runsJobs || this.#shutdown.signal.aborted) return;
     const { projectId, ticket } = report;
     this.#taken.add(ticket);
-    this.#queue = this.#queue.then(() => this.#run({ projectId, ticket }));
+    void this.#slots.run(() => this.#run({ projectId, ticket }));
   }
 
   /** Cancels this process's jobs, which nobody would otherwise run or wait for. */
@@ -87,7 +88,7 @@ export class LocalJobs implements JobQueue {
     for (const job of jobs.live())
       if (this.#taken.has(job.ticket)) database.transaction(() => jobs.requestCancellation(job));
     this.#shutdown.abort();
-    await this.#queue;
+    await this.#slots.allEnded();
   }
 
   async #run(offer: Offer): Promise<void> {

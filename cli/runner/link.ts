@@ -8,7 +8,7 @@ import {
   type RuntimeOffer,
   TOKEN_REFUSED,
 } from "../../shared/jobs/protocol/messages.ts";
-import { type Presence, writePresence } from "../../shared/jobs/protocol/presence.ts";
+import { type Load, type Presence, writePresence } from "../../shared/jobs/protocol/presence.ts";
 import { CliError } from "../base/errors.ts";
 import { tryParseJson } from "../base/json.ts";
 import { dial, type GatewaySocket, type RunnerEndpoint } from "../client/socket.ts";
@@ -18,7 +18,7 @@ const MAX_BACKOFF = 10 * SECOND;
 export class TokenRefused extends CliError {}
 
 export interface LinkListener {
-  presence(): Presence;
+  presence(): Omit<Presence, "load"> & { load?: Omit<Load, "offersHeard"> };
   versions(): Promise<Record<string, string>>;
   online(): void;
   /** Called once for each outage. */
@@ -34,6 +34,8 @@ export class Link {
   #connection: GatewaySocket | undefined;
   #announced = "";
   #failures = 0;
+  #offersHeard = 0;
+  #gatewayCountsOffers = false;
 
   constructor(endpoint: RunnerEndpoint, listener: LinkListener) {
     this.#endpoint = endpoint;
@@ -50,15 +52,21 @@ export class Link {
     }
   }
 
-  /** Sends the runner's presence if it has changed. With `again` it is sent in any case, since an offer overwrites it. */
-  announce(again = true): void {
-    const presence = writePresence(this.#listener.presence());
-    if ((again || presence !== this.#announced) && this.#connection?.send(presence))
-      this.#announced = presence;
+  /**
+   * Sends the runner's presence if it has changed. A gateway that counts no offers makes one for each `idle`
+   * that it hears. It is told no load, so that it hears no second `idle` before its offer has arrived.
+   */
+  announce(): void {
+    const { load, ...state } = this.#listener.presence();
+    const counted = load &&
+      this.#gatewayCountsOffers && { load: { ...load, offersHeard: this.#offersHeard } };
+    const presence = writePresence({ ...state, ...counted });
+    if (presence !== this.#announced && this.#connection?.send(presence)) this.#announced = presence;
   }
 
   /** Resolves, with the cause, when the socket has closed. */
   async #dial(signal: AbortSignal): Promise<string> {
+    [this.#announced, this.#offersHeard, this.#gatewayCountsOffers] = ["", 0, false];
     this.#connection = dial(this.#endpoint, LINK_ROUTE, signal, {
       open: () => this.announce(),
       message: (text) => this.#onMessage(gatewayMessage.safeParse(tryParseJson(text)).data),
@@ -73,13 +81,22 @@ export class Link {
     connection?.send(JSON.stringify({ id, versions }));
   }
 
+  #onOffer({ projectId, ticket }: Offer): void {
+    this.#offersHeard++;
+    // The gateway has overwritten `idle` with its offer.
+    this.#announced = "";
+    this.#listener.offered({ projectId, ticket });
+    this.announce();
+  }
+
   #onMessage(message: GatewayMessage | undefined): void {
-    if (message?.type === "offer")
-      this.#listener.offered({ projectId: message.projectId, ticket: message.ticket });
+    if (message?.type === "offer") this.#onOffer(message);
     if (message?.type === "runtime") this.#listener.offeredRuntime(message);
     if (message?.type === "askVersions") void this.#tellVersions(message.id);
     if (message?.type !== "welcome") return;
     this.#failures = 0;
+    this.#gatewayCountsOffers = message.countsOffers ?? false;
+    this.announce();
     this.#listener.online();
   }
 }

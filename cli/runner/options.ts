@@ -4,6 +4,7 @@ import { findRuntimeSetup } from "./runtime/setup.ts";
 /** The flags that `runner` and `serve` share. */
 export interface RunnerOptions {
   unsandboxed?: boolean;
+  slots?: number;
   shell?: string;
   allowNetwork?: boolean;
   runtimes?: number;

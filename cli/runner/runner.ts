@@ -7,42 +7,44 @@ import { Link } from "./link.ts";
 import { runJob } from "./run-job.ts";
 import type { RuntimeSetup } from "./runtime/environment.ts";
 import { Runtimes } from "./runtime/runtimes.ts";
+import { Slots } from "./slots.ts";
 
 export interface Runner {
   /** Resolves when the gateway first knows of it. */
   online: Promise<void>;
   /** Rejects when the gateway refuses its token. */
   ended: Promise<void>;
-  /** Hands back the current job, for another runner to take, and saves and wipes its runtimes. */
+  /** Hands back its jobs, for other runners to take, and saves and wipes its runtimes. */
   stop(): Promise<void>;
 }
 
-/** Runs one job at a time, and with a `runtimeSetup` holds runtimes. `log` hears of connections and jobs, never of their content. */
+/** Runs `slotCount` jobs at once, and with a `runtimeSetup` holds runtimes. `log` hears of connections and jobs, never of their content. */
 export function startRunner(
   endpoint: RunnerEndpoint,
   engines: ReadyEngine[],
   log: (line: string) => void,
   runtimeSetup?: RuntimeSetup,
+  slotCount = 1,
 ): Runner {
   const client = new HttpClient(endpoint);
   const shutdown = new AbortController();
   const online = Promise.withResolvers<void>();
   const runtimes = runtimeSetup && new Runtimes(endpoint, runtimeSetup, log);
-  let currentJob: Promise<void> | undefined;
+  const slots = new Slots(slotCount);
 
-  async function take(offer: Offer): Promise<void> {
+  async function perform(offer: Offer): Promise<void> {
+    if (shutdown.signal.aborted) return;
     const outcome = await runJob(client, engines, offer, shutdown.signal).catch(
       (error: unknown) => `dropped: ${errorMessage(error)}`,
     );
     log(`Job ${offer.ticket.slice(0, 8)}: ${outcome}`);
-    currentJob = undefined;
-    link.announce();
   }
 
   const link = new Link(endpoint, {
     presence: () => ({
       runs: pairsOf(engines),
-      idle: currentJob === undefined,
+      idle: slots.taken < slots.count,
+      load: { slots: slots.count, jobs: slots.taken },
       runtimes: runtimes?.room(),
       tellsVersions: true,
     }),
@@ -55,14 +57,14 @@ export function startRunner(
       online.resolve();
     },
     offline: (cause) => log(`No connection to ${endpoint.url} (${cause}). Trying again…`),
-    offered: (offer) => void (currentJob ??= take(offer)),
-    offeredRuntime: (offer) => runtimes?.take(offer, () => link.announce(false)),
+    offered: (offer) => void slots.run(() => perform(offer)).then(() => link.announce()),
+    offeredRuntime: (offer) => runtimes?.take(offer, () => link.announce()),
   });
 
   const ended = link.keepOpen(shutdown.signal).finally(async () => {
     const wasAsked = shutdown.signal.aborted;
     shutdown.abort();
-    await Promise.all([currentJob, runtimes?.endAll(wasAsked)]);
+    await Promise.all([slots.allEnded(), runtimes?.endAll(wasAsked)]);
   });
   return {
     online: Promise.race([online.promise, ended]),

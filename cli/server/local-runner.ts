@@ -8,6 +8,7 @@ import { findEngines } from "../runner/engines/available.ts";
 import { TokenRefused } from "../runner/link.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
 import { type Runner, startRunner } from "../runner/runner.ts";
+import { DEFAULT_SLOTS } from "../runner/slots.ts";
 import type { Deployment } from "./owner.ts";
 
 export async function startLocalRunner(
@@ -28,6 +29,7 @@ export async function startLocalRunner(
       engines,
       () => {},
       runtimeSetup,
+      options.slots ?? DEFAULT_SLOTS,
     );
     await runner.online;
     runner.ended.catch((error: unknown) => say(`The local runner stopped. ${errorMessage(error)}`));

@@ -35,7 +35,7 @@ async function offersAfter(presence) {
   onTestFinished(() => socket.terminate());
   await once(socket, "open");
   socket.send(JSON.stringify({ ...presence, idle: true }));
-  expect(JSON.parse((await once(socket, "message"))[0])).toEqual({ type: "welcome" });
+  expect(JSON.parse((await once(socket, "message"))[0])).toMatchObject({ type: "welcome" });
   const estimates = ["analyze", "synthesize", "simulate"].map(async (operation) => {
     const { offers } = succeeded(await project.call("jobs.estimate", { operation, top: "top" }));
     return offers.map(({ engine }) => engine);

@@ -8,9 +8,9 @@ export * from "./job-calls.ts";
 export const DESIGN = { "top.sv": "module top; endmodule\n" };
 
 /** The real runner, in this process, for the length of one test. */
-export async function runnerWith(engines, who, { origin, pool = true, runtimeSetup }) {
+export async function runnerWith(engines, who, { origin, pool = true, runtimeSetup, slots }) {
   const { token, tokenId } = succeeded(await who.admin("runners/create", { name: "test", pool }));
-  const runner = startRunner({ url: origin, token }, engines, () => {}, runtimeSetup);
+  const runner = startRunner({ url: origin, token }, engines, () => {}, runtimeSetup, slots);
   onTestFinished(() => runner.stop());
   await runner.online;
   return { ...runner, token, tokenId };

@@ -14,7 +14,8 @@ const runtimeOffer = z.object({ type: z.literal("runtime"), projectId: z.string(
 export type RuntimeOffer = z.output<typeof runtimeOffer>;
 
 export const gatewayMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("welcome") }),
+  // The first release has no flags here.
+  z.object({ type: z.literal("welcome"), countsOffers: z.boolean().optional() }),
   offer.extend({ type: z.literal("offer") }),
   runtimeOffer,
   z.object({ type: z.literal("askVersions"), id: z.string() }),

@@ -20,11 +20,23 @@ const FIRST_RELEASE = [
   "simulate/verilator",
 ];
 
-/** The runner's state, sent when it connects and whenever it can take a job again. */
+const load = z.object({
+  /** How many jobs it runs at once. */
+  slots: z.int().min(1),
+  jobs: z.int().min(0),
+  /** On this connection. The gateway knows by it how many of its offers are still on their way. */
+  offersHeard: z.int().min(0),
+});
+export type Load = z.output<typeof load>;
+
+/** The runner's state, sent when it connects and whenever that changes. */
 export interface Presence {
   /** Pairs of kind and engine. */
   runs: string[];
+  /** Whether it can take a job. */
   idle: boolean;
+  /** Without it, a runner is offered one job each time that it says it is idle. */
+  load?: Load;
   /** How many more runtimes it can hold. Absent if it has no terminals. */
   runtimes?: number;
   /** Whether it answers `askVersions`. */
@@ -39,6 +51,7 @@ export const presence = z
     runs: z.array(z.string()).optional(),
     engines: z.array(z.string()).default([]),
     idle: z.boolean(),
+    load: load.optional(),
     runtimes: z.int().optional(),
     tellsVersions: z.boolean().optional(),
   })

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { isAdmin } from "../../access/accounts.ts";
 import type { Connection, Connections } from "../../access/connections.ts";
 import type { Projects } from "../../access/projects.ts";
@@ -6,13 +7,23 @@ import { KiB, SECOND } from "../../base/limits.ts";
 import type { ProjectSources } from "../../providers/project-sources.ts";
 import type { Timers } from "../../storage/timers.ts";
 import { type GatewayMessage, KEEP_ALIVE, TOKEN_REFUSED, versionsReply } from "../protocol/messages.ts";
-import { pairOf, presence } from "../protocol/presence.ts";
+import { pairOf, type Presence, presence } from "../protocol/presence.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** A runner that has not claimed its offer by then is taken to be gone. */
 const OFFER_LIFE = 5 * SECOND;
 const ANSWER_TIME = 5 * SECOND;
 const MAX_PRESENCE_LENGTH = 16 * KiB;
+
+/** What a socket carries beside its runner's presence. */
+const offerCount = z.object({ offersSent: z.int() });
+const offersSentOn = (socket: HibernatableSocket) =>
+  offerCount.safeParse(socket.deserializeAttachment()).data?.offersSent ?? 0;
+
+/** The share of a runner's slots that its jobs take, with the offers that it has yet to hear of. */
+function usageOf({ idle, load }: Presence, offersSent: number): number {
+  return load ? (load.jobs + offersSent - load.offersHeard) / load.slots : Number(!idle);
+}
 
 export type RunnerSockets = Pick<DurableObjectState, "getWebSockets" | "getTags">;
 
@@ -65,8 +76,8 @@ export class Runners {
     const state = presence.safeParse(sent);
     if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
     const isFirst = socket.deserializeAttachment() === null;
-    socket.serializeAttachment(state.data);
-    if (isFirst) sendToRunner(socket, { type: "welcome" });
+    socket.serializeAttachment({ ...state.data, offersSent: offersSentOn(socket) });
+    if (isFirst) sendToRunner(socket, { type: "welcome", countsOffers: true });
     this.dispatch();
   }
 
@@ -100,24 +111,38 @@ export class Runners {
     return this.connected().filter(({ runner }) => this.mayServe(runner, projectId));
   }
 
+  /** Fills every free slot. The runner that is least busy always comes next, so all share the work. */
   dispatch(): void {
     const { ledger, timers } = this.#parts;
     const queued = ledger.queued();
     if (queued.length === 0) return;
     const waiting = new Set(queued.filter(({ offeredAt }) => (offeredAt ?? 0) <= Date.now() - OFFER_LIFE));
-    for (const { socket, runner, ...state } of this.connected()) {
-      const job =
-        state.idle &&
-        waiting
-          .values()
-          .find(
-            ({ operation, engine, projectId }) =>
-              state.runs.includes(pairOf(operation, engine)) && this.mayServe(runner, projectId),
-          );
-      if (!job) continue;
+    const links = new Set(
+      this.connected().map(({ socket, runner, ...state }) => ({
+        socket,
+        runner,
+        state,
+        sent: offersSentOn(socket),
+      })),
+    );
+    while (waiting.size > 0) {
+      const [link] = [...links].sort((a, b) => usageOf(a.state, a.sent) - usageOf(b.state, b.sent));
+      if (!link || usageOf(link.state, link.sent) >= 1) break;
+      const { socket, runner, state } = link;
+      const job = waiting
+        .values()
+        .find(
+          ({ operation, engine, projectId }) =>
+            state.runs.includes(pairOf(operation, engine)) && this.mayServe(runner, projectId),
+        );
+      if (!job) {
+        links.delete(link);
+        continue;
+      }
       waiting.delete(job);
       ledger.offerTo(runner.id, job.ticket);
-      socket.serializeAttachment({ ...state, idle: false });
+      state.idle = false;
+      socket.serializeAttachment({ ...state, offersSent: ++link.sent });
       sendToRunner(socket, { type: "offer", projectId: job.projectId, ticket: job.ticket });
     }
     timers.schedule("dispatchJobs", Date.now() + OFFER_LIFE);
