@@ -125,6 +125,7 @@ describe("a role that is too low refuses", () => {
     owner: ["admin", "viewer", "editor"],
     runtime: ["admin", "viewer", "editor"],
     "owner|admin": ["viewer", "editor"],
+    "owner|submitter": ["admin", "viewer", "editor"],
   };
   const people = {};
   beforeAll(async () => {

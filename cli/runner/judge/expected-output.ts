@@ -27,6 +27,11 @@ export class ExpectedOutput {
     this.#difference = `line ${this.#count} of the output is ${quote(line)}, where ${this.#path} ${wanted}`;
   }
 
+  /** Whether a line so far was not the expected one. */
+  get hasDiffered(): boolean {
+    return this.#difference !== undefined;
+  }
+
   /** The first difference, once the output has ended. */
   get difference(): string | undefined {
     const missing = this.#lines[this.#count];

@@ -75,7 +75,7 @@ export class Judge {
   }
 
   get hasSeenFailure(): boolean {
-    return (this.#failure ?? this.#complaint ?? this.#options.expected?.difference) !== undefined;
+    return (this.#failure ?? this.#complaint) !== undefined || this.#options.expected?.hasDiffered === true;
   }
 
   /** The simulator's own report of an error, which fails whatever the settings are. */

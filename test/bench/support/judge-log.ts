@@ -16,11 +16,11 @@ const KINDS = {
 
 const [kind, megabytes] = process.argv.slice(2);
 const chunk = Buffer.from(Array.from({ length: 1000 }, (_, at) => KINDS[kind](at)).join(""));
-const log = new Log();
+const log = new Log("simulation.log");
 const transcript = new Transcript({ plan: {}, files: new Map() }, icarus, {
   withoutPath: (text) => text,
   diagnose: (line) => icarus.diagnose(line.slice(0, 3000), true),
-  log: (line) => log.add(line),
+  log,
   isFromDesign: () => false,
   onUnopened() {},
 });
