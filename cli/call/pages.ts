@@ -63,8 +63,8 @@ async function fetchSnapshot(
   let position = nextPosition(first, schema);
   while (position) {
     const page = await fetchPage(position).catch((error: unknown) => {
-      // An offset that the server gave goes bad only when the file changes under it.
-      if (isRefusal(error, "INVALID_ARGUMENT")) return undefined;
+      // An offset or a search's cursor that the server gave goes bad only when the files change under it.
+      if (isRefusal(error, "INVALID_ARGUMENT") || isRefusal(error, "MANIFEST_CONFLICT")) return undefined;
       throw error;
     });
     if (!page || SNAPSHOT_FIELDS.some((field) => page[field] !== first[field])) return undefined;

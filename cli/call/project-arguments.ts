@@ -25,7 +25,7 @@ export async function withProjectId(
   return args;
 }
 
-/** Adds the project's current generation and manifest version, where they are required and not given. */
+/** Adds the current generation and manifest version where a gateway of an earlier release requires them. */
 export async function withVersions(
   client: ToolCaller,
   given: JsonObject,

@@ -7,11 +7,9 @@ import * as jobs from "../../functions/tools/jobs.ts";
 import * as sources from "../../functions/tools/sources.ts";
 import * as tests from "../../functions/tools/tests.ts";
 import type { Project } from "../../shared/access/projects.ts";
-import { positive } from "../../shared/base/fields.ts";
 import { anyContains } from "../../shared/base/text.ts";
 import type { Action } from "../../shared/call/action.ts";
 import type { Tool, UngroupedTool } from "../../shared/call/tool.ts";
-import { Arguments } from "../../shared/call/validation.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { LOCAL_IDS } from "./project.ts";
@@ -48,14 +46,6 @@ export function localTools(project: Project, scopes: () => string[]): LocalTool[
     ...GROUPS.flatMap<LocalTool["action"]>((group) => group.portable),
   ];
   return GROUPS.flatMap((group) => group.default.tools).flatMap((tool) =>
-    actions
-      .filter(({ name }) => name === tool.name)
-      .map((action) => ({ definition: withOptionalGeneration(tool), action })),
+    actions.filter(({ name }) => name === tool.name).map((action) => ({ definition: tool, action })),
   );
-}
-
-function withOptionalGeneration(tool: Tool): Tool {
-  const { shape } = tool.arguments.schema;
-  if (!("generation" in shape)) return tool;
-  return { ...tool, arguments: new Arguments({ ...shape, generation: positive.optional() }) };
 }

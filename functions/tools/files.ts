@@ -73,7 +73,7 @@ const write = definePortableTool({
     content: text(),
     encoding: encoding.optional(),
     fileVersion: sha256Field.nullable(),
-    manifestVersion: sha256Field,
+    manifestVersion: sha256Field.optional(),
   },
   output: savedFile,
   run: ({ manifestVersion, ...file }, { workspace, quota }) =>
@@ -85,7 +85,7 @@ const remove = definePortableTool({
   title: "Delete a file",
   description: "Delete one saved file.",
   ...writes,
-  input: { path: filePath, fileVersion: sha256Field, manifestVersion: sha256Field },
+  input: { path: filePath, fileVersion: sha256Field, manifestVersion: sha256Field.optional() },
   output: { manifestVersion },
   run({ manifestVersion, ...file }, { workspace, quota }) {
     const after = complete(
@@ -100,7 +100,12 @@ const rename = definePortableTool({
   title: "Rename a file",
   description: "Move one saved file to newPath. Never overwrites.",
   ...writes,
-  input: { path: filePath, newPath: filePath, fileVersion: sha256Field, manifestVersion: sha256Field },
+  input: {
+    path: filePath,
+    newPath: filePath,
+    fileVersion: sha256Field,
+    manifestVersion: sha256Field.optional(),
+  },
   output: savedFile,
   run: ({ manifestVersion, ...file }, { workspace, quota }) =>
     complete(changeFile(workspace.files, { op: "rename", ...file }, { quota, manifestVersion })).result,

@@ -139,7 +139,7 @@ export const submit = definePortableTool({
     offerId: uuid,
     policyId: uuid,
     policyVersion: positive,
-    manifestVersion: sha256Field,
+    manifestVersion: sha256Field.optional(),
   },
   output: statusFields,
   prepare: reserveFor,

@@ -13,8 +13,6 @@ export interface ToolFacts {
   alsoScopes?: readonly WithoutPrefix<Scope>[];
   role: Role;
   effect: Effect;
-  /** False for a workspace tool that reports the generation without asking for it. */
-  takesGeneration?: false;
   /** False for a change that one of its own arguments makes safe to repeat. */
   takesOperationId?: false;
   /** For a tool that names no project: whether a connection pinned to one still has it. */

@@ -62,14 +62,16 @@ export function requiresBase64(path: string, cause: string): CallError {
   );
 }
 
-export function requireManifest(files: Files, expected: string): void {
+/** Without an `expected` version, any is accepted. */
+export function requireManifest(
+  files: Files,
+  expected: string | undefined,
+  message = "The workspace's files changed after you listed them. Check what changed, then repeat the call with the current manifestVersion.",
+): void {
+  if (expected === undefined) return;
   const manifestVersion = files.manifestVersion();
   if (expected === manifestVersion) return;
-  throw new CallError(
-    "MANIFEST_CONFLICT",
-    "The workspace's files changed after you listed them. Check what changed, then repeat the call with the current manifestVersion.",
-    { manifestVersion, currentVersion: manifestVersion },
-  );
+  throw new CallError("MANIFEST_CONFLICT", message, { manifestVersion, currentVersion: manifestVersion });
 }
 
 export function versionConflict(

@@ -14,14 +14,20 @@ export interface Submission {
   offerId: string;
   policyId: string;
   policyVersion: number;
-  manifestVersion: string;
+  manifestVersion?: string;
 }
 
 /** With this many jobs waiting or running, no single job is taken. */
 export const MAX_LIVE_JOBS = 100;
 
-/** A ticket is the same for every repeat of a submission and for no other, so it also tells a repeat from a conflict. */
-const ticketOf = (submission: Submission) => sha256(canonicalJson(submission));
+/**
+ * A ticket is the same for every repeat of a submission and for no other, so it also tells a repeat from a
+ * conflict. A `manifestVersion` that is left out counts as that of the estimate, which its job keeps.
+ */
+function ticketOf(submission: Submission, planned: { manifestVersion: string }): string {
+  const { manifestVersion = planned.manifestVersion } = submission;
+  return sha256(canonicalJson({ ...submission, manifestVersion }));
+}
 
 export async function reserveFor(submission: Submission, context: JobContext): Promise<void> {
   const { workspace, principal, call } = context;
@@ -55,7 +61,7 @@ export function* storeJob(
 
 function earlierJob(submission: Submission, { workspace }: JobContext): Job | undefined {
   const job = workspace.jobs.find(submission.jobId);
-  if (!job || job.ticket === ticketOf(submission)) return job;
+  if (!job || job.ticket === ticketOf(submission, job)) return job;
   throw new CallError(
     "OPERATION_CONFLICT",
     "This jobId was already submitted with other arguments. Use jobs.status on it, or a new jobId.",
@@ -69,7 +75,7 @@ function accept(submission: Submission, context: JobContext) {
   const { manifestVersion, policy, operation } = estimate;
   if (!estimate.commit && manifestVersion !== workspace.files.manifestVersion())
     throw estimateStale("The files changed after the estimate.");
-  if (manifestVersion !== submission.manifestVersion)
+  if (submission.manifestVersion && submission.manifestVersion !== manifestVersion)
     throw estimateStale("manifestVersion is not the estimate's.");
   if (estimate.rtlVersion !== rtlVersionOf(workspace))
     throw estimateStale("The rtl settings changed after the estimate.");
@@ -90,7 +96,7 @@ function accept(submission: Submission, context: JobContext) {
   return {
     estimate,
     reservation: {
-      ticket: ticketOf(submission),
+      ticket: ticketOf(submission, estimate),
       projectId,
       jobId: submission.jobId,
       userId,

@@ -42,10 +42,10 @@ beforeAll(async () => {
   return () => gateway.stop();
 });
 
-async function duringSlowCall(tool, interrupt) {
+async function duringSlowCall(tool, interrupt, argumentsFor = () => ({})) {
   const project = await newProject({}, origin);
   const caller = await project.newMember("editor");
-  const reply = project.callAs(caller)(tool);
+  const reply = project.callAs(caller)(tool, argumentsFor(project));
   await expect.poll(() => project.sql("SELECT 1 FROM sqlite_master WHERE name = 'held'")).toHaveLength(1);
   await interrupt(project, caller);
   await project.sql("DELETE FROM held");
@@ -54,6 +54,12 @@ async function duringSlowCall(tool, interrupt) {
 
 test("a slow call that nothing disturbs gives its result", async () => {
   expect((await duringSlowCall("slow.read", () => {})).reply.content).toBe("the secret design");
+});
+
+test("a reset is caught in a call that named no generation", async () => {
+  const [code, reset] = INTERRUPTIONS["the workspace is reset"];
+  const { reply } = await duringSlowCall("slow.write", reset, () => ({ generation: undefined }));
+  expect(reply.error.code).toBe(code);
 });
 
 test("a wait ends when its token is revoked, without waiting for its own end", async () => {

@@ -42,7 +42,7 @@ export function defineTool<
 >(
   definition: ToolDefinition<H, Input, Output, Prepared, NoInfer<Context>>,
 ): Action<NoInfer<Context>> & DescribedTool & { output: z.ZodObject<Output> } {
-  const { home, input, output, takesGeneration = true, takesOperationId = true } = definition;
+  const { home, input, output, takesOperationId = true } = definition;
   const changes = changesState(definition);
   const inWorkspace = home === "workspace" && takesProjectId(definition);
   return {
@@ -55,7 +55,7 @@ export function defineTool<
     arguments: new Arguments({
       // Optional here, because a pinned connection may leave it out. The Organization requires it of the others.
       ...(takesProjectId(definition) && { projectId: uuid.optional() }),
-      ...(inWorkspace && takesGeneration && { generation: positive }),
+      ...(inWorkspace && { generation: positive.optional() }),
       ...input,
       ...(changes && takesOperationId && { operationId: uuid.optional() }),
     }),

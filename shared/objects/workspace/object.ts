@@ -81,15 +81,17 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     return wasTimer ? this.ctx.storage.setAlarm(Date.now() + HOUR) : this.#erase();
   }
 
-  async #guardAndRun(principal: Admission, call: Call) {
-    const action = this.catalog.action(call.action);
-    if (action?.home !== "workspace") throw this.catalog.unknownTool(call.action);
+  async #guardAndRun(principal: Admission, sent: Call) {
+    const action = this.catalog.action(sent.action);
+    if (action?.home !== "workspace") throw this.catalog.unknownTool(sent.action);
     const workspace = this.#open();
     const { guard, audit } = workspace;
     const guarded = action.opensWith !== null && !principal.inConsole;
-    const record = guarded ? guard.check(call.generation) : guard.checkGeneration(call.generation);
+    const record = guarded ? guard.check(sent.generation) : guard.checkGeneration(sent.generation);
 
     const place = { projectId: principal.projectId, generation: record.generation };
+    // A repeat finds its receipt whether or not either call named the generation.
+    const call = { ...sent, ...place };
     const cursor = new Cursor(
       deploymentSecret(this.env),
       { tool: action.name, userId: principal.userId, ...place },
