@@ -15,6 +15,8 @@ const { metafile } = await build({
   splitting: true,
   format: "esm",
   platform: "node",
+  // Its main entry loads its parts in a way that a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // Only what cannot be bundled is a dependency, and is installed with Bondpad.
   external: Object.keys(manifest.dependencies),
   banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },

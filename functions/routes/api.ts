@@ -16,8 +16,9 @@ import {
 } from "../../shared/edge/http/edge.ts";
 import { openApiDocument } from "../../shared/edge/http/openapi.ts";
 import { listedTool } from "../../shared/edge/mcp/listing.ts";
+import { configJsonSchema } from "../../shared/tests/targets/config-schema.ts";
 
-const GET_ONLY = ["tools", "openapi.json", "workspace.files.raw", "workspace.archive"];
+const GET_ONLY = ["tools", "openapi.json", "bondpad.schema.json", "workspace.files.raw", "workspace.archive"];
 
 const documentQuery = z.object({ profile: z.enum(PROFILES) });
 
@@ -34,6 +35,8 @@ export function apiRoutes(catalog: Catalog) {
         ),
       );
     })
+
+    .get("/api/bondpad.schema.json", (c) => c.json(configJsonSchema()))
 
     .get("/api/tools", async (c) => {
       const offer = await offeredTools(callerOf(c));

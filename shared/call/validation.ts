@@ -71,7 +71,8 @@ function unknownArgument({ keys, path }: z.core.$ZodIssueUnrecognizedKeys, shape
   return invalidArgument(argument, `${argument} is not a known argument. ${advice}`, { nearest });
 }
 
-function explain(issue: z.core.$ZodIssue): string {
+/** What is wrong with a value, as the rest of a sentence that starts with its name. */
+export function explain(issue: z.core.$ZodIssue): string {
   if (issue.input === undefined && issue.code !== "custom") return "is required";
   switch (issue.code) {
     case "invalid_type":
@@ -104,7 +105,7 @@ function bound(side: string, limit: number, origin: string): string {
     : `must be ${amount}`;
 }
 
-function nameOf(path: PropertyKey[]): string {
+export function nameOf(path: PropertyKey[]): string {
   const segments = path.map((segment) =>
     typeof segment === "number" ? `[${segment}]` : `.${clip(String(segment))}`,
   );

@@ -183,7 +183,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   };
 }
 
-function contextOf(
+export function contextOf(
   sources: Sources,
   request: SelectionRequest,
   known: Pick<SelectionContext, "index" | "list" | "precedence" | "isPreferred" | "isNamed">,

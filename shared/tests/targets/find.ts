@@ -1,28 +1,85 @@
-import type { Work } from "../../base/pacer.ts";
-import { decode } from "../../base/text.ts";
-import type { Sources } from "../../sources/design-files.ts";
+// A project's targets: those that its files show, with `bondpad.json` over them.
+import { anyPathMatcher } from "../../base/glob.ts";
+import { formatBytes, MiB } from "../../base/limits.ts";
+import { filter, forEach, map, type Work } from "../../base/pacer.ts";
+import { listSome } from "../../base/text.ts";
+import type { FileEntry } from "../../files/files.ts";
+import { respeller } from "../../files/spelling.ts";
+import { hasSource, type Sources, withListedFiles } from "../../sources/design-files.ts";
+import { isVhdlFile } from "../../sources/vhdl.ts";
+import { withUniqueNames } from "./candidate.ts";
+import { readConfig } from "./config-file.ts";
+import { checkPaths } from "./config-paths.ts";
+import { configure } from "./configure.ts";
+import { findMakeTests, isMakefile } from "./make-targets.ts";
+import { ModuleTargets, readModules } from "./module-targets.ts";
+import { harnessTests, pythonTests, vhdlTests } from "./other-tests.ts";
+import { sbyTests } from "./sby.ts";
 import type { FoundTargets, Target } from "./target.ts";
 
+/** The most that is read of each kind of file besides Verilog. */
+const MAX_BYTES = 32 * MiB;
+
 /** Throws if `bondpad.json` has a mistake. */
-// oxlint-disable-next-line require-yield
-export function* findTargets({ files, settings }: Sources): Work<FoundTargets> {
-  const file = files.find("bondpad.json");
-  const given: Record<string, Record<string, string>> = file
-    ? JSON.parse(decode(files.bytes(file))).targets
-    : {};
-  const targets = Object.entries(given).map(
-    ([name, { operation = "simulate", engine, command, cwd = "", results, ...rtl }]): Target => ({
-      name,
-      operation,
-      engine,
-      origin: "bondpad.json",
-      top: rtl.top ?? null,
-      path: "bondpad.json",
-      rtl: { ...settings.rtl(), ...rtl },
-      command: command ? { line: command, cwd, results, artifacts: [] } : undefined,
-      needs: [],
-      lacks: [],
-    }),
+export function* findTargets(project: Sources): Work<FoundTargets> {
+  const sources = yield* withListedFiles(project);
+  const entries = yield* readConfig(sources.files);
+  const respell = respeller(sources.files);
+  yield* forEach(entries, (entry) => checkPaths(sources.files, respell, entry));
+
+  const warnings: string[] = [];
+  const { found, modules } = yield* discover(sources, warnings);
+  const targets: Target[] = [];
+  for (const target of yield* configure(found, entries, sources.settings.rtl(), modules))
+    targets.push(modules ? yield* modules.withNeeds(target) : target);
+  return { targets: targets.sort((a, b) => (a.name < b.name ? -1 : 1)), warnings };
+}
+
+function* discover(sources: Sources, warnings: string[]) {
+  const filesOf = yield* fileChooser(sources, warnings);
+  const manifests: FoundTargets = { targets: [], warnings: [] };
+  warnings.push(...manifests.warnings);
+  const made = yield* findMakeTests(sources, yield* filesOf(isMakefile), warnings);
+  const python = yield* pythonTests(sources, yield* filesOf((path) => path.endsWith(".py")), made);
+  const proofs = yield* map(yield* filesOf((path) => path.endsWith(".sby")), (file) =>
+    sbyTests(sources, file),
   );
-  return { targets, warnings: [] };
+  const verilog = yield* readModules(sources, warnings);
+  const programs = yield* filesOf((path) => /\.(?:cpp|cc|cxx)$/.test(path));
+  const harnesses = verilog ? [yield* harnessTests(sources, programs, verilog)] : [];
+
+  const others = [made, python, ...proofs, ...harnesses];
+  const driven = others.flatMap((each) => each.driven);
+  const vhdl = yield* map(yield* filesOf(isVhdlFile), (file) => vhdlTests(sources, file, driven));
+  const modules = verilog && (yield* ModuleTargets.of(verilog, driven, python.folders));
+  const candidates = [
+    ...(modules ? yield* modules.find(manifests.targets) : []),
+    ...others.flatMap((each) => each.targets),
+    ...vhdl.flat(),
+  ];
+  const taken = new Set(manifests.targets.map(({ name }) => name));
+  return { found: [...manifests.targets, ...withUniqueNames(candidates, taken)], modules };
+}
+
+/** Gives the function that picks the readable files of a kind, and warns of the rest. */
+function* fileChooser({ files, settings }: Sources, warnings: string[]) {
+  const isExcluded = anyPathMatcher(settings.rtl().exclude ?? []);
+  const all = yield* filter(
+    files.scan(""),
+    // Installed Python packages bring tests of their own.
+    ({ path, mode }) => mode !== "submodule" && !/(?:^|\/)(?:site-packages|node_modules)\//.test(path),
+  );
+  return function* filesOf(isOfKind: (path: string) => boolean): Work<FileEntry[]> {
+    let bytes = 0;
+    const wanted = yield* filter(all, ({ path }) => isOfKind(path) && !isExcluded(path));
+    const { read = [], unread = [] } = Object.groupBy(wanted, (file) =>
+      hasSource(file) && (bytes += file.byteLength) <= MAX_BYTES ? "read" : "unread",
+    );
+    const paths = unread.map(({ path }) => path);
+    if (paths.length > 0)
+      warnings.push(
+        `These files were not searched for tests, since they are links, too large, or past ${formatBytes(MAX_BYTES)} of their kind: ${listSome(paths, 3, 200)}. Name their tests in bondpad.json, or the files in rtl.exclude.`,
+      );
+    return read;
+  };
 }

@@ -1,0 +1,54 @@
+// Which of the project's `rtl` settings a target gets. Some are meant for one top, and would fail any other.
+import type { Work } from "../../base/pacer.ts";
+import type { RtlSettings } from "../../rtl/settings.ts";
+import type { Surveyed } from "../../sources/survey.ts";
+import { folderOf, literalGlob } from "./candidate.ts";
+import type { Modules } from "./modules.ts";
+import type { Tops } from "./tops.ts";
+
+/** The settings that hold for every top. */
+export function sharedSettings(rtl: RtlSettings): RtlSettings {
+  const { top: _, testbench: _bench, expect: _expect, parameters: _values, ...rest } = rtl;
+  const { plusargs: _plusargs, fileList: _list, sources: _sources, ...shared } = rest;
+  return shared;
+}
+
+export function* inheritedSettings(
+  modules: Modules,
+  tops: Tops,
+  unit: Surveyed,
+  operation: string,
+): Work<RtlSettings> {
+  const project = modules.sources.settings.rtl();
+  const { expect, parameters, plusargs, fileList, sources = [] } = project;
+  const listed = new Set(modules.list?.files);
+  const [named, rivals] =
+    operation === "simulate" ? [project.testbench, tops.testbenches] : [project.top, tops.roots];
+  // A job with no top takes the one that the settings name, or else the only one in their files.
+  const chosen = rivals.filter(({ source }) =>
+    modules.list ? listed.has(source) : modules.isInSources(source),
+  );
+  const meant = chosen.length > 0 ? chosen : rivals;
+  const isMeant =
+    (meant.includes(unit) || !meant.some(({ name }) => name === unit.name)) &&
+    (named === undefined ? meant.length === 1 && meant[0] === unit : named === unit.name);
+  const rtl = { ...sharedSettings(project), ...(isMeant && { expect, parameters, plusargs }) };
+
+  if (modules.list && listed.has(unit.source)) return { ...rtl, fileList, sources: project.sources };
+  // A list of the design alone gives its order, defines and include folders to the testbenches over it.
+  const usesList =
+    modules.children(unit).some(({ source }) => listed.has(source)) &&
+    !tops.testbenches.some(({ source }) => listed.has(source));
+  if (usesList) return { ...rtl, fileList, sources: ["**"] };
+  if (sources.length === 0) return rtl;
+
+  const { compilation } = yield* modules.follow(unit, operation, rtl);
+  const macroFiles = [...compilation.undefinedMacros.values()].flatMap(({ candidates }) =>
+    candidates.slice(0, 1),
+  );
+  const outside = [unit.source, ...compilation.sources.keys(), ...macroFiles.map(({ path }) => path)].filter(
+    (path) => !modules.isInSources(path),
+  );
+  const folders = Array.from(new Set(outside.map(folderOf)), (folder) => `${literalGlob(folder || ".")}/*`);
+  return { ...rtl, sources: [...sources, ...folders] };
+}

@@ -1,0 +1,122 @@
+// What keeps a testbench or a lint target from running.
+import { filter, type ResultOf, type Work } from "../../base/pacer.ts";
+import { listSome } from "../../base/text.ts";
+import type { Use } from "../../jobs/selection/compilation.ts";
+import { missingSubmodules } from "../../jobs/selection/submodules.ts";
+import { stemOf } from "../../rtl/testbenches.ts";
+import type { Surveyed } from "../../sources/survey.ts";
+import { Vhdl } from "../../sources/vhdl.ts";
+import type { Modules } from "./modules.ts";
+import type { Target } from "./target.ts";
+import { isVendorCell, isVendorCore } from "./vendor-cells.ts";
+
+type Followed = ResultOf<Modules["follow"]>;
+/** `isWhole` is false if anything is missing, even what is left for the job to report. */
+export type Wants = Pick<Target, "needs" | "lacks"> & { isWhole: boolean };
+
+/** Each with a header that only its own runner supplies. */
+const FRAMEWORKS = { VUnit: "vunit_defines.svh", SVUnit: "svunit_defines.svh", SVUT: "svut_h.sv" };
+
+const some = (names: string[]) => listSome(names, 3, 80);
+const namesOf = (uses: Use[]) => [...new Set(uses.map(({ mention }) => mention.name))];
+const isUvm = ({ mention: { kind, name } }: Use) => kind === "scope" && /^[uo]vm_pkg$/.test(name);
+
+export class Needs {
+  readonly #modules: Modules;
+  readonly #vhdl: Vhdl;
+  readonly #cores: Set<string>;
+  readonly #submodules: string[];
+
+  static *of(modules: Modules): Work<Needs> {
+    const cores = yield* filter(modules.sources.files.scan(""), ({ path }) => isVendorCore(path));
+    return new Needs(modules, new Set(cores.map(({ path }) => stemOf(path))));
+  }
+
+  private constructor(modules: Modules, cores: Set<string>) {
+    this.#modules = modules;
+    this.#cores = cores;
+    this.#vhdl = new Vhdl(modules.sources.files, {}, {}).add(modules.survey.includes.vhdl());
+    this.#submodules = missingSubmodules(modules.sources.files);
+  }
+
+  *of(top: Surveyed, { operation, rtl }: Target): Work<Wants> {
+    const followed = yield* this.#modules.follow(top, operation, rtl);
+    const { compilation, context, reached, uses } = followed;
+    if (!reached.has(top.name) && !top.isGuessed && compilation.failedTests.size > 0) {
+      const macros = some([...compilation.failedTests.keys()]);
+      return {
+        needs: [`defines under which ${top.name} is compiled (${macros})`],
+        lacks: [],
+        isWhole: false,
+      };
+    }
+    const simulates = operation === "simulate";
+    const absent = followed.unresolved.filter(({ mention }) => !context.isBlackbox(mention.name));
+    const {
+      vhdl = [],
+      vendor = [],
+      other = [],
+    } = Object.groupBy(simulates ? this.#certain(top, followed, namesOf(absent)) : namesOf(absent), (name) =>
+      this.#kindOf(name),
+    );
+    const packages = namesOf(
+      uses.filter(
+        ({ mention: { kind, name } }) => kind === "scope" && /pkg$/i.test(name) && !reached.has(name),
+      ),
+    );
+    const includes = [...compilation.missingIncludes.keys()];
+    const missing = [...other, ...packages, ...includes];
+    const frameworks = Object.entries(FRAMEWORKS).filter(([, header]) => includes.includes(header));
+    const needs = [
+      uses.some(isUvm) && "a simulator with UVM",
+      ...frameworks.map(([name]) => `${name}, through a command in bondpad.json`),
+      vhdl.length > 0 && `a simulator of mixed languages, for the VHDL of ${some(vhdl)}`,
+      vendor.length > 0 && `models of the vendor cells ${some(vendor)}${simulates ? "" : ", or blackboxes"}`,
+      simulates &&
+        this.#modules.behaviour(top).traits.includes("dpi") &&
+        "a command in bondpad.json that builds the C code which it imports",
+    ].filter((need) => need !== false);
+    const isWhole = needs.length + missing.length === 0;
+    if (needs.length > 0) return { needs, lacks: [], isWhole };
+    if (!simulates) return { needs: this.#ofDesign(top, followed, missing, rtl), lacks: [], isWhole };
+    // Any other gap may be a mistake of today's, so the job runs and reports it.
+    return { needs, lacks: isWhole ? [] : this.#inSubmodules(missing), isWhole };
+  }
+
+  #kindOf(name: string): "vhdl" | "vendor" | "other" {
+    if (this.#vhdl.declaring(name) !== undefined) return "vhdl";
+    return isVendorCell(name) || this.#cores.has(name) ? "vendor" : "other";
+  }
+
+  /** A module in a branch that the parameters may turn off is no reason to leave a test out. */
+  #certain(top: Surveyed, { reached }: Followed, names: string[]): string[] {
+    if (names.length === 0) return names;
+    const certain = new Set([top.name]);
+    for (const name of certain) {
+      const path = reached.get(name)?.file.path;
+      if (path === undefined) continue;
+      for (const child of this.#modules.behaviour({ name, path }).certain) certain.add(child);
+    }
+    return names.filter((name) => certain.has(name));
+  }
+
+  #ofDesign(top: Surveyed, { compilation }: Followed, missing: string[], rtl: Target["rtl"]): string[] {
+    const macros = [...compilation.undefinedMacros.keys()].filter(
+      (name) => !this.#modules.index.macros.has(name),
+    );
+    const open = top.parameters
+      .filter((parameter) => parameter.default === null && rtl.parameters?.[parameter.name] === undefined)
+      .map(({ name }) => name);
+    if (missing.length > 0) return [`${some(missing)}, which the project lacks`];
+    return [
+      macros.length > 0 && `defines for ${some(macros)}`,
+      open.length > 0 && `parameters for ${some(open)}`,
+    ].filter((need) => need !== false);
+  }
+
+  #inSubmodules(missing: string[]): string[] {
+    const named = this.#submodules.filter((folder) => missing.some((name) => name.includes(stemOf(folder))));
+    const likely = named.length > 0 ? named : this.#submodules;
+    return likely.length > 0 ? [`${some(missing)}, probably from the submodule ${some(likely)}`] : [];
+  }
+}
