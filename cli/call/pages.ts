@@ -7,7 +7,7 @@ import type { InputSchema } from "./arguments.ts";
 type FetchPage = (position: JsonObject) => Promise<JsonObject>;
 
 /** Pages belong together only while these fields stay the same. */
-const SNAPSHOT_FIELDS = ["version", "manifestVersion", "snapshotSha256"];
+const SNAPSHOT_FIELDS = ["projectId", "generation", "commit", "version", "manifestVersion", "snapshotSha256"];
 /** Every page repeats these lists whole, but gives its own share of these counts. */
 const REPEATED_LISTS = ["candidates", "duplicates", "warnings", "parents"];
 const COUNTS = ["scannedFiles", "skippedFiles"];
@@ -67,11 +67,16 @@ async function fetchSnapshot(
       if (isRefusal(error, "INVALID_ARGUMENT") || isRefusal(error, "MANIFEST_CONFLICT")) return undefined;
       throw error;
     });
-    if (!page || SNAPSHOT_FIELDS.some((field) => page[field] !== first[field])) return undefined;
+    if (!page || snapshotOf(page) !== snapshotOf(first)) return undefined;
     pages.push(page);
     position = nextPosition(page, schema);
   }
   return pages;
+}
+
+function snapshotOf(page: JsonObject): string {
+  const sides = SIDES.map((field) => page[field]).map((side) => isObject(side) && side.sha256);
+  return JSON.stringify([...SNAPSHOT_FIELDS.map((field) => page[field]), ...sides]);
 }
 
 function joinPages(pages: JsonObject[]): JsonObject {

@@ -1,13 +1,17 @@
 import * as z from "zod/mini";
 import { CliError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
+import { findProjectId, getProject } from "../client/projects.ts";
+import { isProjectId } from "../../shared/base/slug.ts";
 import type { ToolCaller } from "../client/replies.ts";
 import type { InputSchema } from "./arguments.ts";
 
 const Manifest = z.object({ manifestVersion: z.string() });
 
-/** Turns a slug, given as `projectId` or `project`, into the ID. A required one defaults to `fallbackId`. */
+/** How a gateway of an earlier release, which takes no slug, describes `projectId`. */
+const OnlyId = z.object({ format: z.literal("uuid") });
+
+/** Takes `project` for `projectId`. A required one defaults to `fallbackId`. */
 export async function withProjectId(
   client: () => ToolCaller,
   given: JsonObject,
@@ -19,7 +23,8 @@ export async function withProjectId(
   const isRequired = schema.required.includes("projectId");
   const slugOrId = args.projectId ?? project ?? (isRequired ? fallbackId : undefined);
   if (typeof slugOrId === "string") {
-    return { ...args, projectId: isProjectId(slugOrId) ? slugOrId : await findProjectId(client(), slugOrId) };
+    const needsId = OnlyId.safeParse(schema.properties.projectId).success && !isProjectId(slugOrId);
+    return { ...args, projectId: needsId ? await findProjectId(client(), slugOrId) : slugOrId };
   }
   if (isRequired) throw new CliError("This needs a project. Name one with project=SLUG.");
   return args;

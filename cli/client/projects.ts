@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { CliError } from "../base/errors.ts";
+import { isProjectId } from "../../shared/base/slug.ts";
+import { CliError, isRefusal } from "../base/errors.ts";
 import { pagesOf, type ToolCaller } from "./replies.ts";
 
 const ListedProject = z.object({ projectId: z.string(), slug: z.string(), state: z.string() });
@@ -9,7 +10,6 @@ const Project = z.object({ projectId: z.string(), slug: z.string(), generation: 
 export type ListedProject = z.infer<typeof ListedProject>;
 export type Project = z.infer<typeof Project>;
 
-const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SLUGS_TO_SUGGEST = 10;
 
 export async function listProjects(client: ToolCaller): Promise<ListedProject[]> {
@@ -27,13 +27,18 @@ export function createProject(client: ToolCaller, slug: string): Promise<Project
   return client.call("projects.create", { name: slug, slug }, Project);
 }
 
-export const isProjectId = (slugOrId: string): boolean => UUID.test(slugOrId);
-
 export async function findProjectId(client: ToolCaller, slug: string): Promise<string> {
   const projects = await listProjects(client);
   const project = projects.find((candidate) => candidate.slug === slug);
   if (!project) throw noSuchProject(slug, projects);
   return project.projectId;
+}
+
+/** Improves the refusal of a slug by naming those that there are, if the caller may list them. */
+export async function withKnownSlugs(error: unknown, client: ToolCaller, named: unknown): Promise<unknown> {
+  if (!isRefusal(error, "PROJECT_NOT_FOUND") || typeof named !== "string" || isProjectId(named)) return error;
+  const projects = await listProjects(client).catch(() => undefined);
+  return projects ? noSuchProject(named, projects) : error;
 }
 
 export function noSuchProject(slug: string, projects: ListedProject[]): CliError {

@@ -38,7 +38,7 @@ export async function admin(words: string[], options: OutputOptions & { all?: bo
 
   const { inputSchema, credential } = action;
   const client = new HttpClient(authorize(server, credential === "operator" ? "secret" : "adminToken"));
-  // An admin token opens no tool, so a slug is looked up with the ordinary one.
+  // An admin token opens no tool, so a slug that the gateway does not take is looked up with the ordinary one.
   const toolClient = () => new HttpClient(authorize(server, "token"));
   const args = await withProjectId(toolClient, parsePairs(pairs, inputSchema), inputSchema);
   const fetchPage = (position: JsonObject) =>

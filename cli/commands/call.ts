@@ -7,6 +7,7 @@ import { withProjectId, withVersions } from "../call/project-arguments.ts";
 import { render } from "../call/render.ts";
 import { authorize, findServer, type Server } from "../client/find-server.ts";
 import { dottedName, McpClient } from "../client/mcp.ts";
+import { withKnownSlugs } from "../client/projects.ts";
 
 export interface CallOptions extends OutputOptions {
   project?: string;
@@ -53,7 +54,11 @@ async function callTool(
     args.operationId ??= crypto.randomUUID();
 
   const fetchPage = (position: JsonObject) => client.call(tool, { ...args, ...position }, JsonObject);
-  await printPages(fetchPage, schema, options, (result) => render(tool, result));
+  await printPages(fetchPage, schema, options, (result) => render(tool, result)).catch(
+    async (error: unknown) => {
+      throw await withKnownSlugs(error, client, args.projectId);
+    },
+  );
 }
 
 async function givenArguments(

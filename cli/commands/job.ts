@@ -7,7 +7,8 @@ import { CliError } from "../base/errors.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { findProjectId, getProject, isProjectId } from "../client/projects.ts";
+import { findProjectId, getProject } from "../client/projects.ts";
+import { isProjectId } from "../../shared/base/slug.ts";
 import { renderJobResult, saveArtifacts, Skipped, wholeResult } from "../jobs/result.ts";
 
 export interface JobOptions extends OutputOptions {

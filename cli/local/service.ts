@@ -2,6 +2,7 @@ import type { Project } from "../../shared/access/projects.ts";
 import { CallError, projectNotFound, settle } from "../../shared/base/errors.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { formatBytes, MAX_REQUEST_BYTES } from "../../shared/base/limits.ts";
+import { namesProject } from "../../shared/base/slug.ts";
 import { Catalog } from "../../shared/call/catalog.ts";
 import { splitArguments } from "../../shared/call/invoke.ts";
 import { listedTool } from "../../shared/edge/mcp/listing.ts";
@@ -69,8 +70,8 @@ export class LocalService implements ToolService {
       const message = `${tool.name} is not available: the local policy does not allow it. The user can start bondpad mcp with --allow ${tool.scope}, or change its policy file.`;
       throw new CallError("TOOL_NOT_AVAILABLE", message, { gate: "policy" });
     }
-    const { projectId = this.#project.projectId, generation = 1, ...split } = splitArguments(tool, sent);
-    if (projectId !== this.#project.projectId) throw projectNotFound();
+    const { projectId: named, generation = 1, ...split } = splitArguments(tool, sent);
+    if (named && !namesProject(named, this.#project)) throw projectNotFound();
     if (Buffer.byteLength(JSON.stringify(split.args)) > MAX_REQUEST_BYTES)
       throw new CallError(
         "REQUEST_TOO_LARGE",
@@ -80,7 +81,7 @@ export class LocalService implements ToolService {
     return workspace.call(action, {
       ...split,
       action: tool.name,
-      projectId,
+      projectId: this.#project.projectId,
       generation,
       requestId,
       origin: "",

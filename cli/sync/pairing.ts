@@ -5,14 +5,8 @@ import { slugFrom } from "../../shared/base/slug.ts";
 import { CliError } from "../base/errors.ts";
 import { PRIVATE_MARKER } from "../base/storage.ts";
 import type { OutputOptions } from "../base/terminal.ts";
-import {
-  createProject,
-  getProject,
-  isProjectId,
-  listProjects,
-  noSuchProject,
-  type Project,
-} from "../client/projects.ts";
+import { createProject, getProject, listProjects, noSuchProject, type Project } from "../client/projects.ts";
+import { isProjectId } from "../../shared/base/slug.ts";
 import type { ToolCaller } from "../client/replies.ts";
 import { syncedProjectIds } from "./record.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { deviceFields, devicePage } from "../../shared/access/account-list.ts";
 import { isAdmin, requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { CallError, projectNotFound } from "../../shared/base/errors.ts";
-import { label, listPage, toolNames, uuid } from "../../shared/base/fields.ts";
+import { label, listPage, projectName, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
 import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
@@ -20,7 +20,7 @@ export const createToken = defineAdminAction({
     tools: toolNames.min(1).optional(),
     admin: z.boolean().optional(),
     userId: uuid.optional(),
-    projectId: uuid.optional(),
+    projectId: projectName.optional(),
     expiresInDays: z.number().positive().max(3650).optional(),
   },
   output: {

@@ -2,6 +2,7 @@
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
 import type { z } from "zod";
 import { settle } from "../../shared/base/errors.ts";
+import { namesProject } from "../../shared/base/slug.ts";
 import { counted } from "../../shared/base/text.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
 import { type Scope, SCOPES } from "../../shared/call/scopes.ts";
@@ -92,7 +93,8 @@ async function decide(
 
   setContentPolicy(c, policySource(consent.request.redirectUri));
   const { pathname, search } = new URL(c.req.url);
-  const { projects } = choices;
+  const [{ projects }, { projectName }] = [choices, consent];
+  const pinned = projects.find((project) => namesProject(projectName ?? "", project));
   return plainPage(
     c,
     `Connect ${consent.client.clientName}`,
@@ -104,12 +106,12 @@ async function decide(
       {offered.length === 0 && (
         <Notice tone="danger">Your organization allows none of the tools that this app asks for.</Notice>
       )}
-      {consent.projectId && !projects.some(({ projectId }) => projectId === consent.projectId) && (
+      {projectName && !pinned && (
         <Notice tone="warning">
           The app's address names a project that you cannot use. Allowing it opens the projects chosen below.
         </Notice>
       )}
-      <ProjectChoice projects={projects} value={form?.get("projectId") ?? consent.projectId} />
+      <ProjectChoice projects={projects} value={form?.get("projectId") ?? pinned?.projectId} />
       {SCOPES.map((scope) => (
         <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} sent={form} />
       ))}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CallError, errorStatuses, type Failure, settle } from "../../shared/base/errors.ts";
-import { uuid } from "../../shared/base/fields.ts";
+import { projectName } from "../../shared/base/fields.ts";
 import { isObject } from "../../shared/base/json.ts";
 import { clip } from "../../shared/base/text.ts";
 import { listOf } from "../../shared/base/variables.ts";
@@ -23,7 +23,7 @@ import { listedTool } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
 import { serveStreamableHttp, unreadableMessage } from "../../shared/edge/mcp/streamable-http.ts";
 
-const INSTRUCTIONS = `Bondpad holds a team's chip-design (RTL) projects; projects_list shows them.
+const INSTRUCTIONS = `Bondpad holds a team's chip-design (RTL) projects; projects_list shows them, and a slug serves as projectId.
 Where they are offered, find your way with sources_hierarchy, sources_outline and sources_search, read with workspace_files_view and change files with workspace_files_edit or workspace_files_apply. After a conflict, read again and review what changed.
 tests_run runs the project's own tests, and jobs_run lints, simulates or synthesizes one module or target. Both wait for the result. For any other flow, use runtime_start and terminals_run.
 The saved files are a Git working tree that the whole project shares: review with git_patch, then git_stage and git_commit.
@@ -110,8 +110,9 @@ function routeOf(c: EdgeContext, catalog: Catalog, profile: Profile): Route {
   if (names && (names.length === 0 || names.some((name) => !catalog.groups.includes(name)))) {
     throw badUrl(`groups must list some of ${catalog.groups.join(", ")}.`);
   }
-  const projectId = project && uuid.safeParse(project.join()).data;
-  if (project && !projectId) throw badUrl("project must be one project's UUID. projects.list gives it.");
+  const projectId = project && projectName.safeParse(project.join()).data;
+  if (project && !projectId)
+    throw badUrl("project must be one project's ID or slug. projects.list gives them.");
   return { profile, groups: names, projectId };
 }
 

@@ -1,5 +1,6 @@
 // The Organization's part of the one call path. The checks stand in the order in which their errors win.
 import { CallError, invalidArgument, projectNotFound, rateLimited } from "../base/errors.ts";
+import { isProjectId } from "../base/slug.ts";
 import type { Action } from "../call/action.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
 import type { AccessRequest } from "../call/messages.ts";
@@ -101,6 +102,24 @@ export function withinPins(projectId: string, route: Route, connection: Connecti
   return projectId === (route.projectId ?? projectId) && projectId === (connection.projectId ?? projectId);
 }
 
+/**
+ * Puts IDs in place of slugs, so that no later step sees a project under two names. A slug that no project has
+ * stays, and matches no ID. It is then refused just where a project that is hidden from the caller is.
+ */
+export function withProjectIds({ projects }: AccessModules, accessRequest: AccessRequest): AccessRequest {
+  const idOf = (name: string | undefined) =>
+    !name || isProjectId(name) ? name : (projects.idOfSlug(name) ?? name);
+  const { call, route } = accessRequest;
+  // An action that does not run on a project may still name one, as a token's pin or a list's filter.
+  const { projectId } = call.args;
+  const args = typeof projectId === "string" ? { ...call.args, projectId: idOf(projectId) } : call.args;
+  return {
+    ...accessRequest,
+    call: { ...call, args, projectId: idOf(call.projectId) },
+    route: { ...route, projectId: idOf(route.projectId) },
+  };
+}
+
 export const namedProjectId = ({ call, route }: AccessRequest, connection: Connection): string | undefined =>
   call.projectId ?? route.projectId ?? connection.projectId ?? undefined;
 
@@ -112,7 +131,7 @@ function findProject(
 ): Project {
   const projectId = namedProjectId(accessRequest, connection);
   if (!projectId) {
-    throw invalidArgument("projectId", "projectId is required. projects.list gives it.");
+    throw invalidArgument("projectId", "projectId is required. Give an ID or a slug from projects.list.");
   }
   const project =
     accessRequest.credential.door === "runner"

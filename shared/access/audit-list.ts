@@ -1,6 +1,8 @@
 // The audit log as administrators read it, through the tool or the admin action.
 import { z } from "zod";
-import { listPage, nextCursor, time, uuid } from "../base/fields.ts";
+import { projectNotFound } from "../base/errors.ts";
+import { listPage, nextCursor, projectName, time, uuid } from "../base/fields.ts";
+import { isProjectId } from "../base/slug.ts";
 import { isoTime } from "../base/text.ts";
 import type { ArgumentsOf } from "../call/action.ts";
 import { deliverAudit } from "../call/audit-outbox.ts";
@@ -9,7 +11,7 @@ import { ask } from "../call/procedure.ts";
 import type { InOrganization } from "./feature.ts";
 
 const input = {
-  projectId: uuid.optional(),
+  projectId: projectName.optional(),
   userId: uuid.optional(),
   tool: z.string().max(100).optional(),
   since: time.optional(),
@@ -47,6 +49,8 @@ export const auditListing = {
   },
 
   run({ limit, tool, ...filter }: ArgumentsOf<typeof input>, { organization, cursor }: InOrganization) {
+    // A deleted project's records are found by its ID. Its slug is forgotten, and an empty list would hide that.
+    if (filter.projectId && !isProjectId(filter.projectId)) throw projectNotFound();
     const action = tool === undefined ? undefined : (organization.catalog.findTool(tool)?.name ?? tool);
     const rows = organization.audit.list(
       { ...filter, action },

@@ -48,6 +48,10 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
     return project?.role || isAdmin(user) ? project : undefined;
   }
 
+  idOfSlug(slug: string): string | undefined {
+    return this.database.find<{ id: string }>("SELECT id FROM projects WHERE slug = ?", slug)?.id;
+  }
+
   list(user: Account, afterSlug = ""): Project[] {
     const query = `${PROJECTS} WHERE (role IS NOT NULL OR ?) AND slug > ? ORDER BY slug`;
     return this.database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
@@ -102,7 +106,7 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
   }
 
   #isTaken(slug: string): boolean {
-    return this.database.has("SELECT 1 FROM projects WHERE slug = ?", slug);
+    return this.idOfSlug(slug) !== undefined;
   }
 
   #requireFree(slug: string): void {

@@ -73,5 +73,15 @@ export const slug = z
   .max(MAX_SLUG_LENGTH)
   .regex(/^[a-z0-9-]+$/, "must be made of a-z, 0-9 and -");
 
+/** A project's ID or slug. An ID is made of the same characters as a slug. */
+export const projectName = z
+  .string()
+  .toLowerCase()
+  .refine(
+    (value) => slug.safeParse(value).success,
+    "must be a project's ID or slug, as projects.list gives them",
+  )
+  .meta({ kind: "token" });
+
 /** How long a call waits for jobs. Many clients give up on a call after a minute. */
 export const waitSeconds = z.number().min(0).max(45);

@@ -2,11 +2,12 @@
 import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { SECOND } from "../base/limits.ts";
+import { isProjectId } from "../base/slug.ts";
 import { type Action, type InternalAction, takesProjectId, willChange } from "./action.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
 import type { Since } from "./guard.ts";
 import { logCall, type LogContext } from "./log.ts";
-import type { AccessRequest, Call, ToolOffer } from "./messages.ts";
+import type { AccessRequest, Admission, Call, ToolOffer } from "./messages.ts";
 import { requireOrganization } from "./organizations.ts";
 import type { Route } from "./profiles.ts";
 import type { Credential } from "./tokens.ts";
@@ -52,8 +53,9 @@ export async function invoke(
     return refuse(caller, action.name, toFailure(error, caller.requestId));
   }
   const startedAt = Date.now();
-  const outcome = await send(caller, accessRequest, action);
-  if (!recheck || outcome.error) log(caller, accessRequest.call, startedAt, outcome.error);
+  let { projectId } = accessRequest.call;
+  const outcome = await send(caller, accessRequest, action, (id) => (projectId = id));
+  if (!recheck || outcome.error) log(caller, { ...accessRequest.call, projectId }, startedAt, outcome.error);
   return outcome;
 }
 
@@ -93,7 +95,9 @@ export async function refuse(
 }
 
 function log(caller: Caller, call: Call, startedAt: number, failure?: Failure): void {
-  const { requestId, action, projectId } = call;
+  const { requestId, action } = call;
+  // A slug is the caller's own text, which no log may hold.
+  const projectId = call.projectId && isProjectId(call.projectId) ? call.projectId : undefined;
   const { organizationId } = caller.credential;
   logCall(caller, { requestId, organizationId, projectId, action: action || undefined }, startedAt, failure);
 }
@@ -139,10 +143,12 @@ export function splitArguments(action: Action, sent: unknown, idempotencyKey?: s
   };
 }
 
+/** `onProject` hears the ID of the project that the Organization has found for the call. */
 async function send(
   { env, requestId }: Caller,
   accessRequest: AccessRequest,
   action?: Action,
+  onProject?: (projectId: string) => void,
 ): Promise<Outcome<JsonObject>> {
   const { organizationId } = accessRequest.credential;
   const changes = action !== undefined && willChange(action, accessRequest.call);
@@ -154,6 +160,8 @@ async function send(
     mayHaveRun = action?.home !== "workspace";
     const decision = await organization.call(accessRequest);
     if (decision.error) return decision;
+    const { projectId } = "result" in decision.value ? decision.value : decision.value.admission;
+    if (projectId) onProject?.(projectId);
     if ("result" in decision.value) return { value: decision.value.result };
 
     const { admission } = decision.value;
@@ -165,13 +173,23 @@ async function send(
     // after it.
     for (;;) {
       const outcome = await within(RECHECK_EVERY, running);
-      const again = await organization.call({ ...accessRequest, recheck: true });
+      const again = await organization.call(recheckOf(accessRequest, admission));
       if (again.error) return withhold(again.error);
       if (outcome) return outcome;
     }
   } catch (error) {
     return withhold(toFailure(error, requestId));
   }
+}
+
+/** Names the admitted project by its ID, since a slug may have passed to another project meanwhile. */
+function recheckOf({ credential, route, call }: AccessRequest, { projectId }: Admission): AccessRequest {
+  return {
+    credential,
+    route: { ...route, projectId: route.projectId && projectId },
+    call: { ...call, projectId },
+    recheck: true,
+  };
 }
 
 /** The promise's value, or undefined if it takes longer than the given time. */

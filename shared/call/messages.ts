@@ -9,6 +9,7 @@ import type { Credential } from "./tokens.ts";
 export interface Call {
   action: string;
   args: JsonObject;
+  /** It may be a slug until the Organization has looked it up. */
   projectId?: string;
   generation?: number;
   operationId?: string;
@@ -51,6 +52,9 @@ export interface Admission extends Principal {
   ownsProject: boolean;
 }
 
+/** The Organization has either run a call itself, perhaps on a project, or admitted it to a workspace. */
+export type Decision = { result: JsonObject; projectId?: string } | { admission: Admission };
+
 export interface AuditRecord extends Principal {
   requestId: string;
   time: number;
@@ -86,7 +90,7 @@ export interface ProcedureHost {
 
 export interface OrganizationApi extends ProcedureHost {
   /** Admits a call, and runs it if its home is the Organization. */
-  call(accessRequest: AccessRequest): Promise<Outcome<{ result: JsonObject } | { admission: Admission }>>;
+  call(accessRequest: AccessRequest): Promise<Outcome<Decision>>;
   /** The names of the tools that a connection may call on a route. */
   availableTools(credential: Credential, route: Route, requestId: string): Promise<Outcome<ToolOffer>>;
   /** Runs one of the operator's commands. */

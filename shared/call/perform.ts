@@ -3,6 +3,7 @@ import { types } from "node:util";
 import { CallError, maybeApplied } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
+import { isProjectId } from "../base/slug.ts";
 import type { Database } from "../storage/database.ts";
 import { type Action, willChange } from "./action.ts";
 import type { AuditRecord, Call, Principal } from "./messages.ts";
@@ -118,6 +119,7 @@ export function auditRecord(
   result: JsonObject = {},
 ): AuditRecord {
   const firstId = (...values: unknown[]) => values.find((value) => typeof value === "string") ?? null;
+  const projectId = firstId(call.projectId, call.args.projectId, result.projectId);
   return {
     requestId: call.requestId,
     time: Date.now(),
@@ -125,7 +127,7 @@ export function auditRecord(
     userId: principal.userId,
     connectionId: principal.connectionId,
     action: call.action,
-    projectId: firstId(call.projectId, call.args.projectId, result.projectId),
+    projectId: projectId && isProjectId(projectId) ? projectId : null,
     subjectId: firstId(call.args.userId, result.userId, call.args.tokenId, result.tokenId),
     outcome,
     count: 1,

@@ -17,5 +17,6 @@ export function inProfile(tool: { profiles: Profile[] }, profile: Profile): bool
 export interface Route {
   profile: Profile;
   groups?: string[];
+  /** It may be a slug until the Organization has looked it up. */
   projectId?: string;
 }

@@ -15,6 +15,7 @@ import {
   type Repository,
   savedEntry,
 } from "./objects/repository.ts";
+import { resolve } from "./objects/revisions.ts";
 import { entryAt, fileIn, writeTree } from "./objects/trees.ts";
 import { unstagedChanges } from "./status.ts";
 
@@ -91,7 +92,10 @@ export function* commit(
 ) {
   const { index, refs, objects, commits } = repository;
   const [branch, head, merging] = [refs.branch(), headOf(repository), refs.merging()];
-  if (expectedHead !== undefined && expectedHead !== (head ?? null)) {
+  // A full hash is only compared, since the branch is not at a commit that the repository lacks.
+  const expected =
+    expectedHead && !isObjectId(expectedHead) ? resolve(repository, expectedHead) : expectedHead;
+  if (expected !== undefined && expected !== (head ?? null)) {
     const advice = "Review git.status and git.history, then commit again.";
     throw gitConflict("head_moved", `${branch} is no longer at expectedHead. ${advice}`, {
       head: head ?? null,

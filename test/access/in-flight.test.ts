@@ -62,6 +62,23 @@ test("a reset is caught in a call that named no generation", async () => {
   expect(reply.error.code).toBe(code);
 });
 
+test("a wait stays with its project when the slug that named it passes to another", async () => {
+  const bySlug = ({ slug }) => ({ projectId: slug });
+  async function passOn(project, caller) {
+    succeeded(await project.call("projects.update", { slug: "renamed" }));
+    succeeded(await caller.call("projects.create", { name: "Other", slug: project.slug }));
+  }
+  async function passOnAndLeave(project, caller) {
+    await passOn(project, caller);
+    succeeded(await project.call("members.remove", { userId: caller.userId }));
+  }
+  const { reply, project } = await duringSlowCall("slow.read", passOn, bySlug);
+  expect(reply).toMatchObject({ projectId: project.projectId, content: "the secret design" });
+  expect((await duringSlowCall("slow.read", passOnAndLeave, bySlug)).reply.error.code).toBe(
+    "PROJECT_NOT_FOUND",
+  );
+});
+
 test("a wait ends when its token is revoked, without waiting for its own end", async () => {
   const project = await newProject({}, origin);
   const caller = await project.newMember("viewer");

@@ -84,7 +84,11 @@ test.each([
   ["workspace.files.read", { path: "a.sv", userId: randomUUID() }, "userId is not a known argument"],
   ["workspace.files.read", {}, "path is required."],
   ["workspace.files.read", { path: "a.sv", projectId: undefined }, "projectId is required."],
-  ["workspace.files.read", { path: "a.sv", projectId: "chip" }, "projectId must be a UUID."],
+  [
+    "workspace.files.read",
+    { path: "a.sv", projectId: "My Chip" },
+    "projectId must be a project's ID or slug",
+  ],
   ["workspace.files.read", { path: "a.sv", offset: "AbC_cursor" }, "offset must be a number."],
   ["workspace.files.read", { path: "a.sv", offset: 16_777_217 }, "offset must be at most 16,777,216."],
   ["workspace.files.read", { path: "a.sv", encoding: "utf8" }, 'encoding must be "utf-8" or "base64".'],

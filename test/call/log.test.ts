@@ -10,7 +10,10 @@ const linesOf = (gateway, { response }) =>
 
 test("each call is one line with its request ID, and nothing that its caller wrote", async () => {
   const gateway = await ownGateway();
-  const { projectId, organization, call } = await newProject({ "private.sv": "private" }, gateway.origin);
+  const { projectId, slug, organization, call } = await newProject(
+    { "private.sv": "private" },
+    gateway.origin,
+  );
   const { organizationId, owner } = organization;
   const read = { organizationId, projectId, action: "workspace.files.read" };
   const overMcp = (name) => rpc(owner, "tools/call", { name, arguments: { projectId, path: "private.sv" } });
@@ -20,8 +23,10 @@ test("each call is one line with its request ID, and nothing that its caller wro
     [await call(read.action, { path: "private.v" }), { ...read, outcome: "FILE_NOT_FOUND" }],
     [
       await call(read.action, { projectId: "private", path: "a" }),
-      { organizationId, action: read.action, outcome: "INVALID_ARGUMENT" },
+      { organizationId, action: read.action, outcome: "PROJECT_NOT_FOUND" },
     ],
+    [await call(read.action, { projectId: slug, path: "private.sv" }), { ...read, outcome: "ok" }],
+    [await call("projects.get", { projectId: slug }), { ...read, action: "projects.get", outcome: "ok" }],
     [await overMcp("private"), { organizationId, outcome: "UNKNOWN_TOOL" }],
     [await post(`${gateway.origin}/api/projects/list`, "private"), { outcome: "UNAUTHENTICATED" }],
   ];

@@ -19,7 +19,7 @@ test("only an AI connection's generation is required", () => {
 });
 
 test("a change needs only its file's version, and a manifestVersion is checked when given", async () => {
-  const { bare, bytes } = await bareProject({ a: "one" });
+  const { bare } = await bareProject({ a: "one" });
   const [fileVersion, stale] = [sha256("one"), sha256("stale")];
   const changes = [
     ["workspace.files.write", { path: "b", content: "one", fileVersion: null }],
@@ -34,7 +34,7 @@ test("a change needs only its file's version, and a manifestVersion is checked w
   const overwrite = (args) => bare("workspace.files.write", { path: "a", content: "three", ...args });
   expect((await overwrite({ fileVersion })).error.code).toBe("FILE_VERSION_CONFLICT");
   expect((await overwrite({})).error.message).toBe("fileVersion is required.");
-  expect(String(await bytes("a"))).toBe("two");
+  expect((await bare("workspace.files.read", { path: "a" })).content).toBe("two");
 });
 
 test("pages show that the files changed between them", async () => {

@@ -211,7 +211,7 @@ describe("the tool list", () => {
     ]);
   });
 
-  test.each(["groups=filez", "groups=", "project=chip", "project=", "group=files"])(
+  test.each(["groups=filez", "groups=", "project=a,b", "project=", "group=files"])(
     "is refused for ?%s",
     async (query) => {
       const { error } = await rpc(

@@ -108,9 +108,6 @@ test("a long subject and author are cut, and the body is paged", async () => {
     "bodyOffset",
   );
   expect((await project.call("git.show", { commit: "1".repeat(40) })).error.code).toBe("NOT_FOUND");
-  expect((await project.call("git.show", { commit: commit.slice(0, 8) })).error.code).toBe(
-    "INVALID_ARGUMENT",
-  );
 });
 
 describe("a file's two sides", () => {

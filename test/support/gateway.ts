@@ -63,10 +63,13 @@ async function addProject(organization, files = {}) {
   const { projectId, slug } = succeeded(await owner.call("projects.create", { name: "Chip" }));
   const place = { projectId, generation: 1 };
 
-  /** Calls a tool, with `projectId` and `generation` where it takes them. */
+  /** Calls a tool, with `projectId` and `generation` where it takes them. A browse tool gets any generation's files. */
   const callAs = (who) => (name, args, headers) => {
-    const fields = tools.find((tool) => tool.name === name)?.arguments.schema.shape ?? place;
-    const common = Object.entries(place).filter(([field]) => field in fields);
+    const tool = tools.find((each) => each.name === name);
+    const fields = tool?.arguments.schema.shape ?? place;
+    const common = Object.entries(tool?.group === "browse" ? { projectId } : place).filter(
+      ([field]) => field in fields,
+    );
     return who.call(name, { ...Object.fromEntries(common), ...args }, headers);
   };
   const call = callAs(owner);

@@ -30,6 +30,13 @@ export class CheckoutObjects implements Objects {
       : undefined;
   }
 
+  startingWith(digits: string): string[] {
+    return this.#git
+      .run(["rev-parse", `--disambiguate=${digits}`])
+      .split("\n")
+      .filter(isObjectId);
+  }
+
   read(id: string): GitObject {
     this.#contents ??= new CatFile(this.#git, "--batch");
     const header = headerOf(this.#contents.ask(id));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { uuid } from "../../base/fields.ts";
+import { projectName } from "../../base/fields.ts";
 import type { Action, ArgumentsOf, Behaviour, Effect, Home, Role } from "../../call/action.ts";
 import type { Door } from "../../call/doors.ts";
 import { Arguments } from "../../call/validation.ts";
@@ -39,7 +39,7 @@ export function defineAdminAction<
     doors: definition.doors ?? ["admin", "console"],
     opensWith: null,
     arguments: new Arguments({
-      ...(definition.home !== "organization" && { projectId: uuid }),
+      ...(definition.home !== "organization" && { projectId: projectName }),
       ...definition.input,
     }),
     output: z.object(definition.output),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { uuid } from "../../base/fields.ts";
+import { projectName } from "../../base/fields.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Action, ArgumentsOf, Behaviour, InternalAction } from "../../call/action.ts";
 import { Arguments } from "../../call/validation.ts";
@@ -25,7 +25,7 @@ export function defineInternalAction<Input extends z.ZodRawShape, Result extends
     ...definition,
     home: "workspace",
     doors: ["tools", "console"],
-    arguments: new Arguments({ projectId: uuid.optional(), ...definition.input }),
+    arguments: new Arguments({ projectId: projectName.optional(), ...definition.input }),
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { positive, uuid } from "../../base/fields.ts";
+import { positive, projectName, uuid } from "../../base/fields.ts";
 import {
   type Action,
   type ArgumentsOf,
@@ -54,7 +54,7 @@ export function defineTool<
     output: z.object(output),
     arguments: new Arguments({
       // Optional here, because a pinned connection may leave it out. The Organization requires it of the others.
-      ...(takesProjectId(definition) && { projectId: uuid.optional() }),
+      ...(takesProjectId(definition) && { projectId: projectName.optional() }),
       ...(inWorkspace && { generation: positive.optional() }),
       ...input,
       ...(changes && takesOperationId && { operationId: uuid.optional() }),

@@ -34,7 +34,7 @@ export async function readConsentRequest(env: Env, origin: string, search: strin
       ...client,
       clientName: clip(client.clientName.replaceAll(/\p{C}/gu, " ").trim() || "An unnamed app"),
     },
-    projectId: narrowing?.get("project")?.toLowerCase(),
+    projectName: narrowing?.get("project")?.toLowerCase(),
     /** Whether the client asked for a tool, by its URL and its scopes. */
     asksFor: (tool: Tool) =>
       inProfile(tool, profile) &&

@@ -21,6 +21,11 @@ export class ScratchObjects implements Objects {
     return made ? { type: made.type, size: made.bytes.length } : this.#stored.describe(id);
   }
 
+  startingWith(digits: string): string[] {
+    const made = this.#made.keys().filter((id) => id.startsWith(digits));
+    return [...new Set([...this.#stored.startingWith(digits), ...made])];
+  }
+
   read(id: string): GitObject {
     return this.#made.get(id) ?? this.#stored.read(id);
   }

@@ -164,6 +164,8 @@ export function treeLinks(entries: TreeEntry[]): ObjectLink[] {
 /** An object is stored only together with all that it refers to. */
 export interface Objects {
   describe(id: string): { type: ObjectType; size: number } | undefined;
+  /** The IDs that start with these hex digits, of which there are at least four. */
+  startingWith(digits: string): string[];
   read(id: string): GitObject;
   write(type: ObjectType, bytes: Uint8Array): string;
 }

@@ -50,5 +50,10 @@ export const commitId = z
   .refine(isObjectId, "must be a commit's 40 hex digits, as git.history gives them")
   .meta({ kind: "token" });
 
-/** A branch, a tag, `origin/<branch>`, `HEAD` or a commit's hash, perhaps followed by `~n` or `^n`. */
+/** A branch, a tag, `origin/<branch>`, `HEAD` or a commit's hash or its start, perhaps followed by `~n` or `^n`. */
 export const revision = z.string().min(1).max(300);
+
+/** A revision for an argument that mostly holds a hash, and so reads `"null"` and upper case as a hash does. */
+export const commitName = revision
+  .overwrite((name) => (isObjectId(name.toLowerCase()) ? name.toLowerCase() : name))
+  .meta({ kind: "token" });

@@ -10,6 +10,10 @@ const KINDS = [
   { type: "remote", prefix: REMOTES },
 ] as const;
 
+/** As in Git, a short hash has at least four digits, and a ref of the same name wins. */
+const SHORT_HASH = /^[0-9a-f]{4,39}$/i;
+const MAX_CANDIDATES = 10;
+
 /** Follows annotated tags to what they name. */
 export function peel({ objects }: Repository, id: string): string {
   let target = id;
@@ -56,14 +60,29 @@ function named(repository: Repository, name: string): string | undefined {
   const id = isObjectId(name.toLowerCase())
     ? name.toLowerCase()
     : fullNames.map((each) => repository.refs.get(each)).find(Boolean);
-  const commit = id && peel(repository, id);
-  return commit && repository.objects.describe(commit)?.type === "commit" ? commit : undefined;
+  return id ? commitAt(repository, id) : abbreviated(repository, name);
+}
+
+function commitAt(repository: Repository, id: string): string | undefined {
+  const commit = peel(repository, id);
+  return repository.objects.describe(commit)?.type === "commit" ? commit : undefined;
+}
+
+/** The one commit that a short hash stands for. A file or a folder whose hash starts alike is no rival. */
+function abbreviated(repository: Repository, name: string): string | undefined {
+  if (!SHORT_HASH.test(name)) return undefined;
+  const ids = repository.objects.startingWith(name.toLowerCase());
+  const commits = [...new Set(ids.flatMap((id) => commitAt(repository, id) ?? []))].sort();
+  if (commits.length <= 1) return commits[0];
+  const message = `${name} is the start of ${commits.length} commits' hashes. Give more of its digits.`;
+  throw new CallError("INVALID_ARGUMENT", message, { candidates: commits.slice(0, MAX_CANDIDATES) });
 }
 
 function unknownRevision(repository: Repository, name: string): CallError {
   const known = listRefs(repository).map((ref) => ref.name);
   let advice = `Did you mean ${nearestName(name, known)}? git.refs lists the names.`;
-  if (/^[0-9a-f]{7,}$/i.test(name)) advice = "Give all 40 digits of a hash from git.history.";
+  if (/^[0-9a-f]{7,}$/i.test(name)) advice = "git.history lists the commits.";
+  else if (/^[0-9a-f]{1,3}$/i.test(name)) advice += " A hash needs at least four digits.";
   if (known.length === 0) advice = "This repository has no commits yet. Make one with git.commit.";
   return new CallError("NOT_FOUND", `There is no branch, tag or commit ${clip(name)}. ${advice}`);
 }

@@ -61,6 +61,11 @@ export class StoredObjects extends Tables implements Objects {
     return this.placeOf(id) ?? this.database.find<{ type: "blob"; size: number }>(query, id);
   }
 
+  startingWith(digits: string): string[] {
+    const query = "SELECT id FROM git_objects WHERE id >= ?1 AND id < ?1 || 'g' ORDER BY id";
+    return this.database.all<{ id: string }>(query, digits).map(({ id }) => id);
+  }
+
   read(id: string, incoming?: IncomingObjects): GitObject {
     const place = incoming?.get(id) ?? this.placeOf(id);
     const type = place?.type ?? "blob";

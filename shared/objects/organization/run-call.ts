@@ -1,12 +1,11 @@
 // What the Organization does with an access request: admit the call, and run it if this is its home.
-import { admit, authenticate, namedProjectId } from "../../access/admission.ts";
+import { admit, authenticate, namedProjectId, withProjectIds } from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
 import type { InOrganization } from "../../access/feature.ts";
 import type { Project } from "../../access/projects.ts";
 import { CallError, errorStatuses } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
 import { deploymentSecret } from "../../base/variables.ts";
-import type { AccessRequest, Admission, Call, Principal } from "../../call/messages.ts";
+import type { AccessRequest, Call, Decision, Principal } from "../../call/messages.ts";
 import { Cursor } from "../../call/paging.ts";
 import { type ActionHost, auditRecord, perform } from "../../call/perform.ts";
 import { viaOf } from "../../changes/author.ts";
@@ -15,13 +14,10 @@ import { JOIN_RUNTIME } from "../../runtime/protocol.ts";
 import type { OrganizationModules } from "./modules.ts";
 
 type Context = InOrganization<OrganizationModules> & { project?: Project };
-type Decision = { result: JsonObject } | { admission: Admission };
 
-export async function runCall(
-  organization: OrganizationModules,
-  accessRequest: AccessRequest,
-): Promise<Decision> {
-  const connection = authenticate(organization, accessRequest.credential);
+export async function runCall(organization: OrganizationModules, sent: AccessRequest): Promise<Decision> {
+  const connection = authenticate(organization, sent.credential);
+  const accessRequest = withProjectIds(organization, sent);
   const { organizationId } = accessRequest.credential;
   const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
   const call = { ...accessRequest.call, projectId: namedProjectId(accessRequest, connection) };
@@ -82,7 +78,7 @@ async function admitAndRun(
     // The Organization holds no content, so of its reads only an admin token's are recorded.
     auditRead: () => credential.door === "admin" && organization.audit.add(auditRecord(context, "ok")),
   };
-  return { result: await perform(action, context, host) };
+  return { result: await perform(action, context, host), projectId: project?.projectId };
 }
 
 /** The project of a job or a runtime that a runner was offered, while it may still serve that project. */

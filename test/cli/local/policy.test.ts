@@ -27,7 +27,8 @@ test.each([false, true])(
     expect((await local.call("jobs.estimate")).error).toMatchObject(refusal);
     expect((await local.call("members.list")).error.code).toBe("UNKNOWN_TOOL");
 
-    const [{ projectId }] = (await local.call("projects.list")).projects;
+    const [{ projectId, slug }] = (await local.call("projects.list")).projects;
+    expect(await local.call("workspace.manifest.get", { projectId: slug })).toMatchObject({ projectId });
     expect(await local.call("projects.get")).toMatchObject({ projectId, generation: 1 });
     expect(await local.call("identity.get")).toMatchObject({ scopes: ["cloud.read"] });
     expect(await local.call("workspace.manifest.get", { projectId, generation: 1 })).toMatchObject({

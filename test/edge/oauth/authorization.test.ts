@@ -48,12 +48,13 @@ describe("an authorization request", () => {
   });
 
   test("warns when the project in its URL cannot be pinned", async () => {
-    const { organization, projectId } = await newProject();
-    const pageFor = async (person?) => {
+    const { organization, projectId, slug } = await newProject();
+    const pageFor = async (person?, project = projectId) => {
       const app = await newApp(organization, { person });
-      return (await app.open({ resource: `${origin}/mcp?project=${projectId}` })).text();
+      return (await app.open({ resource: `${origin}/mcp?project=${project}` })).text();
     };
     expect(await pageFor()).not.toContain("a project that you cannot use");
+    expect(await pageFor(undefined, slug)).toContain(`<option value="${projectId}" selected`);
     expect(await pageFor(await organization.newPerson())).toContain("a project that you cannot use");
   });
 
