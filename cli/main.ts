@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../shared/base/version.ts";
 import { reportFailure } from "./base/errors.ts";
 
@@ -15,6 +15,39 @@ const program = new Command("bondpad")
     for (const [name, value] of Object.entries(command.optsWithGlobals()))
       command.setOptionValue(name, value);
   });
+
+program
+  .command("test")
+  .description("run a repository's tests; exits with 0 if they pass, 1 if not, and 2 without a verdict")
+  .usage("[options] [folder] [target...]")
+  .argument(
+    "[target...]",
+    "names or globs (default: all); one that begins with / or ./ is the folder (default: .)",
+  )
+  .option("--project <slug>", "test this project on the server, in place of a folder")
+  .addOption(
+    new Option("--list", "show the targets and what they need, and run nothing").conflicts([
+      "junit",
+      "log",
+      "against",
+      "rerun",
+    ]),
+  )
+  .option("--ref <name>", "a branch, tag or commit to test in place of the current files")
+  .option("--against <name>", "also show each target's outcome at this branch, tag or commit")
+  .option("--rerun", "run the targets that have not changed, too")
+  .option("--max-credits <count>", "run nothing if it would cost more", parseCredits)
+  .option("--junit <file>", "also write the results as JUnit XML")
+  .addOption(new Option("--log", "print the targets' logs before the table").conflicts("json"))
+  .option(
+    "--slots <count>",
+    "how many of a folder's targets to run at once (default: one for each core, up to 4)",
+    parseCount,
+  )
+  .option("--unsandboxed", "test a folder even where there is no sandbox, with all of your account's rights")
+  // Scripts that pass it to `sim` can pass it here, where nothing is asked.
+  .addOption(new Option("-y, --yes").hideHelp())
+  .action(lazy(async () => (await import("./commands/test.ts")).test));
 
 withRunnerOptions(program.command("serve"))
   .description("run Bondpad on this machine")
@@ -136,6 +169,11 @@ function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) {
     throw new InvalidArgumentError("Give a number from 0 to 65535.");
   }
+  return Number(text);
+}
+
+function parseCredits(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number, from 0 on.");
   return Number(text);
 }
 

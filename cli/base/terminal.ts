@@ -11,6 +11,16 @@ export function say(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${message}\n`);
 }
 
+let lastStatus = "";
+
+/** A passing state: in place on a terminal, and in a log a line for each change. An empty one ends it. */
+export function showStatus(status: string): void {
+  const { isTTY, columns } = process.stderr;
+  if (isTTY) process.stderr.write(CLEAR_LINE + status.slice(0, (columns || 80) - 1));
+  else if (status && status !== lastStatus) say(status);
+  lastStatus = status;
+}
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }

@@ -26,6 +26,7 @@ import type { LocalState } from "./state.ts";
 export interface LocalJobOptions {
   runsJobs: boolean;
   unsandboxed: boolean;
+  slots?: number;
 }
 
 type Perform = (action: Action<PortableContext>, call: Call) => Promise<JsonObject>;
@@ -43,13 +44,15 @@ export class LocalJobs implements JobQueue {
   readonly #options: LocalJobOptions;
   readonly #perform: Perform;
   readonly #shutdown = new AbortController();
-  readonly #slots = new Slots(DEFAULT_SLOTS);
+  readonly #slots: Slots;
   readonly #taken = new Set<string>();
+  readonly #helping = new Set<string>();
   #found: ReturnType<typeof findEngines> | undefined;
 
   constructor(options: LocalJobOptions, perform: Perform) {
     this.#options = options;
     this.#perform = perform;
+    this.#slots = new Slots(options.slots ?? DEFAULT_SLOTS);
   }
 
   async requireEngineFor(asked: unknown): Promise<void> {
@@ -81,6 +84,21 @@ export class LocalJobs implements JobQueue {
     const { projectId, ticket } = report;
     this.#taken.add(ticket);
     void this.#slots.run(() => this.#run({ projectId, ticket }));
+  }
+
+  /** Also queues the jobs that a run shares with another process, which may have been killed. One claim wins. */
+  helpWith(runId: string, { testRuns, jobs }: LocalState): void {
+    if (!this.#options.runsJobs) return;
+    for (const { jobId, cached, outcome } of testRuns.results(testRuns.get(runId))) {
+      const job = cached && outcome === null && jobId !== null ? jobs.find(jobId) : undefined;
+      if (job?.state !== "queued" || this.#taken.has(job.ticket) || this.#helping.has(job.ticket)) continue;
+      const { projectId, ticket } = job;
+      this.#helping.add(ticket);
+      void this.#slots.run(async () => {
+        if (!this.#shutdown.signal.aborted) await this.#run({ projectId, ticket });
+        this.#helping.delete(ticket);
+      });
+    }
   }
 
   /** Cancels this process's jobs, which nobody would otherwise run or wait for. */

@@ -14,6 +14,7 @@ import type { LocalWorkspace } from "./workspace.ts";
 
 export interface LocalOptions extends PolicyOptions {
   unsandboxed?: boolean;
+  slots?: number;
 }
 
 const INSTRUCTIONS = `Bondpad works on one folder of this machine, a chip-design (RTL) project, in place. Leave projectId out. Paths go from the folder's root.
@@ -95,6 +96,7 @@ export class LocalService implements ToolService {
         ["jobs.submit", "jobs.run", "tests.run"].includes(action.name),
       ),
       unsandboxed: this.#options.unsandboxed ?? false,
+      slots: this.#options.slots,
     }));
   }
 }

@@ -63,6 +63,7 @@ export class LocalWorkspace {
   async call(action: Action<PortableContext>, call: Call): Promise<JsonObject> {
     const { generation } = this.#state.guard.checkGeneration(call.generation);
     if (action.name === "jobs.estimate") await this.#jobs.requireEngineFor(call.args.operation);
+    if (action.name === "tests.result") this.#jobs.helpWith(String(call.args.runId), this.#state);
     await this.#files.catchUp();
     this.#git.forget();
     const result = await this.#perform(action, call).finally(() => this.#git.forget());

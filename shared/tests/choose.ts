@@ -37,10 +37,12 @@ export function chooseTargets(targets: Target[], patterns: string[]): Target[] {
   return targets.filter((target) => chosen.has(target));
 }
 
+export const NO_RUNNER = "a connected runner (bondpad runner)";
+
 /** What a target needs of the runners, or of Bondpad, and does not get. */
 export function needsOf({ needs, operation, engine, command }: Target, { runs }: JobTerms): string[] {
   if (needs.length > 0) return needs;
-  if (runs.length === 0) return ["a connected runner (bondpad runner)"];
+  if (runs.length === 0) return [NO_RUNNER];
   const wanted = engine ?? (command && "shell");
   if (
     wanted

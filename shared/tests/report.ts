@@ -25,6 +25,8 @@ const targetResult = z.object({
   /** How many things its job left out. `jobs.result` lists them. */
   skipped: z.int().optional(),
   before: jobOutcome.optional(),
+  /** The job that this run started at `against`, while it is live, for cancelling it. */
+  beforeJobId: z.string().optional(),
   failedCases: testCases.shape.failures.optional(),
 });
 
@@ -58,7 +60,8 @@ type Counts = RunReport["counts"];
 
 const outcomeOf = ({ outcome }: TargetResult) => outcome ?? "pending";
 const rank = (result: TargetResult) => LABELS.findIndex(([name]) => name === outcomeOf(result));
-const skippedBy = ({ skipped }: TargetResult) => countSkipped(z.array(skip).parse(JSON.parse(skipped)));
+export const skippedBy = ({ skipped }: TargetResult) =>
+  countSkipped(z.array(skip).parse(JSON.parse(skipped)));
 const withCases = z.object({ cases: testCases.optional() });
 
 export function reportRun(
@@ -68,9 +71,7 @@ export function reportRun(
 ): RunReport {
   const all = workspace.testRuns.results(run);
   const own = all.filter(({ isBefore }) => !isBefore);
-  const before = new Map(
-    all.filter(({ isBefore }) => isBefore).map(({ target, outcome }) => [target, outcome]),
-  );
+  const before = new Map(all.filter(({ isBefore }) => isBefore).map((result) => [result.target, result]));
   const counts = { passed: 0, failed: 0, unclear: 0, not_run: 0, pending: 0, leftOut: run.leftOut.length };
   for (const result of own) counts[outcomeOf(result)]++;
   const isRunning = all.some(({ outcome }) => outcome === null);
@@ -78,6 +79,7 @@ export function reportRun(
 
   function show(result: TargetResult): z.output<typeof targetResult> {
     const { target, jobId, outcome } = result;
+    const earlier = before.get(target);
     const job = outcome === "failed" && jobId !== null ? workspace.jobs.find(jobId) : undefined;
     const failures = job && withCases.parse(workspace.results.find(job) ?? {}).cases?.failures;
     return {
@@ -87,7 +89,8 @@ export function reportRun(
       jobId,
       cached: result.cached === 1,
       skipped: skippedBy(result) || undefined,
-      before: before.get(target) ?? undefined,
+      before: earlier?.outcome ?? undefined,
+      beforeJobId: (earlier?.outcome === null && !earlier.cached && earlier.jobId) || undefined,
       failedCases: failures?.length ? failures.slice(0, MAX_CASES_SHOWN) : undefined,
     };
   }

@@ -6,7 +6,7 @@ import type { JobOutcome } from "../jobs/outcome.ts";
 import { TablesWithTimers } from "../storage/module.ts";
 
 const RETENTION = 30 * DAY;
-const MAX_KEPT = 200;
+export const MAX_KEPT_RUNS = 200;
 
 const runDetails = z.object({
   manifestVersion: z.string(),
@@ -114,7 +114,7 @@ export class TestRuns extends TablesWithTimers<"expireTestRuns"> {
     this.database.run(
       "DELETE FROM test_runs WHERE created_at <= ? OR number <= (SELECT max(number) FROM test_runs) - ?",
       Date.now() - RETENTION,
-      MAX_KEPT,
+      MAX_KEPT_RUNS,
     );
     const oldest = this.database.find<{ time: number }>(
       "SELECT created_at AS time FROM test_runs ORDER BY number LIMIT 1",

@@ -1,0 +1,73 @@
+import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { expect, test } from "vitest";
+import { junitOf } from "../../../cli/tests/junit.ts";
+import { renderRun } from "../../../cli/tests/render.ts";
+
+const ODD = '<a> & "b" ]]> \0\x1b[31m \ud800 \uffff µ';
+const result = (target, outcome, more) => ({
+  target,
+  outcome,
+  summary: "Done.",
+  jobId: "7",
+  cached: false,
+  ...more,
+});
+const cocotb = { target: "spi", needs: ["a runner with cocotb (bondpad doctor --install cocotb)"] };
+
+const RUN = {
+  passed: false,
+  summary: "1 failed.",
+  counts: { leftOut: 1 },
+  leftOut: [cocotb],
+  results: [
+    result("alu", "failed", {
+      summary: ODD,
+      before: "passed",
+      failedCases: [{ name: "adds", message: "3 != 4" }],
+    }),
+    result(ODD, "unclear"),
+    result("cpu", "not_run", { jobId: null }),
+    result("uart", "passed", { cached: true, skipped: 2 }),
+  ],
+};
+
+function suiteOf(run) {
+  const xml = junitOf(run);
+  expect(XMLValidator.validate(xml)).toBe(true);
+  // The characters that XML 1.0 allows, which that validator does not check.
+  expect(xml).toMatch(/^[\n -\ud7ff\ue000-\ufffd]*$/u);
+  const parser = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: "", htmlEntities: true });
+  return parser.parse(xml).testsuites.testsuite;
+}
+
+test("JUnit is valid whatever the text, and only a pass looks like one", () => {
+  expect(suiteOf(RUN)).toMatchObject({
+    tests: "5",
+    failures: "1",
+    errors: "2",
+    skipped: "1",
+    testcase: [
+      { name: "alu", failure: { "#text": expect.stringMatching(/^<a> & "b" ]]>.*µ\nadds: 3 != 4$/) } },
+      { error: { message: "Done." } },
+      { name: "cpu", error: {} },
+      { name: "uart", "system-out": "Done." },
+      { name: "spi", skipped: {} },
+    ],
+  });
+});
+
+test.each([[[]], [[result("lint", "passed")]]])("a run without a verdict has a JUnit error", (results) => {
+  expect(suiteOf({ ...RUN, passed: null, results })).toMatchObject({ errors: "1", failures: "0" });
+});
+
+test("the table gives causes, cases, logs, marks and the way to what is missing", () => {
+  const text = renderRun(RUN, (target) => `show ${target.length}`);
+  expect(text).not.toContain("\x1b");
+  expect(text).toMatch(/^FAILED +alu +before: passed +<a>/);
+  expect(text).toMatch(
+    /\npassed +uart +cached, 2 skipped +Done\.\nleft out +spi +needs a runner with cocotb/,
+  );
+  expect(text).toContain("\n  case adds: 3 != 4\n  log: show 3\n");
+  expect(text).toContain("NOT RUN cpu\n  Done.\n\n");
+  expect(text).toMatch(/\n {2}bondpad doctor --install cocotb\n\nDid not pass\. 1 failed\.$/);
+});
