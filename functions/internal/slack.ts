@@ -31,15 +31,15 @@ export const checkGuard = defineGuardCheck("slack.guard", "jobs.result", "runtim
 export const expectResult = {
   ...defineAdminAction({
     path: "slack/expect",
-    description: "Post a job's result when it ends.",
+    description: "Post the result of a job or a test run when it ends.",
     doors: ["tools"],
     role: "runtime",
     effect: "additive",
     home: "project",
-    input: { jobId: uuid, since, responseUrl: z.string() },
+    input: { jobId: uuid, isTestRun: z.boolean().optional(), since, responseUrl: z.string() },
     output: {},
     run(
-      { jobId, since, responseUrl },
+      { jobId, isTestRun, since, responseUrl },
       { organization: { slackResults, slackLinks }, connection, project, call },
     ) {
       slackResults.expect({
@@ -47,6 +47,7 @@ export const expectResult = {
         connectionId: connection.id,
         projectId: project.projectId,
         jobId,
+        isTestRun,
         since,
         responseUrl,
         origin: call.origin,

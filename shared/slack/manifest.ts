@@ -22,7 +22,7 @@ export function manifestFor(origin: string) {
           command: "/bondpad",
           url,
           description: "Read, search and check RTL projects",
-          usage_hint: "help | use PROJECT | search TEXT | read PATH | check",
+          usage_hint: "help | use PROJECT | search TEXT | read PATH | check | test",
           should_escape: false,
         },
       ],

@@ -1,15 +1,17 @@
-// Sending a job's result, from the Organization's alarm.
+// Sending the result of a job or a test run, from the Organization's alarm.
 import type { AccessModules } from "../access/feature.ts";
 import { CallError, errorStatuses, unwrap } from "../base/errors.ts";
-import { MINUTE } from "../base/limits.ts";
+import type { JsonObject } from "../base/json.ts";
+import { MINUTE, SECOND } from "../base/limits.ts";
 import { logFault } from "../base/log.ts";
 import { backgroundCaller, invoke } from "../call/invoke.ts";
 import { postMessage, respond, SlackError } from "./api.ts";
 import { jobResult, resultView } from "./findings.ts";
 import type { Links } from "./links.ts";
 import { type Message, toMessage, withPaging } from "./message.ts";
-import type { AwaitedResult, AwaitedResults } from "./results.ts";
+import { type AwaitedResult, type AwaitedResults, RECHECK_AFTER } from "./results.ts";
 import type { Teams } from "./teams.ts";
+import { endedRun, testRunView } from "./test-runs.ts";
 
 export type SlackModules = AccessModules & {
   slackTeams: Teams;
@@ -63,15 +65,23 @@ async function messageFor(
   { slackLinks, policy, catalog, env }: SlackModules,
   result: AwaitedResult,
 ): Promise<Message> {
-  const { projectId, jobId, since, origin } = result;
+  const { projectId, jobId, isTestRun, since, origin } = result;
   const link = slackLinks.find(result);
   const tokenHash = link?.connectionId === result.connectionId ? link.tokenHash : "";
   const caller = backgroundCaller(env, policy.record().id, tokenHash, origin);
-  const request = { projectId, generation: since.generation, jobId };
-  const job = jobResult.parse(
-    unwrap(await invoke(caller, catalog.tool("jobs.result"), request, { recheck: true })),
-  );
+  const call = async (tool: string, args: JsonObject) =>
+    unwrap(
+      await invoke(
+        caller,
+        catalog.tool(tool),
+        { projectId, generation: since.generation, ...args },
+        { recheck: true },
+      ),
+    );
+  const view = isTestRun
+    ? testRunView(result, await endedRun((args) => call("tests.result", args), jobId, RECHECK_AFTER / SECOND))
+    : resultView(result, jobResult.parse(await call("jobs.result", { jobId })));
   unwrap(await invoke(caller, catalog.internal("slack.guard"), { projectId, since }, { recheck: true }));
   const shown = { text: `result ${jobId}`, projectId, trail: [] };
-  return toMessage(withPaging(resultView(result, job), shown), "Your Bondpad check has ended.");
+  return toMessage(withPaging(view, shown), `Your Bondpad ${isTestRun ? "test run" : "check"} has ended.`);
 }

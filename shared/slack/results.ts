@@ -9,8 +9,8 @@ import { decrypt, encrypt } from "../storage/secrets.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import { SEALED_REQUEST } from "./tables.ts";
 
-/** A job's end triggers a check at once, so this delay matters only after a restart or while Slack is down. */
-const RECHECK_AFTER = 15 * SECOND;
+/** A job's end triggers a check at once, and the check of a test run waits for its end until the next is due. */
+export const RECHECK_AFTER = 15 * SECOND;
 const LIFE = DAY;
 
 const awaited = z.object({
@@ -18,7 +18,9 @@ const awaited = z.object({
   userId: z.string(),
   connectionId: z.string(),
   projectId: z.string(),
+  /** A job's ID, or a test run's. */
   jobId: z.string(),
+  isTestRun: z.boolean().optional(),
   since,
   origin: z.string(),
   responseUrl: z.string(),
@@ -46,7 +48,7 @@ export class AwaitedResults extends TablesWithTimers<"postSlackResult"> {
       this.#sealed(result),
       Date.now(),
     );
-    this.scheduleCheck(result.jobId, RECHECK_AFTER);
+    this.scheduleCheck(result.jobId, result.isTestRun ? 0 : RECHECK_AFTER);
   }
 
   scheduleCheck(jobId: string, after = 0): void {

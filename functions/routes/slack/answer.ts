@@ -23,6 +23,7 @@ import type { CommandContext } from "./command.ts";
 import { parse, type Parsed } from "./commands.ts";
 import { parsePayload, type Sender } from "./payloads.ts";
 import { refusalView } from "./refusals.ts";
+import { confirmTests, testConfirmation } from "./tests.ts";
 
 export interface Incoming {
   env: Env;
@@ -99,6 +100,8 @@ export const commandHandler =
 export function buttonHandler(action: SlackButton["action"], value: string): Handler {
   const buttonValue = parseJson(value, "The button's value");
   if (action === "confirm") {
+    const offer = testConfirmation.safeParse(buttonValue).data;
+    if (offer) return async (context) => ({ view: await confirmTests(context, offer), place: "instead" });
     const confirmed = parsePayload(confirmation, buttonValue, "a Confirm button");
     return async (context) => ({ view: await confirm(context, confirmed), place: "instead" });
   }

@@ -12,9 +12,11 @@ import {
 } from "../../../shared/slack/findings.ts";
 import { code, join, markup, plain } from "../../../shared/slack/markup.ts";
 import type { SlackView } from "../../../shared/slack/message.ts";
+import { endedRun, testRunView } from "../../../shared/slack/test-runs.ts";
 import { checkGuard, expectResult } from "../../internal/slack.ts";
 import { searchDiagnostics } from "../../tools/diagnostics.ts";
 import { estimate, result as resultTool, submit } from "../../tools/jobs.ts";
+import { result as testResult } from "../../tools/tests.ts";
 import { type Command, type CommandContext, inProject, openProject, titleIn } from "./command.ts";
 
 export const diagnostics: Command = {
@@ -108,10 +110,21 @@ export async function confirm(
 
 export const result: Command = {
   usage: "JOB",
-  description: "shows a job's result again",
+  description: "shows the result of a job or a test run again",
   words: [1, 1],
   repeatable: true,
-  run: inProject(async (project, { words: [jobId], position }) =>
-    resultView(project, await project.call(resultTool, { jobId, offset: position })),
-  ),
+  run: inProject(async (project, { words: [id], position }) => {
+    try {
+      return resultView(project, await project.call(resultTool, { jobId: id, offset: position }));
+    } catch (noJob) {
+      if (!isRefusal(noJob, "NOT_FOUND")) throw noJob;
+      const run = await endedRun((args) => project.call(testResult, args), id).catch((error: unknown) => {
+        throw isRefusal(error, "NOT_FOUND", "TOOL_NOT_AVAILABLE") ? noJob : error;
+      });
+      return testRunView(project, run);
+    }
+  }),
 };
+
+const isRefusal = (error: unknown, ...codes: string[]) =>
+  error instanceof CallError && codes.includes(error.failure.code);

@@ -10,6 +10,7 @@ import { diff, log, status } from "./git.ts";
 import { projects, use } from "./projects.ts";
 import { hierarchy, search } from "./sources.ts";
 import { subscribe, unsubscribe } from "./subscribing.ts";
+import { test } from "./tests.ts";
 
 /** A button's value is limited in length, and must hold the whole command and a cursor. */
 const MAX_LENGTH = 500;
@@ -27,6 +28,7 @@ const COMMANDS = new Map<string, Command>(
     diff,
     diagnostics,
     check,
+    test,
     result,
     subscribe,
     unsubscribe,

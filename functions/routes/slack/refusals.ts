@@ -16,12 +16,15 @@ const SLACK_MESSAGES: Partial<Record<Failure["code"], string>> = {
 };
 
 const NOT_GRANTED =
-  "Your link was not granted this. Type /bondpad link again, and for checks choose Read and run.";
+  "Your link was not granted this. Type /bondpad link again, and for checks and tests choose Read and run.";
 
 export function refusalView({ code, message, details }: Failure): SlackView {
   const text =
     details?.gate === "consent"
       ? NOT_GRANTED
-      : (SLACK_MESSAGES[code] ?? message.replace("workspace.files.list", "/bondpad ls"));
+      : (SLACK_MESSAGES[code] ??
+        message
+          .replace("workspace.files.list", "/bondpad ls")
+          .replace("tests.list", "The console's Tests page"));
   return { title: markup`:warning: ${plain(text, 1500)}` };
 }
