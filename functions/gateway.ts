@@ -15,6 +15,7 @@ import { hookActions } from "./internal/hooks.ts";
 import { joinRuntime, runnerActions } from "./internal/runner.ts";
 import { rankProject } from "./internal/search.ts";
 import { slackActions } from "./internal/slack.ts";
+import { testActions } from "./internal/tests.ts";
 import { adminActions, adminRoutes } from "./routes/admin.ts";
 import { apiRoutes } from "./routes/api.ts";
 import { consoleActions, consoleRoutes } from "./routes/console.ts";
@@ -47,6 +48,7 @@ export function createGateway(groups: ToolGroup[]) {
       ...runnerActions,
       joinRuntime,
       ...hookActions,
+      ...testActions,
     ],
   );
   const app = edgeHandler();

@@ -14,6 +14,8 @@ import { memberPages } from "./projects/members.tsx";
 import { presenceRoutes } from "./projects/presence.tsx";
 import { searchPages } from "./projects/search.tsx";
 import { settingsPages } from "./projects/settings.tsx";
+import { runPages } from "./tests/run.tsx";
+import { targetPages } from "./tests/targets.tsx";
 import { consoleHandler } from "./ui/app.tsx";
 import { homeUrl, projectOf } from "./ui/project.tsx";
 
@@ -36,6 +38,8 @@ for (const pages of [
   commitPages,
   hierarchyPages,
   diagnosticPages,
+  targetPages,
+  runPages,
   jobsTab,
   runtimeRoute,
   presenceRoutes,

@@ -5,10 +5,8 @@ import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import { isLive, JobBadge, type JobStatus, jobUrl, titleOf } from "./parts.tsx";
+import { isLive, JobBadge, type JobStatus, jobUrl, REFRESH_SECONDS, titleOf } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
-
-const REFRESH_SECONDS = 3;
 
 function Overview({ c, project, job }: PageProps & { job: JobStatus }) {
   return (
@@ -34,7 +32,7 @@ function Overview({ c, project, job }: PageProps & { job: JobStatus }) {
       </dl>
       {isLive(job) && (
         <div class="actions">
-          {project.role === "owner" && !job.cancellationRequested && (
+          {!job.cancellationRequested && (
             <Form c={c} action={`${jobUrl(project, job.jobId)}/cancel`}>
               <Button variant="danger">Cancel job</Button>
             </Form>

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { CallError } from "../../../shared/base/errors.ts";
 import { counted } from "../../../shared/base/text.ts";
 import { list } from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
@@ -7,14 +6,9 @@ import { Empty } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
-import { JobBadge, jobUrl, titleOf } from "./parts.tsx";
+import { JobBadge, jobUrl, titleOf, withoutAuthority } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";
-
-/** Turns a refusal by role into undefined. The page cannot ask first: only the call path knows who may run jobs. */
-function withoutAuthority(error: unknown): undefined {
-  if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
-}
 
 const NoAuthority = ({ project }: { project: Project }) => (
   <Empty>

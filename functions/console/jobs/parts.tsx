@@ -1,5 +1,6 @@
 // What the pages of jobs share.
 import type { z } from "zod";
+import { CallError } from "../../../shared/base/errors.ts";
 import { DESIGN_KINDS, jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
 import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts";
@@ -11,6 +12,13 @@ import { fileUrl, type Project, projectUrl } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
+
+export const REFRESH_SECONDS = 3;
+
+/** Turns a refusal by role into undefined. The page cannot ask first: only the call path knows who may run jobs. */
+export function withoutAuthority(error: unknown): undefined {
+  if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
+}
 
 export const KIND_OPTIONS = DESIGN_KINDS.map(({ name, title }) => ({ value: name, label: title }));
 

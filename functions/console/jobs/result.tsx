@@ -4,6 +4,7 @@ import { byteSize } from "../../../shared/base/limits.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import { describeReport } from "../../../shared/jobs/kinds/index.ts";
 import type { Section } from "../../../shared/jobs/kinds/kind.ts";
+import { LOG_NAMES } from "../../../shared/jobs/stored-log.ts";
 import type * as jobs from "../../tools/jobs.ts";
 import { Badge, Card, CodeBlock, Fact, LinkButton } from "../ui/components.tsx";
 import type { Project } from "../ui/project.tsx";
@@ -72,11 +73,19 @@ function Artifacts({ project, result: { jobId, artifacts } }: Props) {
 }
 
 export function ResultCards({ project, result }: Props) {
-  const { logEnd, diagnostics, artifacts } = result;
+  const { jobId, logEnd, failureLines, diagnostics, artifacts } = result;
   return (
     <>
       <SkippedCard title="Skipped" skipped={result.skipped} />
       {describeReport(result).map(ReportSection)}
+      {failureLines && failureLines.length > 0 && (
+        <Card title="Around the first failure">
+          <CodeBlock>{failureLines.map(({ text }) => text).join("\n")}</CodeBlock>
+        </Card>
+      )}
+      {artifacts.some(({ name }) => LOG_NAMES.includes(name)) && (
+        <LinkButton href={`${jobUrl(project, jobId)}/log`}>Read and search the log</LinkButton>
+      )}
       {logEnd && (
         <Card title="End of the log">
           <CodeBlock>{logEnd}</CodeBlock>

@@ -30,6 +30,9 @@ export const projects = `
 .source > div > a:hover { color: var(--accent); text-decoration: underline }
 .source > div > code { display: inline-block; font: inherit }
 .source > :target { background: var(--warning-soft); box-shadow: inset 3px 0 var(--warning) }
+.log > .marked { background: var(--warning-soft) }
+.log > div > a { width: 10ch }
+.log > hr { margin: 0.4rem 0 }
 .source .comment { color: var(--muted) }
 .source .keyword { color: var(--info) }
 .source .literal { color: var(--success) }

@@ -44,7 +44,16 @@ export { encodePath, fileUrl, LINES_PER_PART, projectUrl } from "../../../shared
 export const homeUrl = (project: Pick<Project, "projectId" | "role">) =>
   projectUrl(project, project.role ? "files" : "members");
 
-const CONTENT_TABS = ["Files", "Activity", "Changes", "History", "Hierarchy", "Diagnostics", "Jobs"] as const;
+const CONTENT_TABS = [
+  "Files",
+  "Activity",
+  "Changes",
+  "History",
+  "Hierarchy",
+  "Diagnostics",
+  "Tests",
+  "Jobs",
+] as const;
 const TABS = [...CONTENT_TABS, "Members", "Hooks", "Settings"] as const;
 
 interface Frame {

@@ -1,0 +1,127 @@
+// One run: following it, its results, and cancelling it.
+import { counted } from "../../../shared/base/text.ts";
+import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.ts";
+import type { RunReport } from "../../../shared/tests/report.ts";
+import { cancelTestRun } from "../../internal/tests.ts";
+import * as tests from "../../tools/tests.ts";
+import { jobUrl, REFRESH_SECONDS } from "../jobs/parts.tsx";
+import { consoleHandler } from "../ui/app.tsx";
+import { Badge, Button, Card, Fact, Form, Time } from "../ui/components.tsx";
+import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { readForm } from "../ui/session.ts";
+import { Records } from "../ui/table.tsx";
+import { LogLink, Needs, ResultBadge, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
+
+function Overview({ c, project, run }: PageProps & { run: RunReport }) {
+  const { runId, state, commit, against, credits, createdAt, results } = run;
+  const isRunning = state === "running";
+  const hasOwnJobs = results.some((each) => (each.outcome === "pending" && !each.cached) || each.beforeJobId);
+  return (
+    <Card title="Test run">
+      <p class="prose">{isRunning ? `${tallyOf(run.counts)}.` : run.summary}</p>
+      <dl>
+        <Fact label="Result">
+          <RunBadge run={run} gaps={gapsOf(run)} />
+        </Fact>
+        <Fact label="Files">{commit ? <code>{commit.slice(0, 8)}</code> : "As saved when it started"}</Fact>
+        {against && (
+          <Fact label="Compared with">
+            <code>{against.slice(0, 8)}</code>
+          </Fact>
+        )}
+        <Fact label="Cost">{credits > 0 ? `Up to ${counted(credits, "credit")}` : "Free"}</Fact>
+        <Fact label="Started">
+          <Time value={createdAt} />
+        </Fact>
+      </dl>
+      {isRunning && (
+        <div class="actions">
+          {hasOwnJobs && (
+            <Form c={c} action={`${testRunUrl(project, runId)}/cancel`}>
+              <Button variant="danger">Cancel run</Button>
+            </Form>
+          )}
+          <span class="hint">This page reloads every {REFRESH_SECONDS} seconds until the run ends.</span>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function ResultRow({ project, result }: { project: Project; result: RunReport["results"][number] }) {
+  const { target, summary, jobId, cached, before, failedCases } = result;
+  return (
+    <tr>
+      <td class="prose">
+        {jobId ? <a href={jobUrl(project, jobId)}>{target}</a> : <strong>{target}</strong>}
+        <p class="message hint">{summary}</p>
+        {failedCases && (
+          <ul class="hint">
+            {failedCases.map(({ name, message }) => (
+              <li>
+                <code>{name}</code> {message}
+              </li>
+            ))}
+          </ul>
+        )}
+      </td>
+      <td class="nowrap">
+        <ResultBadge {...result} /> {cached && <Badge>Cached</Badge>}
+        {before && (
+          <p class="hint">
+            Before: <ResultBadge outcome={before} isOld />
+          </p>
+        )}
+      </td>
+      <td class="nowrap">
+        <LogLink project={project} result={result} />
+      </td>
+    </tr>
+  );
+}
+
+function LeftOut({ run: { leftOut = [], counts } }: { run: RunReport }) {
+  const unlisted = counts.leftOut - leftOut.length;
+  return (
+    <Card title="Left out" description="These did not run, and the result says nothing about them.">
+      <ul>
+        {leftOut.map(({ target, needs }) => (
+          <li class="prose">
+            <strong>{target}</strong>
+            <Needs needs={needs} />
+          </li>
+        ))}
+        {unlisted > 0 && <li>{counted(unlisted, "more target")}</li>}
+      </ul>
+    </Card>
+  );
+}
+
+export const runPages = consoleHandler()
+  .get("/tests/runs/:runId", async (c) => {
+    const project = await projectOf(c);
+    const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
+    const run = await withAllResults(first, (args) => runIn(c, project, tests.result, args));
+    if (run.state === "running") c.header("refresh", String(REFRESH_SECONDS));
+    return projectPage(
+      c,
+      project,
+      { tab: "Tests", title: "Test run" },
+      <>
+        <Overview c={c} project={project} run={run} />
+        <Warnings warnings={run.warnings} />
+        <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
+          {run.results.map((result) => (
+            <ResultRow project={project} result={result} />
+          ))}
+        </Records>
+        {run.counts.leftOut > 0 && <LeftOut run={run} />}
+      </>,
+    );
+  })
+  .post("/tests/runs/:runId/cancel", async (c) => {
+    await readForm(c);
+    const [project, runId] = [await projectOf(c), c.req.param("runId")];
+    await runIn(c, project, cancelTestRun, { runId });
+    return c.redirect(testRunUrl(project, runId), 303);
+  });

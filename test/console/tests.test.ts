@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { badgesOf, expectUsable } from "../support/browser.ts";
+import { eventually } from "../support/eventually.ts";
+import { newProject, succeeded } from "../support/gateway.ts";
+import { heldEngine, poolRunner } from "../support/jobs.ts";
+import { finishTests, touchTest, TWO_TESTS } from "../support/targets.ts";
+import { follow, open, texts } from "./project-pages.ts";
+
+const HTML = "ERROR: <img src=x onerror=alert(1)>";
+const LOG = Array.from({ length: 500 }, (_, index) => (index === 299 ? HTML : `cycle ${index + 1}`));
+const FAILURE = {
+  passed: false,
+  summary: HTML,
+  failureLines: [{ line: 300, text: HTML }],
+  artifacts: [{ name: "simulation.log", bytes: Buffer.from(LOG.join("\n")), truncated: false }],
+};
+
+test("runs the tests once, leads from a failure to its log, and cancels a run", async () => {
+  const project = await newProject(TWO_TESTS);
+  const engine = heldEngine("icarus");
+  await poolRunner(project.organization, [engine]);
+  const page = await open(project, "tests");
+
+  // An answer of 204 leaves the form on the page, as a slow one does.
+  let first;
+  const hold = async (route) => {
+    first = await route.fetch({ maxRedirects: 0 });
+    await route.fulfill({ status: 204 });
+  };
+  await page.route("**/tests", hold, { times: 1 });
+  await follow(page, "button", "Run all");
+  await eventually(() => first?.status()).toBe(303);
+  await follow(page, "button", "Run all");
+  await page.waitForURL("**/tests/runs/*");
+  expect(await project.sql("SELECT id FROM test_runs")).toHaveLength(1);
+  expect((await page.reload()).headers().refresh).toBe("3");
+  await finishTests(engine, { fifo_tb: {}, uart_tb: FAILURE });
+  await eventually(async () => (await page.reload()).headers().refresh).toBeUndefined();
+  expect((await texts(page, "tbody tr"))[0]).toContain(HTML);
+  await expectUsable(page);
+
+  await follow(page, "link", "Log of uart_tb");
+  expect(await texts(page, ".marked code")).toEqual([HTML]);
+  await expectUsable(page);
+  await page.getByLabel("Search the log").fill("CYCLE 499");
+  await follow(page, "button", "Search");
+  expect(await texts(page, ".marked code")).toEqual(["cycle 499"]);
+
+  await follow(page, "link", "Tests");
+  const fifoBadge = async () => (await badgesOf(page, "[aria-label=Targets]"))[0];
+  expect(await fifoBadge()).toEqual({ label: "Passed", isGreen: true });
+  await touchTest(project, "fifo_tb");
+  await page.reload();
+  expect(await fifoBadge()).toEqual({ label: "Passed", isGreen: false });
+  expect((await texts(page, "tbody tr"))[0]).toContain("Files have changed since");
+  await expectUsable(page);
+
+  await follow(page, "button", "Run fifo_tb");
+  await eventually(() => engine.runs).toHaveLength(3);
+  await follow(page, "button", "Cancel run");
+  await eventually(() => page.reload().then(() => texts(page, ".card .badge"))).toEqual(["Cancelled"]);
+});
+
+test("a viewer sees the targets, and nothing of their runs", async () => {
+  const project = await newProject(TWO_TESTS);
+  const { runId } = succeeded(await project.call("tests.run"));
+  const page = await open(project, "tests", await project.newMember("viewer"));
+  expect(await texts(page, "main th")).toEqual(["Target"]);
+  expect((await texts(page, "tbody tr"))[0]).toMatch(/fifo_tb[^]*Needs a connected runner/);
+  expect(await texts(page, "main button")).toEqual([]);
+  expect((await page.goto(`${page.url()}/runs/${runId}`)).status()).toBe(403);
+});
