@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CallError } from "../../shared/base/errors.ts";
+import { CallError, invalidArgument } from "../../shared/base/errors.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext, ProjectContext } from "../../shared/edge/actions/contexts.ts";
@@ -69,7 +69,7 @@ function requireProvider({ organization, connection, project, env }: ProjectCont
 export const createHook = defineAdminAction({
   path: "hooks/create",
   description:
-    "Create an inbound hook that, as you, fetches each push from the project's source, runs a job on it and reports a commit status. Its secret is shown once.",
+    "Create an inbound hook that, as you, fetches each push from the project's source, runs a job on it (or, with the operation test, its targets) and reports a commit status. Its secret is shown once.",
   role: "owner",
   effect: "additive",
   home: "project",
@@ -77,6 +77,13 @@ export const createHook = defineAdminAction({
   output: { ...shownHook.shape, secret: z.string() },
   run({ name, signature: required, ...asked }, context) {
     const { organization, connection, project } = context;
+    if (asked.operation === "test" && asked.top !== undefined)
+      throw invalidArgument("top", "A hook that runs the tests takes targets, and no top module.");
+    if (asked.operation !== "test" && asked.targets?.length)
+      throw invalidArgument(
+        "targets",
+        "Only a hook with the operation test takes targets. Choose that, or leave them out.",
+      );
     if (asked.fetch) requireProvider(context);
     const chosen = { ...asked, commitStatus: asked.commitStatus && asked.fetch };
     const { userId } = connection.user;

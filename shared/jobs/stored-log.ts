@@ -8,7 +8,7 @@ import { LOG_BLOCK_BYTES, type LogBlock, packedBlocks } from "./protocol/log-blo
 import { requireEnded } from "./results.ts";
 
 /** The engines' own logs. A command may leave other files that end in `.log`. */
-const LOG_NAMES = ["command.log", "simulation.log", "engine.log"];
+export const LOG_NAMES = ["command.log", "simulation.log", "engine.log"];
 const LINE_FEED = 10;
 
 /** An ended job's log, by line. */

@@ -6,6 +6,8 @@ import { type PageProps, projectUrl } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
 import { type Hook, HookRow, SIGNATURE_LABELS } from "./parts.tsx";
 
+const OPERATIONS = [...KIND_OPTIONS, { value: "test", label: "Run the tests" }];
+
 export function InboundList({ c, project, hooks }: PageProps & { hooks: Hook[] }) {
   const deleteForm = { c, action: projectUrl(project, "hooks/delete") };
   const urlOf = ({ hookId }: Hook) =>
@@ -27,7 +29,7 @@ export function InboundForm({ c, project, refusal }: PageProps) {
   const typed = typedIn("create", refusal);
   const ticked = (name: string) => !typed || typed[name] === "true";
   const description =
-    "Each push is fetched, fast-forwarded if it is to the current branch, and checked by a job. The hook acts as you, and ends when you no longer own the project or sign out everywhere.";
+    "Each push is fetched, fast-forwarded if it is to the current branch, and checked by a job or by its tests. The hook acts as you, and ends when you no longer own the project or sign out everywhere.";
   return (
     <FormCard name="create" title="Add an inbound hook" description={description} refusal={refusal}>
       <Form c={c} action={projectUrl(project, "hooks/create#create")}>
@@ -41,9 +43,16 @@ export function InboundForm({ c, project, refusal }: PageProps) {
           />
         </div>
         <div class="row">
-          <Select label="Job" name="operation" options={KIND_OPTIONS} value={typed?.operation} />
+          <Select label="Job" name="operation" options={OPERATIONS} value={typed?.operation} />
           <Field label="Top module" name="top" value={typed?.top} placeholder="The project's" />
         </div>
+        <Field
+          label="Targets"
+          name="targets"
+          value={typed?.targets}
+          placeholder="All that can run"
+          hint="For the tests: names or globs, with spaces between them."
+        />
         <div class="row">
           <Field label="Branch" name="branch" value={typed?.branch} placeholder="Any" />
           <Field

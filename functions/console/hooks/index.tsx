@@ -59,6 +59,7 @@ const FORMS: Record<string, (c: EdgeContext, project: Project, fields: Fields) =
       fetch: false,
       commitStatus: false,
       ...chosen,
+      targets: fields.targets?.match(/\S*[^\s,]/g) ?? undefined,
     });
     return showSecret(c, project, { title: name, advice: SENDER_ADVICE[signature], url, secret });
   },

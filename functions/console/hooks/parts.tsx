@@ -1,7 +1,7 @@
 // What the pages of hooks share.
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
-import { formatCount } from "../../../shared/base/text.ts";
+import { formatCount, listSome } from "../../../shared/base/text.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
 import { jobKind } from "../../../shared/jobs/kinds/index.ts";
 import type { listHooks } from "../../admin/hooks.ts";
@@ -18,8 +18,13 @@ export const SIGNATURE_LABELS: Record<Signature, string> = {
   standard: "Standard Webhooks",
 };
 
-export const presetOf = ({ operation, top, branch }: Hook) =>
-  [jobKind(operation).title, top, "on", branch ?? "any branch"].filter(Boolean).join(" ");
+export function presetOf({ operation, top, targets = [], branch }: Hook): string {
+  const work =
+    operation === "test"
+      ? ["Test", listSome(targets, 5, 120) || "all targets"]
+      : [jobKind(operation).title, top];
+  return [...work, "on", branch ?? "any branch"].filter(Boolean).join(" ");
+}
 
 export const creditsOf = ({ creditsUsed, creditsPerDay }: Hook) =>
   `${formatCount(creditsUsed)} of ${formatCount(creditsPerDay)} credits`;

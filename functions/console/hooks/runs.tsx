@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import { outcomeOfRun } from "../../../shared/hooks/inbound/runs.ts";
 import { noSuchHook } from "../../../shared/hooks/inbound/settings.ts";
+import { tallyOf } from "../../../shared/tests/overall.ts";
 import { listHookRuns, listHooks } from "../../admin/hooks.ts";
 import { jobUrl, outcomeBadge } from "../jobs/parts.tsx";
+import { testRunUrl } from "../tests/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Card, Notice, Secret, type Tone } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
@@ -29,7 +31,7 @@ function badgeOf(run: Run): [string, Tone] {
 }
 
 function RunRow({ project, run }: { project: Project; run: Run }) {
-  const { branch, commit, fastForward, statusSent, problem, jobId, receivedAt } = run;
+  const { branch, commit, fastForward, statusSent, problem, jobId, testRunId, counts, receivedAt } = run;
   const [label, tone] = badgeOf(run);
   return (
     <tr>
@@ -39,12 +41,16 @@ function RunRow({ project, run }: { project: Project; run: Run }) {
           {fastForward && (SAVED_FILES[fastForward] ?? `Not fast-forwarded: ${fastForward}.`)}{" "}
           {statusSent && "Commit status sent."}
         </p>
+        {counts && <p class="hint">{tallyOf(counts)}.</p>}
         {problem && <p class="hint">{problem.message}</p>}
       </td>
       <td>
         <Badge tone={tone}>{label}</Badge>
       </td>
-      <td class="nowrap">{jobId && <a href={jobUrl(project, jobId)}>Open job</a>}</td>
+      <td class="nowrap">
+        {jobId && <a href={jobUrl(project, jobId)}>Open job</a>}
+        {testRunId && <a href={testRunUrl(project, testRunId)}>Open run</a>}
+      </td>
       <TimeCell value={receivedAt} />
     </tr>
   );

@@ -7,7 +7,8 @@ import { invoke } from "../../call/invoke.ts";
 import type { Scheduler } from "../../storage/timers.ts";
 import { hookCaller, type InboundHooks } from "./hooks.ts";
 import type { HookRun, HookRuns } from "./runs.ts";
-import { isTransient, type StageContext, STAGES } from "./stages.ts";
+import type { StageContext } from "./stage.ts";
+import { isTransient, type StageName, stagesOf } from "./stages.ts";
 
 /** How soon a stage that a crash has cut off is begun again. */
 const WATCHDOG_DELAY = 5 * SECOND;
@@ -56,9 +57,9 @@ export class HookDriver {
       });
   }
 
-  async #advance(stage: keyof typeof STAGES, context: StageContext): Promise<void> {
-    const { run, runs } = context;
-    const outcome = await settle(run.id, () => STAGES[stage](context));
+  async #advance(stage: StageName, context: StageContext): Promise<void> {
+    const { hook, run, runs } = context;
+    const outcome = await settle(run.id, () => stagesOf(hook.preset)[stage](context));
     if (outcome.error) return runs.update(run.id, afterFailure(run, outcome.error));
     // Estimating and submitting share their attempts, since a stale estimate leads from one back to the other.
     const attempts = stage === "estimate" ? run.attempts : 0;
@@ -98,7 +99,7 @@ function afterFailure(run: HookRun, failure: Failure): Partial<HookRun> {
     // A commit that the project's source lacks has no place there for a status.
     stage: code === "NOT_FOUND" ? "done" : "report",
     verdict: "none",
-    credits: run.jobId || applied === "maybe" ? run.credits : 0,
+    credits: run.jobId || run.testRunId || applied === "maybe" ? run.credits : 0,
     attempts: 0,
     problem,
   };

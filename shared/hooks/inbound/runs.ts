@@ -3,8 +3,9 @@ import { rateLimited } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { DAY } from "../../base/limits.ts";
 import { since } from "../../call/guard.ts";
-import { type JobOutcome, jobOutcome } from "../../jobs/outcome.ts";
+import { jobOutcome, type JobOutcome } from "../../jobs/outcome.ts";
 import { Tables } from "../../storage/module.ts";
+import { runFields } from "../../tests/report.ts";
 import { pushTarget } from "./payloads.ts";
 import type { Fingerprints } from "./signatures.ts";
 
@@ -17,6 +18,9 @@ export const progress = pushTarget.extend({
   /** `fast_forward`, `up_to_date`, or why the saved files stayed as they were. */
   fastForward: z.string().optional(),
   jobId: z.string().optional(),
+  /** For a hook that runs the tests: the `runId` of `tests.result`, and its counts once it has ended. */
+  testRunId: z.string().optional(),
+  counts: runFields.counts.optional(),
   credits: z.int(),
   verdict: z.enum(["passed", "failed", "none"]).optional(),
   /** The outcome of the run's job, once that has ended. `skipped` counts what the job left out. */

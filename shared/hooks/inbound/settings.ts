@@ -14,8 +14,11 @@ export const branchOrRef = branchName.overwrite((name) =>
 );
 
 export const preset = z.object({
-  operation: designKind.default("analyze"),
+  /** A kind of job, or `test` for the project's targets. */
+  operation: z.enum([...designKind.options, "test"]).default("analyze"),
   top: rtlSettings.shape.top,
+  /** Names or globs, for `test`. Without any, all that can run. */
+  targets: z.array(z.string().min(1).max(300)).max(100).optional(),
   /** Pushes to other branches run nothing. */
   branch: branchOrRef.optional(),
   creditsPerDay: z.int().min(1).max(1_000_000).default(100),
@@ -25,11 +28,12 @@ export const preset = z.object({
 });
 export type Preset = z.output<typeof preset>;
 
-export const toolsOf = ({ fetch }: Preset): string[] => [
+export const toolsOf = ({ fetch, operation }: Preset): string[] => [
   ...(fetch ? ["git.transfer", "git.merge"] : []),
-  "jobs.estimate",
-  "jobs.submit",
-  "jobs.status",
+  // Every hook's check of the NDA guard opens with `jobs.submit`.
+  ...(operation === "test"
+    ? ["tests.list", "tests.run", "tests.result", "jobs.submit"]
+    : ["jobs.estimate", "jobs.submit", "jobs.status"]),
 ];
 
 /** A hook's public ID holds the organization, so that a delivery needs no global lookup. */

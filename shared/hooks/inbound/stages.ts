@@ -3,23 +3,14 @@
 import { z } from "zod";
 import { projectUrl } from "../../base/console-urls.ts";
 import { CallError, type Failure } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
-import { BRANCHES } from "../../git/objects/names.ts";
 import { jobOffer } from "../../jobs/estimates.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { statusFields } from "../../jobs/status.ts";
-import type { InboundHook } from "./hooks.ts";
-import { type HookRun, type HookRuns, outcomeOfRun } from "./runs.ts";
-
-export interface StageContext {
-  hook: InboundHook;
-  run: HookRun;
-  runs: HookRuns;
-  /** Runs an action as the hook. Throws the refusal. */
-  call: (action: string, args: JsonObject) => Promise<JsonObject>;
-}
-
-type Stage = (context: StageContext) => Promise<Partial<HookRun>>;
+import { tallyOf } from "../../tests/overall.ts";
+import { type HookRun, outcomeOfRun } from "./runs.ts";
+import type { Preset } from "./settings.ts";
+import { refOf, type Stage, type StageContext, takeCredits, verdictOf } from "./stage.ts";
+import { TEST_STAGES } from "./test-stages.ts";
 
 const TRANSIENT_PROVIDER_FAULTS = ["rate_limited", "timeout", "unreachable", "unavailable", "damaged_pack"];
 const TRANSIENT_FAULTS = ["UNAVAILABLE", "INTERNAL", "cloud_rate_limited", "ESTIMATE_STALE"];
@@ -63,22 +54,16 @@ async function fastForwardTo(branch: string, commit: string, { run, call }: Stag
   }
 }
 
-const estimate: Stage = async ({ hook, run, runs, call }) => {
-  const { operation, top, creditsPerDay } = hook.preset;
-  const ref = run.commit ?? (run.branch ? BRANCHES + run.branch : "HEAD");
+const estimate: Stage = async (context) => {
+  const { hook, run, call } = context;
+  const { operation, top } = hook.preset;
   const { estimateId, commit, manifestVersion, offers, reason, policy } = estimated.parse(
-    await call("jobs.estimate", { operation, top, ref }),
+    await call("jobs.estimate", { operation, top, ref: refOf(run) }),
   );
   const [offer] = offers;
   // A runner may be only restarting.
   if (!offer) throw new CallError("UNAVAILABLE", reason ?? "No runner offers this job.");
-  const left = creditsPerDay - runs.creditsUsed(hook.id) + run.credits;
-  if (offer.credits > left) {
-    const message = `This hook has ${left} of its ${creditsPerDay} daily credits left, and the job needs ${offer.credits}. Wait, or make a hook with a higher cap.`;
-    throw new CallError("INSUFFICIENT_CREDITS", message);
-  }
-  // Taken before anything awaits, so that two runs cannot both have the last credit.
-  runs.update(run.id, { credits: offer.credits });
+  takeCredits(context, offer.credits);
   const terms = { policyId: policy.id, policyVersion: policy.version, manifestVersion };
   return { stage: "submit", commit, submission: { estimateId, offerId: offer.offerId, ...terms } };
 };
@@ -92,8 +77,7 @@ const wait: Stage = async ({ run, call }) => {
   const status = await call("jobs.status", { jobId: run.id, waitSeconds: 25 });
   const { settlement, outcome, skipped = [], credits } = z.object(statusFields).parse(status);
   if (settlement === "pending") return {};
-  const verdict = outcome === "passed" || outcome === "failed" ? outcome : "none";
-  return { stage: "report", credits, verdict, outcome, skipped: countSkipped(skipped) };
+  return { stage: "report", credits, verdict: verdictOf(outcome), outcome, skipped: countSkipped(skipped) };
 };
 
 /** Fixed words and a count, so that a status holds nothing of the design. */
@@ -106,24 +90,32 @@ const STATUSES = {
 
 function commitStatusOf(run: HookRun) {
   const outcome = outcomeOfRun(run);
-  if (outcome !== "passed" || !run.skipped) return STATUSES[outcome];
-  return {
-    ...STATUSES.passed,
-    description: `Passed, ${run.skipped} skipped. Bondpad shows what was left out.`,
-  };
+  const { state, description } = STATUSES[outcome];
+  const words =
+    outcome === "passed" && run.skipped
+      ? `Passed, ${run.skipped} skipped. Bondpad shows what was left out.`
+      : description;
+  return { state, description: run.counts ? `${tallyOf(run.counts)}. ${words}` : words };
 }
 
+const pageOf = ({ testRunId, jobId }: HookRun) =>
+  testRunId ? `tests/runs/${testRunId}` : jobId ? `jobs/${jobId}` : "hooks";
+
 const report: Stage = async ({ hook: { preset, projectId }, run, call }) => {
-  const { since, branch, commit, jobId } = run;
+  const { since, branch, commit } = run;
   if (!preset.commitStatus || !commit) return { stage: "done" };
   const status = {
     ...commitStatusOf(run),
     name: `bondpad/${preset.operation}`,
-    url: run.origin + projectUrl({ projectId }, jobId ? `jobs/${jobId}` : "hooks"),
+    url: run.origin + projectUrl({ projectId }, pageOf(run)),
     branch,
   };
   await call("hooks.status", { projectId, since, commit, status });
   return { stage: "done", statusSent: true };
 };
 
-export const STAGES = { fetch: fetchBranch, estimate, submit, wait, report };
+const STAGES = { fetch: fetchBranch, estimate, submit, wait, report };
+export type StageName = keyof typeof STAGES;
+
+export const stagesOf = ({ operation }: Preset) =>
+  operation === "test" ? { ...STAGES, ...TEST_STAGES } : STAGES;
