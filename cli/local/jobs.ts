@@ -18,6 +18,7 @@ import type {
 } from "../../shared/jobs/protocol/terms.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
+import { KeptBuilds } from "../runner/engines/common/kept-builds.ts";
 import { runJob } from "../runner/run-job.ts";
 import { DEFAULT_SLOTS, Slots } from "../runner/slots.ts";
 import { idFrom } from "./project.ts";
@@ -45,6 +46,7 @@ export class LocalJobs implements JobQueue {
   readonly #perform: Perform;
   readonly #shutdown = new AbortController();
   readonly #slots: Slots;
+  readonly #builds = new KeptBuilds();
   readonly #taken = new Set<string>();
   readonly #helping = new Set<string>();
   #found: ReturnType<typeof findEngines> | undefined;
@@ -101,6 +103,10 @@ export class LocalJobs implements JobQueue {
     }
   }
 
+  async wipeBuilds(): Promise<void> {
+    this.#builds.wipe();
+  }
+
   /** Cancels this process's jobs, which nobody would otherwise run or wait for. */
   async stop({ database, jobs }: LocalState): Promise<void> {
     for (const job of jobs.live())
@@ -113,7 +119,8 @@ export class LocalJobs implements JobQueue {
     const post = async <T>(path: string, body: unknown, reply: z.ZodMiniType<T>) =>
       reply.parse(await this.#answer(path.slice(1).replace("/", "."), body));
     try {
-      await runJob({ post }, (await this.#engines()).engines, offer, this.#shutdown.signal);
+      const { engines } = await this.#engines();
+      await runJob({ post }, engines, offer, this.#shutdown.signal, this.#builds.of(offer.projectId));
     } catch (error) {
       // A job that was cancelled while it waited has no lease to give.
       if (!isRefusal(error, "NOT_FOUND")) logFault(error, { task: "job" });

@@ -25,6 +25,8 @@ export interface LinkListener {
   offline(cause: string): void;
   offered(offer: Offer): void;
   offeredRuntime(offer: RuntimeOffer): void;
+  /** With no owner when all must go, as when the connection ends, since a wipe could then be missed. */
+  wipeBuilds(owner?: string): void;
 }
 
 /** The WebSocket on which a runner hears of work. It dials out, and dials again. */
@@ -35,11 +37,17 @@ export class Link {
   #announced = "";
   #failures = 0;
   #offersHeard = 0;
-  #gatewayCountsOffers = false;
+  /** What the gateway on this connection does, once it has said so. */
+  #gateway: { countsOffers?: boolean; wipesBuilds?: boolean } = {};
 
   constructor(endpoint: RunnerEndpoint, listener: LinkListener) {
     this.#endpoint = endpoint;
     this.#listener = listener;
+  }
+
+  /** Whether the runner would now hear that a project's builds must go. */
+  get hearsOfWipes(): boolean {
+    return this.#gateway.wipesBuilds ?? false;
   }
 
   /** Ends when `signal` aborts, and throws once the gateway refuses the token. */
@@ -59,19 +67,21 @@ export class Link {
   announce(): void {
     const { load, ...state } = this.#listener.presence();
     const counted = load &&
-      this.#gatewayCountsOffers && { load: { ...load, offersHeard: this.#offersHeard } };
+      this.#gateway.countsOffers && { load: { ...load, offersHeard: this.#offersHeard } };
     const presence = writePresence({ ...state, ...counted });
     if (presence !== this.#announced && this.#connection?.send(presence)) this.#announced = presence;
   }
 
   /** Resolves, with the cause, when the socket has closed. */
   async #dial(signal: AbortSignal): Promise<string> {
-    [this.#announced, this.#offersHeard, this.#gatewayCountsOffers] = ["", 0, false];
+    [this.#announced, this.#offersHeard] = ["", 0];
     this.#connection = dial(this.#endpoint, LINK_ROUTE, signal, {
       open: () => this.announce(),
       message: (text) => this.#onMessage(gatewayMessage.safeParse(tryParseJson(text)).data),
     });
     const { code, status, cause } = await this.#connection.closed;
+    this.#gateway = {};
+    this.#listener.wipeBuilds();
     if (status !== 401 && code !== TOKEN_REFUSED) return cause;
     throw new TokenRefused(`The gateway refuses this runner's token. ${this.#endpoint.tokenAdvice ?? ""}`);
   }
@@ -92,10 +102,11 @@ export class Link {
   #onMessage(message: GatewayMessage | undefined): void {
     if (message?.type === "offer") this.#onOffer(message);
     if (message?.type === "runtime") this.#listener.offeredRuntime(message);
+    if (message?.type === "wipeBuilds") this.#listener.wipeBuilds(message.owner);
     if (message?.type === "askVersions") void this.#tellVersions(message.id);
     if (message?.type !== "welcome") return;
     this.#failures = 0;
-    this.#gatewayCountsOffers = message.countsOffers ?? false;
+    this.#gateway = message;
     this.announce();
     this.#listener.online();
   }

@@ -10,6 +10,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { ReadyEngine } from "./engines/available.ts";
 import { type EngineResult, type Job, unfinished } from "./engines/common/engine.ts";
+import type { ProjectBuilds } from "./engines/common/kept-builds.ts";
 
 /** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
@@ -23,6 +24,7 @@ export async function runJob(
   engines: ReadyEngine[],
   offer: Offer,
   shutdown: AbortSignal,
+  builds?: ProjectBuilds,
 ): Promise<string> {
   const claim = await client.post("/runner/claim", offer, z.unknown());
   const { leaseId, plan, files } = claimed.parse(claim);
@@ -38,6 +40,7 @@ export async function runJob(
   try {
     const job = {
       plan,
+      builds,
       files: new Map(files.map(({ path, content }) => [path, Buffer.from(content, "base64")])),
     };
     const result = await runEngine(engines, job, signal);

@@ -3,6 +3,7 @@ import { errorMessage } from "../base/errors.ts";
 import { HttpClient } from "../client/http.ts";
 import type { RunnerEndpoint } from "../client/socket.ts";
 import { pairsOf, type ReadyEngine } from "./engines/available.ts";
+import { KeptBuilds } from "./engines/common/kept-builds.ts";
 import { Link } from "./link.ts";
 import { runJob } from "./run-job.ts";
 import type { RuntimeSetup } from "./runtime/environment.ts";
@@ -30,11 +31,13 @@ export function startRunner(
   const shutdown = new AbortController();
   const online = Promise.withResolvers<void>();
   const runtimes = runtimeSetup && new Runtimes(endpoint, runtimeSetup, log);
+  const kept = new KeptBuilds();
   const slots = new Slots(slotCount);
 
   async function perform(offer: Offer): Promise<void> {
     if (shutdown.signal.aborted) return;
-    const outcome = await runJob(client, engines, offer, shutdown.signal).catch(
+    const builds = link.hearsOfWipes ? kept.of(offer.projectId) : undefined;
+    const outcome = await runJob(client, engines, offer, shutdown.signal, builds).catch(
       (error: unknown) => `dropped: ${errorMessage(error)}`,
     );
     log(`Job ${offer.ticket.slice(0, 8)}: ${outcome}`);
@@ -58,6 +61,7 @@ export function startRunner(
     },
     offline: (cause) => log(`No connection to ${endpoint.url} (${cause}). Trying again…`),
     offered: (offer) => void slots.run(() => perform(offer)).then(() => link.announce()),
+    wipeBuilds: (owner) => kept.wipe(owner),
     offeredRuntime: (offer) => runtimes?.take(offer, () => link.announce()),
   });
 

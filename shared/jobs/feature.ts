@@ -22,10 +22,18 @@ export function openJobs({ database, timers, blobs, diagnostics, emit, queue }: 
       reportJob: (subject) => jobs.report(queue, subject),
       checkJob: (ticket) => leases.check(ticket),
       expireJobs: () => jobs.expire(),
+      wipeBuilds(subject) {
+        const [organizationId = "", projectId = ""] = subject.split(" ");
+        return queue.wipeBuilds(organizationId, projectId);
+      },
     },
     contentTables: ["job_blobs"],
     reset: () => [estimates, jobs].forEach((module) => module.clear()),
-    protect: () => jobs.cancelAll("The project was put under NDA protection."),
+    protect() {
+      jobs.cancelAll("The project was put under NDA protection.");
+      jobs.wipeBuildsSoon();
+    },
+    // After a restore or a deletion, the Organization itself has the builds wiped.
     restore() {
       estimates.clear();
       jobs.cancelAll("The project was restored from a backup.");

@@ -46,7 +46,7 @@ type JobInputs = Pick<Estimate, "design" | "notes" | "paths" | "manifestVersion"
   inputsHash?: string;
 };
 
-export type JobTask = "reportJob" | "checkJob" | "expireJobs";
+export type JobTask = "reportJob" | "checkJob" | "expireJobs" | "wipeBuilds";
 
 export const QUEUE_LIFE = HOUR;
 const ORPHAN_WAIT = 5 * SECOND;
@@ -246,6 +246,12 @@ export class Jobs extends Tables {
     this.changes.wake();
   }
 
+  /** Has the runners drop their builds of this project. Without a job, there has been none. */
+  wipeBuildsSoon(): void {
+    const job = this.database.find<Job>(`${JOBS} LIMIT 1`);
+    if (job) this.#timers.schedule("wipeBuilds", Date.now(), `${job.organizationId} ${job.projectId}`);
+  }
+
   reports(): JobReport[] {
     return this.database.all<Job>(JOBS).map(reportOn);
   }
@@ -271,6 +277,7 @@ export class Jobs extends Tables {
 
   clear(): void {
     this.cancelAll("The workspace was reset.");
+    this.wipeBuildsSoon();
     this.database.run("UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_results");
     this.expire();
   }

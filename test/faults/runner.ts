@@ -43,6 +43,7 @@ export async function startRunner(world, history, random) {
       presence: () => ({ runs: pairsOf(engines), idle: !inHand }),
       online: online.resolve,
       offline() {},
+      wipeBuilds() {},
       offered: (offer) => void (inHand ??= take(offer)),
     },
   );

@@ -50,14 +50,15 @@ test("a presence that crosses an offer brings no offer too many", async () => {
   expect(heard).toEqual(["welcome", "offer", "offer", "offer"]);
 });
 
-test("a gateway of the first release hears idle once for each free slot, and no offer is dropped", async () => {
+/** A mock, which leaves every request unanswered, and a runner with two slots. */
+async function withFirstGateway() {
   const claims = [];
   const server = createServer((_, reply) => claims.push(reply)).listen(0, "127.0.0.1");
   await once(server, "listening");
   const connected = once(new WebSocketServer({ server }), "connection");
   const url = `http://127.0.0.1:${server.address().port}`;
-  const ended = [];
-  const runner = startRunner({ url, token: "t" }, [heldEngine()], (line) => ended.push(line), undefined, 2);
+  const [engine, ended] = [heldEngine(), []];
+  const runner = startRunner({ url, token: "t" }, [engine], (line) => ended.push(line), undefined, 2);
   onTestFinished(async () => {
     server.close().closeAllConnections();
     await runner.stop();
@@ -67,6 +68,11 @@ test("a gateway of the first release hears idle once for each free slot, and no 
   socket.on("message", (text) => idle.push(JSON.parse(text).idle));
   const offer = (ticket) => socket.send(JSON.stringify({ type: "offer", projectId: "p", ticket }));
   socket.send(JSON.stringify({ type: "welcome" }));
+  return { engine, offer, claims, idle, ended };
+}
+
+test("a gateway of the first release hears idle once for each free slot, and no offer is dropped", async () => {
+  const { offer, claims, idle, ended } = await withFirstGateway();
   offer("a");
   await eventually(() => claims).toHaveLength(1);
   claims[0].destroy();
@@ -75,4 +81,22 @@ test("a gateway of the first release hears idle once for each free slot, and no 
   await eventually(() => [claims.length, idle]).toEqual([3, [true, true, true, false, false]]);
   claims[1].destroy();
   await eventually(() => claims).toHaveLength(4);
+});
+
+test("a job from a gateway of the first release, which sends no wipes, may keep no build", async () => {
+  const plan = {
+    operation: "analyze",
+    engine: "slang",
+    top: "top",
+    timeoutSeconds: 9,
+    stubs: "",
+    dumpsWaveform: false,
+  };
+  const empty = { sources: [], includeDirs: [], defines: {}, parameters: {}, plusargs: [], modules: [] };
+  const { engine, offer, claims } = await withFirstGateway();
+  offer("a");
+  await eventually(() => claims).toHaveLength(1);
+  claims[0].end(JSON.stringify({ leaseId: "lease", plan: { ...plan, ...empty }, files: [] }));
+  await eventually(() => engine.runs).toHaveLength(1);
+  expect(engine.runs[0].job.builds).toBeUndefined();
 });

@@ -2,7 +2,7 @@
 import { stat } from "node:fs/promises";
 import { sha256 } from "../../../shared/base/hash.ts";
 
-async function stampOf(path: string): Promise<string> {
+export async function stampOf(path: string): Promise<string> {
   const stats = await stat(path).catch(() => undefined);
   return `${path} ${stats?.size} ${stats?.ctimeMs}`;
 }

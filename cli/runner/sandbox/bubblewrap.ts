@@ -14,6 +14,8 @@ export interface Bubblewrap {
 
 /** A job's one writable folder. It is held in memory, so it ends with the sandbox. */
 export const JOB_FOLDER = "/job";
+/** Where a job sees what its engine has built for all projects. */
+export const LIBRARY_FOLDER = "/library";
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /** A prefix is never shown whole: `~/.local` holds programs, and the data folder too. */
@@ -43,8 +45,11 @@ export interface SandboxOptions {
   terminal?: boolean;
 }
 
-export const jobSandboxOptions = (diskBytes: number): SandboxOptions => ({
-  mounts: ["--perms", "0777", "--size", String(diskBytes), "--tmpfs", JOB_FOLDER, "--chdir", JOB_FOLDER],
+export const jobSandboxOptions = (diskBytes: number, library?: string): SandboxOptions => ({
+  mounts: [
+    ["--perms", "0777", "--size", String(diskBytes), "--tmpfs", JOB_FOLDER, "--chdir", JOB_FOLDER],
+    library === undefined ? [] : ["--ro-bind", library, LIBRARY_FOLDER],
+  ].flat(),
   scratch: JOB_FOLDER,
 });
 

@@ -18,6 +18,7 @@ export type Limits = typeof LIMITS;
 export interface SandboxEntry {
   path: string;
   bytes?: Uint8Array;
+  executable?: boolean;
   link?: string;
 }
 
@@ -26,6 +27,8 @@ export interface Setup {
   bubblewrap: Bubblewrap | undefined;
   /** The real paths of the programs that the commands need. */
   tools: string[];
+  /** A folder to show read-only, as `LIBRARY_FOLDER`. */
+  library?: string;
   limits?: Partial<Limits>;
 }
 
@@ -70,14 +73,14 @@ export class Sandbox {
     }
   }
 
-  private constructor({ bubblewrap, tools, limits }: Setup, signal: AbortSignal) {
+  private constructor({ bubblewrap, tools, library, limits }: Setup, signal: AbortSignal) {
     this.limits = { ...LIMITS, ...limits };
     this.#signal = signal;
     this.#confined = bubblewrap !== undefined;
     this.root = bubblewrap ? JOB_FOLDER : mkdtempSync(join(tmpdir(), "bondpad-job-"));
     const { memoryBytes, processes, diskBytes } = this.limits;
     const [program = "", ...args] = [
-      bubblewrap ? confinement(bubblewrap, tools, jobSandboxOptions(diskBytes)) : [],
+      bubblewrap ? confinement(bubblewrap, tools, jobSandboxOptions(diskBytes, library)) : [],
       ["bash", "--norc", "-c", DRIVER, "sandbox"],
       [this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
     ].flat();
@@ -166,8 +169,9 @@ export class Sandbox {
 
 function pack(entries: SandboxEntry[]): Promise<Uint8Array> {
   return packTar(
-    entries.map(({ path: name, bytes, link }) => {
-      if (bytes) return { header: { name, size: bytes.length }, body: bytes };
+    entries.map(({ path: name, bytes, executable, link }) => {
+      if (bytes)
+        return { header: { name, size: bytes.length, mode: executable ? 0o755 : 0o644 }, body: bytes };
       if (link) return { header: { name, size: 0, type: "symlink", linkname: link } };
       return { header: { name: `${name}/`, size: 0, type: "directory" } };
     }),

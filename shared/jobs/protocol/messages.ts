@@ -1,6 +1,7 @@
-// What a runner and the gateway say to each other. The WebSocket carries only presence, versions and offers.
+// What a runner and the gateway say to each other. The WebSocket carries only presence, versions, offers and wipes.
 // Sources and results travel over HTTP, on the call path, under a lease.
 import { z } from "zod";
+import { sha256 } from "../../base/hash.ts";
 import { jobPlan } from "./plan.ts";
 
 export const LINK_ROUTE = "/runner/link";
@@ -13,11 +14,20 @@ export type Offer = z.output<typeof offer>;
 const runtimeOffer = z.object({ type: z.literal("runtime"), projectId: z.string(), leaseId: z.string() });
 export type RuntimeOffer = z.output<typeof runtimeOffer>;
 
+/** Every runner hears of a wipe, even one that may not know of the project, so a wipe does not name its ID. */
+export const buildOwnerOf = (projectId: string): string => sha256(`builds of ${projectId}`);
+
 export const gatewayMessage = z.discriminatedUnion("type", [
   // The first release has no flags here.
-  z.object({ type: z.literal("welcome"), countsOffers: z.boolean().optional() }),
+  z.object({
+    type: z.literal("welcome"),
+    countsOffers: z.boolean().optional(),
+    wipesBuilds: z.boolean().optional(),
+  }),
   offer.extend({ type: z.literal("offer") }),
   runtimeOffer,
+  // Without an owner, it is for the builds of every project.
+  z.object({ type: z.literal("wipeBuilds"), owner: z.string().optional() }),
   z.object({ type: z.literal("askVersions"), id: z.string() }),
 ]);
 export type GatewayMessage = z.output<typeof gatewayMessage>;

@@ -51,4 +51,6 @@ export interface JobQueue {
   ): Promise<void>;
   /** Throws INSUFFICIENT_CREDITS for a queued job whose credits were not reserved before, and cannot be now. */
   report(organizationId: string, report: JobReport): Promise<void>;
+  /** Has every runner drop what it has built for the project. */
+  wipeBuilds(organizationId: string, projectId: string): Promise<void>;
 }

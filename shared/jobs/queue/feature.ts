@@ -1,4 +1,4 @@
-import { nothing, type OrganizationFeature, type Store } from "../../call/feature.ts";
+import { type OrganizationFeature, type Store } from "../../call/feature.ts";
 import type { ProviderModules } from "../../providers/feature.ts";
 import { Ledger } from "./ledger.ts";
 import { JobPolicies } from "./policy.ts";
@@ -10,8 +10,11 @@ export function openQueue(parts: ProviderModules & Store<"dispatchJobs"> & { soc
   return {
     modules: { ledger, runners, jobPolicy: new JobPolicies(parts.database) },
     timers: { dispatchJobs: () => runners.dispatch() },
-    restore: nothing,
-    deleteProject: (projectId) => ledger.settleAll(projectId),
+    restore: () => runners.wipeBuilds(),
+    deleteProject(projectId) {
+      ledger.settleAll(projectId);
+      runners.wipeBuilds(projectId);
+    },
   } satisfies OrganizationFeature<"dispatchJobs">;
 }
 

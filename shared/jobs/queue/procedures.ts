@@ -46,3 +46,7 @@ export function reportJob({ database, ledger, runners }: QueueModules, report: J
     for (const listener of ledger.onJobEnd) listener(report.jobId);
   runners.dispatch();
 }
+
+export function wipeBuilds({ runners }: QueueModules, projectId: string): void {
+  runners.wipeBuilds(projectId);
+}

@@ -6,7 +6,13 @@ import { parseJson } from "../../base/json.ts";
 import { KiB, SECOND } from "../../base/limits.ts";
 import type { ProjectSources } from "../../providers/project-sources.ts";
 import type { Timers } from "../../storage/timers.ts";
-import { type GatewayMessage, KEEP_ALIVE, TOKEN_REFUSED, versionsReply } from "../protocol/messages.ts";
+import {
+  buildOwnerOf,
+  type GatewayMessage,
+  KEEP_ALIVE,
+  TOKEN_REFUSED,
+  versionsReply,
+} from "../protocol/messages.ts";
 import { pairOf, type Presence, presence } from "../protocol/presence.ts";
 import type { Ledger } from "./ledger.ts";
 
@@ -77,7 +83,7 @@ export class Runners {
     if (!state.success) return socket.close(1003, "This is no message of a runner. Upgrade the runner.");
     const isFirst = socket.deserializeAttachment() === null;
     socket.serializeAttachment({ ...state.data, offersSent: offersSentOn(socket) });
-    if (isFirst) sendToRunner(socket, { type: "welcome", countsOffers: true });
+    if (isFirst) sendToRunner(socket, { type: "welcome", countsOffers: true, wipesBuilds: true });
     this.dispatch();
   }
 
@@ -109,6 +115,15 @@ export class Runners {
 
   serving(projectId: string) {
     return this.connected().filter(({ runner }) => this.mayServe(runner, projectId));
+  }
+
+  /**
+   * Tells every runner, since one that no longer serves the project may have done so before. A runner that
+   * this does not reach has lost its connection, and wipes everything for that.
+   */
+  wipeBuilds(projectId?: string): void {
+    const owner = projectId === undefined ? undefined : buildOwnerOf(projectId);
+    for (const { socket } of this.connected()) sendToRunner(socket, { type: "wipeBuilds", owner });
   }
 
   /** Fills every free slot. The runner that is least busy always comes next, so all share the work. */

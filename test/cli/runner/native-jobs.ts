@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { findEngines } from "../../../cli/runner/engines/available.ts";
-import type { EngineResult } from "../../../cli/runner/engines/common/engine.ts";
+import type { EngineResult, Job } from "../../../cli/runner/engines/common/engine.ts";
 import type { Limits } from "../../../cli/runner/sandbox/sandbox.ts";
 import { jobPlan, type JobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { memorySources } from "../../jobs/memory-sources.ts";
@@ -17,7 +17,12 @@ export const testbench = (body: string) => `module tb;\ninitial begin\n${body}\n
 export async function runNative(
   engine: string,
   texts: Record<string, string | Buffer>,
-  { limits, signal, ...plan }: Partial<JobPlan> & { limits?: Partial<Limits>; signal?: AbortSignal } = {},
+  {
+    limits,
+    signal,
+    builds,
+    ...plan
+  }: Partial<JobPlan> & Pick<Job, "builds"> & { limits?: Partial<Limits>; signal?: AbortSignal } = {},
 ): Promise<EngineResult> {
   const { engines, missing } = await findEngines(false, limits);
   const found = engines.find(({ name }) => name === engine);
@@ -38,7 +43,7 @@ export async function runNative(
     ...plan,
   });
   const files = new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
-  return found.run({ plan: whole, files }, signal ?? new AbortController().signal);
+  return found.run({ plan: whole, files, builds }, signal ?? new AbortController().signal);
 }
 
 /** With the sources that the gateway would choose. `skipped` has the choice's entries and the engine's. */

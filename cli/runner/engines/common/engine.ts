@@ -3,11 +3,14 @@ import type * as kinds from "../../../../shared/jobs/kinds/registry.ts";
 import type { JobPlan, Verdict } from "../../../../shared/jobs/protocol/plan.ts";
 import type { Program } from "../../sandbox/programs.ts";
 import type { Setup } from "../../sandbox/sandbox.ts";
+import type { ProjectBuilds } from "./kept-builds.ts";
 
 export interface Job {
   plan: JobPlan;
   /** The sources, includes and data files, by their paths in the project. */
   files: Map<string, Uint8Array>;
+  /** Absent if nothing may be kept, since the runner might not hear when to wipe it. */
+  builds?: ProjectBuilds;
 }
 
 export interface Artifact {

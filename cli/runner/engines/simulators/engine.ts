@@ -1,6 +1,7 @@
 // Runs a job in a sandbox, and again if the simulation asks for a data file under a name that nobody foresaw.
 import { SECOND } from "../../../../shared/base/limits.ts";
-import { Sandbox } from "../../sandbox/sandbox.ts";
+import type { JobPlan } from "../../../../shared/jobs/protocol/plan.ts";
+import { Sandbox, type SandboxEntry } from "../../sandbox/sandbox.ts";
 import { namesLike } from "../common/data-links.ts";
 import { type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { JobLayout } from "./layout.ts";
@@ -9,7 +10,15 @@ import { type Simulator, SimulatorRun } from "./run.ts";
 
 const MAX_ATTEMPTS = 5;
 
-export function inSandbox(simulator: Simulator, perform: (run: SimulatorRun) => Promise<EngineResult>): Run {
+type Perform = (run: SimulatorRun) => Promise<EngineResult>;
+
+/** Chooses what to do once a job's files are laid out, and what more the sandbox must hold for that. */
+export type Stage = (plan: JobPlan, layout: JobLayout) => { perform: Perform; entries?: SandboxEntry[] };
+
+export const inSandbox = (simulator: Simulator, perform: Perform): Run =>
+  staged(simulator, () => ({ perform }));
+
+export function staged(simulator: Simulator, stage: Stage): Run {
   return async ({ plan, files }, signal, setup) => {
     const summary = refusal(plan);
     if (summary) return { ...unfinished(summary), refused: true };
@@ -19,7 +28,8 @@ export function inSandbox(simulator: Simulator, perform: (run: SimulatorRun) => 
       const layout = new JobLayout(job, simulator.prepare);
       const own = Object.entries({ "stubs.sv": job.plan.stubs, ...simulator.files(job.plan, layout) });
       const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
-      const sandbox = await Sandbox.open(setup, entries, stop);
+      const { perform, entries: more = [] } = stage(job.plan, layout);
+      const sandbox = await Sandbox.open(setup, [...entries, ...more], stop);
       try {
         return await perform(new SimulatorRun({ job, layout, sandbox, simulator, deadline, onUnopened }));
       } finally {

@@ -19,6 +19,8 @@ import { type JobLayout, PROJECT } from "./layout.ts";
 import { type OutputSyntax, Transcript } from "./transcript.ts";
 import { unjudgedOutput } from "./unjudged.ts";
 
+const MAX_BUILD_LINES = 20_000;
+
 export interface Simulator extends OutputSyntax {
   /** Files to put beside the project, by name. */
   files(plan: JobPlan, layout: JobLayout): Record<string, string>;
@@ -88,10 +90,19 @@ export class SimulatorRun {
   }
 
   build(command: string[]): Promise<Ending> {
-    return this.#run(command, { folder: PROJECT }, (line) => {
-      this.#report.log.add(line);
-      this.#diagnose(line, false);
-    });
+    return this.#run(command, { folder: PROJECT }, (line) => this.readBuildLine(line));
+  }
+
+  /** Takes a line that a compiler prints now, or printed for a build that was kept. */
+  readBuildLine(line: string): void {
+    this.#report.log.add(line);
+    this.#diagnose(line, false);
+    if (this.#report.buildOutput?.push(line) === MAX_BUILD_LINES) this.#report.buildOutput = undefined;
+  }
+
+  /** All that the compilers have printed, unless that is too much to hold. */
+  get buildOutput(): string[] | undefined {
+    return this.#report.buildOutput;
   }
 
   /** `waveform` is where the simulator leaves it, if it does not say so itself. */
@@ -252,5 +263,12 @@ const describe = ({ path, line, message }: JobDiagnostic) =>
 
 function newReport() {
   const distinct = () => new Map<string, JobDiagnostic>();
-  return { log: new Log("simulation.log"), error: distinct(), warning: distinct(), info: distinct() };
+  const output: { buildOutput?: string[] } = { buildOutput: [] };
+  return {
+    ...output,
+    log: new Log("simulation.log"),
+    error: distinct(),
+    warning: distinct(),
+    info: distinct(),
+  };
 }

@@ -1,70 +1,21 @@
-import { availableParallelism } from "node:os";
 import { clip } from "../../../../shared/base/text.ts";
-import { type JobDiagnostic, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
+import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { count } from "../../../base/terminal.ts";
-import type { Ending } from "../../sandbox/sandbox.ts";
-import { type Engine, type EngineResult, NOWHERE } from "../common/engine.ts";
-import { inSandbox } from "../simulators/engine.ts";
-import { PROBE_MARK } from "../simulators/probes.ts";
+import type { Ending, Setup } from "../../sandbox/sandbox.ts";
+import { type Engine, type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
+import { inSandbox, type Stage, staged } from "../simulators/engine.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
+import { HARNESS } from "./harness.ts";
+import { sharedLibrary, toolchainOf } from "./library.ts";
+import { BUILD_OPTIONS, makeCommand, MAKEFILE, PROGRAM } from "./makefile.ts";
 import { VERILATOR_PROGRAMS } from "./programs.ts";
+import { isUpToDate, keyOf, takeBuild } from "./reuse.ts";
+
+type Design = Pick<SimulatorRun, "plan" | "layout">;
 
 const MESSAGE = /%(Error|Fatal|Warning)(?:-(\w{1,60}))?: (?:(.+?):(\d{1,9}):(?:(\d{1,9}):)? )?(.*)/;
 const UNLINKED = /undefined reference to [`'](\w+)/;
-
-/**
- * Verilator gives up when a waveform cannot be written. Its only `open` and `write` are for the waveform,
- * so the linker sends them here: to one known file, which stops growing once it is too long to keep.
- * Each file that it opens or cannot open is reported, since `$fopen` says nothing.
- * A simulation that is stopped ends as after `$finish`, so that its log and waveform are written out.
- */
-const HARNESS = `
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
-#include <string>
-#include <unistd.h>
-#include <verilated.h>
-static int waveform = -1;
-static size_t written = 0;
-static const int lineBuffered = setvbuf(stdout, nullptr, _IOLBF, 0);
-static const auto stoppable = signal(SIGTERM, [](int) { Verilated::gotFinish(true); });
-extern "C" int __real_open(const char*, int, ...);
-extern "C" ssize_t __real_write(int, const void*, size_t);
-extern "C" FILE* __real_fopen(const char*, const char*);
-extern "C" FILE* __wrap_fopen(const char* name, const char* mode) {
-  FILE* file = __real_fopen(name, mode);
-  const int cause = errno;
-  if (!file) printf("${PROBE_MARK}unopened %s %s\\n", mode, name);
-  else if (*name != '/' || *mode != 'r') printf("${PROBE_MARK}opened %s %s\\n", mode, name);
-  errno = cause;
-  return file;
-}
-extern "C" int __wrap_open(const char*, int flags, int mode) {
-  written = 0;
-  return waveform = __real_open((std::string(getenv("HOME")) + "/waveform.vcd").c_str(), flags, mode);
-}
-extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
-  if (file != waveform) return __real_write(file, bytes, size);
-  if (written > ${MAX_ARTIFACT_BYTES}) return size;
-  written += size;
-  return __real_write(file, bytes, size);
-}
-`;
-
-/**
- * Each file of Verilator's library takes more time for the headers that they share than for its own code.
- * So the usual ones are compiled in one piece with the harness, and any others apart.
- */
-const MAKEFILE = `
-JOINED = $(filter verilated verilated_threads verilated_timing verilated_vcd_c, $(VM_GLOBAL_FAST))
-APART = $(filter-out $(JOINED), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
-override VK_GLOBAL_OBJS = harness.o $(APART:=.o)
-include Vsim.mk
-harness.o: CPPFLAGS += $(JOINED:%=-include %.cpp)
-`;
 
 const simulator: Simulator = {
   files: ({ top, otherTops }) => ({
@@ -97,7 +48,7 @@ bind ${top} bondpad_dump bondpad_dump ();\n`,
 
 export const verilator: Engine = {
   needs: VERILATOR_PROGRAMS,
-  runs: { analyze: inSandbox(simulator, lint), simulate: inSandbox(simulator, simulate) },
+  runs: { analyze: inSandbox(simulator, lint), simulate },
 };
 
 async function lint(run: SimulatorRun): Promise<EngineResult> {
@@ -109,25 +60,57 @@ async function lint(run: SimulatorRun): Promise<EngineResult> {
   return run.result({ completed: true, passed: true, summary });
 }
 
-async function simulate(run: SimulatorRun): Promise<EngineResult> {
-  const { plan, layout, sandbox } = run;
-  // Every name in the generated makefile is Bondpad's own: --no-MMD keeps the sources' names out of it.
-  const options = [
-    ["--cc", "--exe", "--main", "--no-MMD", "-Wno-lint", "-Wno-style"],
-    ["--prefix", "Vsim", "--Mdir", "../build", "-LDFLAGS", "-Wl,--wrap=open,--wrap=write,--wrap=fopen"],
+async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<EngineResult> {
+  const toolchain = await toolchainOf(setup);
+  const library = await sharedLibrary(setup, toolchain, signal);
+
+  const stage: Stage = (plan, layout) => {
+    const key = keyOf(
+      [
+        toolchain,
+        plan.stubs,
+        simulator.files(plan, layout),
+        readDesign({ plan, layout }),
+        optionsFor({ plan, layout }),
+      ],
+      layout,
+    );
+    const kept = job.builds?.find(key);
+    if (kept && isUpToDate(kept, layout)) {
+      const perform = (run: SimulatorRun) => {
+        for (const line of kept.output) run.readBuildLine(line);
+        return runProgram(run);
+      };
+      return { perform, entries: [{ path: PROGRAM, bytes: kept.program, executable: true }] };
+    }
+    return {
+      async perform(run) {
+        const translated = await translate(run, optionsFor(run));
+        const built =
+          translated === 0 ? await run.build(makeCommand(setup, library !== undefined)) : translated;
+        if (built !== 0) return run.notBuilt(built);
+        // The build is taken out now, while none of the project's code has run.
+        const build = job.builds && (await takeBuild(run));
+        if (build) job.builds?.keep(key, build);
+        return runProgram(run);
+      },
+    };
+  };
+  return staged(simulator, stage)(job, signal, { ...setup, library });
+}
+
+function optionsFor({ plan, layout }: Design): string[] {
+  return [
+    BUILD_OPTIONS,
     plan.dump === false ? [] : ["--trace", ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
-  const translated = await translate(run, options);
-  if (translated !== 0) return run.notBuilt(translated);
+}
 
-  // Most simulations are shorter than their build, so the build optimizes little.
-  const jobs = `-j${Math.min(availableParallelism(), 4)}`;
-  const flags = ["OPT_FAST=-O1", "OPT_GLOBAL=-O0", "OBJCACHE="];
-  const built = await run.build(["make", "-s", jobs, "-C", "../build", "-f", "../build.mk", ...flags]);
-  if (built !== 0) return run.notBuilt(built);
-  if (plan.pathDelays) run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
-  return run.simulate([`${sandbox.root}/build/Vsim`], { waveform: "waveform.vcd" });
+function runProgram(run: SimulatorRun): Promise<EngineResult> {
+  if (run.plan.pathDelays)
+    run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
+  return run.simulate([`${run.sandbox.root}/${PROGRAM}`], { waveform: "waveform.vcd" });
 }
 
 function translate(run: SimulatorRun, options: string[]): Promise<Ending> {
@@ -137,7 +120,7 @@ function translate(run: SimulatorRun, options: string[]): Promise<Ending> {
 }
 
 /** `verilator` itself is a script that would pass these words through a shell. */
-function readDesign({ plan, layout }: SimulatorRun): string[] {
+function readDesign({ plan, layout }: Design): string[] {
   return [
     ["verilator_bin", "--timing", "--assert", "-Wno-fatal", "--relative-includes", "--top-module", plan.top],
     // Otherwise -Wno-fatal makes warnings of the design's own $error and $fatal during elaboration.

@@ -1,0 +1,43 @@
+import { MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
+import { PROBE_MARK } from "../simulators/probes.ts";
+
+/**
+ * Verilator gives up when a waveform cannot be written. Its only `open` and `write` are for the waveform,
+ * so the linker sends them here: to one known file, which stops growing once it is too long to keep.
+ * Each file that it opens or cannot open is reported, since `$fopen` says nothing.
+ * A simulation that is stopped ends as after `$finish`, so that its log and waveform are written out.
+ */
+export const HARNESS = `
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <unistd.h>
+#include <verilated.h>
+static int waveform = -1;
+static size_t written = 0;
+static const int lineBuffered = setvbuf(stdout, nullptr, _IOLBF, 0);
+static const auto stoppable = signal(SIGTERM, [](int) { Verilated::gotFinish(true); });
+extern "C" int __real_open(const char*, int, ...);
+extern "C" ssize_t __real_write(int, const void*, size_t);
+extern "C" FILE* __real_fopen(const char*, const char*);
+extern "C" FILE* __wrap_fopen(const char* name, const char* mode) {
+  FILE* file = __real_fopen(name, mode);
+  const int cause = errno;
+  if (!file) printf("${PROBE_MARK}unopened %s %s\\n", mode, name);
+  else if (*name != '/' || *mode != 'r') printf("${PROBE_MARK}opened %s %s\\n", mode, name);
+  errno = cause;
+  return file;
+}
+extern "C" int __wrap_open(const char*, int flags, int mode) {
+  written = 0;
+  return waveform = __real_open((std::string(getenv("HOME")) + "/waveform.vcd").c_str(), flags, mode);
+}
+extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
+  if (file != waveform) return __real_write(file, bytes, size);
+  if (written > ${MAX_ARTIFACT_BYTES}) return size;
+  written += size;
+  return __real_write(file, bytes, size);
+}
+`;
