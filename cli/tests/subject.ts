@@ -5,7 +5,7 @@ import { CliError, ServerError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { getProject } from "../client/projects.ts";
+import { getProject, withKnownSlugs } from "../client/projects.ts";
 
 export interface SubjectOptions {
   project?: string;
@@ -75,7 +75,9 @@ async function openProject({ project, ref, ...rest }: SubjectOptions): Promise<S
       "BONDPAD_URL names a server. Name its project with --project, or test this folder with `bondpad test .`",
     );
   const client = new HttpClient(authorize(server, "token"));
-  const { projectId, generation, slug } = await getProject(client, name);
+  const { projectId, generation, slug } = await getProject(client, name).catch(async (error: unknown) => {
+    throw await withKnownSlugs(error, client, name);
+  });
   return {
     description: `${ref ?? "the saved files"} of the project ${slug} on ${server.url}, and no folder of yours`,
     words: ["--project", slug, ...refWords(ref)],

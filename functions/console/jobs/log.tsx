@@ -66,7 +66,7 @@ export const logPage = consoleHandler().get("/jobs/:jobId/log", async (c) => {
   const { query, cursor, from } = queryOf(c, "query", "cursor", "from");
   const marked = job.failureLines?.map(({ line }) => line) ?? [];
   // Where no line was found to report a failure, its cause is most often at the end.
-  const opening = marked[0] ? Math.max(marked[0] - LINES_BEFORE, 1) : job.passed ? 1 : -PAGE_LINES;
+  const opening = marked[0] ?? (job.passed ? 1 : -PAGE_LINES);
   const request = query ? { query, cursor, ignoreCase: true, context: 2 } : { startLine: from ?? opening };
   const page = await runIn(c, project, jobs.log, { jobId, ...request }).catch(refused);
   // A job without a log, such as a lint, has all that it found on its own page.

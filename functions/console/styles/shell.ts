@@ -24,7 +24,8 @@ li + li { margin-top: 0.25rem }
 a { color: var(--accent); text-underline-offset: 0.18em }
 code, pre { font-family: var(--mono); font-size: 0.8125rem }
 hr { width: 100%; margin: 0; border: 0; border-top: 1px solid var(--line) }
-dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0.4rem 1.5rem }
+dl { display: grid; grid-template-columns: fit-content(50%) minmax(0, 1fr); gap: 0.4rem 1.5rem }
+dt { overflow-wrap: anywhere }
 dt, .muted { color: var(--muted) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 main:focus { outline: 0 }
