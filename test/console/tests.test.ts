@@ -61,7 +61,7 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
   await eventually(() => page.reload().then(() => texts(page, ".card .badge"))).toEqual(["Cancelled"]);
 });
 
-test("a viewer sees the targets, and nothing of their runs", async () => {
+test("a viewer sees the targets or the mistake that hides them, and nothing of their runs", async () => {
   const project = await newProject(TWO_TESTS);
   const { runId } = succeeded(await project.call("tests.run"));
   const page = await open(project, "tests", await project.newMember("viewer"));
@@ -69,4 +69,12 @@ test("a viewer sees the targets, and nothing of their runs", async () => {
   expect((await texts(page, "tbody tr"))[0]).toMatch(/fifo_tb[^]*Needs a connected runner/);
   expect(await texts(page, "main button")).toEqual([]);
   expect((await page.goto(`${page.url()}/runs/${runId}`)).status()).toBe(403);
+
+  const path = "bondpad.json";
+  const { version } = succeeded(await project.call("workspace.files.read", { path }));
+  const content = '{\n  "targets": {\n    "a": { "operation": "simulat" }\n  }\n}\n';
+  succeeded(await project.call("workspace.files.write", { path, fileVersion: version, content }));
+  await page.goBack();
+  await follow(page, "link", "Open line 3 of bondpad.json");
+  expect(await texts(page, ".source > :target code")).toEqual([content.split("\n")[2]]);
 });

@@ -12,7 +12,10 @@ import { yosysEngines } from "../support/yosys-engines.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 
-const [curlLoop, ciStep, client, ...untested] = readFileSync(join(ROOT, "docs/users/recipes.md"), "utf8")
+const [testStep, curlLoop, ciStep, client, ...untested] = readFileSync(
+  join(ROOT, "docs/users/recipes.md"),
+  "utf8",
+)
   .split(/^## /m)
   .slice(1)
   .map((section) => [...section.matchAll(/^```\w+\n([^]*?)^```/gm)].map(([, block]) => block));
@@ -41,7 +44,20 @@ function shellFor({ organization, projectId }) {
 }
 
 test("every block of the page is run here", () => {
-  expect([curlLoop, ciStep, client, ...untested].map((blocks) => blocks.length)).toEqual([1, 1, 3]);
+  expect([testStep, curlLoop, ciStep, client, ...untested].map((blocks) => blocks.length)).toEqual([
+    1, 1, 1, 3,
+  ]);
+});
+
+test("the test step does not pass a checkout that has no tests, and says so in its report", async () => {
+  prepareCheckout();
+  const { home, run } = shellFor(await newProject());
+  const checkout = home.folder("checkout", { "README.md": "" });
+  expect(await run(testStep[0], checkout)).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining("Nothing ran"),
+  });
+  expect(readFileSync(join(checkout, "reports/bondpad.xml"), "utf8")).toContain('errors="1"');
 });
 
 test("the curl loop prints a file of several chunks exactly, and fails on a missing one", async () => {
