@@ -23,6 +23,17 @@ export function getProject(client: ToolCaller, projectId: string | undefined): P
   return client.call("projects.get", { projectId }, Project);
 }
 
+export async function findProject(client: ToolCaller, slugOrId: string): Promise<Project> {
+  try {
+    return await getProject(client, slugOrId);
+  } catch (error) {
+    // A gateway of an earlier release takes no slug.
+    if (isRefusal(error, "INVALID_ARGUMENT"))
+      return getProject(client, await findProjectId(client, slugOrId));
+    throw await withKnownSlugs(error, client, slugOrId);
+  }
+}
+
 export function createProject(client: ToolCaller, slug: string): Promise<Project> {
   return client.call("projects.create", { name: slug, slug }, Project);
 }

@@ -7,8 +7,7 @@ import { CliError } from "../base/errors.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
-import { findProjectId, getProject } from "../client/projects.ts";
-import { isProjectId } from "../../shared/base/slug.ts";
+import { findProject } from "../client/projects.ts";
 import { renderJobResult, saveArtifacts, Skipped, wholeResult } from "../jobs/result.ts";
 
 export interface JobOptions extends OutputOptions {
@@ -41,10 +40,7 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
   const client = new HttpClient(authorize(server, "token"));
   const name = options.project ?? server.local?.projectId;
   if (!name) throw new CliError("Name a project with --project.");
-  const { projectId, generation } = await getProject(
-    client,
-    isProjectId(name) ? name : await findProjectId(client, name),
-  );
+  const { projectId, generation } = await findProject(client, name);
   const place = { projectId, generation };
 
   const request = {

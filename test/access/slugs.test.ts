@@ -80,11 +80,17 @@ test("a slug pins a URL to whichever project has it, and a token to the one that
 });
 
 test("downloads and the Git remote take a slug, and a download outlasts it", async () => {
-  const large = randomBytes(1024 * 1024);
-  const { organization, call } = await newProject({ "large.bin": large });
+  const layout = randomBytes(4 << 20);
+  const { organization, call, sql } = await newProject({ "0.gds": layout, a: "text" });
   const { owner } = organization;
   expect((await owner.get("/git/chip.git/info/refs?service=git-upload-pack")).status).toBe(200);
-  const download = await owner.get("/api/workspace/files/raw?projectId=chip&path=large.bin");
+  expect(await (await owner.get("/api/workspace/files/raw?projectId=chip&path=a")).text()).toBe("text");
+
+  // More than the sockets on the way can hold, so that pieces are still to be read after the renaming.
+  await sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 7)
+             INSERT INTO files SELECT i || '.gds', blob_id, mode, updated_at, bucket, i FROM files, n WHERE path = '0.gds'`);
+  const download = await owner.get("/api/workspace/archive?projectId=chip");
   succeeded(await call("projects.update", { slug: "renamed" }));
-  expect(large.equals(Buffer.from(await download.arrayBuffer()))).toBe(true);
+  succeeded(await owner.call("projects.create", { name: "Chip" }));
+  expect((await download.arrayBuffer()).byteLength).toBeGreaterThan(8 * layout.length);
 });
