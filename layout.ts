@@ -8,6 +8,7 @@ export const LAYOUT = [
   "shared/storage",
   "shared/call",
   "shared/rtl",
+  "shared/rtl/manifests",
   "shared/diff",
   "shared/access",
   "shared/files",

@@ -126,7 +126,7 @@ export const updateSettings = definePortableTool({
   name: "workspace.settings.update",
   title: "Update the settings",
   description:
-    "Apply a JSON Merge Patch to the settings; null removes a key. The key rtl takes top, sources, exclude, fileList, variables, includeDirs, defines, parameters, blackboxes, testbench, plusargs, passPattern, failPattern, passOn, expect and pathDelays.",
+    "Apply a JSON Merge Patch to the settings; null removes a key. The key rtl takes top, sources, exclude, fileList, coreTarget, coreTool, coreFlags, benderTargets, variables, includeDirs, defines, parameters, blackboxes, testbench, plusargs, passPattern, failPattern, passOn, expect and pathDelays.",
   ...writes,
   profiles: ["execute"],
   input: { patch: settingsPatch, settingsVersion: sha256Field },

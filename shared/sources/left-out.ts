@@ -42,6 +42,10 @@ export function listWarnings(files: Files, list: FileList): string[] {
   return [
     missing.length > 0 && `rtl.fileList names ${missing.length} that the project lacks: ${firstOf(missing)}`,
     ...new Set(causes),
+    ...list.omissions
+      .filter(({ kind }) => kind === "absent" || kind === "elsewhere")
+      .slice(0, MAX_WARNINGS)
+      .map(({ what, why }) => `rtl.fileList needs ${what}. ${why}`),
     unread.length > 0 &&
       `rtl.fileList names ${unread.length} that are not read, since only Verilog and SystemVerilog are: ${firstOf(unread)}`,
     ...unreachedWarnings(files, list.libraries),

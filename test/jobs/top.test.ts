@@ -11,7 +11,7 @@ import { memorySources } from "./memory-sources.ts";
 
 function choose(contents, { paths = [], operation, ...request } = {}, rtl = {}) {
   const sources = memorySources(contents, rtl);
-  const { chosen, ...choice } = complete(designFiles(sources.files, rtl));
+  const { chosen, ...choice } = complete(designFiles(sources, rtl));
   const isPreferred = (path) => paths.some((each) => path.startsWith(each));
   return complete(
     new TopChoice(

@@ -39,8 +39,14 @@ export function* namedData(
   const { locator, spend } = context;
   const found = new Map<string, FileEntry | undefined>();
   const skipped: Skip[] = [];
+  // A manifest says which file a name means, and the job gets it even if no source spells the name out.
+  const copies = new Map(
+    Array.from(context.list?.dataNames ?? [], ([name, path]) => [name, locator.within(["."], path)?.file]),
+  );
   function look(name: string, use?: Use): void {
     if (name === "" || found.has(name)) return;
+    const copy = copies.get(posix.normalize(name));
+    if (copy) return void found.set(name, copy);
     spend(20);
     const from = use?.file.path ?? posix.join(folders[0] ?? ".", "_");
     const near = [...folders, posix.dirname(from)].flatMap(
@@ -67,6 +73,7 @@ export function* namedData(
     yield;
   }
   for (const value of values) look(value.replace(/^"(.*)"$/, "$1"));
+  for (const name of copies.keys()) look(name);
   const files = new Map([...found].flatMap(([name, file]) => (file ? [[name, file] as const] : [])));
   return { files, skipped, missing: [...found.keys()].filter((name) => !files.has(name)) };
 }

@@ -20,6 +20,7 @@ export function skippedOfList(list: FileList, compiled: FileEntry[], warnings: s
       ? causes.map((cause) => cause.replace(/\.?$/, ".")).join(" ")
       : "rtl.exclude takes it out.";
   return [
+    ...list.omissions.map((omission) => skipping(omission.what, omission.why)),
     absent.length > 0 && skipping(`listed ${someOf(absent)}`, why),
     doubt !== undefined && skipping(`${someOf([...others])}, which the list may mean`, doubt),
     list.ignored.length > 0 &&

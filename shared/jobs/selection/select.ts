@@ -31,7 +31,7 @@ import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
 import { selectionTooComplex, SourceIndex } from "./source-index.ts";
 import { TopChoice } from "./top.ts";
 import type { MissingInputs } from "./unsent.ts";
-import { listParameters, mergeParameters } from "./values.ts";
+import { listParameters, mergeParameters, mergePlusargs } from "./values.ts";
 
 export interface SelectionRequest {
   operation: string;
@@ -73,7 +73,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const rtl = sources.settings.rtl();
   const rules = rulesOf(request);
   const { simulates, readsData, binds } = rules;
-  const { chosen, ...choice } = yield* designFiles(sources.files, rtl, undefined, whyUnread);
+  const { chosen, ...choice } = yield* designFiles(sources, rtl, undefined, whyUnread);
   const { list, warnings } = choice;
   const index = yield* SourceIndex.read(sources, chosen, list);
   const topChoice = new TopChoice(index, rtl, choice, { ...request, simulates, isPreferred }, sources);
@@ -104,7 +104,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const fromList = listParameters(list, declared);
   const given = mergeParameters(declared, rtl.parameters, request.parameters, notes);
   const parameters = { ...fromList.values, ...given.values };
-  const plusargs = request.plusargs ?? rtl.plusargs ?? [];
+  const plusargs = mergePlusargs(list, request.plusargs ?? rtl.plusargs ?? []);
   const values = [
     ...Object.values(parameters),
     ...Object.values(context.defines),

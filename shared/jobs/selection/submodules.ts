@@ -1,16 +1,7 @@
-import { decodeLeniently } from "../../base/text.ts";
 import type { Files } from "../../files/files.ts";
-import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
+import { missingSubmodules } from "../../files/submodules.ts";
 import type { Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
-
-/** The folders that `.gitmodules` names, and of which the project has no file. */
-export function missingSubmodules(files: Files): string[] {
-  const list = files.find(".gitmodules");
-  if (!list || list.byteLength > MAX_TEXT_BYTES) return [];
-  const paths = decodeLeniently(files.bytes(list)).matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s/])/gm);
-  return Array.from(paths, ([, path = ""]) => path).filter((path) => files.countIn(path) === 0);
-}
 
 export function skippedSubmodules(files: Files): Skip[] {
   const missing = missingSubmodules(files);

@@ -51,6 +51,13 @@ export function listParameters(list: FileList | undefined, top: { name: string; 
   };
 }
 
+/** A plusarg that is given replaces the list's of that name. */
+export function mergePlusargs(list: FileList | undefined, given: string[]): string[] {
+  const nameOf = (plusarg: string) => plusarg.replaceAll(/^\+|=.*/gs, "");
+  const names = new Set(given.map(nameOf));
+  return [...given, ...(list?.plusargs ?? []).filter((plusarg) => !names.has(nameOf(plusarg)))];
+}
+
 /** A string is an expression such as `8'hFF`, unless the parameter holds text or the value names a file. */
 function expressionOf(value: string | number, parameter: Parameter | undefined): string {
   if (typeof value === "number" || /^".*"$/.test(value)) return String(value);

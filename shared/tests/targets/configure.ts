@@ -133,7 +133,8 @@ function changed(target: Target, entry: TargetEntry, operation: string): Target 
   const old = isSameKind ? target.command : undefined;
   const commandLine = line ?? old?.line;
   // What was found to be missing says nothing of another way to run it.
-  const isRemade = line !== undefined || !isSameKind || top !== target.top;
+  const choosesFiles = (rtl.coreTarget ?? rtl.coreTool ?? rtl.coreFlags ?? rtl.benderTargets) !== undefined;
+  const isRemade = line !== undefined || !isSameKind || top !== target.top || choosesFiles;
   return {
     ...target,
     operation,

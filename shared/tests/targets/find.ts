@@ -12,6 +12,7 @@ import { readConfig } from "./config-file.ts";
 import { checkPaths } from "./config-paths.ts";
 import { configure } from "./configure.ts";
 import { findMakeTests, isMakefile } from "./make-targets.ts";
+import { findManifestTargets } from "./manifests.ts";
 import { ModuleTargets, readModules } from "./module-targets.ts";
 import { harnessTests, pythonTests, vhdlTests } from "./other-tests.ts";
 import { sbyTests } from "./sby.ts";
@@ -37,7 +38,7 @@ export function* findTargets(project: Sources): Work<FoundTargets> {
 
 function* discover(sources: Sources, warnings: string[]) {
   const filesOf = yield* fileChooser(sources, warnings);
-  const manifests: FoundTargets = { targets: [], warnings: [] };
+  const manifests = yield* findManifestTargets(sources);
   warnings.push(...manifests.warnings);
   const made = yield* findMakeTests(sources, yield* filesOf(isMakefile), warnings);
   const python = yield* pythonTests(sources, yield* filesOf((path) => path.endsWith(".py")), made);

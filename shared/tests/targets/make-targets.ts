@@ -4,7 +4,7 @@ import { map, type Work } from "../../base/pacer.ts";
 import { fileName, isInside } from "../../base/paths.ts";
 import { clip } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
-import { missingSubmodules } from "../../jobs/selection/submodules.ts";
+import { missingSubmodules } from "../../files/submodules.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { type Candidate, type Driven, folderOf, literalGlob } from "./candidate.ts";
 import { cachedReader } from "./file-facts.ts";

@@ -37,7 +37,7 @@ export class Modules {
     const { files, settings } = sources;
     const everything = { ...settings.rtl(), sources: ["**"] };
     const { chosen, warnings: unread } = yield* designFiles(
-      files,
+      sources,
       { ...everything, fileList: undefined },
       undefined,
       whyUnread,
@@ -136,9 +136,9 @@ export class Modules {
 }
 
 /** A list that cannot be read must not hide the testbenches that need none. */
-function* withList({ files }: Sources, rtl: RtlSettings, warnings: string[]): Work<Choice | undefined> {
+function* withList(sources: Sources, rtl: RtlSettings, warnings: string[]): Work<Choice | undefined> {
   try {
-    return rtl.fileList === undefined ? undefined : yield* designFiles(files, rtl);
+    return rtl.fileList === undefined ? undefined : yield* designFiles(sources, rtl);
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     warnings.push(`No target uses rtl.fileList, which cannot be read. ${error.message}`);

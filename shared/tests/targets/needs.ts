@@ -2,7 +2,7 @@
 import { filter, type ResultOf, type Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
 import type { Use } from "../../jobs/selection/compilation.ts";
-import { missingSubmodules } from "../../jobs/selection/submodules.ts";
+import { missingSubmodules } from "../../files/submodules.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { Vhdl } from "../../sources/vhdl.ts";
