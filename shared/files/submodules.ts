@@ -9,4 +9,3 @@ export function missingSubmodules(files: Files): string[] {
   const paths = decodeLeniently(files.bytes(list)).matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s/])/gm);
   return Array.from(paths, ([, path = ""]) => path).filter((path) => files.countIn(path) === 0);
 }
-

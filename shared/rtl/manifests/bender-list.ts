@@ -48,7 +48,8 @@ class PackageReader {
 
   *read(): Work<void> {
     const { sources, export_include_dirs } = this.#manifest.content;
-    for (const target of this.#targets) this.#define(`TARGET_${target.toUpperCase().replaceAll(/\W/g, "_")}`, "1");
+    for (const target of this.#targets)
+      this.#define(`TARGET_${target.toUpperCase().replaceAll(/\W/g, "_")}`, "1");
     yield* this.#addEntries(sources, false);
     this.#addFolders(export_include_dirs);
   }
@@ -64,18 +65,26 @@ class PackageReader {
   *#addGroup(group: Group, inOverrides: boolean): Work<void> {
     const { path, lines } = this.#manifest;
     for (const key of unreadKeysOf(group))
-      this.#builder.omit("detail", `${key} in ${path}`, `Bondpad does not read this key, at line ${lines.get(key)}.`);
+      this.#builder.omit(
+        "detail",
+        `${key} in ${path}`,
+        `Bondpad does not read this key, at line ${lines.get(key)}.`,
+      );
     this.#addFolders(group.include_dirs);
     for (const [name, { target, value }] of group.defines)
       if (holds(target, this.#targets)) this.#define(name, value ?? "1");
     const typed = [group.sv, group.v, group.vhd].filter((each) => typeof each === "string");
-    yield* this.#addEntries([...typed, ...group.files], inOverrides || /^true$/i.test(group.override_files ?? ""));
+    yield* this.#addEntries(
+      [...typed, ...group.files],
+      inOverrides || /^true$/i.test(group.override_files ?? ""),
+    );
     for (const list of group.external_flists) this.#addList(this.#builder.pathFrom(path, list));
   }
 
   #addFolders(folders: Group["include_dirs"]): void {
     for (const { target, dir } of folders)
-      if (holds(target, this.#targets)) this.#builder.addIncludeDir(this.#builder.pathFrom(this.#manifest.path, dir));
+      if (holds(target, this.#targets))
+        this.#builder.addIncludeDir(this.#builder.pathFrom(this.#manifest.path, dir));
   }
 
   #define(name: string, value: string): void {

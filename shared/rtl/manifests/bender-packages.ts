@@ -86,7 +86,12 @@ function checkoutOf(name: string, root: Package, builder: ListBuilder): string |
   return only && others.length === 0 ? posix.dirname(only) : undefined;
 }
 
-function reportMissing(name: string, folder: string | undefined, { path }: Package, builder: ListBuilder): void {
+function reportMissing(
+  name: string,
+  folder: string | undefined,
+  { path }: Package,
+  builder: ListBuilder,
+): void {
   const what = `the Bender package ${name}`;
   const advice = "Add it to the project, and give its path in Bender.local.";
   const submodule = folder && builder.submoduleAt(folder);

@@ -10,7 +10,8 @@ export function readTargetExpression(text: string): TargetExpression | undefined
   let at = 0;
   function read(): TargetExpression | undefined {
     const token = tokens[at++] ?? "";
-    if (!["all", "any", "not", "("].includes(token)) return /^[\p{L}\p{N}_.*]/u.test(token) ? token : undefined;
+    if (!["all", "any", "not", "("].includes(token))
+      return /^[\p{L}\p{N}_.*]/u.test(token) ? token : undefined;
     if (token !== "(" && tokens[at++] !== "(") return undefined;
     const operands: TargetExpression[] = [];
     do {

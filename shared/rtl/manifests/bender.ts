@@ -21,7 +21,10 @@ const target = z
 
 /** A value that has a short form, which stands for the mapping that `expand` makes of it. */
 const withShortForm = <T extends z.ZodType>(expand: (short: unknown) => object, schema: T) =>
-  z.preprocess((value) => (value && typeof value === "object" && !Array.isArray(value) ? value : expand(value)), schema);
+  z.preprocess(
+    (value) => (value && typeof value === "object" && !Array.isArray(value) ? value : expand(value)),
+    schema,
+  );
 
 const folders = listOf(withShortForm((dir) => ({ dir }), z.object({ target, dir: z.string() })));
 const optionalText = z.string().nullish();

@@ -21,7 +21,7 @@ export function* withDependencies(
   if (dependenciesOf(top).length === 0) return [top];
   const resolver = new Resolver(top, flags, yield* source.library(), builder);
   while (!resolver.tryToChoose()) yield;
-  return inOrder(resolver.graph(), top);
+  return yield* inOrder(resolver.graph(), top);
 }
 
 function dependenciesOf(view: CoreView): Dependency[] {
@@ -65,7 +65,8 @@ class Resolver {
         const [core] = this.#candidates(dependency);
         const known = this.#chosen.get(core?.vlnv.id ?? "");
         if (core && known && core.vlnv.id === dependency.id && !satisfies(known.core.vlnv, dependency)) {
-          if (known === this.#top) throw view.mistake(dependency.written, "This is a version of the top core.");
+          if (known === this.#top)
+            throw view.mistake(dependency.written, "This is a version of the top core.");
           this.#learned.push(dependency, ...this.#edges.keys().filter(({ id }) => id === dependency.id));
           return false;
         }
@@ -99,7 +100,8 @@ class Resolver {
       : (this.#library.providers.get(dependency.id) ?? []);
     // A vendor's primitives need its libraries, and the generic ones need nothing.
     const fitness = ({ vlnv: { id } }: Core) => (this.#named.has(id) ? 2 : Number(id.includes("generic")));
-    const nearness = ({ path }: Core) => ancestors(this.#top.core.path).filter((each) => isInside(path, each));
+    const nearness = ({ path }: Core) =>
+      ancestors(this.#top.core.path).filter((each) => isInside(path, each));
     return fitting.toSorted(
       (a, b) =>
         fitness(b) - fitness(a) ||
@@ -133,7 +135,8 @@ class Resolver {
 
 /** As FuseSoC's solver has it: the cores that need no other, then those that need only them, each round by name. */
 function* inOrder(graph: Map<CoreView, CoreView[]>, top: CoreView): Work<CoreView[]> {
-  const key = ({ core }: CoreView) => core.vlnv.id.replaceAll(":", "_").replace(/^_+/, "").replaceAll("-", "__");
+  const key = ({ core }: CoreView) =>
+    core.vlnv.id.replaceAll(":", "_").replace(/^_+/, "").replaceAll("-", "__");
   const ordered = new Set<CoreView>();
   let waiting = [...graph.keys()].sort((a, b) => comparePaths(key(a), key(b)));
   while (waiting.length > 0) {

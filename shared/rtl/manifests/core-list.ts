@@ -57,7 +57,8 @@ export function* readCoreList(path: string, rtl: RtlSettings, source: CoreSource
   const options = toolOptionsOf(views, tool, flow !== undefined);
   addToolOptions(options, builder);
   if (lints && tool === "verilator" && !options.get("verilator_options")?.join().includes("-Wno-fatal")) {
-    const why = "FuseSoC's run of Verilator stops at a warning. Bondpad reports warnings, and fails only on errors.";
+    const why =
+      "FuseSoC's run of Verilator stops at a warning. Bondpad reports warnings, and fails only on errors.";
     builder.omit("detail", "failing on a warning", why);
   }
   return list;
@@ -86,7 +87,11 @@ function reportSteps(view: CoreView, lints: boolean, builder: ListBuilder): void
     // A script that follows the run may be what judges it.
     const kind = stage === "post_run" ? "harness" : stage === "post_build" ? "detail" : "script";
     for (const name of view.list(scripts))
-      builder.omit(kind, `FuseSoC's ${stage} script ${name}`, `Bondpad runs no script of ${core.path}. ${advice}`);
+      builder.omit(
+        kind,
+        `FuseSoC's ${stage} script ${name}`,
+        `Bondpad runs no script of ${core.path}. ${advice}`,
+      );
   }
   for (const name of view.list(target.filters).filter((each) => each !== "autotype" && each !== "dot"))
     builder.omit("detail", `FuseSoC's filter ${name}`, `It may change the files of ${core.path}. ${advice}`);

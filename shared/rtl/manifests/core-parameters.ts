@@ -26,7 +26,10 @@ export function addParameters(views: CoreView[], builder: ListBuilder): void {
       const raw = given.length > 0 ? given.join("=") : standard;
       const value = raw === "" ? earlier?.value : valueOf(raw, datatype);
       if (raw !== "" && value === undefined)
-        throw view.mistake(written, `${clip(name)} is of type ${datatype}, which ${clip(String(raw))} is not.`);
+        throw view.mistake(
+          written,
+          `${clip(name)} is of type ${datatype}, which ${clip(String(raw))} is not.`,
+        );
       settings.set(name, { datatype, paramtype: view.text(paramtype), value });
     }
   }

@@ -31,7 +31,10 @@ export class ListBuilder {
   pathFrom(manifest: string, written: string): string {
     this.count(1);
     const expanded = clip(written, MAX_PATH_LENGTH)
-      .replaceAll(/\$\{?([A-Za-z_]\w*)\}?/g, (whole, name: string) => (this.#variables.get(name) ?? whole) || ".")
+      .replaceAll(
+        /\$\{?([A-Za-z_]\w*)\}?/g,
+        (whole, name: string) => (this.#variables.get(name) ?? whole) || ".",
+      )
       .replaceAll("\\", "/");
     if (/^[/$]/.test(expanded)) return clip(expanded, MAX_PATH_LENGTH);
     const base = written.startsWith("$") ? "." : posix.dirname(manifest);

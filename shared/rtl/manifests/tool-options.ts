@@ -16,7 +16,9 @@ export function toolOptionsOf(views: CoreView[], tool: string | undefined, hasFl
   for (const view of views) {
     const options = hasFlow ? view.target?.flow_options : view.target?.tools.get(tool ?? "");
     for (const [key, value] of options ?? []) {
-      const words = [value ?? []].flat().map((each) => (typeof each === "string" ? each : JSON.stringify(each)));
+      const words = [value ?? []]
+        .flat()
+        .map((each) => (typeof each === "string" ? each : JSON.stringify(each)));
       merged.set(key, [...(Array.isArray(value) ? (merged.get(key) ?? []) : []), ...view.list(words)]);
     }
   }
@@ -30,7 +32,8 @@ export function addToolOptions(options: ToolOptions, builder: ListBuilder): void
     builder.count(values.length);
     if (key === "timescale") lines.push(...values.map((each) => `+timescale+${each.replaceAll(/\s/g, "")}`));
     else if (key === "cocotb_module") {
-      const why = "Bondpad does not run FuseSoC's cocotb flow. Give it a Makefile, or a command in bondpad.json.";
+      const why =
+        "Bondpad does not run FuseSoC's cocotb flow. Give it a Makefile, or a command in bondpad.json.";
       builder.omit("harness", `FuseSoC's cocotb flow (${values.join(", ")})`, why);
     } else if (RUN_KEYS.test(key)) {
       for (const word of values.flatMap((each) => each.match(/\S+/g) ?? [])) {

@@ -17,7 +17,8 @@ export function* benderTargets(path: string, sources: Sources, source: ListSourc
   const [plain, verilated] = [yield* listFor(FOR_TESTS), yield* listFor(FOR_VERILATOR)];
   // A dependency's testbenches are its own.
   const others = new Set((yield* listFor([...FOR_VERILATOR, `${name}:-simulation`, `${name}:-test`])).files);
-  for (const each of (yield* listFor([...FOR_TESTS, `${name}:-simulation`, `${name}:-test`])).files) others.add(each);
+  for (const each of (yield* listFor([...FOR_TESTS, `${name}:-simulation`, `${name}:-test`])).files)
+    others.add(each);
 
   function* targetsOf(list: FileList, targets: string[], more: Partial<Target>): Work<Target[]> {
     const units = yield* unitsIn(sources, list.files);

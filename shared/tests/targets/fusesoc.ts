@@ -18,13 +18,19 @@ const VHDL_SIMULATORS = ["ghdl", "nvc"];
 const SIMULATORS = [...OWN_SIMULATORS, ...VENDOR_SIMULATORS, ...VHDL_SIMULATORS, "vunit"];
 const OTHER_LINTERS = ["veriblelint", "verible", "ascentlint", "spyglass"];
 
-const isTestName = (name: string) => /(?:^|[_.-])(?:sim|simulat(?:e|ion)|tb|test(?:s|bench)?)\d*(?:$|[_.-])/i.test(name);
+const isTestName = (name: string) =>
+  /(?:^|[_.-])(?:sim|simulat(?:e|ion)|tb|test(?:s|bench)?)\d*(?:$|[_.-])/i.test(name);
 const isLintName = (name: string) => /(?:^|[_.-])lint(?:$|[_.-])/i.test(name);
 
 export function* coreTargets(core: Core, sources: Sources, source: ListSource): Work<Target[]> {
   const targets: Target[] = [];
   for (const name of core.content.targets.keys()) {
-    const rtl = { ...judgingSettings(sources), fileList: core.path, coreTarget: name, ...betterTool(core, name) };
+    const rtl = {
+      ...judgingSettings(sources),
+      fileList: core.path,
+      coreTarget: name,
+      ...betterTool(core, name),
+    };
     const target: Target = {
       name: `${core.vlnv.name}:${name}`,
       operation: isLintName(name) ? "analyze" : "simulate",
@@ -72,7 +78,9 @@ function* describe(
   const isLinter = tool === "slang" || OTHER_LINTERS.includes(tool ?? "");
   const lints = asksLint || isLinter || (isLintName(name) && (!tool || SIMULATORS.includes(tool)));
   const simulates = tool ? SIMULATORS.includes(tool) : isTestName(name) || tops.some(isTestbenchName);
-  const isTest = flow ? flow === "sim" || flow === "lint" || (flow === "generic" && simulates) : lints || simulates;
+  const isTest = flow
+    ? flow === "sim" || flow === "lint" || (flow === "generic" && simulates)
+    : lints || simulates;
   if (!isTest || tops.length === 0) return undefined;
 
   const list = yield* source.list(core.path, rtl);
@@ -85,7 +93,8 @@ function* describe(
   if (!lints && hasPorts && !isDriven && !isTestName(name) && !isTestbenchName(top ?? "")) return undefined;
 
   const engine = (lints ? ["verilator", "slang"] : OWN_SIMULATORS).find((each) => each === tool);
-  if (tool && [...OTHER_LINTERS, ...VHDL_SIMULATORS, "vunit"].includes(tool)) needs.unshift(`the tool ${tool}`);
+  if (tool && [...OTHER_LINTERS, ...VHDL_SIMULATORS, "vunit"].includes(tool))
+    needs.unshift(`the tool ${tool}`);
   if (usesUvm(sources, list.files) && !lints && !units.some((unit) => unit.name === "uvm_pkg"))
     needs.push("a simulator with UVM");
   return { operation: lints ? "analyze" : "simulate", top, needs, lacks, ...(engine && { engine }) };

@@ -44,7 +44,9 @@ export function* findManifestTargets(sources: Sources): Work<FoundTargets> {
   if (unsaid > 0) warnings.push(`${unsaid} more manifests could not be read.`);
   if (found.splice(MAX_TARGETS).length > 0) {
     const most = formatCount(MAX_TARGETS);
-    warnings.push(`Only the first ${most} targets of manifests are listed. Name the unwanted ones in rtl.exclude.`);
+    warnings.push(
+      `Only the first ${most} targets of manifests are listed. Name the unwanted ones in rtl.exclude.`,
+    );
   }
   return { targets: withUniqueNames(found), warnings };
 }
