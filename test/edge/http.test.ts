@@ -62,6 +62,11 @@ test("the health check and a valid OpenAPI document are public", async () => {
   expect((await get("/api/openapi.json?profile=other")).error.code).toBe("INVALID_ARGUMENT");
 });
 
+test("the JSON Schema of bondpad.json is public, and is the one in the manual", async () => {
+  const served = await (await fetch(`${origin}/api/bondpad.schema.json`)).json();
+  expect(served).toEqual(JSON.parse(readFileSync("docs/bondpad.schema.json", "utf8")));
+});
+
 describe("downloads", () => {
   const archiveOf = (project, who = project.organization.owner) =>
     who.get(`/api/workspace/archive?projectId=${project.projectId}`);

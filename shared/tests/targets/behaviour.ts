@@ -6,7 +6,7 @@ import { UNIT_ENDS } from "../../rtl/units.ts";
 import { cachedReader } from "./file-facts.ts";
 
 /** `foreign` is a call into MyHDL, and `dpi` one into C. */
-type Trait = "starts" | "waits" | "reports" | "ends" | "foreign" | "dpi";
+export type Trait = "starts" | "waits" | "reports" | "ends" | "foreign" | "dpi";
 
 export interface Behaviour {
   name: string;

@@ -8,6 +8,19 @@ export type Candidate = Target & { path: string };
 export interface Driven {
   name: string;
   by: string;
+  /** The sources that it names, as far as they are known. */
+  files?: string[];
+}
+
+/** The folders in which projects keep other people's code, whose tests are not theirs. */
+export const VENDORED =
+  /(?:^|\/)(?:vendor(?:ed)?|third[_-]?party|3rd[_-]?party|deps|ext|extern(?:als?)?|submodules|subprojects|fusesoc_libraries|\.bender|node_modules|site-packages)\//i;
+
+/** A test in other people's code is named in every run, and runs only on request. */
+export function unlessVendored(candidate: Candidate): Candidate {
+  if (candidate.needs.length > 0 || !VENDORED.test(candidate.path)) return candidate;
+  const field = candidate.command ? "command" : "top";
+  return { ...candidate, needs: [`its ${field} in bondpad.json, since it lies among vendored code`] };
 }
 
 export const folderOf = (path: string): string => ancestors(path).at(-1) ?? "";

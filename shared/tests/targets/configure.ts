@@ -1,18 +1,16 @@
 // Applies `bondpad.json` to the targets that were found.
 import { glob, globMatcher } from "../../base/glob.ts";
-import { filter, type Work } from "../../base/pacer.ts";
+import { filter, forEach, type Work } from "../../base/pacer.ts";
 import { clip, nearestName } from "../../base/text.ts";
-import { JOB_KINDS } from "../../jobs/kinds/index.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
+import { asKind, changed, choosesFromManifest, whyUnfit } from "./change.ts";
 import type { ConfigEntry } from "./config-file.ts";
 import { CONFIG_FILE, type TargetEntry } from "./config-schema.ts";
 import { sharedSettings } from "./inherit.ts";
 import type { ModuleTargets } from "./module-targets.ts";
 import type { Target } from "./target.ts";
 
-const ONLY_FOR_COMMANDS = ["command", "cwd", "results", "artifacts"];
-const FOR_ALL = ["operation", "engine", "timeoutSeconds", "exclude", "passPattern", "failPattern"];
-const ONLY_FOR_SIMULATIONS = ["testbench", "plusargs", "passOn", "expect", "pathDelays"];
+const MAX_GLOBS = 100;
 
 export function* configure(
   found: Target[],
@@ -20,36 +18,56 @@ export function* configure(
   project: RtlSettings,
   modules: ModuleTargets | undefined,
 ): Work<Target[]> {
-  const targets = new Map(found.map((target) => [target.name, target]));
-  const [named, patterns]: [ConfigEntry[], ConfigEntry[]] = [[], []];
+  const targets = new Map(
+    found.map((target) => [target.name, { target, applied: new Array<ConfigEntry>() }]),
+  );
   for (const entry of entries) {
-    const added = targets.has(entry.key) ? undefined : yield* newTarget(entry, project, modules);
-    if (added) targets.set(added.name, added);
-    (targets.has(entry.key) ? named : patterns).push(entry);
+    const target = targets.has(entry.key) ? undefined : yield* newTarget(entry, project, modules);
+    if (target) targets.set(target.name, { target, applied: [] });
   }
-
   // An entry that names a target has the last word, wherever it stands.
-  const [hidden, own] = [new Set<string>(), new Map(named.map((entry) => [entry.key, entry.value]))];
-  for (const entry of [...patterns, ...named]) {
-    const { key, value } = entry;
-    const matched = own.has(key) ? [key] : yield* matchesOf(entry, [...targets.keys()]);
-    const problems = new Map<string, string | undefined>();
-    for (const target of matched.flatMap((name) => targets.get(name) ?? [])) {
-      yield;
-      if (value === null) hidden.add(target.name);
-      else if (own.has(key)) hidden.delete(key);
-      const operation = operationOf({ ...value, ...own.get(target.name) }) ?? target.operation;
-      // A glob's field goes to those of its targets that can take it.
-      const fields = Object.entries(value ?? {}).filter(([field]) => {
-        const problem = whyUnfit(field, value ?? {}, target, operation);
-        if (problem === undefined || !problems.has(field)) problems.set(field, problem);
-        return problem === undefined;
-      });
-      targets.set(target.name, changed(target, { ...Object.fromEntries(fields) }, operation));
-    }
-    for (const [field, problem] of problems) if (problem) throw entry.mistake(problem, field);
+  const { named = [], globs = [] } = Object.groupBy(entries, ({ key }) =>
+    targets.has(key) ? "named" : "globs",
+  );
+  const excess = globs[MAX_GLOBS];
+  if (excess) throw excess.mistake(`The file can have ${MAX_GLOBS} globs. Join some, as in {a,b}_tb.`);
+  for (const entry of globs)
+    for (const name of yield* matchesOf(entry, [...targets.keys()])) targets.get(name)?.applied.push(entry);
+  for (const entry of named) targets.get(entry.key)?.applied.push(entry);
+
+  const problems: Problems = new Map();
+  const kept: Target[] = [];
+  for (const { target, applied } of targets.values()) {
+    const result = applied.length > 0 ? yield* withEntries(target, applied, problems) : target;
+    const own = applied.find(({ key }) => key === target.name);
+    if (own ? own.value !== null : applied.every(({ value }) => value !== null)) kept.push(result);
+    yield;
   }
-  return [...targets.values()].filter(({ name }) => !hidden.has(name));
+  for (const [entry, fields] of problems)
+    for (const [field, problem] of fields) if (problem) throw entry.mistake(problem, field);
+  return kept;
+}
+
+/** Why each field of an entry fits none of its targets, or undefined once it has fitted one. */
+type Problems = Map<ConfigEntry, Map<string, string | undefined>>;
+
+/** A glob's field goes to those of its targets that can take it. */
+function* withEntries(target: Target, entries: ConfigEntry[], problems: Problems): Work<Target> {
+  const values = entries.flatMap(({ value }) => value ?? []);
+  const operation = values.map(operationOf).findLast(Boolean) ?? target.operation;
+  const line = values.findLast(({ command }) => command)?.command ?? target.command?.line;
+  let result = asKind(target, operation, line);
+  yield* forEach(entries, (entry) => {
+    const known = problems.get(entry) ?? new Map<string, string | undefined>();
+    problems.set(entry, known);
+    const fitting = Object.entries(entry.value ?? {}).filter(([field]) => {
+      const problem = whyUnfit(field, entry.value?.engine, result);
+      if (problem === undefined || !known.has(field)) known.set(field, problem);
+      return problem === undefined;
+    });
+    result = changed(result, Object.fromEntries(fitting));
+  });
+  return result;
 }
 
 const operationOf = ({ operation, command }: TargetEntry) =>
@@ -79,7 +97,8 @@ function* newTarget(
 ): Work<Target | undefined> {
   if (value === null || isGlob(key)) return undefined;
   const given = operationOf(value);
-  if ((given ?? value.top ?? value.testbench ?? value.fileList) === undefined) return undefined;
+  if ((given ?? value.top ?? value.testbench ?? value.fileList) === undefined && !choosesFromManifest(value))
+    return undefined;
   const operation = given ?? "simulate";
   const base = {
     name: key,
@@ -96,75 +115,4 @@ function* newTarget(
   if (top === null) return { ...base, top, rtl: project };
   const inherited = modules && (yield* modules.settingsFor(top, value.paths, operation));
   return { ...base, top, rtl: inherited ?? sharedSettings(project) };
-}
-
-/** A field that could have no effect is a mistake, since its author expects one. */
-function whyUnfit(field: string, value: TargetEntry, target: Target, operation: string): string | undefined {
-  const name = clip(target.name);
-  const engines = Object.keys(JOB_KINDS.find((kind) => kind.name === operation)?.engines ?? {});
-  if (field === "engine" && !engines.includes(value.engine ?? ""))
-    return `${name} has the operation ${operation}, which has no engine ${value.engine}. ${engines.length > 0 ? `Choose ${engines.join(" or ")}.` : "Remove it."}`;
-  const isCommand = operation === "command";
-  const lacksLine = isCommand && value.command === undefined && !target.command;
-  if (lacksLine && (field === "operation" || ONLY_FOR_COMMANDS.includes(field)))
-    return `${name} has no command. Give it one, such as "command": "make test".`;
-  if (FOR_ALL.includes(field)) return undefined;
-  const fits =
-    ONLY_FOR_COMMANDS.includes(field) === isCommand &&
-    (operation === "simulate" || !ONLY_FOR_SIMULATIONS.includes(field));
-  return fits ? undefined : `${name} has the operation ${operation}, which takes no ${field}. Remove it.`;
-}
-
-function changed(target: Target, entry: TargetEntry, operation: string): Target {
-  const {
-    operation: _,
-    engine,
-    timeoutSeconds,
-    paths,
-    command: line,
-    cwd,
-    results,
-    artifacts,
-    ...rest
-  } = entry;
-  const { testbench, top: given, ...rtl } = rest;
-  const top = testbench ?? given ?? target.top;
-  const isSameKind = operation === target.operation;
-  const old = isSameKind ? target.command : undefined;
-  const commandLine = line ?? old?.line;
-  // What was found to be missing says nothing of another way to run it.
-  const choosesFiles = (rtl.coreTarget ?? rtl.coreTool ?? rtl.coreFlags ?? rtl.benderTargets) !== undefined;
-  const isRemade = line !== undefined || !isSameKind || top !== target.top || choosesFiles;
-  return {
-    ...target,
-    operation,
-    top,
-    engine: engine ?? (isSameKind ? target.engine : undefined),
-    timeoutSeconds: timeoutSeconds ?? target.timeoutSeconds,
-    paths: paths ?? (top === target.top ? target.paths : undefined),
-    rtl: merged(operation === "command" && !isSameKind ? {} : target.rtl, rtl),
-    command:
-      commandLine === undefined
-        ? undefined
-        : {
-            line: commandLine,
-            cwd: cwd ?? old?.cwd ?? "",
-            results: results ?? old?.results,
-            artifacts: artifacts ?? old?.artifacts ?? [],
-          },
-    ...(isRemade && { needs: [], lacks: [] }),
-  };
-}
-
-/** Named values merge by name, and `exclude` adds up. Any other setting replaces the one under it. */
-function merged(under: RtlSettings, over: RtlSettings): RtlSettings {
-  return {
-    ...under,
-    ...(over.fileList !== undefined && { sources: undefined }),
-    ...over,
-    ...(over.parameters && { parameters: { ...under.parameters, ...over.parameters } }),
-    ...(over.defines && { defines: { ...under.defines, ...over.defines } }),
-    ...(over.variables && { variables: { ...under.variables, ...over.variables } }),
-    ...(over.exclude && { exclude: [...(under.exclude ?? []), ...over.exclude] }),
-  };
 }

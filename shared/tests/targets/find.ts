@@ -7,7 +7,7 @@ import type { FileEntry } from "../../files/files.ts";
 import { respeller } from "../../files/spelling.ts";
 import { hasSource, type Sources, withListedFiles } from "../../sources/design-files.ts";
 import { isVhdlFile } from "../../sources/vhdl.ts";
-import { withUniqueNames } from "./candidate.ts";
+import { unlessVendored, withUniqueNames } from "./candidate.ts";
 import { readConfig } from "./config-file.ts";
 import { checkPaths } from "./config-paths.ts";
 import { configure } from "./configure.ts";
@@ -17,6 +17,7 @@ import { ModuleTargets, readModules } from "./module-targets.ts";
 import { harnessTests, pythonTests, vhdlTests } from "./other-tests.ts";
 import { sbyTests } from "./sby.ts";
 import type { FoundTargets, Target } from "./target.ts";
+import { findBenches } from "./testbenches.ts";
 
 /** The most that is read of each kind of file besides Verilog. */
 const MAX_BYTES = 32 * MiB;
@@ -52,14 +53,20 @@ function* discover(sources: Sources, warnings: string[]) {
   const others = [made, python, ...proofs, ...harnesses];
   const driven = others.flatMap((each) => each.driven);
   const vhdl = yield* map(yield* filesOf(isVhdlFile), (file) => vhdlTests(sources, file, driven));
-  const modules = verilog && (yield* ModuleTargets.of(verilog, driven, python.folders));
+  const scripts = yield* filesOf((path) => isMakefile(path) || /\.(?:sh|f|do|tcl)$/.test(path), []);
+  const modules =
+    verilog &&
+    (yield* ModuleTargets.of(verilog, yield* findBenches(verilog, driven, python.folders), scripts));
   const candidates = [
     ...(modules ? yield* modules.find(manifests.targets) : []),
     ...others.flatMap((each) => each.targets),
     ...vhdl.flat(),
   ];
   const taken = new Set(manifests.targets.map(({ name }) => name));
-  return { found: [...manifests.targets, ...withUniqueNames(candidates, taken)], modules };
+  return {
+    found: [...manifests.targets, ...withUniqueNames(candidates.map(unlessVendored), taken)],
+    modules,
+  };
 }
 
 /** Gives the function that picks the readable files of a kind, and warns of the rest. */
@@ -70,7 +77,7 @@ function* fileChooser({ files, settings }: Sources, warnings: string[]) {
     // Installed Python packages bring tests of their own.
     ({ path, mode }) => mode !== "submodule" && !/(?:^|\/)(?:site-packages|node_modules)\//.test(path),
   );
-  return function* filesOf(isOfKind: (path: string) => boolean): Work<FileEntry[]> {
+  return function* filesOf(isOfKind: (path: string) => boolean, notes = warnings): Work<FileEntry[]> {
     let bytes = 0;
     const wanted = yield* filter(all, ({ path }) => isOfKind(path) && !isExcluded(path));
     const { read = [], unread = [] } = Object.groupBy(wanted, (file) =>
@@ -78,7 +85,7 @@ function* fileChooser({ files, settings }: Sources, warnings: string[]) {
     );
     const paths = unread.map(({ path }) => path);
     if (paths.length > 0)
-      warnings.push(
+      notes.push(
         `These files were not searched for tests, since they are links, too large, or past ${formatBytes(MAX_BYTES)} of their kind: ${listSome(paths, 3, 200)}. Name their tests in bondpad.json, or the files in rtl.exclude.`,
       );
     return read;

@@ -4,14 +4,36 @@ import type { RtlSettings } from "../../rtl/settings.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { folderOf, literalGlob } from "./candidate.ts";
 import type { Modules } from "./modules.ts";
-import type { Tops } from "./tops.ts";
+
+export interface Tops {
+  testbenches: Surveyed[];
+  roots: Surveyed[];
+}
+
+/** What a file list needs beside it. */
+function listSettings({
+  fileList,
+  coreTarget,
+  coreTool,
+  coreFlags,
+  benderTargets,
+}: RtlSettings): RtlSettings {
+  return { fileList, coreTarget, coreTool, coreFlags, benderTargets };
+}
+
+const NOT_SHARED = new Set([
+  "top",
+  "testbench",
+  "expect",
+  "parameters",
+  "plusargs",
+  "sources",
+  ...Object.keys(listSettings({})),
+]);
 
 /** The settings that hold for every top. */
-export function sharedSettings(rtl: RtlSettings): RtlSettings {
-  const { top: _, testbench: _bench, expect: _expect, parameters: _values, ...rest } = rtl;
-  const { plusargs: _plusargs, fileList: _list, sources: _sources, ...shared } = rest;
-  return shared;
-}
+export const sharedSettings = (rtl: RtlSettings): RtlSettings =>
+  Object.fromEntries(Object.entries(rtl).filter(([name]) => !NOT_SHARED.has(name)));
 
 export function* inheritedSettings(
   modules: Modules,
@@ -21,6 +43,8 @@ export function* inheritedSettings(
 ): Work<RtlSettings> {
   const project = modules.sources.settings.rtl();
   const { expect, parameters, plusargs, fileList, sources = [] } = project;
+  if ([expect, parameters, plusargs, fileList, project.sources].every((value) => value === undefined))
+    return sharedSettings(project);
   const listed = new Set(modules.list?.files);
   const [named, rivals] =
     operation === "simulate" ? [project.testbench, tops.testbenches] : [project.top, tops.roots];
@@ -34,12 +58,13 @@ export function* inheritedSettings(
     (named === undefined ? meant.length === 1 && meant[0] === unit : named === unit.name);
   const rtl = { ...sharedSettings(project), ...(isMeant && { expect, parameters, plusargs }) };
 
-  if (modules.list && listed.has(unit.source)) return { ...rtl, fileList, sources: project.sources };
+  if (modules.list && listed.has(unit.source))
+    return { ...rtl, ...listSettings(project), sources: project.sources };
   // A list of the design alone gives its order, defines and include folders to the testbenches over it.
   const usesList =
     modules.children(unit).some(({ source }) => listed.has(source)) &&
     !tops.testbenches.some(({ source }) => listed.has(source));
-  if (usesList) return { ...rtl, fileList, sources: ["**"] };
+  if (usesList) return { ...rtl, ...listSettings(project), sources: ["**"] };
   if (sources.length === 0) return rtl;
 
   const { compilation } = yield* modules.follow(unit, operation, rtl);

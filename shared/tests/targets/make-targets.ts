@@ -14,6 +14,7 @@ import { Makefile } from "./makefile.ts";
 /** In the order in which `make` looks for them. */
 const DEFAULT_NAMES = ["GNUmakefile", "makefile", "Makefile"];
 const OPEN_SIMULATORS = ["icarus", "verilator", "ghdl"];
+const PUT_ASIDE = /[._-](?:old|bak|backup|orig|in|template|tpl|j2)$|~$/i;
 /** cocotb 2's spelling, then cocotb 1's. */
 const TOPS = ["COCOTB_TOPLEVEL", "TOPLEVEL"];
 const MODULES = ["COCOTB_TEST_MODULES", "MODULE"];
@@ -58,10 +59,13 @@ export function* findMakeTests(
   for (const [path, makefile] of read) {
     const isDefault = path === defaultIn(sources, makefile.folder);
     const isPart = included.has(path) && !(isDefault && testModules(makefile).length > 0);
-    if (!makefile.cocotb || isPart) continue;
+    if (!makefile.cocotb || isPart || PUT_ASIDE.test(path)) continue;
     const { target, chosen } = yield* cocotbTarget(sources, path, makefile, submodules);
     found.targets.push(target);
-    found.driven.push(...TOPS.flatMap((name) => chosen.possible(name)).map((name) => ({ name, by: path })));
+    const files = inputsOf(chosen);
+    found.driven.push(
+      ...TOPS.flatMap((name) => chosen.possible(name)).map((name) => ({ name, by: path, files })),
+    );
     found.modules.push(...testModules(chosen).map((name) => ({ name, by: path })));
   }
 
@@ -81,6 +85,10 @@ const defaultIn = ({ files }: Sources, folder: string) =>
 const firstValue = (makefile: Makefile, names: string[]) =>
   names.map((name) => makefile.value(name)).find(Boolean) ?? "";
 const testModules = (makefile: Makefile) => words(firstValue(makefile, MODULES).replaceAll(/[,"']/g, " "));
+const inputsOf = (makefile: Makefile) =>
+  ["VERILOG_SOURCES", "VHDL_SOURCES"]
+    .flatMap((name) => words(makefile.value(name)))
+    .map((word) => makefile.resolve(word));
 const isKnown = (text: string | undefined): text is string => Boolean(text) && !text?.includes(UNKNOWN);
 const quoted = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
@@ -104,16 +112,15 @@ function* cocotbTarget(sources: Sources, path: string, makefile: Makefile, submo
   // A rule above the include is the default goal, and it may be `help` or `clean`.
   const goal = cocotb?.firstGoal;
   const simulates = goal === undefined || goal === "all" || rules.get(goal)?.includes("sim");
+  const results = chosen.value("COCOTB_RESULTS_FILE");
   const line = [
     "make",
     path !== defaultIn(sources, folder) && `-f ${quoted(fileName(path))}`,
     !simulates && "sim",
     simulator && `SIM=${simulator}`,
+    results.includes(UNKNOWN) && "COCOTB_RESULTS_FILE=results.xml",
   ];
-  const [results, build] = [chosen.value("COCOTB_RESULTS_FILE"), chosen.value("SIM_BUILD")];
-  const built = chosen.resolve(isKnown(build) ? build : "sim_build");
-  const inputs = ["VERILOG_SOURCES", "VHDL_SOURCES"].flatMap((name) => words(chosen.value(name)));
-  const lacking = submodules.filter((each) => inputs.some((word) => isInside(chosen.resolve(word), each)));
+  const lacking = submodules.filter((each) => inputsOf(chosen).some((input) => isInside(input, each)));
   const target: Candidate = {
     name: `cocotb:${isKnown(module) ? module.replace(/.*[./]/, "") : fileName(folderOf(path)) || "tests"}`,
     operation: "command",
@@ -121,17 +128,11 @@ function* cocotbTarget(sources: Sources, path: string, makefile: Makefile, submo
     engine: "cocotb",
     top: isKnown(top) ? top : null,
     path,
-    // A simulation that was built elsewhere and committed would run in place of today's sources.
-    rtl:
-      sources.files.countIn(built) > 0
-        ? { exclude: ["sim.vvp", "Vtop*", "*.cf"].map((name) => `${literalGlob(built)}/${name}`) }
-        : {},
+    rtl: {},
     command: {
       line: line.filter(Boolean).join(" "),
       cwd: folder,
-      results: results.includes(UNKNOWN)
-        ? posix.join(literalGlob(folder || "."), "**/*.xml")
-        : literalGlob(chosen.resolve(results || "results.xml")),
+      results: literalGlob(chosen.resolve(isKnown(results) ? results : "results.xml")),
       artifacts: [],
     },
     needs: [

@@ -7,15 +7,12 @@ import { attemptWork, isBenderPath } from "../../rtl/manifests/source.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { ListSource } from "../../sources/manifests.ts";
 import { benderTargets } from "./bender.ts";
+import { VENDORED } from "./candidate.ts";
 import { coreTargets } from "./fusesoc.ts";
 import type { FoundTargets, Target } from "./target.ts";
 
 const MAX_TARGETS = 2000;
 const MAX_WARNINGS = 20;
-
-/** The folders in which projects keep other people's code, whose tests are not theirs. */
-const VENDORED =
-  /(?:^|\/)(?:vendor(?:ed)?|third[_-]?party|3rd[_-]?party|deps|ext|extern(?:als?)?|submodules|subprojects|fusesoc_libraries|\.bender|node_modules|site-packages)\//i;
 
 export function* findManifestTargets(sources: Sources): Work<FoundTargets> {
   const source = new ListSource(sources.files, sources.outlines.manifests);

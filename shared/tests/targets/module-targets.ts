@@ -1,16 +1,21 @@
 // The targets that start from a module: testbenches, and the lint of each design.
 import { CallError } from "../../base/errors.ts";
-import type { Work } from "../../base/pacer.ts";
+import { forEach, type Work } from "../../base/pacer.ts";
+import type { FileEntry } from "../../files/files.ts";
+import { attemptWork } from "../../rtl/manifests/source.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
-import type { Sources } from "../../sources/design-files.ts";
+import { stemOf } from "../../rtl/testbenches.ts";
+import { isModuleFile, type Sources } from "../../sources/design-files.ts";
+import { ListSource } from "../../sources/manifests.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { narrowed } from "../../sources/testbench.ts";
-import type { Candidate, Driven } from "./candidate.ts";
-import { inheritedSettings } from "./inherit.ts";
+import { type Candidate, withoutCommand } from "./candidate.ts";
+import { inheritedSettings, type Tops } from "./inherit.ts";
 import { Modules } from "./modules.ts";
 import { Needs } from "./needs.ts";
+import { findRoots } from "./roots.ts";
 import type { Target } from "./target.ts";
-import { findTops, type Tops } from "./tops.ts";
+import type { Benches } from "./testbenches.ts";
 
 /** Gives undefined, with a warning, for sources that are too many to read. The other tests can still run. */
 export function* readModules(sources: Sources, warnings: string[]): Work<Modules | undefined> {
@@ -25,18 +30,15 @@ export function* readModules(sources: Sources, warnings: string[]): Work<Modules
 
 export class ModuleTargets {
   readonly #modules: Modules;
-  readonly #tops: Tops;
+  readonly #tops: Benches & Tops;
   readonly #needs: Needs;
 
-  static *of(modules: Modules, driven: Driven[], pythonFolders: Set<string>): Work<ModuleTargets> {
-    return new ModuleTargets(
-      modules,
-      yield* findTops(modules, driven, pythonFolders),
-      yield* Needs.of(modules),
-    );
+  static *of(modules: Modules, benches: Benches, scripts: FileEntry[]): Work<ModuleTargets> {
+    const roots = yield* findRoots(modules, benches);
+    return new ModuleTargets(modules, { ...benches, roots }, yield* Needs.of(modules, scripts));
   }
 
-  private constructor(modules: Modules, tops: Tops, needs: Needs) {
+  private constructor(modules: Modules, tops: Benches & Tops, needs: Needs) {
     this.#modules = modules;
     this.#tops = tops;
     this.#needs = needs;
@@ -46,31 +48,64 @@ export class ModuleTargets {
   *find(manifests: Target[]): Work<Candidate[]> {
     const { testbenches, idle, roots } = this.#tops;
     const byTop = Map.groupBy(manifests, ({ operation, top }) => `${operation} ${top}`);
-    const found: Candidate[] = [];
-    for (const unit of [...testbenches, ...idle, ...roots]) {
-      yield;
-      const candidate = yield* this.#candidate(unit);
-      const rivals = (byTop.get(`${candidate.operation} ${unit.name}`) ?? []).filter(({ path }) =>
-        this.#modules.nearest(unit.name, path ?? "").includes(unit),
-      );
-      // One that cannot run from its manifest may still run alone.
-      const isCovered =
-        rivals.some(({ needs }) => needs.length === 0) ||
-        (rivals.length > 0 && (candidate.needs.length > 0 || !(yield* this.#wants(unit, candidate)).isWhole));
-      if (!isCovered) found.push(candidate);
+    const variants = yield* this.#variants();
+    const whole = testbenches.filter(({ path }) => isModuleFile(path) || !variants.has(path));
+    const found = [...variants.values()].flat();
+    for (const [units, operation] of [
+      [whole, "simulate"],
+      [idle, "simulate"],
+      [roots, "analyze"],
+    ] as const) {
+      for (const unit of units) {
+        yield;
+        const candidate = yield* this.#candidate(unit, operation, units === idle);
+        const rivals: Target[] = [];
+        for (const rival of byTop.get(`${operation} ${unit.name}`) ?? [])
+          if (yield* this.#compiles(rival, unit)) rivals.push(rival);
+        // One that cannot run from its manifest may still run alone.
+        const isCovered =
+          rivals.some(({ needs }) => needs.length === 0) ||
+          (rivals.length > 0 && (units === idle || !(yield* this.#wants(unit, candidate)).isWhole));
+        if (!isCovered) found.push(candidate);
+      }
     }
     return found;
   }
 
-  *#candidate(unit: Surveyed): Work<Candidate> {
+  /** Whether a manifest's target means this module, and not one of the same name. */
+  *#compiles({ path, rtl }: Target, unit: Surveyed): Work<boolean> {
+    if (this.#modules.named(unit.name).length === 1) return true;
+    const { files, outlines } = this.#modules.sources;
+    const list = yield* attemptWork(new ListSource(files, outlines.manifests).list(path ?? "", rtl));
+    return !(list instanceof CallError) && list.files.includes(unit.source);
+  }
+
+  /** By a testbench's file, the tests that include it and add their own stimulus or defines. No top names those. */
+  *#variants(): Work<Map<string, Candidate[]>> {
+    const benches = new Set(this.#tops.testbenches.map(({ path }) => path));
+    const variants = new Map<string, Candidate[]>();
+    yield* forEach(this.#modules.survey.includes.read, ([path, { outline, targets }]) => {
+      if (!isModuleFile(path) || outline.units.length > 0 || benches.has(path)) return;
+      const bench = targets
+        .values()
+        .flatMap(({ files }) => files)
+        .find(({ file }) => benches.has(file.path))?.file.path;
+      if (bench === undefined) return;
+      const why = `it includes its testbench from ${bench}`;
+      const test = withoutCommand(stemOf(path), path, why, `iverilog -y rtl ${path} && vvp a.out`);
+      variants.set(bench, [...(variants.get(bench) ?? []), test]);
+    });
+    return variants;
+  }
+
+  *#candidate(unit: Surveyed, operation: string, isIdle: boolean): Work<Candidate> {
     const { name, path } = unit;
-    const [isIdle, isRoot] = [this.#tops.idle.includes(unit), this.#tops.roots.includes(unit)];
-    const operation = isRoot ? "analyze" : "simulate";
+    const isLint = operation === "analyze";
     const idleFor = unit.ports.length > 0 ? "drives its inputs" : "gives it a clock or a stimulus";
     return {
-      name: isRoot ? `lint:${name}` : name,
+      name: isLint ? `lint:${name}` : name,
       operation,
-      origin: isRoot ? "design" : "testbench",
+      origin: isLint ? "design" : "testbench",
       top: name,
       path,
       rtl: yield* inheritedSettings(this.#modules, this.#tops, unit, operation),

@@ -16,7 +16,7 @@ import { designFiles, type Sources } from "../../sources/design-files.ts";
 import { MAX_PARTS } from "../../sources/includes.ts";
 import { PRECEDENCE } from "../../sources/list-order.ts";
 import type { Survey, Surveyed } from "../../sources/survey.ts";
-import { type Behaviour, behaviours } from "./behaviour.ts";
+import { type Behaviour, behaviours, type Trait } from "./behaviour.ts";
 
 type Choice = ResultOf<typeof designFiles>;
 
@@ -111,6 +111,15 @@ export class Modules {
     const all = file ? behaviours(this.sources, file) : [];
     // A macro may give its name.
     return all.find((each) => each.name === name) ?? all[0] ?? { name, traits: [], certain: [] };
+  }
+
+  has(unit: Surveyed, trait: Trait): boolean {
+    return this.behaviour(unit).traits.includes(trait);
+  }
+
+  /** Whether it keeps its own time and ends by itself, and so needs nothing to drive it. */
+  runsAlone(unit: Surveyed): boolean {
+    return unit.ports.length === 0 && this.has(unit, "waits") && this.has(unit, "ends");
   }
 
   /** What a job would read for a top, with these defines and include folders. It is cheaper than the job's plan. */

@@ -1,11 +1,13 @@
 // What keeps a testbench or a lint target from running.
 import { filter, type ResultOf, type Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
+import type { FileEntry } from "../../files/files.ts";
 import type { Use } from "../../jobs/selection/compilation.ts";
 import { missingSubmodules } from "../../files/submodules.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { Vhdl } from "../../sources/vhdl.ts";
+import { cachedReader, captures } from "./file-facts.ts";
 import type { Modules } from "./modules.ts";
 import type { Target } from "./target.ts";
 import { isVendorCell, isVendorCore } from "./vendor-cells.ts";
@@ -21,20 +23,25 @@ const some = (names: string[]) => listSome(names, 3, 80);
 const namesOf = (uses: Use[]) => [...new Set(uses.map(({ mention }) => mention.name))];
 const isUvm = ({ mention: { kind, name } }: Use) => kind === "scope" && /^[uo]vm_pkg$/.test(name);
 
+/** The macros that a script gives a simulator. */
+const readScript = cachedReader((text) => captures(text, /(?:\s-D[ \t]?|\+define\+)["']?(\w+)/g));
+
 export class Needs {
   readonly #modules: Modules;
   readonly #vhdl: Vhdl;
   readonly #cores: Set<string>;
   readonly #submodules: string[];
+  readonly #scripts: FileEntry[];
 
-  static *of(modules: Modules): Work<Needs> {
+  static *of(modules: Modules, scripts: FileEntry[]): Work<Needs> {
     const cores = yield* filter(modules.sources.files.scan(""), ({ path }) => isVendorCore(path));
-    return new Needs(modules, new Set(cores.map(({ path }) => stemOf(path))));
+    return new Needs(modules, new Set(cores.map(({ path }) => stemOf(path))), scripts);
   }
 
-  private constructor(modules: Modules, cores: Set<string>) {
+  private constructor(modules: Modules, cores: Set<string>, scripts: FileEntry[]) {
     this.#modules = modules;
     this.#cores = cores;
+    this.#scripts = scripts;
     this.#vhdl = new Vhdl(modules.sources.files, {}, {}).add(modules.survey.includes.vhdl());
     this.#submodules = missingSubmodules(modules.sources.files);
   }
@@ -73,14 +80,19 @@ export class Needs {
       vhdl.length > 0 && `a simulator of mixed languages, for the VHDL of ${some(vhdl)}`,
       vendor.length > 0 && `models of the vendor cells ${some(vendor)}${simulates ? "" : ", or blackboxes"}`,
       simulates &&
-        this.#modules.behaviour(top).traits.includes("dpi") &&
+        this.#modules.has(top, "dpi") &&
         "a command in bondpad.json that builds the C code which it imports",
     ].filter((need) => need !== false);
-    const isWhole = needs.length + missing.length === 0;
-    if (needs.length > 0) return { needs, lacks: [], isWhole };
-    if (!simulates) return { needs: this.#ofDesign(top, followed, missing, rtl), lacks: [], isWhole };
+    const macros = [...compilation.undefinedMacros.keys()].filter(
+      (name) => !this.#modules.index.macros.has(name),
+    );
+    if (needs.length + missing.length === 0)
+      needs.push(...(simulates ? yield* this.#fromScripts(macros) : valuesFor(top, macros, rtl)));
+    if (needs.length > 0 || missing.length === 0) return { needs, lacks: [], isWhole: needs.length === 0 };
+    if (!simulates)
+      return { needs: [`${some(missing)}, which the project lacks`], lacks: [], isWhole: false };
     // Any other gap may be a mistake of today's, so the job runs and reports it.
-    return { needs, lacks: isWhole ? [] : this.#inSubmodules(missing), isWhole };
+    return { needs, lacks: this.#inSubmodules(missing), isWhole: false };
   }
 
   #kindOf(name: string): "vhdl" | "vendor" | "other" {
@@ -100,18 +112,14 @@ export class Needs {
     return names.filter((name) => certain.has(name));
   }
 
-  #ofDesign(top: Surveyed, { compilation }: Followed, missing: string[], rtl: Target["rtl"]): string[] {
-    const macros = [...compilation.undefinedMacros.keys()].filter(
-      (name) => !this.#modules.index.macros.has(name),
-    );
-    const open = top.parameters
-      .filter((parameter) => parameter.default === null && rtl.parameters?.[parameter.name] === undefined)
-      .map(({ name }) => name);
-    if (missing.length > 0) return [`${some(missing)}, which the project lacks`];
-    return [
-      macros.length > 0 && `defines for ${some(macros)}`,
-      open.length > 0 && `parameters for ${some(open)}`,
-    ].filter((need) => need !== false);
+  /** A macro that no script gives either is more likely misspelt, which the job reports. */
+  *#fromScripts(macros: string[]): Work<string[]> {
+    for (const file of macros.length > 0 ? this.#scripts : []) {
+      const given = readScript(this.#modules.sources, file).filter((name) => macros.includes(name));
+      if (given.length > 0) return [`defines for ${some(given)}, as ${file.path} gives them`];
+      yield;
+    }
+    return [];
   }
 
   #inSubmodules(missing: string[]): string[] {
@@ -119,4 +127,15 @@ export class Needs {
     const likely = named.length > 0 ? named : this.#submodules;
     return likely.length > 0 ? [`${some(missing)}, probably from the submodule ${some(likely)}`] : [];
   }
+}
+
+/** What a design leaves for whoever instantiates it to give. */
+function valuesFor({ parameters }: Surveyed, macros: string[], rtl: Target["rtl"]): string[] {
+  const open = parameters.filter(
+    (each) => each.default === null && rtl.parameters?.[each.name] === undefined,
+  );
+  return [
+    macros.length > 0 && `defines for ${some(macros)}`,
+    open.length > 0 && `parameters for ${some(open.map(({ name }) => name))}`,
+  ].filter((need) => need !== false);
 }

@@ -81,21 +81,18 @@ const readCpp = cachedReader((text) => ({
 
 /** The C++ programs that drive a model which Verilator builds. */
 export function* harnessTests(sources: Sources, files: FileEntry[], modules: Modules) {
-  const [targets, driven]: [Candidate[], Driven[]] = [[], []];
-  yield* forEach(files, (file) => {
+  const found = yield* map(files, (file) => {
     const { models, hasMain } = readCpp(sources, file);
-    // Verilator writes a main of its own for a testbench that keeps time and ends by itself.
-    const [top] = models
-      .flatMap((name) => modules.nearest(name, file.path))
-      .filter((unit) => {
-        const { traits } = modules.behaviour(unit);
-        return unit.ports.length > 0 || !traits.includes("waits") || !traits.includes("ends");
-      });
-    if (!top) return;
-    driven.push({ name: top.name, by: file.path });
-    const example = `make -C ${folderOf(file.path) || "."}`;
-    const target = withoutCommand(`cpp:${stemOf(file.path)}`, file.path, "it is a C++ harness", example);
-    if (hasMain) targets.push({ ...target, top: top.name });
+    const units = models.flatMap((name) => modules.nearest(name, file.path));
+    const top = units.find((unit) => !modules.runsAlone(unit));
+    return top ? [{ name: top.name, by: file.path, hasMain }] : [];
   });
+  const driven = found.flat();
+  const targets = [...Map.groupBy(driven, ({ name }) => name).values()]
+    .flatMap((parts) => narrowed(parts, ({ hasMain }) => hasMain))
+    .map(({ name, by }): Candidate => {
+      const example = `make -C ${folderOf(by) || "."}`;
+      return { ...withoutCommand(`cpp:${stemOf(by)}`, by, "it is a C++ harness", example), top: name };
+    });
   return { targets, driven };
 }
