@@ -82,6 +82,7 @@ export const LAYOUT = [
   "cli/runner/engines/yosys",
   "cli/runner/engines/icarus",
   "cli/runner/engines/verilator",
+  "cli/runner/engines/command",
   "cli/runner/engines",
   "cli/runner/runtime",
   "cli/runner",

@@ -3,6 +3,7 @@ import { VERSION } from "../shared/base/version.ts";
 import { reportFailure } from "./base/errors.ts";
 
 const NO_HISTORY = "send only the files of a Git checkout, not its commits";
+const TOOLS = "a read-only folder of programs or Python packages for commands; may be repeated";
 
 const program = new Command("bondpad")
   .description("A gateway that lets AI assistants and scripts work on RTL projects.")
@@ -105,12 +106,13 @@ program
   .option("--allow <names>", "what to allow besides reading: write, execute or tools, with commas", collect)
   .option("--policy <file>", "a JSON file outside the folder, with lists to allow and deny")
   .option("--unsandboxed", "run simulations without a sandbox, with all of your account's rights")
+  .option("--tools <dir>", TOOLS, collect)
   .action(lazy(async () => (await import("./commands/mcp.ts")).mcp));
 
 program
   .command("doctor")
   .description("show what this machine lacks for jobs, and how to get it")
-  .option("--install", "fetch what is missing from conda-forge, with micromamba")
+  .option("--install [extra]", "fetch what is missing from conda-forge, with micromamba; the extra is cocotb")
   .action(lazy(async () => (await import("./commands/doctor.ts")).doctor));
 
 program
@@ -237,6 +239,7 @@ function withRunnerOptions(command: Command): Command {
       "how many jobs to run at once (default: one for each core, up to 4)",
       parseCount,
     )
+    .option("--tools <dir>", TOOLS, collect)
     .option("--shell <command>", "an open terminal's program (default: bash --norc)")
     .option("--allow-network", "let shells reach all that this machine can")
     .option("--runtimes <count>", "how many runtimes to hold at once (default: 8)", parseCount)

@@ -3,10 +3,10 @@ import { promisify } from "node:util";
 import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
 import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
-import { errorMessage } from "../base/errors.ts";
+import { CliError, errorMessage } from "../base/errors.ts";
 import { type OutputOptions, print, printable, printJson, table } from "../base/terminal.ts";
 import { findServer } from "../client/find-server.ts";
-import { ENGINES, PROGRAMS } from "../runner/engines/available.ts";
+import { ENGINES, OPTIONAL_PROGRAMS, PROGRAMS } from "../runner/engines/available.ts";
 import {
   BUBBLEWRAP,
   findProgram,
@@ -26,12 +26,12 @@ const CHECK_TIMEOUT = 5 * SECOND;
 const health = z.object({ status: z.literal("ok"), version: z.string() });
 
 /** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
-export async function doctor(options: OutputOptions & { install?: boolean }): Promise<void> {
-  if (options.install) installMissing(PROGRAMS);
+export async function doctor(options: OutputOptions & { install?: boolean | string }): Promise<void> {
+  if (options.install) installMissing([...PROGRAMS, ...extrasNamed(options.install)]);
   const checks = await Promise.all([
     Promise.resolve({ name: "Node", ok: true, detail: `${process.versions.node} (${process.execPath})` }),
     checkSandbox(),
-    ...PROGRAMS.map((program) =>
+    ...[...PROGRAMS, ...OPTIONAL_PROGRAMS].map((program) =>
       checkProgram(program.what, program.find(), missingProgram(program).advice, program.versionFlag),
     ),
     checkProgram("nsenter", findProgram("nsenter"), "Run `sudo apt-get install util-linux`."),
@@ -43,8 +43,18 @@ export async function doctor(options: OutputOptions & { install?: boolean }): Pr
   print(["", ...KIND_NAMES.map(needsOf), "Terminals need the sandbox and nsenter."].join("\n"));
 }
 
+function extrasNamed(name: string | true) {
+  const extras = OPTIONAL_PROGRAMS.filter(({ conda }) => conda === name);
+  if (name === true || extras.length > 0) return extras;
+  const known = OPTIONAL_PROGRAMS.map(({ conda }) => conda).join(" or ");
+  throw new CliError(`--install takes ${known}, or nothing. Give a runner other tools with --tools.`);
+}
+
 function needsOf(kind: string): string {
-  const programs = ENGINES.filter(({ runs }) => kind in runs).map(({ needs }) => needs[0]?.what);
+  const engines = ENGINES.filter(({ runs }) => kind in runs);
+  if (engines.some(({ usesAllPrograms }) => usesAllPrograms))
+    return `${kind} needs the sandbox, and whatever it runs, such as cocotb.`;
+  const programs = engines.map(({ needs }) => needs[0]?.what);
   return `${kind} needs ${programs.includes(undefined) ? "only Node" : `the sandbox, and ${programs.join(" or ")}`}.`;
 }
 

@@ -4,6 +4,7 @@ import { findServer } from "../client/find-server.ts";
 import { findEngines } from "../runner/engines/available.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
 import { startRunner } from "../runner/runner.ts";
+import { openToolFolders } from "../runner/sandbox/tool-folders.ts";
 import { DEFAULT_SLOTS } from "../runner/slots.ts";
 
 export async function runner(options: RunnerOptions): Promise<void> {
@@ -18,10 +19,11 @@ export async function runner(options: RunnerOptions): Promise<void> {
   delete process.env.BONDPAD_RUNNER_TOKEN;
   const { url } = findServer();
 
-  const { engines, missing } = await findEngines(unsandboxed);
+  const toolFolders = openToolFolders(options.tools, { token });
+  const { engines, missing } = await findEngines(unsandboxed, {}, toolFolders);
   say(`Engines: ${engines.map(({ name }) => name).join(", ")}`);
   say(`Jobs at once: ${slots}`);
-  const runtimeSetup = await runtimeSetupFor(options);
+  const runtimeSetup = await runtimeSetupFor(options, toolFolders);
   say(
     runtimeSetup
       ? "Terminals: yes"

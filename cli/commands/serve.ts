@@ -10,6 +10,7 @@ import { registerServer } from "../client/registry.ts";
 import { readLogin } from "../client/saved-login.ts";
 import type { RunnerOptions } from "../runner/options.ts";
 import type { Runner } from "../runner/runner.ts";
+import { openToolFolders } from "../runner/sandbox/tool-folders.ts";
 import { trustedProxies } from "../server/client-address.ts";
 import { offerFolder, offerSample } from "../server/first-project.ts";
 import { startLocalRunner } from "../server/local-runner.ts";
@@ -38,6 +39,7 @@ export async function serve(dir: string | undefined, options: ServeOptions): Pro
   if (options.project && dir === undefined) throw new CliError("--project needs a folder to push. Name one.");
   const trusted = trustedProxies(options.trustProxy);
   const root = dir === undefined ? undefined : resolveFolder(dir);
+  const toolFolders = openToolFolders(options.tools, { dataFolder: options.data });
   const dataFolder = claimDataFolder(options.data ?? defaultDataFolder(), root);
   if (options.rotateSecret) retireSecret(dataFolder);
   const secret = ensureSecret(dataFolder);
@@ -60,7 +62,7 @@ export async function serve(dir: string | undefined, options: ServeOptions): Pro
       await finishRotation(deployment);
       if (options.organization) await adoptOrganization(deployment, options.organization);
       const owner = await ensureOwner(deployment, options.approveNewTools);
-      if (options.runner) runner = await startLocalRunner(deployment, owner.adminToken, options);
+      if (options.runner) runner = await startLocalRunner(deployment, owner.adminToken, options, toolFolders);
       await open(deployment, owner, root, options);
     } catch (error) {
       if (!(error instanceof ServerError && isBeingRestored(error.refusal))) throw error;

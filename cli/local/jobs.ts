@@ -20,6 +20,7 @@ import { isRefusal, ServerError } from "../base/errors.ts";
 import { notSupportedHere } from "../base/unsupported.ts";
 import { KeptBuilds } from "../runner/engines/common/kept-builds.ts";
 import { runJob } from "../runner/run-job.ts";
+import type { ToolFolders } from "../runner/sandbox/tool-folders.ts";
 import { DEFAULT_SLOTS, Slots } from "../runner/slots.ts";
 import { idFrom } from "./project.ts";
 import type { LocalState } from "./state.ts";
@@ -27,6 +28,7 @@ import type { LocalState } from "./state.ts";
 export interface LocalJobOptions {
   runsJobs: boolean;
   unsandboxed: boolean;
+  toolFolders?: ToolFolders;
   slots?: number;
 }
 
@@ -74,9 +76,11 @@ export class LocalJobs implements JobQueue {
 
   async versions(): Promise<EngineVersions> {
     const { engines } = await this.#engines();
-    const versions: EngineVersions = {};
-    for (const engine of engines) versions[engine.name] = [await engine.version()];
-    return versions;
+    return Object.fromEntries(
+      await Promise.all(
+        engines.map(async (engine) => [engine.name, [await engine.version()]] satisfies [string, string[]]),
+      ),
+    );
   }
 
   async reserve(): Promise<void> {}
@@ -142,12 +146,12 @@ export class LocalJobs implements JobQueue {
   }
 
   #engines() {
-    return (this.#found ??= findEngines(this.#options.unsandboxed));
+    return (this.#found ??= findEngines(this.#options));
   }
 }
 
-async function findEngines(unsandboxed: boolean) {
+async function findEngines({ unsandboxed, toolFolders }: LocalJobOptions) {
   const available = await import("../runner/engines/available.ts");
-  const found = await available.findEngines(unsandboxed);
+  const found = await available.findEngines(unsandboxed, {}, toolFolders);
   return { ...found, runs: available.pairsOf(found.engines) };
 }

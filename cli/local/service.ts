@@ -7,6 +7,7 @@ import { Catalog } from "../../shared/call/catalog.ts";
 import { splitArguments } from "../../shared/call/invoke.ts";
 import { listedTool } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
+import type { ToolFolders } from "../runner/sandbox/tool-folders.ts";
 import { allowedTools, type PolicyOptions } from "./policy.ts";
 import { projectAt } from "./project.ts";
 import { type LocalTool, localTools } from "./tools.ts";
@@ -14,6 +15,7 @@ import type { LocalWorkspace } from "./workspace.ts";
 
 export interface LocalOptions extends PolicyOptions {
   unsandboxed?: boolean;
+  toolFolders?: ToolFolders;
   slots?: number;
 }
 
@@ -96,6 +98,7 @@ export class LocalService implements ToolService {
         ["jobs.submit", "jobs.run", "tests.run"].includes(action.name),
       ),
       unsandboxed: this.#options.unsandboxed ?? false,
+      toolFolders: this.#options.toolFolders,
       slots: this.#options.slots,
     }));
   }

@@ -8,6 +8,7 @@ import { findEngines } from "../runner/engines/available.ts";
 import { TokenRefused } from "../runner/link.ts";
 import { type RunnerOptions, runtimeSetupFor } from "../runner/options.ts";
 import { type Runner, startRunner } from "../runner/runner.ts";
+import type { ToolFolders } from "../runner/sandbox/tool-folders.ts";
 import { DEFAULT_SLOTS } from "../runner/slots.ts";
 import type { Deployment } from "./owner.ts";
 
@@ -15,9 +16,10 @@ export async function startLocalRunner(
   { url, dataFolder }: Deployment,
   adminToken: string,
   options: RunnerOptions,
+  toolFolders: ToolFolders,
 ): Promise<Runner> {
-  const { engines, missing } = await findEngines(options.unsandboxed ?? false);
-  const runtimeSetup = await runtimeSetupFor(options);
+  const { engines, missing } = await findEngines(options.unsandboxed ?? false, {}, toolFolders);
+  const runtimeSetup = await runtimeSetupFor(options, toolFolders);
   if (missing.length > 0)
     say(
       `Jobs run with ${engines.map(({ name }) => name).join(", ")}. \`bondpad doctor\` tells how to get the other engines.`,

@@ -9,7 +9,7 @@ import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
 import type { Job } from "./jobs.ts";
-import { MAX_ARTIFACT_BYTES } from "./protocol/plan.ts";
+import { MAX_ARTIFACT_BYTES, MAX_ARTIFACTS } from "./protocol/plan.ts";
 import { requireEnded } from "./results.ts";
 
 export const artifact = z.object({
@@ -21,7 +21,6 @@ export const artifact = z.object({
 });
 
 const CHUNK_BYTES = 16_384;
-const MAX_A_JOB = 4;
 /** Artifacts are outside the quota, so the oldest jobs lose theirs past this. */
 const MAX_KEPT_BYTES = 256 * MiB;
 
@@ -38,10 +37,10 @@ export class Artifacts extends Tables {
   add(job: Job, name: string, bytes: Uint8Array, truncated: boolean): void {
     const others = this.#rows(job);
     if (others.some((other) => other.name === name)) return;
-    if (others.length >= MAX_A_JOB || bytes.length > MAX_ARTIFACT_BYTES) {
+    if (others.length >= MAX_ARTIFACTS || bytes.length > MAX_ARTIFACT_BYTES) {
       throw new CallError(
         "FILE_TOO_LARGE",
-        `A job can leave ${MAX_A_JOB} artifacts of 8 MiB each. Cut this one.`,
+        `A job can leave ${MAX_ARTIFACTS} artifacts of 8 MiB each. Cut this one.`,
       );
     }
     const blobId = this.#blobs.put({ version: sha256(bytes), bytes });

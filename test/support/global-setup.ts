@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { PROGRAMS } from "../../cli/runner/engines/available.ts";
+import { OPTIONAL_PROGRAMS, PROGRAMS } from "../../cli/runner/engines/available.ts";
 import { installMissing } from "../../cli/runner/sandbox/programs.ts";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { GiB } from "../../shared/base/limits.ts";
@@ -21,7 +21,7 @@ function scratchParent() {
 /** One gateway serves most tests. Each test makes its own organization in it. */
 export default async function setup({ provide }) {
   ensureChromium();
-  installMissing(PROGRAMS);
+  installMissing([...PROGRAMS, ...OPTIONAL_PROGRAMS]);
   const scratch = mkdtempSync(join(scratchParent(), "bondpad-test-"));
 
   // Every Node and workerd would parse the machine's extra certificates, which only `npm install` needs.

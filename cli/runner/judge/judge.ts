@@ -74,6 +74,11 @@ export class Judge {
     return first === undefined ? undefined : quote(first);
   }
 
+  /** The last line that reported a pass. */
+  get pass(): string | undefined {
+    return this.#pass?.line;
+  }
+
   get hasSeenFailure(): boolean {
     return (this.#failure ?? this.#complaint) !== undefined || this.#options.expected?.hasDiffered === true;
   }

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { KiB } from "../../../shared/base/limits.ts";
 import { type Bubblewrap, CLOSE_INHERITED, confinement, newUser, searchPath } from "../sandbox/bubblewrap.ts";
 import type { Limits } from "../sandbox/sandbox.ts";
+import { pythonEnvironment, type ToolFolders } from "../sandbox/tool-folders.ts";
 import { Folder } from "./folder.ts";
 
 export interface RuntimeSetup {
@@ -14,6 +15,7 @@ export interface RuntimeSetup {
   bubblewrap: Bubblewrap | undefined;
   /** The real paths of the runner's tools, whose folders go on the shell's path. */
   tools: string[];
+  toolFolders?: ToolFolders;
   limits: Limits;
   /** An open terminal's program and its arguments. */
   shell: string[];
@@ -46,6 +48,7 @@ const [WORKSPACE, SCRATCH] = ["/workspace", "/scratch"];
 export async function createEnvironment({
   bubblewrap,
   tools,
+  toolFolders,
   limits,
   network,
 }: RuntimeSetup): Promise<Environment> {
@@ -63,6 +66,7 @@ export async function createEnvironment({
   const options = {
     mounts: [...mounts, "--bind", base + SCRATCH, "/dev/shm", "--chdir", WORKSPACE],
     scratch,
+    toolFolders,
     user,
     network,
   };
@@ -80,7 +84,8 @@ export async function createEnvironment({
       const bash = ["bash", "--norc", "-c", `${limited}\n${script}`, "bash", ...words];
       const [program = "", ...args] = [...(terminal ? forTerminals : forCommands), ...bash];
       const env = {
-        PATH: searchPath(tools),
+        PATH: searchPath(tools, toolFolders),
+        ...pythonEnvironment(toolFolders),
         USER: "bondpad",
         HOME: scratch,
         TMPDIR: scratch,

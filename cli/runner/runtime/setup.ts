@@ -1,10 +1,12 @@
 import { GiB, MiB } from "../../../shared/base/limits.ts";
-import { PROGRAMS } from "../engines/available.ts";
+import { allPrograms } from "../engines/available.ts";
 import { findProgram, findSandbox } from "../sandbox/programs.ts";
 import { LIMITS, type Limits } from "../sandbox/sandbox.ts";
 import type { RuntimeSetup } from "./environment.ts";
 
-export interface RuntimeOptions extends Partial<Pick<RuntimeSetup, "shell" | "network" | "maxRuntimes">> {
+export interface RuntimeOptions extends Partial<
+  Pick<RuntimeSetup, "shell" | "network" | "maxRuntimes" | "toolFolders">
+> {
   unsandboxed: boolean;
   limits?: Partial<Limits>;
 }
@@ -18,13 +20,10 @@ export async function findRuntimeSetup(options: RuntimeOptions): Promise<Runtime
   const sandbox = await findSandbox();
   const bubblewrap = "advice" in sandbox || !findProgram("nsenter") ? undefined : sandbox;
   if (process.platform !== "linux" || (!bubblewrap && !unsandboxed)) return undefined;
-  const programs = [
-    ...PROGRAMS.map((program) => program.find()),
-    ...["yosys", "slang"].map((name) => findProgram(name)),
-  ];
   return {
     bubblewrap,
-    tools: programs.filter((program) => program !== undefined),
+    tools: allPrograms(),
+    toolFolders: options.toolFolders,
     limits: { ...RUNTIME_LIMITS, ...limits },
     shell,
     network,

@@ -5,6 +5,7 @@ import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { MiB, SECOND } from "../../../shared/base/limits.ts";
+import type { ToolFolders } from "./tool-folders.ts";
 
 export interface Bubblewrap {
   program: string;
@@ -16,7 +17,7 @@ export interface Bubblewrap {
 export const JOB_FOLDER = "/job";
 /** Where a job sees what its engine has built for all projects. */
 export const LIBRARY_FOLDER = "/library";
-const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
+export const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 
 /** A prefix is never shown whole: `~/.local` holds programs, and the data folder too. */
 const TOOL_FOLDERS = /^(s?bin|lib(32|64|exec)?|include|[\w-]+-linux-gnu)$/;
@@ -28,8 +29,10 @@ export const CLOSE_INHERITED =
   "for open in /proc/self/fd/*; do open=${open##*/}; [[ $open = [0-4*] ]] || exec {open}>&-; done; unset open";
 
 /** The `PATH` inside a sandbox that can use these programs. */
-export const searchPath = (tools: string[] = []): string =>
-  [...new Set([...tools.map(dirname), ...SYSTEM_PATH])].join(":");
+export function searchPath(tools: string[] = [], toolFolders?: ToolFolders): string {
+  const own = (toolFolders?.folders ?? []).map((folder) => join(folder, "bin"));
+  return [...new Set([...own, ...tools.map(dirname), ...SYSTEM_PATH])].join(":");
+}
 
 export const newUser = (): number => randomInt(2 ** 30, 2 ** 31 - 1);
 
@@ -39,6 +42,7 @@ export interface SandboxOptions {
   mounts: string[];
   /** The folder that /tmp leads to. */
   scratch: string;
+  toolFolders?: ToolFolders;
   user?: number;
   network?: boolean;
   /** It has a PTY to itself, which must stay its controlling terminal. */
@@ -53,9 +57,22 @@ export const jobSandboxOptions = (diskBytes: number, library?: string): SandboxO
   scratch: JOB_FOLDER,
 });
 
+/** Adds what a project's own command expects of a machine: a /tmp apart from its files, and shared memory. */
+export const withScratch = (options: SandboxOptions): SandboxOptions => ({
+  ...options,
+  mounts: [...options.mounts, ...smallDisk("/dev/shm")],
+  scratch: `${JOB_FOLDER}/tmp`,
+});
+
+const smallDisk = (path: string) => ["--perms", "1777", "--size", String(256 * MiB), "--tmpfs", path];
+
 /** The command that runs what follows it in a new sandbox, which can also use these programs. */
 export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[], options: SandboxOptions) {
-  const prefixes = new Set(["/", "/usr", "/usr/local", ...tools.map((tool) => dirname(dirname(tool)))]);
+  const { folders = [], interpreters = [] } = options.toolFolders ?? {};
+  const programs = [...tools, ...interpreters];
+  const prefixes = new Set(["/", "/usr", "/usr/local", ...programs.map((tool) => dirname(dirname(tool)))]);
+  // Where a tool lives under /tmp, that cannot be a link.
+  const isTmpTaken = [...prefixes, ...folders].some((path) => `${path}/`.startsWith("/tmp/"));
   const user = String(options.user ?? newUser());
   return [
     [program, "--die-with-parent", "--cap-drop", "ALL"],
@@ -67,14 +84,12 @@ export function confinement({ program, dropsRoot }: Bubblewrap, tools: string[],
     dropsRoot
       ? ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
       : ["--unshare-user", "--disable-userns"],
+    isTmpTaken ? smallDisk("/tmp") : ["--symlink", options.scratch, "/tmp"],
     ...[...prefixes].map(showPrefix),
     ...SYSTEM_FILES.map(show),
+    ...folders.map((folder) => ["--dir", dirname(folder), "--ro-bind-try", folder, folder]),
     ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"],
     options.mounts,
-    // A tool that lives under /tmp has made that folder already.
-    [...prefixes].some((prefix) => `${prefix}/`.startsWith("/tmp/"))
-      ? []
-      : ["--symlink", options.scratch, "/tmp"],
     ["--remount-ro", "/", "--"],
     dropsRoot ? ["setpriv", "--reuid", user, "--regid", user, "--clear-groups", "--inh-caps=-all"] : [],
   ].flat();

@@ -2,7 +2,7 @@
 import { CLOSE_INHERITED } from "./bubblewrap.ts";
 
 /**
- * Arguments: the mark that ends each answer, KiB of memory, and processes (empty without a sandbox).
+ * Arguments: the mark that ends each answer, KiB of memory, processes (empty without a sandbox), and a flag for tar.
  * It unpacks the archive on descriptor 3, then takes commands from standard input: a count, and that many
  * words, each ended by NUL. It answers with the command's output, the mark, and a status of three digits.
  */
@@ -27,7 +27,7 @@ ulimit -c 0 -v "$2"
 ulimit -s "$(ulimit -H -s)"
 # A write past the limit on a file then fails, and the program goes on.
 trap '' XFSZ
-tar -x -m --no-same-owner -f - <&3 2>&1
+tar -x $4 --no-same-owner -f - <&3 2>&1
 printf '%s%03d' "$mark" $?
 exec 3<&-
 run_command() {

@@ -14,8 +14,12 @@ export interface Program {
   debian: string;
   /** The flag that prints its version, if that is not `--version`. */
   versionFlag?: string;
+  /** Globs, from its prefix, for the files that it runs or reads. */
+  companions?: string[];
+  /** Set if it is fetched only when asked for by name, and then into a prefix of its own. */
+  optional?: { prefix(): string; alongWith: string[] };
   /** Its path, if this machine has it. */
-  find(): string | undefined;
+  find(toolFolders?: string[]): string | undefined;
 }
 
 export interface Missing {
@@ -41,7 +45,9 @@ export const BUBBLEWRAP: Program = {
   find: () => findProgram("bwrap"),
 };
 
-export function missingProgram({ what, debian }: Program): Missing {
+export function missingProgram({ what, conda, debian, optional }: Program): Missing {
+  if (optional)
+    return { what, advice: `Run \`bondpad doctor --install ${conda}\`, or give it with \`--tools\`.` };
   return { what, advice: `Run \`bondpad doctor --install\`, or \`sudo apt-get install ${debian}\`.` };
 }
 
@@ -57,20 +63,28 @@ export async function findSandbox(): Promise<Bubblewrap | Missing> {
   return { what, advice: `${bwrap} cannot make a sandbox here (${result.problem}). ${needs}` };
 }
 
-/** Fetches what is missing from conda-forge into the tool folder. */
+/** Fetches what is missing from conda-forge. */
 export function installMissing(programs: Program[]): void {
   const wanted = [...(process.platform === "linux" ? [BUBBLEWRAP] : []), ...programs].filter(
     (program) => !program.find(),
   );
-  const packages = [...new Set(wanted.map(({ conda }) => conda))];
-  if (packages.length === 0) return;
-  const prefix = toolFolder();
+  const byPrefix = Map.groupBy(wanted, ({ optional }) => optional?.prefix() ?? toolFolder());
+  for (const [prefix, group] of byPrefix) install(prefix, group);
+}
+
+function install(prefix: string, wanted: Program[]): void {
+  const packages = [
+    ...new Set(wanted.flatMap(({ conda, optional }) => [conda, ...(optional?.alongWith ?? [])])),
+  ];
   say(`Fetching ${packages.join(", ")} from conda-forge into ${prefix}`);
   const { status, error } = installFromCondaForge(prefix, packages);
   if (status === 0) return;
   const debian = wanted.map((program) => program.debian).join(" ");
   const cause = error ? "micromamba is not installed. Install it" : "micromamba failed. Try again";
-  throw new CliError(`${cause}, or run \`sudo apt-get install ${debian}\`.`);
+  const otherWay = wanted.some(({ optional }) => optional)
+    ? `install ${packages.join(" and ")} in a venv, and give that with \`--tools\``
+    : `run \`sudo apt-get install ${debian}\``;
+  throw new CliError(`${cause}, or ${otherWay}.`);
 }
 
 export function isExecutable(path: string): boolean {

@@ -7,8 +7,16 @@ import { join } from "node:path";
 import { Writable } from "node:stream";
 import { packTar } from "modern-tar";
 import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
-import { type Bubblewrap, confinement, JOB_FOLDER, jobSandboxOptions, searchPath } from "./bubblewrap.ts";
+import {
+  type Bubblewrap,
+  confinement,
+  JOB_FOLDER,
+  jobSandboxOptions,
+  searchPath,
+  withScratch,
+} from "./bubblewrap.ts";
 import { DRIVER } from "./driver.ts";
+import type { ToolFolders } from "./tool-folders.ts";
 
 /** `memoryBytes` is for each process, and `outputBytes` for each command. */
 export const LIMITS = { memoryBytes: 4 * GiB, processes: 128, outputBytes: 256 * MiB, diskBytes: GiB };
@@ -20,6 +28,8 @@ export interface SandboxEntry {
   bytes?: Uint8Array;
   executable?: boolean;
   link?: string;
+  /** When a file was last changed, in milliseconds. It counts only with `forCommand`. */
+  time?: number;
 }
 
 export interface Setup {
@@ -30,6 +40,9 @@ export interface Setup {
   /** A folder to show read-only, as `LIBRARY_FOLDER`. */
   library?: string;
   limits?: Partial<Limits>;
+  toolFolders?: ToolFolders;
+  /** For a project's own command: files keep their times, and /tmp leads to the entry `tmp`. */
+  forCommand?: boolean;
 }
 
 export interface RunOptions {
@@ -73,20 +86,29 @@ export class Sandbox {
     }
   }
 
-  private constructor({ bubblewrap, tools, library, limits }: Setup, signal: AbortSignal) {
+  private constructor(
+    { bubblewrap, tools, library, limits, toolFolders, forCommand }: Setup,
+    signal: AbortSignal,
+  ) {
     this.limits = { ...LIMITS, ...limits };
     this.#signal = signal;
     this.#confined = bubblewrap !== undefined;
     this.root = bubblewrap ? JOB_FOLDER : mkdtempSync(join(tmpdir(), "bondpad-job-"));
     const { memoryBytes, processes, diskBytes } = this.limits;
+    const options = { ...jobSandboxOptions(diskBytes, library), toolFolders };
     const [program = "", ...args] = [
-      bubblewrap ? confinement(bubblewrap, tools, jobSandboxOptions(diskBytes, library)) : [],
+      bubblewrap ? confinement(bubblewrap, tools, forCommand ? withScratch(options) : options) : [],
       ["bash", "--norc", "-c", DRIVER, "sandbox"],
-      [this.#mark, String(memoryBytes / KiB), bubblewrap ? String(processes) : ""],
+      [
+        this.#mark,
+        String(memoryBytes / KiB),
+        bubblewrap ? String(processes) : "",
+        forCommand ? "" : "--touch",
+      ],
     ].flat();
     this.#child = spawn(program, args, {
       cwd: bubblewrap ? "/" : this.root,
-      env: { PATH: searchPath(tools), LC_ALL: "C" },
+      env: { PATH: searchPath(tools, toolFolders), LC_ALL: "C" },
       stdio: ["pipe", "pipe", "ignore", "pipe", "pipe"],
       detached: true,
     });
@@ -169,9 +191,10 @@ export class Sandbox {
 
 function pack(entries: SandboxEntry[]): Promise<Uint8Array> {
   return packTar(
-    entries.map(({ path: name, bytes, executable, link }) => {
+    entries.map(({ path: name, bytes, executable, link, time }) => {
+      const mtime = new Date(time ?? Date.now());
       if (bytes)
-        return { header: { name, size: bytes.length, mode: executable ? 0o755 : 0o644 }, body: bytes };
+        return { header: { name, size: bytes.length, mode: executable ? 0o755 : 0o644, mtime }, body: bytes };
       if (link) return { header: { name, size: 0, type: "symlink", linkname: link } };
       return { header: { name: `${name}/`, size: 0, type: "directory" } };
     }),

@@ -4,6 +4,7 @@ import { ENGINE_NAMES, KIND_NAMES, reportFields } from "../kinds/index.ts";
 
 export const MAX_DIAGNOSTICS = 500;
 export const MAX_MESSAGE_LENGTH = 1000;
+export const MAX_ARTIFACTS = 16;
 export const MAX_ARTIFACT_BYTES = 8 * 1024 * 1024;
 
 export const jobDiagnostic = z.object({
@@ -82,7 +83,14 @@ export const design = z.object({
   /** False if no waveform is wanted, even from a testbench that dumps one. */
   dump: z.boolean().optional(),
   /** For a job of the kind `command`, which gets every file. A link's content is its target. */
-  command: command.extend({ executables: z.array(z.string()), links: z.array(z.string()) }).optional(),
+  command: command
+    .extend({
+      executables: z.array(z.string()),
+      links: z.array(z.string()),
+      /** The submodules whose files the project lacks, but for those that the target excludes. */
+      submodules: z.array(z.string()).default([]),
+    })
+    .optional(),
   /** The versions of the engine that the result may be cached for. */
   engineVersions: z.array(z.string()).optional(),
   /** What the choice of sources left out. The gateway adds it to the engine's own list. */

@@ -4,7 +4,7 @@ import { filter, type Work } from "../../base/pacer.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { type Command, design } from "../protocol/plan.ts";
 import type { Selection } from "./select.ts";
-import { skippedSubmodules } from "./submodules.ts";
+import { missingSubmodules, skippedSubmodules } from "./submodules.ts";
 
 /** Documents, pictures and old waveforms go along only while the bundle has room. */
 const SELDOM_READ = /\.(?:pdf|png|jpe?g|gif|svg|webp|bmp|mp4|docx?|pptx?|odt|gds|oas|vcd|fst|bit|sof)$/i;
@@ -14,7 +14,7 @@ export function* selectAllFiles(
   name: string,
   command: Command,
 ): Work<Selection> {
-  const { exclude = [], passPattern, failPattern } = settings.rtl();
+  const { exclude = [], passPattern, failPattern, passOn, expect } = settings.rtl();
   const isExcluded = anyPathMatcher(exclude);
   const all = yield* filter(files.scan(""), ({ path, mode }) => mode !== "submodule" && !isExcluded(path));
   const withMode = (wanted: string) => all.filter(({ mode }) => mode === wanted).map(({ path }) => path);
@@ -34,7 +34,14 @@ export function* selectAllFiles(
       dumpsWaveform: false,
       passPattern,
       failPattern,
-      command: { ...command, executables: withMode("executable"), links: withMode("symlink") },
+      passOn,
+      expect,
+      command: {
+        ...command,
+        executables: withMode("executable"),
+        links: withMode("symlink"),
+        submodules: missingSubmodules(files).filter((path) => !isExcluded(path)),
+      },
       skipped: skippedSubmodules(files),
     }),
     files: all.filter(({ path }) => !SELDOM_READ.test(path)),

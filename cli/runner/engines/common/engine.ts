@@ -34,8 +34,16 @@ export type Run<Result = EngineResult> = (job: Job, signal: AbortSignal, setup: 
 export interface Engine {
   /** The programs that it runs. An engine that has any needs the sandbox too, and passes its `setup` to `Sandbox.open`. */
   needs: Program[];
+  /** True if it runs a project's own commands, which may use any program here. That needs the sandbox too. */
+  usesAllPrograms?: true;
+  /** The folders of code that it loads into this process. */
+  packages?: () => string[];
   runs: { [Kind in keyof Kinds]?: Run<EngineResultOf<Kind>> };
 }
+
+/** How programs say that they got no more memory or processes, which another run may get. */
+export const OUT_OF_RESOURCES =
+  /std::bad_alloc|\bMemoryError\b|[Cc]annot allocate memory|memory exhausted|: (?:ran )?out of memory|\(\) ran out of memory|Killed signal terminated|fork: .*Resource temporarily unavailable|[Cc]annot fork/;
 
 /** The position of a diagnostic that is about no file. */
 export const NOWHERE = { path: null, line: null, column: null };

@@ -59,6 +59,7 @@ export const IVERILOG: Program = {
   conda: "iverilog",
   debian: "iverilog",
   versionFlag: "-V",
+  companions: ["bin/vvp", "lib/ivl", "lib64/ivl", "lib/*-linux-gnu/ivl"],
   find() {
     const path = findProgram("iverilog");
     return path && isExecutable(join(dirname(path), "vvp")) ? path : undefined;

@@ -21,6 +21,10 @@ export function refusal(plan: JobPlan): string | undefined {
     if (/^\+?verilator\+/.test(plusarg))
       return `The plusarg ${quote(plusarg)} is an option of the simulator.`;
   }
+  return patternRefusal(plan);
+}
+
+export function patternRefusal(plan: JobPlan): string | undefined {
   for (const setting of ["passPattern", "failPattern"] as const) {
     try {
       RE2JS.compile(plan[setting] ?? "");

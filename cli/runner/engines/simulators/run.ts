@@ -12,7 +12,7 @@ import {
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Judgement } from "../../judge/judge.ts";
 import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
-import { type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
+import { type EngineResult, type Job, NOWHERE, OUT_OF_RESOURCES } from "../common/engine.ts";
 import { LineSplitter } from "../common/line-splitter.ts";
 import { cutArtifact, Log } from "../common/log.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
@@ -33,6 +33,9 @@ export interface Simulator extends OutputSyntax {
   refusesParameter(diagnostic: JobDiagnostic, source: string, parameters: JobPlan["parameters"]): boolean;
 }
 
+/** The status of a process that the kernel has ended, as it does when the machine is out of memory. */
+const KILLED = 137;
+
 interface Parts {
   job: Job;
   layout: JobLayout;
@@ -49,6 +52,8 @@ export class SimulatorRun {
   readonly skipped: Skip[] = [];
   readonly #parts: Parts;
   #report = newReport();
+  /** False once a step has run out of time or memory. */
+  #repeatable = true;
 
   constructor(parts: Parts) {
     this.plan = parts.job.plan;
@@ -165,6 +170,7 @@ export class SimulatorRun {
       );
     const result = {
       ...outcome,
+      ...(!this.#repeatable && { repeatable: false }),
       diagnostics: this.diagnostics,
       skipped: [...this.skipped, ...skipped],
       artifacts: [],
@@ -244,6 +250,9 @@ export class SimulatorRun {
       onOutput: (chunk) => lines.write(chunk),
     });
     lines.end();
+    const wasCutShort = ending === "time" || ending === "lost" || ending === KILLED;
+    if (wasCutShort || (ending !== 0 && OUT_OF_RESOURCES.test(this.#report.log.end)))
+      this.#repeatable = false;
     return ending;
   }
 

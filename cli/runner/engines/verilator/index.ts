@@ -61,7 +61,7 @@ async function lint(run: SimulatorRun): Promise<EngineResult> {
 }
 
 async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<EngineResult> {
-  const toolchain = await toolchainOf(setup);
+  const toolchain = toolchainOf(setup);
   const library = await sharedLibrary(setup, toolchain, signal);
 
   const stage: Stage = (plan, layout) => {

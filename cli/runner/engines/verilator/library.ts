@@ -10,9 +10,10 @@ import { DAY, SECOND } from "../../../../shared/base/limits.ts";
 import { cacheFolder } from "../../../launcher/conda.js";
 import { searchPath } from "../../sandbox/bubblewrap.ts";
 import type { Setup } from "../../sandbox/sandbox.ts";
-import { stampOf } from "../versions.ts";
+import { filesOfProgram, stampOf } from "../common/stamps.ts";
 import { HARNESS } from "./harness.ts";
 import { BUILD_OPTIONS, MAKE_OPTIONS, MAKEFILE } from "./makefile.ts";
+import { VERILATOR_PROGRAMS } from "./programs.ts";
 
 /** Less than the time that a lease allows beyond a job's own limit. */
 const BUILD_TIME = 100 * SECOND;
@@ -24,8 +25,8 @@ const EMPTY_DESIGN = "module empty; initial #1 $finish; endmodule\n";
 const attempts = new Map<string, Promise<void>>();
 
 /** A hash of all that goes into every build. */
-export async function toolchainOf({ tools }: Setup): Promise<string> {
-  const programs = await Promise.all(tools.map(stampOf));
+export function toolchainOf({ tools }: Setup): string {
+  const programs = stampOf(tools.flatMap((path, index) => filesOfProgram(path, VERILATOR_PROGRAMS[index])));
   return sha256(JSON.stringify([programs, HARNESS, MAKEFILE, BUILD_OPTIONS])).slice(0, 32);
 }
 

@@ -17,7 +17,13 @@ function compilerOf(verilator: string | undefined): string {
 }
 
 export const VERILATOR_PROGRAMS: Program[] = [
-  { what: "Verilator", conda: "verilator", debian: "verilator", find: findVerilator },
+  {
+    what: "Verilator",
+    conda: "verilator",
+    debian: "verilator",
+    companions: ["bin/verilator", "share/verilator"],
+    find: findVerilator,
+  },
   // conda-forge's Verilator brings the compiler that it was built for.
   {
     what: "C++ compiler for Verilator",

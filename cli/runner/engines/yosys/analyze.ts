@@ -27,6 +27,7 @@ export async function analyze(job: Job, signal: AbortSignal): Promise<EngineResu
     summary: summarize(top, diagnostics) + caveat,
     diagnostics,
     skipped: [...checks.skipped, ...skipped],
+    ...(checks.repeatable === false && { repeatable: false }),
     notElaborated: unseen.slice(0, 50),
     artifacts: [],
   };

@@ -1,11 +1,15 @@
 // The engines that are WebAssembly, and so need nothing installed and no sandbox.
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import { type Engine, type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { synthesize } from "./synthesize.ts";
 import { countInWords } from "./triage.ts";
 
-export const slang: Engine = { needs: [], runs: { analyze: withinTime(analyze) } };
-export const yosys: Engine = { needs: [], runs: { synthesize: withinTime(synthesize) } };
+const packages = () => [dirname(createRequire(import.meta.url).resolve("@yowasp/yosys"))];
+
+export const slang: Engine = { needs: [], packages, runs: { analyze: withinTime(analyze) } };
+export const yosys: Engine = { needs: [], packages, runs: { synthesize: withinTime(synthesize) } };
 
 function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult>): Run {
   return async (job, signal) => {

@@ -49,6 +49,7 @@ const TIME_FOR_LONG_LOOPS = 10 * SECOND;
 const REWRITES = [withOneEdge, withShallowMemories, withOpenCells, withPlainNets];
 const MAX_ATTEMPTS = 30;
 const UNSUPPORTED = "Yosys does not support this construct";
+const CRASHED = "the engine broke down on it";
 const CHECKS = "the checks for drivers, latches and loops";
 
 /** Something that the netlist lacks. */
@@ -65,6 +66,8 @@ interface Lowered {
 export interface Checked {
   diagnostics: JobDiagnostic[];
   skipped: Skip[];
+  /** False if time or memory ran out. */
+  repeatable?: boolean;
 }
 
 /** When `timeLimit` aborts, this returns what has been found so far. */
@@ -74,9 +77,11 @@ export async function checkNetlist(
   timeLimit: AbortSignal,
 ): Promise<Checked> {
   const removed: Gap[] = [];
+  let isLate = false;
   const within = (limit: number, ...deadlines: AbortSignal[]) =>
     lower(inputs, limit, removed, AbortSignal.any([signal, ...deadlines])).catch((error: unknown) => {
       if (signal.aborted || !deadlines.some(({ aborted }) => aborted)) throw error;
+      isLate = true;
       return undefined;
     });
   const start = Date.now();
@@ -87,7 +92,9 @@ export async function checkNetlist(
     if (fuller?.findings) lowered = fuller;
   }
   const message = "lowering it takes too long. Name a smaller top, or raise the policy's jobTimeoutSeconds";
-  return report(lowered ?? { gaps: [{ ...NOWHERE, message }] }, inputs);
+  const checked = report(lowered ?? { gaps: [{ ...NOWHERE, message }] }, inputs);
+  const hasCrashed = lowered?.gaps.some((gap) => gap.message === CRASHED);
+  return { ...checked, repeatable: !isLate && !hasCrashed };
 }
 
 async function lower(
@@ -123,7 +130,7 @@ async function lower(
     }
     const at = obstacle && inputs.itemAt(obstacle);
     if (!obstacle || !at || attempt === MAX_ATTEMPTS || !inputs.leaveOut(at)) {
-      const message = ran.ending === "crashed" ? "the engine broke down on it" : yosysError(ran);
+      const message = ran.ending === "crashed" ? CRASHED : yosysError(ran);
       return { gaps: [obstacle ?? { ...NOWHERE, message }] };
     }
     if (!/^\$(?:info|warning)$/.test(at.item.word)) removed.push(obstacle);
