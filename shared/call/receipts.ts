@@ -30,7 +30,8 @@ export class Receipts extends TablesWithTimers<"expireReceipts"> {
   ): Receipt | undefined {
     if (operationId === undefined) return undefined;
     const key = sha256(JSON.stringify([userId, action, projectId, generation, operationId]));
-    const argumentsHash = sha256(canonicalJson(args));
+    // How long a caller waits is no part of what it asks for.
+    const argumentsHash = sha256(canonicalJson({ ...args, waitSeconds: undefined }));
     let begun = false;
     return {
       replay: () => (begun ? undefined : this.#replay(key, argumentsHash)),

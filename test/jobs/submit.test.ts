@@ -149,6 +149,7 @@ test("an editor runs jobs only with runtime authority", async () => {
   const editor = await project.newMember("editor");
   expect((await project.callAs(editor)("jobs.estimate")).error.code).toBe("ROLE_REQUIRED");
   succeeded(await project.call("members.set", { userId: editor.userId, role: "editor", runtime: true }));
-  const jobId = await submitJob(project.callAs(editor));
-  expect((await project.callAs(editor)("jobs.cancel", { jobId })).error.code).toBe("ROLE_REQUIRED");
+  succeeded(await project.callAs(editor)("jobs.cancel", { jobId: await submitJob(project.callAs(editor)) }));
+  const ofOwner = await submitJob(project.call);
+  expect((await project.callAs(editor)("jobs.cancel", { jobId: ofOwner })).error.code).toBe("ROLE_REQUIRED");
 });

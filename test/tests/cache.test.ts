@@ -55,7 +55,7 @@ test("no change of any kind of input gives a stale result", async () => {
     const { settingsVersion } = succeeded(await project.call("workspace.settings.get"));
     succeeded(await project.call("workspace.settings.update", { patch: { rtl }, settingsVersion }));
   }
-  let isExecutable = false;
+  const modes = ["executable", "file"];
   /** Each kind of change, and a target whose result it must change. */
   const CHANGES = {
     source: [append("rtl/dut.v", "// "), "a_tb"],
@@ -65,10 +65,7 @@ test("no change of any kind of input gives a stale result", async () => {
     "expected output": [append("tb/expected.txt", ""), "a_tb"],
     "added data file": [(n) => project.add({ [`tb/more${n}.hex`]: "00\n" }), "b_tb"],
     "added file": [(n) => project.add({ [`notes/${n}.md`]: "" }), "script"],
-    "file mode": [
-      () => save("run.sh", (text) => text, (isExecutable = !isExecutable) ? "executable" : "file"),
-      "script",
-    ],
+    "file mode": [() => save("run.sh", (text) => text, modes.shift()), "script"],
     "project's define": [(n) => setRtl({ defines: { N: n } }), "lint:dut"],
     "project's pattern": [(n) => setRtl({ failPattern: `bad ${n}` }), "b_tb"],
     "target's plusargs": [(n) => configure("a_tb", { plusargs: [`seed=${n}`] }), "a_tb"],

@@ -99,7 +99,7 @@ test("a run ends whole after its runner is killed, and then the gateway", { time
   const { token } = await server.admin("runners/create", { name: "separate", pool: true });
   const startRunner = () =>
     home.spawn(["runner", "--slots", "2"], { BONDPAD_URL: url, BONDPAD_RUNNER_TOKEN: token });
-  const call = (tool, args) => server.api(tool, { projectId, ...args });
+  const call = (tool, args) => server.call(tool, { projectId, ...args });
   const running = async () => (await call("jobs.list", { state: "running" })).jobs.map(({ jobId }) => jobId);
 
   const runner = startRunner();

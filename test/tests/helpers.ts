@@ -19,7 +19,7 @@ export function instantEngines(decide = (_job, _signal) => ({}), version = async
   const jobs = [];
   async function run(job, signal) {
     jobs.push(job);
-    return { ...DONE, ...(await decide(job, signal)) };
+    return { ...DONE, ...(await Promise.resolve(decide(job, signal))) };
   }
   return Object.assign(
     ENGINES.map((name) => ({ name, kinds: KIND_NAMES, version, run })),
