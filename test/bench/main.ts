@@ -10,7 +10,7 @@ const names = readdirSync(join(import.meta.dirname, "benchmarks")).map((file) =>
 program
   .name("npm run bench --")
   .addArgument(new Argument("[names...]", "the benchmarks to run, or else all").choices(names))
-  .option("--repo <dir>", "the repository to push, or else a generated tree")
+  .option("--repo <dir>", "the repository to push, or whose testbenches to run, or else a generated one")
   .option("--core <dir>", "the RTL to read and to analyze, or else a generated core and the sample")
   .option("--top <module>", "the module to analyze, or else the root")
   .option("--limits", "also take in Git packs at each of their limits")

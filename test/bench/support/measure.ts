@@ -1,6 +1,6 @@
 import { Connection } from "./connection.ts";
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median sample of each side. They take turns to go first, so that drift falls on both alike. */
 export async function compare(sides, { warmUps, rounds }) {
