@@ -124,7 +124,9 @@ export class LocalJobs implements JobQueue {
       reply.parse(await this.#answer(path.slice(1).replace("/", "."), body));
     try {
       const { engines } = await this.#engines();
-      await runJob({ post }, engines, offer, this.#shutdown.signal, this.#builds.of(offer.projectId));
+      await runJob({ post }, engines, offer, this.#shutdown.signal, {
+        builds: this.#builds.of(offer.projectId),
+      });
     } catch (error) {
       // A job that was cancelled while it waited has no lease to give.
       if (!isRefusal(error, "NOT_FOUND")) logFault(error, { task: "job" });

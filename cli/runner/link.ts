@@ -96,7 +96,7 @@ export class Link {
     // The gateway has overwritten `idle` with its offer.
     this.#announced = "";
     this.#listener.offered({ projectId, ticket });
-    this.announce();
+    if (!this.#gateway.countsOffers) this.announce();
   }
 
   #onMessage(message: GatewayMessage | undefined): void {

@@ -1,7 +1,7 @@
 // One job on a runner: claim it, keep its lease alive, run its engine and report.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { SECOND } from "../../shared/base/limits.ts";
+import { KiB, SECOND } from "../../shared/base/limits.ts";
 import { asBuffer, clip } from "../../shared/base/text.ts";
 import { claimed, heartbeatReply, type Offer } from "../../shared/jobs/protocol/messages.ts";
 import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.ts";
@@ -14,6 +14,10 @@ import type { ProjectBuilds } from "./engines/common/kept-builds.ts";
 
 /** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
+/** Many jobs end sooner, and so need no heartbeat at all. A cancellation can wait this long. */
+const FIRST_HEARTBEAT = SECOND / 2;
+/** An artifact up to this size travels with the verdict, which saves a request and a write to disk. */
+const MAX_ENCLOSED_BYTES = 256 * KiB;
 
 /** A gateway of the first release sends no such list, and drops the runner's `skipped` and `notRun`. */
 const knowsSkipped = z.object({ plan: z.object({ skipped: z.array(z.unknown()) }) });
@@ -24,10 +28,10 @@ export async function runJob(
   engines: ReadyEngine[],
   offer: Offer,
   shutdown: AbortSignal,
-  builds?: ProjectBuilds,
+  { builds, onResult }: { builds?: ProjectBuilds; onResult?: () => void } = {},
 ): Promise<string> {
   const claim = await client.post("/runner/claim", offer, z.unknown());
-  const { leaseId, plan, files } = claimed.parse(claim);
+  const { leaseId, plan, files, finishTakesArtifacts } = claimed.parse(claim);
   const send = (route: string, fields?: JsonObject) =>
     withRetries(
       () => client.post(`/runner/${route}`, { ...offer, leaseId, ...fields }, z.unknown()),
@@ -48,20 +52,27 @@ export async function runJob(
       await send("release");
       return `${plan.operation} was stopped`;
     }
+    onResult?.();
     // The list, even when empty, tells the gateway that this runner knows the whole plan.
-    const { artifacts, skipped = [], ...rest } = result;
-    const verdict = { ...rest, skipped: withinLimit(skipped) };
+    const { artifacts, skipped = [], ...found } = result;
+    const verdict = { ...found, skipped: withinLimit(skipped) };
     if (!knowsSkipped.safeParse(claim).success) {
       verdict.summary = mentionSkipped(clip(verdict.summary, 1700), verdict.skipped);
       if (verdict.notRun) verdict.passed = null;
     }
-    for (const { bytes, ...artifact } of artifacts)
-      await send("artifact", { ...artifact, content: asBuffer(bytes).toString("base64") });
-    await send("finish", { verdict }).catch((error: unknown) => {
-      if (!isRefusal(error, "INVALID_ARGUMENT")) throw error;
-      const { artifacts: _, ...invalid } = breakdown("The engine's report was not valid.");
-      return send("finish", { verdict: invalid });
-    });
+    const enclosed = [];
+    for (const { bytes, ...rest } of artifacts) {
+      const artifact = { ...rest, content: asBuffer(bytes).toString("base64") };
+      if (finishTakesArtifacts && bytes.length <= MAX_ENCLOSED_BYTES) enclosed.push(artifact);
+      else await send("artifact", artifact);
+    }
+    await send("finish", { verdict, ...(enclosed.length > 0 && { artifacts: enclosed }) }).catch(
+      (error: unknown) => {
+        if (!isRefusal(error, "INVALID_ARGUMENT")) throw error;
+        const { artifacts: _, ...invalid } = breakdown("The engine's report was not valid.");
+        return send("finish", { verdict: invalid });
+      },
+    );
     return `${plan.operation} with ${plan.engine} ended`;
   } finally {
     stop.abort();
@@ -95,6 +106,7 @@ function breakdown(cause: string): EngineResult {
 /** Stops the job when it is cancelled, and when the lease is lost or cannot be renewed. */
 async function keepLease(send: (route: string) => Promise<unknown>, stop: AbortController): Promise<void> {
   const isCancelled = async () => heartbeatReply.parse(await send("heartbeat")).cancel;
+  await sleep(FIRST_HEARTBEAT, undefined, { signal: stop.signal }).catch(() => {});
   while (!stop.signal.aborted) if (await isCancelled().catch(() => true)) stop.abort();
 }
 

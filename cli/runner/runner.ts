@@ -32,12 +32,12 @@ export function startRunner(
   const online = Promise.withResolvers<void>();
   const runtimes = runtimeSetup && new Runtimes(endpoint, runtimeSetup, log);
   const kept = new KeptBuilds();
-  const slots = new Slots(slotCount);
+  const slots = new Slots(slotCount, () => link.announce());
 
-  async function perform(offer: Offer): Promise<void> {
+  async function perform(offer: Offer, onResult: () => void): Promise<void> {
     if (shutdown.signal.aborted) return;
     const builds = link.hearsOfWipes ? kept.of(offer.projectId) : undefined;
-    const outcome = await runJob(client, engines, offer, shutdown.signal, builds).catch(
+    const outcome = await runJob(client, engines, offer, shutdown.signal, { builds, onResult }).catch(
       (error: unknown) => `dropped: ${errorMessage(error)}`,
     );
     log(`Job ${offer.ticket.slice(0, 8)}: ${outcome}`);
@@ -60,7 +60,8 @@ export function startRunner(
       online.resolve();
     },
     offline: (cause) => log(`No connection to ${endpoint.url} (${cause}). Trying again…`),
-    offered: (offer) => void slots.run(() => perform(offer)).then(() => link.announce()),
+    // The next job can start while a result is on its way.
+    offered: (offer) => void slots.run((vacate) => perform(offer, vacate)),
     wipeBuilds: (owner) => kept.wipe(owner),
     offeredRuntime: (offer) => runtimes?.take(offer, () => link.announce()),
   });

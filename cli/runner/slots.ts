@@ -8,25 +8,38 @@ export class Slots {
   readonly count: number;
   readonly #jobs = new Set<Promise<void>>();
   readonly #waiting: (() => void)[] = [];
+  readonly #onVacated: () => void;
+  #taken = 0;
 
-  constructor(count: number) {
+  constructor(count: number, onVacated = () => {}) {
     this.count = count;
+    this.#onVacated = onVacated;
   }
 
-  /** The jobs that run or wait. */
+  /** The jobs that hold a slot or wait for one. */
   get taken(): number {
-    return this.#jobs.size;
+    return this.#taken;
   }
 
-  /** Resolves once the job's slot is free again. `job` must not reject. */
-  run(job: () => Promise<void>): Promise<void> {
+  /** A job holds its slot until it ends or calls `vacate`. It must not reject. */
+  run(job: (vacate: () => void) => Promise<void>): Promise<void> {
     const turn = new Promise<void>((start) =>
-      this.taken < this.count ? start() : this.#waiting.push(start),
+      this.#taken++ < this.count ? start() : this.#waiting.push(start),
     );
-    const ended = turn.then(job).finally(() => {
-      this.#jobs.delete(ended);
+    let isHeld = true;
+    const vacate = () => {
+      if (!isHeld) return;
+      isHeld = false;
+      this.#taken--;
       this.#waiting.shift()?.();
-    });
+      this.#onVacated();
+    };
+    const ended = turn
+      .then(() => job(vacate))
+      .finally(() => {
+        this.#jobs.delete(ended);
+        vacate();
+      });
     this.#jobs.add(ended);
     return ended;
   }

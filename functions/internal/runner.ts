@@ -38,7 +38,7 @@ const claim = defineRunnerAction({
   name: "runner.claim",
   effect: "additive",
   input: { ticket: sha256Field },
-  run: ({ ticket }, { workspace }) => workspace.leases.claim(ticket),
+  run: ({ ticket }, { workspace }) => ({ ...workspace.leases.claim(ticket), finishTakesArtifacts: true }),
 });
 
 /** The reply is held back until there is news, so that a runner hears of a cancellation at once. */
@@ -53,10 +53,16 @@ const heartbeat = defineRunnerAction({
   run: (held, { workspace }) => ({ cancel: workspace.leases.held(held).cancellationRequested === 1 }),
 });
 
+const artifact = z.object({
+  name: z.string().regex(/^[\w.-]{1,64}$/),
+  content: z.string(),
+  truncated: z.boolean(),
+});
+
 const addArtifact = defineRunnerAction({
   name: "runner.artifact",
   effect: "additive",
-  input: { ...lease, name: z.string().regex(/^[\w.-]{1,64}$/), content: z.string(), truncated: z.boolean() },
+  input: { ...lease, ...artifact.shape },
   run({ name, content, truncated, ...held }, { workspace: { leases, artifacts } }) {
     artifacts.add(leases.held(held), name, Buffer.from(content, "base64"), truncated);
     return {};
@@ -66,10 +72,19 @@ const addArtifact = defineRunnerAction({
 const finish = defineRunnerAction({
   name: "runner.finish",
   effect: "additive",
-  // The pipe hides the verdict from argument repair, which would take its empty strings for missing values.
-  input: { ...lease, verdict: z.unknown().pipe(verdict) },
-  run({ verdict: found, ...held }, { workspace: { leases, results, jobs } }) {
+  // The pipes hide these from argument repair, which would take their empty strings for missing values.
+  input: {
+    ...lease,
+    verdict: z.unknown().pipe(verdict),
+    artifacts: z.unknown().pipe(z.array(artifact)).optional(),
+  },
+  run(
+    { verdict: found, artifacts: enclosed = [], ...held },
+    { workspace: { leases, artifacts, results, jobs } },
+  ) {
     const job = leases.held(held);
+    for (const { name, content, truncated } of enclosed)
+      artifacts.add(job, name, Buffer.from(content, "base64"), truncated);
     const { plan, notes } = leases.planOf(job);
     results.save(job, found, notes);
     jobs.end(job, endingFor(found, plan));

@@ -49,6 +49,8 @@ export const claimed = z.object({
   plan: jobPlan,
   /** Each file's content is in base64. */
   files: z.array(z.object({ path: z.string(), content: z.string() })),
+  /** Whether `finish` can bring artifacts along. The first release takes each only on its own. */
+  finishTakesArtifacts: z.boolean().optional(),
 });
 
 export const heartbeatReply = z.object({ cancel: z.boolean() });

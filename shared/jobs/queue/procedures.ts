@@ -44,7 +44,7 @@ export function reportJob({ database, ledger, runners }: QueueModules, report: J
   });
   if (report.state === "charged" || report.state === "refunded")
     for (const listener of ledger.onJobEnd) listener(report.jobId);
-  runners.dispatch();
+  if (report.state === "queued") runners.dispatch();
 }
 
 export function wipeBuilds({ runners }: QueueModules, projectId: string): void {

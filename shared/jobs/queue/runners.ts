@@ -62,7 +62,7 @@ export class Runners {
         return [];
       }
       const state = presence.safeParse(socket.deserializeAttachment()).data;
-      return state ? [{ socket, runner, ...state }] : [];
+      return state ? [{ socket, runner, ...state, idle: usageOf(state, offersSentOn(socket)) < 1 }] : [];
     });
   }
 
