@@ -1,10 +1,11 @@
 // What a job gets that runs a command: a copy of the project.
 import { anyPathMatcher } from "../../base/glob.ts";
 import { filter, type Work } from "../../base/pacer.ts";
+import { missingSubmodules } from "../../files/submodules.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { type Command, design } from "../protocol/plan.ts";
 import type { Selection } from "./select.ts";
-import { missingSubmodules, skippedSubmodules } from "./submodules.ts";
+import { skippedSubmodules } from "./submodules.ts";
 
 /** Documents, pictures and old waveforms go along only while the bundle has room. */
 const SELDOM_READ = /\.(?:pdf|png|jpe?g|gif|svg|webp|bmp|mp4|docx?|pptx?|odt|gds|oas|vcd|fst|bit|sof)$/i;
