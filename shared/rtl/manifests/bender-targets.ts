@@ -25,6 +25,9 @@ export function readTargetExpression(text: string): TargetExpression | undefined
   return at === tokens.length ? expression : undefined;
 }
 
+export const namesIn = (expression: TargetExpression): string[] =>
+  typeof expression === "string" ? [expression] : expression.operands.flatMap(namesIn);
+
 export function holds(expression: TargetExpression, targets: ReadonlySet<string>): boolean {
   if (typeof expression === "string") return expression === "*" || targets.has(expression);
   const results = expression.operands.map((each) => holds(each, targets));

@@ -1,6 +1,6 @@
 // A `Bender.yml`, or the `Bender.local` beside it, before any target is applied.
 import { z } from "zod";
-import { readTargetExpression } from "./bender-targets.ts";
+import { namesIn, readTargetExpression } from "./bender-targets.ts";
 import { type Dialect, listOf, named, readYaml } from "./yaml.ts";
 
 /** Bender takes a scalar as it is written. */
@@ -49,6 +49,12 @@ const entries = listOf(z.union([z.string(), group]));
 
 export const unreadKeysOf = (given: Group): string[] =>
   Object.keys(given).filter((key) => key !== "files" && !Object.hasOwn(settings.shape, key));
+
+/** The targets that some groups' conditions name. */
+export const targetsIn = (files: Group["files"]): string[] =>
+  files.flatMap((each) =>
+    typeof each === "string" ? [] : [...namesIn(each.target), ...targetsIn(each.files)],
+  );
 
 const dependencies = named(
   withShortForm(

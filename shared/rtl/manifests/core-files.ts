@@ -1,5 +1,6 @@
 // The files of a core's target, each by what its type means to a simulator.
 import { posix } from "node:path";
+import { map, type Work } from "../../base/pacer.ts";
 import { fileName } from "../../base/paths.ts";
 import { listSome } from "../../base/text.ts";
 import { type FileAttributes, unreadKeys } from "./core.ts";
@@ -11,7 +12,7 @@ interface CoreFile extends FileAttributes {
   file_type: string;
 }
 
-export interface ToolUse {
+interface ToolUse {
   tool: string | undefined;
   lints: boolean;
   /** Whether the filter `autotype` gives a type to the files that have none. */
@@ -25,8 +26,23 @@ const TYPES_BY_ENDING: [RegExp, string][] = [
   [/\.vlt$/, "vlt"],
 ];
 
-export function addFiles(view: CoreView, use: ToolUse, builder: ListBuilder): void {
-  const left = new Map<keyof typeof LEFT_OUT, string[]>();
+interface LeftOut {
+  kind: keyof typeof LEFT_OUT;
+  name: string;
+}
+
+export function* addFiles(views: CoreView[], use: ToolUse, builder: ListBuilder): Work<void> {
+  const left = yield* map(views, (view) => addFilesOf(view, use, builder));
+  // The top core's files say best what is meant.
+  for (const [kind, files] of Map.groupBy(left.toReversed().flat(), (each) => each.kind)) {
+    const [effect, what, why] = LEFT_OUT[kind];
+    const names = files.map(({ name }) => name);
+    builder.omit(effect, `${what} (${listSome(names, 2, 60)})`, why);
+  }
+}
+
+function addFilesOf(view: CoreView, use: ToolUse, builder: ListBuilder): LeftOut[] {
+  const left: LeftOut[] = [];
   const fetched: string[] = [];
   const { provider } = view.core.content;
   for (const file of filesOf(view, use, builder)) {
@@ -44,17 +60,14 @@ export function addFiles(view: CoreView, use: ToolUse, builder: ListBuilder): vo
       if (found !== undefined) builder.addFile(found);
     } else {
       const kind = kindLeftOut(file.file_type, use);
-      if (kind) (left.get(kind) ?? left.set(kind, []).get(kind))?.push(fileName(file.path));
+      if (kind) left.push({ kind, name: fileName(file.path) });
     }
-  }
-  for (const [kind, names] of left) {
-    const [effect, what, why] = LEFT_OUT[kind];
-    builder.omit(effect, `${what} (${listSome(names, 2, 60)})`, why);
   }
   if (fetched.length > 0) {
     const why = `FuseSoC fetches ${listSome(fetched, 3, 120)} from the core's provider. Add them to the project.`;
     builder.omit("elsewhere", `the files of ${view.core.content.name}, from ${provider?.name}`, why);
   }
+  return left;
 }
 
 function* filesOf(view: CoreView, { guessesTypes }: ToolUse, builder: ListBuilder): Generator<CoreFile> {
@@ -110,7 +123,7 @@ const LEFT_OUT = {
 } as const;
 
 /** Constraints, scripts and the like mean nothing to a simulator. Nor does a file that the target's tool passes over. */
-function kindLeftOut(type: string, { tool, lints }: ToolUse): keyof typeof LEFT_OUT | undefined {
+function kindLeftOut(type: string, { tool, lints }: ToolUse): LeftOut["kind"] | undefined {
   if (tool === "icarus") return undefined;
   if (/^(?:c|cpp|systemC)Source/.test(type)) return lints ? undefined : "harness";
   if (type === "vlt") return tool === "verilator" ? "waivers" : undefined;

@@ -1,7 +1,7 @@
 // One target of a FuseSoC core, with its dependencies, as a file list.
 import { posix } from "node:path";
 import { CallError } from "../../base/errors.ts";
-import type { Work } from "../../base/pacer.ts";
+import { forEach } from "../../base/pacer.ts";
 import { clip, listSome } from "../../base/text.ts";
 import type { RtlSettings } from "../settings.ts";
 import { type Core, unreadKeys } from "./core.ts";
@@ -49,7 +49,8 @@ export function* readCoreList(path: string, rtl: RtlSettings, source: CoreSource
   const builder = new ListBuilder(source, rtl.variables);
   const views = yield* withDependencies(top, flags, source, builder);
   const guessesTypes = views.some((view) => view.list(view.target?.filters).includes("autotype"));
-  yield* addCores(views, builder, { tool, lints, guessesTypes });
+  yield* addFiles(views, { tool, lints, guessesTypes }, builder);
+  yield* forEach(views, (view) => reportSteps(view, lints, builder));
   const { list } = builder;
   list.tops = tops;
   list.workingFolder = posix.dirname(path);
@@ -62,14 +63,6 @@ export function* readCoreList(path: string, rtl: RtlSettings, source: CoreSource
     builder.omit("detail", "failing on a warning", why);
   }
   return list;
-}
-
-function* addCores(views: CoreView[], builder: ListBuilder, use: Parameters<typeof addFiles>[1]): Work<void> {
-  for (const view of views) {
-    addFiles(view, use, builder);
-    reportSteps(view, use.lints, builder);
-    yield;
-  }
 }
 
 /** What FuseSoC would run or load beside the simulator. */

@@ -19,7 +19,8 @@ export function addParameters(views: CoreView[], builder: ListBuilder): void {
       const earlier = settings.get(name);
       const declared = own ?? earlier;
       // It may belong to a dependency that is reported as missing.
-      if (!declared && builder.list.omissions.some(({ kind }) => kind !== "detail")) continue;
+      if (!declared && builder.list.omissions.some(({ kind }) => kind === "absent" || kind === "elsewhere"))
+        continue;
       if (!declared) throw view.mistake(written, `There is no parameter ${clip(name)}.`);
       const { datatype, paramtype } = declared;
       const standard = typeof own?.default === "string" ? view.text(own.default) : (own?.default ?? "");

@@ -8,7 +8,7 @@ import type { RtlSettings } from "../../rtl/settings.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import type { ListSource } from "../../sources/manifests.ts";
-import { gapsOf, judgingSettings, unitsIn, usesUvm } from "./manifest-lists.ts";
+import { brokenTarget, gapsOf, judgingSettings, unitsIn, usesUvm } from "./manifest-lists.ts";
 import type { Target } from "./target.ts";
 
 /** By Edalize's names. Any other tool synthesizes, proves or formats. */
@@ -24,32 +24,17 @@ const isLintName = (name: string) => /(?:^|[_.-])lint(?:$|[_.-])/i.test(name);
 
 export function* coreTargets(core: Core, sources: Sources, source: ListSource): Work<Target[]> {
   const targets: Target[] = [];
-  for (const name of core.content.targets.keys()) {
-    const rtl = {
-      ...judgingSettings(sources),
-      fileList: core.path,
-      coreTarget: name,
-      ...betterTool(core, name),
-    };
-    const target: Target = {
-      name: `${core.vlnv.name}:${name}`,
-      operation: isLintName(name) ? "analyze" : "simulate",
-      origin: "fusesoc",
-      top: null,
-      path: core.path,
-      rtl,
-      needs: [],
-      lacks: [],
-    };
+  const { path } = core;
+  for (const coreTarget of core.content.targets.keys()) {
+    const name = `${core.vlnv.name}:${coreTarget}`;
+    const rtl = { ...judgingSettings(sources), fileList: path, coreTarget, ...betterTool(core, coreTarget) };
     const details = yield* attemptWork(describe(core, rtl, sources, source));
-    if (details instanceof CallError) targets.push({ ...target, lacks: [mended(details)] });
-    else if (details) targets.push({ ...target, ...details });
+    if (details instanceof CallError) targets.push({ ...brokenTarget(name, path, details.message), rtl });
+    else if (details) targets.push({ name, origin: "fusesoc", path, rtl, ...details });
     yield;
   }
   return targets;
 }
-
-const mended = ({ message }: CallError) => `a core without this mistake: ${message.replace(/\.$/, "")}`;
 
 /** A target whose tool Bondpad lacks, or that names none, may have options for one that it has. */
 function betterTool(core: Core, coreTarget: string): RtlSettings {
@@ -72,7 +57,7 @@ function* describe(
   rtl: RtlSettings & { coreTarget: string },
   sources: Sources,
   source: ListSource,
-): Work<Partial<Target> | undefined> {
+): Work<Pick<Target, "operation" | "top" | "engine" | "needs" | "lacks"> | undefined> {
   const { flow, tool, tops, lints: asksLint } = openTarget(core, rtl);
   const { coreTarget: name } = rtl;
   const isLinter = tool === "slang" || OTHER_LINTERS.includes(tool ?? "");

@@ -2,6 +2,7 @@
 import type { Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
 import type { FileList, Omission } from "../../rtl/file-list.ts";
+import { isCorePath } from "../../rtl/manifests/source.ts";
 import type { Unit } from "../../rtl/outline.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 import { hasSource, type Sources } from "../../sources/design-files.ts";
@@ -14,6 +15,18 @@ export function judgingSettings({ settings }: Sources): RtlSettings {
   const shared = { variables, blackboxes, passPattern, failPattern, passOn, pathDelays };
   return Object.fromEntries(Object.entries(shared).filter(([, value]) => value !== undefined));
 }
+
+/** Stands for the tests of a manifest, or of one of its targets, that cannot be read. */
+export const brokenTarget = (name: string, path: string, mistake: string): Target => ({
+  name,
+  operation: "simulate",
+  origin: isCorePath(path) ? "fusesoc" : "bender",
+  top: null,
+  path,
+  rtl: { fileList: path },
+  needs: [],
+  lacks: [`a manifest that can be read (${mistake.replace(/\.$/, "")})`],
+});
 
 export function gapsOf({ omissions, missing }: FileList): Pick<Target, "needs" | "lacks"> {
   const ofKind = (...kinds: Omission["kind"][]) =>

@@ -1,18 +1,21 @@
 // The targets of a project's FuseSoC cores and Bender packages.
 import { CallError } from "../../base/errors.ts";
 import { anyPathMatcher } from "../../base/glob.ts";
-import type { Work } from "../../base/pacer.ts";
+import { forEach, type Work } from "../../base/pacer.ts";
 import { formatCount } from "../../base/text.ts";
-import { attemptWork, isBenderPath } from "../../rtl/manifests/source.ts";
+import { attempt, attemptWork, isBenderPath } from "../../rtl/manifests/source.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { ListSource } from "../../sources/manifests.ts";
 import { benderTargets } from "./bender.ts";
 import { VENDORED } from "./candidate.ts";
 import { coreTargets } from "./fusesoc.ts";
+import { brokenTarget } from "./manifest-lists.ts";
 import type { FoundTargets, Target } from "./target.ts";
 
 const MAX_TARGETS = 2000;
 const MAX_WARNINGS = 20;
+
+const MAY_HOLD_TESTS = /(?:\b|_)(?:sim|simulation|tb|tests?|testbench|lint)(?:\b|_)/i;
 
 export function* findManifestTargets(sources: Sources): Work<FoundTargets> {
   const source = new ListSource(sources.files, sources.outlines.manifests);
@@ -20,22 +23,30 @@ export function* findManifestTargets(sources: Sources): Work<FoundTargets> {
   const isOwn = (path: string) => !VENDORED.test(path) && !isExcluded(path);
   const found: Target[] = [];
   const warnings: string[] = [];
-  const warn = (message: string) => warnings.push(`A manifest's targets are not listed. ${message}`);
 
-  function* add(work: Work<Target[]>): Work<void> {
+  /** A mistake must not make tests vanish from a run that then passes. */
+  function unreadable(path: string, mistake: string): void {
+    const text = attempt(() => source.text(path));
+    if (typeof text === "string" && MAY_HOLD_TESTS.test(text) && !text.startsWith("CAPI=1"))
+      found.push(brokenTarget(path, path, mistake));
+    else warnings.push(`A manifest's targets are not listed. ${mistake}`);
+  }
+
+  function* add(path: string, work: Work<Target[]>): Work<void> {
     const targets = found.length > MAX_TARGETS ? [] : yield* attemptWork(work);
-    if (targets instanceof CallError) warn(targets.message);
+    if (targets instanceof CallError) unreadable(path, targets.message);
     else for (const target of targets) found.push(target);
   }
 
   const library = yield* attemptWork(source.library());
-  if (library instanceof CallError) warn(library.message);
+  if (library instanceof CallError) warnings.push(`No core's targets are listed. ${library.message}`);
   else {
-    for (const [path, mistake] of library.unread) if (isOwn(path)) warn(mistake);
-    for (const core of library.cores) if (isOwn(core.path)) yield* add(coreTargets(core, sources, source));
+    yield* forEach(library.unread, ([path, mistake]) => isOwn(path) && unreadable(path, mistake));
+    for (const core of library.cores)
+      if (isOwn(core.path)) yield* add(core.path, coreTargets(core, sources, source));
   }
   for (const path of source.paths("").filter((each) => isBenderPath(each) && isOwn(each)))
-    yield* add(benderTargets(path, sources, source));
+    yield* add(path, benderTargets(path, sources, source));
 
   const unsaid = warnings.splice(MAX_WARNINGS).length;
   if (unsaid > 0) warnings.push(`${unsaid} more manifests could not be read.`);
