@@ -5,7 +5,7 @@ import { targetsIn } from "../../rtl/manifests/bender.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import type { ListSource } from "../../sources/manifests.ts";
-import { gapsOf, judgingSettings, unitsIn, usesUvm } from "./manifest-lists.ts";
+import { gapsOf, judgingSettings, unitsIn, uvmNeeds } from "./manifest-lists.ts";
 import type { Target } from "./target.ts";
 
 /** Besides `test`, these are what packages call the target that holds their testbenches. */
@@ -41,7 +41,6 @@ export function* benderTargets(path: string, sources: Sources, source: ListSourc
         (unit.instances.length > 0 || isTestbenchName(unit.name)),
     );
     const { needs, lacks } = gapsOf(list);
-    const needsUvm = usesUvm(sources, list.files) && !units.some((unit) => unit.name === "uvm_pkg");
     return benches.map(({ name: top }) => ({
       name: `${name}:${top}`,
       operation: "simulate",
@@ -51,7 +50,7 @@ export function* benderTargets(path: string, sources: Sources, source: ListSourc
       rtl: { ...shared, benderTargets: targets, testbench: top },
       lacks,
       ...more,
-      needs: [...(more.needs ?? []), ...needs, ...(needsUvm ? ["a simulator with UVM"] : [])],
+      needs: [...(more.needs ?? []), ...needs, ...uvmNeeds(sources, units, top)],
     }));
   }
 

@@ -8,7 +8,7 @@ import type { RtlSettings } from "../../rtl/settings.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import type { ListSource } from "../../sources/manifests.ts";
-import { brokenTarget, gapsOf, judgingSettings, unitsIn, usesUvm } from "./manifest-lists.ts";
+import { brokenTarget, gapsOf, judgingSettings, unitsIn, uvmNeeds } from "./manifest-lists.ts";
 import type { Target } from "./target.ts";
 
 /** By Edalize's names. Any other tool synthesizes, proves or formats. */
@@ -80,7 +80,6 @@ function* describe(
   const engine = (lints ? ["verilator", "slang"] : OWN_SIMULATORS).find((each) => each === tool);
   if (tool && [...OTHER_LINTERS, ...VHDL_SIMULATORS, "vunit"].includes(tool))
     needs.unshift(`the tool ${tool}`);
-  if (usesUvm(sources, list.files) && !lints && !units.some((unit) => unit.name === "uvm_pkg"))
-    needs.push("a simulator with UVM");
+  if (!lints) needs.push(...uvmNeeds(sources, units, top));
   return { operation: lints ? "analyze" : "simulate", top, needs, lacks, ...(engine && { engine }) };
 }

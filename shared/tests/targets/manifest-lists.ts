@@ -45,8 +45,10 @@ const MAX_GAPS = 5;
 const fewOf = (gaps: string[]): string[] =>
   gaps.length > MAX_GAPS + 1 ? [...gaps.slice(0, MAX_GAPS), `${gaps.length - MAX_GAPS} more`] : gaps;
 
+type ListedUnit = Unit & { path: string };
+
 /** What some listed files declare. */
-export function* unitsIn({ files, outlines }: Sources, paths: string[]): Work<(Unit & { path: string })[]> {
+export function* unitsIn({ files, outlines }: Sources, paths: string[]): Work<ListedUnit[]> {
   const units = [];
   for (const path of paths) {
     const file = isListableFile(path) ? files.find(path) : undefined;
@@ -56,9 +58,15 @@ export function* unitsIn({ files, outlines }: Sources, paths: string[]): Work<(U
   return units;
 }
 
-/** Whether one of the files includes UVM's macros, which only a vendor's simulator brings along. */
-export function usesUvm({ files, outlines }: Sources, paths: string[]): boolean {
-  const sources = paths.filter(isListableFile).flatMap((path) => files.find(path) ?? []);
-  const includes = sources.filter(hasSource).flatMap((file) => outlines.of(file).includes);
-  return includes.some(({ name }) => name.endsWith("uvm_macros.svh"));
+/**
+ * Only a vendor's simulator brings UVM along. A design's modules often include its macros under an `ifdef,
+ * so only a testbench or a package counts.
+ */
+export function uvmNeeds({ files, outlines }: Sources, units: ListedUnit[], top: string | null): string[] {
+  if (units.some(({ name }) => name === "uvm_pkg")) return [];
+  const includes = units
+    .filter(({ name, kind }) => name === top || kind === "package")
+    .flatMap(({ path }) => files.find(path) ?? [])
+    .flatMap((file) => outlines.of(file).includes);
+  return includes.some(({ name }) => name.endsWith("uvm_macros.svh")) ? ["a simulator with UVM"] : [];
 }
