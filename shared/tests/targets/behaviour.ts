@@ -1,12 +1,13 @@
 // What a module does when it is simulated, as far as its words tell.
+import { countLeading } from "../../base/binary-search.ts";
 import { Code } from "../../rtl/code.ts";
 import { isKeyword } from "../../rtl/keywords.ts";
 import { tokenize } from "../../rtl/tokenize.ts";
 import { UNIT_ENDS } from "../../rtl/units.ts";
 import { cachedReader } from "./file-facts.ts";
 
-/** `foreign` is a call into MyHDL, and `dpi` one into C. */
-export type Trait = "starts" | "waits" | "reports" | "ends" | "foreign" | "dpi";
+/** `foreign` is a call into MyHDL, and `dpi` one into C. With `includesPorts`, its header holds an include. */
+export type Trait = "starts" | "waits" | "reports" | "ends" | "foreign" | "dpi" | "includesPorts";
 
 export interface Behaviour {
   name: string;
@@ -53,12 +54,16 @@ function certainIn(code: Code, from: number, to: number): string[] {
 }
 
 export const behaviours = cachedReader((text): Behaviour[] => {
-  const code = new Code(tokenize(text));
+  const tokens = tokenize(text);
+  const code = new Code(tokens);
+  const includes = tokens.directives.filter(({ name }) => name === "include");
+  const includesBefore = (index: number) => countLeading(includes, ({ offset }) => offset < code.offset(index));
   const found: Behaviour[] = [];
   for (let index = 0; index < code.length; index++) {
     if (!/^(?:module|program|interface)$/.test(code.at(index))) continue;
     const from = index + (/^(?:automatic|static)$/.test(code.at(index + 1)) ? 2 : 1);
     const traits = new Set<Trait | undefined>();
+    if (includesBefore(code.statement(from).to) > includesBefore(from)) traits.add("includesPorts");
     for (; index < code.length && !UNIT_ENDS.has(code.at(index)); index++) traits.add(traitAt(code, index));
     found.push({
       name: code.name(from),

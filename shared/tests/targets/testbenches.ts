@@ -94,10 +94,11 @@ function* uninstantiated(modules: Modules): Work<Surveyed[]> {
 }
 
 /** Whether it takes nothing from outside. Some testbenches show their signals as outputs. */
-function isClosed({ index, sources }: Modules, { name, path, ports, hasIncludes }: Surveyed): boolean {
+function isClosed(modules: Modules, unit: Surveyed): boolean {
+  const { name, path, ports } = unit;
   if (ports.length > 0) return soundsLikeTest(name) && ports.every(({ direction }) => direction === "output");
-  const file = hasIncludes ? sources.files.find(path) : undefined;
-  return !file || (index.unit(file, name)?.ports.length ?? 0) === 0;
+  const file = modules.has(unit, "includesPorts") ? modules.sources.files.find(path) : undefined;
+  return !file || modules.index.isPortless(file, name);
 }
 
 /** Whether time would pass in it. A design's `initial` only sets values, so under the top it takes a delay too. */

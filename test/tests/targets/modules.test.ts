@@ -40,6 +40,11 @@ describe("testbenches", () => {
     expect(namesOf({ ...fifo, "board.v": top })).toEqual(["lint:board"]);
   });
 
+  test("an include may give a module its ports", () => {
+    const model = 'module model(\n`include "ports.vh"\n); initial #1 $finish; fifo f(clk); endmodule';
+    expect(namesOf({ ...fifo, "sim/model.v": model, "sim/ports.vh": "input clk" })).toEqual(["lint:fifo"]);
+  });
+
   test("shared names get their folder or their file, and a job takes that file", () => {
     const files = {
       ...fifo,
