@@ -57,7 +57,8 @@ export const behaviours = cachedReader((text): Behaviour[] => {
   const tokens = tokenize(text);
   const code = new Code(tokens);
   const includes = tokens.directives.filter(({ name }) => name === "include");
-  const includesBefore = (index: number) => countLeading(includes, ({ offset }) => offset < code.offset(index));
+  const includesBefore = (index: number) =>
+    countLeading(includes, ({ offset }) => offset < code.offset(index));
   const found: Behaviour[] = [];
   for (let index = 0; index < code.length; index++) {
     if (!/^(?:module|program|interface)$/.test(code.at(index))) continue;

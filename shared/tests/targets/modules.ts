@@ -28,6 +28,8 @@ export class Modules {
   readonly list: Choice["list"];
   /** Whether the project's `rtl.sources` cover a path. Without them, they cover all. */
   readonly isInSources: (path: string) => boolean;
+  /** The name of every module that anything instantiates. */
+  readonly instantiated = new Set<string>();
   readonly #byName: Map<string, Surveyed[]>;
   readonly #children = new Map<Surveyed, Surveyed[]>();
   readonly #precedence: Choice["precedence"];
@@ -74,6 +76,7 @@ export class Modules {
   }
 
   #link(unit: Surveyed): void {
+    for (const name of childrenOf(unit)) this.instantiated.add(name);
     const children = [...new Set(childrenOf(unit))].flatMap((name) => this.nearest(name, unit.path));
     this.#children.set(
       unit,

@@ -1,10 +1,14 @@
 // What keeps a testbench or a lint target from running.
+import { CallError } from "../../base/errors.ts";
 import { filter, type ResultOf, type Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import type { Use } from "../../jobs/selection/compilation.ts";
 import { missingSubmodules } from "../../files/submodules.ts";
+import { attemptWork } from "../../rtl/manifests/source.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
+import type { Sources } from "../../sources/design-files.ts";
+import { ListSource } from "../../sources/manifests.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { Vhdl } from "../../sources/vhdl.ts";
 import { cachedReader, captures } from "./file-facts.ts";
@@ -19,6 +23,8 @@ export type Wants = Pick<Target, "needs" | "lacks"> & { isWhole: boolean };
 /** Each with a header that only its own runner supplies. */
 const FRAMEWORKS = { VUnit: "vunit_defines.svh", SVUnit: "svunit_defines.svh", SVUT: "svut_h.sv" };
 
+const FUSESOC_LIBRARY = /^vlog_(?:tb_utils|tap_generator|functions)$/;
+
 const some = (names: string[]) => listSome(names, 3, 80);
 const namesOf = (uses: Use[]) => [...new Set(uses.map(({ mention }) => mention.name))];
 const isUvm = ({ mention: { kind, name } }: Use) => kind === "scope" && /^[uo]vm_pkg$/.test(name);
@@ -31,14 +37,17 @@ export class Needs {
   readonly #vhdl: Vhdl;
   readonly #cores: Set<string>;
   readonly #submodules: string[];
+  readonly #packages: string[];
   readonly #scripts: FileEntry[];
 
   static *of(modules: Modules, scripts: FileEntry[]): Work<Needs> {
     const cores = yield* filter(modules.sources.files.scan(""), ({ path }) => isVendorCore(path));
-    return new Needs(modules, new Set(cores.map(({ path }) => stemOf(path))), scripts);
+    const names = new Set(cores.map(({ path }) => stemOf(path)));
+    return new Needs(modules, names, scripts, yield* fetchedByBender(modules.sources));
   }
 
-  private constructor(modules: Modules, cores: Set<string>, scripts: FileEntry[]) {
+  private constructor(modules: Modules, cores: Set<string>, scripts: FileEntry[], packages: string[]) {
+    this.#packages = packages;
     this.#modules = modules;
     this.#cores = cores;
     this.#scripts = scripts;
@@ -58,7 +67,10 @@ export class Needs {
       };
     }
     const simulates = operation === "simulate";
-    const absent = followed.unresolved.filter(({ mention }) => !context.isBlackbox(mention.name));
+    // A class with parameters, such as a mailbox, begins as an instance does.
+    const absent = followed.unresolved.filter(
+      ({ mention: { name } }) => this.#modules.instantiated.has(name) && !context.isBlackbox(name),
+    );
     const {
       vhdl = [],
       vendor = [],
@@ -91,6 +103,11 @@ export class Needs {
     if (needs.length > 0 || missing.length === 0) return { needs, lacks: [], isWhole: needs.length === 0 };
     if (!simulates)
       return { needs: [`${some(missing)}, which the project lacks`], lacks: [], isWhole: false };
+    const isFetched = missing.every((name) => FUSESOC_LIBRARY.test(name));
+    if (isFetched || this.#packages.length > 0) {
+      const source = isFetched ? "which FuseSoC fetches" : `probably from ${some(this.#packages)}`;
+      return { needs: [`${some(missing)}, ${source}`], lacks: [], isWhole: false };
+    }
     // Any other gap may be a mistake of today's, so the job runs and reports it.
     return { needs, lacks: this.#inSubmodules(missing), isWhole: false };
   }
@@ -127,6 +144,14 @@ export class Needs {
     const likely = named.length > 0 ? named : this.#submodules;
     return likely.length > 0 ? [`${some(missing)}, probably from the submodule ${some(likely)}`] : [];
   }
+}
+
+/** The root package's dependencies that lie outside the project. None, if it has lost a file of its own. */
+function* fetchedByBender({ files, outlines }: Sources): Work<string[]> {
+  if (!files.find("Bender.yml")) return [];
+  const list = yield* attemptWork(new ListSource(files, outlines.manifests).list("Bender.yml", {}));
+  if (list instanceof CallError || list.missing.length > 0) return [];
+  return list.omissions.filter(({ kind }) => kind === "elsewhere").map(({ what }) => what);
 }
 
 /** What a design leaves for whoever instantiates it to give. */

@@ -114,6 +114,12 @@ describe("what a target needs", () => {
   test.each([
     ["import uvm_pkg::*;", {}, "UVM"],
     ["BUFG b(.I(clk));", {}, "BUFG"],
+    ["vlog_tb_utils u();", {}, "FuseSoC fetches"],
+    [
+      "clk_gen g(clk);",
+      { "Bender.yml": "package: {name: a}\ndependencies: {clocks: {git: x, version: 1.0.0}}" },
+      "clocks",
+    ],
     ["pll p(clk);", { "ip/pll.xci": "" }, "vendor cells pll"],
     ["uart u(clk);", { "uart.vhd": "entity UART is port (clk: in bit); end;" }, "VHDL of uart"],
     ['`include "vunit_defines.svh"', {}, "VUnit"],
@@ -141,7 +147,7 @@ describe("what a target needs", () => {
       needs: "",
       lacks: expect.stringContaining("deps/axi"),
     });
-    expect(needsOf("", files)).toEqual({ needs: "", lacks: "" });
+    expect(needsOf("mailbox #(int) box = new();", files)).toEqual({ needs: "", lacks: "" });
   });
 
   test("defines and blackboxes of bondpad.json meet a need", () => {
