@@ -2,7 +2,9 @@ import { existsSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OPTIONAL_PROGRAMS, PROGRAMS } from "../../cli/runner/engines/available.ts";
-import { installMissing } from "../../cli/runner/sandbox/programs.ts";
+import { sharedLibrary, toolchainOf } from "../../cli/runner/engines/verilator/library.ts";
+import { VERILATOR_PROGRAMS } from "../../cli/runner/engines/verilator/programs.ts";
+import { findSandbox, installMissing } from "../../cli/runner/sandbox/programs.ts";
 import { bundleWorker } from "../../scripts/bundle-worker.ts";
 import { GiB } from "../../shared/base/limits.ts";
 import { ensureChromium } from "./chromium.ts";
@@ -18,10 +20,19 @@ function scratchParent() {
   return bavail * bsize >= 6 * GiB ? MEMORY : tmpdir();
 }
 
+/** Otherwise each test file that simulates with Verilator could build the library at once, within a test's time. */
+async function buildVerilatorLibrary() {
+  const bubblewrap = await findSandbox();
+  if ("advice" in bubblewrap) return;
+  const setup = { bubblewrap, tools: VERILATOR_PROGRAMS.map((program) => program.find()) };
+  await sharedLibrary(setup, toolchainOf(setup), new AbortController().signal);
+}
+
 /** One gateway serves most tests. Each test makes its own organization in it. */
 export default async function setup({ provide }) {
   ensureChromium();
   installMissing([...PROGRAMS, ...OPTIONAL_PROGRAMS]);
+  await buildVerilatorLibrary();
   const scratch = mkdtempSync(join(scratchParent(), "bondpad-test-"));
 
   // Every Node and workerd would parse the machine's extra certificates, which only `npm install` needs.
