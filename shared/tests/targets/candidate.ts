@@ -1,5 +1,6 @@
 // A target before it has its final name.
 import { ancestors } from "../../base/paths.ts";
+import { clip } from "../../base/text.ts";
 import type { Target } from "./target.ts";
 
 export type Candidate = Target & { path: string };
@@ -24,6 +25,9 @@ export function unlessVendored(candidate: Candidate): Candidate {
 }
 
 export const folderOf = (path: string): string => ancestors(path).at(-1) ?? "";
+
+/** The end of a Python module's name, such as `tests.test_fifo`. */
+export const lastPart = (module: string): string => clip(module.split(/[./]/).at(-1) ?? "", 200);
 
 /** A glob that matches one path from the project's root. */
 export const literalGlob = (path: string): string =>

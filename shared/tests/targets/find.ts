@@ -14,7 +14,7 @@ import { configure } from "./configure.ts";
 import { findMakeTests, isMakefile } from "./make-targets.ts";
 import { findManifestTargets } from "./manifests.ts";
 import { ModuleTargets, readModules } from "./module-targets.ts";
-import { harnessTests, pythonTests, vhdlTests } from "./other-tests.ts";
+import { harnessTests, pythonTests, quartusTest, vhdlTests } from "./other-tests.ts";
 import { sbyTests } from "./sby.ts";
 import type { FoundTargets, Target } from "./target.ts";
 import { findBenches } from "./testbenches.ts";
@@ -61,6 +61,7 @@ function* discover(sources: Sources, warnings: string[]) {
     ...(modules ? yield* modules.find(manifests.targets) : []),
     ...others.flatMap((each) => each.targets),
     ...vhdl.flat(),
+    ...(yield* filesOf((path) => path.endsWith(".vt"))).map(quartusTest),
   ];
   const taken = new Set(manifests.targets.map(({ name }) => name));
   return {

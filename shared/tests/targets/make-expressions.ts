@@ -38,7 +38,7 @@ export function expand(text: string, lookUp: (name: string) => string | undefine
   function reference(inside: string, depth: number): string {
     const [name = ""] = inside.split(/\s/, 1);
     if (name === inside)
-      return /:.*=/.test(name) ? UNKNOWN : within(lookUp(within(name, depth)) ?? "", depth);
+      return name.includes("=") ? UNKNOWN : within(lookUp(within(name, depth)) ?? "", depth);
     const rest = within(inside.slice(name.length + 1), depth);
     if (name === "shell") return rest.trim() === "pwd" ? (lookUp("CURDIR") ?? "") : UNKNOWN;
     const parts = rest.split(",", 3);

@@ -6,7 +6,7 @@ import { clip } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import { missingSubmodules } from "../../files/submodules.ts";
 import type { Sources } from "../../sources/design-files.ts";
-import { type Candidate, type Driven, folderOf, literalGlob } from "./candidate.ts";
+import { type Candidate, type Driven, folderOf, lastPart, literalGlob } from "./candidate.ts";
 import { cachedReader } from "./file-facts.ts";
 import { UNKNOWN, words } from "./make-expressions.ts";
 import { Makefile } from "./makefile.ts";
@@ -122,7 +122,7 @@ function* cocotbTarget(sources: Sources, path: string, makefile: Makefile, submo
   ];
   const lacking = submodules.filter((each) => inputsOf(chosen).some((input) => isInside(input, each)));
   const target: Candidate = {
-    name: `cocotb:${isKnown(module) ? module.replace(/.*[./]/, "") : fileName(folderOf(path)) || "tests"}`,
+    name: `cocotb:${isKnown(module) ? lastPart(module) : fileName(folderOf(path)) || "tests"}`,
     operation: "command",
     origin: "cocotb",
     engine: "cocotb",

@@ -9,6 +9,8 @@ import { folderOf } from "./candidate.ts";
 import { expand, UNKNOWN, words } from "./make-expressions.ts";
 
 const MAX_LINES = 20_000;
+/** The most characters of variables that are expanded in all. */
+const MAX_EXPANDED = 8_000_000;
 const ASSIGNMENT = /^((?:(?:export|override)\s+){0,2})([^\s:=?+!]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$/;
 
 export class Makefile {
@@ -29,6 +31,7 @@ export class Makefile {
   readonly #written = new Map<string, string[]>();
   readonly #given: Record<string, string>;
   #lines = 0;
+  #expanded = 0;
 
   /** `given` are variables of the command line. */
   static *read(sources: Sources, path: string, given: Record<string, string> = {}): Work<Makefile> {
@@ -65,9 +68,11 @@ export class Makefile {
   }
 
   #expand(text: string): string {
-    return expand(text, (name) =>
-      Object.hasOwn(this.#given, name) ? this.#given[name] : this.#variables.get(name)?.text,
-    );
+    return expand(text, (name) => {
+      const value = Object.hasOwn(this.#given, name) ? this.#given[name] : this.#variables.get(name)?.text;
+      this.#expanded += 10 + (value?.length ?? 0);
+      return value;
+    });
   }
 
   *#read(path: string): Work<void> {
@@ -79,9 +84,9 @@ export class Makefile {
     let inDefine = false;
     let rule: string[] | undefined;
     for (const written of text.split("\n")) {
-      this.isComplete &&= ++this.#lines <= MAX_LINES;
+      this.isComplete &&= ++this.#lines <= MAX_LINES && this.#expanded <= MAX_EXPANDED;
       if (!this.isComplete) return;
-      if (this.#lines % 20 === 0) yield;
+      yield;
       const line = written.replace(/(?<!\\)#.*/s, "").trim();
       const [word = ""] = line.split(/[\s(]/, 1);
       const rest = line.slice(word.length).trim();

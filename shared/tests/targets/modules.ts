@@ -3,7 +3,7 @@ import { CallError } from "../../base/errors.ts";
 import { anyPathMatcher } from "../../base/glob.ts";
 import { forEach, type ResultOf, type Work } from "../../base/pacer.ts";
 import { ancestors } from "../../base/paths.ts";
-import { formatCount } from "../../base/text.ts";
+import { clip, formatCount } from "../../base/text.ts";
 import { Compilation } from "../../jobs/selection/compilation.ts";
 import { withLargeSources } from "../../jobs/selection/large-sources.ts";
 import { reach } from "../../jobs/selection/reach.ts";
@@ -36,8 +36,8 @@ export class Modules {
 
   static *read(project: Sources, warnings: string[]): Work<Modules> {
     const { sources, whyUnread } = yield* withLargeSources(project, () => false);
-    const { files, settings } = sources;
-    const everything = { ...settings.rtl(), sources: ["**"] };
+    const rtl = sources.settings.rtl();
+    const everything = { ...rtl, sources: ["**"] };
     const { chosen, warnings: unread } = yield* designFiles(
       sources,
       { ...everything, fileList: undefined },
@@ -56,6 +56,13 @@ export class Modules {
       );
     const modules = new Modules(sources, index, survey, { list, precedence });
     yield* forEach(survey.declarations, (unit) => modules.#link(unit));
+    for (const setting of ["testbench", "top"] as const) {
+      const name = rtl[setting];
+      if (name !== undefined && modules.named(name).length === 0)
+        warnings.push(
+          `No file declares ${clip(name)}, which rtl.${setting} names. Correct or remove that setting.`,
+        );
+    }
     return modules;
   }
 

@@ -131,7 +131,8 @@ export class Needs {
 
   /** A macro that no script gives either is more likely misspelt, which the job reports. */
   *#fromScripts(macros: string[]): Work<string[]> {
-    for (const file of macros.length > 0 ? this.#scripts : []) {
+    if (macros.length === 0) return [];
+    for (const file of this.#scripts) {
       const given = readScript(this.#modules.sources, file).filter((name) => macros.includes(name));
       if (given.length > 0) return [`defines for ${some(given)}, as ${file.path} gives them`];
       yield;

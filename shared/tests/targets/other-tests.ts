@@ -1,11 +1,11 @@
 // Tests in Python, VHDL and C++. Only their authors know how to start them, so they are listed with that need.
-import { forEach, map, type Work } from "../../base/pacer.ts";
+import { forEach, map } from "../../base/pacer.ts";
 import { isInside } from "../../base/paths.ts";
 import type { FileEntry } from "../../files/files.ts";
 import { isTestbench, stemOf } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { narrowed } from "../../sources/testbench.ts";
-import { type Candidate, type Driven, folderOf, withoutCommand } from "./candidate.ts";
+import { type Candidate, type Driven, folderOf, lastPart, withoutCommand } from "./candidate.ts";
 import { cachedReader, captures } from "./file-facts.ts";
 import type { MakeTests } from "./make-targets.ts";
 import type { Modules } from "./modules.ts";
@@ -25,7 +25,7 @@ export function* pythonTests(sources: Sources, files: FileEntry[], made: MakeTes
   const all = yield* map(files, (file) => ({ path: file.path, ...readPython(sources, file) }));
   const byStem = Map.groupBy(all, ({ path }) => stemOf(path));
   const nearest = ({ name, by }: Driven) =>
-    narrowed(byStem.get(name.replace(/.*[./]/, "")) ?? [], ({ path }) => isInside(path, folderOf(by)));
+    narrowed(byStem.get(lastPart(name)) ?? [], ({ path }) => isInside(path, folderOf(by)));
   // cocotb also runs the tests that a module imports, and a runner those beside it.
   const run = new Set(made.modules.flatMap(nearest));
   yield* forEach(run, ({ path, imports }) => {
@@ -73,6 +73,10 @@ export function vhdlTests(sources: Sources, file: FileEntry, driven: Driven[]): 
       return { ...withoutCommand(name, path, "it is VHDL", example), top: name };
     });
 }
+
+/** Quartus gives its Verilog testbenches an extension that no job reads. */
+export const quartusTest = ({ path }: FileEntry): Candidate =>
+  withoutCommand(stemOf(path), path, "a job reads no .vt file", `iverilog -y . ${path} && vvp a.out`);
 
 const readCpp = cachedReader((text) => ({
   models: captures(text, /^[ \t]*#[ \t]*include[ \t]*["<](?:[\w./]*\/)?V(\w+)\.h[">]/gm),

@@ -62,7 +62,9 @@ export function* findBenches(modules: Modules, driven: Driven[], pythonFolders: 
     for (const unit of modules.named(testbench)) testbenches.add(unit);
 
   const isIdle = (unit: Surveyed) =>
-    isTestbenchName(unit.name) && childrenOf(unit).length > 0 && !isPythons(unit);
+    isTestbenchName(unit.name) &&
+    !isPythons(unit) &&
+    (childrenOf(unit).length > 0 || (closed.has(unit) && !referred.has(unit)));
   const idle = yield* filter(tops, (unit) => !tests.has(unit) && !testbenches.has(unit) && isIdle(unit));
   return { testbenches: [...testbenches], idle, wrappers };
 }

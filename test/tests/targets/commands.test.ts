@@ -72,8 +72,12 @@ describe("cocotb", () => {
   });
 
   test("variables and includes that go in circles end", () => {
-    const doubling = Array.from({ length: 60 }, () => "B := $(B)$(B)x").join("\n");
-    expect(cocotb(`TOPLEVEL = $(TOPLEVEL)$(TOPLEVEL)\n${doubling}\ninclude Makefile`).top).toBeNull();
+    expect(cocotb("TOPLEVEL = $(TOPLEVEL)$(TOPLEVEL)\ninclude Makefile").top).toBeNull();
+  });
+
+  test("a Makefile that is too much to expand gives a warning", () => {
+    const Makefile = `${"B := $(B)$(B)x\n".repeat(500)}${INCLUDE}`;
+    expect(find({ Makefile }).warnings).toEqual([expect.stringContaining("Makefile is too long")]);
   });
 });
 

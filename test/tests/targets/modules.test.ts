@@ -40,6 +40,14 @@ describe("testbenches", () => {
     expect(namesOf({ ...fifo, "board.v": top })).toEqual(["lint:board"]);
   });
 
+  test("what is named as a testbench and cannot start is listed with that need", () => {
+    const { targets } = find({ "a.v": "module fifo_tb; /* fifo f(); endmodule", "q/top.vt": "" });
+    expect(targets.map(({ name, needs }) => [name, needs.join()])).toEqual([
+      ["fifo_tb", expect.stringContaining("stimulus")],
+      ["top", expect.stringContaining(".vt")],
+    ]);
+  });
+
   test("an include may give a module its ports", () => {
     const model = 'module model(\n`include "ports.vh"\n); initial #1 $finish; fifo f(clk); endmodule';
     expect(namesOf({ ...fifo, "sim/model.v": model, "sim/ports.vh": "input clk" })).toEqual(["lint:fifo"]);
@@ -198,9 +206,9 @@ describe("the project's settings", () => {
       expect(compiled(all, b)).toEqual(["rtl/fifo.v", "rtl/ram.v", "tb/b.v"]);
   });
 
-  test("a list that is gone gives a warning", () => {
-    const { targets, warnings } = find(files, { fileList: "gone.f" });
+  test("a list or a testbench that is gone gives a warning", () => {
+    const { targets, warnings } = find(files, { fileList: "gone.f", testbench: "gone_tb" });
     expect(targets).toHaveLength(3);
-    expect(warnings).toEqual([expect.stringContaining("gone.f")]);
+    expect(warnings).toEqual([expect.stringContaining("gone.f"), expect.stringContaining("gone_tb")]);
   });
 });
