@@ -45,6 +45,7 @@ program
     "how many of a folder's targets to run at once (default: one for each core, up to 4)",
     parseCount,
   )
+  .option("--tools <dir>", TOOLS, collect)
   .option("--unsandboxed", "test a folder even where there is no sandbox, with all of your account's rights")
   // Scripts that pass it to `sim` can pass it here, where nothing is asked.
   .addOption(new Option("-y, --yes").hideHelp())

@@ -6,6 +6,7 @@ import type { JsonObject } from "../base/json.ts";
 import { authorize, findServer } from "../client/find-server.ts";
 import { HttpClient } from "../client/http.ts";
 import { getProject, withKnownSlugs } from "../client/projects.ts";
+import { openToolFolders } from "../runner/sandbox/tool-folders.ts";
 
 export interface SubjectOptions {
   project?: string;
@@ -43,7 +44,8 @@ async function openFolder(folder: string, options: SubjectOptions): Promise<Subj
     throw new CliError(`${folder} is not a folder. Give the top folder of your repository.`);
   const root = realpathSync.native(folder);
   const { LocalService } = await import("../local/service.ts");
-  const service = new LocalService(root, { ...options, allow: ["execute"] });
+  const toolFolders = options.tools && openToolFolders(options.tools);
+  const service = new LocalService(root, { ...options, toolFolders, allow: ["execute"] });
   const { ref, unsandboxed, tools = [] } = options;
   return {
     description:

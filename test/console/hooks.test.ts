@@ -127,3 +127,17 @@ test("an administrator sees every project's hooks and can delete one, and an edi
   await editor.goto(hooksUrl(project).replace(/hooks$/, "files"));
   expect(await editor.getByRole("link", { name: "Hooks" }).count()).toBe(0);
 });
+
+test("the form makes a hook that runs some of the tests", async () => {
+  const project = await newProject({}, world.gateway.origin);
+  const page = await opened(project);
+  await page.getByLabel("Name").fill("CI");
+  await page.getByLabel("Job", { exact: true }).selectOption("test");
+  await page.getByLabel("Targets").fill("{fifo,uart}_tb, lint:*");
+  await page.getByLabel("Fetch from").uncheck();
+  await press(page, "Add hook");
+  await page.getByRole("link", { name: "Done" }).click();
+  expect(await textOf(page)).toContain("on any branch");
+  const { hooks } = await project.organization.admin("hooks/list", { projectId: project.projectId });
+  expect(hooks).toMatchObject([{ operation: "test", targets: ["{fifo,uart}_tb", "lint:*"] }]);
+});

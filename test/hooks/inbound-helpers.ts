@@ -31,7 +31,7 @@ export async function newHook({ projectId, organization }, settings, maker = org
 }
 
 export const passingEngine = {
-  name: "slang",
+  ...heldEngine(),
   run: async () => ({ completed: true, passed: true, summary: "Done.", diagnostics: [], artifacts: [] }),
 };
 

@@ -15,7 +15,7 @@ export const TWO_TESTS = {
 
 /** Ends a held engine's next jobs as they begin, each with the verdict given for its top module. */
 export async function finishTests(engine, verdicts) {
-  for (const _ of Object.keys(verdicts)) {
+  for (let left = Object.keys(verdicts).length; left > 0; left--) {
     const next = () => engine.runs.find((run) => !run.isFinished);
     await eventually(next).toBeDefined();
     const run = Object.assign(next(), { isFinished: true });
