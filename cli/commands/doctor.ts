@@ -23,6 +23,8 @@ interface Check {
 }
 
 const CHECK_TIMEOUT = 5 * SECOND;
+/** A Python program can take seconds to start on a busy machine. */
+const PROGRAM_TIMEOUT = 20 * SECOND;
 const health = z.object({ status: z.literal("ok"), version: z.string() });
 
 /** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
@@ -73,7 +75,7 @@ async function checkSandbox(): Promise<Check> {
 async function checkProgram(name: string, path: string | undefined, advice: string, flag = "--version") {
   if (!path) return { name, ok: false, detail: advice };
   try {
-    const { stdout } = await promisify(execFile)(path, [flag], { timeout: CHECK_TIMEOUT });
+    const { stdout } = await promisify(execFile)(path, [flag], { timeout: PROGRAM_TIMEOUT });
     return { name, ok: true, detail: `${/\d+(?:\.\d+)+/.exec(stdout)?.[0] ?? "found"} (${path})` };
   } catch {
     return { name, ok: false, detail: `${path} does not run. Remove it. ${advice}` };

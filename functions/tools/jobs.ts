@@ -266,11 +266,12 @@ const waveform = definePortableTool({
     signals: z.array(z.string().max(1024)).max(50).optional(),
     from: instant,
     to: instant,
+    artifact: z.string().max(64).optional().describe("Which VCD, if a command left several."),
     cursor: cursor.optional(),
   },
   output: waveformFields,
-  *run({ jobId: id, ...request }, { workspace: { jobs, artifacts }, cursor }) {
-    const { bytes, truncated } = artifacts.waveform(jobs.get(id));
+  *run({ jobId: id, artifact: name, ...request }, { workspace: { jobs, artifacts }, cursor }) {
+    const { bytes, truncated } = artifacts.waveform(jobs.get(id), name);
     return yield* readWaveform(bytes, request, cursor, truncated);
   },
 });

@@ -104,8 +104,13 @@ export class Artifacts extends Tables {
     return this.#blobs.bytes(version, 0, byteLength);
   }
 
-  waveform(job: Job) {
-    const { sha256: version, byteLength, truncated } = this.#find(job, (name) => name.endsWith(".vcd"));
+  /** A command may leave several. Without a name, this is the first. */
+  waveform(job: Job, wanted?: string) {
+    const {
+      sha256: version,
+      byteLength,
+      truncated,
+    } = this.#find(job, (name) => name.endsWith(".vcd") && name === (wanted ?? name));
     return { bytes: this.#blobs.bytes(version, 0, byteLength), truncated: truncated === 1 };
   }
 

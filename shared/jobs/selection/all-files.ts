@@ -41,7 +41,7 @@ export function* selectAllFiles(
         ...command,
         executables: withMode("executable"),
         links: withMode("symlink"),
-        submodules: missingSubmodules(files).filter((path) => !isExcluded(path)),
+        submodules: missingSubmodules(files).filter((path) => !isExcluded(`${path}/`)),
       },
       skipped: skippedSubmodules(files),
     }),

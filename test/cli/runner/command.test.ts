@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { findEngines } from "../../../cli/runner/engines/available.ts";
 import { MiB } from "../../../shared/base/limits.ts";
+import { newProject, succeeded } from "../../support/gateway.ts";
+import { poolRunner } from "../../support/jobs.ts";
 import { runCommand } from "./command-jobs.ts";
 import { artifact, testbench } from "./native-jobs.ts";
 
@@ -167,4 +170,19 @@ async def later(dut): pass
     { name: "test_dut.error_flag", message: expect.stringContaining("assert") },
   ]);
   expect(broken.failureLines.map(({ text }) => text).join()).toContain("error_flag failed");
+});
+
+test("a target's command runs through the gateway, and each of its waveforms can be read", async () => {
+  const command = "for n in 1 2 3 4 5; do iverilog -DN=$n tb.v && ./a.out && mv dump.vcd $n.vcd; done";
+  const target = { operation: "command", command, artifacts: ["*.vcd"], passOn: "finish" };
+  const { call, organization } = await newProject({
+    "bondpad.json": JSON.stringify({ targets: { waves: target } }),
+    "tb.v": "module tb; reg [2:0] n = `N; initial begin $dumpvars; #1 $finish; end endmodule\n",
+  });
+  await poolRunner(organization, (await findEngines(false)).engines);
+  const { jobId, outcome, artifacts } = succeeded(await call("jobs.run", { target: "waves" }));
+  expect([outcome, artifacts.length]).toEqual(["passed", 6]);
+  const valueIn = async (name) =>
+    succeeded(await call("jobs.waveform", { jobId, signals: ["tb.n"], artifact: name })).changes[0].value;
+  expect([await valueIn(), await valueIn("5.vcd")]).toEqual(["001", "101"]);
 });

@@ -13,6 +13,7 @@ import { LOG_NAME } from "./outputs.ts";
 
 const MAKE_ERROR = /^g?make(?:\[\d+\])?: (?:\*\*\* |\[.*\] .*\(ignored\)$)|^\S+:\d+: \*\*\* /;
 const MAKE_IDLE = /^g?make(\[\d+\])?: (?:Nothing to be done for |['`‘].*['’] is up to date)/;
+const STOP = /:\d+: \$stop(?:\(\d\))? called at /;
 const UNOPENED = /\$readmem[hb]: Unable to open |\$readmem file not found/;
 const NOT_FOUND =
   /No such file|No rule to make|not found|(?:Cannot|can't|Unable to) (?:find|open)|Unknown module/i;
@@ -25,7 +26,7 @@ export class CommandLog {
   readonly judge: Judge;
   /** The first line of each kind that can keep a command from passing. */
   readonly first: {
-    [Kind in "idle" | "idleBelow" | "unopened" | "diskFull" | "starved" | "notFound"]?: string;
+    [Kind in "idle" | "idleBelow" | "unopened" | "stop" | "diskFull" | "starved" | "notFound"]?: string;
   } = {};
   lack: (Lack & { followsFailure: boolean }) | undefined;
   readonly #job: Job;
@@ -44,9 +45,10 @@ export class CommandLog {
     this.judge = new Judge({ ...job.plan, passOn: "finish" }, { expected });
   }
 
-  /** The first line in which cocotb reported a failure, unless the target has its own pattern for that. */
+  /** The first line in which cocotb reported a failure. Its totals count whatever the target's failPattern is. */
   get cocotbFailure(): string | undefined {
-    return this.#job.plan.failPattern === undefined ? this.cocotb.firstFailure : undefined;
+    const { firstFailure, failedRun } = this.cocotb;
+    return this.#job.plan.failPattern === undefined ? (firstFailure ?? failedRun) : failedRun;
   }
 
   read(raw: string): void {
@@ -59,6 +61,7 @@ export class CommandLog {
     const isMakeError = MAKE_ERROR.test(line);
     if (this.cocotb.read(line) || MAKE_IDLE.test(line)) this.judge.read(whole, "");
     else if (UNOPENED.test(line)) this.first.unopened ??= line;
+    else if (STOP.test(line)) this.#readStop(line);
     else if (SIMULATOR_ERROR.test(line)) this.judge.readError(line);
     else if (isMakeError && this.#job.plan.failPattern === undefined) this.judge.readError(line);
     else {
@@ -70,6 +73,11 @@ export class CommandLog {
 
   get #hasFailure(): boolean {
     return this.judge.hasSeenFailure || this.cocotbFailure !== undefined;
+  }
+
+  /** Icarus exits with 0 after a `$stop`, which some testbenches call, without a word, when a check fails. */
+  #readStop(line: string): void {
+    if (!this.judge.verdict("stopped").passed) this.first.stop ??= line;
   }
 
   #note(line: string): void {

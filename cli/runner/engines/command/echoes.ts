@@ -8,10 +8,12 @@ const PROGRAMS =
 const COMMAND = new RegExp(
   String.raw`^(?:\+* |[(!] ?)?(?:[A-Z_]+=\S* +)*(?:"?(?:\S*/)?(?:\w+-){0,4}(?:${PROGRAMS.join("|")})"? |\.\.?/\S+(?: |$)|(?:if|for|while) .*(?:; *(?:then|do)\b|\\$)|(?:test|\[) +[-!"]|[A-Z_]+=\S* +\\$)`,
 );
+/** An option, a path, a file's name, a quote or an operator. "size error at 3" has none. */
+const SHELL_SYNTAX = /\s--?[a-z]|[a-z.]\/|\w\.[a-z]|["'|;&\\]|\s[<>]/i;
 const TELLING = /fail|err|pass|mismatch|success|\bok\b|time.?out|fatal|wrong|correct/i;
 /** A word that stands alone as a result does, and not in a name or an option. */
 const RESULT =
-  /(?:^|\s)[[(]?(?:[Ff]ail(?:ed|ure)|FAIL\w*|ERROR|[Ee]rror:|[Mm]ismatch|MISMATCH|[Pp]assed|PASS(?:ED)?|timed out)[\]):!.,]*(?:\s|$)/;
+  /(?:^|\s)[[(]?(?:[Ff]ail(?:ed|ure)?|\d+ [Ee]rrors?|wrong|FAIL\w*|ERROR|[Ee]rror:|[Mm]ismatch|MISMATCH|[Pp]assed|PASS(?:ED)?|timed out)[\]):!.,]*(?:\s|$)/;
 const VARIABLE = /\$(?:\((?:[^()]|\([^()]*\))*\)|\{[^{}]*\}|[^$])/;
 const MAX_RECIPES = 2000;
 const MAX_RECIPE_LENGTH = 2000;
@@ -45,7 +47,8 @@ export class Echoes {
   #startsEcho(line: string): boolean {
     const isCommand = COMMAND.test(line);
     // A test may be named like a program, as in "echo test FAILED".
-    if (isCommand && !RESULT.test(line.replaceAll(/"[^"]*"|'[^']*'/g, ""))) return true;
+    if (isCommand && SHELL_SYNTAX.test(line) && !RESULT.test(line.replaceAll(/"[^"]*"|'[^']*'/g, "")))
+      return true;
     // A recipe that starts with a variable would also fit what it prints.
     return TELLING.test(line) && this.#recipes.some((texts) => (isCommand || texts[0]) && fits(line, texts));
   }

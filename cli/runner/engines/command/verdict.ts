@@ -114,6 +114,10 @@ function pass({ plan, output: { judge, cocotb, first }, results }: Evidence): De
     const passes = results.cases.filter(({ outcome }) => outcome === "passed").length;
     return passed(`${passes} of ${counted(results.cases.length, "test case")} passed.`);
   }
+  if (first.stop && plan.passPattern === undefined)
+    return unclear(
+      `a simulation stopped, and did not say that all its tests passed: ${quote(first.stop)}. Set the target's passPattern to the line that ends a good run.`,
+    );
   if (!judgement.passed)
     return { ...judgement, summary: judgement.summary.replace("Set rtl.", "Set the target's ") };
   if (judge.pass) return judgement;
