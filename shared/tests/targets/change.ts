@@ -39,7 +39,10 @@ export function whyUnfit(field: string, engine: string | undefined, target: Targ
   const fits =
     ONLY_FOR_COMMANDS.includes(field) === isCommand &&
     (operation === "simulate" || !ONLY_FOR_SIMULATIONS.includes(field));
-  return fits || FOR_ALL.includes(field) ? undefined : `${has}, which takes no ${field}. Remove it.`;
+  const settlesCommand = isCommand && (field === "passOn" || field === "expect");
+  return fits || settlesCommand || FOR_ALL.includes(field)
+    ? undefined
+    : `${has}, which takes no ${field}. Remove it.`;
 }
 
 export function changed(target: Target, entry: TargetEntry): Target {

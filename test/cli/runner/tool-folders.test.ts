@@ -40,7 +40,7 @@ test("commands and terminals get the programs and packages of a venv and of a pl
   const job = await runCommand(`${line}; PYTHONPATH=. ${python} ${imports}`, {}, { tools: [plain, venv] });
   expect(job.logEnd).toBe("hello\n8 4\nclosed\n8 4\n");
   const { run } = await withRuntime({}, { toolFolders: openToolFolders([plain, venv]) });
-  expect(await run(line)).toMatchObject({ exitCode: 0, stdout: "hello\n8 4\nclosed\n" });
+  expect(await run(line)).toMatchObject({ exitCode: 0, output: "hello\n8 4\nclosed\n" });
 });
 
 test("a folder that is missing, or that holds Bondpad's secrets, is refused", () => {

@@ -74,7 +74,7 @@ test("a glob changes those that take its keys, and a name has the last word", ()
     ["a_tb", "icarus", "finish", 5],
     ["b_tb", "verilator", "finish", 5],
     ["lint:fifo", "verilator", undefined, 5],
-    ["make:test", "shell", undefined, 5],
+    ["make:test", "shell", "finish", 5],
   ]);
 });
 

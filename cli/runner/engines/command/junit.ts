@@ -33,6 +33,8 @@ const children = (parent: Element, ...names: string[]) =>
 export function readJUnit(bytes: Uint8Array): TestCase[] | string {
   const text = decodeLeniently(bytes).trim();
   if (text === "") return "is empty";
+  // The parser alone accepts a file that was cut short, and would miss the failures after the cut.
+  // oxlint-disable-next-line typescript/no-deprecated -- its successor is a package of its own
   const validity = XMLValidator.validate(text);
   if (validity !== true)
     return `is not well-formed XML (line ${validity.err.line}: ${clip(validity.err.msg)})`;
