@@ -103,9 +103,9 @@ export class Needs {
     if (needs.length > 0 || missing.length === 0) return { needs, lacks: [], isWhole: needs.length === 0 };
     if (!simulates)
       return { needs: [`${some(missing)}, which the project lacks`], lacks: [], isWhole: false };
-    const isFetched = missing.every((name) => FUSESOC_LIBRARY.test(name));
+    const isFetched = missing.some((name) => FUSESOC_LIBRARY.test(name));
     if (isFetched || this.#packages.length > 0) {
-      const source = isFetched ? "which FuseSoC fetches" : `probably from ${some(this.#packages)}`;
+      const source = isFetched ? "from cores that FuseSoC fetches" : `probably from ${some(this.#packages)}`;
       return { needs: [`${some(missing)}, ${source}`], lacks: [], isWhole: false };
     }
     // Any other gap may be a mistake of today's, so the job runs and reports it.

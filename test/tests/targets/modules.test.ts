@@ -122,7 +122,7 @@ describe("what a target needs", () => {
   test.each([
     ["import uvm_pkg::*;", {}, "UVM"],
     ["BUFG b(.I(clk));", {}, "BUFG"],
-    ["vlog_tb_utils u();", {}, "FuseSoC fetches"],
+    ["vlog_tb_utils u(); stream_writer w();", {}, "FuseSoC fetches"],
     [
       "clk_gen g(clk);",
       { "Bender.yml": "package: {name: a}\ndependencies: {clocks: {git: x, version: 1.0.0}}" },
