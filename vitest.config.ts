@@ -13,6 +13,8 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism() + 2, 6),
     // A worker keeps its modules from file to file, and with them its Chromium and its compiled Yosys.
     isolate: false,
+    // On the tests' small designs, optimizing all of Yosys's warm code costs more than it saves.
+    execArgv: ["--wasm-tiering-budget=2000000000"],
     unstubEnvs: true,
     sequence: { sequencer: LongestFirst },
   },
