@@ -1,8 +1,7 @@
 // Access changes while a call is under way, and the result is withheld.
 import { randomBytes } from "node:crypto";
-import { beforeAll, describe, expect, inject, test } from "vitest";
-import { newProject, succeeded } from "../support/gateway.ts";
-import { launch } from "../support/launch.ts";
+import { describe, expect, test } from "vitest";
+import { newProject, succeeded, useGateway } from "../support/gateway.ts";
 
 const switchOff = (project) => project.sql("UPDATE guard SET protected = 0, changes = changes + 1");
 
@@ -35,15 +34,10 @@ const INTERRUPTIONS = {
   ],
 };
 
-let origin;
-beforeAll(async () => {
-  const gateway = await launch(inject("scratch"), { TEST_SLOW_TOOLS: "1" });
-  origin = gateway.origin;
-  return () => gateway.stop();
-});
+const gateway = useGateway({ TEST_SLOW_TOOLS: "1" });
 
 async function duringSlowCall(tool, interrupt) {
-  const project = await newProject({}, origin);
+  const project = await newProject({}, gateway.origin);
   const caller = await project.newMember("editor");
   const reply = project.callAs(caller)(tool);
   await expect.poll(() => project.sql("SELECT 1 FROM sqlite_master WHERE name = 'held'")).toHaveLength(1);
@@ -57,7 +51,7 @@ test("a slow call that nothing disturbs gives its result", async () => {
 });
 
 test("a wait ends when its token is revoked, without waiting for its own end", async () => {
-  const project = await newProject({}, origin);
+  const project = await newProject({}, gateway.origin);
   const caller = await project.newMember("viewer");
   const reply = project.callAs(caller)("slow.read");
   await expect.poll(() => project.sql("SELECT 1 FROM sqlite_master WHERE name = 'held'")).toHaveLength(1);
@@ -80,7 +74,7 @@ describe.each(Object.entries(INTERRUPTIONS))("when %s", (_, [code, interrupt]) =
 
   test("an archive that is being downloaded breaks off", async () => {
     // Far more than the sockets on the way can hold, and stored once.
-    const project = await newProject({}, origin);
+    const project = await newProject({}, gateway.origin);
     const layout = randomBytes(4 << 20);
     await project.add({ "0.gds": layout });
     await project.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 40)

@@ -1,22 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { beforeAll, expect, inject, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { eventType } from "../../shared/call/events.ts";
 import { killableGateway } from "../support/crash.ts";
 import { eventually } from "../support/eventually.ts";
-import { newProject, succeeded } from "../support/gateway.ts";
+import { newProject, succeeded, useGateway } from "../support/gateway.ts";
 import { commitIn, save } from "../support/git.ts";
 import { heldEngine, poolRunner, submitJob } from "../support/jobs.ts";
-import { launch } from "../support/launch.ts";
 import { subscribedReceiver } from "../support/receiver.ts";
 
 const LOOPBACK = { BONDPAD_ALLOWED_HOSTS: "127.0.0.1" };
 const FILES = ["files.changed"];
 
-let gateway;
-beforeAll(async () => {
-  gateway = await launch(inject("scratch"), LOOPBACK);
-  return () => gateway.stop();
-});
+const gateway = useGateway(LOOPBACK);
 const freshProject = () => newProject({}, gateway.origin);
 
 async function letBackOffPass(project) {

@@ -3,9 +3,13 @@ import { randomBytes } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { eventually } from "../support/eventually.ts";
-import { sha256, succeeded } from "../support/gateway.ts";
+import { sha256, succeeded, useGateway } from "../support/gateway.ts";
 import { pushedInto, save } from "../support/git.ts";
-import { changeRuntime, savedFiles, withRuntime } from "../support/runtime.ts";
+import { changeRuntime, savedFiles, withRuntime as withRuntimeOn } from "../support/runtime.ts";
+
+// Some of these tests must save within a second, and other files' long calls hold up the shared gateway.
+const gateway = useGateway();
+const withRuntime = (files, options) => withRuntimeOn(files, { origin: gateway.origin, ...options });
 
 const unsavedIn = async (project) => succeeded(await project.call("workspace.status")).unsaved;
 

@@ -1,6 +1,6 @@
 // Organizations, people and projects for tests, made and used through the public routes.
 import { createHash, randomUUID } from "node:crypto";
-import { inject, onTestFinished } from "vitest";
+import { beforeAll, inject, onTestFinished } from "vitest";
 import { groups } from "../../functions/tools/index.ts";
 import { connection, post, succeeded } from "./http.ts";
 import { launch, SECRET } from "./launch.ts";
@@ -17,6 +17,16 @@ export async function ownGateway(variables, stateFolder, port) {
   const stop = () => (stopped ??= gateway.stop());
   onTestFinished(stop);
   return { ...gateway, stop };
+}
+
+/** The same for the length of one file, or of one `describe`. It has its `origin` once the tests run. */
+export function useGateway(variables) {
+  const gateway = {};
+  beforeAll(async () => {
+    Object.assign(gateway, await launch(inject("scratch"), variables));
+    return () => gateway.stop();
+  });
+  return gateway;
 }
 
 async function sql(origin, object, name, query) {
