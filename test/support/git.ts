@@ -1,24 +1,25 @@
 // Real Git, beside a project.
-import { execFile, spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inject } from "vitest";
 import { env } from "./git-program.ts";
 import { succeeded } from "./http.ts";
+import { runSync } from "./shell.ts";
 
 export function remoteUrl({ projectId, organization }, token = organization.owner.token) {
   return `${organization.origin.replace("//", `//git:${token}@`)}/git/${projectId}`;
 }
 
 function checkoutAt(folder) {
-  const attempt = (args, input, encoding = "utf8") =>
-    spawnSync("git", args, {
-      cwd: folder,
-      env,
-      input: input && Buffer.from(input),
-      encoding,
-      maxBuffer: 2 ** 28,
-    });
+  function attempt(args, input, encoding = "utf8") {
+    const { status, stdout, stderr } = runSync(["git", ...args], { cwd: folder, input });
+    return {
+      status,
+      stdout: encoding === "buffer" ? stdout : stdout.toString(encoding),
+      stderr: String(stderr),
+    };
+  }
   function feed(input, ...args) {
     const { status, stdout, stderr } = attempt(args, input);
     if (status !== 0) throw new Error(`git ${args.join(" ")}: ${stderr}`);

@@ -1,20 +1,23 @@
 // Real bare repositories, behind the real `git http-backend`.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { env } from "../git-program.ts";
+import { runSync } from "../shell.ts";
 
-const ENVIRONMENT = {
-  ...env,
+const AUTHOR = {
   GIT_AUTHOR_NAME: "Remote",
   GIT_AUTHOR_EMAIL: "remote@example.com",
   GIT_COMMITTER_NAME: "Remote",
   GIT_COMMITTER_EMAIL: "remote@example.com",
 };
 
-const run = (args, input) =>
-  execFileSync("git", args, { env: ENVIRONMENT, input, encoding: "utf8", stdio: "pipe" }).trim();
+function run(args, input) {
+  const { status, stdout, stderr } = runSync(["git", ...args], { input, variables: AUTHOR });
+  if (status !== 0) throw new Error(`git ${args.join(" ")}: ${String(stderr)}`);
+  return String(stdout).trim();
+}
 
 /** It is made on disk when it is first used, since a listing needs hundreds that never are. */
 export function bareRepository(root, fullName) {
@@ -75,7 +78,8 @@ export async function serveGit(root, user, { url, method, headers, body }) {
   const backend = spawn("git", ["http-backend"], {
     stdio: ["pipe", "pipe", "ignore"],
     env: {
-      ...ENVIRONMENT,
+      ...env,
+      ...AUTHOR,
       GIT_PROJECT_ROOT: root,
       GIT_HTTP_EXPORT_ALL: "1",
       REMOTE_USER: user,
