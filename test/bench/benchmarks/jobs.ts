@@ -29,7 +29,7 @@ const runnerToken = async (gateway) =>
 async function overhead(gateway, core, top) {
   const [slang] = yosysEngines;
   let job;
-  const watched = { name: slang.name, run: (given, signal) => slang.run((job = given), signal) };
+  const watched = { ...slang, run: (given, signal) => slang.run((job = given), signal) };
   const runner = startRunner({ url: gateway.origin, token: await runnerToken(gateway) }, [watched], () => {});
   await runner.online;
   const call = await projectFrom(gateway, core ?? SAMPLE);

@@ -1,6 +1,6 @@
 // Judges a made-up log of the given kind and MB, as a runner would, and prints the time and the peak memory.
 import assert from "node:assert/strict";
-import { icarus } from "../../../cli/runner/engines/icarus/index.ts";
+import { simulator as icarus } from "../../../cli/runner/engines/icarus/index.ts";
 import { LineSplitter, Log } from "../../../cli/runner/engines/simulators/output.ts";
 import { Transcript } from "../../../cli/runner/engines/simulators/transcript.ts";
 

@@ -24,7 +24,7 @@ const LOADER_MESSAGE = /^(.+?):(\d{1,9}): Error: (System task.*)/;
 const UNPARSED =
   /^\s*(?:\w+\s*:\s*)?(?:bind|property|sequence|covergroup|(?:default\s+)?clocking|checker|constraint|import\s+"DPI)\b|\b(?:assert|assume|cover)\s+property\b/;
 
-const simulator: Simulator = {
+export const simulator: Simulator = {
   files: ({ top, timescale }, { surelyDumps }) => ({
     "probe.v": probeModule(surelyDumps ? undefined : top),
     "options.f": timescale === undefined ? "\n" : `+timescale+${timescale}\n`,
