@@ -1,3 +1,4 @@
+import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { withSource } from "../git/transfer-helpers.ts";
 import { eventually } from "../support/eventually.ts";
 import { post, succeeded } from "../support/http.ts";
@@ -32,6 +33,7 @@ export async function newHook({ projectId, organization }, settings, maker = org
 
 export const passingEngine = {
   name: "slang",
+  kinds: KIND_NAMES,
   run: async () => ({ completed: true, passed: true, summary: "Done.", diagnostics: [], artifacts: [] }),
 };
 
