@@ -11,7 +11,7 @@ const Metafile = z.object({ inputs: z.record(z.string(), z.unknown()) });
 export function thirdPartyNotices(metafiles: unknown[]): string {
   const folders = metafiles
     .flatMap((metafile) => Object.keys(Metafile.parse(metafile).inputs))
-    .flatMap((input) => /^(?:node_modules\/(?:@[^/]+\/)?[^/]+\/)+/.exec(input) ?? []);
+    .flatMap((input) => /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+\//.exec(input) ?? []);
   const notices = new Set([...new Set(folders)].map(noticeOf).toSorted());
   return ["Bondpad's bundles include these packages.\n", ...notices].join(`\n${"=".repeat(80)}\n\n`);
 }
