@@ -1,11 +1,20 @@
-import { globSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { defineConfig, type OxlintOverride } from "oxlint";
 import { LAYOUT } from "./layout.ts";
 
-const sources = globSync("{shared,functions,cli}/**/*.{ts,tsx,js}", { cwd: import.meta.dirname });
+const sources = globSync("{shared,functions,cli}/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}", {
+  cwd: import.meta.dirname,
+});
 const loose = sources.filter((file) => !LAYOUT.includes(dirname(file)));
 if (loose.length > 0) throw new Error(`These files lie in no folder of layout.ts: ${loose.join(", ")}.`);
+
+/** The linter does not follow a path in a template, in JSDoc or in `declare module`. */
+const UNSEEN_IMPORT = /\bimport\(\s*`\.|(\*.*\bimport\(|@import\b.*|\bdeclare module )["']\./;
+const unseen = sources.filter((file) =>
+  UNSEEN_IMPORT.test(readFileSync(join(import.meta.dirname, file), "utf8")),
+);
+if (unseen.length > 0) throw new Error(`Use a plain import, which can be checked, in ${unseen.join(", ")}.`);
 
 /** Refuses every relative import but those of the folder itself and of the folders above it. */
 function importsOf(folder: string, own = ["*"]): OxlintOverride {
@@ -45,6 +54,13 @@ export default defineConfig({
         "typescript/no-unsafe-member-access": "error",
         "typescript/no-unsafe-return": "error",
       },
+    },
+    // The rule on folders sees neither `require` nor `import("…")` as a type.
+    {
+      files: ["functions/**", "shared/**", "cli/**"],
+      // Its types are global, and an import statement would end that.
+      excludeFiles: ["shared/base/workerd.d.ts"],
+      rules: { "typescript/consistent-type-imports": "error", "typescript/no-require-imports": "error" },
     },
     ...LAYOUT.map((folder) => importsOf(folder)),
     // Each tool group can be deployed alone, so it imports no other.

@@ -37,15 +37,37 @@ test.each([
   ["a subfolder that comes later", "shared/git/a.ts", using("./store/a.ts")],
   ["a dynamic import", "functions/a.ts", 'await import("../cli/a.ts");'],
   ["an export", "cli/base/a.ts", 'export * from "../commands/a.ts";'],
+  ["an import in a page", "functions/console/a.tsx", using("../routes/a.ts")],
+  ["an import in JavaScript", "cli/launcher/a.js", 'import "../base/a.ts";'],
+  ["a file in a new subfolder", "shared/base/a.ts", using("./new/a.ts")],
   ["another tool group", "functions/tools/a.ts", using("./b.ts")],
 ])("the check refuses %s", (_, path, text) => {
   expect(lint({ [path]: text })).toContain("only from the folders above it");
+});
+
+test.each([
+  ["shared/base/a.ts", 'export type A = import("../jobs/a.ts").A;', "consistent-type-imports"],
+  ["shared/base/a.ts", 'export type A = typeof import("../jobs/a.ts");', "consistent-type-imports"],
+  ["cli/launcher/a.js", 'require("../base/a.ts");', "no-require-imports"],
+  ["shared/base/a.ts", "await import(`../jobs/a.ts`);", "Use a plain import"],
+  ["shared/base/a.ts", 'declare module "../jobs/a.ts" {}', "Use a plain import"],
+  ["cli/launcher/a.js", '/** @type {import("../base/a.ts").A} */\nexport const a = 1;', "Use a plain import"],
+  [
+    "cli/launcher/a.js",
+    '/** @import { A } from "../base/a.ts" */\nexport const a = 1;',
+    "Use a plain import",
+  ],
+])("the check refuses what the rule on folders cannot see, in %s: %s", (path, text, message) => {
+  expect(lint({ [path]: text })).toContain(message);
 });
 
 test("the check refuses a cycle of types within a folder", () => {
   expect(lint({ "shared/git/a.ts": using("./b.ts"), "shared/git/b.ts": using("./a.ts") })).toContain("cycle");
 });
 
-test.each(["shared/a.ts", "shared/undeclared/a.ts"])("the check refuses the loose file %s", (path) => {
-  expect(lint({ [path]: A })).toContain(`no folder of layout.ts: ${path}`);
-});
+test.each(["shared/a.ts", "shared/undeclared/a.ts", "cli/undeclared/a.mts"])(
+  "the check refuses the loose file %s",
+  (path) => {
+    expect(lint({ [path]: A })).toContain(`no folder of layout.ts: ${path}`);
+  },
+);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Action, Effect, Role } from "./action.ts";
 import type { Profile } from "./profiles.ts";
 import type { Scope } from "./scopes.ts";

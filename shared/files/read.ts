@@ -1,4 +1,4 @@
-import { CallError, invalidArgument } from "../base/errors.ts";
+import { type CallError, invalidArgument } from "../base/errors.ts";
 import { fitText } from "../base/response-budget.ts";
 import { asBuffer, head, isoTime, splitsPair } from "../base/text.ts";
 import type { FileEntry, Files } from "./files.ts";

@@ -1,5 +1,5 @@
 // What the Workspace needs from the Organization to fetch from a provider, or push to it.
-import { z } from "zod";
+import type { z } from "zod";
 import type { Connection } from "../access/connections.ts";
 import { CallError, invalidArgument } from "../base/errors.ts";
 import { type Client, numericId, pageNumber, type ProviderRepository } from "./api.ts";
