@@ -116,6 +116,7 @@ test("an endless simulation fails, and keeps its log and waveform", async () => 
   expect(result).toMatchObject({
     completed: true,
     passed: false,
+    repeatable: false,
     summary: expect.stringMatching(/timed out after 2 s/),
   });
   expect(result.logEnd).toContain("PASS");

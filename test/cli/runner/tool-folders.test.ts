@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findEngines } from "../../../cli/runner/engines/available.ts";
 import { COCOTB } from "../../../cli/runner/engines/command/index.ts";
-import { whole } from "../../../cli/runner/engines/common/stamps.ts";
+import { type Watched, whole } from "../../../cli/runner/engines/common/stamps.ts";
 import { versionOf } from "../../../cli/runner/engines/versions.ts";
 import { openToolFolders } from "../../../cli/runner/sandbox/tool-folders.ts";
 import { withRuntime } from "../../support/runtime.ts";
@@ -97,7 +97,7 @@ test("an engine's version changes with each thing that could change its results,
 
 test("callers share a walk, but never one that began before they asked", async () => {
   const folder = folderWith(Object.fromEntries(Array.from({ length: 1100 }, (_, name) => [name, ""])));
-  const watched = vi.fn(() => [whole(folder)]);
+  const watched = vi.fn<() => Watched[]>(() => [whole(folder)]);
   const version = versionOf(watched, {});
   const early = [version(), version()];
   await Promise.resolve();
