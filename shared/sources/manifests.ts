@@ -20,7 +20,6 @@ import { Mistake } from "../rtl/manifests/yaml.ts";
 import type { RtlSettings } from "../rtl/settings.ts";
 import { olderText, sourceText } from "./source-text.ts";
 
-/** A manifest is parsed in one step, which takes about a second for each MiB. */
 const MAX_MANIFEST_BYTES = 512 * KiB;
 /** In YAML values, for each kind of manifest. It holds some thousand cores. */
 const CAPACITY = 200_000;

@@ -25,6 +25,7 @@ import { follow, type Followed } from "./follow.ts";
 import { withLargeSources } from "./large-sources.ts";
 import { skippedBinds, skippedDelays, skippedOfList, skippedOrder, skippedStubs } from "./left-out.ts";
 import { skippedMacroFiles } from "./macro-files.ts";
+import { neededOf } from "./needed.ts";
 import { describeChoices, SelectionNotes } from "./notes.ts";
 import { binders, bindingFiles, furtherTops, skippedRoots } from "./other-tops.ts";
 import { namedOutsiders, skippedOutsiders } from "./outsiders.ts";
@@ -94,7 +95,9 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   });
   const byPath = new Map(index.files.map((file) => [file.path, file]));
   const listed = [...new Set(list?.files)].flatMap((path) => byPath.get(path) ?? []);
-  const { followed, otherTops } = yield* followTops(context, top, listed, rules);
+  const wanted =
+    simulates && list?.isCatalog ? yield* neededOf(context, sources.outlines, top, listed) : listed;
+  const { followed, otherTops } = yield* followTops(context, top, wanted, rules);
   const { compilation, reached, uses } = followed;
 
   const stubs = yield* stubsFor(context, followed);

@@ -19,7 +19,7 @@ export function* readBenderList(path: string, rtl: RtlSettings, source: BenderSo
   const { list } = builder;
   list.files = [...new Set(list.files.map((each) => overrides.get(fileName(each)) ?? each))];
   list.workingFolder = posix.dirname(path);
-  // Bender lists all testbenches together, and the simulator is told which one to run.
+  list.isCatalog = true;
   if (rtl.testbench !== undefined) list.tops = [rtl.testbench];
   return list;
 }

@@ -88,6 +88,12 @@ class Resolver {
       else this.#reportMissing(dependency);
       if (view && view !== dependency.of) graph.get(dependency.of)?.push(view);
     }
+    if (this.#learned.length > 0) {
+      const ids = listSome([...new Set(this.#learned.map(({ id }) => id))], 3, 50);
+      const why =
+        "Cores ask for different versions, and FuseSoC may settle that another way. Ask for exact ones.";
+      this.#builder.omit("detail", `other versions of ${ids}`, why);
+    }
     return graph;
   }
 
@@ -97,7 +103,8 @@ class Resolver {
     const real = this.#library.byId.get(dependency.id);
     const fitting = real
       ? real.filter(({ vlnv }) => demands.every((each) => satisfies(vlnv, each)))
-      : (this.#library.providers.get(dependency.id) ?? []);
+      : [...(this.#library.providers.get(dependency.id) ?? [])];
+    this.#builder.count(((real ?? fitting).length * demands.length) >> 3);
     // A vendor's primitives need its libraries, and the generic ones need nothing.
     const fitness = ({ vlnv: { id } }: Core) => (this.#named.has(id) ? 2 : Number(id.includes("generic")));
     const nearness = ({ path }: Core) =>
@@ -125,6 +132,7 @@ class Resolver {
 
   #reportMissing({ id, name, written, of }: Dependency): void {
     const what = `the core ${written}`;
+    this.#builder.count(this.#library.unread.size >> 5);
     const versions = this.#library.byId.get(id)?.map(({ vlnv }) => vlnv.version);
     const mistake = this.#library.unread.entries().find(([path]) => stemOf(path) === name)?.[1];
     const why = `${of.core.path} depends on it, and ${versions ? `no version in the project (${listSome(versions, 5, 40)}) fits all that ask for it` : "it is not in the project"}. Add that core and its files.`;

@@ -20,7 +20,7 @@ export interface CoreLibrary {
   cores: Core[];
   byId: Map<string, Core[]>;
   /** The cores that can stand for each virtual one. */
-  providers: Map<string, Core[]>;
+  providers: Map<string, Set<Core>>;
   /** Why each of the other core files could not be read, by its path. */
   unread: Map<string, string>;
 }
@@ -46,12 +46,13 @@ export function* readLibrary(source: CoreSource): Work<CoreLibrary> {
     else if (source.isCore(path)) unread.set(path, core.message);
     yield;
   }
-  const providers = new Map<string, Core[]>();
+  const providers = new Map<string, Set<Core>>();
   for (const core of cores) {
     for (const written of core.content.virtual) {
       const id = readVlnv(applyFlags(written, new Set()) ?? "")?.id;
-      if (id) providers.set(id, [...(providers.get(id) ?? []), core]);
+      if (id) providers.set(id, (providers.get(id) ?? new Set<Core>()).add(core));
     }
+    yield;
   }
   return { cores, byId: Map.groupBy(cores, ({ vlnv }) => vlnv.id), providers, unread };
 }

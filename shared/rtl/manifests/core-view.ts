@@ -5,7 +5,7 @@ import { mistakeIn } from "./source.ts";
 
 export type Flags = ReadonlySet<string>;
 
-const TOKEN = /\s*(?:(!?)\s*([^\s!?()]+)(\s*\?\s*\()?|(\)))/gy;
+const TOKEN = /\s*(?:(!\s*)?([^\s!?()]+)(\s*\?\s*\()?|(\)))/gy;
 
 /** The words whose conditions hold, or undefined if the text is malformed. */
 export function applyFlags(text: string, flags: Flags): string | undefined {
@@ -17,7 +17,7 @@ export function applyFlags(text: string, flags: Flags): string | undefined {
   for (const [token, not, word = "", opens, closes] of text.matchAll(TOKEN)) {
     length += token.length;
     const holds = open.at(-1) ?? true;
-    if (opens) open.push(holds && flags.has(word) !== (not === "!"));
+    if (opens) open.push(holds && flags.has(word) !== Boolean(not));
     else if (closes ? open.pop() === undefined : not) return undefined;
     else if (holds && !closes) words.push(word);
   }
@@ -47,8 +47,8 @@ export class CoreView {
   }
 
   filesets(): Fileset[] {
-    return [...new Set(this.target?.filesets)].flatMap((written) => {
-      const name = this.text(written);
+    const named = new Map(this.target?.filesets.map((written) => [this.text(written), written]));
+    return [...named].flatMap(([name, written]) => {
       const fileset = this.core.content.filesets.get(name);
       if (fileset || name === "") return fileset ?? [];
       throw this.mistake(written, `There is no fileset ${clip(name)}.`);

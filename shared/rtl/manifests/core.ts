@@ -79,7 +79,7 @@ export type CoreParameter = z.output<typeof parameter>;
 export type Core = ReturnType<typeof readCore> & { path: string };
 
 /** Other tools name files `.core` too, and so do crashes. */
-export const looksLikeCore = (start: string): boolean => /^\s*(?:#.*\s+)*CAPI ?=/.test(start);
+export const looksLikeCore = (start: string): boolean => /^\s*CAPI ?=/m.test(start);
 
 /** Throws a `Mistake`. */
 export function readCore(text: string) {

@@ -1,5 +1,15 @@
 // A manifest's YAML as plain data, with the lines that a message needs.
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+} from "yaml";
 import { z } from "zod";
 import { clip, formatCount } from "../../base/text.ts";
 
@@ -31,6 +41,17 @@ export class Mistake extends Error {
 /** Each alias counts as all that it stands for, so that a few lines cannot grow without end. */
 const MAX_VALUES = 200_000;
 const MAX_DEPTH = 64;
+/** The parser takes some hundred bytes of memory for each. A line that lists a file has about six. */
+const MAX_TOKENS = 50_000;
+
+function requireFewTokens(text: string): void {
+  let [tokens, line] = [0, 1];
+  for (const token of new Lexer().lex(text)) {
+    if (token === "\n") line++;
+    if (++tokens > MAX_TOKENS)
+      throw new Mistake(`It has over ${formatCount(MAX_TOKENS)} YAML tokens. Split it into several.`, line);
+  }
+}
 
 /** A mapping whose keys the user chooses. YAML reads an empty one as null. */
 export const named = <T extends z.ZodType>(values: T) =>
@@ -47,6 +68,7 @@ export const listOf = <T extends z.ZodType>(items: T) =>
 
 /** `lines` has the first line on which each scalar stands, and `size` counts the values. Throws a `Mistake`. */
 export function readYaml<T extends z.ZodType>(text: string, dialect: Dialect, schema: T) {
+  requireFewTokens(text);
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/^\uFEFF/, ""), {
     schema: "failsafe",

@@ -3,13 +3,15 @@ import { CallError } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
 import type { Core } from "../../rtl/manifests/core.ts";
 import { openTarget } from "../../rtl/manifests/core-list.ts";
-import { attempt, attemptWork } from "../../rtl/manifests/source.ts";
+import { attempt, attemptWork, mistakeIn } from "../../rtl/manifests/source.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 import { isTestbenchName } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import type { ListSource } from "../../sources/manifests.ts";
 import { brokenTarget, gapsOf, judgingSettings, unitsIn, uvmNeeds } from "./manifest-lists.ts";
 import type { Target } from "./target.ts";
+
+const MAX_IN_CORE = 500;
 
 /** By Edalize's names. Any other tool synthesizes, proves or formats. */
 const OWN_SIMULATORS = ["icarus", "verilator"];
@@ -25,6 +27,8 @@ const isLintName = (name: string) => /(?:^|[_.-])lint(?:$|[_.-])/i.test(name);
 export function* coreTargets(core: Core, sources: Sources, source: ListSource): Work<Target[]> {
   const targets: Target[] = [];
   const { path } = core;
+  if (core.content.targets.size > MAX_IN_CORE)
+    throw mistakeIn(path, core.lines.get("targets") ?? 1, `It has over ${MAX_IN_CORE} targets. Split it.`);
   for (const coreTarget of core.content.targets.keys()) {
     const name = `${core.vlnv.name}:${coreTarget}`;
     const rtl = { ...judgingSettings(sources), fileList: path, coreTarget, ...betterTool(core, coreTarget) };

@@ -59,13 +59,13 @@ export function* unitsIn({ files, outlines }: Sources, paths: string[]): Work<Li
 }
 
 /**
- * Only a vendor's simulator brings UVM along. A design's modules often include its macros under an `ifdef,
- * so only a testbench or a package counts.
+ * Only a vendor's simulator brings UVM along. A design often includes its macros under an `ifdef,
+ * so only the testbench counts.
  */
 export function uvmNeeds({ files, outlines }: Sources, units: ListedUnit[], top: string | null): string[] {
   if (units.some(({ name }) => name === "uvm_pkg")) return [];
   const includes = units
-    .filter(({ name, kind }) => name === top || kind === "package")
+    .filter(({ name }) => name === top)
     .flatMap(({ path }) => files.find(path) ?? [])
     .flatMap((file) => outlines.of(file).includes);
   return includes.some(({ name }) => name.endsWith("uvm_macros.svh")) ? ["a simulator with UVM"] : [];

@@ -143,6 +143,7 @@ describe("dependencies", () => {
       ...empty("build/FUSESOC_IGNORE"),
     };
     expect(foldersOf(contents)).toEqual(["fifo10", "z", "bus", "top"]);
+    expect(omitted(listAt("top/ip.core", contents))).toEqual(["detail: other versions of ::fifo"]);
   });
 
   test("give their parameters, which the top may set", () => {
@@ -214,7 +215,8 @@ test.each([
   [core("::a", "loop: &loop [*loop]"), "a.core:3: No anchor &loop ends before this alias."],
   [core("::a", ["k0: &k0 x", ...doubling].join("\n")), "With its aliases it has over 200,000 values."],
   [core("::a", `deep: ${"[".repeat(100)}${"]".repeat(100)}`), "a.core:3: It nests more than 64 deep."],
-  [core("::a", `deep: ${"[".repeat(20_000)}`), "a.core:3: This is not YAML"],
+  [core("::a", `deep: ${"[".repeat(5000)}`), "a.core:3: This is not YAML"],
+  [core("::a", `many: [${"1,".repeat(30_000)}]`), "a.core:3: It has over 50,000 YAML tokens."],
   [core("::a", "#".repeat(600_000)), "a.core is over 512 KiB"],
 ])("mistake %# is refused with its place", (text, message) => {
   expect(() => listAt("a.core", { "a.core": text })).toThrow(message);

@@ -144,14 +144,20 @@ sources:
   "deps/lib/lib_tb.sv": bench("lib_tb"),
 };
 
-test("a Bender package's own testbenches are targets, each compiled with its sources", () => {
+test("a Bender package's own testbenches are targets, each compiled with the sources that it needs", () => {
   const { targets } = find(PACKAGE);
   expect(targets).toMatchObject([
     { name: "chip:a_tb", top: "a_tb", origin: "bender", needs: [], lacks: [] },
     { name: "chip:check", top: "check" },
   ]);
   const { design } = selectSources(memorySources(PACKAGE, targets[0].rtl), { operation: "simulate" });
-  expect(design).toMatchObject({ top: "a_tb", otherTops: [], skipped: [], defines: { TARGET_TEST: "1" } });
+  expect(design).toMatchObject({
+    top: "a_tb",
+    sources: ["dut.sv", "a_tb.sv"],
+    otherTops: [],
+    skipped: [],
+    defines: { TARGET_TEST: "1" },
+  });
 });
 
 test("a testbench that a package keeps from Verilator is not given to it", () => {
