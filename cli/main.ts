@@ -46,6 +46,12 @@ program
     parseCount,
   )
   .option("--tools <dir>", TOOLS, collect)
+  .addOption(
+    new Option(
+      "--install",
+      "first fetch the simulators, cocotb and the sandbox, where they are missing",
+    ).conflicts("project"),
+  )
   .option("--unsandboxed", "test a folder even where there is no sandbox, with all of your account's rights")
   // Scripts that pass it to `sim` can pass it here, where nothing is asked.
   .addOption(new Option("-y, --yes").hideHelp())

@@ -6,12 +6,14 @@ import type { RunReport } from "../../shared/tests/report.ts";
 import { CliError, errorMessage, isRefusal, ServerError } from "../base/errors.ts";
 import { type OutputOptions, print, printable, printJson, say } from "../base/terminal.ts";
 import { JobResult, renderJobResult } from "../jobs/result.ts";
+import { installMissing } from "../runner/sandbox/programs.ts";
 import { runToEnd } from "../tests/follow.ts";
 import { junitOf, junitOfError } from "../tests/junit.ts";
-import { commandLine, type ListedTarget, listedTarget, renderList, renderRun } from "../tests/render.ts";
+import { commandLine, listedTarget, type ListedTarget, renderList, renderRun } from "../tests/render.ts";
 import { isPath, openSubject, type Subject, type SubjectOptions } from "../tests/subject.ts";
 
 interface TestOptions extends OutputOptions, SubjectOptions {
+  install?: boolean;
   list?: boolean;
   against?: string;
   rerun?: boolean;
@@ -39,6 +41,7 @@ export async function test(words: string[], options: TestOptions): Promise<void>
   try {
     const [[folder, another], targets] = [words.filter(isPath), words.filter((word) => !isPath(word))];
     if (another !== undefined) throw new CliError("Give one folder: the top of your repository.");
+    if (options.install) await installPrograms();
     subject = await openSubject(folder, options);
     say(printable(`${options.list ? "The targets of" : "Testing"} ${subject.description}.`));
     await (options.list ? list : run)(subject, targets, options);
@@ -50,6 +53,11 @@ export async function test(words: string[], options: TestOptions): Promise<void>
   } finally {
     await subject?.close();
   }
+}
+
+async function installPrograms(): Promise<void> {
+  const { OPTIONAL_PROGRAMS, PROGRAMS } = await import("../runner/engines/available.ts");
+  installMissing([...PROGRAMS, ...OPTIONAL_PROGRAMS]);
 }
 
 async function run(subject: Subject, targets: string[], options: TestOptions): Promise<void> {

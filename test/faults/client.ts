@@ -1,17 +1,17 @@
-// Several clients share a desk, at which there is always one project: a deleted one is replaced.
+// Several clients make a team, which always has one project: a deleted one is replaced.
 import { succeeded } from "../support/http.ts";
 import { EMPTY } from "./model.ts";
 
 export class Client {
   #line;
   #history;
-  #desk;
+  #team;
   #last = {};
 
-  constructor(line, history, random, desk) {
+  constructor(line, history, random, team) {
     this.#line = line;
     this.#history = history;
-    this.#desk = desk;
+    this.#team = team;
     this.random = random;
   }
 
@@ -35,7 +35,7 @@ export class Client {
     if (this.view) await this.random.weighted(actions)(this);
   }
 
-  /** Reads the whole of the desk's project, so that the history ends with all that was written. */
+  /** Reads the whole of the team's project, so that the history ends with all that was written. */
   async readAll(readings) {
     do {
       await this.#sitDown();
@@ -53,10 +53,10 @@ export class Client {
   }
 
   async #sitDown() {
-    const desk = this.#desk;
-    const taken = desk.project;
-    if ((!taken || (await taken).isGone) && desk.project === taken) desk.project = this.#newProject();
-    const project = await desk.project;
+    const team = this.#team;
+    const taken = team.project;
+    if ((!taken || (await taken).isGone) && team.project === taken) team.project = this.#newProject();
+    const project = await team.project;
     if (project !== this.project) this.view = undefined;
     this.project = project;
   }
@@ -65,7 +65,7 @@ export class Client {
     const call = { name: "projects.create", args: { name: "Chip" }, key: this.random.uuid() };
     const { projectId, slug } = succeeded(await this.#history.make(this.#line, this.random, call));
     const project = { projectId, slug, states: [EMPTY], isGone: false };
-    this.#desk.projects.add(project);
+    this.#team.projects.add(project);
     return project;
   }
 }

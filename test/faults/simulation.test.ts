@@ -3,7 +3,7 @@ import { simulate } from "./simulation.ts";
 
 /** A run in which a part did nothing, or nothing went wrong, would prove nothing. */
 const MUST_HAPPEN = {
-  desks: [
+  calls: [
     "kills",
     "evictions",
     "replays",
@@ -27,5 +27,5 @@ test("every part meets lost replies, protection, evictions and a kill, and leave
   const happened = (part) => Object.keys(counts[part]).filter((what) => counts[part][what] > 0);
   for (const [part, expected] of Object.entries(MUST_HAPPEN))
     expect(happened(part)).toEqual(expect.arrayContaining(expected));
-  expect([...happened("desks"), ...happened("backup")]).toContain("workspace.changes.undo");
+  expect([...happened("calls"), ...happened("backup")]).toContain("workspace.changes.undo");
 }, 120_000);

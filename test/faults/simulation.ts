@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchKillable } from "../support/killable.ts";
 import { openBackup } from "./parts/backup.ts";
-import { openDesks } from "./parts/desks.ts";
+import { openCalls } from "./parts/calls.ts";
 import { openEvents } from "./parts/events.ts";
 import { openInbound } from "./parts/inbound.ts";
 import { openMerges } from "./parts/merges.ts";
@@ -14,7 +14,7 @@ import { Site } from "./site.ts";
 
 /** Each sets a part up on a site, and gives what `Site.play` and `Site.check` take. */
 export const PARTS = {
-  desks: openDesks,
+  calls: openCalls,
   wire: openWire,
   merges: openMerges,
   sync: openSync,
@@ -24,11 +24,11 @@ export const PARTS = {
   backup: openBackup,
 };
 
-/** The desks' calls in a round. Each round pays for a cold workerd, so shorter ones are much slower. */
+/** The calls in a round. Each round pays for a cold workerd, so shorter ones are much slower. */
 const ROUND = 2000;
 /** Every so many rounds end without help, which takes as long as a lease. */
 const UNAIDED_EVERY = 10;
-/** After so many rounds a part other than the desks starts afresh, so that its history stays short. */
+/** After so many rounds a part other than `calls` starts afresh, so that its history stays short. */
 const LIFE = 8;
 
 /** `scratch` holds the test Worker's bundle. Stops after the first round that has violations. */
@@ -46,7 +46,7 @@ export async function simulate(scratch, { seed, operations, only = Object.keys(P
 
   async function renew(name, round) {
     const old = sites.get(name);
-    if (old && (name === "desks" || round % LIFE !== 1)) return [];
+    if (old && (name === "calls" || round % LIFE !== 1)) return [];
     const violations = (await old?.erase()) ?? [];
     await old?.close();
     const site = new Site(name, counts[name], seed, round);
@@ -55,7 +55,7 @@ export async function simulate(scratch, { seed, operations, only = Object.keys(P
     return violations;
   }
 
-  /** The desks set the pace. A kill comes once a round. */
+  /** The part `calls` sets the pace. A kill comes once a round. */
   async function play(round) {
     const size = Math.min(ROUND, Math.max(operations - made(), ROUND / 8));
     const [leader] = sites.values();

@@ -1,4 +1,3 @@
-import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
 import { withSource } from "../git/transfer-helpers.ts";
 import { eventually } from "../support/eventually.ts";
 import { post, succeeded } from "../support/http.ts";

@@ -6,6 +6,7 @@ const LONG = [
   "cli/runner/verilator",
   "cli/server/serve",
   "jobs/end-to-end",
+  "tests/faults",
   "cli/sync/history",
   "git/model",
   "runtime/sync",

@@ -8,7 +8,7 @@ import { SECRET } from "../../support/launch.ts";
 import { Client } from "../client.ts";
 import { openRelay } from "../relay.ts";
 import { ACTIONS, writeMuch } from "../workload.ts";
-import { LAST_READING, withClone } from "./desks.ts";
+import { LAST_READING, withClone } from "./calls.ts";
 
 const CLIENTS = 2;
 /** After so many failures the faults pause, since on a slow machine a command might never get through. */
@@ -20,14 +20,14 @@ export async function openBackup(site) {
   const relay = await openRelay(site);
   const file = join(home.path, "backup.gz");
   let line = await world.connect(false);
-  const desk = { projects };
+  const team = { projects };
   const current = site.disturbed({
     canHangUp: true,
     send: (...request) => withClone(site, line).send(...request),
   });
   const clients = Array.from(
     { length: CLIENTS },
-    (_, index) => new Client(current, history, site.randomFor("client", index), desk),
+    (_, index) => new Client(current, history, site.randomFor("client", index), team),
   );
   const work = (steps, pause = 0) =>
     Promise.all(

@@ -1,4 +1,4 @@
-// The change log and undo, as the desks' clients use them and as the model has them.
+// The change log and undo, as the clients of `calls` use them and as the model has them.
 import { sha256 } from "../../../shared/base/hash.ts";
 import { remember, textOf } from "../contents.ts";
 

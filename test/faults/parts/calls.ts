@@ -7,7 +7,7 @@ import { startRunner } from "../runner.ts";
 import { isClients } from "../site.ts";
 import { ACTIONS, DELETION, DENIABLE, FULL_READING } from "../workload.ts";
 
-const DESKS = 4;
+const TEAMS = 4;
 const CLIENTS_A_DESK = 3;
 const RUNNERS = 2;
 
@@ -30,13 +30,13 @@ export function withClone(site, line) {
 
 export const LAST_READING = [...FULL_READING, ({ ask }) => ask("git.clone")];
 
-export async function openDesks(site) {
+export async function openCalls(site) {
   const { world, history, projects, closing } = site;
-  const desks = Array.from({ length: DESKS }, () => ({ projects }));
+  const teams = Array.from({ length: TEAMS }, () => ({ projects }));
   const clients = [];
-  for (let index = 0; index < DESKS * CLIENTS_A_DESK; index++) {
+  for (let index = 0; index < TEAMS * CLIENTS_A_DESK; index++) {
     const line = withClone(site, await closing(world.connect(index % CLIENTS_A_DESK === 1)));
-    clients.push(new Client(line, history, site.randomFor("client", index), desks[index % DESKS]));
+    clients.push(new Client(line, history, site.randomFor("client", index), teams[index % TEAMS]));
   }
   for (let index = 0; index < RUNNERS; index++)
     await closing(startRunner(world, history, site.randomFor("runner", index)));
@@ -70,7 +70,7 @@ export async function openDesks(site) {
         await sleep(faults.below(400));
         await history.restarted;
         await site.evict(
-          faults.chance(0.2) ? undefined : faults.pick([...projects].slice(-2 * DESKS))?.projectId,
+          faults.chance(0.2) ? undefined : faults.pick([...projects].slice(-2 * TEAMS))?.projectId,
         );
       }),
       repeat(async () => {
@@ -84,7 +84,7 @@ export async function openDesks(site) {
   }
 
   async function finish() {
-    const readers = clients.slice(0, DESKS);
+    const readers = clients.slice(0, TEAMS);
     await Promise.all(readers.map((client) => client.readAll(LAST_READING)));
 
     // An archive that a denial breaks off leaves a snapshot, which only its timer frees.
