@@ -158,7 +158,8 @@ test("a backup is of one moment while writes go on, and a job that ran then is s
   const { origin, organizationId } = organization;
   const files = Object.fromEntries([1, 2, 3, 4].map((n) => [`${n}.bin`, randomBytes(900_000)]));
   await save(project, files);
-  const { jobId } = await project.start();
+  const { jobId, job } = await project.start();
+  job.builds.keep("key", { program: new Uint8Array(1), output: [], filesRead: "", filesHash: "" });
   const file = await backUp(organization);
 
   const page = async (after) =>
@@ -177,7 +178,9 @@ test("a backup is of one moment while writes go on, and a job that ran then is s
       ...pages.map(({ schemaVersion, tables }) => ({ projectId, schemaVersion, tables })),
     ),
   );
+  expect(job.builds.find("key")).toBeDefined();
   const restored = await restore(origin, mixed);
+  await eventually(() => job.builds.find("key")).toBeUndefined();
   expect(restored.projects[0].damage).toEqual([]);
   const raw = await restored.owner.get(`/api/workspace/files/raw?projectId=${projectId}&path=4.bin`);
   expect(Buffer.from(await raw.arrayBuffer()).equals(files["4.bin"])).toBe(true);
