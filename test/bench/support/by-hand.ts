@@ -11,7 +11,7 @@ const line = (...words) =>
     .flat()
     .map((word) => `'${word.replaceAll("'", `'\\''`)}'`)
     .join(" ");
-const assigned = (flag, values) => Object.entries(values).map(([name, value]) => `${flag}${name}=${value}`);
+const assigned = (flag, values) => Object.entries(values).map((pair) => flag + pair.join("="));
 
 /** Gives shell commands that build and run the job with each simulator, from any folder. */
 export function layOut(folder, job) {

@@ -93,5 +93,5 @@ test("the builds that were used longest ago make way, by number and by size", ()
   expect(held(["0", "1", "2", "64"])).toEqual(["0", "2", "64"]);
   for (const key of "abcde") builds.keep(key, buildOf(60 * MiB));
   builds.keep("f", buildOf(65 * MiB));
-  expect(held([..."0abcdef"])).toEqual([..."bcde"]);
+  expect(held("0abcdef".split(""))).toEqual(["b", "c", "d", "e"]);
 });

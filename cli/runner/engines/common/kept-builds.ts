@@ -38,7 +38,9 @@ export class KeptBuilds {
     const isCurrent = () => this.#projects.get(owner) === builds;
     const builds: ProjectBuilds = this.#projects.get(owner) ?? {
       find: (key) => (isCurrent() ? this.#find(owner, `${owner} ${key}`) : undefined),
-      keep: (key, build) => void (isCurrent() && this.#keep(owner, `${owner} ${key}`, build)),
+      keep: (key, build) => {
+        if (isCurrent()) this.#keep(owner, `${owner} ${key}`, build);
+      },
     };
     this.#projects.set(owner, builds);
     return builds;
