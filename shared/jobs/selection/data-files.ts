@@ -46,7 +46,10 @@ export function* namedData(
   function look(name: string, use?: Use): void {
     if (name === "" || found.has(name)) return;
     const copy = copies.get(posix.normalize(name));
-    if (copy) return void found.set(name, copy);
+    if (copy) {
+      found.set(name, copy);
+      return;
+    }
     spend(20);
     const from = use?.file.path ?? posix.join(folders[0] ?? ".", "_");
     const near = [...folders, posix.dirname(from)].flatMap(

@@ -88,12 +88,6 @@ class Resolver {
       else this.#reportMissing(dependency);
       if (view && view !== dependency.of) graph.get(dependency.of)?.push(view);
     }
-    if (this.#learned.length > 0) {
-      const ids = listSome([...new Set(this.#learned.map(({ id }) => id))], 3, 50);
-      const why =
-        "Cores ask for different versions, and FuseSoC may settle that another way. Ask for exact ones.";
-      this.#builder.omit("detail", `other versions of ${ids}`, why);
-    }
     return graph;
   }
 
@@ -118,15 +112,17 @@ class Resolver {
     );
   }
 
+  /** FuseSoC's solver may take any core that fits, though it most often takes the highest version. */
   #reportRivals(dependency: Dependency, core: Core): void {
-    const rivals = this.#candidates(dependency).filter(({ path, vlnv }) =>
-      vlnv.id === core.vlnv.id
-        ? path !== core.path && compareVersions(vlnv, core.vlnv) === 0
-        : !this.#named.has(core.vlnv.id) || this.#named.has(vlnv.id),
-    );
+    const fitting =
+      this.#library.byId.get(dependency.id)?.filter(({ vlnv }) => satisfies(vlnv, dependency)) ??
+      this.#candidates(dependency).filter(
+        ({ vlnv }) => this.#named.has(vlnv.id) || !this.#named.has(core.vlnv.id),
+      );
+    const rivals = fitting.filter(({ path }) => path !== core.path);
     if (rivals.length === 0) return;
     const paths = rivals.map(({ path }) => path);
-    const why = `${core.path} is taken, not ${listSome(paths, 3, 120)}. To settle it, depend on one by its own name, or put a file FUSESOC_IGNORE beside the others.`;
+    const why = `${core.path} is taken, not ${listSome(paths, 3, 120)}. To settle it, depend on one by its own name and version, or put a file FUSESOC_IGNORE beside the others.`;
     this.#builder.omit("detail", `other cores for ${dependency.id}`, why);
   }
 

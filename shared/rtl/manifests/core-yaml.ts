@@ -38,7 +38,7 @@ function merge(inherited: Mapping, own: Mapping, joinsLists = false): Mapping {
 export const FUSESOC: Dialect = { plain, merge };
 
 /** Adds each list `x_append` to the list `x` beside it, at any depth. */
-export function withAppends(value: unknown): unknown {
+export function withAppends(value: Value): Value {
   if (Array.isArray(value)) return value.map(withAppends);
   if (!isMapping(value)) return value;
   const entries = new Map(Object.entries(value).map(([key, each]) => [key, withAppends(each)]));

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { FUSESOC, withAppends } from "./core-yaml.ts";
 import { readVlnv } from "./vlnv.ts";
-import { listOf, Mistake, named, readYaml } from "./yaml.ts";
+import { isMapping, listOf, Mistake, named, readYaml } from "./yaml.ts";
 
 const texts = listOf(z.string());
 const scalar = z.union([z.string(), z.boolean()]);
@@ -45,7 +45,7 @@ const parameter = z.object({
 });
 
 const schema = z.preprocess(
-  withAppends,
+  (value) => (isMapping(value) ? withAppends(value) : value),
   z.looseObject({
     name: z.string(),
     filesets: named(fileset),
@@ -58,8 +58,15 @@ const schema = z.preprocess(
 
 /** The keys of CAPI2 that are not read, since they say nothing about a simulation. */
 const PASSED_OVER = [
-  ...["description", "license", "logical_name", "tags", "mapping"],
-  ...["generate", "generators", "scripts", "vpi"],
+  "description",
+  "license",
+  "logical_name",
+  "tags",
+  "mapping",
+  "generate",
+  "generators",
+  "scripts",
+  "vpi",
 ];
 
 const unknownKeys = (given: object, shape: object): string[] =>

@@ -104,9 +104,9 @@ test.each([
 test("target expressions", () => {
   const set = new Set(["a", "b-1"]);
   for (const text of ["*", "(A)", "any(x, all(a, b-1))", "not(not(a))"])
-    expect(holds(readTargetExpression(text), set), text).toBe(true);
+    expect([text, holds(readTargetExpression(text), set)]).toEqual([text, true]);
   for (const text of ["x", "all(a, x)", "not(any(x, a))"])
-    expect(holds(readTargetExpression(text), set), text).toBe(false);
+    expect([text, holds(readTargetExpression(text), set)]).toEqual([text, false]);
   for (const text of ["", "a b", "not(a, b)", "all()", "-a", "p:a", "(".repeat(5000)])
-    expect(readTargetExpression(text), text).toBeUndefined();
+    expect([text, readTargetExpression(text)]).toEqual([text, undefined]);
 });

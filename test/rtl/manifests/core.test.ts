@@ -50,7 +50,7 @@ const FILES = empty(
     (path) => `ip/${path}`,
   ),
 );
-const uart = (rtl = {}, text: string | Buffer = UART) =>
+const uart = (rtl = {}, text: string | Uint8Array = UART) =>
   listAt("ip/uart.core", { ...FILES, "ip/uart.core": text }, rtl);
 
 describe("a core's target", () => {
@@ -143,7 +143,7 @@ describe("dependencies", () => {
       ...empty("build/FUSESOC_IGNORE"),
     };
     expect(foldersOf(contents)).toEqual(["fifo10", "z", "bus", "top"]);
-    expect(omitted(listAt("top/ip.core", contents))).toEqual(["detail: other versions of ::fifo"]);
+    expect(omitted(listAt("top/ip.core", contents))).toEqual(["detail: other cores for ::fifo"]);
   });
 
   test("give their parameters, which the top may set", () => {
@@ -231,14 +231,14 @@ test("scalars are read as PyYAML reads them", () => {
     "0xFFFFFFFFFFFFFFFF": "18446744073709551615",
   };
   for (const [text, value] of Object.entries({ ...cases, ...more }))
-    expect(FUSESOC.plain(text), text).toBe(value);
+    expect([text, FUSESOC.plain(text)]).toEqual([text, value]);
 });
 
 test("conditions nest, and stand among words", () => {
   const flags = new Set(["a"]);
   expect(applyFlags("x a ? (y !b?(z) b? (no)) ! a ? (no) w", flags)).toBe("x y z w");
   for (const malformed of ["a ? b", "a ? (b))", "? (b)", "a ? (!b)"])
-    expect(applyFlags(malformed, flags), malformed).toBeUndefined();
+    expect([malformed, applyFlags(malformed, flags)]).toEqual([malformed, undefined]);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { findManifestTargets } from "../../../shared/tests/targets/manifests.ts"
 import { runProject } from "../../cli/runner/native-jobs.ts";
 import { memorySources } from "../../jobs/memory-sources.ts";
 import { core } from "../../rtl/manifests/helpers.ts";
-import { selectSources } from "../../support/at-once.ts";
+import { selectSources, wholeHierarchy } from "../../support/at-once.ts";
 
 const find = (contents) => complete(findManifestTargets(memorySources(contents)));
 
@@ -98,6 +98,11 @@ test("a job that a core chooses the files of says what it leaves out", () => {
     sources: ["rom.v", "tb.v"],
     skipped: [{ what: "the core ::far" }],
   });
+});
+
+test("the hierarchy follows a core, and warns of a dependency that the project lacks", () => {
+  const sources = memorySources(ROM, { fileList: "rom.core", coreTarget: "fetched" });
+  expect(JSON.stringify(wholeHierarchy(sources, {}))).toContain("rtl.fileList needs the core ::far.");
 });
 
 test("cores that share a name are told apart by their paths", () => {
