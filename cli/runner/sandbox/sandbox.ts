@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { Writable } from "node:stream";
 import { packTar } from "modern-tar";
 import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
+import { batcher, withoutReadAhead } from "./batching.ts";
 import {
   type Bubblewrap,
   confinement,
@@ -106,12 +107,14 @@ export class Sandbox {
         forCommand ? "" : "--touch",
       ],
     ].flat();
-    this.#child = spawn(program, args, {
-      cwd: bubblewrap ? "/" : this.root,
-      env: { PATH: searchPath(tools, toolFolders), LC_ALL: "C" },
-      stdio: ["pipe", "pipe", "ignore", "pipe", "pipe"],
-      detached: true,
-    });
+    this.#child = withoutReadAhead(() =>
+      spawn(program, args, {
+        cwd: bubblewrap ? "/" : this.root,
+        env: { PATH: searchPath(tools, toolFolders), LC_ALL: "C" },
+        stdio: ["pipe", "pipe", "ignore", "pipe", "pipe"],
+        detached: true,
+      }),
+    );
     // A failure to start, or to write, shows as the process's end.
     for (const source of [this.#child, ...this.#child.stdio]) source?.on("error", () => {});
     this.#closed = new Promise((resolve) => this.#child.once("close", () => resolve("lost")));
@@ -155,7 +158,9 @@ export class Sandbox {
     // The last bytes are held back, since they may be the mark.
     let held = Buffer.alloc(0);
     let total = 0;
+    const batch = batcher(this.#child.stdout);
     const receive = (chunk: Buffer) => {
+      batch(chunk);
       const bytes = Buffer.concat([held, chunk]);
       const cut = Math.max(0, bytes.length - this.#mark.length - STATUS_LENGTH);
       held = bytes.subarray(cut);
