@@ -53,6 +53,23 @@ test.each([
 });
 
 test.each([
+  "Segmentation fault",
+  "Killed",
+  "run.sh: line 4:    10 Killed                  vvp a.out",
+  "bash: line 1: ./run.sh: Permission denied",
+  "/bin/sh: 1: ./obj_dir/Vtb: not found",
+  "bash: line 1: cd: sim: No such file or directory",
+  "/bin/sh: 1: cd: can't cd to sim",
+  "b.vvp: Unable to open input file.",
+  "python3: can't open file '/job/project/b.py': [Errno 2] No such file or directory",
+  "grep: b.log: No such file or directory",
+])("a step that broke off is no pass: %s", (line) => {
+  expect(summaryOf(`${line}\nAll tests passed`)).toMatch(/^No verdict: a step broke off/);
+});
+
+test.each([
+  ["rm: cannot remove 'a.out': No such file or directory\nAll tests passed", {}, /^Passed/],
+  ["Makefile:9: a.d: No such file or directory\nAll tests passed", {}, /^Passed/],
   [totals("TESTS=2 PASS=2 FAIL=0 SKIP=0"), {}, /^Passed/],
   [totals("TESTS=2 PASS=0 FAIL=0 SKIP=2"), { passOn: "finish" }, /ran no test/],
   [totals("TESTS=2 PASS=1 FAIL=1 SKIP=0"), { passOn: "finish", failPattern: "BAD" }, /^Failed/],

@@ -52,7 +52,26 @@ net.v: rtl.v\n\tcp $< $@\n`,
   expect((await runCommand("find . -type f", built)).logEnd).toBe("./obj_dir/rom.hex\n");
 });
 
+test("a generated file is made again, or the result says that it was not", async () => {
+  const Makefile = `GEN = a.v\ntest: $(GEN) b.v c.v\n\t@cat $^\n$(GEN): a.txt\n\t@cp $< $@\n%.v: %.txt\n\t@cp $< $@
+c.v d.v:\n\techo > $@\nlog: run.log\n\t@cat $<\nrun.log:\n\techo FAIL > $@\n`;
+  const old = { "a.v": "old\n", "b.v": "old\n", "c.v": "PASS\n", "d.v": "", "run.log": "PASS\n" };
+  const files = { Makefile, ...old, "a.txt": "new\n", "b.txt": "new\n" };
+  expect(await runCommand("make test", files)).toMatchObject({
+    outcome: "passed",
+    logEnd: "new\nnew\nPASS\n",
+    skipped: [{ what: "making c.v again" }],
+  });
+  expect(await said("make log", files)).toMatch(/^unclear: .*committed run.log/);
+});
+
 test.each([
+  ["echo 'FAIL: 3' > a.log && echo PASS", {}, /^unclear: .*a.log says "FAIL: 3"/],
+  ["echo 'FAIL: 3' > a.log && echo PASS", { failPattern: "BAD" }, /^passed/],
+  ["echo 'PASS: 3, FAIL: 0' > a.log && echo PASS", {}, /^passed/],
+  [`${writing(BAD)}; echo PASS`, {}, /^unclear: .*results.xml has the failed case m.b/],
+  ["sh -c 'kill -SEGV $$'; echo PASS", {}, /^unclear: .*Segmentation fault/],
+  ["cat absent", {}, /^failed: .*last line was "cat: absent/],
   ["true", {}, /^unclear: .*results.*passPattern.*passOn/],
   ["true", { passOn: "finish" }, /^passed/],
   ["echo fine", { passPattern: "^fine$" }, /^passed/],

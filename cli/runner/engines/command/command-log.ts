@@ -15,6 +15,15 @@ const MAKE_ERROR = /^g?make(?:\[\d+\])?: (?:\*\*\* |\[.*\] .*\(ignored\)$)|^\S+:
 const MAKE_IDLE = /^g?make(\[\d+\])?: (?:Nothing to be done for |['`‘].*['’] is up to date)/;
 const STOP = /:\d+: \$stop(?:\(\d\))? called at /;
 const UNOPENED = /\$readmem[hb]: Unable to open |\$readmem file not found/;
+/** A step that crashed or could not start. A loop or a `;` goes on after it, and the status does not tell. */
+const BROKEN_STEP = new RegExp(
+  [
+    String.raw`^(?:\S+: (?:line \d+: )? *\d+ )?(?:Segmentation fault|Killed|Aborted|Bus error|Illegal instruction|Floating point exception)(?: +\(core dumped\)|$| {2})`,
+    String.raw`^(?:\S*(?:\bsh|bash)|\S+(?=: line \d+: |: \d+: )): .*(?:: (?:Permission denied|No such file(?: or directory)?|not found)$|can't cd to |cannot execute)`,
+    String.raw`^(?:[ef]?grep|diff|cmp): .*: No such file or directory$`,
+    String.raw`^\S+: (?:Unable to open input file|can't open file )`,
+  ].join("|"),
+);
 const NOT_FOUND =
   /No such file|No rule to make|not found|(?:Cannot|can't|Unable to) (?:find|open)|Unknown module/i;
 /** The patterns here read only so far into a line. The judge reads all of it. */
@@ -26,7 +35,9 @@ export class CommandLog {
   readonly judge: Judge;
   /** The first line of each kind that can keep a command from passing. */
   readonly first: {
-    [Kind in "idle" | "idleBelow" | "unopened" | "stop" | "diskFull" | "starved" | "notFound"]?: string;
+    [
+      Kind in "idle" | "idleBelow" | "unopened" | "stop" | "diskFull" | "starved" | "notFound" | "broken"
+    ]?: string;
   } = {};
   lack: (Lack & { followsFailure: boolean }) | undefined;
   readonly #job: Job;
@@ -84,6 +95,7 @@ export class CommandLog {
     const idle = MAKE_IDLE.exec(line);
     if (idle) this.first[idle[1] ? "idleBelow" : "idle"] ??= line;
     if (line.includes("No space left on device")) this.first.diskFull ??= line;
+    if (BROKEN_STEP.test(line)) this.first.broken ??= line;
     if (OUT_OF_RESOURCES.test(line)) this.first.starved ??= line;
     if (!this.#hasFailure && NOT_FOUND.test(line)) this.first.notFound ??= line;
     const lack = this.lack ? undefined : lackIn(line, () => this.#job.files.keys(), this.#root);

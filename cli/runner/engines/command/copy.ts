@@ -6,6 +6,7 @@ import { asBuffer, decode } from "../../../../shared/base/text.ts";
 import type { JobPlan } from "../../../../shared/jobs/protocol/plan.ts";
 import type { SandboxEntry } from "../../sandbox/sandbox.ts";
 import type { Job } from "../common/engine.ts";
+import { madeFiles, MAKEFILE } from "./made-files.ts";
 
 export type PlannedCommand = NonNullable<JobPlan["command"]>;
 
@@ -13,17 +14,21 @@ export const PROJECT = "project";
 /** A file beside the project that is newer than all of the copy, and older than all that the command writes. */
 export const START = "start";
 
-const MAKEFILE = /(?:^|\/)(?:(?:GNU)?[Mm]akefile(?:\.\w+)?|[^/]+\.(?:mk|mak|make))$/;
 const VERILATED =
   /(?:^|\/)(?:obj_dir|sim_build)[^/]*\/(?:.*\/)?(?:V|verilated)\w*(?:\.(?:cpp|h|mk|[aod]|dat))?$/;
 const COMPILED_BY_ICARUS = /^(?:#!.*\n)?:ivl_version /;
+const RESULT = /\.(?:log|xml|vcd|fst|ghw|rpt|res|results?|ok|pass|passed|done|stamp|diff)$/i;
+
+/** Whether a file is what a test leaves, and not what it is compared with. */
+export const isTestOutput = (path: string): boolean =>
+  RESULT.test(path) && !/gold|expect|(?<![a-z])(?:exp|ref|reference|good)(?![a-z])/i.test(path);
 
 /**
  * Git keeps no times, and make rebuilds only what is older than its inputs. So files are dated by their
  * kind, each older than the kinds that it is usually made from. This is the order, oldest first.
  */
 const KINDS = [
-  /\.(?:log|xml|vcd|fst|ghw|rpt|res|results?|ok|pass|passed|done|stamp|diff)$/i,
+  RESULT,
   /\.(?:out|vvp|exe)$|(?:^|\/)[^./]+$/i,
   /\.(?:hex|mem|bin|mif|coe|vmem)$/i,
   /\.(?:elf|a|so|cf)$/i,
@@ -44,7 +49,7 @@ export function makefilesOf({ files }: Job): string[] {
 export function copyOf(job: Job, { results, executables, links }: PlannedCommand) {
   const isResult = results === undefined ? () => false : globMatcher(results);
   const [isExecutable, isLink] = [new Set(executables), new Set(links)];
-  const made = new Set(makefilesOf(job).flatMap(targetsIn));
+  const made = madeFiles(job);
   const start = Date.now() - MINUTE;
   const entries: SandboxEntry[] = [{ path: PROJECT }, { path: START, bytes: Buffer.alloc(0), time: start }];
   const stale: string[] = [];
@@ -55,11 +60,11 @@ export function copyOf(job: Job, { results, executables, links }: PlannedCommand
       entries.push({ path: inCopy.slice(0, inCopy.lastIndexOf("/")) });
     } else if (isLink.has(path)) entries.push({ path: inCopy, link: decode(bytes) });
     else {
-      const age = KINDS.length - (made.has(basename(path)) ? -1 : kindOf(path));
+      const age = KINDS.length - (made.names.has(basename(path)) || made.paths.has(path) ? -1 : kindOf(path));
       entries.push({ path: inCopy, bytes, executable: isExecutable.has(path), time: start - age * MINUTE });
     }
   }
-  return { entries, stale };
+  return { entries, stale, made: made.paths };
 }
 
 function kindOf(path: string): number {
@@ -70,10 +75,3 @@ function kindOf(path: string): number {
 
 const isBuiltSimulator = (path: string, bytes: Uint8Array) =>
   VERILATED.test(path) || COMPILED_BY_ICARUS.test(asBuffer(bytes).toString("latin1", 0, 500));
-
-/** The names of the files that a Makefile has a rule for, as far as it spells them out. */
-function targetsIn(makefile: string): string[] {
-  return Array.from(makefile.matchAll(/^([^\s:=#][^\n:=#]{0,500}):(?![:=])/gm), ([, names = ""]) =>
-    names.split(/\s+/).map((name) => basename(name)),
-  ).flat();
-}

@@ -10,8 +10,10 @@ import { type EngineResultOf, type Job, unfinished } from "../common/engine.ts";
 import { LineSplitter } from "../common/line-splitter.ts";
 import { patternRefusal } from "../simulators/refusal.ts";
 import { CommandLog } from "./command-log.ts";
-import { copyOf, type PlannedCommand, PROJECT } from "./copy.ts";
+import { copyOf, type PlannedCommand, PROJECT, START } from "./copy.ts";
+import { filedFailure } from "./filed-failures.ts";
 import type { TestCase } from "./junit.ts";
+import { watchReads } from "./made-files.ts";
 import { keepFiles, readResults, writtenFiles } from "./outputs.ts";
 import { namedSubmodules } from "./submodules.ts";
 import { decide, type Evidence } from "./verdict.ts";
@@ -47,10 +49,12 @@ export async function runCommand(
   const refusal = patternRefusal(plan) ?? whyNotRunnable(job, command);
   if (refusal) return { ...unfinished(refusal), refused: true };
 
-  const { entries, stale } = copyOf(job, command);
+  const { entries, stale, made } = copyOf(job, command);
   const sandbox = await Sandbox.open({ ...setup, forCommand: true }, [...entries, ...home(setup)], signal);
   try {
+    const readAsCommitted = await watchReads(sandbox, PROJECT, made, `../${START}`);
     const ran = await supervise(sandbox, job, command, setup);
+    const notRemade = ran.ending === 0 ? await readAsCommitted() : [];
     const wantsFiles = command.results !== undefined || command.artifacts.length > 0;
     const written = wantsFiles ? await writtenFiles(sandbox) : [];
     const results =
@@ -59,7 +63,8 @@ export async function runCommand(
       results.problem += ` (what was committed does not count: ${someOf(stale)})`;
     const kept = await keepFiles(sandbox, written, command.artifacts);
     const submodules = namedSubmodules(job, command);
-    const evidence = { ...ran, plan, limits: sandbox.limits, results, submodules };
+    const evidence: Evidence = { ...ran, plan, limits: sandbox.limits, results, submodules, notRemade };
+    if (!results && decide(evidence).passed) evidence.filedFailure = await filedFailure(sandbox, job);
     const decision = decide(evidence);
     const { log } = ran.output;
     return {
@@ -142,12 +147,17 @@ function reportOf(cases: TestCase[]) {
 }
 
 /** What a pass does not cover. */
-function unjudged({ plan, output, results }: Evidence): Skip[] {
+function unjudged({ plan, output, results, notRemade = [] }: Evidence): Skip[] {
   const names = (results?.cases ?? []).filter(({ outcome }) => outcome === "skipped").map(({ name }) => name);
   const remark = plan.failPattern === undefined ? output.cocotb.remarks.failure : undefined;
   return [
     names.length > 0 &&
       skipping(counted(names.length, "test case"), `The JUnit results mark ${someOf(names)} as skipped.`),
+    notRemade.length > 0 &&
+      skipping(
+        `making ${someOf(notRemade)} again`,
+        "A Makefile has a rule for it, and the command used the committed file, which may be older than its sources. To have it made, list it in the target's exclude.",
+      ),
     remark !== undefined &&
       skipping(
         "a line that may report a failure",

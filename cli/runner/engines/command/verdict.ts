@@ -5,6 +5,7 @@ import type { JobPlan, Verdict } from "../../../../shared/jobs/protocol/plan.ts"
 import { someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { Ending, Limits } from "../../sandbox/sandbox.ts";
 import type { CommandLog } from "./command-log.ts";
+import { isTestOutput } from "./copy.ts";
 import { describeLack } from "./missing.ts";
 import type { Results } from "./outputs.ts";
 
@@ -19,6 +20,10 @@ export interface Evidence {
   leftBehind: string[];
   /** The absent submodules that the command may use. */
   submodules: string[];
+  /** The committed files that a Makefile has a rule for, and that the command read as they were. */
+  notRemade?: string[];
+  /** A failure that it wrote only to a file, as a clause. */
+  filedFailure?: string;
 }
 
 type Decision = Pick<Verdict, "passed" | "summary" | "notRun" | "repeatable">;
@@ -33,9 +38,12 @@ export function decide(evidence: Evidence): Decision {
   const { ending, output, leftBehind } = evidence;
   const limit = limitReached(evidence);
   if (limit) return { ...limit, repeatable: false };
-  const decision = lacking(evidence) ?? failure(evidence) ?? doubt(evidence) ?? pass(evidence);
+  const decision =
+    lacking(evidence) ?? failure(evidence) ?? doubt(evidence) ?? unseen(evidence) ?? pass(evidence);
   // A signal may come from the machine, and what a background process gets done is a matter of chance.
-  const isChance = Number(ending) > 128 || output.first.starved !== undefined || leftBehind.length > 0;
+  const { starved, broken = "" } = output.first;
+  const isChance =
+    Number(ending) > 128 || broken.includes("Killed") || starved !== undefined || leftBehind.length > 0;
   return isChance ? { ...decision, repeatable: false } : decision;
 }
 
@@ -78,8 +86,11 @@ function failure({ ending, output, results }: Evidence): Decision | undefined {
     return failed(`${share}${ending === 0 ? ", though the command exited with status 0" : ""}. ${example}`);
   }
   const line = failureLine(output);
-  if (ending !== 0)
-    return failed(`the command exited with status ${ending}.${line ? ` It printed ${line}` : ""}`);
+  if (ending !== 0) {
+    const last = output.log.end.trimEnd().split("\n").at(-1);
+    const said = line ? ` It printed ${line}` : last ? ` Its last line was ${quote(last)}` : "";
+    return failed(`the command exited with status ${ending}.${said}`);
+  }
   if (line) return failed(`the command exited with status 0, but printed ${line}`);
   const judgement = output.judge.verdict("finished");
   return judgement.passed === false ? judgement : undefined;
@@ -98,6 +109,20 @@ function doubt({ output, results, leftBehind, submodules }: Evidence): Decision 
   if (submodules.length === 0) return undefined;
   return unclear(
     `the project lacks the files of the submodule ${someOf(submodules)}, which the command or its scripts name. Add them as ordinary files, or, if no test needs them, list the submodule in the target's exclude.`,
+  );
+}
+
+/** A status of 0 and a line that says PASS can hide each of these. A failPattern says that they are meant. */
+function unseen({ plan, output, results, notRemade = [], filedFailure }: Evidence): Decision | undefined {
+  if (plan.failPattern !== undefined) return undefined;
+  const ifMeant = "If that is meant, set the target's failPattern.";
+  const { broken } = output.first;
+  if (broken) return unclear(`a step broke off, and the command went on: ${quote(broken)}. ${ifMeant}`);
+  if (filedFailure) return unclear(`the command exited with status 0, but ${filedFailure}. ${ifMeant}`);
+  const outputs = results ? [] : notRemade.filter(isTestOutput);
+  if (outputs.length === 0) return undefined;
+  return unclear(
+    `the command read the committed ${someOf(outputs)}, which make did not make again. List that in the target's exclude. If it is there to be compared with, set failPattern.`,
   );
 }
 
