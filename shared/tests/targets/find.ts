@@ -11,6 +11,7 @@ import { unlessVendored, withUniqueNames } from "./candidate.ts";
 import { readConfig } from "./config-file.ts";
 import { checkPaths } from "./config-paths.ts";
 import { configure } from "./configure.ts";
+import { unusedSettings } from "./inherit.ts";
 import { findMakeTests, isMakefile } from "./make-targets.ts";
 import { findManifestTargets } from "./manifests.ts";
 import { ModuleTargets, readModules } from "./module-targets.ts";
@@ -18,6 +19,7 @@ import { harnessTests, pythonTests, quartusTest, vhdlTests } from "./other-tests
 import { sbyTests } from "./sby.ts";
 import type { FoundTargets, Target } from "./target.ts";
 import { findBenches } from "./testbenches.ts";
+import { mayHoldBench, unreadBench } from "./unread-benches.ts";
 
 /** The most that is read of each kind of file besides Verilog. */
 const MAX_BYTES = 32 * MiB;
@@ -34,6 +36,7 @@ export function* findTargets(project: Sources): Work<FoundTargets> {
   const targets: Target[] = [];
   for (const target of yield* configure(found, entries, sources.settings.rtl(), modules))
     targets.push(modules ? yield* modules.withNeeds(target) : target);
+  warnings.push(...unusedSettings(sources.settings.rtl(), found, targets));
   return { targets: targets.sort((a, b) => (a.name < b.name ? -1 : 1)), warnings };
 }
 
@@ -57,10 +60,13 @@ function* discover(sources: Sources, warnings: string[]) {
   const modules =
     verilog &&
     (yield* ModuleTargets.of(verilog, yield* findBenches(verilog, driven, python.folders), scripts));
+  const declaring = new Set(verilog?.survey.declarations.map(({ path }) => path));
+  const unread = verilog ? yield* filesOf((path) => !declaring.has(path) && mayHoldBench(path), []) : [];
   const candidates = [
     ...(modules ? yield* modules.find(manifests.targets) : []),
     ...others.flatMap((each) => each.targets),
     ...vhdl.flat(),
+    ...(yield* map(unread, (file) => unreadBench(sources, file))).flat(),
     ...(yield* filesOf((path) => path.endsWith(".vt"))).map(quartusTest),
   ];
   const taken = new Set(manifests.targets.map(({ name }) => name));

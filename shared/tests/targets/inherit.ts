@@ -4,6 +4,7 @@ import type { RtlSettings } from "../../rtl/settings.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { folderOf, literalGlob } from "./candidate.ts";
 import type { Modules } from "./modules.ts";
+import type { Target } from "./target.ts";
 
 export interface Tops {
   testbenches: Surveyed[];
@@ -34,6 +35,22 @@ const NOT_SHARED = new Set([
 /** The settings that hold for every top. */
 export const sharedSettings = (rtl: RtlSettings): RtlSettings =>
   Object.fromEntries(Object.entries(rtl).filter(([name]) => !NOT_SHARED.has(name)));
+
+const uses = ({ operation, rtl }: Target, name: keyof RtlSettings) =>
+  rtl[name] !== undefined && (operation === "simulate" || name === "parameters");
+
+/** Warns of a setting that went to no testbench, which would then pass without it. */
+export function unusedSettings(project: RtlSettings, found: Target[], configured: Target[]): string[] {
+  if (!configured.some(({ origin, operation }) => origin === "testbench" && operation === "simulate"))
+    return [];
+  return (["parameters", "plusargs", "expect"] as const)
+    .filter((name) => Object.keys(project[name] ?? {}).length > 0)
+    .filter((name) => ![...found, ...configured].some((target) => uses(target, name)))
+    .map(
+      (name) =>
+        `No target uses rtl.${name}, which is for one top. Name that in rtl.testbench, or give the targets their ${name} in bondpad.json.`,
+    );
+}
 
 export function* inheritedSettings(
   modules: Modules,

@@ -48,6 +48,25 @@ describe("testbenches", () => {
     ]);
   });
 
+  test("a testbench that no job could read is not dropped", () => {
+    const { targets } = find({
+      "tb/a_tb.v": `/* to do\n${bench("a_tb", "fifo")}`,
+      "tb/old_tb.v": `/*\n${bench("old_tb", "fifo")}*/`,
+      "tb/b_tb.vlg": bench("b_tb", "fifo"),
+      "cloud.tf": 'module "net" {}',
+    });
+    expect(targets).toMatchObject([
+      { name: "a_tb", needs: [], lacks: [expect.stringContaining("comment")] },
+      { name: "b_tb", needs: [expect.stringContaining("extension")] },
+    ]);
+  });
+
+  test("a setting for one top that goes to none is warned of", () => {
+    const files = { ...fifo, "a_tb.v": bench("a_tb", "fifo"), "b_tb.v": bench("b_tb", "fifo") };
+    expect(find(files, { plusargs: ["+long"] }).warnings).toEqual([expect.stringContaining("rtl.plusargs")]);
+    expect(find(files, { plusargs: ["+long"], testbench: "a_tb" }).warnings).toEqual([]);
+  });
+
   test("an include may give a module its ports", () => {
     const model = 'module model(\n`include "ports.vh"\n); initial #1 $finish; fifo f(clk); endmodule';
     expect(namesOf({ ...fifo, "sim/model.v": model, "sim/ports.vh": "input clk" })).toEqual(["lint:fifo"]);
