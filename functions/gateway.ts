@@ -12,6 +12,7 @@ import { downloadActions } from "./internal/downloads.ts";
 import { remoteActions } from "./internal/git-remote.ts";
 import { stillAllowed } from "./internal/guard.ts";
 import { hookActions } from "./internal/hooks.ts";
+import { jobOwnership } from "./internal/jobs.ts";
 import { joinRuntime, runnerActions } from "./internal/runner.ts";
 import { rankProject } from "./internal/search.ts";
 import { slackActions } from "./internal/slack.ts";
@@ -49,6 +50,7 @@ export function createGateway(groups: ToolGroup[]) {
       joinRuntime,
       ...hookActions,
       ...testActions,
+      jobOwnership,
     ],
   );
   const app = edgeHandler();

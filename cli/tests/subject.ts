@@ -49,7 +49,9 @@ async function openFolder(folder: string, options: SubjectOptions): Promise<Subj
   const { ref, unsandboxed, tools = [] } = options;
   return {
     description:
-      ref === undefined ? `the folder ${root}, as it is on disk` : `${ref} of the checkout ${root}`,
+      ref === undefined
+        ? `the folder ${root}, as it is on disk, less what Git ignores`
+        : `${ref} of the checkout ${root}`,
     words: [
       folder,
       ...refWords(ref),

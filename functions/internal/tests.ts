@@ -7,13 +7,13 @@ import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { isLive } from "../../shared/jobs/jobs.ts";
 import { gapsOf, runReport } from "../../shared/tests/overall.ts";
 import { reportRun, skippedBy } from "../../shared/tests/report.ts";
-import { MAX_KEPT_RUNS } from "../../shared/tests/runs.ts";
+import { hashOfSettings, MAX_KEPT_RUNS, type TestRun } from "../../shared/tests/runs.ts";
 
 const RECENT_RUNS = 10;
 
 const lastResult = runReport.shape.results.element
   .pick({ target: true, outcome: true, summary: true, jobId: true, skipped: true })
-  .extend({ runId: z.string(), createdAt: z.string(), filesChanged: z.boolean() });
+  .extend({ runId: z.string(), createdAt: z.string(), changed: z.enum(["Files", "Settings"]).optional() });
 
 const recentRun = runReport
   .pick({
@@ -27,6 +27,11 @@ const recentRun = runReport
   })
   .extend({ gaps: z.int() });
 
+function changedSince(run: TestRun, { files, settings }: WorkspaceContext["workspace"]) {
+  if (run.manifestVersion !== files.manifestVersion()) return "Files";
+  return run.settingsHash === hashOfSettings(settings.rtl()) ? undefined : "Settings";
+}
+
 /** The latest runs, and each target's last result on the saved files. A commit's says nothing about those. */
 export const testHistory = defineInternalAction({
   name: "tests.history",
@@ -35,8 +40,8 @@ export const testHistory = defineInternalAction({
   input: { targets: z.array(z.string()).max(100) },
   output: z.object({ last: z.array(lastResult), runs: z.array(recentRun) }),
   *run({ targets }, { workspace }) {
-    const { testRuns, files } = workspace;
-    const [unseen, version] = [new Set(targets), files.manifestVersion()];
+    const { testRuns } = workspace;
+    const unseen = new Set(targets);
     const [last, runs]: [z.output<typeof lastResult>[], z.output<typeof recentRun>[]] = [[], []];
     for (const run of testRuns.latest(MAX_KEPT_RUNS)) {
       if (unseen.size === 0 && runs.length === RECENT_RUNS) break;
@@ -57,7 +62,7 @@ export const testHistory = defineInternalAction({
           skipped: skippedBy(result),
           runId: run.runId,
           createdAt: isoTime(run.createdAt),
-          filesChanged: run.manifestVersion !== version,
+          changed: changedSince(run, workspace),
         });
     }
     return { last, runs };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { isLive, type Job, jobState } from "./jobs.ts";
-import { ENGINE_NAMES, KIND_NAMES } from "./kinds/index.ts";
 import { jobOutcome, passedOf } from "./outcome.ts";
 import { skip } from "./protocol/plan.ts";
 
@@ -9,8 +8,9 @@ const skips = z.array(skip);
 export const statusFields = {
   jobId: z.string(),
   state: jobState,
-  operation: z.enum(KIND_NAMES),
-  engine: z.enum(ENGINE_NAMES),
+  /** Not a fixed list, since another release may have stored the job. */
+  operation: z.string(),
+  engine: z.string(),
   top: z.string(),
   manifestVersion: z.string(),
   commit: z.string().optional(),

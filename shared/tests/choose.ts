@@ -1,7 +1,7 @@
 // Which targets a caller means, and what each needs before it can run.
 import { CallError } from "../base/errors.ts";
 import { globMatcher } from "../base/glob.ts";
-import { clip, nearestName } from "../base/text.ts";
+import { clip, listSome, nearestName } from "../base/text.ts";
 import { pairOf } from "../jobs/protocol/presence.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { Target } from "./targets/target.ts";
@@ -35,6 +35,25 @@ export function chooseTargets(targets: Target[], patterns: string[]): Target[] {
     }),
   );
   return targets.filter((target) => chosen.has(target));
+}
+
+export const MAX_TARGETS = 400;
+
+const isLint = ({ operation }: Target) => operation === "analyze";
+
+/** The lint targets for which a run has no room. A library has one for each module, and its tests come first. */
+export function excessLint(targets: Target[]): Target[] {
+  const lint = targets.filter(isLint);
+  return lint.slice(Math.max(MAX_TARGETS - (targets.length - lint.length), 0));
+}
+
+/** Warns of tests that another commit has and these files lack, since no result would show that they are gone. */
+export function lostTests(earlier: Target[], now: Target[]): string[] {
+  const names = new Set(now.map(({ name }) => name));
+  const lost = earlier.filter((target) => !isLint(target) && !names.has(target.name)).map(({ name }) => name);
+  return lost.length > 0
+    ? [`These tests of the commit in against are gone, or have another name: ${listSome(lost, 10, 80)}.`]
+    : [];
 }
 
 export const NO_RUNNER = "a connected runner (bondpad runner)";

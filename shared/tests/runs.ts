@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
 import { DAY } from "../base/limits.ts";
 import type { Job, JobState } from "../jobs/jobs.ts";
 import type { JobOutcome } from "../jobs/outcome.ts";
+import type { RtlSettings } from "../rtl/settings.ts";
 import { TablesWithTimers } from "../storage/module.ts";
 
 const RETENTION = 30 * DAY;
@@ -10,6 +12,7 @@ export const MAX_KEPT_RUNS = 200;
 
 const runDetails = z.object({
   manifestVersion: z.string(),
+  settingsHash: z.string().optional(),
   commit: z.string().optional(),
   against: z.string().optional(),
   credits: z.int(),
@@ -17,6 +20,8 @@ const runDetails = z.object({
   warnings: z.array(z.string()),
 });
 export type RunDetails = z.output<typeof runDetails>;
+
+export const hashOfSettings = (rtl: RtlSettings): string => sha256(JSON.stringify(rtl));
 
 export type TestRun = RunDetails & { number: number; runId: string; createdAt: number };
 

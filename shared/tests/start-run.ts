@@ -1,7 +1,7 @@
 // Starting a test run: a job for each target, unless an earlier one had the same inputs.
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
-import { formatCount } from "../base/text.ts";
+import { counted, formatCount } from "../base/text.ts";
 import type { Job } from "../jobs/jobs.ts";
 import { type JobSources, sourcesAt } from "../jobs/plan-job.ts";
 import type { EngineVersions, JobTerms } from "../jobs/protocol/terms.ts";
@@ -14,13 +14,12 @@ import {
   startJob,
 } from "../jobs/start.ts";
 import { withListedFiles } from "../sources/design-files.ts";
-import { chooseTargets, needsOf } from "./choose.ts";
+import { chooseTargets, excessLint, lostTests, MAX_TARGETS, needsOf } from "./choose.ts";
 import { inputsHashOf, planTarget } from "./plan-target.ts";
-import type { TestRun, TestRuns } from "./runs.ts";
+import { hashOfSettings, type TestRun, type TestRuns } from "./runs.ts";
 import { findTargets } from "./targets/find.ts";
 import type { Target } from "./targets/target.ts";
 
-const MAX_TARGETS = 400;
 const MAX_LIVE_JOBS = 900;
 /** Every job pins its own list of files, and a command's has all of the project's. */
 const MAX_PINNED_FILES = 300_000;
@@ -47,7 +46,13 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
   const { targets, warnings } = yield* findTargets(sources);
   const cannotRun = (target: Target) => target.lacks.length === 0 && needsOf(target, terms).length > 0;
   const named = request.targets?.length ? chooseTargets(targets, request.targets) : undefined;
-  const chosen = named ?? targets.filter((target) => !cannotRun(target));
+  const runnable = named ?? targets.filter((target) => !cannotRun(target));
+  const excess = new Set(named ? [] : excessLint(runnable));
+  if (excess.size > 0)
+    warnings.unshift(
+      `A run can have ${MAX_TARGETS} targets, so this one leaves out the lint of ${counted(excess.size, "design")}. Run that in parts, with targets.`,
+    );
+  const chosen = runnable.filter((target) => !excess.has(target));
   if (chosen.length > MAX_TARGETS)
     throw tooLarge(`${formatCount(chosen.length)} targets, and a run can have ${MAX_TARGETS}`);
 
@@ -55,7 +60,11 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
   for (const target of chosen)
     entries.push({ target, isBefore: false, plan: yield* planOf(context, sources, target, terms) });
   const before = request.against === undefined ? undefined : yield* listedSourcesAt(context, request.against);
-  if (before) entries.push(...(yield* entriesBefore(context, before, chosen, terms)));
+  if (before) {
+    const earlier = (yield* findTargets(before)).targets;
+    entries.push(...(yield* entriesBefore(context, before, earlier, chosen, terms)));
+    if (!named) warnings.unshift(...lostTests(earlier, targets));
+  }
 
   const plans = new Map(
     entries.flatMap(({ plan }) => ("ready" in plan ? [[plan.inputs, plan.ready] as const] : [])),
@@ -75,13 +84,14 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
 
   const run = workspace.testRuns.add({
     manifestVersion: sources.files.manifestVersion(),
+    settingsHash: hashOfSettings(sources.settings.rtl()),
     commit: sources.commit,
     against: before?.commit,
     credits,
-    leftOut: (named ? [] : targets.filter(cannotRun)).map((target) => ({
+    leftOut: (named ? [] : [...targets.filter(cannotRun), ...excess]).map((target) => ({
       target: target.name,
       operation: target.operation,
-      needs: needsOf(target, terms),
+      needs: excess.has(target) ? ["a run with fewer targets"] : needsOf(target, terms),
     })),
     warnings,
   });
@@ -115,10 +125,11 @@ function* planOf({ workspace }: Context, sources: JobSources, target: Target, te
 function* entriesBefore(
   context: Context,
   sources: JobSources,
+  targets: Target[],
   chosen: Target[],
   terms: RunTerms,
 ): Work<Entry[]> {
-  const earlier = new Map((yield* findTargets(sources)).targets.map((target) => [target.name, target]));
+  const earlier = new Map(targets.map((target) => [target.name, target]));
   const entries: Entry[] = [];
   for (const now of chosen) {
     const target = earlier.get(now.name);

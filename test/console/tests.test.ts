@@ -49,6 +49,11 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
   await follow(page, "link", "Tests");
   const fifoBadge = async () => (await badgesOf(page, "[aria-label=Targets]"))[0];
   expect(await fifoBadge()).toEqual({ label: "Passed", isGreen: true });
+  const { settingsVersion } = succeeded(await project.call("workspace.settings.get"));
+  const patch = { rtl: { passOn: "finish" } };
+  succeeded(await project.call("workspace.settings.update", { settingsVersion, patch }));
+  await page.reload();
+  expect((await texts(page, "tbody tr"))[0]).toContain("Settings have changed since");
   await touchTest(project, "fifo_tb");
   await page.reload();
   expect(await fifoBadge()).toEqual({ label: "Passed", isGreen: false });
@@ -59,6 +64,21 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
   await eventually(() => engine.runs).toHaveLength(3);
   await follow(page, "button", "Cancel run");
   await eventually(() => page.reload().then(() => texts(page, ".card .badge"))).toEqual(["Cancelled"]);
+});
+
+test("only those who may cancel are offered it, and a job of another release's kind is shown", async () => {
+  const project = await newProject(TWO_TESTS);
+  await poolRunner(project.organization, [heldEngine("icarus")]);
+  const { runId, results } = succeeded(await project.call("tests.run", { waitSeconds: 0 }));
+  const editor = await project.newMember("editor");
+  succeeded(await project.call("members.set", { userId: editor.userId, role: "editor", runtime: true }));
+  const page = await open(project, `tests/runs/${runId}`, editor);
+  expect(await texts(page, "main button")).toEqual([]);
+  await project.sql("UPDATE jobs SET operation = 'route', engine = 'nextpnr'");
+  await follow(page, "link", "Jobs");
+  await follow(page, "link", `route ${results[0].target}`);
+  expect(await texts(page, "main dd")).toContain("nextpnr");
+  expect(await texts(page, "main button")).toEqual([]);
 });
 
 test("a viewer sees the targets or the mistake that hides them, and nothing of their runs", async () => {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { excessLint } from "../../shared/tests/choose.ts";
 import { eventually } from "../support/eventually.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { heldEngine, poolRunner } from "../support/jobs.ts";
@@ -70,6 +71,20 @@ test("against gives each outcome at another commit, and runs what is the same th
   ]);
   expect(await project.run({ ref: "main" })).toMatchObject({ passed: true, credits: 0 });
   expect(project.engines.jobs).toHaveLength(4);
+
+  succeeded(await project.call("git.stage", { paths: ["."] }));
+  const { commit } = await project.run({ ref: "main" });
+  succeeded(await project.call("git.commit", { message: "Add a test", expectedHead: commit }));
+  expect((await project.run({ ref: commit, against: "main" })).warnings).toEqual([
+    expect.stringMatching(/are gone.*new_tb/),
+  ]);
+});
+
+test("lint gives way to tests in a run that is too large", () => {
+  const many = (count, operation) => Array.from({ length: count }, () => ({ operation }));
+  expect(excessLint([...many(500, "analyze"), ...many(30, "simulate")])).toEqual(many(130, "analyze"));
+  expect(excessLint([...many(5, "analyze"), ...many(401, "simulate")])).toHaveLength(5);
+  expect(excessLint(many(400, "analyze"))).toEqual([]);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import type { z } from "zod";
 import { formatCount, listSome } from "../../../shared/base/text.ts";
 import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
-import { jobKind } from "../../../shared/jobs/kinds/index.ts";
+import { kindTitle } from "../../../shared/jobs/kinds/index.ts";
 import type { listHooks } from "../../admin/hooks.ts";
 import type { listSubscriptions } from "../../admin/subscriptions.ts";
 import { Badge, type FormTarget } from "../ui/components.tsx";
@@ -20,9 +20,7 @@ export const SIGNATURE_LABELS: Record<Signature, string> = {
 
 export function presetOf({ operation, top, targets = [], branch }: Hook): string {
   const work =
-    operation === "test"
-      ? ["Test", listSome(targets, 5, 120) || "all targets"]
-      : [jobKind(operation).title, top];
+    operation === "test" ? ["Test", listSome(targets, 5, 120) || "all targets"] : [kindTitle(operation), top];
   return [...work, "on", branch ?? "any branch"].filter(Boolean).join(" ");
 }
 

@@ -5,10 +5,10 @@ import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import { isLive, JobBadge, type JobStatus, jobUrl, REFRESH_SECONDS, titleOf } from "./parts.tsx";
+import { isLive, JobBadge, type JobStatus, jobUrl, mayCancel, REFRESH_SECONDS, titleOf } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 
-function Overview({ c, project, job }: PageProps & { job: JobStatus }) {
+function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; canCancel: boolean }) {
   return (
     <Card title={titleOf(job)}>
       {job.summary && <p class="message prose">{job.summary}</p>}
@@ -32,7 +32,7 @@ function Overview({ c, project, job }: PageProps & { job: JobStatus }) {
       </dl>
       {isLive(job) && (
         <div class="actions">
-          {!job.cancellationRequested && (
+          {canCancel && (
             <Form c={c} action={`${jobUrl(project, job.jobId)}/cancel`}>
               <Button variant="danger">Cancel job</Button>
             </Form>
@@ -51,6 +51,7 @@ export const jobPages = consoleHandler()
     const result = isLive(job)
       ? undefined
       : await runIn(c, project, jobs.result, { jobId, ...queryOf(c, "offset") });
+    const canCancel = isLive(job) && !job.cancellationRequested && (await mayCancel(c, project, jobId));
     // The only way for a page without a script to follow the job.
     if (!result) c.header("refresh", String(REFRESH_SECONDS));
     return projectPage(
@@ -58,7 +59,7 @@ export const jobPages = consoleHandler()
       project,
       { tab: "Jobs", title: titleOf(job) },
       <>
-        <Overview c={c} project={project} job={job} />
+        <Overview c={c} project={project} job={job} canCancel={canCancel} />
         {result && <ResultCards project={project} result={result} />}
       </>,
     );

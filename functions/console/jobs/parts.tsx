@@ -1,14 +1,16 @@
 // What the pages of jobs share.
 import type { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
-import { DESIGN_KINDS, jobKind } from "../../../shared/jobs/kinds/index.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { DESIGN_KINDS, kindTitle } from "../../../shared/jobs/kinds/index.ts";
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
 import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts";
 import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
+import { jobOwnership } from "../../internal/jobs.ts";
 import type { status } from "../../tools/jobs.ts";
 import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
 import { Badge, Card, type Tone } from "../ui/components.tsx";
-import { fileUrl, type Project, projectUrl } from "../ui/project.tsx";
+import { fileUrl, type Project, projectUrl, runIn } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
@@ -20,10 +22,15 @@ export function withoutAuthority(error: unknown): undefined {
   if (!(error instanceof CallError) || error.failure.code !== "ROLE_REQUIRED") throw error;
 }
 
+/** An owner cancels any job, and others their own. */
+export async function mayCancel(c: EdgeContext, project: Project, jobId: string): Promise<boolean> {
+  return project.role === "owner" || (await runIn(c, project, jobOwnership, { jobId })).isOwn;
+}
+
 export const KIND_OPTIONS = DESIGN_KINDS.map(({ name, title }) => ({ value: name, label: title }));
 
 export const titleOf = ({ operation, top }: Pick<JobStatus, "operation" | "top">) =>
-  `${jobKind(operation).title} ${top}`;
+  `${kindTitle(operation)} ${top}`;
 
 export const jobUrl = (project: Project, jobId: string) => projectUrl(project, `jobs/${jobId}`);
 

@@ -4,7 +4,7 @@ import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.t
 import type { RunReport } from "../../../shared/tests/report.ts";
 import { cancelTestRun } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
-import { jobUrl, REFRESH_SECONDS } from "../jobs/parts.tsx";
+import { jobUrl, mayCancel, REFRESH_SECONDS } from "../jobs/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
@@ -12,10 +12,17 @@ import { readForm } from "../ui/session.ts";
 import { Records } from "../ui/table.tsx";
 import { LogLink, Needs, ResultBadge, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
 
-function Overview({ c, project, run }: PageProps & { run: RunReport }) {
-  const { runId, state, commit, against, credits, createdAt, results } = run;
+/** A live job that the run started, and did not find in the cache. */
+const ownLiveJob = ({ results }: RunReport) =>
+  results
+    .map(
+      ({ outcome, cached, jobId, beforeJobId }) => (outcome === "pending" && !cached && jobId) || beforeJobId,
+    )
+    .find(Boolean);
+
+function Overview({ c, project, run, canCancel }: PageProps & { run: RunReport; canCancel: boolean }) {
+  const { runId, state, commit, against, credits, createdAt } = run;
   const isRunning = state === "running";
-  const hasOwnJobs = results.some((each) => (each.outcome === "pending" && !each.cached) || each.beforeJobId);
   return (
     <Card title="Test run">
       <p class="prose">{isRunning ? `${tallyOf(run.counts)}.` : run.summary}</p>
@@ -36,7 +43,7 @@ function Overview({ c, project, run }: PageProps & { run: RunReport }) {
       </dl>
       {isRunning && (
         <div class="actions">
-          {hasOwnJobs && (
+          {canCancel && (
             <Form c={c} action={`${testRunUrl(project, runId)}/cancel`}>
               <Button variant="danger">Cancel run</Button>
             </Form>
@@ -103,12 +110,14 @@ export const runPages = consoleHandler()
     const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
     const run = await withAllResults(first, (args) => runIn(c, project, tests.result, args));
     if (run.state === "running") c.header("refresh", String(REFRESH_SECONDS));
+    const jobId = ownLiveJob(run);
+    const canCancel = jobId !== undefined && (await mayCancel(c, project, jobId));
     return projectPage(
       c,
       project,
       { tab: "Tests", title: "Test run" },
       <>
-        <Overview c={c} project={project} run={run} />
+        <Overview c={c} project={project} run={run} canCancel={canCancel} />
         <Warnings warnings={run.warnings} />
         <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
           {run.results.map((result) => (

@@ -60,13 +60,13 @@ function LastOutcome({ project, last }: { project: Project; last: History["last"
   if (!last) return <span class="muted">No run yet</span>;
   return (
     <>
-      <ResultBadge {...last} isOld={last.filesChanged} /> <LogLink project={project} result={last} />
+      <ResultBadge {...last} isOld={last.changed !== undefined} /> <LogLink project={project} result={last} />
       {last.outcome !== "passed" && <p class="hint excerpt">{last.summary}</p>}
       <p class="hint">
         <a href={testRunUrl(project, last.runId)}>
           <Time value={last.createdAt} />
         </a>
-        {last.filesChanged && " · Files have changed since."}
+        {last.changed && ` · ${last.changed} have changed since.`}
       </p>
     </>
   );

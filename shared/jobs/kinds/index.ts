@@ -25,8 +25,13 @@ export const ENGINE_NAMES = [
   ...new Set([...engineLists.flatMap((names) => names.slice(0, 1)), ...engineLists.flat()]),
 ];
 
+/** A stored job or hook may be of a kind that only another release has. */
+const findKind = (name: string) => JOB_KINDS.find((each) => each.name === name);
+
+export const kindTitle = (name: string): string => findKind(name)?.title ?? name;
+
 export function jobKind(name: string) {
-  const kind = JOB_KINDS.find((each) => each.name === name);
+  const kind = findKind(name);
   if (!kind) throw new TypeError("A job is of a kind that this release lacks");
   return kind;
 }
@@ -38,4 +43,4 @@ export const reportFields = Object.fromEntries(
 export const anyReport = z.object(reportFields);
 
 export const describeReport = (result: { operation: string }): Section[] =>
-  jobKind(result.operation).describe(anyReport.parse(result));
+  findKind(result.operation)?.describe(anyReport.parse(result)) ?? [];
