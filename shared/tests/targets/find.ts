@@ -12,6 +12,7 @@ import { readConfig } from "./config-file.ts";
 import { checkPaths } from "./config-paths.ts";
 import { configure } from "./configure.ts";
 import { unusedSettings } from "./inherit.ts";
+import { modeTargets } from "./make-modes.ts";
 import { findMakeTests, isMakefile } from "./make-targets.ts";
 import { findManifestTargets } from "./manifests.ts";
 import { ModuleTargets, readModules } from "./module-targets.ts";
@@ -62,8 +63,10 @@ function* discover(sources: Sources, warnings: string[]) {
     (yield* ModuleTargets.of(verilog, yield* findBenches(verilog, driven, python.folders), scripts));
   const declaring = new Set(verilog?.survey.declarations.map(({ path }) => path));
   const unread = verilog ? yield* filesOf((path) => !declaring.has(path) && mayHoldBench(path), []) : [];
+  const ofModules = modules ? yield* modules.find(manifests.targets) : [];
   const candidates = [
-    ...(modules ? yield* modules.find(manifests.targets) : []),
+    ...ofModules,
+    ...(yield* modeTargets(ofModules, made.modes)),
     ...others.flatMap((each) => each.targets),
     ...vhdl.flat(),
     ...(yield* map(unread, (file) => unreadBench(sources, file))).flat(),

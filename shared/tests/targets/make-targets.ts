@@ -9,6 +9,7 @@ import type { Sources } from "../../sources/design-files.ts";
 import { type Candidate, type Driven, folderOf, lastPart, literalGlob } from "./candidate.ts";
 import { cachedReader } from "./file-facts.ts";
 import { UNKNOWN, words } from "./make-expressions.ts";
+import { type Mode, modesOf } from "./make-modes.ts";
 import { Makefile } from "./makefile.ts";
 
 /** In the order in which `make` looks for them. */
@@ -24,6 +25,7 @@ export const isMakefile = (path: string): boolean =>
 
 const glance = cachedReader((text) => ({
   namesCocotb: text.includes("Makefile.sim"),
+  setsDefines: text.includes("iverilog") && /\s-D/.test(text),
   includes: /^[ \t]*[-s]?include\s/m.test(text),
 }));
 
@@ -34,6 +36,7 @@ export interface MakeTests {
   modules: Driven[];
   /** Whether the root's target runs pytest, and so the Python tests that it collects. */
   runsPytest: boolean;
+  modes: Mode[];
 }
 
 export function* findMakeTests(
@@ -45,15 +48,18 @@ export function* findMakeTests(
   const usesCocotb = glances.some(({ namesCocotb }) => namesCocotb);
   const root = defaultIn(sources, "");
   const read = new Map<string, Makefile>();
+  const modes: Mode[] = [];
   for (const [index, { path }] of makefiles.entries()) {
-    if (path !== root && !(usesCocotb && glances[index]?.includes)) continue;
+    const { includes, setsDefines } = glances[index] ?? {};
+    if (path !== root && !(usesCocotb && includes) && !setsDefines) continue;
     const makefile = yield* Makefile.read(sources, path);
     if (!makefile.isComplete)
       warnings.push(`${clip(path, 200)} is too long to be searched to its end for tests.`);
     read.set(path, makefile);
+    if (setsDefines && !PUT_ASIDE.test(path)) modes.push(...(yield* modesOf(makefile)));
   }
 
-  const found: MakeTests = { targets: [], driven: [], modules: [], runsPytest: false };
+  const found: MakeTests = { targets: [], driven: [], modules: [], runsPytest: false, modes };
   const included = new Set([...read.values()].flatMap((makefile) => [...makefile.included]));
   const submodules = missingSubmodules(sources.files);
   for (const [path, makefile] of read) {

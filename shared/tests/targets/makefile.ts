@@ -57,6 +57,15 @@ export class Makefile {
     return (this.#written.get(name) ?? []).flatMap((text) => words(this.#expand(text)));
   }
 
+  /** The lines of a target's recipe, with its prerequisites and variables put in. */
+  commands(target: string): string[] {
+    const needed = this.rules.get(target) ?? [];
+    const automatic = (name: string) => (name === "$<" ? needed.slice(0, 1) : needed).join(" ");
+    const lines = this.recipes.get(target)?.split("\n") ?? [];
+    // The last may have been cut short.
+    return lines.slice(0, -1).map((line) => this.#expand(line.replaceAll(/\$[<^]/g, automatic)));
+  }
+
   /** Whether it is unset, or set with `?=`. */
   isOverridable(name: string): boolean {
     return this.#variables.get(name)?.isDefault ?? true;

@@ -109,3 +109,33 @@ test("proofs, VHDL and pytest are listed with what they need", () => {
     ["uart_tb", "command", expect.stringContaining("ghdl -r")],
   ]);
 });
+
+describe("a Makefile that compiles a testbench again", () => {
+  const withSecond = (recipe) =>
+    targetsOf({
+      "rtl/fifo.v": design("fifo"),
+      "tb/a_tb.v": bench("a_tb", "fifo"),
+      "tb/b_tb.v": bench("b_tb", "fifo"),
+      "sim/Makefile": `CC = iverilog
+A = ../rtl/*.v ../tb/a_tb.v
+one: $(A)\n\t$(CC) -o $@ $^
+all:\n\tiverilog ../rtl/*.v ../tb/*.v
+two:\n\t${recipe}\n`,
+    });
+
+  test("with other defines gives it a second target", () => {
+    const targets = withSecond("@$(CC) -DFAST -D DEPTH=4 -DVCD -o two $(A) && vvp two");
+    expect(Object.keys(targets)).toEqual(["a_tb", "a_tb:DEPTH=4+FAST", "b_tb", "lint:fifo"]);
+    expect(targets["a_tb:DEPTH=4+FAST"]).toMatchObject({ top: "a_tb", needs: [] });
+    expect(targets["a_tb:DEPTH=4+FAST"].rtl.defines).toEqual({ DEPTH: "4", FAST: true });
+  });
+
+  test.each([
+    "$(CC) -DGATES netlist.v ../tb/a_tb.v",
+    "$(CC) -DDUMP $(A)",
+    "$(CC) -DSEED=$(shell date) $(A)",
+    "$(CC) -DFAST ../rtl/*.v ../tb/*.v",
+  ])("as %s does not", (recipe) => {
+    expect(Object.keys(withSecond(recipe))).toEqual(["a_tb", "b_tb", "lint:fifo"]);
+  });
+});
