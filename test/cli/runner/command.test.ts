@@ -205,3 +205,11 @@ test("a target's command runs through the gateway, and each of its waveforms can
     succeeded(await call("jobs.waveform", { jobId, signals: ["tb.n"], artifact: name })).changes[0].value;
   expect([await valueIn(), await valueIn("5.vcd")]).toEqual(["001", "101"]);
 });
+
+test("a Makefile that asks Verilator for its root finds the headers", async () => {
+  const Makefile = `VERILATOR_ROOT ?= $(shell verilator -V | grep VERILATOR_ROOT | head -1 | sed 's/.*= *//')
+test:
+\t@verilator --version && test -f $(VERILATOR_ROOT)/include/verilated.h && echo All tests passed
+`;
+  expect(await said("make test", { Makefile })).toBe('passed: Passed: "All tests passed"');
+});

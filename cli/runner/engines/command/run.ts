@@ -9,6 +9,7 @@ import { pythonEnvironment } from "../../sandbox/tool-folders.ts";
 import { type EngineResultOf, type Job, unfinished } from "../common/engine.ts";
 import { LineSplitter } from "../common/line-splitter.ts";
 import { patternRefusal } from "../simulators/refusal.ts";
+import { verilatorEnvironment } from "../verilator/programs.ts";
 import { CommandLog } from "./command-log.ts";
 import { copyOf, type PlannedCommand, PROJECT, START } from "./copy.ts";
 import { filedFailure } from "./filed-failures.ts";
@@ -118,6 +119,7 @@ async function supervise(sandbox: Sandbox, job: Job, { line, cwd }: PlannedComma
     // The log then keeps its order, and the last lines of a script that has to be killed.
     PYTHONUNBUFFERED: "1",
     ...pythonEnvironment(toolFolders),
+    ...verilatorEnvironment(toolFolders?.folders),
   }).map(([name, value]) => `${name}=${value}`);
   const mark = randomUUID();
   const output = new CommandLog(job, sandbox.root);

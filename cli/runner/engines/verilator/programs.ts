@@ -16,6 +16,19 @@ function compilerOf(verilator: string | undefined): string {
   return /^CXX = (?:\S*\/)?(\S+)/m.exec(text)?.[1] ?? "g++";
 }
 
+/**
+ * Many Makefiles take VERILATOR_ROOT from `verilator -V | grep`, unless it is set. conda-forge's build prints NULs
+ * there, so grep shows no line. Another Verilator, among the operator's tools, would refuse this value.
+ */
+export function verilatorEnvironment(toolFolders: string[] = []): Record<string, string> {
+  const verilator = findVerilator();
+  const prefix = verilator && dirname(dirname(verilator));
+  const hasOther = toolFolders.some((folder) => existsSync(join(folder, "bin/verilator")));
+  return prefix && !hasOther && existsSync(join(prefix, "conda-meta"))
+    ? { VERILATOR_ROOT: join(prefix, "share/verilator") }
+    : {};
+}
+
 export const VERILATOR_PROGRAMS: Program[] = [
   {
     what: "Verilator",
