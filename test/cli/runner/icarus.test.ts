@@ -186,3 +186,14 @@ test("a source whose lines end in carriage returns alone is read", async () => {
 test("a plan that is refused says that nothing ran", async () => {
   expect(await simulate(PASS, { plusargs: ["a\nb"] })).toMatchObject({ completed: false, refused: true });
 });
+
+test.each([
+  ["module m(output [W-1:0] q);\nparameter W = 1;", "declared only later, at m.v:2."],
+  ["module m(output q);\nreg q;", "first declared at m.v:1."],
+])("%j fails with what to change", async (start, advice) => {
+  const files = { "m.v": `${start}\nendmodule\n`, "tb.sv": "module tb; m dut(); endmodule\n" };
+  expect(await runNative("icarus", files)).toMatchObject({
+    passed: false,
+    summary: expect.stringContaining(advice),
+  });
+});

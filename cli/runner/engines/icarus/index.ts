@@ -8,6 +8,7 @@ import type { Engine, EngineResult } from "../common/engine.ts";
 import { inSandbox } from "../simulators/engine.ts";
 import { probeDefines, probeModule, withProbes } from "../simulators/probes.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
+import { adviceOn } from "./advice.ts";
 
 /** A waveform stops growing here while the simulation goes on, so a long one cannot fill the disk. */
 const MAX_FILE_BYTES = 32 * MiB;
@@ -45,6 +46,7 @@ export const simulator: Simulator = {
       : { name, has: "fewer", call: { path, line: Number(at) } };
   },
   diagnose: (line, running) => (running ? diagnoseRun(line) : diagnoseCompile(line)),
+  advise: adviceOn,
   lacks: ({ code, message }, source) =>
     (code === "unsupported" && !/constant selects|will be included/.test(message)) ||
     UNPARSED.test(source) ||

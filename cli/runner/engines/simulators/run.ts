@@ -27,6 +27,8 @@ export interface Simulator extends OutputSyntax {
   prepare?: (source: string) => string;
   /** The diagnostic in a line of output, with the path as the tool wrote it. */
   diagnose(line: string, running: boolean): JobDiagnostic | undefined;
+  /** What to do about the first error in the compiler's output, if that error does not say. */
+  advise?: (output: string[]) => string | undefined;
   /** Whether a diagnostic tells of something that the simulator lacks. `source` is the line that it points at. */
   lacks(diagnostic: JobDiagnostic, source: string): boolean;
   /** Whether an error comes of a value or a name among the job's parameters. */
@@ -150,7 +152,9 @@ export class SimulatorRun {
   notBuilt(ending: Ending): EngineResult {
     const [first] = this.diagnostics;
     if (typeof ending === "number" && first?.severity === "error") {
-      const summary = clip(`Failed to compile: ${describe(first)}`, 1500);
+      const advice = this.#parts.simulator.advise?.(this.buildOutput ?? []);
+      const error = advice ? `${describe(first).replace(/\.$/, "")}. ${advice}` : describe(first);
+      const summary = clip(`Failed to compile: ${error}`, 1500);
       return (
         this.#badParameter() ?? this.#notRun() ?? this.result({ completed: true, passed: false, summary })
       );
