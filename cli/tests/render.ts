@@ -51,7 +51,9 @@ export function renderRun(run: RunReport, logCommand: (target: string, jobId: st
   return paragraphs([
     table(withoutEmptyColumns(rows)),
     unlisted > 0 ? `${unlisted} more were left out. --list shows what each needs.` : "",
-    ...results.filter(({ outcome }) => outcome !== "passed").map((result) => details(result, logCommand)),
+    ...byCause(results.filter(({ outcome }) => outcome !== "passed")).map((same) =>
+      details(same, logCommand),
+    ),
     warningLines(warnings),
     installAdvice([...leftOut.flatMap(({ needs }) => needs), ...results.map((result) => result.summary)]),
     `${verdict} ${oneLine(summary)}`,
@@ -85,14 +87,26 @@ function marksOf({ cached, skipped, before }: Result): string {
   return marks.filter(Boolean).join(", ");
 }
 
-function details(result: Result, logCommand: (target: string, jobId: string) => string): string {
+/** One broken file can fail dozens of targets in the same words. */
+const byCause = (results: Result[]) => [
+  ...Map.groupBy(results, ({ outcome, summary, failedCases }) =>
+    JSON.stringify([outcome, summary, failedCases]),
+  ).values(),
+];
+
+function details(
+  [result, ...others]: Result[],
+  logCommand: (target: string, jobId: string) => string,
+): string {
+  if (!result) return "";
   const { outcome, target, summary, failedCases = [], jobId } = result;
   const lines = [
     oneLine(summary),
     ...failedCases.map(({ name, message }) => oneLine(`case ${name}: ${message}`)),
     ...(jobId ? [`log: ${logCommand(target, jobId)}`] : []),
   ];
-  return [`${LABELS[outcome]} ${printable(target)}`, ...lines].join("\n  ");
+  const alike = others.length > 0 ? `, and ${others.length} more in the same way` : "";
+  return [`${LABELS[outcome]} ${printable(target)}${alike}`, ...lines].join("\n  ");
 }
 
 /** Gathers the set-up that the targets ask for, one by one, into one command. */

@@ -142,6 +142,8 @@ function verdictOf(
   const sentences = [
     results.length > 0 ? `${tally.join(", ")}.` : "Nothing ran.",
     results.length + leftOut.length === 0 && "No target was found. Name the project's tests in bondpad.json.",
+    results.some(({ outcome, summary }) => outcome === "unclear" && summary?.includes("rtl.passOn")) &&
+      `A target's rtl settings go in bondpad.json, as in {"targets": {"*": {"passOn": "finish"}}} for testbenches that only assert.`,
     onlyLint && "Only lint ran, and no test.",
     partial > 0 && `${formatCount(partial)} of the passes skipped something.`,
     leftOut.length > 0 &&

@@ -240,3 +240,12 @@ test("where the policy closes jobs.submit, no other tool submits", async () => {
       message: expect.stringContaining("jobs.submit"),
     });
 });
+
+test("a run that names a setting says where it goes", async () => {
+  const silent = { passed: null, summary: 'No verdict: set rtl.passOn to "finish".' };
+  const project = await withEngines(designWith("a_tb"), ({ plan }) => (plan.top === "a_tb" ? silent : {}));
+  expect(await project.run()).toMatchObject({
+    passed: null,
+    summary: expect.stringContaining("bondpad.json"),
+  });
+});

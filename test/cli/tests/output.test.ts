@@ -71,3 +71,17 @@ test("the table gives causes, cases, logs, marks and the way to what is missing"
   expect(text).toContain("NOT RUN cpu\n  Done.\n\n");
   expect(text).toMatch(/\n {2}bondpad doctor --install cocotb\n\nDid not pass\. 1 failed\.$/);
 });
+
+test("targets that fail in the same words have a row each, and one explanation", () => {
+  const results = [
+    result("a", "failed"),
+    result("b", "failed", { summary: "Other." }),
+    result("c", "failed"),
+  ];
+  const text = renderRun({ ...RUN, results }, (target) => `show ${target}`);
+  expect(text).toMatch(/^FAILED +c +Done\.$/m);
+  expect(text).toContain(
+    "FAILED a, and 1 more in the same way\n  Done.\n  log: show a\n\nFAILED b\n  Other.",
+  );
+  expect(text).not.toContain("show c");
+});
