@@ -58,7 +58,7 @@ export function* modeTargets(candidates: Candidate[], modes: Mode[]): Work<Candi
     if (!bench || other) return [];
     const values = defines
       .map((define) => define.split("="))
-      .map(([name = "", value]) => [name, value ?? true]);
+      .map(([name = "", value]) => [name, value ?? true] as const);
     const rtl = { ...bench.rtl, defines: { ...bench.rtl.defines, ...Object.fromEntries(values) } };
     return [{ ...bench, name: `${bench.name}:${clip(defines.join("+"), 100)}`, rtl }];
   });

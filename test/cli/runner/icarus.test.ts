@@ -123,6 +123,12 @@ test("an endless simulation fails, and keeps its log and waveform", async () => 
   expect(artifact(result, "waveform.vcd")?.text).toContain("$enddefinitions");
 });
 
+test("one that hangs without its firmware names that file", async () => {
+  const body = 'reg [7:0] rom [0:1]; $readmemh("rom.hex", rom); forever #1;';
+  const { summary } = await simulate(`begin ${body} end`, { timeoutSeconds: 2, dump: false });
+  expect(summary).toContain("timed out after 2 s. It could not open rom.hex.");
+});
+
 test("output past the log's cut is still judged", async () => {
   const lines = 'repeat (9000) $display("%s", {1000{"."}});';
   const result = await simulate(
@@ -188,8 +194,8 @@ test("a plan that is refused says that nothing ran", async () => {
 });
 
 test.each([
-  ["module m(output [W-1:0] q);\nparameter W = 1;", "declared only later, at m.v:2."],
-  ["module m(output q);\nreg q;", "first declared at m.v:1."],
+  ["module m(output [W-1:0] q);\nparameter W = 1;", "declared only later, on line 2."],
+  ["module m(output q);\nreg q;", "first declared as a net, on line 1."],
 ])("%j fails with what to change", async (start, advice) => {
   const files = { "m.v": `${start}\nendmodule\n`, "tb.sv": "module tb; m dut(); endmodule\n" };
   expect(await runNative("icarus", files)).toMatchObject({

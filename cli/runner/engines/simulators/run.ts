@@ -186,15 +186,19 @@ export class SimulatorRun {
   }
 
   #judge({ judge, end, stoppedAt, unopened }: Transcript, ending: Ending, empty: string[]): Judgement {
+    const [name] = unopened;
     // A $stop ends both simulators with a status of failure.
     if (ending !== 0 && !(end === "stopped" && typeof ending === "number")) {
       const cause = `Failed: the simulation ${this.#describeEnding(ending)}.`;
       if (judge.failure) return { passed: false, summary: `${cause} It printed ${judge.failure}` };
-      return { passed: false, summary: ending === "time" ? `${cause} Does it reach $finish?` : cause };
+      const hint =
+        name === undefined
+          ? "Does it reach $finish?"
+          : `It could not open ${clip(name, 300)}. If a build makes that file, run the test as a command in bondpad.json.`;
+      return { passed: false, summary: ending === "time" ? `${cause} ${hint}` : cause };
     }
     const stop = stoppedAt && this.layout.stopAt(stoppedAt.path, stoppedAt.line);
     const judgement = judge.verdict(end ?? (this.layout.callsFinish ? "starved" : "finished"), stop);
-    const [name] = unopened;
     if (judgement.passed === false) return judgement;
     const lack =
       name === undefined
