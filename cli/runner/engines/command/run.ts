@@ -29,9 +29,11 @@ shift 2
 env "$@" BONDPAD_JOB="$mark" bash -c "$line"
 status=$?
 exec 2>/dev/null
+marked() { grep -lxzF "BONDPAD_JOB=$mark" /proc/[0-9]*/environ | cut -d/ -f3; }
 for _ in {1..10}; do
-  left=$(grep -lxzF "BONDPAD_JOB=$mark" /proc/[0-9]*/environ | cut -d/ -f3)
-  [ -z "$left" ] && break
+  left=$(marked)
+  # A process shows no variables in the middle of an exec, so it gets another look.
+  [ -z "$left$(grep -Lz '' /proc/[0-9]*/environ)$(marked)" ] && break
   sleep 0.1
 done
 names=$(for pid in $left; do cat "/proc/$pid/comm"; kill -KILL "$pid"; done)

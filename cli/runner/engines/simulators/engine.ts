@@ -13,12 +13,12 @@ const MAX_ATTEMPTS = 5;
 type Perform = (run: SimulatorRun) => Promise<EngineResult>;
 
 /** Chooses what to do once a job's files are laid out, and what more the sandbox must hold for that. */
-export type Stage = (plan: JobPlan, layout: JobLayout) => { perform: Perform; entries?: SandboxEntry[] };
+export type Prepare = (plan: JobPlan, layout: JobLayout) => { perform: Perform; entries?: SandboxEntry[] };
 
 export const inSandbox = (simulator: Simulator, perform: Perform): Run =>
-  staged(simulator, () => ({ perform }));
+  withPreparation(simulator, () => ({ perform }));
 
-export function staged(simulator: Simulator, stage: Stage): Run {
+export function withPreparation(simulator: Simulator, prepare: Prepare): Run {
   return async ({ plan, files }, signal, setup) => {
     const summary = refusal(plan);
     if (summary) return { ...unfinished(summary), refused: true };
@@ -28,7 +28,7 @@ export function staged(simulator: Simulator, stage: Stage): Run {
       const layout = new JobLayout(job, simulator.prepare);
       const own = Object.entries({ "stubs.sv": job.plan.stubs, ...simulator.files(job.plan, layout) });
       const entries = [...layout.entries, ...own.map(([path, text]) => ({ path, bytes: Buffer.from(text) }))];
-      const { perform, entries: more = [] } = stage(job.plan, layout);
+      const { perform, entries: more = [] } = prepare(job.plan, layout);
       const sandbox = await Sandbox.open(setup, [...entries, ...more], stop);
       try {
         return await perform(new SimulatorRun({ job, layout, sandbox, simulator, deadline, onUnopened }));

@@ -4,7 +4,7 @@ import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { count } from "../../../base/terminal.ts";
 import type { Ending, Setup } from "../../sandbox/sandbox.ts";
 import { type Engine, type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
-import { inSandbox, type Stage, staged } from "../simulators/engine.ts";
+import { inSandbox, type Prepare, withPreparation } from "../simulators/engine.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 import { HARNESS } from "./harness.ts";
 import { sharedLibrary, toolchainOf } from "./library.ts";
@@ -64,7 +64,7 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
   const toolchain = toolchainOf(setup);
   const library = await sharedLibrary(setup, toolchain, signal);
 
-  const stage: Stage = (plan, layout) => {
+  const prepare: Prepare = (plan, layout) => {
     const key = keyOf(
       [
         toolchain,
@@ -96,7 +96,7 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
       },
     };
   };
-  return staged(simulator, stage)(job, signal, { ...setup, library });
+  return withPreparation(simulator, prepare)(job, signal, { ...setup, library });
 }
 
 function optionsFor({ plan, layout }: Design): string[] {
