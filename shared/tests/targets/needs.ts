@@ -1,6 +1,6 @@
 // What keeps a testbench or a lint target from running.
 import { CallError } from "../../base/errors.ts";
-import { filter, type ResultOf, type Work } from "../../base/pacer.ts";
+import { filter, map, type ResultOf, type Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import type { Use } from "../../jobs/selection/compilation.ts";
@@ -11,6 +11,7 @@ import type { Sources } from "../../sources/design-files.ts";
 import { ListSource } from "../../sources/manifests.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { Vhdl } from "../../sources/vhdl.ts";
+import { memoryLoads, unbuilt } from "./built-data.ts";
 import { cachedReader, captures } from "./file-facts.ts";
 import type { Modules } from "./modules.ts";
 import type { Target } from "./target.ts";
@@ -100,7 +101,9 @@ export class Needs {
     );
     if (needs.length + missing.length === 0)
       needs.push(...(simulates ? yield* this.#fromScripts(macros) : valuesFor(top, macros, rtl)));
-    if (needs.length > 0 || missing.length === 0) return { needs, lacks: [], isWhole: needs.length === 0 };
+    if (needs.length > 0) return { needs, lacks: [], isWhole: false };
+    if (missing.length === 0)
+      return { needs, lacks: simulates ? yield* this.#unbuiltData(top, followed) : [], isWhole: true };
     if (!simulates)
       return { needs: [`${some(missing)}, which the project lacks`], lacks: [], isWhole: false };
     const isFetched = missing.some((name) => FUSESOC_LIBRARY.test(name));
@@ -138,6 +141,22 @@ export class Needs {
       yield;
     }
     return [];
+  }
+
+  *#unbuiltData(top: Surveyed, followed: Followed): Work<string[]> {
+    const { reached, context } = followed;
+    const { sources } = this.#modules;
+    const loads = yield* map(reached, ([module, { file }]) =>
+      memoryLoads(sources, file).filter((load) => load.module === module),
+    );
+    const absent = loads.flat().filter(({ name }) => context.locator.bySuffix(name).length === 0);
+    const [certain] = this.#certain(
+      top,
+      followed,
+      absent.map(({ module }) => module),
+    );
+    const load = absent.find(({ module }) => module === certain);
+    return load ? yield* unbuilt(sources, this.#scripts, load.name, top.path) : [];
   }
 
   #inSubmodules(missing: string[]): string[] {

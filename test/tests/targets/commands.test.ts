@@ -139,3 +139,21 @@ two:\n\t${recipe}\n`,
     expect(Object.keys(withSecond(recipe))).toEqual(["a_tb", "b_tb", "lint:fifo"]);
   });
 });
+
+const LOAD = '$readmemh("sw/boot.hex", rom);';
+
+test.each([
+  [`initial ${LOAD}`, {}, ["boot.hex, which sw/Makefile builds (give it a command in bondpad.json)"]],
+  [`initial ${LOAD}`, { "sw/boot.hex": "00" }, []],
+  [`initial ${LOAD}`, { "sw/Makefile": "IMAGE := boot.hex\n" }, []],
+  [`initial if (BOOTS) ${LOAD}`, {}, []],
+  [`\`ifdef BOOTS\ninitial ${LOAD}\n\`endif`, {}, []],
+])("a testbench over %j with %j lacks %j", (body, files, lacks) => {
+  const { soc_tb } = targetsOf({
+    "rtl/soc.v": design("soc", body),
+    "tb/soc_tb.v": bench("soc_tb", "soc"),
+    "sw/Makefile": "boot.hex: boot.c\n\tcc boot.c\n",
+    ...files,
+  });
+  expect(soc_tb).toMatchObject({ needs: [], lacks });
+});
