@@ -2,15 +2,17 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:os";
 import { SECOND } from "../../shared/base/limits.ts";
+import { clip } from "../../shared/base/text.ts";
 import { runReport, tallyOf, withAllResults } from "../../shared/tests/overall.ts";
 import type { RunReport } from "../../shared/tests/report.ts";
 import type { RunRequest } from "../../shared/tests/start-run.ts";
 import { errorMessage } from "../base/errors.ts";
-import { count, say, showStatus } from "../base/terminal.ts";
+import { count, printable, say, showStatus } from "../base/terminal.ts";
 import type { Subject } from "./subject.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const TIME_TO_CANCEL = 15 * SECOND;
+const MAX_NAMED = 2;
 
 export async function runToEnd(subject: Subject, request: RunRequest): Promise<RunReport> {
   const starting = subject
@@ -34,11 +36,20 @@ async function follow(subject: Subject, started: RunReport): Promise<RunReport> 
   const waitSeconds = process.stderr.isTTY ? 1 : 5;
   let run = started;
   while (run.state === "running") {
-    showStatus(`${tallyOf(run.counts)}…`);
+    showStatus(progressOf(run));
     run = runReport.parse(await subject.call("tests.result", { runId, waitSeconds }));
   }
   showStatus("");
   return withAllResults(run, (args) => subject.call("tests.result", args));
+}
+
+/** Names the last targets, since one that hangs can hold a run for its whole time limit. */
+export function progressOf({ counts, results }: Pick<RunReport, "counts" | "results">): string {
+  const awaited = results
+    .filter(({ outcome }) => outcome === "pending")
+    .map(({ target }) => clip(target, 30));
+  const areFew = counts.pending <= MAX_NAMED && awaited.length > 0;
+  return printable(`${tallyOf(counts)}…${areFew ? ` Waiting for ${awaited.join(", ")}` : ""}`);
 }
 
 async function cancelAndExit(

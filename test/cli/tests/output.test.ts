@@ -1,5 +1,6 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { expect, test } from "vitest";
+import { progressOf } from "../../../cli/tests/follow.ts";
 import { junitOf } from "../../../cli/tests/junit.ts";
 import { renderRun } from "../../../cli/tests/render.ts";
 
@@ -84,4 +85,14 @@ test("targets that fail in the same words have a row each, and one explanation",
     "FAILED a, and 1 more in the same way\n  Done.\n  log: show a\n\nFAILED b\n  Other.",
   );
   expect(text).not.toContain("show c");
+});
+
+test("progress names the last targets that a run waits for", () => {
+  const counts = { passed: 1, failed: 0, unclear: 0, not_run: 0, pending: 1, leftOut: 0 };
+  const results = [
+    { target: "rx_tb", outcome: "pending" },
+    { target: "tx_tb", outcome: "passed" },
+  ];
+  expect(progressOf({ counts, results })).toBe("1 still to end, 1 passed… Waiting for rx_tb");
+  expect(progressOf({ counts: { ...counts, pending: 60 }, results })).not.toContain("Waiting");
 });
