@@ -1,5 +1,6 @@
 // The engines that run a project's own command, such as `make test`.
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { cacheFolder } from "../../../launcher/conda.js";
 import { SYSTEM_PATH } from "../../sandbox/bubblewrap.ts";
 import { isExecutable, type Program } from "../../sandbox/programs.ts";
@@ -17,7 +18,9 @@ export const COCOTB: Program = {
   find: (toolFolders = []) =>
     [...[...toolFolders, cacheFolder("cocotb")].map((folder) => join(folder, "bin")), ...SYSTEM_PATH]
       .map((folder) => join(folder, "cocotb-config"))
-      .find(isExecutable),
+      .filter(isExecutable)
+      // Its scripts name their Python by its real path, which is the one that the sandbox must show.
+      .map((path) => join(realpathSync(dirname(path)), basename(path)))[0],
 };
 
 export const shell: Engine = { needs: [], usesAllPrograms: true, runs: { command: runCommand } };
