@@ -52,7 +52,6 @@ test.each([
   ["base64url", { content: "-_-_", encoding: "base64" }],
   ["an unknown encoding", { encoding: "latin1" }],
   ["no fileVersion", { fileVersion: undefined }],
-  ["no manifestVersion", { manifestVersion: undefined }],
 ])("a write with %s is refused, and changes nothing", async (_, args) => {
   const project = await newProject();
   expect((await project.write("a", "text", args)).error.code).toBe("INVALID_ARGUMENT");

@@ -19,6 +19,7 @@ import { ModuleTargets, readModules } from "./module-targets.ts";
 import { harnessTests, pythonTests, quartusTest, vhdlTests } from "./other-tests.ts";
 import { sbyTests } from "./sby.ts";
 import type { FoundTargets, Target } from "./target.ts";
+import { mayRunTests, testScripts } from "./test-scripts.ts";
 import { findBenches } from "./testbenches.ts";
 import { mayHoldBench, unreadBench } from "./unread-benches.ts";
 
@@ -64,7 +65,10 @@ function* discover(sources: Sources, warnings: string[]) {
   const declaring = new Set(verilog?.survey.declarations.map(({ path }) => path));
   const unread = verilog ? yield* filesOf((path) => !declaring.has(path) && mayHoldBench(path), []) : [];
   const ofModules = modules ? yield* modules.find(manifests.targets) : [];
+  // The root's `make test` is taken to run whatever else its authors mean to be run.
+  const hasRootGoal = made.targets.some(({ origin }) => origin === "makefile");
   const candidates = [
+    ...(hasRootGoal ? [] : yield* testScripts(sources, yield* filesOf(mayRunTests, []))),
     ...ofModules,
     ...(yield* modeTargets(ofModules, made.modes)),
     ...others.flatMap((each) => each.targets),

@@ -31,6 +31,10 @@ echo All tests passed`;
   expect(await said("true", files, { cwd: "nowhere" })).toMatch(/^not_run: .*no file in nowhere/);
 });
 
+test("a case that only an attribute marks as failed fails", async () => {
+  expect(await said(writing(suite('<testcase name="a" result="failed"/>')), {}, RESULTS)).toMatch(/^failed/);
+});
+
 test("committed outputs are made again, whatever order they come in", async () => {
   const files = {
     Makefile: `test: tb.log\n\tcat $<\n%.log: %.sim\n\tvvp $< > $@\n%.sim: %.v net.v\n\tiverilog -o $@ $^
@@ -115,6 +119,7 @@ test.each([
   ["true", /wrote no JUnit file results.xml .*committed/],
   [": > results.xml", /is empty/],
   [writing(GOOD.slice(0, -5)), /not well-formed/],
+  [writing(GOOD.replace('name="s"', 'tests="3"')), /counts more tests than it lists/],
   [writing(suite("")), /no test case/],
   [writing(suite("<testcase><skipped/></testcase>")), /only skipped/],
 ])("no pass from the results of %s", async (line, cause) => {

@@ -85,6 +85,12 @@ test.each([
   [{ Makefile: "check:\n\ta\nall test: b\n\tc" }, ["make:test"]],
   [{ GNUmakefile: "include r.mk", "r.mk": "check::\n\ta", Makefile: "test:" }, ["make:check"]],
   [{ makefile: ".PHONY: test\ntest := 1\nall:\n\techo test: x\ndefine A\ntest:\nendef" }, []],
+  [
+    { Makefile: "tests: a\n\tb", "sim/run_tests.sh": "", "sim/build.sh": "" },
+    ["make:tests", "script:run_tests"],
+  ],
+  [{ "sim/Makefile": "all:\ncheck:\n\ta" }, ["make:check"]],
+  [{ Makefile: "test:\n\tmake -C sim check", "sim/Makefile": "check:\n\ta" }, ["make:test"]],
   [{ Makefile: "test:\n\tpytest", "test_a.py": "def test_a(): pass" }, ["make:test"]],
 ])("the root Makefile of %j gives %j", (files, names) => {
   expect(namesOf(files)).toEqual(names);

@@ -40,7 +40,10 @@ export function readJUnit(bytes: Uint8Array): TestCase[] | string {
     return `is not well-formed XML (line ${validity.err.line}: ${clip(validity.err.msg)})`;
   try {
     const suites = children(element.parse(parser.parse(text)), "testsuites", "testsuite");
-    return suites.length > 0 ? suites.flatMap(casesIn) : "is not JUnit, for it has no <testsuite>";
+    if (suites.length === 0) return "is not JUnit, for it has no <testsuite>";
+    const cases = suites.flatMap(casesIn);
+    const isShort = cases.every(({ outcome }) => outcome !== "failed") && suites.some(lacksCases);
+    return isShort ? "counts more tests than it lists" : cases;
   } catch {
     return "is XML that cannot be read";
   }
@@ -59,13 +62,25 @@ function casesIn(suite: Element): TestCase[] {
   return [...cases, { name: textOf(suite, "@_name") || "the suite", outcome: "failed", message }];
 }
 
+/** Some writers count the cases that they skip, and do not list them. */
+function lacksCases(suite: Element): boolean {
+  const [tests = 0, skipped = 0, disabled = 0] = ["tests", "skipped", "disabled"].map((name) =>
+    Number(suite[`@_${name}`] ?? 0),
+  );
+  return (
+    tests - skipped - disabled > casesIn(suite).length ||
+    children(suite, "testsuite", "testsuites").some(lacksCases)
+  );
+}
+
 function readCase(testCase: Element): TestCase {
   const name = [textOf(testCase, "@_classname"), textOf(testCase, "@_name")].filter(Boolean).join(".");
-  const status = textOf(testCase, "@_status");
+  // GoogleTest has both attributes, as in status="run" result="skipped".
+  const status = `${textOf(testCase, "@_status")} ${textOf(testCase, "@_result")}`.trim();
   const [problem] = children(testCase, "failure", "error");
-  if (problem || /^(?:fail|error)/i.test(status))
+  if (problem || /\b(?:fail|error)/i.test(status))
     return { name, outcome: "failed", message: problem ? messageOf(problem) : status };
-  const isSkipped = children(testCase, "skipped").length > 0 || /^(?:skip|notrun|disabled)/i.test(status);
+  const isSkipped = children(testCase, "skipped").length > 0 || /\b(?:skip|notrun|disabled)/i.test(status);
   return { name, outcome: isSkipped ? "skipped" : "passed", message: "" };
 }
 
