@@ -11,7 +11,7 @@ export const unrecorded = z.object({
   signal: z.string().optional(),
   from: z.int(),
   to: z.int().nullable(),
-  why: z.enum(["before_start", "dump_off", "no_value", "event_unknown", ...STOPS]),
+  why: z.enum(["before_start", "dump_off", "no_value", "event_unknown", "unreadable", ...STOPS]),
 });
 export type Unrecorded = z.output<typeof unrecorded>;
 
@@ -91,6 +91,8 @@ function describe(recording: Recording, { signal = "", from, to, why }: Unrecord
       return `${clip(signal)} has no recorded value ${to === null ? `from ${from} on` : `from ${from} to ${to}`}.`;
     case "event_unknown":
       return `The dump does not tell whether ${clip(signal)} fired at ${from}, as recording started or resumed.`;
+    case "unreadable":
+      return `The file cannot be read from ${from} on: it has a time that is not whole or runs backwards, or a word that is no value change. Download it, and open it in a viewer.`;
     case "cut":
     case "dump_limit":
     case "time_limit":

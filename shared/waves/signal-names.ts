@@ -8,34 +8,44 @@ import type { Variable, VcdHeader } from "./vcd.ts";
 const MAX_WIDTH = 16_384;
 const NEAR_NAMES = 5;
 
-/** The variable that each name means: its whole name, else the one name that ends with it. */
+/** The variable that each name means: its whole name, else the one name that ends with it. A range may follow. */
 export function* chooseSignals(header: VcdHeader, names: string[]): Work<Variable[]> {
-  const exact = new Map<string, Variable>();
-  const endings = new Map(names.map((name): [string, Variable[]] => [name, []]));
-  for (const variable of header.variables()) {
+  const fitting = new Map(
+    names.map((name) => [name, { whole: new Array<Variable>(), ending: new Array<Variable>() }]),
+  );
+  for (const declared of header.variables()) {
     yield;
-    const { name } = variable;
-    if (endings.has(name) && !exact.has(name)) exact.set(name, variable);
-    for (const [ending, found] of endings) {
-      const fits = name.charAt(name.length - ending.length - 1) === "." && name.endsWith(ending);
-      if (fits && found.length < NEAR_NAMES && found.every((other) => other.name !== name))
-        found.push(variable);
+    const forms = declared.range
+      ? [declared, { ...declared, name: declared.name + declared.range, range: "" }]
+      : [declared];
+    for (const variable of forms) {
+      const { name, range } = variable;
+      for (const [typed, { whole, ending }] of fitting) {
+        const isEnding = name.charAt(name.length - typed.length - 1) === "." && name.endsWith(typed);
+        const found = name === typed ? whole : isEnding ? ending : undefined;
+        if (!found || found.length === NEAR_NAMES) continue;
+        if (!found.some((other) => other.name === name && other.range === range)) found.push(variable);
+      }
     }
   }
-  const chosen = new Set<Variable>();
-  for (const [name, found] of endings) {
-    const variable = exact.get(name) ?? (found.length === 1 ? found[0] : undefined);
-    if (!variable) throw found.length > 1 ? ambiguous(name, found) : yield* unknown(name, header);
-    chosen.add(variable);
+  const chosen = new Map<string, Variable>();
+  for (const [name, { whole, ending }] of fitting) {
+    const found = whole.length > 0 ? whole : ending;
+    const [variable] = found;
+    if (!variable) throw yield* unknown(name, header);
+    if (found.length > 1) throw ambiguous(name, found);
+    chosen.set(variable.name, variable);
     if (variable.width <= MAX_WIDTH) continue;
     const message = `${variable.name} is wider than ${formatCount(MAX_WIDTH)} bits. Dump a part of it as a signal of its own.`;
     throw new CallError("INVALID_ARGUMENT", message, { argument: "signals" });
   }
-  return [...chosen];
+  return [...chosen.values()];
 }
 
 function ambiguous(name: string, found: Variable[]): CallError {
-  const near = found.map((variable) => variable.name);
+  const isSlice = (variable: Variable) =>
+    found.some((other) => other !== variable && other.name === variable.name);
+  const near = found.map((variable) => variable.name + (isSlice(variable) ? variable.range : ""));
   const message = `Several signals end in "${clip(name)}". Give more of the name, as in ${near.join(", ")}.`;
   return new CallError("INVALID_ARGUMENT", message, { argument: "signals", near });
 }

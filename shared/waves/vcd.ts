@@ -1,10 +1,12 @@
-// A reader of value change dumps (IEEE 1364, section 18) that skips what it cannot understand.
+// A reader of value change dumps (IEEE 1364, section 18) with VHDL's nine values. It stops at a change that it cannot read.
 import type { Buffer } from "node:buffer";
 import { asBuffer } from "../base/text.ts";
 
 export interface Variable {
   name: string;
   width: number;
+  /** Such as `[7:4]`, which tells the slices of one vector apart. */
+  range: string;
   /** The type is absent for a bit or a vector. */
   type?: "real" | "event";
   /** The identifier code that stands for it in the changes. Variables on one net share a code. */
@@ -29,10 +31,13 @@ export interface ValueChange {
 /** The time from a `$dumpoff` to the `$dumpon` after it. `resumes` is null if there is none. */
 export interface DumpGap extends VcdPosition {
   resumes: number | null;
+  /** The gap is the rest of a file that cannot be read on. */
+  isUnreadable?: true;
 }
 
 const MAX_NAME_LENGTH = 1024;
-const SPACE = 32;
+const [TAB, LF, CR, SPACE, HASH] = [9, 10, 13, 32, 35];
+const BITS = "01xzXZuwlhUWLH-";
 
 class Words {
   readonly #bytes: Buffer;
@@ -91,25 +96,37 @@ export class VcdHeader {
     for (let word; (word = words.next()) !== undefined;) {
       this.isWhole = word === "$enddefinitions";
       if (this.isWhole) break;
+      // Migen once left out `$enddefinitions`.
+      if (word === "$dumpvars") {
+        this.isWhole = true;
+        words.offset = words.start;
+        break;
+      }
       if (!word.startsWith("$") || word === "$end") continue;
       const section = words.section();
       const prefix = prefixes.at(-1) ?? "";
       if (word === "$timescale") this.timescale = section.join("").slice(0, 20) || null;
       else if (word === "$upscope") prefixes.pop();
       else if (word === "$scope") {
-        prefixes.push(prefix.length > MAX_NAME_LENGTH ? prefix : `${prefix}${section[1] ?? ""}.`);
+        prefixes.push(prefix.length > MAX_NAME_LENGTH || !section[1] ? prefix : `${prefix}${section[1]}.`);
       } else if (word === "$var") {
-        const [declared = "", size = "", code, reference, select = ""] = section;
-        // `[3]` tells one bit's variable from the next. A range only repeats the width.
-        const name = prefix + reference + (select.includes(":") ? "" : select);
+        const [declared = "", size = "", code, reference = "", ...selects] = section;
+        const range = rangeOf(reference, selects.join(""));
+        const name = prefix + (reference + selects.join("")).slice(0, -range.length || undefined);
         if (code && reference && /^\d{1,9}$/.test(size) && name.length <= MAX_NAME_LENGTH) {
           const type = declared === "event" ? "event" : declared.includes("real") ? "real" : undefined;
-          yield { name, width: Number(size), ...(type && { type }), code };
+          yield { name, width: Number(size), range, ...(type && { type }), code };
         }
       }
     }
     this.end = words.offset;
   }
+}
+
+/** `[3]` is part of a name, and so is anything within an escaped one. VHDL's tools write no space before a range. */
+function rangeOf(reference: string, selects: string): string {
+  const text = reference.startsWith("\\") ? selects : reference + selects;
+  return /\[-?\d{1,10}:-?\d{1,10}\]$/.exec(text.slice(-25))?.[0] ?? "";
 }
 
 /** Where a reading of the changes can begin. */
@@ -120,7 +137,7 @@ export interface VcdPosition {
 
 /**
  * The changes of the wanted codes from a place on, and the gaps between them, until the time passes `to`.
- * Time never runs backwards. It gives nothing now and then, where its caller may pause.
+ * It gives nothing now and then, where its caller may pause.
  */
 export function* readChanges(
   vcd: Uint8Array,
@@ -133,14 +150,27 @@ export function* readChanges(
   let restatedBy: Checkpoint | undefined;
   let checkpointAt: number | undefined;
   let off: VcdPosition | undefined;
+  const unreadable = (from: number): DumpGap => ({
+    offset: checkpointAt ?? words.start,
+    time: from,
+    ...off,
+    resumes: null,
+    isUnreadable: true,
+  });
   for (let word, count = 1; (word = words.next()) !== undefined; count++) {
     if (count % 4096 === 0) yield undefined;
     const kind = word.charAt(0);
     if (kind === "#") {
       const next = Number(word.slice(1));
-      if (Number.isSafeInteger(next) && next > time) time = next;
       restatedBy = checkpointAt = undefined;
-      if (time > to && !off) return;
+      if (next > to && !off) return;
+      if (!Number.isSafeInteger(next) || next < time) {
+        // The values before a fraction still hold at the whole times before it.
+        const isFraction = next > time && next < Number.MAX_SAFE_INTEGER;
+        yield unreadable(isFraction ? Math.ceil(next) : time);
+        return;
+      }
+      time = next;
     } else if (word === "$comment") words.section();
     else if (kind === "$") {
       restatedBy = CHECKPOINTS.find((each) => each === word);
@@ -153,8 +183,12 @@ export function* readChanges(
       if (restatedBy && !off) checkpointAt ??= words.start;
     } else {
       const offset = checkpointAt ?? words.start;
-      const isScalar = "01xzXZ".includes(kind);
-      const code = isScalar ? word.slice(1) : "bBrRsS".includes(kind) ? words.next() : undefined;
+      const isScalar = BITS.includes(kind);
+      if (!isScalar && !"bBrRsS".includes(kind)) {
+        yield unreadable(time);
+        return;
+      }
+      const code = isScalar && word.length > 1 ? word.slice(1) : words.next();
       // The x's that $dumpoff writes are not values.
       if (off || code === undefined || !wanted.has(code)) continue;
       yield { time, code, value: isScalar ? kind : word, offset, restatedBy };
@@ -169,7 +203,7 @@ export function firstPosition(vcd: Uint8Array, headerEnd: number): VcdPosition |
   for (let word; (word = words.next()) !== undefined;) {
     if (word === "$comment" || word === "$dumpall") words.section();
     else if (word !== "$end") {
-      const time = Number(/^#(\d+)$/.exec(word)?.[1]);
+      const time = Number(/^#(\d+)(?:\.\d*)?$/.exec(word)?.[1]);
       return { offset: words.start, time: time || 0 };
     }
   }
@@ -179,8 +213,11 @@ export function firstPosition(vcd: Uint8Array, headerEnd: number): VcdPosition |
 /** The time steps from last to first. A time begins its line, which tells it from a code that begins with `#`. */
 export function* stepsBackwards(vcd: Uint8Array): Generator<VcdPosition> {
   const bytes = asBuffer(vcd);
-  for (let at = bytes.length; at > 0 && (at = bytes.lastIndexOf("\n#", at - 1)) >= 0;) {
-    const time = /^(\d{1,20})\s/.exec(bytes.toString("latin1", at + 2, at + 24))?.[1];
-    if (time) yield { offset: at + 1, time: Number(time) };
+  for (let at = bytes.length; at > 0 && (at = bytes.lastIndexOf(HASH, at - 1)) >= 0;) {
+    let before = at - 1;
+    while (bytes[before] === SPACE || bytes[before] === TAB) before--;
+    if (bytes[before] !== LF && bytes[before] !== CR) continue;
+    const time = /^#(\d{1,20}(?:\.\d*)?)\s/.exec(bytes.toString("latin1", at, at + 48))?.[1];
+    if (time) yield { offset: at, time: Math.ceil(Number(time)) };
   }
 }

@@ -60,7 +60,13 @@ function* placedEntries(
   if (offset !== CLOSING && start && to >= start.time) {
     const byCode = Map.groupBy(signals, ({ code }) => code);
     const place = offset === OPENING ? { offset: headerEnd, time: start.time } : { offset, time };
-    const items = readChanges(vcd, byCode, place, Math.min(to, endTime));
+    // A whole file is read to its last word, which shows a last time that is not the latest.
+    const items = readChanges(
+      vcd,
+      byCode,
+      place,
+      recording.stop === "after_end" ? to : Math.min(to, endTime),
+    );
     let next = yield* nextOf(items);
     if (offset === OPENING) {
       const opening = new Opening(Math.max(from, start.time), start);
@@ -101,7 +107,7 @@ function* laterEntries(
     offset = item.offset;
     const { time } = item;
     if ("resumes" in item) {
-      yield [dumpOff(item), offset, time];
+      yield [gapEntry(item), offset, time];
       continue;
     }
     for (const signal of byCode.get(item.code) ?? []) {
@@ -127,10 +133,10 @@ const eventUnknown = ({ name: signal }: Variable, time: number): Unrecorded => (
   why: "event_unknown",
 });
 
-const dumpOff = ({ time, resumes }: DumpGap): Unrecorded => ({
+const gapEntry = ({ time, resumes, isUnreadable }: DumpGap): Unrecorded => ({
   from: time,
   to: resumes === null ? null : resumes - 1,
-  why: "dump_off",
+  why: isUnreadable ? "unreadable" : "dump_off",
 });
 
 /** What is known at one time, from all that came up to it. */
@@ -162,7 +168,7 @@ class Opening {
 
   *entries(signals: Variable[], recording: Recording): Generator<WaveEntry | void> {
     const { time } = this;
-    if (this.#gap) yield dumpOff(this.#gap);
+    if (this.#gap) yield gapEntry(this.#gap);
     const lacking = signals.filter(({ type, code }) => type !== "event" && !this.#last.has(code));
     const firstTimes = this.#gap ? undefined : yield* firstTimesAfter(time, lacking, recording);
     for (const signal of signals) {
@@ -205,12 +211,22 @@ function entryFor(
   written: string,
 ): z.output<typeof valueChange> {
   // A real number or a string has no bits to show.
-  if (/^[rs]/i.test(written)) return { time, signal, value: clip(written.slice(1), 1000) };
-  const digits = written.replace(/^b/i, "").slice(-Math.max(width, 1)).toLowerCase();
-  const bits = digits.replaceAll(/[^01z]/g, "x") || "x";
+  if (/^[rs]/i.test(written)) return { time, signal, value: clip(unescaped(written.slice(1)), 1000) };
+  // PyMTL writes `b0b101`.
+  const digits = written
+    .replace(/^b(?:0b)?/i, "")
+    .slice(-Math.max(width, 1))
+    .toLowerCase();
+  const bits = digits.replaceAll(/[^01zuwlh-]/g, "x") || "x";
   // A dump leaves out leading zeros, and repeats of a leading x or z.
   const value = bits.padStart(width, bits.startsWith("1") ? "0" : bits.charAt(0));
-  if (width < 2 || /[xz]/.test(value)) return { time, signal, value };
+  if (width < 2 || /[^01]/.test(value)) return { time, signal, value };
   const hex = BigInt(`0b${value}`).toString(16);
   return { time, signal, value, hex: hex.padStart(Math.ceil(width / 4), "0") };
 }
+
+/** A string's spaces and other special bytes are written as in C. */
+const unescaped = (text: string) =>
+  text.replaceAll(/\\([0-3][0-7]{2}|["'?\\])/g, (_, escape: string) =>
+    escape.length === 1 ? escape : String.fromCharCode(Number.parseInt(escape, 8)),
+  );
