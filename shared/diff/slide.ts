@@ -1,6 +1,7 @@
 // A block of added or removed lines can often stand in several places. Git puts it opposite a change of the
-// other side if it can, and otherwise as far down as it goes.
+// other side if it can, and otherwise as far down as it goes or, given the indents, where it reads best.
 import type { GitDialect } from "./dialect.ts";
+import { bestEnd } from "./indent.ts";
 import { type Counted, type DiffSide, partOf } from "./lines.ts";
 import { markByMyers } from "./myers.ts";
 
@@ -60,7 +61,12 @@ class Block {
   }
 }
 
-export function* slideBlocks(side: DiffSide, other: DiffSide, dialect: GitDialect): Counted<void> {
+export function* slideBlocks(
+  side: DiffSide,
+  other: DiffSide,
+  dialect: GitDialect,
+  indents?: Int16Array,
+): Counted<void> {
   const [block, opposite] = [new Block(side), new Block(other)];
   while (block.end < side.lines.length) {
     block.toNext();
@@ -68,15 +74,20 @@ export function* slideBlocks(side: DiffSide, other: DiffSide, dialect: GitDialec
     if (block.size === 0) continue;
 
     const { start, end } = block;
-    let canFace = false;
+    let [canFace, top] = [false, start];
     for (let size = 0; size !== block.size;) {
       size = block.size;
       while (block.slideUp()) opposite.toPrevious();
-      const [top, otherTop] = [block.start, opposite.start];
+      const otherTop = opposite.start;
+      top = block.start;
       for (canFace = opposite.size > 0; block.slideDown(); canFace ||= opposite.size > 0) opposite.toNext();
       yield block.end - top + opposite.end - otherTop;
     }
     while (canFace && opposite.size === 0 && block.slideUp()) opposite.toPrevious();
+    if (indents && !canFace && top < block.start) {
+      const best = bestEnd(indents, top + block.size, block.end, block.size);
+      while (block.end > best && block.slideUp()) opposite.toPrevious();
+    }
 
     if (opposite.size === 0 || (block.start === start && block.end === end)) continue;
     // A block that has moved may now face some of its own lines, which a recent Git looks for.

@@ -25,7 +25,7 @@ export const commitSummary = z.object({
   subjectTruncated: z.boolean(),
 });
 
-function describe({ commits }: Repository, commit: string) {
+export function describeCommit({ commits }: Repository, commit: string) {
   const { parents, author, authorTime, message } = commits.read(commit);
   // As in Git, the subject is the first paragraph on one line.
   const lines = message.trimEnd().split("\n");
@@ -63,7 +63,7 @@ export function* history(repository: Repository, { ref, path = "", limit, offset
   const tip = isCurrent ? headOf(repository) : resolve(repository, ref);
   const ids = yield* log(repository, tip, path, offset + limit + 1);
   if (ids.length < offset) throw pastTheList();
-  const summaries = yield* map(ids.slice(offset), (id) => describe(repository, id).summary);
+  const summaries = yield* map(ids.slice(offset), (id) => describeCommit(repository, id).summary);
   const { taken, more } = takeFitting(summaries, limit);
   const next = offset + taken.length;
   return {
@@ -123,7 +123,7 @@ export function* show(
 ) {
   const { offset, bodyOffset } = request;
   const commit = resolve(repository, request.commit);
-  const { summary, body } = describe(repository, commit);
+  const { summary, body } = describeCommit(repository, commit);
   const changed = (yield* changesOf(repository, commit)).map((change) => ({
     path: change.path,
     status: kindOf(change),

@@ -37,6 +37,10 @@ export class CheckoutObjects implements Objects {
       .filter(isObjectId);
   }
 
+  lacksParentsOf(commit: string): boolean {
+    return this.#shallow.includes(commit);
+  }
+
   read(id: string): GitObject {
     this.#contents ??= new CatFile(this.#git, "--batch");
     const header = headerOf(this.#contents.ask(id));
@@ -44,7 +48,7 @@ export class CheckoutObjects implements Objects {
       throw notSupportedHere(`This checkout lacks the object ${id}. Fetch the whole history with Git.`);
     const { type, size } = header;
     const bytes = this.#contents.take(size);
-    if (type !== "commit" || !this.#shallow.includes(id)) return { type, bytes };
+    if (type !== "commit" || !this.lacksParentsOf(id)) return { type, bytes };
     const orphaned = bytes.toString("latin1").replace(/^(tree \w+\n)(?:parent \w+\n)*/, "$1");
     return { type, bytes: Buffer.from(orphaned, "latin1") };
   }

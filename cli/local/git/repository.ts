@@ -79,6 +79,10 @@ export class LocalRepository implements Repository {
     return states;
   }
 
+  endsAt(commit: string): boolean {
+    return this.objects.lacksParentsOf(commit);
+  }
+
   byteLength(): number {
     try {
       const sizes = this.#git.run(["count-objects", "-v"]).matchAll(/^size(?:-pack)?: (\d+)/gm);

@@ -63,6 +63,8 @@ export interface Repository {
   entryOf(file: FileEntry): Entry;
   /** A checkout on disk has more sources of attributes than its `.gitattributes` files. */
   attributesOf?(path: string, names: readonly string[]): Map<string, boolean | string>;
+  /** Whether a shallow checkout lacks this commit's parents. */
+  endsAt?(commit: string): boolean;
 }
 
 export const headOf = ({ refs }: Repository): string | undefined => refs.get(BRANCHES + refs.branch());

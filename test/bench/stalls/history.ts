@@ -13,6 +13,8 @@ export default async function history({ gateway, scratch, during }) {
   await during("git push, 25,000 commits", () => git("push", remote, "main"));
   const found = await during("git.history by path, the same", () => call("git.history", { path: "first.v" }));
   assert.equal(found.commits.length, 1);
+  const { ranges } = await during("git.blame, the same", () => call("git.blame", { path: "first.v" }));
+  assert.equal(ranges[0].commit, found.commits[0].commit);
   await during("git.patch from their merge base", () =>
     call("git.patch", { from: found.commits[0].commit, mergeBase: true }),
   );

@@ -138,6 +138,10 @@ test("submodules, converted line ends, hidden edits and shallow history are as G
     { path: "later", index: null, worktree: "untracked" },
     { path: "vendor", index: "added", worktree: null },
   ]);
+  expect(await served.call("git.blame", { path: "a.txt" })).toMatchObject({
+    ranges: [{ commit: origin.git("rev-parse", "HEAD") }],
+    note: expect.stringContaining("shallow"),
+  });
   await commitIn(served, { "a.txt": "b\r\n", hidden: "3" });
   expect(local.git("cat-file", "-s", "HEAD:a.txt")).toBe("2");
   expect(local.git("status", "--porcelain")).toBe("");
