@@ -56,7 +56,11 @@ export async function openTerminals(site) {
     const { terminalId } = await project.attempt("terminals.open", { name: random.word() });
     if (!terminalId) return false;
     const [line, path] = [random.word(), random.pick(SHARED)];
-    await input("terminals.write", { terminalId, input: `${adding(line, path)}; exit 7\n` }, line);
+    const written = await input(
+      "terminals.write",
+      { terminalId, input: `${adding(line, path)}; exit 7\n` },
+      line,
+    );
     let page = {};
     for (
       let reads = 0;
@@ -66,7 +70,8 @@ export async function openTerminals(site) {
       page = await project.call("terminals.read", { terminalId, cursor: page.nextCursor, waitSeconds: 0.5 });
     await project.change("terminals.close", { terminalId });
     const typed = page.exitCode === 7 ? [[line, path]] : [];
-    return (await run(random, typed)) && typed.length > 0;
+    // An input may run though its reply was lost, and the history does not count that as a write.
+    return (await run(random, typed)) && typed.length > 0 && written !== undefined;
   }
 
   const lifecycle = (kind, operationId) => project.call(`runtime.${kind}`, { operationId });
