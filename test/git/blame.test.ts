@@ -8,7 +8,7 @@ import { commitIn, newCheckout, pushedInto, save, worked } from "../support/git.
 import { succeeded } from "../support/http.ts";
 
 const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
-const wires = (...names) => names.map((name) => `wire ${name};\n`).join("");
+const wires = (names) => names.replaceAll(/(\w+) ?/g, "wire $1;\n");
 
 async function blamed(project, path, args = {}) {
   const lines = [];
@@ -22,12 +22,12 @@ async function blamed(project, path, args = {}) {
 
 test("lines are followed through a merge and a rename, and unsaved ones have no commit", async () => {
   const project = await newProject();
-  const checkout = await pushedInto(project, { "old.v": wires(..."abcdefgh") });
+  const checkout = await pushedInto(project, { "old.v": wires("a b c d e f g h") });
   const byGit = (...args) => blameByGit(gitIn(checkout.folder), ...args);
   checkout.git("switch", "--create", "topic");
-  const topic = checkout.commit({ "old.v": wires(..."aBcdefgh") }, "Widen b\n\nThe body.");
+  const topic = checkout.commit({ "old.v": wires("a B c d e f g h") }, "Widen b\n\nThe body.");
   checkout.git("switch", "main");
-  checkout.commit({ "old.v": null, "rtl/new.v": wires(..."abcdefgH") });
+  checkout.commit({ "old.v": null, "rtl/new.v": wires("a b c d e f g H") });
   checkout.git("merge", "--no-edit", "topic");
   worked(await checkout.talk("push", "origin", "main", "topic"));
 
@@ -39,7 +39,7 @@ test("lines are followed through a merge and a rename, and unsaved ones have no 
     nextLine: null,
   });
 
-  const moved = { "rtl/new.v": null, "moved.v": wires(..."zaBcdefgH") };
+  const moved = { "rtl/new.v": null, "moved.v": wires("z a B c d e f g H") };
   await save(project, moved);
   checkout.write(moved);
   checkout.git("add", "--all");
@@ -75,7 +75,7 @@ test("a long answer comes in pages, in any encoding and line ending", async () =
 });
 
 test("what has no such lines is refused, with the cause", async () => {
-  const project = await newProject({ "a.v": wires("a", "b"), empty: "" });
+  const project = await newProject({ "a.v": wires("a b"), empty: "" });
   const call = (args) => project.call("git.blame", args);
   const refusal = (code, words) => ({ error: { code, message: expect.stringContaining(words) } });
   await save(project, { "rom.bin": "\0\0" });

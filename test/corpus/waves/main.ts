@@ -90,7 +90,9 @@ function compare(path) {
 }
 
 const counts = {};
-for (const name of readdirSync(folder, { recursive: true }).filter((each) => each.endsWith(".vcd"))) {
+for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((each) =>
+  each.endsWith(".vcd"),
+)) {
   let verdict, detail;
   try {
     [verdict, detail] = compare(join(folder, name));
