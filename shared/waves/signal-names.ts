@@ -19,12 +19,13 @@ export function* chooseSignals(header: VcdHeader, names: string[]): Work<Variabl
       ? [declared, { ...declared, name: declared.name + declared.range, range: "" }]
       : [declared];
     for (const variable of forms) {
-      const { name, range } = variable;
+      const { name, range, code } = variable;
       for (const [typed, { whole, ending }] of fitting) {
         const isEnding = name.charAt(name.length - typed.length - 1) === "." && name.endsWith(typed);
         const found = name === typed ? whole : isEnding ? ending : undefined;
         if (!found || found.length === NEAR_NAMES) continue;
-        if (!found.some((other) => other.name === name && other.range === range)) found.push(variable);
+        if (!found.some((other) => other.name === name && other.range === range && other.code === code))
+          found.push(variable);
       }
     }
   }
@@ -46,7 +47,10 @@ function ambiguous(name: string, found: Variable[]): CallError {
   const isSlice = (variable: Variable) =>
     found.some((other) => other !== variable && other.name === variable.name);
   const near = found.map((variable) => variable.name + (isSlice(variable) ? variable.range : ""));
-  const message = `Several signals end in "${clip(name)}". Give more of the name, as in ${near.join(", ")}.`;
+  const message =
+    new Set(near).size === 1
+      ? `The waveform declares several signals named "${clip(name)}". Rename one of them.`
+      : `Several signals end in "${clip(name)}". Give more of the name, as in ${near.join(", ")}.`;
   return new CallError("INVALID_ARGUMENT", message, { argument: "signals", near });
 }
 
@@ -63,7 +67,7 @@ function* unknown(name: string, header: VcdHeader): Work<CallError> {
   const near = best.map((candidate) => candidate.name);
   const hint = near.length > 0 ? ` The nearest are ${near.join(", ")}.` : "";
   const cause = header.isWhole
-    ? "A dump may lack arrays, strings, unused signals, and those of a later $dumpvars."
+    ? "A dump may lack arrays, strings, records, enums, unused signals, and those of a later $dumpvars."
     : "It was cut among its declarations, so dump fewer signals.";
   const message = `The waveform has no signal "${clip(name)}".${hint} ${cause} Leave signals out to list them all.`;
   return new CallError("NOT_FOUND", message, { near });

@@ -110,9 +110,9 @@ export class VcdHeader {
       else if (word === "$scope") {
         prefixes.push(prefix.length > MAX_NAME_LENGTH || !section[1] ? prefix : `${prefix}${section[1]}.`);
       } else if (word === "$var") {
-        const [declared = "", size = "", code, reference = "", ...selects] = section;
-        const range = rangeOf(reference, selects.join(""));
-        const name = prefix + (reference + selects.join("")).slice(0, -range.length || undefined);
+        const [declared = "", size = "", code, ...rest] = section;
+        const { reference, range } = referenceOf(rest);
+        const name = prefix + reference;
         if (code && reference && /^\d{1,9}$/.test(size) && name.length <= MAX_NAME_LENGTH) {
           const type = declared === "event" ? "event" : declared.includes("real") ? "real" : undefined;
           yield { name, width: Number(size), range, ...(type && { type }), code };
@@ -123,10 +123,17 @@ export class VcdHeader {
   }
 }
 
-/** `[3]` is part of a name, and so is anything within an escaped one. VHDL's tools write no space before a range. */
-function rangeOf(reference: string, selects: string): string {
-  const text = reference.startsWith("\\") ? selects : reference + selects;
-  return /\[-?\d{1,10}:-?\d{1,10}\]$/.exec(text.slice(-25))?.[0] ?? "";
+/** Parts a name from its range, before which VHDL's tools write no space. `[3]` is part of the name. */
+function referenceOf(words: string[]): { reference: string; range: string } {
+  const firstSelect = words.findIndex((word, at) => at > 0 && word.startsWith("["));
+  const label = (firstSelect < 0 ? words : words.slice(0, firstSelect)).join(" ");
+  const selects = firstSelect < 0 ? "" : words.slice(firstSelect).join("");
+  const whole = label + selects;
+  const range = /\[-?\d{1,10}:-?\d{1,10}\]$/.exec(whole.slice(-25))?.[0] ?? "";
+  const reference = whole.slice(0, whole.length - range.length);
+  // Verilog's escaped name runs on to a space, and VHDL's to a second backslash.
+  const isEscaped = !selects && label.startsWith("\\") && !reference.endsWith("\\");
+  return isEscaped ? { reference: whole, range: "" } : { reference, range };
 }
 
 /** Where a reading of the changes can begin. */

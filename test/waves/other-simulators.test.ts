@@ -53,3 +53,12 @@ test("slices of one vector are told apart by their ranges", () => {
 test("a string's escapes are undone", () => {
   expect(shown(dump('#0\nsa\\040\\"b\\" !', "$var string 0 ! text $end"), "text")).toEqual(['0 a "b"']);
 });
+
+test("VHDL's extended names keep their spaces, and a name that two signals have is refused", () => {
+  const declared = ["\\a b\\", "\\ab\\", "\\v\\[0:0]", "twin", "twin"].map(
+    (name, at) => `$var reg 1 c${at} ${name} $end`,
+  );
+  const vcd = dump("#0\n1c0\n0c1\n1c2\n0c3\n1c4", declared.join(" "));
+  expect(shown(vcd, "\\a b\\", "\\ab\\", "\\v\\")).toEqual(["0 1", "0 0", "0 1"]);
+  expect(() => shown(vcd, "twin")).toThrow('several signals named "twin"');
+});
