@@ -1,16 +1,21 @@
 import { z } from "zod";
 import { CallError, invalidArgument } from "../base/errors.ts";
+import { formatBytes } from "../base/limits.ts";
 import { filter, type Work } from "../base/pacer.ts";
+import { ancestors } from "../base/paths.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { clip, isBinary } from "../base/text.ts";
 import { numberLines, within } from "../diff/lines.ts";
-import { readableFile } from "../files/refusals.ts";
+import { fileNotFound } from "../files/refusals.ts";
+import { maxFileBytes } from "../files/size-rules.ts";
 import { CommitFiles } from "./commit-files.ts";
 import { describeCommit } from "./history.ts";
 import { LineOrigins, type Origin } from "./line-origins.ts";
 import type { Added } from "./merge/compare-trees.ts";
+import { unstagedChanges } from "./status.ts";
 import { ScratchObjects } from "./merge/scratch.ts";
 import { asStored, contentOf, savedVersion } from "./objects/content.ts";
+import { objectId } from "./objects/formats.ts";
 import { headOf, type Repository } from "./objects/repository.ts";
 import { fileIn, flatten } from "./objects/trees.ts";
 
@@ -41,7 +46,7 @@ export function* blame(
   repository: Repository,
   { path, startLine = 1, endLine = Infinity, ref }: BlameRequest,
 ) {
-  const { commit, mode, bytes } = textAt(repository, path, ref);
+  const { commit, mode, bytes, isConverted } = textAt(repository, path, ref);
   const totalLines = (yield* within(Infinity, numberLines(bytes, new Map())))?.lines.length ?? 0;
   if (startLine > Math.max(totalLines, 1) || endLine < startLine) {
     const message = `${path} has ${totalLines} lines. Give a startLine within them, and an endLine not before it.`;
@@ -55,7 +60,7 @@ export function* blame(
     objects,
     commits: repository.commits,
     heads: [headOf(repository), repository.refs.merging()].filter((head) => head !== undefined),
-    goneFrom: (head) => notSaved(repository, head),
+    goneFrom: (head) => deletedSince(repository, head),
   }).of(
     { commit, path, mode, id: objects.write("blob", bytes) },
     startLine - 1,
@@ -64,32 +69,67 @@ export function* blame(
 
   const { taken: ranges } = takeFitting(rangesOf(repository, path, origins, startLine));
   const lastGiven = ranges.at(-1)?.endLine ?? lastWanted;
-  const isCutOff = ranges.some((range) => range.commit !== null && repository.endsAt?.(range.commit));
+  const note = doubtAbout(repository, path, ranges, isConverted);
   return {
     ranges,
     totalLines,
     nextLine: lastGiven < lastWanted ? lastGiven + 1 : null,
-    ...(isCutOff && {
-      note: "This clone is shallow, so its oldest commit stands for all that came before. Run git fetch --unshallow.",
-    }),
+    ...(note && { note }),
   };
+}
+
+/** Why these ranges may not mean what they seem to. */
+function doubtAbout(
+  repository: Repository,
+  path: string,
+  ranges: { commit: string | null }[],
+  isConverted: boolean,
+): string {
+  const isUncommitted = ranges.some(({ commit }) => commit === null);
+  const sentences = [
+    isUncommitted && !headOf(repository) && "This branch has no commits, so no line has one.",
+    isUncommitted &&
+      (isConverted || typeof repository.attributesOf?.(path, ["filter"]).get("filter") === "string") &&
+      "Git stores this file in another form than it has here, so unchanged lines may show as not committed. Give ref HEAD for the stored form.",
+    ranges.some(({ commit }) => commit !== null && repository.endsAt?.(commit)) &&
+      "This clone is shallow, so its oldest commit stands for all that came before. Run git fetch --unshallow.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** A file's text in a commit, or as it is saved. */
 function textAt(repository: Repository, path: string, ref: string | undefined) {
+  const { objects, commits, index } = repository;
   const files = ref === undefined ? undefined : new CommitFiles(repository, ref);
-  const file = readableFile(files ?? repository.files, path);
-  const version = files
-    ? fileIn(repository.objects, repository.commits.treeOf(files.id), path)
-    : asStored(savedVersion(repository, path));
-  const bytes = version && file.mode !== "submodule" ? contentOf(repository, version) : undefined;
-  if (bytes && !isBinary(bytes)) return { commit: files?.id, mode: file.mode, bytes };
-  const message = `${path} is ${bytes ? "binary, or UTF-16" : "a submodule"}, so it has no lines to follow. git.history with its path lists its commits.`;
-  throw new CallError("INVALID_ARGUMENT", message, { path });
+  const entryAt = (place: string) =>
+    files ? fileIn(objects, commits.treeOf(files.id), place) : index.find(place);
+  const refusal = (cause: string) => new CallError("INVALID_ARGUMENT", `${path} ${cause}`, { path });
+  const submodule = ancestors(path).find((folder) => entryAt(folder)?.mode === "submodule");
+  if (submodule) throw refusal(`lies in the submodule ${submodule}. Ask in that repository.`);
+
+  const file = (files ?? repository.files).find(path);
+  const version = files ? entryAt(path) : asStored(savedVersion(repository, path));
+  if (!file || !version) throw fileNotFound(files ?? repository.files, path);
+  const limit = maxFileBytes(path);
+  if (file.byteLength > limit) {
+    const message = `${path} is over ${formatBytes(limit)}. Run git blame in a clone.`;
+    throw new CallError("FILE_TOO_LARGE", message, { path, byteLength: file.byteLength, limit });
+  }
+  const bytes = file.mode === "submodule" ? undefined : contentOf(repository, version);
+  if (!bytes || isBinary(bytes)) {
+    const kind = bytes ? "binary, or UTF-16" : "a submodule";
+    throw refusal(`is ${kind}, so it has no lines to follow. git.history with its path lists its commits.`);
+  }
+  return { commit: files?.id, mode: file.mode, bytes, isConverted: objectId("blob", bytes) !== version.id };
 }
 
-function* notSaved({ objects, commits, files }: Repository, head: string): Work<Added[]> {
-  const gone = yield* filter(yield* flatten(objects, commits.treeOf(head)), ([path]) => !files.find(path));
+/** By the index, since a sparse checkout also lacks files that nobody deleted. */
+function* deletedSince(repository: Repository, head: string): Work<Added[]> {
+  const { objects, commits, index } = repository;
+  const unstaged = yield* unstagedChanges(repository, "");
+  const deleted = new Set(unstaged.flatMap(({ path, after }) => (after ? [] : path)));
+  const all = yield* flatten(objects, commits.treeOf(head));
+  const gone = yield* filter(all, ([path]) => deleted.has(path) || !index.find(path));
   return gone.map(([path, entry]) => ({ ...entry, path }));
 }
 

@@ -26,7 +26,7 @@ export interface History {
   commits: Commits;
   /** The commits that the saved files stand on. */
   heads: string[];
-  /** The files of a head that are not among the saved ones. */
+  /** The files of a head that have since been deleted. */
   goneFrom(head: string): Work<Added[]>;
 }
 

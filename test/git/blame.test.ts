@@ -80,6 +80,7 @@ test("what has no such lines is refused, with the cause", async () => {
   const refusal = (code, words) => ({ error: { code, message: expect.stringContaining(words) } });
   await save(project, { "rom.bin": "\0\0" });
   expect((await call({ path: "a.v" })).ranges).toMatchObject([{ startLine: 1, endLine: 2, commit: null }]);
+  expect((await call({ path: "a.v" })).note).toContain("no commits");
   expect(await call({ path: "empty" })).toMatchObject({ ranges: [], totalLines: 0, nextLine: null });
   expect(await call({ path: "A.v" })).toMatchObject(refusal("FILE_NOT_FOUND", "Did you mean a.v"));
   expect(await call({ path: "a.v", startLine: 3 })).toMatchObject(refusal("INVALID_ARGUMENT", "has 2 lines"));

@@ -142,6 +142,9 @@ test("submodules, converted line ends, hidden edits and shallow history are as G
     ranges: [{ commit: origin.git("rev-parse", "HEAD") }],
     note: expect.stringContaining("shallow"),
   });
+  expect((await served.call("git.blame", { path: "vendor/a.txt" })).error.message).toContain(
+    "in the submodule vendor",
+  );
   await commitIn(served, { "a.txt": "b\r\n", hidden: "3" });
   expect(local.git("cat-file", "-s", "HEAD:a.txt")).toBe("2");
   expect(local.git("status", "--porcelain")).toBe("");
@@ -211,4 +214,15 @@ test("a merge follows renames and the checkout's own attributes, and leaves Git 
   expect(local.git("status", "--porcelain")).toBe("");
   local.attempt(["merge", "topic"]);
   expect(stages).toBe(local.git("ls-files", "--stage"));
+});
+
+test("blame takes no file outside a sparse checkout for renamed, and says when Git converts a file", async () => {
+  const text = "wire a;\nwire b;\nwire c;\n";
+  const local = checkoutWith({ ".gitattributes": "id.v ident\n", "a/id.v": "// $Id$\n", "b/old.v": text });
+  local.git("sparse-checkout", "set", "a");
+  local.write({ "a/id.v": null, "a/new.v": text });
+  local.git("restore", "a/id.v");
+  const served = await serveFolder(local.folder);
+  expect((await served.call("git.blame", { path: "a/new.v" })).ranges).toMatchObject([{ commit: null }]);
+  expect((await served.call("git.blame", { path: "a/id.v" })).note).toContain("Give ref HEAD");
 });
