@@ -1,7 +1,7 @@
 // What a runner and a gateway of different releases must do together.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { JOB_KINDS } from "../../shared/jobs/kinds/index.ts";
+import { DESIGN_KINDS } from "../../shared/jobs/kinds/index.ts";
 import { succeeded } from "../support/http.ts";
 import { submissionFor } from "../support/job-calls.ts";
 
@@ -17,6 +17,7 @@ endmodule
 `;
 
 export const DESIGN = {
+  "bondpad.json": JSON.stringify({ targets: { script: { command: "echo PASS" } } }),
   "adder.sv":
     "module adder (input [3:0] a, b, output [4:0] sum);\n  assign sum = 5'(a) + 5'(b);\nendmodule\n",
   "broken.sv": "module broken (output y);\n  assign y = absent;\nendmodule\n",
@@ -33,7 +34,7 @@ const JOBS = [
   { operation: "simulate", engine: "icarus", ...TESTBENCHES },
 ];
 
-const LATER_KINDS = JOB_KINDS.map(({ name }) => name).filter(
+const LATER_KINDS = DESIGN_KINDS.map(({ name }) => name).filter(
   (name) => !JOBS.some(({ operation }) => operation === name),
 );
 
@@ -133,4 +134,23 @@ export async function checkLeftAlone(gateway, jobs, current) {
       console.log(`  ${operation} is not offered, and its queued job waits for a current runner`);
     }
   });
+}
+
+/** With only the released runner connected, which runs testbenches and knows no commands. */
+export async function checkTargets(gateway, current) {
+  async function outcomesOf(...targets) {
+    let report = succeeded(await gateway.call("tests.run", { targets }));
+    while (report.state === "running")
+      report = succeeded(await gateway.call("tests.result", { runId: report.runId }));
+    return Object.fromEntries(report.results.map(({ target, outcome }) => [target, outcome]));
+  }
+  assert.deepEqual(await outcomesOf("right_tb", "wrong_tb", "script"), {
+    right_tb: "passed",
+    wrong_tb: "failed",
+    script: "not_run",
+  });
+  await gateway.withRunner(current, async () =>
+    assert.deepEqual(await outcomesOf("script"), { script: "passed" }),
+  );
+  console.log("  a test run has its testbenches' verdicts, and a command needs a current runner");
 }

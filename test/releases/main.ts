@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { program } from "commander";
-import { checkJobs, checkLeftAlone, checkTerminal, DESIGN, queueLaterKinds } from "./checks.ts";
+import { checkJobs, checkLeftAlone, checkTargets, checkTerminal, DESIGN, queueLaterKinds } from "./checks.ts";
 import { buildCommit, startGateway } from "./release.ts";
 
 const RELEASED_COMMIT = "3f5e16c";
@@ -36,6 +36,7 @@ for (const [name, text] of Object.entries(DESIGN)) writeFileSync(join(design, na
   await gateway.withRunner(released, async () => {
     await checkJobs(gateway);
     await checkLeftAlone(gateway, laterJobs, current);
+    await checkTargets(gateway, current);
     await checkTerminal(gateway);
   });
 }
