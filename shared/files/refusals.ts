@@ -49,6 +49,12 @@ export function requireWithinLimit(path: string, byteLength: number): void {
   );
 }
 
+export function requireLineRange(path: string, totalLines: number, startLine: number, endLine: number): void {
+  if (startLine <= Math.max(totalLines, 1) && endLine >= startLine) return;
+  const message = `${path} has ${totalLines} lines. Give a startLine within them, and an endLine not before it.`;
+  throw new CallError("INVALID_ARGUMENT", message);
+}
+
 export function requireTextSize(path: string, byteLength: number): void {
   requireWithinLimit(path, byteLength);
   if (byteLength > MAX_TEXT_BYTES) throw requiresBase64(path, `is over ${formatBytes(MAX_TEXT_BYTES)}`);

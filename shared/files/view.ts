@@ -6,7 +6,7 @@ import { map } from "../base/pacer.ts";
 import { fitText, PAGE_BUDGET, takeFitting, wireCost } from "../base/response-budget.ts";
 import { clip, decode, isBinary, SNIFFED_BYTES } from "../base/text.ts";
 import type { FileEntry, Files } from "./files.ts";
-import { readableFile, requireTextSize } from "./refusals.ts";
+import { readableFile, requireTextSize, requireLineRange } from "./refusals.ts";
 
 export interface ViewRequest {
   path: string;
@@ -98,10 +98,7 @@ function select(files: Files, { path, startLine = 1, endLine = Infinity }: ViewR
 
     const lines = withLineFeeds(decode(files.bytes(file))).split(/\r?\n/);
     if (lines.at(-1) === "") lines.pop();
-    if (startLine > Math.max(lines.length, 1) || endLine < startLine) {
-      const message = `${path} has ${lines.length} lines. Give a startLine within them, and an endLine not before it.`;
-      throw new CallError("INVALID_ARGUMENT", message);
-    }
+    requireLineRange(path, lines.length, startLine, endLine);
     const view = {
       path,
       version: file.version,

@@ -1,23 +1,23 @@
 import { z } from "zod";
-import { CallError, invalidArgument } from "../base/errors.ts";
+import { CallError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
 import { filter, type Work } from "../base/pacer.ts";
 import { ancestors } from "../base/paths.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { clip, isBinary } from "../base/text.ts";
 import { numberLines, within } from "../diff/lines.ts";
-import { fileNotFound } from "../files/refusals.ts";
+import { fileNotFound, requireLineRange } from "../files/refusals.ts";
 import { maxFileBytes } from "../files/size-rules.ts";
 import { CommitFiles } from "./commit-files.ts";
 import { describeCommit } from "./history.ts";
 import { LineOrigins, type Origin } from "./line-origins.ts";
 import type { Added } from "./merge/compare-trees.ts";
-import { unstagedChanges } from "./status.ts";
 import { ScratchObjects } from "./merge/scratch.ts";
 import { asStored, contentOf, savedVersion } from "./objects/content.ts";
 import { objectId } from "./objects/formats.ts";
 import { headOf, type Repository } from "./objects/repository.ts";
 import { fileIn, flatten } from "./objects/trees.ts";
+import { unstagedChanges } from "./status.ts";
 
 /** The most lines that one call follows. */
 const MAX_LINES = 50_000;
@@ -48,10 +48,7 @@ export function* blame(
 ) {
   const { commit, mode, bytes, isConverted } = textAt(repository, path, ref);
   const totalLines = (yield* within(Infinity, numberLines(bytes, new Map())))?.lines.length ?? 0;
-  if (startLine > Math.max(totalLines, 1) || endLine < startLine) {
-    const message = `${path} has ${totalLines} lines. Give a startLine within them, and an endLine not before it.`;
-    throw invalidArgument("startLine", message);
-  }
+  requireLineRange(path, totalLines, startLine, endLine);
   const lastWanted = Math.min(endLine, totalLines);
 
   // The saved text is no object, and a read stores none.
