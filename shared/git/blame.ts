@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
+import { endsLinesWithCr } from "../base/lines.ts";
 import { filter, type Work } from "../base/pacer.ts";
 import { ancestors } from "../base/paths.ts";
 import { takeFitting } from "../base/response-budget.ts";
-import { clip, isBinary } from "../base/text.ts";
+import { clip, decode, isBinary } from "../base/text.ts";
 import { numberLines, within } from "../diff/lines.ts";
 import { fileNotFound, requireLineRange } from "../files/refusals.ts";
 import { maxFileBytes } from "../files/size-rules.ts";
@@ -117,6 +118,11 @@ function textAt(repository: Repository, path: string, ref: string | undefined) {
     const kind = bytes ? "binary, or UTF-16" : "a submodule";
     throw refusal(`is ${kind}, so it has no lines to follow. git.history with its path lists its commits.`);
   }
+  // Git sees one line in such a file, and the other tools many, so no line number would fit both.
+  if (endsLinesWithCr(decode(bytes)))
+    throw refusal(
+      "ends its lines with CR alone, which Git takes for one line. git.history with its path lists its commits.",
+    );
   return { commit: files?.id, mode: file.mode, bytes, isConverted: objectId("blob", bytes) !== version.id };
 }
 

@@ -78,12 +78,13 @@ test("what has no such lines is refused, with the cause", async () => {
   const project = await newProject({ "a.v": wires("a b"), empty: "" });
   const call = (args) => project.call("git.blame", args);
   const refusal = (code, words) => ({ error: { code, message: expect.stringContaining(words) } });
-  await save(project, { "rom.bin": "\0\0" });
+  await save(project, { "rom.bin": "\0\0", "mac.v": "wire a;\rwire b;\r" });
   expect((await call({ path: "a.v" })).ranges).toMatchObject([{ startLine: 1, endLine: 2, commit: null }]);
   expect((await call({ path: "a.v" })).note).toContain("no commits");
   expect(await call({ path: "empty" })).toMatchObject({ ranges: [], totalLines: 0, nextLine: null });
   expect(await call({ path: "A.v" })).toMatchObject(refusal("FILE_NOT_FOUND", "Did you mean a.v"));
   expect(await call({ path: "a.v", startLine: 3 })).toMatchObject(refusal("INVALID_ARGUMENT", "has 2 lines"));
+  expect(await call({ path: "mac.v" })).toMatchObject(refusal("INVALID_ARGUMENT", "CR alone"));
   expect(await call({ path: "rom.bin" })).toMatchObject(refusal("INVALID_ARGUMENT", "binary"));
   expect(await call({ path: "a.v", ref: "main" })).toMatchObject(refusal("NOT_FOUND", "no commits yet"));
 });
