@@ -30,7 +30,7 @@ import { StoredLog } from "../../shared/jobs/stored-log.ts";
 import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
 import { rtlSettings } from "../../shared/rtl/settings.ts";
 import { startOne } from "../../shared/tests/run-one.ts";
-import { readWaveform, waveformFields } from "../../shared/waves/waveform.ts";
+import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
 import { readsJobs, startsJobs } from "../internal/access.ts";
 
 const FIRST_DIAGNOSTICS = 10;

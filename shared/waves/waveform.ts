@@ -1,108 +1,51 @@
-// Pages of a simulation's waveform: its signals, or their changes.
-import { z } from "zod";
-import { CallError } from "../base/errors.ts";
+// A recorded waveform as its queries see it, whatever form it is stored in.
 import type { Work } from "../base/pacer.ts";
-import type { Cursor } from "../call/paging.ts";
-import { describeEnd, describeUnrecorded, type Recording, recordingOf, unrecorded } from "./recording.ts";
-import { chooseSignals } from "./signal-names.ts";
-import { VcdHeader } from "./vcd.ts";
-import {
-  OPENING,
-  position,
-  valueChange,
-  waveEntries,
-  type WaveEntry,
-  type WavePosition,
-  type WaveQuery,
-} from "./waveform-entries.ts";
+import type { Unrecorded } from "./recording.ts";
 
-const PAGE_SIZE = 200;
-const ON_EVENTS = "An event has no value: its entries are the times at which it fired.";
-
-const signal = z.object({ name: z.string(), width: z.int(), type: z.enum(["real", "event"]).optional() });
-
-export const waveformFields = {
-  timescale: z.string().nullable(),
-  startTime: z.int().nullable(),
-  endTime: z.int(),
-  truncated: z.boolean(),
-  note: z.string().optional(),
-  signals: z.array(signal).optional(),
-  changes: z.array(valueChange).optional(),
-  unrecorded: z.array(unrecorded).optional(),
-  nextCursor: z.string().nullable(),
-};
-
-interface Request {
-  signals?: string[];
-  from?: number;
-  to?: number;
+export interface Signal {
+  /** The whole dotted name, without its range. */
+  name: string;
+  width: number;
+  /** Such as `[7:4]`, or the empty text. */
+  range: string;
+  /** The type is absent for a bit or a vector. */
+  type?: "real" | "event";
+  /** Signals that the simulator wrote under one identifier code share a net, and so all their values. */
+  net: number;
 }
 
-export function* readWaveform(
-  vcd: Uint8Array,
-  { signals: names = [], from = 0, to = Infinity }: Request,
-  cursor: Cursor,
-  wasCut = false,
-): Work<z.output<z.ZodObject<typeof waveformFields>>> {
-  if (to < from) {
-    throw new CallError("INVALID_ARGUMENT", "to is before from. Swap them.", { argument: "to" });
-  }
-  const header = new VcdHeader(vcd);
-  if (names.length === 0) {
-    const page = yield* listSignals(header, cursor);
-    const recording = recordingOf(vcd, header.end, wasCut);
-    return { ...overview(header, recording, describeUnrecorded(recording, [])), ...page };
-  }
-  const signals = yield* chooseSignals(header, names);
-  const recording = recordingOf(vcd, header.end, wasCut);
-  // The last values of a waveform say nothing of later times.
-  if (from > recording.endTime) {
-    const { startTime, endTime, truncated } = overview(header, recording, []);
-    const message = `${describeEnd(recording)} Give a from that is no later than ${endTime}.`;
-    throw new CallError("INVALID_ARGUMENT", message, { argument: "from", startTime, endTime, truncated });
-  }
-  const page = yield* listChanges(recording, { signals, from, to }, cursor);
-  const sentences = describeUnrecorded(recording, page.unrecorded);
-  if (signals.some(({ type }) => type === "event")) sentences.push(ON_EVENTS);
-  return { ...overview(header, recording, sentences), ...page };
+export interface Change {
+  time: number;
+  /**
+   * Every bit in lower case, most significant first, as `0`, `1`, `x`, `z` or VHDL's `u`, `w`, `l`, `h` and `-`.
+   * A real or a string is its text behind `=`. An event's firing is `1`.
+   */
+  value: string;
 }
 
-const overview = ({ timescale }: VcdHeader, { start, endTime, stop }: Recording, sentences: string[]) => ({
-  timescale,
-  startTime: start?.time ?? null,
-  endTime,
-  truncated: stop !== "after_end",
-  ...(sentences.length > 0 && { note: sentences.join(" ") }),
-});
+export interface Waveform {
+  /** The unit of all times, such as `10ps`. */
+  readonly timescale: string | null;
+  /** The first recorded time, or null if there is none. */
+  readonly startTime: number | null;
+  readonly endTime: number;
+  /** Why there is nothing after `endTime`. */
+  readonly stop: Unrecorded["why"];
+  /** False if the file ended among its declarations, or had more than are kept. */
+  readonly hasAllSignals: boolean;
 
-function* listSignals(header: VcdHeader, cursor: Cursor) {
-  const first = cursor.position(z.int()) ?? 0;
-  const window: z.output<typeof signal>[] = [];
-  let index = 0;
-  for (const { name, width, type } of header.variables()) {
-    if (index++ >= first && window.length <= PAGE_SIZE) window.push({ name, width, ...(type && { type }) });
-    yield;
-  }
-  const page = cursor.page(window, PAGE_SIZE, (entry) => first + window.indexOf(entry) + 1);
-  return { signals: page.entries, nextCursor: page.nextCursor };
-}
-
-/** Changes and unrecorded times share the pages, so that no gap goes untold however many there are. */
-function* listChanges(recording: Recording, query: WaveQuery, cursor: Cursor) {
-  // The position is kept off the entries, where it would count against the page's size.
-  const positions = new WeakMap<object, WavePosition>();
-  const all: WaveEntry[] = [];
-  for (const found of waveEntries(recording, query, cursor.position(position) ?? [OPENING, 0, 0])) {
-    yield;
-    if (!found) continue;
-    positions.set(...found);
-    if (all.push(found[0]) > PAGE_SIZE) break;
-  }
-  const { entries, nextCursor } = cursor.page(all, PAGE_SIZE, (entry) => positions.get(entry));
-  return {
-    changes: entries.filter((entry) => "value" in entry),
-    unrecorded: entries.filter((entry) => "why" in entry),
-    nextCursor,
-  };
+  /** In the order of their declarations. They are read afresh for each use, so that they need not be held. */
+  signals(): Iterable<Signal>;
+  /** The stretches between `startTime` and `endTime` in which recording was off, that touch this range. */
+  gaps(from: number, to: number): Iterable<Unrecorded>;
+  /**
+   * A net's value at the end of a time step, with the time since which it has held. Undefined if it has none:
+   * before its first value, in a gap, or after the end.
+   */
+  valueAt(net: number, time: number): Work<Change | undefined>;
+  /**
+   * A net's changes from one time to another, both included: its value at the end of each time step in which
+   * that differs from before. It gives undefined now and then, where its caller may pause.
+   */
+  changes(net: number, from: number, to: number): Iterator<Change | undefined, undefined>;
 }

@@ -3,7 +3,7 @@ import { complete, type Work } from "../../shared/base/pacer.ts";
 import { selectSources as selecting } from "../../shared/jobs/selection/select.ts";
 import { wholeHierarchy as drawing } from "../../shared/sources/hierarchy.ts";
 import { outlinePage as outlining } from "../../shared/sources/outline.ts";
-import { readWaveform as reading } from "../../shared/waves/waveform.ts";
+import { readWaveform as reading } from "../../shared/waves/waveform-page.ts";
 
 const atOnce =
   <Args extends unknown[], Result>(start: (...args: Args) => Work<Result>) =>

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MAX_RESPONSE_BYTES } from "../../shared/base/limits.ts";
 import { wireCost } from "../../shared/base/response-budget.ts";
 import { Cursor } from "../../shared/call/paging.ts";
-import { waveformFields } from "../../shared/waves/waveform.ts";
+import { waveformFields } from "../../shared/waves/waveform-page.ts";
 import { readWaveform } from "../support/at-once.ts";
 
 type Request = Parameters<typeof readWaveform>[1];

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CallError } from "../../../shared/base/errors.ts";
 import { complete } from "../../../shared/base/pacer.ts";
 import { Cursor } from "../../../shared/call/paging.ts";
-import { readWaveform } from "../../../shared/waves/waveform.ts";
+import { readWaveform } from "../../../shared/waves/waveform-page.ts";
 
 const MAX_SIGNALS = 50;
 /** Public files that the two are known to read differently. */
