@@ -6,6 +6,7 @@ import * as git from "../../functions/tools/git.ts";
 import * as jobs from "../../functions/tools/jobs.ts";
 import * as sources from "../../functions/tools/sources.ts";
 import * as tests from "../../functions/tools/tests.ts";
+import * as waves from "../../functions/tools/waves.ts";
 import type { Project } from "../../shared/access/projects.ts";
 import { anyContains } from "../../shared/base/text.ts";
 import type { Action } from "../../shared/call/action.ts";
@@ -19,7 +20,7 @@ export interface LocalTool {
   action: Action<PortableContext>;
 }
 
-const GROUPS = [browse, files, sources, git, jobs, tests];
+const GROUPS = [browse, files, sources, git, jobs, tests, waves];
 
 function withLocalRun(tool: UngroupedTool, run: LocalTool["action"]["run"]): LocalTool["action"] {
   const { name, home, role, effect, doors, opensWith } = tool;

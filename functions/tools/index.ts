@@ -11,6 +11,7 @@ import runtime from "./runtime.ts";
 import sources from "./sources.ts";
 import terminals from "./terminals.ts";
 import tests from "./tests.ts";
+import waves from "./waves.ts";
 
 /** In the order in which tools are listed. */
 export const groups = [
@@ -24,6 +25,7 @@ export const groups = [
   members,
   jobs,
   tests,
+  waves,
   runtime,
   terminals,
   ai,
