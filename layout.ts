@@ -9,6 +9,7 @@ export const LAYOUT = [
   "shared/call",
   "shared/rtl",
   "shared/rtl/manifests",
+  "shared/rtl/logic",
   "shared/diff",
   "shared/access",
   "shared/files",

@@ -1,0 +1,41 @@
+import type { Expression } from "./syntax.ts";
+
+/** The expressions directly inside one. A call's name, a cast's type and a pattern's keys are none. */
+export function operandsOf(expression: Expression): Expression[] {
+  switch (expression.kind) {
+    case "member":
+      return [expression.of];
+    case "index":
+      return [expression.of, expression.index];
+    case "slice":
+      return [expression.of, expression.left, expression.right];
+    case "unary":
+    case "cast":
+      return [expression.operand];
+    case "binary":
+      return [expression.left, expression.right];
+    case "conditional":
+      return [expression.condition, expression.whenTrue, expression.whenFalse];
+    case "concatenation":
+    case "stream":
+      return expression.parts;
+    case "replication":
+      return [expression.count, ...expression.parts];
+    case "pattern":
+      return expression.entries.map(({ value }) => value);
+    case "call":
+      return expression.args.flatMap(({ value }) => value ?? []);
+    case "inside":
+      return [expression.operand, ...expression.set];
+    case "interval":
+      return [expression.low, expression.high];
+    default:
+      return [];
+  }
+}
+
+/** The references that an assignment to `target` writes: itself, or the parts of a concatenation. */
+export function writtenBy(target: Expression): Expression[] {
+  const isList = target.kind === "concatenation" || target.kind === "stream" || target.kind === "pattern";
+  return isList ? operandsOf(target).flatMap(writtenBy) : [target];
+}
