@@ -271,7 +271,7 @@ const waveform = definePortableTool({
   },
   output: waveformFields,
   *run({ jobId: id, artifact: name, ...request }, { workspace: { jobs, artifacts }, cursor }) {
-    const { bytes, truncated } = artifacts.waveform(jobs.get(id), name);
+    const { bytes, truncated } = artifacts.vcd(jobs.get(id), name);
     return yield* readWaveform(bytes, request, cursor, truncated);
   },
 });

@@ -3,11 +3,14 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { MiB } from "../base/limits.ts";
+import type { Work } from "../base/pacer.ts";
 import { fitText } from "../base/response-budget.ts";
 import { asBuffer, decode } from "../base/text.ts";
 import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
+import { waveformOf } from "../waves/waveform-of.ts";
+import type { Waveform } from "../waves/waveform.ts";
 import type { Job } from "./jobs.ts";
 import { MAX_ARTIFACT_BYTES, MAX_ARTIFACTS } from "./protocol/plan.ts";
 import { requireEnded } from "./results.ts";
@@ -105,7 +108,12 @@ export class Artifacts extends Tables {
   }
 
   /** A command may leave several. Without a name, this is the first. */
-  waveform(job: Job, wanted?: string) {
+  *waveform(job: Job, wanted?: string): Work<Waveform> {
+    const { bytes, truncated } = this.vcd(job, wanted);
+    return yield* waveformOf(bytes, truncated);
+  }
+
+  vcd(job: Job, wanted?: string) {
     const {
       sha256: version,
       byteLength,

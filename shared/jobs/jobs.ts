@@ -12,6 +12,7 @@ import { Tables } from "../storage/module.ts";
 import type { Timers } from "../storage/timers.ts";
 import type { Estimate } from "./estimates.ts";
 import { type JobEnding, type JobOutcome, passedOf } from "./outcome.ts";
+import { type Design, jobPlan } from "./protocol/plan.ts";
 import { countSkipped } from "./protocol/skipped.ts";
 import type { JobQueue, JobReport, Reservation } from "./protocol/terms.ts";
 
@@ -45,6 +46,15 @@ type JobInputs = Pick<Estimate, "design" | "notes" | "paths" | "manifestVersion"
   policy: { timeoutSeconds: number };
   inputsHash?: string;
 };
+
+type SourceFile = { path: string; version: string; byteLength: number };
+
+export interface JobSources {
+  design: Design;
+  /** By path: the sources, their includes and the data files. */
+  files: Map<string, SourceFile>;
+  bytes(file: SourceFile): Uint8Array;
+}
 
 export type JobTask = "reportJob" | "checkJob" | "expireJobs" | "wipeBuilds";
 
@@ -190,12 +200,14 @@ export class Jobs extends Tables {
       Date.now(),
       job.number,
     );
-    this.database.run("DELETE FROM job_plans WHERE job = ?", job.number);
-    this.database.run(
-      "DELETE FROM job_blobs WHERE job = ? AND (kind = 'source' OR ? = 'cancelled')",
-      job.number,
-      state,
-    );
+    if (state === "cancelled" || !this.#hasWaveform(job)) {
+      this.database.run("DELETE FROM job_plans WHERE job = ?", job.number);
+      this.database.run(
+        "DELETE FROM job_blobs WHERE job = ? AND (kind = 'source' OR ? = 'cancelled')",
+        job.number,
+        state,
+      );
+    }
     this.#timers.schedule("expireJobs", Date.now() + RETENTION);
     const { jobId, userId, operation, engine, manifestVersion, commitId } = job;
     this.#emit("job.finished", () => ({
@@ -211,6 +223,27 @@ export class Jobs extends Tables {
       commit: commitId,
     }));
     this.moved(job);
+  }
+
+  #hasWaveform({ number }: Job): boolean {
+    const query = "SELECT 1 FROM job_blobs WHERE job = ? AND kind = 'artifact' AND name GLOB '*.vcd'";
+    return this.database.has(query, number);
+  }
+
+  /** The design and the files that a job ran. They are kept for as long as it has a waveform. */
+  sourcesOf({ number }: Job): JobSources | undefined {
+    const stored = this.database.find<{ plan: string }>("SELECT plan FROM job_plans WHERE job = ?", number);
+    if (!stored) return undefined;
+    const files = this.database.all<SourceFile>(
+      `SELECT name AS path, sha256 AS version, byte_length AS byteLength
+       FROM job_blobs JOIN blobs ON blobs.id = blob_id WHERE job = ? AND kind = 'source'`,
+      number,
+    );
+    return {
+      design: jobPlan.parse(JSON.parse(stored.plan)),
+      files: new Map(files.map((file) => [file.path, file])),
+      bytes: ({ version, byteLength }) => this.#blobs.bytes(version, 0, byteLength),
+    };
   }
 
   /** Call it after a job's state has changed. `deadline` is when a live job must be checked again. */
@@ -278,7 +311,9 @@ export class Jobs extends Tables {
   clear(): void {
     this.cancelAll("The workspace was reset.");
     this.wipeBuildsSoon();
-    this.database.run("UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_results");
+    this.database.run(
+      "UPDATE jobs SET forgotten = 1; DELETE FROM job_blobs; DELETE FROM job_plans; DELETE FROM job_results",
+    );
     this.expire();
   }
 }

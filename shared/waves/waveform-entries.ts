@@ -205,7 +205,7 @@ function* firstTimesAfter(time: number, signals: Variable[], { vcd, start, endTi
   return times;
 }
 
-function entryFor(
+export function entryFor(
   { name: signal, width }: Variable,
   time: number,
   written: string,

@@ -23,6 +23,23 @@ export interface Change {
   value: string;
 }
 
+/** A stretch of time that is stored as one piece, with both ends included. It holds a few MiB of the VCD. */
+export interface Slice {
+  from: number;
+  to: number;
+}
+
+/** What a net did in one slice. It costs no reading of single changes. */
+export interface Activity {
+  /** How many of its changes lie in the slice. */
+  count: number;
+  /**
+   * The changes as they are stored. If two waveforms have a slice with the same ends, and two nets of one width have
+   * equal bytes in it, they have the same changes there. Unequal bytes prove nothing.
+   */
+  bytes: Uint8Array;
+}
+
 export interface Waveform {
   /** The unit of all times, such as `10ps`. */
   readonly timescale: string | null;
@@ -48,4 +65,10 @@ export interface Waveform {
    * that differs from before. It gives undefined now and then, where its caller may pause.
    */
   changes(net: number, from: number, to: number): Iterator<Change | undefined, undefined>;
+  /**
+   * The slices that touch a range, in order and without holes. Runs that are alike mostly have the same slices.
+   * Only a few stay in memory, so to read many nets, finish one slice before the next.
+   */
+  slices(from: number, to: number): Slice[];
+  activity(net: number, slice: Slice): Activity;
 }
