@@ -24,6 +24,7 @@ export const LAYOUT = [
   "shared/sources",
   "shared/diagnostics",
   "shared/waves",
+  "shared/waves/causes",
   "shared/jobs/kinds",
   "shared/jobs/protocol",
   "shared/jobs/selection",
