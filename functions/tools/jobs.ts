@@ -53,7 +53,7 @@ const findings = {
   diagnostics: z.array(rankedDiagnostic),
   totalDiagnostics: z.int(),
   ...reportFields,
-  ...verdict.pick({ logEnd: true, failureLines: true }).shape,
+  ...verdict.pick({ logEnd: true, failureLines: true, failureTime: true }).shape,
   artifacts: z.array(artifact),
   ...offsetFields,
 };

@@ -90,7 +90,12 @@ export class Results extends Tables {
     const saved = this.find(job);
     const diagnostics = saved?.diagnostics ?? [];
     const once = offset === 0 &&
-      saved && { ...anyReport.parse(saved), logEnd: saved.logEnd, failureLines: saved.failureLines };
+      saved && {
+        ...anyReport.parse(saved),
+        logEnd: saved.logEnd,
+        failureLines: saved.failureLines,
+        failureTime: saved.failureTime,
+      };
     const room = Math.min(48 * KiB, PAGE_BUDGET - wireCost([job, once]));
     const { entries, ...position } = offsetPage(diagnostics, offset, size, room);
     return {

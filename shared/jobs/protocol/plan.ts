@@ -125,6 +125,8 @@ export const verdict = z.object({
     .array(z.object({ line: z.int(), text: z.string().max(300) }))
     .max(20)
     .optional(),
+  /** When the first failure was printed, in the waveform's units. Absent unless the simulator itself told. */
+  failureTime: z.int().min(0).optional(),
   /**
    * True if the same job would end the same way, so that its result may be cached. An engine sets it to
    * false after a time limit or a lack of memory, and the runner does if the engine's version has changed.
