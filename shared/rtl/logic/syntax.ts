@@ -237,6 +237,8 @@ export interface Module extends Block {
   name: string;
   /** In the order of the header. */
   ports: string[];
+  /** The names that a dot follows. Only through them can it reach into another module. */
+  dotted: string[];
 }
 
 export const emptyBlock = (): Block => ({
