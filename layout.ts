@@ -10,6 +10,8 @@ export const LAYOUT = [
   "shared/rtl",
   "shared/rtl/manifests",
   "shared/rtl/logic",
+  "shared/rtl/values",
+  "shared/rtl/design",
   "shared/diff",
   "shared/access",
   "shared/files",

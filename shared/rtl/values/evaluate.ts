@@ -1,7 +1,7 @@
 // Evaluates expressions by Verilog's rules of width and sign, and keeps the inputs that decided each result.
-import { MAX_WIDTH } from "../../rtl/logic/literals.ts";
-import type { Expression, ExpressionOf } from "../../rtl/logic/syntax.ts";
-import { operandsOf } from "../../rtl/logic/walk.ts";
+import { MAX_WIDTH } from "../logic/literals.ts";
+import type { Expression, ExpressionOf } from "../logic/syntax.ts";
+import { operandsOf } from "../logic/walk.ts";
 import { any, type Bits, blend, fromInteger, resize, toInteger, unknownBits } from "./bits.ts";
 import { binary, isAmong, unary } from "./operators.ts";
 import { decidedBy, fixed, own, type Term, unsized, widest } from "./term.ts";
