@@ -27,6 +27,7 @@ export const LAYOUT = [
   "shared/diagnostics",
   "shared/waves",
   "shared/waves/causes",
+  "shared/waves/queries",
   "shared/jobs/kinds",
   "shared/jobs/protocol",
   "shared/jobs/selection",

@@ -1,5 +1,45 @@
+import { z } from "zod";
+import { uuid } from "../../shared/base/fields.ts";
+import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
+import { findTimes, findFields, findInput } from "../../shared/waves/queries/find.ts";
+import { sampleWaveform, sampleFields, sampleInput } from "../../shared/waves/queries/sample.ts";
+import { readsJobs } from "../internal/access.ts";
 
-export const portable = [];
+const artifact = z.string().max(64).optional().describe("Which VCD, if a command left several.");
+
+export const sample = definePortableTool({
+  name: "waves.sample",
+  title: "Sample a waveform",
+  description:
+    "Show a simulation's signals at a time, or just before count (16) rising edges of clock. With neither, list signals and scopes. A name's last parts are enough: dut.q, data[7:4], regs[3], dut.*, dut.**.*valid. A time is in units of the timescale, or like \"231us\". Rows are [time, values…] in hex; a partly unknown digit is its bits, as in a[01xx].",
+  ...readsJobs,
+  profiles: ["execute"],
+  input: { jobId: uuid, ...sampleInput, artifact },
+  output: sampleFields,
+  *run(request, { workspace: { jobs, artifacts }, cursor }) {
+    return yield* sampleWaveform(
+      yield* artifacts.waveform(jobs.get(request.jobId), request.artifact),
+      request,
+      cursor,
+    );
+  },
+});
+
+export const find = definePortableTool({
+  name: "waves.find",
+  title: "Search a waveform",
+  description:
+    "Find the first limit (10) times at which a Verilog expression becomes true, or with clock, the rising edges just before which it holds, and show signals there. Example: $rose(dut.valid) && addr[7:0] == 8'h1f || $isunknown(data). Names, times and values are as in waves_sample.",
+  ...readsJobs,
+  profiles: ["execute"],
+  input: { jobId: uuid, ...findInput, artifact },
+  output: findFields,
+  *run(request, { workspace: { jobs, artifacts } }) {
+    return yield* findTimes(yield* artifacts.waveform(jobs.get(request.jobId), request.artifact), request);
+  },
+});
+
+export const portable = [sample, find];
 
 export default defineGroup("waves", portable);

@@ -78,6 +78,10 @@ test("a simulation gives its log and waveform, and ends when it is cancelled or 
   const { uri } = artifacts.find(({ name }) => name === "simulation.log");
   expect((await call("jobs.artifact", { jobId, uri, encoding: "utf-8" })).content).toContain("PASS");
   expect(JSON.stringify(succeeded(await call("jobs.waveform", { jobId })))).toContain("top.a");
+  const { times } = succeeded(await call("waves.find", { jobId, when: "$rose(a)" }));
+  expect((await call("waves.sample", { jobId, signals: ["a"], at: times[0] })).rows).toEqual([
+    [times[0], "1"],
+  ]);
 
   writeFileSync(join(folder, "top.sv"), "module top; reg a = 1; initial #50 $dumpvars(0, a); endmodule\n");
   const silent = await runJob(call, simulation, "icarus");
