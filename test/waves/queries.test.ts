@@ -139,7 +139,7 @@ describe("a search", () => {
     ["level < -1.5", [120]],
     ['state == "busy"', [120]],
     ["$changed(level)", [120]],
-    ["$rose(clk && late)", []],
+    ["$rose(clk && late)", [130]],
     ["$isunknown(late)", []],
   ])("for %s finds %j", (when, times) => expect(timesOf(when)).toEqual(times));
 
@@ -173,12 +173,12 @@ describe("a search", () => {
     ["{60000{clk}} + 1", "too many operators"],
     [`${"(".repeat(900)}clk${")".repeat(900)}`, "nests more than"],
     [`clk${"|1".repeat(900)}`, "operators deep"],
-  ])("for %.20s is refused", (when, words) => {
+  ])("for bad condition %# is refused", (when, words) => {
     expect(refusalOf(() => timesOf(when)).message).toContain(words);
   });
 
   test("in a cut file says how far it came", () => {
-    expect(find(open(VCD.slice(0, -8)), { when: "clk" })).toMatchObject({
+    expect(find(open(VCD.slice(0, -7)), { when: "clk" })).toMatchObject({
       times: [110],
       searchedTo: 129,
       note: expect.stringContaining("cut short"),

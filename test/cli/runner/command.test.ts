@@ -209,6 +209,9 @@ test("a target's command runs through the gateway, and each of its waveforms can
   const valueIn = async (name) =>
     succeeded(await call("jobs.waveform", { jobId, signals: ["tb.n"], artifact: name })).changes[0].value;
   expect([await valueIn(), await valueIn("5.vcd")]).toEqual(["001", "101"]);
+  const inLast = { jobId, artifact: "5.vcd" };
+  expect((await call("waves.sample", { ...inLast, signals: ["n"], at: 0 })).rows).toEqual([[0, "5"]]);
+  expect((await call("waves.find", { ...inLast, when: "n == 5" })).times).toEqual([0]);
 });
 
 test("a Makefile that asks Verilator for its root finds the headers", async () => {
