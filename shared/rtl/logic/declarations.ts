@@ -1,6 +1,6 @@
 import { type Cursor, isIdentifier } from "./cursor.ts";
 import { readExpression } from "./expressions.ts";
-import type { DataType, Declaration, Dimension, Direction } from "./syntax.ts";
+import type { DataType, Declaration, Dimension, Direction, Expression } from "./syntax.ts";
 
 const DIRECTIONS = ["input", "output", "inout", "ref"] as const;
 const NETS = [
@@ -38,7 +38,7 @@ const KINDS = new Map<string, Declaration["kind"]>([
 ]);
 const STARTS = new Set([...KINDS.keys(), "input", "output", "inout", "automatic", ...NETS, ...VERILOG_TYPES]);
 
-export const IMPLICIT: DataType = { name: "logic", packed: [] };
+export const IMPLICIT: DataType = { name: "logic", isImplicit: true, packed: [] };
 
 /** How far ahead the name stands, if a type's name comes first, as in `pkg::word_t [3:0] name` or `bus.master name`. */
 export function afterTypeName(cursor: Cursor): number | undefined {
@@ -78,7 +78,7 @@ const readSigning = (cursor: Cursor) =>
 
 /** Gives `IMPLICIT` itself where nothing of a type is written. With `isNamed`, a name here is surely a type's. */
 export function readType(cursor: Cursor, isNamed = startsType(cursor)): DataType {
-  const type: DataType = { name: isNamed ? cursor.take() : "logic", packed: [] };
+  const type: DataType = { name: isNamed ? cursor.take() : "logic", isImplicit: !isNamed, packed: [] };
   if (isNamed && cursor.accept("::")) [type.package, type.name] = [type.name, cursor.name()];
   if (isNamed && cursor.accept(".")) cursor.name();
   if (isNamed && cursor.peek(1) === "(" && cursor.accept("#")) cursor.skip();
@@ -170,8 +170,25 @@ export function readDeclarations(cursor: Cursor): Declaration[] {
   return declarations;
 }
 
+/** An enum's labels are constants of the scope around it. Without a value, each is one more than the last. */
+function declareLabels(
+  declarations: Map<string, Declaration>,
+  { labels = [], base = IMPLICIT }: DataType,
+): void {
+  if (declarations.has(labels[0]?.name ?? "")) return;
+  for (const [index, { at, name, value }] of labels.entries()) {
+    const last = labels[index - 1]?.name;
+    const right: Expression = { kind: "number", at, signed: true, bits: last ? "1" : "0" };
+    const next: Expression = last
+      ? { kind: "binary", at, operator: "+", left: { kind: "name", at, name: last }, right }
+      : right;
+    declarations.set(name, { kind: "localparam", at, name, type: base, unpacked: [], value: value ?? next });
+  }
+}
+
 /** `output q; reg [3:0] q;` declares one signal. */
 export function declare(declarations: Map<string, Declaration>, added: Declaration): void {
+  if (added.type.labels) declareLabels(declarations, added.type);
   const known = declarations.get(added.name);
   if (!known) return void declarations.set(added.name, added);
   const [port, typed] = added.direction ? [added, known] : [known, added];

@@ -1,7 +1,7 @@
 import { type Cursor, isIdentifier } from "./cursor.ts";
 import { readNumber } from "./literals.ts";
 import type { Argument, Expression } from "./syntax.ts";
-import { operandsOf } from "./walk.ts";
+import { heightOf } from "./walk.ts";
 
 export const MAX_HEIGHT = 600;
 
@@ -37,17 +37,8 @@ export const readLabel = (cursor: Cursor): Expression => bounded(cursor, label);
 function bounded(cursor: Cursor, read: (cursor: Cursor) => Expression): Expression {
   const from = cursor.index;
   const expression = read(cursor);
-  if (cursor.index - from <= MAX_HEIGHT) return expression;
-  let level = [expression];
-  for (let height = 0; level.length > 0; height++) {
-    if (height > MAX_HEIGHT)
-      return cursor.unread(from, `an expression is more than ${MAX_HEIGHT} operators deep`);
-    level = level.flatMap((each) => {
-      const head = each.kind === "call" ? each.callee : each.kind === "cast" ? each.to : [];
-      return operandsOf(each).concat(head);
-    });
-  }
-  return expression;
+  if (cursor.index - from <= MAX_HEIGHT || heightOf(expression) <= MAX_HEIGHT) return expression;
+  return cursor.unread(from, `an expression is more than ${MAX_HEIGHT} operators deep`);
 }
 
 function conditional(cursor: Cursor): Expression {

@@ -9,8 +9,8 @@ import type { Place } from "./syntax.ts";
 
 /** What a file's text depends on, besides itself. */
 export interface Surroundings {
-  /** A macro's definition where the file starts. `isTest` is set for an `ifdef. */
-  macro(name: string, isTest: boolean): string | undefined;
+  /** A macro's definition where the file starts. */
+  macro(name: string): string | undefined;
   include(name: string, from: string): { path: string; text: string } | undefined;
 }
 
@@ -82,8 +82,8 @@ export class Preprocessor {
 
   #isSkipping = () => (this.#sides.at(-1) ?? "taken") !== "taken";
 
-  #macro(name: string, isTest: boolean): string | undefined {
-    return this.changes.has(name) ? this.changes.get(name) : this.#around.macro(name, isTest);
+  #macro(name: string): string | undefined {
+    return this.changes.has(name) ? this.changes.get(name) : this.#around.macro(name);
   }
 
   /** A number's size, base and digits may stand apart, or come from macros. */
@@ -117,7 +117,7 @@ export class Preprocessor {
     else if (name === "protected") this.#fail(name, at, "the code is encrypted");
     else if (name === "include") {
       const written = text.slice("`include".length).trim();
-      const named = written || this.#macro(tokens.texts[++index]?.slice(1) ?? "", false)?.trim();
+      const named = written || this.#macro(tokens.texts[++index]?.slice(1) ?? "")?.trim();
       yield* this.#include(named?.replaceAll(/^`?["<]|`?[">]$/g, "") ?? tokens.texts[index] ?? "", at);
     } else return yield* this.#expand(name, source, tokens, index, at);
     return index;
@@ -125,7 +125,7 @@ export class Preprocessor {
 
   #chooseSide(directive: string, macro: string): boolean {
     const holds = () =>
-      directive === "else" || (this.#macro(macro, true) !== undefined) !== (directive === "ifndef");
+      directive === "else" || (this.#macro(macro) !== undefined) !== (directive === "ifndef");
     const choose = (isOpen: boolean) => this.#sides.push(!isOpen ? "done" : holds() ? "taken" : "waiting");
     if (directive === "ifdef" || directive === "ifndef") choose(!this.#isSkipping());
     else if (directive === "endif") this.#sides.pop();
@@ -141,7 +141,7 @@ export class Preprocessor {
   }
 
   *#expand(name: string, source: string, tokens: Tokens, index: number, at: Place): Work<number> {
-    const definition = this.#macro(name, false);
+    const definition = this.#macro(name);
     const fail = (why: string) => this.#fail(name, at, `the macro \`${clip(name)} ${why}`);
     if (definition === undefined) {
       fail("is not defined");

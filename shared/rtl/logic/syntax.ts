@@ -74,6 +74,8 @@ export interface DataType {
   /** A keyword such as `logic`, `integer`, `struct` or `enum`, or the name of a type or an interface. */
   name: string;
   package?: string;
+  /** Whether no type is named, as in `input [3:0] a`. It is then `logic`, or a parameter's is that of its value. */
+  isImplicit?: boolean;
   signed?: boolean;
   packed: Dimension[];
   /** Of a struct or a union. */

@@ -1,4 +1,4 @@
-import type { Expression } from "./syntax.ts";
+import type { Expression, Statement } from "./syntax.ts";
 
 /** The expressions directly inside one. A call's name, a cast's type and a pattern's keys are none. */
 export function operandsOf(expression: Expression): Expression[] {
@@ -38,4 +38,35 @@ export function operandsOf(expression: Expression): Expression[] {
 export function writtenBy(target: Expression): Expression[] {
   const isList = target.kind === "concatenation" || target.kind === "stream" || target.kind === "pattern";
   return isList ? operandsOf(target).flatMap(writtenBy) : [target];
+}
+
+export function heightOf(expression: Expression): number {
+  let height = 0;
+  for (let level = [expression]; level.length > 0; height++) {
+    level = level.flatMap((each) => {
+      const head = each.kind === "call" ? each.callee : each.kind === "cast" ? each.to : [];
+      return operandsOf(each).concat(head);
+    });
+  }
+  return height;
+}
+
+/** The statements directly inside one. */
+export function statementsIn(statement: Statement): Statement[] {
+  switch (statement.kind) {
+    case "block":
+      return statement.body;
+    case "if":
+      return statement.branches.map(({ body }) => body).concat(statement.otherwise ?? []);
+    case "case":
+      return statement.items.map(({ body }) => body).concat(statement.otherwise ?? []);
+    case "loop":
+      return [...statement.start, statement.body, ...statement.step];
+    case "event":
+    case "delay":
+    case "wait":
+      return [statement.body];
+    default:
+      return [];
+  }
 }
