@@ -1,7 +1,7 @@
 // Turns a search's condition into a test. The usual forms are tested on the recorded text, without the evaluator.
 import type { Work } from "../../base/pacer.ts";
 import type { Expression, ExpressionOf } from "../../rtl/logic/syntax.ts";
-import { any, hasXz, invert, isPlain, resize } from "../causes/bits.ts";
+import { any, hasXz, invert, isPlain, resize } from "../../rtl/values/bits.ts";
 import { chooseEach } from "../choose.ts";
 import type { Waveform } from "../waveform.ts";
 import { evaluated, lookBack, type OperandOf } from "./evaluated.ts";

@@ -1,9 +1,9 @@
 // The parts of a search's condition that need Verilog's rules of width, sign and x in full.
 import { CallError } from "../../base/errors.ts";
 import type { Expression } from "../../rtl/logic/syntax.ts";
-import { any, type Bits, unknownBits } from "../causes/bits.ts";
-import { type Operands, termOf } from "../causes/evaluate.ts";
-import { fixed, own } from "../causes/term.ts";
+import { any, type Bits, unknownBits } from "../../rtl/values/bits.ts";
+import { type Operands, termOf } from "../../rtl/values/evaluate.ts";
+import { fixed, own } from "../../rtl/values/term.ts";
 import type { Chosen } from "../choose.ts";
 import type { Test, Truth } from "./probe.ts";
 import { fourState } from "./track.ts";
