@@ -208,8 +208,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // The job kinds take a while to load, so the other commands start without them.
 const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
 const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).DESIGN_KINDS;
-for (const { name: kind, command } of jobKinds) {
-  program
+for (const { name: kind, command, sources } of jobKinds) {
+  const job = program
     .command(command.name)
     .description(
       `${command.description} as it is saved; exits with 0 if it passes, 1 if not, and 2 without a verdict`,
@@ -225,6 +225,16 @@ for (const { name: kind, command } of jobKinds) {
     .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
     .option("--out <folder>", "where to save the log, waveform or netlist")
     .action(lazy(async () => (await import("./commands/job.ts")).job.bind(null, kind)));
+  if (sources === "all" || !sources.simulates) continue;
+  job
+    .option("--no-dump", "record no waveform")
+    .option(
+      "--dump-scope <name>",
+      "record this instance, such as tb.dut, in place of the testbench's dump",
+      collect,
+    )
+    .option("--dump-from <time>", "record from this time on, such as 231us")
+    .option("--dump-to <time>", "record up to this time");
 }
 
 try {

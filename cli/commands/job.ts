@@ -20,6 +20,10 @@ export interface JobOptions extends OutputOptions {
   define?: string[];
   plusarg?: string[];
   out?: string;
+  dump?: boolean;
+  dumpScope?: string[];
+  dumpFrom?: string;
+  dumpTo?: string;
 }
 
 const Estimate = z.object({
@@ -51,6 +55,7 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
     parameters: pairs(options.parameter),
     defines: pairs(options.define),
     plusargs: options.plusarg,
+    dump: dumpOf(options),
   };
   const estimate = await client.call("jobs.estimate", { ...place, ...request }, Estimate);
   const { offerId } = await confirmedOffer(kind, estimate, options);
@@ -72,6 +77,13 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
   else process.stdout.write(renderJobResult(result));
   if (!result.outcome) say("This gateway is of an earlier release, which does not say what a job skipped.");
   process.exitCode = result.passed === null ? 2 : Number(!result.passed);
+}
+
+function dumpOf({ dump, dumpScope: scopes, dumpFrom: from, dumpTo: to }: JobOptions) {
+  if ((scopes ?? from ?? to) === undefined) return dump === false ? false : undefined;
+  if (dump === false)
+    throw new CliError("--no-dump records nothing. Leave out either it or the other --dump options.");
+  return { scopes, from, to };
 }
 
 /** `NAME` alone stands for `NAME=1`, as compilers have it. */

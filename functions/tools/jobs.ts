@@ -31,6 +31,7 @@ import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
 import { rtlSettings } from "../../shared/rtl/settings.ts";
 import { startOne } from "../../shared/tests/run-one.ts";
 import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
+import { dumpRequest } from "../../shared/waves/dump.ts";
 import { readsJobs, startsJobs } from "../internal/access.ts";
 
 const FIRST_DIAGNOSTICS = 10;
@@ -46,7 +47,11 @@ const jobRequest = {
   defines,
   plusargs,
   ref: revision.optional(),
-  dump: z.boolean().optional(),
+  dump: dumpRequest
+    .optional()
+    .describe(
+      'false records no waveform. An object overrides $dumpvars: scopes such as "tb.dut", times such as "231us".',
+    ),
 };
 
 const findings = {
@@ -99,7 +104,7 @@ export const estimate = definePortableTool({
   name: "jobs.estimate",
   title: "Estimate a job",
   description:
-    "Choose the sources under a top module and get offers to analyze (lint), synthesize or simulate them. Submits and charges nothing. Review the cost and the policy with the user before jobs_submit. paths win over other modules of the same name. ref takes a branch or commit in place of the saved files. dump false records no waveform.",
+    "Choose the sources under a top module and get offers to analyze (lint), synthesize or simulate them. Submits and charges nothing. Review the cost and the policy with the user before jobs_submit. paths win over other modules of the same name. ref takes a branch or commit in place of the saved files.",
   ...readsJobs,
   profiles: ["execute"],
   input: jobRequest,

@@ -4,10 +4,17 @@ import { isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { type JsonSchema, subschema } from "./json-schema.ts";
 
 export function repair(value: unknown, schema: JsonSchema, name: string): unknown {
-  const { type, form } = describe(schema);
+  const { type, form } = describe(branchFor(value, schema));
   const meant = typeof value === "string" ? readString(value, type, form, name) : value;
   if (Array.isArray(meant)) return repairItems(meant, form, name);
   return isObject(meant) && form.properties ? repairProperties(meant, form, name) : meant;
+}
+
+/** Where a switch may also be an object of settings, the value's look tells which is meant. */
+function branchFor(value: unknown, schema: JsonSchema): JsonSchema {
+  const [flag, settings, other] = schema.anyOf ?? [];
+  if (flag?.type !== "boolean" || settings?.type !== "object" || other) return schema;
+  return isObject(value) || (typeof value === "string" && /^\s*\{/.test(value)) ? settings : flag;
 }
 
 /** A schema's one type besides null, and the branch that describes it. */

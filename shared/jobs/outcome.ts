@@ -20,10 +20,20 @@ export interface JobEnding {
   repeatable?: boolean;
 }
 
+const IGNORED_DUMP = skipping(
+  "the scopes and times of dump",
+  "This job's runner is of an earlier release, so the waveform is the testbench's own, or else of the whole design. Upgrade the runner, then run the job again.",
+);
+
 /** How a job ends, given its runner's verdict. */
 export function endingFor(verdict: Verdict, plan: JobPlan): JobEnding {
   const found = verdict.skipped ? verdict : fromOldRunner(verdict, plan);
-  const skipped = withinLimit([...(found.skipped ?? []), ...plan.skipped]);
+  const ignoredDump = plan.dumpChoice && found.completed && !found.knowsDumpChoice;
+  const skipped = withinLimit([
+    ...(found.skipped ?? []),
+    ...(ignoredDump ? [IGNORED_DUMP] : []),
+    ...plan.skipped,
+  ]);
   return {
     state: found.completed ? "succeeded" : "failed",
     outcome: outcomeOf(found),

@@ -1,5 +1,6 @@
 // Works out what a job gets, which engines can run it, and at what price. Nothing is stored.
 import { Buffer } from "node:buffer";
+import { invalidArgument } from "../base/errors.ts";
 import { formatBytes, KiB, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import type { FileEntry } from "../files/files.ts";
@@ -8,6 +9,7 @@ import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import { CommitFiles } from "../git/commit-files.ts";
 import type { Repository } from "../git/objects/repository.ts";
 import type { Sources } from "../sources/design-files.ts";
+import { type DumpChoice, isBackwards } from "../waves/dump.ts";
 import type { JobModules } from "./feature.ts";
 import { jobKind } from "./kinds/index.ts";
 import type { Command, Design, JobDiagnostic, Skip } from "./protocol/plan.ts";
@@ -39,7 +41,7 @@ export function* sourcesAt(workspace: JobWorkspace, ref: string | undefined): Wo
 }
 
 export interface JobRequest extends SelectionRequest {
-  dump?: boolean;
+  dump?: boolean | DumpChoice;
   /** For the kind `command`, whose `top` is its target's name. */
   command?: Command;
 }
@@ -64,10 +66,12 @@ export function* planJob(
   terms: JobTerms,
 ): Work<PlannedJob> {
   const { operation, command, dump } = request;
+  if (typeof dump === "object") checkDump(dump, request);
   const { design, files, spare, lacks, notes, systemVerilog, refusal } = yield* command
     ? selectAllFiles(sources, request.top ?? "", command)
     : selectSources(sources, request);
   if (dump === false) design.dump = false;
+  if (typeof dump === "object") design.dumpChoice = dump;
   const bundled = [
     ...files,
     ...fitting(spare, terms.policy.bundleBytes - bundleBytes(design, files), !command),
@@ -101,6 +105,17 @@ export function* planJob(
     offers: reason ? [] : engines.map(([engine, { credits }]) => ({ engine, credits: credits * units })),
     reason,
   };
+}
+
+function checkDump(dump: DumpChoice, { operation, command }: JobRequest): void {
+  const { sources } = jobKind(operation);
+  if (sources === "all" || !sources.simulates) {
+    const remedy = command
+      ? "A command runs its own simulator, so choose what to record there."
+      : "Set operation to simulate, or leave dump out.";
+    throw invalidArgument("dump", `Only a simulation takes scopes and times in dump. ${remedy}`);
+  }
+  if (isBackwards(dump)) throw invalidArgument("dump", "dump.to lies before dump.from. Swap them.");
 }
 
 const planBytes = (design: Design, files: FileEntry[]) =>

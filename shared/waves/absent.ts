@@ -3,6 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, listSome } from "../base/text.ts";
+import { ARRAY_LIMITS } from "./dump.ts";
 import { plainName } from "./name-patterns.ts";
 import type { Waveform } from "./waveform.ts";
 
@@ -24,7 +25,7 @@ export function* absent(waveform: Waveform, [typed = "", ...others]: string[]): 
 
 const causeOf = ({ hasAllSignals }: Waveform) =>
   hasAllSignals
-    ? "A dump may lack large arrays, strings, records, enums, unused signals, and those of a later $dumpvars."
+    ? `A dump may lack strings, records, enums, unused signals, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`
     : "It was cut among its declarations, so dump fewer signals.";
 
 function* neighbours(waveform: Waveform, wanted: string) {

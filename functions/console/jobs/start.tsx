@@ -12,6 +12,14 @@ import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn
 import { readForm } from "../ui/session.ts";
 import { Findings, jobUrl, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
 
+const DUMP_FIELDS = ["scopes", "from", "to"];
+
+/** The form keeps these fields when another operation is chosen, which has no use for them. */
+function dumpOf({ operation, scopes, from, to }: Fields) {
+  if (operation !== "simulate" || (scopes ?? from ?? to) === undefined) return undefined;
+  return { scopes: scopes?.split(/[\s,]+/).filter(Boolean), from, to };
+}
+
 export function StartForm({ project, request = {} }: { project: Project; request?: Fields }) {
   if (project.ndaProtected) {
     return (
@@ -25,6 +33,18 @@ export function StartForm({ project, request = {} }: { project: Project; request
       <form class="row" action={projectUrl(project, "jobs/new")}>
         <Select label="Operation" name="operation" options={KIND_OPTIONS} value={request.operation} />
         <Field label="Top module" name="top" value={request.top} placeholder="Automatic" />
+        {request.operation === "simulate" && (
+          <>
+            <Field
+              label="Record scopes"
+              name="scopes"
+              value={request.scopes}
+              placeholder="As the testbench does"
+            />
+            <Field label="Record from" name="from" value={request.from} placeholder="The start" size={10} />
+            <Field label="Record to" name="to" value={request.to} placeholder="The end" size={10} />
+          </>
+        )}
         <Button variant={request.operation ? "plain" : "primary"}>Estimate</Button>
       </form>
     </Card>
@@ -40,7 +60,7 @@ function Offers({ c, project, estimate }: EstimateProps) {
   // The page carries the job's ID, so every press of its button names the same job.
   const jobId = crypto.randomUUID();
   const hidden = { jobId, estimateId, manifestVersion, policyId: policy.id, policyVersion: policy.version };
-  const request = new URLSearchParams({ operation, top }).toString();
+  const request = new URLSearchParams({ operation, top, ...queryOf(c, ...DUMP_FIELDS) }).toString();
   return (
     <Form c={c} action={projectUrl(project, `jobs/new?${request}`)}>
       {Object.entries(hidden).map(([name, value]) => (
@@ -98,8 +118,9 @@ function Estimate({ c, project, estimate }: EstimateProps) {
 
 /** A refused submission is shown above a fresh estimate, since the old one may be what was wrong. */
 async function showEstimate(c: EdgeContext, project: Project, refusal?: Refusal) {
-  const request = queryOf(c, "operation", "top");
-  const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, request).catch(refused);
+  const request = queryOf(c, "operation", "top", ...DUMP_FIELDS);
+  const asked = { ...queryOf(c, "operation", "top"), dump: dumpOf(request) };
+  const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, asked).catch(refused);
   const problem = found instanceof Refusal ? found : refusal;
   return projectPage(
     c,

@@ -1,5 +1,6 @@
 // What a job is told and what it reports, as the gateway and the runner both see it.
 import { z } from "zod";
+import { dumpChoice } from "../../waves/dump.ts";
 import { ENGINE_NAMES, KIND_NAMES, reportFields } from "../kinds/index.ts";
 
 export const MAX_DIAGNOSTICS = 500;
@@ -82,6 +83,8 @@ export const design = z.object({
   expect: z.string().optional(),
   /** False if no waveform is wanted, even from a testbench that dumps one. */
   dump: z.boolean().optional(),
+  /** What to record in place of the testbench's own dump. An earlier runner takes only a boolean in `dump`. */
+  dumpChoice: z.object(dumpChoice.shape).optional(),
   /** For a job of the kind `command`, which gets every file. A link's content is its target. */
   command: command
     .extend({
@@ -127,6 +130,8 @@ export const verdict = z.object({
     .optional(),
   /** When the first failure was printed, in the waveform's units. Absent unless the simulator itself told. */
   failureTime: z.int().min(0).optional(),
+  /** Answers a plan's `dumpChoice`, which an earlier runner drops without a word. */
+  knowsDumpChoice: z.boolean().optional(),
   /**
    * True if the same job would end the same way, so that its result may be cached. An engine sets it to
    * false after a time limit or a lack of memory, and the runner does if the engine's version has changed.

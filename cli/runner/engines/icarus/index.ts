@@ -9,6 +9,7 @@ import { inSandbox } from "../simulators/engine.ts";
 import { probeDefines, probeModule, withProbes } from "../simulators/probes.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 import { adviceOn } from "./advice.ts";
+import { prepareRecording } from "./recording.ts";
 
 /** A waveform stops growing here while the simulation goes on, so a long one cannot fill the disk. */
 const MAX_FILE_BYTES = 32 * MiB;
@@ -26,8 +27,8 @@ const UNPARSED =
   /^\s*(?:\w+\s*:\s*)?(?:bind|property|sequence|covergroup|(?:default\s+)?clocking|checker|constraint|import\s+"DPI)\b|\b(?:assert|assume|cover)\s+property\b/;
 
 export const simulator: Simulator = {
-  files: ({ top, timescale, dump }, { surelyDumps }) => ({
-    "probe.v": probeModule(surelyDumps || dump === false ? undefined : top),
+  files: ({ top, timescale, dump, dumpChoice }, { surelyDumps }) => ({
+    "probe.v": probeModule(surelyDumps || dump === false || dumpChoice ? undefined : top),
     "options.f": timescale === undefined ? "\n" : `+timescale+${timescale}\n`,
     "begin-verilog.v": '`begin_keywords "1364-2005"\n',
     "end-verilog.v": "`end_keywords\n",
@@ -75,8 +76,10 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   if (compiled !== 0) return run.notBuilt(compiled);
   run.skipped.push(...skippedLibraries(run.plan));
   const format = run.plan.dump === false ? "-none" : "-vcd";
+  const { program, ...recording } =
+    run.plan.dump === false ? { program: programOf(run) } : await prepareRecording(run, programOf(run));
   // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
-  return run.simulate(["vvp", "-N", "-i", programOf(run), format], { fileBytes: MAX_FILE_BYTES });
+  return run.simulate(["vvp", "-N", "-i", program, format], { ...recording, fileBytes: MAX_FILE_BYTES });
 }
 
 function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {

@@ -29,7 +29,7 @@ export class JobLayout {
   readonly includeDirs: string[];
   /** Where the simulation runs. It holds copies of the data files, so that writing one changes no other. */
   readonly runFolder: string;
-  /** False when the testbench has no `$dumpvars`, or has it behind a switch that may be off. */
+  /** False when the testbench has no `$dumpvars`, or has it behind a switch that may be off, or the job overrides it. */
   readonly surelyDumps: boolean;
   readonly callsFinish: boolean;
   readonly isFromDesign: (line: string) => boolean;
@@ -63,7 +63,7 @@ export class JobLayout {
     this.includeDirs = [...new Set([...plan.includeDirs, "."].map((path) => this.#plain(path)))];
 
     const texts = [...this.#texts.values()];
-    this.surelyDumps = plan.dumpsWaveform && texts.some(dumpsUnconditionally);
+    this.surelyDumps = plan.dumpsWaveform && !plan.dumpChoice && texts.some(dumpsUnconditionally);
     this.callsFinish = texts.some(
       (text) => (text.includes("$finish") && codeOf(text).includes("$finish")) || endsWithStop(text),
     );
@@ -101,6 +101,10 @@ export class JobLayout {
       [];
     const here = callsIn(this.projectPath(named) ?? "").filter(({ from, to }) => from <= line && line <= to);
     return (here.length > 0 ? here : [...this.#texts.keys()].flatMap(callsIn)).some(({ hasEnd }) => hasEnd);
+  }
+
+  get texts(): Iterable<string> {
+    return this.#texts.values();
   }
 
   get entries(): SandboxEntry[] {

@@ -15,9 +15,12 @@ import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
 import { type EngineResult, type Job, NOWHERE, OUT_OF_RESOURCES } from "../common/engine.ts";
 import { LineSplitter } from "../common/line-splitter.ts";
 import { cutArtifact, Log } from "../common/log.ts";
+import { FailureTime, type Timing } from "./failure-time.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
+import { Marks } from "./marks.ts";
 import { type OutputSyntax, Transcript } from "./transcript.ts";
 import { unjudgedOutput } from "./unjudged.ts";
+import { NEVER_RECORDED } from "./unrecorded.ts";
 
 const MAX_BUILD_LINES = 20_000;
 
@@ -37,6 +40,16 @@ export interface Simulator extends OutputSyntax {
 
 /** The status of a process that the kernel has ended, as it does when the machine is out of memory. */
 const KILLED = 137;
+
+export interface SimulateOptions {
+  fileBytes?: number;
+  /** Where the simulator leaves it, if it does not say so itself. */
+  waveform?: string;
+  /** Absent if the simulator does not tell the time of what it prints. */
+  timing?: Timing;
+  /** Whether the simulator will tell when the job's own dump begins. */
+  awaitsRecording?: boolean;
+}
 
 interface Parts {
   job: Job;
@@ -97,7 +110,11 @@ export class SimulatorRun {
   }
 
   build(command: string[]): Promise<Ending> {
-    return this.#run(command, { folder: PROJECT }, (line) => this.readBuildLine(line));
+    return this.#run(
+      command,
+      { folder: PROJECT },
+      this.#linesTo((line) => this.readBuildLine(line)),
+    );
   }
 
   /** Takes a line that a compiler prints now, or printed for a build that was kept. */
@@ -112,8 +129,11 @@ export class SimulatorRun {
     return this.#report.buildOutput;
   }
 
-  /** `waveform` is where the simulator leaves it, if it does not say so itself. */
-  async simulate(command: string[], { fileBytes, waveform }: { fileBytes?: number; waveform?: string }) {
+  note(diagnostic: JobDiagnostic): void {
+    this.#report[diagnostic.severity].set(JSON.stringify(diagnostic), diagnostic);
+  }
+
+  async simulate(command: string[], { fileBytes, waveform, timing, awaitsRecording }: SimulateOptions) {
     const { job, layout, simulator, onUnopened } = this.#parts;
     const transcript = new Transcript(job, simulator, {
       withoutPath: (text) => layout.withoutPath(text),
@@ -125,13 +145,22 @@ export class SimulatorRun {
     // The plus sign keeps a plusarg from being read as an option.
     const plusargs = this.plan.plusargs.map((text) => (text.startsWith("+") ? text : `+${text}`));
     const options = { folder: layout.runFolder, fileBytes };
-    const ending = await this.#run([...command, ...plusargs], options, (line) => transcript.read(line));
+    const lines = this.#linesTo((line) => {
+      transcript.read(line);
+      failure.read(line, transcript.judge.hasSeenFailure);
+    });
+    const marks = new Marks(lines);
+    const failure = new FailureTime(marks, timing ?? {});
+    const ending = await this.#run([...command, ...plusargs], options, marks);
     transcript.close();
+    if (awaitsRecording && !marks.hasRecorded) this.skipped.push(NEVER_RECORDED);
     const empty = await transcript.files.empty(layout, this.sandbox, Object.keys(this.plan.dataNames));
     const judgement = this.#judge(transcript, ending, empty);
     this.skipped.push(...transcript.skipped, ...transcript.files.skipped(layout, empty));
     if (judgement.passed && this.plan.passOn) this.skipped.push(...unjudgedOutput(transcript));
     const result = this.#notRun() ?? this.result({ completed: true, ...judgement });
+    if (result.passed === false && this.plan.dump !== false && failure.time !== undefined)
+      result.failureTime = failure.time;
 
     const named = transcript.waveform;
     const path =
@@ -174,6 +203,7 @@ export class SimulatorRun {
       );
     const result = {
       ...outcome,
+      ...(this.plan.dumpChoice && { knowsDumpChoice: true }),
       ...(!this.#repeatable && { repeatable: false }),
       diagnostics: this.diagnostics,
       skipped: [...this.skipped, ...skipped],
@@ -249,15 +279,18 @@ export class SimulatorRun {
     return ending === "lost" ? "ended its own sandbox" : `exited with status ${ending}`;
   }
 
-  async #run(command: string[], options: Partial<RunOptions>, onLine: (line: string) => void) {
-    const lines = new LineSplitter((line) => onLine(this.layout.restore(line)));
+  #linesTo(onLine: (line: string) => void): LineSplitter {
+    return new LineSplitter((line) => onLine(this.layout.restore(line)));
+  }
+
+  async #run(command: string[], options: Partial<RunOptions>, output: LineSplitter | Marks) {
     const seconds = (this.#parts.deadline - performance.now()) / SECOND;
     const ending = await this.sandbox.run(command, {
       ...options,
       seconds,
-      onOutput: (chunk) => lines.write(chunk),
+      onOutput: (chunk) => output.write(chunk),
     });
-    lines.end();
+    output.end();
     const wasCutShort = ending === "time" || ending === "lost" || ending === KILLED;
     if (wasCutShort || (ending !== 0 && OUT_OF_RESOURCES.test(this.#report.log.end)))
       this.#repeatable = false;
@@ -269,8 +302,7 @@ export class SimulatorRun {
     if (!found || this.#report[found.severity].size >= MAX_DIAGNOSTICS) return found;
     const path = found.path === null ? null : this.layout.projectPath(found.path);
     const place = path === null ? NOWHERE : { path };
-    const diagnostic = { ...found, ...place, message: clip(found.message.trim(), MAX_MESSAGE_LENGTH - 1) };
-    this.#report[found.severity].set(JSON.stringify(diagnostic), diagnostic);
+    this.note({ ...found, ...place, message: clip(found.message.trim(), MAX_MESSAGE_LENGTH - 1) });
     return found;
   }
 }

@@ -1,5 +1,6 @@
 import { MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
 import { PROBE_MARK } from "../simulators/probes.ts";
+import { RECORDING } from "./recording.ts";
 
 /**
  * Verilator gives up when a waveform cannot be written. Its only `open` and `write` are for the waveform,
@@ -15,6 +16,7 @@ export const HARNESS = `
 #include <string>
 #include <unistd.h>
 #include <verilated.h>
+${RECORDING}
 static int waveform = -1;
 static size_t written = 0;
 static const int lineBuffered = setvbuf(stdout, nullptr, _IOLBF, 0);
@@ -36,6 +38,7 @@ extern "C" int __wrap_open(const char*, int flags, int mode) {
 }
 extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
   if (file != waveform) return __real_write(file, bytes, size);
+  if (header.is_open()) header.write(static_cast<const char*>(bytes), size);
   if (written > ${MAX_ARTIFACT_BYTES}) return size;
   written += size;
   return __real_write(file, bytes, size);

@@ -10,6 +10,7 @@ import { HARNESS } from "./harness.ts";
 import { sharedLibrary, toolchainOf } from "./library.ts";
 import { BUILD_OPTIONS, makeCommand, MAKEFILE, PROGRAM } from "./makefile.ts";
 import { VERILATOR_PROGRAMS } from "./programs.ts";
+import { recordingEnvironment, scopesNotFound, TRACE_OPTIONS } from "./recording.ts";
 import { isUpToDate, keyOf, takeBuild } from "./reuse.ts";
 
 type Design = Pick<SimulatorRun, "plan" | "layout">;
@@ -102,15 +103,18 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
 function optionsFor({ plan, layout }: Design): string[] {
   return [
     BUILD_OPTIONS,
-    plan.dump === false ? [] : ["--trace", ...(layout.surelyDumps ? [] : ["../dump.sv"])],
+    plan.dump === false ? [] : [...TRACE_OPTIONS, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
 }
 
-function runProgram(run: SimulatorRun): Promise<EngineResult> {
+async function runProgram(run: SimulatorRun): Promise<EngineResult> {
   if (run.plan.pathDelays)
     run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
-  return run.simulate([`${run.sandbox.root}/${PROGRAM}`], { waveform: "waveform.vcd" });
+  const command = [...recordingEnvironment(run.plan), `${run.sandbox.root}/${PROGRAM}`];
+  const awaitsRecording = run.plan.dumpChoice !== undefined;
+  const result = await run.simulate(command, { waveform: "waveform.vcd", timing: {}, awaitsRecording });
+  return { ...result, skipped: [...(result.skipped ?? []), ...(await scopesNotFound(run))] };
 }
 
 function translate(run: SimulatorRun, options: string[]): Promise<Ending> {

@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import { LIBRARY_FOLDER } from "../../sandbox/bubblewrap.ts";
 import type { Setup } from "../../sandbox/sandbox.ts";
+import { RECORDING_WRAPS } from "./recording.ts";
 
 export const PROGRAM = "build/Vsim";
 
@@ -9,6 +10,7 @@ export const PROGRAM = "build/Vsim";
 export const BUILD_OPTIONS = [
   ["--cc", "--exe", "--main", "--no-MMD", "--skip-identical", "-Wno-lint", "-Wno-style"],
   ["--prefix", "Vsim", "--Mdir", "../build", "-LDFLAGS", "-Wl,--wrap=open,--wrap=write,--wrap=fopen"],
+  ["-LDFLAGS", `-Wl,${RECORDING_WRAPS}`],
 ].flat();
 
 /** Most simulations are shorter than their build, so the build optimizes little. */
