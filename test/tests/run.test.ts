@@ -249,3 +249,36 @@ test("a run that names a setting says where it goes", async () => {
     summary: expect.stringContaining("bondpad.json"),
   });
 });
+
+test("jobs.run passes dump on, after a test run too, and says if the runner ignored it", async () => {
+  const project = await withEngines(designWith("a_tb"), ({ plan }) => ({
+    passed: false,
+    failureTime: 42,
+    knowsDumpChoice: plan.dumpChoice?.to !== undefined,
+  }));
+  const run = (dump, more = { target: "a_tb" }) => project.call("jobs.run", { dump, ...more });
+  await project.run({ targets: ["a_tb"] });
+  const choice = { scopes: ["a_tb.d"], from: 5, to: "2us" };
+  expect(await run(JSON.stringify(choice))).toMatchObject({ failureTime: 42, skipped: [] });
+  expect((await run({ from: 5, to: null })).skipped).toMatchObject([
+    { what: "the scopes and times of dump" },
+  ]);
+  await run("false");
+  expect(project.engines.jobs.map(({ plan }) => [plan.dump, plan.dumpChoice])).toEqual([
+    [false, undefined],
+    [undefined, choice],
+    [undefined, { from: 5 }],
+    [false, undefined],
+  ]);
+  for (const [dump, cause, more] of [
+    [{ scopes: ["tb); $finish; //"] }, "dotted name"],
+    [{ from: "soon" }, "231us"],
+    [{ scope: "tb" }, "scope"],
+    [{ from: "2us", to: "30ns" }, "before dump.from"],
+    [{}, "Only a simulation", { top: "dut" }],
+  ])
+    expect((await run(dump, more)).error).toMatchObject({
+      code: "INVALID_ARGUMENT",
+      message: expect.stringContaining(cause),
+    });
+});

@@ -1,5 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
-import { KeptBuilds } from "../../../cli/runner/engines/common/kept-builds.ts";
+import { describe, expect, test } from "vitest";
 import { LineSplitter } from "../../../cli/runner/engines/common/line-splitter.ts";
 import { mark, Marks } from "../../../cli/runner/engines/simulators/marks.ts";
 import { artifact, runNative, testbench } from "./native-jobs.ts";
@@ -47,8 +46,9 @@ function changesOf(result) {
 }
 
 describe.each(["icarus", "verilator"])("%s", { timeout: 120_000 }, (engine) => {
-  const builds = new KeptBuilds().of("project");
-  const keep = vi.spyOn(builds, "keep");
+  // One build serves every choice.
+  const kept = new Map();
+  const builds = { find: (key) => kept.get(key), keep: (key, build) => kept.set(key, build) };
   const simulate = (dumpChoice, plusargs = []) =>
     runNative(engine, { "tb.sv": DESIGN }, { builds, dumpChoice, plusargs });
 
@@ -74,12 +74,12 @@ describe.each(["icarus", "verilator"])("%s", { timeout: 120_000 }, (engine) => {
     expect(Object.keys(changes).filter((name) => !name.startsWith("tb.lane[0]."))).toEqual([]);
   });
 
-  test("says so if the range is never reached, and builds for no other choice", async () => {
+  test("says so if the range is never reached", async () => {
     expect(await simulate({ from: "9999999s" })).toMatchObject({
       passed: true,
       skipped: [{ what: "the waveform" }],
     });
-    expect(keep).toHaveBeenCalledTimes(engine === "verilator" ? 1 : 0);
+    expect(kept.size).toBe(engine === "verilator" ? 1 : 0);
   });
 });
 
