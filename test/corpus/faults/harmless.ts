@@ -28,7 +28,7 @@ function rewritesOf(source, { role, tokens }) {
   if (role === "condition") rewrites.push(`!(!(${text}))`, `(${text}) && 1'b1`, `1'b0 || (${text})`);
 
   const [left, operator, right] = sidesOf(tokens) ?? [];
-  if (left) rewrites.push(`${textOf(right)} ${MIRRORED.get(operator)} ${textOf(left)}`);
+  if (left) rewrites.push([textOf(right), MIRRORED.get(operator), textOf(left)].join(" "));
   if (operator === "&&" || operator === "||")
     rewrites.push(`!(!${textOf(left)} ${operator === "&&" ? "||" : "&&"} !${textOf(right)})`);
 

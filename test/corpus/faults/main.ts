@@ -61,7 +61,7 @@ let isSound = true;
 for (const design of DESIGNS.filter(({ name }) => only?.includes(name) ?? true)) {
   const folder = join(home, design.name);
   const { good, harmless, faults, skipped } = await seededIn(folder, design);
-  const others = Object.entries(skipped).map(([reason, count]) => `${count} ${reason}`);
+  const others = Object.entries(skipped).map(([reason, count]) => [count, reason].join(" "));
   console.log(
     `${design.name}: ${[`${faults.length} mutants failed`, ...others].join(", ")}. The good job is ${good}.`,
   );

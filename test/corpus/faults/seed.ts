@@ -72,12 +72,12 @@ export async function seedFaults(folder, design, { rtl, rest }, { seed, plain })
   await using project = openProject(folder);
   async function run() {
     const job = await project.call("jobs.run", { target: "test" });
-    if (!job.outcome) throw new Error(`A job of ${name} is still ${job.state}. Is the machine too busy?`);
+    if (!job.outcome) throw new Error(`A job of ${name} has not ended. Is the machine too busy?`);
     return job;
   }
   async function runGood(what) {
     const { jobId, outcome, summary } = await run();
-    if (outcome !== "passed") throw new Error(`${name} does not pass ${what}: ${summary}`);
+    if (outcome !== "passed") throw new Error(`${name} does not pass ${what}: ${String(summary)}`);
     return jobId;
   }
 
