@@ -170,7 +170,7 @@ test("a search finds the model's times, however it is split by its limits", () =
   const request = fc.record({
     from: fc.constantFrom(0, 0, 7, 22),
     limit: fc.constantFrom(2, 500),
-    maxWork: fc.constantFrom(3000, undefined),
+    maxWork: fc.constantFrom(12_000, undefined),
   });
   const property = fc.property(recordings, condition, request, (recording, [when, holds], asked) => {
     const [{ vcd, states, length }, { maxWork, from, limit }] = [recording, asked];

@@ -188,13 +188,13 @@ describe("a search", () => {
 
 describe("a large waveform", () => {
   const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("\n");
-  const large = open(`$scope module tb $end $var reg 1 ! clk $end
+  const large = open(`$scope module tb $end $var reg 1 ! clk $end $var reg 1 l late $end
 ${lines(4, (at) => `$var reg 16384 w wide${at} $end`)}
 ${lines(250, (at) => `$scope module u${at} $end ${lines(40, (bit) => `$var reg 1 ! s${bit} $end`)} $upscope $end`)}
 $upscope $end $enddefinitions $end
 #0
 b${"10xz".repeat(4096)} w
-${lines(1400, (at) => `${at % 2}!\n#${at + 1}`)}\n`);
+${lines(1400, (at) => `${at % 2}! ${Number(at > 1000)}l\n#${at + 1}`)}\n`);
 
   test("answers a glob with a part of its matches, and says so", () => {
     const { signals, note } = sample(large, { signals: ["s*", "clk"], at: 1 });
@@ -203,10 +203,15 @@ ${lines(1400, (at) => `${at % 2}!\n#${at + 1}`)}\n`);
     expect(sample(large, { signals: ["wide*"], at: 1 }).note).toContain("no room for tb.wide2, tb.wide3");
   });
 
+  test("is searched past long runs of changes that cannot matter", () => {
+    const { times, rows } = find(large, { when: "$rose(late) && clk", signals: ["u0.s0"] });
+    expect([times, rows]).toEqual([[1001], [[1001, "1"]]]);
+  });
+
   test("pages its names and its rows without loss", () => {
     const pages = samplePages(large, { signals: ["tb", "s39"] });
     expect(new Set(pages.flatMap((page) => page.scopes)).size).toBe(250);
-    expect(pages.flatMap((page) => page.signals)).toHaveLength(255);
+    expect(pages.flatMap((page) => page.signals)).toHaveLength(256);
     for (const [signal, count] of [
       ["clk", 600],
       ["wide0", 5],

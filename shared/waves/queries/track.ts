@@ -5,7 +5,10 @@ import type { Change, Waveform } from "../waveform.ts";
 import type { Stretch } from "./coverage.ts";
 
 const UNITS_BETWEEN_PAUSES = 4000;
-const SEEK_COST = 500;
+/** A seek takes about as long as reading this many changes. */
+const SEEK_COST = 32;
+/** Opening a slice takes this, and more for each of the net's changes in it. */
+const SLICE_COST = 2000;
 
 /** Counts a query's work, in units of about one change read, so that it can pause and stop. */
 export class Meter {
@@ -40,6 +43,8 @@ export class Track {
   #next: Change | undefined;
   /** The last time that `#changes` covers. */
   #end = -1;
+  /** Whether the last `step` met so many changes that a seek is quicker. */
+  #isFarBehind = false;
 
   constructor(reading: Reading, chosen: Chosen) {
     this.#reading = reading;
@@ -51,22 +56,28 @@ export class Track {
   step(time: number): boolean {
     if (time > this.#end) return false;
     const { meter } = this.#reading;
-    for (let left = UNITS_BETWEEN_PAUSES; this.until <= time; left -= this.#cost) {
+    for (let steps = 0; this.until <= time; steps++) {
       if (this.#next) this.value = bitsOf(this.#chosen, this.#next.value);
       this.#next = undefined;
-      if (left < 0) return false;
+      this.#isFarBehind = steps === SEEK_COST;
+      if (this.#isFarBehind) return false;
       meter.spent += this.#cost;
       const next = this.#changes?.next();
       if (!next || next.done) this.until = this.#end + 1;
       else if (!next.value) return false;
-      else [this.#next, this.until] = [next.value, next.value.time];
+      else {
+        this.#next = next.value;
+        this.until = next.value.time;
+      }
     }
     return true;
   }
 
   *goTo(time: number): Work<void> {
-    if (time > this.#end) yield* this.#seek(time);
-    while (!this.step(time)) yield;
+    do {
+      if (time > this.#end || this.#isFarBehind) yield* this.#seek(time);
+      if (this.#reading.meter.isDue()) yield;
+    } while (!this.step(time));
   }
 
   *#seek(time: number): Work<void> {
@@ -76,15 +87,15 @@ export class Track {
     // The value at the end of one slice is the value before the next.
     const goesOn = this.#changes && this.until > this.#end && slice.from === this.until;
     meter.spent += SEEK_COST;
+    if (time > this.#end) meter.spent += SLICE_COST + (waveform.activity(net, slice).count >> 2);
     if (!goesOn) {
       const found = yield* waveform.valueAt(net, time);
       this.value = found && bitsOf(this.#chosen, found.value);
-      meter.spent += waveform.activity(net, slice).count >> 1;
     }
     const from = goesOn ? slice.from : time + 1;
     this.#end = Math.min(slice.to, stretch.to);
     this.#changes = from <= this.#end ? waveform.changes(net, from, this.#end) : [].values();
-    [this.#next, this.until] = [undefined, from - 1];
+    [this.#next, this.until, this.#isFarBehind] = [undefined, from - 1, false];
   }
 }
 
