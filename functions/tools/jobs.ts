@@ -276,8 +276,7 @@ const waveform = definePortableTool({
   },
   output: waveformFields,
   *run({ jobId: id, artifact: name, ...request }, { workspace: { jobs, artifacts }, cursor }) {
-    const { bytes, truncated } = artifacts.vcd(jobs.get(id), name);
-    return yield* readWaveform(bytes, request, cursor, truncated);
+    return yield* readWaveform(yield* artifacts.waveform(jobs.get(id), name), request, cursor);
   },
 });
 

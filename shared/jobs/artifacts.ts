@@ -10,7 +10,7 @@ import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
 import { waveformOf } from "../waves/waveform-of.ts";
-import type { Waveform } from "../waves/waveform.ts";
+import type { StoredWaveform } from "../waves/stored-waveform.ts";
 import type { Job } from "./jobs.ts";
 import { MAX_ARTIFACT_BYTES, MAX_ARTIFACTS } from "./protocol/plan.ts";
 import { requireEnded } from "./results.ts";
@@ -108,7 +108,7 @@ export class Artifacts extends Tables {
   }
 
   /** A command may leave several. Without a name, this is the first. */
-  *waveform(job: Job, wanted?: string): Work<Waveform> {
+  *waveform(job: Job, wanted?: string): Work<StoredWaveform> {
     const { bytes, truncated } = this.vcd(job, wanted);
     return yield* waveformOf(bytes, truncated);
   }

@@ -3,17 +3,25 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, formatCount } from "../base/text.ts";
-import type { Variable, VcdHeader } from "./vcd.ts";
+import { MAX_SIGNALS } from "./stored-form.ts";
+import type { StoredWaveform } from "./stored-waveform.ts";
+import type { Variable } from "./vcd-header.ts";
 
 const MAX_WIDTH = 16_384;
 const NEAR_NAMES = 5;
+export const WHY_MISSING = {
+  undumped:
+    "A dump may lack arrays, strings, records, enums, unused signals, and those of a later $dumpvars.",
+  cut: "It was cut among its declarations, so dump fewer signals.",
+  limit: `Only its first ${formatCount(MAX_SIGNALS)} signals are kept, and none with a name over 1,024 characters.`,
+};
 
 /** The variable that each name means: its whole name, else the one name that ends with it. A range may follow. */
-export function* chooseSignals(header: VcdHeader, names: string[]): Work<Variable[]> {
+export function* chooseSignals(waveform: StoredWaveform, names: string[]): Work<Variable[]> {
   const fitting = new Map(
     names.map((name) => [name, { whole: new Array<Variable>(), ending: new Array<Variable>() }]),
   );
-  for (const declared of header.variables()) {
+  for (const declared of waveform.signals()) {
     yield;
     const forms = declared.range
       ? [declared, { ...declared, name: declared.name + declared.range, range: "" }]
@@ -33,7 +41,7 @@ export function* chooseSignals(header: VcdHeader, names: string[]): Work<Variabl
   for (const [name, { whole, ending }] of fitting) {
     const found = whole.length > 0 ? whole : ending;
     const [variable] = found;
-    if (!variable) throw yield* unknown(name, header);
+    if (!variable) throw yield* unknown(name, waveform);
     if (found.length > 1) throw ambiguous(name, found);
     chosen.set(variable.name, variable);
     if (variable.width <= MAX_WIDTH) continue;
@@ -54,11 +62,11 @@ function ambiguous(name: string, found: Variable[]): CallError {
   return new CallError("INVALID_ARGUMENT", message, { argument: "signals", near });
 }
 
-function* unknown(name: string, header: VcdHeader): Work<CallError> {
+function* unknown(name: string, waveform: StoredWaveform): Work<CallError> {
   const typed = name.slice(-64);
   const parts = typed.split(".").length;
   let best: { name: string; cost: number }[] = [];
-  for (const variable of header.variables()) {
+  for (const variable of waveform.signals()) {
     yield;
     const cost = distance(typed, variable.name.slice(-64).split(".").slice(-parts).join("."));
     if (cost >= (best[NEAR_NAMES - 1]?.cost ?? Infinity)) continue;
@@ -66,9 +74,7 @@ function* unknown(name: string, header: VcdHeader): Work<CallError> {
   }
   const near = best.map((candidate) => candidate.name);
   const hint = near.length > 0 ? ` The nearest are ${near.join(", ")}.` : "";
-  const cause = header.isWhole
-    ? "A dump may lack arrays, strings, records, enums, unused signals, and those of a later $dumpvars."
-    : "It was cut among its declarations, so dump fewer signals.";
+  const cause = WHY_MISSING[waveform.contents.lacksSignals ?? "undumped"];
   const message = `The waveform has no signal "${clip(name)}".${hint} ${cause} Leave signals out to list them all.`;
   return new CallError("NOT_FOUND", message, { near });
 }

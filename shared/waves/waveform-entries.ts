@@ -1,9 +1,11 @@
-// What a waveform says of some signals over a range of time: their values, and where it has none.
+// What a waveform says about some signals over a range of time, as one list that can be read from any place on.
 import { z } from "zod";
 import type { Work } from "../base/pacer.ts";
 import { clip } from "../base/text.ts";
-import type { Recording, Unrecorded } from "./recording.ts";
-import { type DumpGap, readChanges, type ValueChange, type Variable, type VcdPosition } from "./vcd.ts";
+import type { Unrecorded } from "./recording.ts";
+import { StoredVcd, type WrittenValue } from "./stored-vcd.ts";
+import type { StoredWaveform } from "./stored-waveform.ts";
+import type { Variable } from "./vcd-header.ts";
 
 export const valueChange = z.object({
   time: z.int(),
@@ -13,14 +15,14 @@ export const valueChange = z.object({
 });
 export type WaveEntry = z.output<typeof valueChange> | Unrecorded;
 
-/** Where to read on: an offset, the time there, and how many entries from there were given already. */
-export const position = z.tuple([z.int(), z.int(), z.int()]);
+/** Where to read on: a time step, and how many entries from there were given already. */
+export const position = z.tuple([z.int(), z.int()]);
 export type WavePosition = z.output<typeof position>;
-/** The offset of the entries at `from`, which come from no one place in the file. */
+/** In place of a step, for the entries at `from`, which come from no one step. */
 export const OPENING = -1;
 const CLOSING = -2;
 
-type Placed = [WaveEntry, offset: number, time: number];
+type Placed = [WaveEntry, step: number];
 
 export interface WaveQuery {
   signals: Variable[];
@@ -30,101 +32,117 @@ export interface WaveQuery {
 
 /** The entries after a position, each with its own position. It yields undefined where its caller may pause. */
 export function* waveEntries(
-  recording: Recording,
+  waveform: StoredWaveform,
   query: WaveQuery,
-  [offset, time, given]: WavePosition,
+  [step, given]: WavePosition,
 ): Generator<[WaveEntry, WavePosition] | void> {
-  let last: WavePosition = [offset, time, 0];
-  for (const placed of placedEntries(recording, query, offset, time)) {
+  let last: WavePosition = [step, 0];
+  for (const placed of placedEntries(waveform, query, step)) {
     if (!placed) {
       yield;
       continue;
     }
-    const [entry, at, now] = placed;
-    last = [at, now, at === last[0] ? last[2] + 1 : 1];
-    if (at !== offset || last[2] > given) yield [entry, last];
+    const [entry, at] = placed;
+    last = [at, at === last[0] ? last[1] + 1 : 1];
+    yield at !== step || last[1] > given ? [entry, last] : undefined;
   }
 }
 
-function* placedEntries(
-  recording: Recording,
-  query: WaveQuery,
-  offset: number,
-  time: number,
-): Generator<Placed | void> {
-  const { vcd, headerEnd, start, endTime } = recording;
+function* placedEntries(waveform: StoredWaveform, query: WaveQuery, step: number): Generator<Placed | void> {
+  const { startTime, endTime, stop } = waveform;
   const { signals, from, to } = query;
-  if (offset === OPENING && start && from < start.time)
-    yield [{ from: 0, to: start.time - 1, why: "before_start" }, OPENING, 0];
+  if (step === OPENING && startTime !== null && from < startTime)
+    yield [{ from: 0, to: startTime - 1, why: "before_start" }, OPENING];
 
-  if (offset !== CLOSING && start && to >= start.time) {
-    const byCode = Map.groupBy(signals, ({ code }) => code);
-    const place = offset === OPENING ? { offset: headerEnd, time: start.time } : { offset, time };
-    // A whole file is read to its last word, which shows a last time that is not the latest.
-    const items = readChanges(
-      vcd,
-      byCode,
-      place,
-      recording.stop === "after_end" ? to : Math.min(to, endTime),
-    );
-    let next = yield* nextOf(items);
-    if (offset === OPENING) {
-      const opening = new Opening(Math.max(from, start.time), start);
-      for (; next && next.time <= opening.time; next = yield* nextOf(items)) opening.read(next);
-      for (const entry of opening.entries(signals, recording)) yield entry && [entry, OPENING, 0];
-    }
-    if (next) yield* laterEntries(next, items, byCode);
+  if (step !== CLOSING && startTime !== null && to >= startTime) {
+    const first = Math.max(from, startTime);
+    if (step === OPENING)
+      for (const entry of openingEntries(waveform, signals, first)) yield entry && [entry, OPENING];
+    yield* laterEntries(waveform, { signals, from: step === OPENING ? first + 1 : step, to });
   }
 
-  const { stop } = recording;
   // An open range asks for the whole simulation, which a waveform that did not stop early holds.
-  if (!start || (to > endTime && (stop !== "after_end" || to !== Infinity)))
-    yield [{ from: start ? endTime + 1 : 0, to: null, why: stop }, CLOSING, 0];
+  if (startTime === null || (to > endTime && (stop !== "after_end" || to !== Infinity)))
+    yield [{ from: startTime === null ? 0 : endTime + 1, to: null, why: stop }, CLOSING];
 }
 
-type Items = Iterator<ValueChange | DumpGap | undefined, undefined>;
-
-function* nextOf(items: Items): Work<ValueChange | DumpGap | undefined> {
-  for (let next = items.next(); ; next = items.next()) {
-    if (next.done || next.value) return next.value;
+/** What is known at one time, from all that came up to it. */
+function* openingEntries(
+  waveform: StoredWaveform,
+  signals: Variable[],
+  time: number,
+): Generator<WaveEntry | void> {
+  const [gap] = waveform.gaps(time, time);
+  if (gap) yield gap;
+  const [fired, mayHaveFired] = [new Set<Variable>(), new Set<Variable>()];
+  const events = signals.filter(({ type }) => type === "event");
+  for (const written of events.length > 0 ? new StoredVcd(waveform).values(events, time, time) : []) {
+    if (written && isFiring(written)) fired.add(written.signal);
+    if (written && hidesFiring(written)) mayHaveFired.add(written.signal);
     yield;
   }
-}
-
-function* laterEntries(
-  first: ValueChange | DumpGap,
-  rest: Items,
-  byCode: Map<string, Variable[]>,
-): Generator<Placed | void> {
-  // Events that may have fired are held back until their time step ends, since a firing in it settles the doubt.
-  const doubts = new Map<Variable, Placed>();
-  let offset = first.offset;
-  for (let item: ValueChange | DumpGap | undefined = first; item; item = yield* nextOf(rest)) {
-    if (item.offset !== offset || "resumes" in item) {
-      yield* doubts.values();
-      doubts.clear();
-    }
-    offset = item.offset;
-    const { time } = item;
-    if ("resumes" in item) {
-      yield [gapEntry(item), offset, time];
+  for (const signal of signals) {
+    if (signal.type === "event") {
+      if (fired.has(signal)) yield entryFor(signal, time, "1");
+      else if (mayHaveFired.has(signal)) yield eventUnknown(signal, time);
       continue;
     }
-    for (const signal of byCode.get(item.code) ?? []) {
-      if (signal.type !== "event" || isFiring(item)) {
-        doubts.delete(signal);
-        yield [entryFor(signal, time, item.value), offset, time];
-      } else if (hidesFiring(item)) doubts.set(signal, [eventUnknown(signal, time), offset, time]);
+    const held = yield* waveform.valueAt(signal.net, time);
+    if (held) yield entryFor(signal, time, held.value);
+    else if (!gap) {
+      const next = yield* firstTimeAfter(waveform, signal, time);
+      yield { signal: signal.name, from: time, to: next === undefined ? null : next - 1, why: "no_value" };
     }
   }
-  yield* doubts.values();
+}
+
+function* firstTimeAfter(
+  waveform: StoredWaveform,
+  { net }: Variable,
+  time: number,
+): Work<number | undefined> {
+  for (const slice of waveform.sliceNumbers(time + 1, waveform.endTime)) {
+    const next = waveform
+      .track(net, slice)
+      .mentions()
+      .find((each) => each > time);
+    if (next !== undefined) return next;
+    yield;
+  }
+  return undefined;
+}
+
+function* laterEntries(waveform: StoredWaveform, { signals, from, to }: WaveQuery): Generator<Placed | void> {
+  // Events that may have fired are held back until their time step ends, since a firing in it settles the doubt.
+  const doubts = new Map<Variable, Placed>();
+  let step = from;
+  /** A gap comes after the values of the step in which it begins. */
+  function* endStepsBefore(time: number): Generator<Placed | void> {
+    yield* doubts.values();
+    doubts.clear();
+    for (const gap of waveform.gaps(step, time - 1)) if (gap.from >= step) yield [gap, gap.from];
+    step = time;
+  }
+  for (const written of new StoredVcd(waveform).values(signals, from, to)) {
+    if (!written) {
+      yield;
+      continue;
+    }
+    const { signal, time, value } = written;
+    if (time > step) yield* endStepsBefore(time);
+    if (signal.type !== "event" || isFiring(written)) {
+      doubts.delete(signal);
+      yield [entryFor(signal, time, value), time];
+    } else if (hidesFiring(written)) doubts.set(signal, [eventUnknown(signal, time), time]);
+  }
+  yield* endStepsBefore(to + 1);
 }
 
 /** Icarus writes a 1 for every event in a checkpoint, whether or not it fired. */
-const isFiring = ({ value, restatedBy }: ValueChange) => value === "1" && !restatedBy;
+const isFiring = ({ value, restatedBy }: WrittenValue) => value === "1" && !restatedBy;
 
 /** An event may have fired in the same time step, just before recording began. */
-const hidesFiring = ({ restatedBy }: ValueChange) => restatedBy === "$dumpvars" || restatedBy === "$dumpon";
+const hidesFiring = ({ restatedBy }: WrittenValue) => restatedBy === "$dumpvars" || restatedBy === "$dumpon";
 
 const eventUnknown = ({ name: signal }: Variable, time: number): Unrecorded => ({
   signal,
@@ -133,100 +151,16 @@ const eventUnknown = ({ name: signal }: Variable, time: number): Unrecorded => (
   why: "event_unknown",
 });
 
-const gapEntry = ({ time, resumes, isUnreadable }: DumpGap): Unrecorded => ({
-  from: time,
-  to: resumes === null ? null : resumes - 1,
-  why: isUnreadable ? "unreadable" : "dump_off",
-});
-
-/** What is known at one time, from all that came up to it. */
-class Opening {
-  readonly time: number;
-  readonly #start: VcdPosition;
-  readonly #last = new Map<string, ValueChange>();
-  readonly #fired = new Set<string>();
-  readonly #mayHaveFired = new Set<string>();
-  #gap: DumpGap | undefined;
-
-  constructor(time: number, start: VcdPosition) {
-    this.time = time;
-    this.#start = start;
-  }
-
-  read(item: ValueChange | DumpGap): void {
-    if ("resumes" in item) {
-      if ((item.resumes ?? Infinity) > this.time) this.#gap = item;
-      // Only parameters, which come before the start, keep their values across a gap.
-      for (const [code, { offset, restatedBy }] of this.#last)
-        if (offset >= this.#start.offset || restatedBy !== "$dumpall") this.#last.delete(code);
-    } else {
-      this.#last.set(item.code, item);
-      if (item.time === this.time && isFiring(item)) this.#fired.add(item.code);
-      if (item.time === this.time && hidesFiring(item)) this.#mayHaveFired.add(item.code);
-    }
-  }
-
-  *entries(signals: Variable[], recording: Recording): Generator<WaveEntry | void> {
-    const { time } = this;
-    if (this.#gap) yield gapEntry(this.#gap);
-    const lacking = signals.filter(({ type, code }) => type !== "event" && !this.#last.has(code));
-    const firstTimes = this.#gap ? undefined : yield* firstTimesAfter(time, lacking, recording);
-    for (const signal of signals) {
-      const last = this.#last.get(signal.code);
-      if (signal.type === "event") {
-        if (this.#fired.has(signal.code)) yield entryFor(signal, time, "1");
-        else if (this.#mayHaveFired.has(signal.code)) yield eventUnknown(signal, time);
-      } else if (last) yield entryFor(signal, time, last.value);
-      else if (firstTimes) {
-        const first = firstTimes.get(signal.code);
-        yield {
-          signal: signal.name,
-          from: time,
-          to: first === undefined ? null : first - 1,
-          why: "no_value",
-        };
-      }
-    }
-  }
-}
-
-/** When each of these signals next gets a value, by its code. */
-function* firstTimesAfter(time: number, signals: Variable[], { vcd, start, endTime }: Recording) {
-  const waiting = new Set(signals.map(({ code }) => code));
-  const times = new Map<string, number>();
-  if (waiting.size === 0 || !start) return times;
-  for (const item of readChanges(vcd, waiting, start, endTime)) {
-    if (!item) yield;
-    if (!item || "resumes" in item || item.time <= time) continue;
-    times.set(item.code, item.time);
-    waiting.delete(item.code);
-    if (waiting.size === 0) break;
-  }
-  return times;
-}
-
-export function entryFor(
+function entryFor(
   { name: signal, width }: Variable,
   time: number,
-  written: string,
+  held: string,
 ): z.output<typeof valueChange> {
   // A real number or a string has no bits to show.
-  if (/^[rs]/i.test(written)) return { time, signal, value: clip(unescaped(written.slice(1)), 1000) };
-  // PyMTL writes `b0b101`.
-  const digits = written
-    .replace(/^b(?:0b)?/i, "")
-    .slice(-Math.max(width, 1))
-    .toLowerCase();
-  const bits = digits.replaceAll(/[^01zuwlh-]/g, "x") || "x";
-  // A dump leaves out leading zeros, and repeats of a leading x or z.
-  const value = bits.padStart(width, bits.startsWith("1") ? "0" : bits.charAt(0));
+  if (held.startsWith("=")) return { time, signal, value: clip(held.slice(1), 1000) };
+  // A net is as wide as its widest signal.
+  const value = held.slice(-Math.max(width, 1));
   if (width < 2 || /[^01]/.test(value)) return { time, signal, value };
   const hex = BigInt(`0b${value}`).toString(16);
   return { time, signal, value, hex: hex.padStart(Math.ceil(width / 4), "0") };
 }
-
-/** A string's spaces and other special bytes are written as in C. */
-const unescaped = (text: string) =>
-  text.replaceAll(/\\([0-3][0-7]{2}|["'?\\])/g, (_, escape: string) =>
-    escape.length === 1 ? escape : String.fromCharCode(Number.parseInt(escape, 8)),
-  );

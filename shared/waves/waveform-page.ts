@@ -3,9 +3,9 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Cursor } from "../call/paging.ts";
-import { describeEnd, describeUnrecorded, type Recording, recordingOf, unrecorded } from "./recording.ts";
-import { chooseSignals } from "./signal-names.ts";
-import { VcdHeader } from "./vcd.ts";
+import { describeEnd, describeUnrecorded, unrecorded } from "./recording.ts";
+import { chooseSignals, WHY_MISSING } from "./signal-names.ts";
+import type { StoredWaveform } from "./stored-waveform.ts";
 import {
   OPENING,
   position,
@@ -40,48 +40,45 @@ interface Request {
 }
 
 export function* readWaveform(
-  vcd: Uint8Array,
+  waveform: StoredWaveform,
   { signals: names = [], from = 0, to = Infinity }: Request,
   cursor: Cursor,
-  wasCut = false,
 ): Work<z.output<z.ZodObject<typeof waveformFields>>> {
   if (to < from) {
     throw new CallError("INVALID_ARGUMENT", "to is before from. Swap them.", { argument: "to" });
   }
-  const header = new VcdHeader(vcd);
   if (names.length === 0) {
-    const page = yield* listSignals(header, cursor);
-    const recording = recordingOf(vcd, header.end, wasCut);
-    return { ...overview(header, recording, describeUnrecorded(recording, [])), ...page };
+    const sentences = describeUnrecorded(waveform, []);
+    if (waveform.contents.lacksSignals === "limit") sentences.push(WHY_MISSING.limit);
+    return { ...overview(waveform, sentences), ...(yield* listSignals(waveform, cursor)) };
   }
-  const signals = yield* chooseSignals(header, names);
-  const recording = recordingOf(vcd, header.end, wasCut);
+  const signals = yield* chooseSignals(waveform, names);
   // The last values of a waveform say nothing of later times.
-  if (from > recording.endTime) {
-    const { startTime, endTime, truncated } = overview(header, recording, []);
-    const message = `${describeEnd(recording)} Give a from that is no later than ${endTime}.`;
+  if (from > waveform.endTime) {
+    const { startTime, endTime, truncated } = overview(waveform, []);
+    const message = `${describeEnd(waveform)} Give a from that is no later than ${endTime}.`;
     throw new CallError("INVALID_ARGUMENT", message, { argument: "from", startTime, endTime, truncated });
   }
-  const page = yield* listChanges(recording, { signals, from, to }, cursor);
-  const sentences = describeUnrecorded(recording, page.unrecorded);
+  const page = yield* listChanges(waveform, { signals, from, to }, cursor);
+  const sentences = describeUnrecorded(waveform, page.unrecorded);
   if (signals.some(({ type }) => type === "event")) sentences.push(ON_EVENTS);
-  return { ...overview(header, recording, sentences), ...page };
+  return { ...overview(waveform, sentences), ...page };
 }
 
-const overview = ({ timescale }: VcdHeader, { start, endTime, stop }: Recording, sentences: string[]) => ({
+const overview = ({ timescale, startTime, endTime, stop }: StoredWaveform, sentences: string[]) => ({
   timescale,
-  startTime: start?.time ?? null,
+  startTime,
   endTime,
   truncated: stop !== "after_end",
   ...(sentences.length > 0 && { note: sentences.join(" ") }),
 });
 
-function* listSignals(header: VcdHeader, cursor: Cursor) {
+function* listSignals(waveform: StoredWaveform, cursor: Cursor) {
   const first = cursor.position(z.int()) ?? 0;
   const window: z.output<typeof signal>[] = [];
   let index = 0;
-  for (const { name, width, type } of header.variables()) {
-    if (index++ >= first && window.length <= PAGE_SIZE) window.push({ name, width, ...(type && { type }) });
+  for (const { name, width, type } of waveform.signals()) {
+    if (index++ >= first && window.push({ name, width, ...(type && { type }) }) > PAGE_SIZE) break;
     yield;
   }
   const page = cursor.page(window, PAGE_SIZE, (entry) => first + window.indexOf(entry) + 1);
@@ -89,11 +86,11 @@ function* listSignals(header: VcdHeader, cursor: Cursor) {
 }
 
 /** Changes and unrecorded times share the pages, so that no gap goes untold however many there are. */
-function* listChanges(recording: Recording, query: WaveQuery, cursor: Cursor) {
+function* listChanges(waveform: StoredWaveform, query: WaveQuery, cursor: Cursor) {
   // The position is kept off the entries, where it would count against the page's size.
   const positions = new WeakMap<object, WavePosition>();
   const all: WaveEntry[] = [];
-  for (const found of waveEntries(recording, query, cursor.position(position) ?? [OPENING, 0, 0])) {
+  for (const found of waveEntries(waveform, query, cursor.position(position) ?? [OPENING, 0])) {
     yield;
     if (!found) continue;
     positions.set(...found);

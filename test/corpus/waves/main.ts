@@ -7,6 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CallError } from "../../../shared/base/errors.ts";
 import { complete } from "../../../shared/base/pacer.ts";
 import { Cursor } from "../../../shared/call/paging.ts";
+import { waveformOf } from "../../../shared/waves/waveform-of.ts";
 import { readWaveform } from "../../../shared/waves/waveform-page.ts";
 
 const MAX_SIGNALS = 50;
@@ -43,11 +44,11 @@ function byGtkwave(path) {
   return codes.map((code) => changes.get(code));
 }
 
-function pagesOf(vcd, request) {
+function pagesOf(waveform, request) {
   const pages = [];
   do {
     const cursor = new Cursor("secret", {}, { cursor: pages.at(-1)?.nextCursor });
-    pages.push(complete(readWaveform(vcd, request, cursor)));
+    pages.push(complete(readWaveform(waveform, request, cursor)));
   } while (pages.at(-1).nextCursor);
   return pages;
 }
@@ -61,8 +62,11 @@ function settled(changes, { type }, until) {
 }
 
 function compare(path) {
-  const [expected, vcd] = [byGtkwave(path), readFileSync(path)];
-  const listing = pagesOf(vcd, {});
+  const [expected, waveform] = [
+    byGtkwave(path),
+    complete(waveformOf(readFileSync(path), false, { compresses: true })),
+  ];
+  const listing = pagesOf(waveform, {});
   const all = listing.flatMap((page) => page.signals);
   if (!expected) return ["GTKWave refuses it", listing[0].note];
   if (all.length !== expected.length) return ["DIFFERS", `${all.length} signals, not ${expected.length}`];
@@ -73,7 +77,7 @@ function compare(path) {
   );
   const chosen = usable.filter((_, at) => at % Math.ceil(usable.length / MAX_SIGNALS) === 0);
   if (chosen.length === 0) return ["no bits to compare"];
-  const pages = pagesOf(vcd, { signals: chosen.map(({ name }) => name) });
+  const pages = pagesOf(waveform, { signals: chosen.map(({ name }) => name) });
   const stop = pages.flatMap((page) => page.unrecorded).find(({ signal, to }) => !signal && to === null);
   const actual = Map.groupBy(
     pages.flatMap((page) => page.changes),
