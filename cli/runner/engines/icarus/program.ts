@@ -36,7 +36,7 @@ export const CALL = String.raw`^ +%vpi_call[^"]*"\$`;
 
 /** Has `sed -E` print the lines that `readProgram` takes. */
 export const OUTLINE = [
-  String.raw`/^(:vpi_time_precision|S_[^ ]+ \.scope |v[^ ]+ \.array[^ ]* "|v[^ ]+ \.net[^ ]* v)/p`,
+  String.raw`/^(:ivl_version|:vpi_time_precision|S_[^ ]+ \.scope |v[^ ]+ \.array[^ ]* "|v[^ ]+ \.net[^ ]* v)/p`,
   `/${CALL}f(display|write|strobe|monitor)/p`,
   `/${CALL}dumpvars"/{=;p;}`,
 ];
@@ -48,6 +48,8 @@ const ARRAY = new RegExp(
   String.raw`^(\w+) \.array(?:/(?:[is]|2[su]))? ${NAME}, (-?\d+) (-?\d+)(?:, (-?\d+) (-?\d+))?;`,
 );
 const NET_WORD = /^(\w+) \.net(?:8|\/2?[su]|8\/2?[su])? (v\w+) \d+, (-?\d+) (-?\d+),/;
+/** Before its release 13, Icarus crashes when a dumped word of a `bit` or `int` array changes. */
+const WATCHES_TWO_STATES = /^:ivl_version "(?:13\.\d+ \(stable|1[4-9]|[2-9]\d)/;
 const STATIC_SCOPES = new Set(["module", "generate", "begin", "fork", "task"]);
 
 const span = (left = "0", right = "0") => Math.abs(Number(left) - Number(right)) + 1;
@@ -56,8 +58,10 @@ export function readProgram(outline: string[]): Program {
   const program: Program = { precision: 0, scopes: new Map(), memories: [], dumps: [], printsToFiles: false };
   const netArrays = new Map<string, Memory>();
   let scope: Scope | undefined;
+  let canWatchTwoStates = false;
   for (const [at, line] of outline.entries()) {
-    if (line.startsWith(":")) program.precision = Number(line.replaceAll(/[^-\d]/g, ""));
+    if (line.startsWith(":ivl_version")) canWatchTwoStates = WATCHES_TWO_STATES.test(line);
+    else if (line.startsWith(":")) program.precision = Number(line.replaceAll(/[^-\d]/g, ""));
     else if (line.startsWith("S_")) {
       scope = readScope(line, program.scopes);
       if (scope) program.scopes.set(scope.label, scope);
@@ -68,7 +72,7 @@ export function readProgram(outline: string[]): Program {
     }
 
     const [, label, name = "", last, first, msb, lsb] = ARRAY.exec(line) ?? [];
-    if (label && scope) {
+    if (label && scope && (canWatchTwoStates || !line.startsWith(`${label} .array/2`))) {
       const memory: Memory = { label, name, scope, words: span(last, first), width: span(msb, lsb) };
       if (msb === undefined) netArrays.set(label, Object.assign(memory, { nets: [] }));
       program.memories.push(memory);
