@@ -2,6 +2,7 @@ import { z } from "zod";
 import { uuid } from "../../shared/base/fields.ts";
 import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
+import { explainingAbsence } from "../../shared/jobs/absent-signal.ts";
 import { findTimes, findFields, findInput } from "../../shared/waves/queries/find.ts";
 import { sampleWaveform, sampleFields, sampleInput } from "../../shared/waves/queries/sample.ts";
 import { readsJobs } from "../internal/access.ts";
@@ -18,11 +19,9 @@ export const sample = definePortableTool({
   input: { jobId: uuid, ...sampleInput, artifact },
   output: sampleFields,
   *run(request, { workspace: { jobs, artifacts }, cursor }) {
-    return yield* sampleWaveform(
-      yield* artifacts.waveform(jobs.get(request.jobId), request.artifact),
-      request,
-      cursor,
-    );
+    const job = jobs.get(request.jobId);
+    const waveform = yield* artifacts.waveform(job, request.artifact);
+    return yield* explainingAbsence(jobs, job, sampleWaveform(waveform, request, cursor));
   },
 });
 
@@ -36,7 +35,9 @@ export const find = definePortableTool({
   input: { jobId: uuid, ...findInput, artifact },
   output: findFields,
   *run(request, { workspace: { jobs, artifacts } }) {
-    return yield* findTimes(yield* artifacts.waveform(jobs.get(request.jobId), request.artifact), request);
+    const job = jobs.get(request.jobId);
+    const waveform = yield* artifacts.waveform(job, request.artifact);
+    return yield* explainingAbsence(jobs, job, findTimes(waveform, request));
   },
 });
 

@@ -8,25 +8,42 @@ import { plainName } from "./name-patterns.ts";
 import type { Waveform } from "./waveform.ts";
 
 const NEAR_NAMES = 5;
+const USUAL_CAUSES = `A dump may lack strings, records, enums, unused signals, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`;
+export const LACKS_SIGNALS =
+  "The file was cut among its declarations, or has more than are kept, so dump fewer signals.";
 
 /** The error for names that fit nothing. It explains the first, and lists the others. */
-export function* absent(waveform: Waveform, [typed = "", ...others]: string[]): Work<CallError> {
-  const name = plainName(typed);
-  const { near, isScope } = yield* neighbours(waveform, name);
-  const sentences = [`The waveform has no signal "${clip(typed)}".`];
-  if (isScope) sentences.push(`That is a scope: "${clip(name)}.*" gives its signals.`);
-  else {
-    if (near.length > 0) sentences.push(`The nearest are ${near.join(", ")}.`);
-    sentences.push(causeOf(waveform));
+export class AbsentSignal extends CallError {
+  readonly typed: string;
+  readonly #names: string[];
+  readonly #near: string[];
+
+  constructor(names: string[], near: string[], cause: string) {
+    super("NOT_FOUND", messageOf(names, near, cause), { near });
+    [this.typed, this.#names, this.#near] = [names[0] ?? "", names, near];
   }
-  if (others.length > 0) sentences.push(`It also lacks ${listSome(others, 10, 80)}.`);
-  return new CallError("NOT_FOUND", sentences.join(" "), { near });
+
+  /** The same error, from a caller that knows more of the cause. */
+  because(cause: string): AbsentSignal {
+    return new AbsentSignal(this.#names, this.#near, cause);
+  }
 }
 
-const causeOf = ({ hasAllSignals }: Waveform) =>
-  hasAllSignals
-    ? `A dump may lack strings, records, enums, unused signals, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`
-    : "It was cut among its declarations, so dump fewer signals.";
+function messageOf([typed = "", ...others]: string[], near: string[], cause: string): string {
+  const nearest = near.length > 0 ? ` The nearest are ${near.join(", ")}.` : "";
+  const rest = others.length > 0 ? ` It also lacks ${listSome(others, 10, 80)}.` : "";
+  return `The waveform has no signal "${clip(typed)}". ${cause}${nearest}${rest}`;
+}
+
+export function* absent(waveform: Waveform, names: string[]): Work<CallError> {
+  const name = plainName(names[0] ?? "");
+  const { near, isScope } = yield* neighbours(waveform, name);
+  if (!isScope && waveform.hasAllSignals) return new AbsentSignal(names, near, USUAL_CAUSES);
+  const message = isScope
+    ? messageOf(names, [], `That is a scope: "${clip(name)}.*" gives its signals.`)
+    : messageOf(names, near, LACKS_SIGNALS);
+  return new CallError("NOT_FOUND", message, { near });
+}
 
 function* neighbours(waveform: Waveform, wanted: string) {
   const typed = wanted.slice(-64);

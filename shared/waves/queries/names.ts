@@ -5,7 +5,7 @@ import { KiB } from "../../base/limits.ts";
 import { takeFitting } from "../../base/response-budget.ts";
 import { formatCount } from "../../base/text.ts";
 import type { Cursor } from "../../call/paging.ts";
-import { absent } from "../absent.ts";
+import { absent, LACKS_SIGNALS } from "../absent.ts";
 import { boundsOf } from "../choose.ts";
 import { isGlob, nameMatcher, plainName, withinScope } from "../name-patterns.ts";
 import type { Signal, Waveform } from "../waveform.ts";
@@ -73,7 +73,7 @@ export function* listNames(waveform: Waveform, typed: string[], cursor: Cursor) 
   const notes = [];
   if (next < below.length + total) notes.push(`${formatCount(total)} signals match in all.`);
   if (below.length === MAX_SCOPES) notes.push(`Only the first ${formatCount(MAX_SCOPES)} scopes are listed.`);
-  if (!waveform.hasAllSignals) notes.push("The file was cut among its declarations, so signals are missing.");
+  if (!waveform.hasAllSignals) notes.push(LACKS_SIGNALS);
   const fields = {
     ...(scope && { scope }),
     signals: shown(false),
