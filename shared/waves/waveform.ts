@@ -1,6 +1,6 @@
 // A recorded waveform as its queries see it, whatever form it is stored in.
 import type { Work } from "../base/pacer.ts";
-import type { Unrecorded } from "./recording.ts";
+import type { Recording, Unrecorded } from "./recording.ts";
 
 export interface Signal {
   /** The whole dotted name, without its range. */
@@ -47,7 +47,7 @@ export interface Waveform {
   readonly startTime: number | null;
   readonly endTime: number;
   /** Why there is nothing after `endTime`. */
-  readonly stop: Unrecorded["why"];
+  readonly stop: Recording["stop"];
   /** False if the file ended among its declarations, or had more than are kept. */
   readonly hasAllSignals: boolean;
 

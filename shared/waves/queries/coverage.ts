@@ -9,13 +9,16 @@ export interface Stretch {
   to: number;
 }
 
+/** Recording stopped and resumed within one time step. */
+const isEmpty = ({ from, to }: Unrecorded) => to !== null && to < from;
+
 /** Each whole stretch that reaches `from` or lies after it. */
 export function* recordedFrom(waveform: Waveform, from: number): Generator<Stretch> {
   const { startTime, endTime } = waveform;
   if (startTime === null) return;
   let start = startTime;
   for (const gap of waveform.gaps(startTime, endTime)) {
-    if (gap.to !== null && gap.to < gap.from) continue;
+    if (isEmpty(gap)) continue;
     if (gap.from > Math.max(start, from)) yield { from: start, to: gap.from - 1 };
     start = Math.max(start, (gap.to ?? endTime) + 1);
   }
@@ -25,18 +28,16 @@ export function* recordedFrom(waveform: Waveform, from: number): Generator<Stret
 /** Sentences on the times from `from` to `to` that have no values, and on a recording that stopped early. */
 export function describeCoverage(waveform: Waveform, from: number, to: number): string[] {
   const { startTime, endTime, stop } = waveform;
-  const told = new Map<string, Unrecorded>();
-  const tell = (stretch: Unrecorded) => told.has(stretch.why) || !told.set(stretch.why, stretch);
-  if (startTime !== null && from < startTime) tell({ from: 0, to: startTime - 1, why: "before_start" });
+  const told: Unrecorded[] = [];
+  if (startTime !== null && from < startTime) told.push({ from: 0, to: startTime - 1, why: "before_start" });
   let untold = 0;
   for (const gap of from > endTime ? [] : waveform.gaps(from, Math.min(to, endTime))) {
-    if ((gap.to ?? gap.from) >= gap.from && tell(gap)) untold++;
+    if (isEmpty(gap)) continue;
+    if (told.some(({ why }) => why === gap.why)) untold++;
+    else told.push(gap);
   }
-  if (startTime === null || to > endTime) tell({ from: endTime + 1, to: null, why: stop });
-  const start = startTime === null ? undefined : { offset: 0, time: startTime };
-  const why = stop === "cut" || stop === "dump_limit" || stop === "time_limit" ? stop : "after_end";
-  const recording = { vcd: new Uint8Array(), headerEnd: 0, start, endTime, stop: why } as const;
-  const sentences = describeUnrecorded(recording, [...told.values()]);
+  if (startTime === null || to > endTime) told.push({ from: endTime + 1, to: null, why: stop });
+  const sentences = describeUnrecorded(waveform, told);
   if (untold > 0)
     sentences.push(`Later gaps in this range: ${formatCount(untold)}. jobs.waveform lists them.`);
   return sentences;

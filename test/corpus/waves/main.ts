@@ -9,6 +9,7 @@ import { complete } from "../../../shared/base/pacer.ts";
 import { Cursor } from "../../../shared/call/paging.ts";
 import { waveformOf } from "../../../shared/waves/waveform-of.ts";
 import { readWaveform } from "../../../shared/waves/waveform-page.ts";
+import { compared, sampleDifference } from "./samples.ts";
 
 const MAX_SIGNALS = 50;
 /** Public files that the two are known to read differently. */
@@ -90,6 +91,13 @@ function compare(path) {
     const at = [...theirs, undefined].findIndex((step, index) => !isDeepStrictEqual(step, ours[index]));
     return ["DIFFERS", `${signal.name}: ${String(ours[at])}, not ${String(theirs[at])}`];
   }
+  const withChanges = chosen.map((signal) => ({ ...signal, changes: expected[all.indexOf(signal)] }));
+  const difference = sampleDifference(
+    waveform,
+    withChanges,
+    pages.flatMap((page) => page.unrecorded),
+  );
+  if (difference) return ["DIFFERS", `waves.sample has ${difference}`];
   return stop ? ["same until a stop that it reports", pages.at(-1).note] : ["same"];
 }
 
@@ -111,4 +119,5 @@ for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).fi
 }
 rmSync(scratch, { recursive: true });
 console.table(counts);
+console.log(`waves.sample gave ${compared.values} of the compared values.`);
 process.exitCode = counts.same && !counts.DIFFERS ? 0 : 1;
