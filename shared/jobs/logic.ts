@@ -22,7 +22,9 @@ export function* logicOfJob(job: JobSources, dumped: string[], engine?: string):
   const byName = Map.groupBy(files.keys(), fileName);
   const libraries = new Set(design.libraries);
   const sources = design.command
-    ? yield* inLikelyOrder([...files.keys()].filter(isModuleFile), (path) => find(path)?.text() ?? "")
+    ? yield* inLikelyOrder([...files.keys()].filter(isModuleFile), (path) =>
+        /\bendmodule\b/.test(find(path)?.text() ?? ""),
+      )
     : design.sources;
   const library = yield* Library.of({
     sources,

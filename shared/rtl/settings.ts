@@ -2,6 +2,7 @@ import { RE2JS } from "re2js";
 import { z } from "zod";
 import { anyPath, filePath } from "../base/fields.ts";
 import { glob } from "../base/glob.ts";
+import type { Parameter } from "./declarations.ts";
 
 const name = z.string().min(1).max(256);
 const globs = z.array(glob).max(200);
@@ -54,3 +55,11 @@ export const rtlSettings = z
   .partial();
 
 export type RtlSettings = z.output<typeof rtlSettings>;
+
+/** A string is an expression such as `8'hFF`, unless the parameter holds text or the value names a file. */
+export function parameterExpression(value: string | number, parameter: Parameter | undefined): string {
+  if (typeof value === "number" || /^".*"$/.test(value)) return String(value);
+  const holdsText = parameter?.type === "string" || parameter?.default?.startsWith('"');
+  const isText = holdsText || value === "" || /^[^'{(]*\.[A-Za-z]\w*$/.test(value);
+  return isText ? JSON.stringify(value) : value;
+}

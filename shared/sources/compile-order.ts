@@ -1,7 +1,11 @@
 import { filter, type Work } from "../base/pacer.ts";
+import { isTestbenchPath } from "../rtl/testbenches.ts";
 
-/** Where nothing gives an order, the files without a module go first, since they define what the others use. */
-export function* inLikelyOrder(paths: string[], textOf: (path: string) => string): Work<string[]> {
-  const first = yield* filter(paths, (path) => !/\bendmodule\b/.test(textOf(path)));
-  return [...new Set([...first, ...paths])];
+/** Where nothing gives an order: first the files without a module, which define what others use, and testbenches last. */
+export function* inLikelyOrder(paths: string[], hasModule: (path: string) => boolean): Work<string[]> {
+  const first = yield* filter(paths, (path) => !hasModule(path));
+  const { design = [], tests = [] } = Object.groupBy(new Set([...first, ...paths]), (path) =>
+    isTestbenchPath(path) ? "tests" : "design",
+  );
+  return [...design, ...tests];
 }

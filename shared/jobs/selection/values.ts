@@ -2,6 +2,7 @@
 import { clip, nearestName } from "../../base/text.ts";
 import type { Parameter } from "../../rtl/declarations.ts";
 import type { FileList } from "../../rtl/file-list.ts";
+import { parameterExpression } from "../../rtl/settings.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { SelectionNotes } from "./notes.ts";
 
@@ -31,7 +32,7 @@ export function mergeParameters(
   const why = [...unknown.values()].join(" ");
   return {
     values: Object.fromEntries(
-      merged.map(([name, value]) => [name, expressionOf(value, declared.get(name))]),
+      merged.map(([name, value]) => [name, parameterExpression(value, declared.get(name))]),
     ),
     skipped: unknown.size > 0 ? [skipping(`the value for ${someOf([...unknown.keys()])}`, why)] : [],
   };
@@ -56,12 +57,4 @@ export function mergePlusargs(list: FileList | undefined, given: string[]): stri
   const nameOf = (plusarg: string) => plusarg.replaceAll(/^\+|=.*/gs, "");
   const names = new Set(given.map(nameOf));
   return [...given, ...(list?.plusargs ?? []).filter((plusarg) => !names.has(nameOf(plusarg)))];
-}
-
-/** A string is an expression such as `8'hFF`, unless the parameter holds text or the value names a file. */
-function expressionOf(value: string | number, parameter: Parameter | undefined): string {
-  if (typeof value === "number" || /^".*"$/.test(value)) return String(value);
-  const holdsText = parameter?.type === "string" || parameter?.default?.startsWith('"');
-  const isText = holdsText || value === "" || /^[^'{(]*\.[A-Za-z]\w*$/.test(value);
-  return isText ? JSON.stringify(value) : value;
 }
