@@ -3,6 +3,9 @@
  * types included, and no file lies anywhere else. `npm run check` holds both.
  */
 export const LAYOUT = [
+  // What runs in a browser. It has a tsconfig.json of its own.
+  "viewer",
+
   // What runs anywhere: in the Worker, its Durable Objects and the command line.
   "shared/base",
   "shared/storage",
@@ -61,6 +64,7 @@ export const LAYOUT = [
   "functions/console/activity",
   "functions/console/projects",
   "functions/console/jobs",
+  "functions/console/waves",
   "functions/console/tests",
   "functions/console/hooks",
   "functions/console",

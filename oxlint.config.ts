@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { defineConfig, type OxlintOverride } from "oxlint";
 import { LAYOUT } from "./layout.ts";
 
-const sources = globSync("{shared,functions,cli}/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}", {
+const sources = globSync("{viewer,shared,functions,cli}/**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs}", {
   cwd: import.meta.dirname,
 });
 const loose = sources.filter((file) => !LAYOUT.includes(dirname(file)));
@@ -45,7 +45,7 @@ export default defineConfig({
   },
   overrides: [
     {
-      files: ["functions/**", "shared/**", "cli/**", "scripts/**"],
+      files: ["viewer/**", "functions/**", "shared/**", "cli/**", "scripts/**"],
       rules: {
         "typescript/no-deprecated": "error",
         "typescript/no-unsafe-argument": "error",
@@ -57,7 +57,7 @@ export default defineConfig({
     },
     // The rule on folders sees neither `require` nor `import("…")` as a type.
     {
-      files: ["functions/**", "shared/**", "cli/**"],
+      files: ["viewer/**", "functions/**", "shared/**", "cli/**"],
       // Its types are global, and an import statement would end that.
       excludeFiles: ["shared/base/workerd.d.ts"],
       rules: { "typescript/consistent-type-imports": "error", "typescript/no-require-imports": "error" },

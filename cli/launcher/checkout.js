@@ -25,7 +25,7 @@ export function build() {
 }
 
 function sourceTimes() {
-  const sources = ["functions", "shared", "cli", "scripts"].flatMap(filesIn);
+  const sources = ["viewer", "functions", "shared", "cli", "scripts"].flatMap(filesIn);
   return [...sources, "package.json", "package-lock.json", "wrangler.toml"]
     .map((path) => `${path} ${statSync(`${root}/${path}`).mtimeMs}`)
     .join("\n");

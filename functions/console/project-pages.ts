@@ -18,6 +18,9 @@ import { runPages } from "./tests/run.tsx";
 import { targetPages } from "./tests/targets.tsx";
 import { consoleHandler } from "./ui/app.tsx";
 import { homeUrl, projectOf } from "./ui/project.tsx";
+import { viewerPages } from "./waves/page.tsx";
+import { sourcePage } from "./waves/source.tsx";
+import { viewerTools } from "./waves/tools.ts";
 
 const PROJECT = "/console/projects/:projectId";
 
@@ -41,6 +44,9 @@ for (const pages of [
   targetPages,
   runPages,
   jobsTab,
+  viewerPages,
+  viewerTools,
+  sourcePage,
   runtimeRoute,
   presenceRoutes,
   memberPages,

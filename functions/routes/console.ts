@@ -2,6 +2,7 @@ import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
 import { accountPages } from "../console/account-pages.ts";
 import { openArtifact } from "../console/jobs/artifact.ts";
+import { findTarget, listOtherRuns } from "../console/jobs/other-runs.ts";
 import { projectPages } from "../console/project-pages.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
 import { reportEditor } from "../console/projects/presence.tsx";
@@ -10,6 +11,8 @@ import { installPages } from "../console/slack/install.tsx";
 import { assets } from "../console/styles/stylesheet.ts";
 import { consoleHandler } from "../console/ui/app.tsx";
 import { pageHeaders } from "../console/ui/headers.ts";
+import { viewerAssets } from "../console/waves/page.tsx";
+import { openJobSource } from "../console/waves/source.tsx";
 import { showChange } from "../internal/changes.ts";
 
 export const consoleRoutes = consoleHandler()
@@ -18,6 +21,7 @@ export const consoleRoutes = consoleHandler()
   .use("/console/*", pageHeaders)
   .get("/console/", (c) => c.redirect("/console"))
   .route("/", assets)
+  .route("/", viewerAssets)
   .route("/", signInPages)
   .route("/", projectPages)
   .route("/", accountPages)
@@ -27,4 +31,12 @@ export const consoleRoutes = consoleHandler()
   });
 
 /** The internal actions that pages define, for the catalog. */
-export const consoleActions: Action[] = [drawHierarchy, openArtifact, reportEditor, showChange];
+export const consoleActions: Action[] = [
+  drawHierarchy,
+  findTarget,
+  listOtherRuns,
+  openJobSource,
+  openArtifact,
+  reportEditor,
+  showChange,
+];

@@ -5,6 +5,7 @@ import { defineGroup } from "../../shared/edge/http/group.ts";
 import { explainingAbsence } from "../../shared/jobs/absent-signal.ts";
 import { findTimes, findFields, findInput } from "../../shared/waves/queries/find.ts";
 import { sampleWaveform, sampleFields, sampleInput } from "../../shared/waves/queries/sample.ts";
+import { readViewRequest, viewField, viewOf } from "../../shared/waves/view.ts";
 import { readsJobs } from "../internal/access.ts";
 
 const artifact = z.string().max(64).optional().describe("Which VCD, if a command left several.");
@@ -16,12 +17,18 @@ export const sample = definePortableTool({
     "Show a simulation's signals at a time, or just before count (16) rising edges of clock. With neither, list signals and scopes. A name's last parts are enough: dut.q, data[7:4], regs[3], dut.*, dut.**.*valid. A time is in units of the timescale, or like \"231us\". Rows are [time, values…] in hex; a partly unknown digit is its bits, as in a[01xx].",
   ...readsJobs,
   profiles: ["execute"],
-  input: { jobId: uuid, ...sampleInput, artifact },
-  output: sampleFields,
+  input: { jobId: uuid, ...sampleInput, artifact, view: viewField.describe("For the viewer only.") },
+  output: { ...sampleFields, view: viewField },
   *run(request, { workspace: { jobs, artifacts }, cursor }) {
     const job = jobs.get(request.jobId);
     const waveform = yield* artifacts.waveform(job, request.artifact);
-    return yield* explainingAbsence(jobs, job, sampleWaveform(waveform, request, cursor));
+    if (!request.view) return yield* explainingAbsence(jobs, job, sampleWaveform(waveform, request, cursor));
+    const asked = readViewRequest(request.view);
+    const other = asked.against
+      ? yield* artifacts.waveform(jobs.get(asked.against), request.artifact)
+      : undefined;
+    const view = yield* viewOf(waveform, request.signals ?? [], asked, other);
+    return { timescale: waveform.timescale, endTime: waveform.endTime, view, nextCursor: null };
   },
 });
 

@@ -107,6 +107,11 @@ export class TestRuns extends TablesWithTimers<"expireTestRuns"> {
     );
   }
 
+  targetOf(jobId: string): string | undefined {
+    return this.database.find<{ target: string }>("SELECT target FROM test_results WHERE job_id = ?", jobId)
+      ?.target;
+  }
+
   /** Whether every job has ended, and its credits are settled. */
   isSettled({ number }: TestRun): boolean {
     return !this.database.has(

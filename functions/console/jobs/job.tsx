@@ -7,6 +7,7 @@ import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx
 import { readForm } from "../ui/session.ts";
 import { isLive, JobBadge, type JobStatus, jobUrl, mayCancel, REFRESH_SECONDS, titleOf } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
+import { waveformCard } from "./waveform.tsx";
 
 function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; canCancel: boolean }) {
   return (
@@ -60,6 +61,7 @@ export const jobPages = consoleHandler()
       { tab: "Jobs", title: titleOf(job) },
       <>
         <Overview c={c} project={project} job={job} canCancel={canCancel} />
+        {result && (await waveformCard(c, project, result))}
         {result && <ResultCards project={project} result={result} />}
       </>,
     );

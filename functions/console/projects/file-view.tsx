@@ -14,14 +14,14 @@ const MAX_LINE_LENGTH = 2000;
 const MAX_COLOURED_LENGTH = 300_000;
 
 /** Returns undefined for a binary file. Bytes that are not UTF-8 are most often an older file's Latin-1. */
-function readText(bytes: Uint8Array): { text: string; encoding: string } | undefined {
+export function readText(bytes: Uint8Array): { text: string; encoding: string } | undefined {
   const isUtf16 = ["fffe", "feff"].includes(asBuffer(bytes).toString("hex", 0, 2));
   const encoding = isUtf16 ? "UTF-16" : isUtf8(bytes) ? "UTF-8" : "Latin-1";
   const text = encoding === "Latin-1" ? asBuffer(bytes).toString("latin1") : sourceText(bytes);
   return text.includes("\0") ? undefined : { text, encoding };
 }
 
-function Source(props: { lines: Lines; first: number; last: number; coloured: boolean }) {
+export function Source(props: { lines: Lines; first: number; last: number; coloured: boolean }) {
   const { lines, first, last, coloured } = props;
   const rows: Child[] = [];
   let inComment = false;

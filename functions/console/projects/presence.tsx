@@ -1,4 +1,4 @@
-// The file page tells which file is open and which lines are selected. This is the console's only script.
+// The file page tells which file is open and which lines are selected.
 import { z } from "zod";
 import { filePath, positive, uuid } from "../../../shared/base/fields.ts";
 import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";

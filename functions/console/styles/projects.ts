@@ -33,6 +33,12 @@ export const projects = `
 .log > .marked { background: var(--warning-soft) }
 .log > div > a { width: 10ch }
 .log > hr { margin: 0.4rem 0 }
+.as-run { position: sticky; top: 0.5rem; z-index: 1 }
+.shell > main:has(#viewer) { max-width: none; gap: 0.9rem; padding-bottom: 1.5rem }
+#viewer { --viewer-height: max(22rem, 100vh - 18.5rem) }
+#viewer:has(.wv-findings) { --viewer-height: max(20rem, 100vh - 28rem) }
+.waves-title > h2 { flex: 1 1 auto; min-width: 0 }
+.waves-title select { max-width: min(30rem, 55vw) }
 .source .comment { color: var(--muted) }
 .source .keyword { color: var(--info) }
 .source .literal { color: var(--success) }

@@ -7,7 +7,7 @@ import { projects } from "./projects.ts";
 import { shell } from "./shell.ts";
 
 /** An address that names the content, so that a browser may keep it for good. */
-function asset(path: string, type: string, content: string) {
+export function asset(path: string, type: string, content: string) {
   const version = createHash("sha256").update(content).digest("hex").slice(0, 12);
   return { path, type, content, version, url: `${path}?v=${version}` };
 }
@@ -29,11 +29,16 @@ export const logo = asset(
 </svg>`,
 );
 
-export const assets = new Hono<EdgeEnv>();
-for (const { path, type, content, version } of [stylesheet, logo]) {
-  assets.get(path, (c) => {
-    const life = c.req.query("v") === version ? "max-age=31536000, immutable" : "max-age=300";
-    c.header("cache-control", `public, ${life}`);
-    return c.body(content, 200, { "content-type": type });
-  });
+export function serveAssets(...served: ReturnType<typeof asset>[]) {
+  const assets = new Hono<EdgeEnv>();
+  for (const { path, type, content, version } of served) {
+    assets.get(path, (c) => {
+      const life = c.req.query("v") === version ? "max-age=31536000, immutable" : "max-age=300";
+      c.header("cache-control", `public, ${life}`);
+      return c.body(content, 200, { "content-type": type });
+    });
+  }
+  return assets;
 }
+
+export const assets = serveAssets(stylesheet, logo);

@@ -13,7 +13,7 @@ export function bundleWith(scratch, replaced) {
   mkdirSync(copy);
   for (const name of ["functions", "shared", "package.json", "tsconfig.json", "wrangler.toml"])
     cpSync(join(root, name), join(copy, name), { recursive: true });
-  symlinkSync(join(root, "node_modules"), join(copy, "node_modules"));
+  for (const name of ["node_modules", "dist"]) symlinkSync(join(root, name), join(copy, name));
   for (const [path, text] of Object.entries(replaced)) writeFileSync(join(copy, path), text);
   bundleWorker(join(copy, "functions/index.ts"), join(scratch, "altered"));
   return join(scratch, "altered/index.js");

@@ -1,0 +1,68 @@
+// On a job's page: the way to its waveforms, or to a run that records one.
+import type { z } from "zod";
+import { projectUrl } from "../../../shared/base/console-urls.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import type * as jobs from "../../tools/jobs.ts";
+import { Button, Card, Form } from "../ui/components.tsx";
+import { type Project, runIn } from "../ui/project.tsx";
+import { findTarget, isWaveform } from "./other-runs.ts";
+
+const viewerUrl = (project: Project, jobId: string, artifact?: string) =>
+  projectUrl(
+    project,
+    `jobs/${jobId}/waves${artifact ? `?${new URLSearchParams({ artifact }).toString()}` : ""}`,
+  );
+
+/** Only a simulation can be made to record. A command's waveforms are its own affair. */
+const canRecord = ({ operation, outcome }: { operation: string; outcome?: string }) =>
+  operation === "simulate" && (outcome === "failed" || outcome === "unclear");
+
+interface RerunProps {
+  c: EdgeContext;
+  project: Project;
+  target: string;
+  commit: string | undefined;
+}
+
+function RerunForm({ c, project, target, commit }: RerunProps) {
+  return (
+    <Form c={c} action={projectUrl(project, "waves/record")} class="actions">
+      <input type="hidden" name="operationId" value={crypto.randomUUID()} />
+      <input type="hidden" name="target" value={target} />
+      {commit && <input type="hidden" name="ref" value={commit} />}
+      <Button>Run again with a waveform</Button>
+      <span class="hint">
+        It runs {commit ? "the same commit" : "the files as they are saved now"}, and costs what a simulation
+        costs.
+      </span>
+    </Form>
+  );
+}
+
+export async function waveformCard(
+  c: EdgeContext,
+  project: Project,
+  result: z.output<typeof jobs.result.output>,
+) {
+  const { jobId, commit } = result;
+  const names = result.artifacts.filter(isWaveform).map(({ name }) => name);
+  if (names.length > 0) {
+    return (
+      <div class="actions">
+        {names.map((name) => (
+          <a class="button primary" href={viewerUrl(project, jobId, names.length > 1 ? name : undefined)}>
+            {names.length > 1 ? `View ${name}` : "View the waveform"}
+          </a>
+        ))}
+      </div>
+    );
+  }
+  if (!canRecord(result) || project.ndaProtected) return null;
+  const { target } = await runIn(c, project, findTarget, { jobId });
+  if (target === null) return null;
+  return (
+    <Card title="Waveform" description="A test run records none, so that it is quick.">
+      <RerunForm c={c} project={project} target={target} commit={commit} />
+    </Card>
+  );
+}

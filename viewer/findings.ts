@@ -1,0 +1,95 @@
+// The lists under the chart: where two runs first differ, and the lines that drive a signal.
+import { button, type Child, html, iconButton, messageOf } from "./dom.ts";
+import type { Comparison } from "./opening.ts";
+import type { State } from "./state.ts";
+import type { Finding } from "./tools.ts";
+
+/** The address of a line as the job ran it, if the host has a page for that. */
+export type SourceUrl = (path: string, line: number) => string;
+
+const MAX_INDENT = 8;
+
+function item(state: State, finding: Finding, sourceUrl?: SourceUrl) {
+  const { signal, value, expected, path, line, text, depth, note } = finding;
+  const time = finding.time ?? finding.changedAt ?? undefined;
+  function show() {
+    if (time !== undefined) state.goTo(time);
+    state.add([signal]);
+  }
+  const place = path && line ? `${path}:${line}` : undefined;
+  const href = path && line ? sourceUrl?.(path, line) : undefined;
+  const element = html(
+    "li",
+    {},
+    html(
+      "div",
+      {},
+      button({ title: "Show it in the chart" }, show, signal),
+      value && html("span", {}, " is ", html("b", {}, value)),
+      expected && html("span", {}, ", not ", html("b", {}, expected), ","),
+      time !== undefined && html("span", {}, ` ${expected ? "at" : "since"} ${state.format(time)}`),
+    ),
+    html(
+      "div",
+      {},
+      place && (href ? html("a", { href }, place) : html("span", {}, place)),
+      text && html("code", {}, text),
+      note && html("span", {}, note),
+    ),
+  );
+  element.style.setProperty("--wv-depth", String(Math.min(depth ?? 0, MAX_INDENT)));
+  return element;
+}
+
+function content(
+  state: State,
+  findings: Finding[],
+  note: string | null | undefined,
+  sourceUrl?: SourceUrl,
+): Child[] {
+  return [
+    note && html("p", {}, note),
+    findings.length > 0 && html("ol", {}, ...findings.map((each) => item(state, each, sourceUrl))),
+  ];
+}
+
+const panel = (title: string, closer: Child, children: Child[]) =>
+  html(
+    "section",
+    { class: "wv-findings", "aria-label": title },
+    html("header", {}, html("h3", {}, title), closer),
+    html("div", { tabindex: 0 }, ...children),
+  );
+
+export const differencesPanel = (state: State, { differences, note }: Comparison, sourceUrl?: SourceUrl) =>
+  panel(
+    "First differences",
+    false,
+    content(state, differences, note ?? (differences.length > 0 ? null : "The runs agree."), sourceUrl),
+  );
+
+export function driversPanel(state: State, onClose: () => void, sourceUrl?: SourceUrl) {
+  const element = html("div", { "aria-live": "polite" });
+  let shown: string | undefined;
+  function close() {
+    state.update({ traced: undefined, tracedAt: undefined });
+    onClose();
+  }
+  function draw() {
+    const { traced, tracedAt = state.view.cursor } = state.view;
+    const title = traced && `Drivers of ${traced} at ${state.format(tracedAt)}`;
+    if (title === shown) return;
+    shown = title;
+    if (!traced || !title) return element.replaceChildren();
+    const show = (children: Child[]) => {
+      if (title === shown)
+        element.replaceChildren(panel(title, iconButton("close", "Close the drivers", close), children));
+    };
+    show([html("p", {}, "Tracing…")]);
+    state.tools.trace(traced, tracedAt).then(
+      ({ steps, note }) => show(content(state, steps, note, sourceUrl)),
+      (error: unknown) => show([html("p", {}, messageOf(error))]),
+    );
+  }
+  return { element, draw };
+}
