@@ -28,6 +28,7 @@ export const JobResult = z.looseObject({
     z.looseObject({ uri: z.string(), name: z.string(), sha256: z.string(), truncated: z.boolean() }),
   ),
   logEnd: z.optional(z.string()),
+  failureTime: z.optional(z.number()),
   nextOffset: z.nullable(z.number()),
 });
 type JobResult = z.infer<typeof JobResult>;
@@ -60,7 +61,7 @@ const sectionLines = ({ title, note, rows = [], names = [] }: Section) => [
 
 /** Diagnostics as compilers print them, which editors can follow. */
 export function renderJobResult(result: JobResult): string {
-  const { diagnostics, logEnd, skipped = [], summary, passed, outcome } = result;
+  const { diagnostics, logEnd, failureTime, skipped = [], summary, passed, outcome } = result;
   const lines = diagnostics.map(({ path, line, column, severity, message, code }) => {
     const where = path === null ? "" : `${[path, line, line && column].filter(Boolean).join(":")}: `;
     return `${where}${severity}: ${message} [${code}]`;
@@ -70,6 +71,7 @@ export function renderJobResult(result: JobResult): string {
     ...lines,
     ...describeReport(result).flatMap(sectionLines),
     ...skipped.map(({ what, why }) => `skipped: ${what}: ${why}`),
+    ...(failureTime === undefined ? [] : [`The first failure is at ${failureTime} in the waveform.`]),
     summary,
     // The summary of such a job may only quote an engine.
     ...(passed === null && outcome ? [`Outcome: ${outcome.replace("_", " ")}.`] : []),

@@ -3,12 +3,11 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, listSome } from "../base/text.ts";
-import { ARRAY_LIMITS } from "./dump.ts";
 import { plainName } from "./name-patterns.ts";
+import { WHY_MISSING } from "./signal-names.ts";
 import type { Waveform } from "./waveform.ts";
 
 const NEAR_NAMES = 5;
-const USUAL_CAUSES = `A dump may lack strings, records, enums, unused signals, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`;
 export const LACKS_SIGNALS =
   "The file was cut among its declarations, or has more than are kept, so dump fewer signals.";
 
@@ -38,7 +37,7 @@ function messageOf([typed = "", ...others]: string[], near: string[], cause: str
 export function* absent(waveform: Waveform, names: string[]): Work<CallError> {
   const name = plainName(names[0] ?? "");
   const { near, isScope } = yield* neighbours(waveform, name);
-  if (!isScope && waveform.hasAllSignals) return new AbsentSignal(names, near, USUAL_CAUSES);
+  if (!isScope && waveform.hasAllSignals) return new AbsentSignal(names, near, WHY_MISSING.undumped);
   const message = isScope
     ? messageOf(names, [], `That is a scope: "${clip(name)}.*" gives its signals.`)
     : messageOf(names, near, LACKS_SIGNALS);

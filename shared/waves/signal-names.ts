@@ -3,15 +3,15 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, formatCount } from "../base/text.ts";
+import { ARRAY_LIMITS } from "./dump.ts";
 import { MAX_SIGNALS } from "./stored-form.ts";
 import type { StoredWaveform } from "./stored-waveform.ts";
-import type { Variable } from "./vcd-header.ts";
+import { asWord, type Variable } from "./vcd-header.ts";
 
 const MAX_WIDTH = 16_384;
 const NEAR_NAMES = 5;
 export const WHY_MISSING = {
-  undumped:
-    "A dump may lack arrays, strings, records, enums, unused signals, and those of a later $dumpvars.",
+  undumped: `A dump may lack strings, records, enums, unused signals, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`,
   cut: "It was cut among its declarations, so dump fewer signals.",
   limit: `Only its first ${formatCount(MAX_SIGNALS)} signals are kept, and none with a name over 1,024 characters.`,
 };
@@ -19,7 +19,7 @@ export const WHY_MISSING = {
 /** The variable that each name means: its whole name, else the one name that ends with it. A range may follow. */
 export function* chooseSignals(waveform: StoredWaveform, names: string[]): Work<Variable[]> {
   const fitting = new Map(
-    names.map((name) => [name, { whole: new Array<Variable>(), ending: new Array<Variable>() }]),
+    names.map((name) => [asWord(name), { whole: new Array<Variable>(), ending: new Array<Variable>() }]),
   );
   for (const declared of waveform.signals()) {
     yield;

@@ -71,5 +71,9 @@ function referenceOf(words: string[]): { reference: string; range: string } {
   const reference = whole.slice(0, whole.length - range.length);
   // Verilog's escaped name runs on to a space, and VHDL's to a second backslash.
   const isEscaped = !selects && label.startsWith("\\") && !reference.endsWith("\\");
-  return isEscaped ? { reference: whole, range: "" } : { reference, range };
+  return isEscaped ? { reference: asWord(whole), range: "" } : { reference: asWord(reference), range };
 }
+
+/** Icarus writes an array's word as an escaped name, `\regs[3]`, and other simulators as `regs[3]`. */
+export const asWord = (name: string): string =>
+  name.replace(/(?<=^|\.)\\(?=[A-Za-z_][\w$]*\[-?\d+\](?:\[-?\d+:-?\d+\])?$)/, "");

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { LineSplitter } from "../../../cli/runner/engines/common/line-splitter.ts";
 import { mark, Marks } from "../../../cli/runner/engines/simulators/marks.ts";
+import { open } from "../../waves/queries.ts";
 import { artifact, runNative, testbench } from "./native-jobs.ts";
 
 const DESIGN = `\`timescale 1ns/100ps
@@ -91,6 +92,14 @@ test("Icarus adds arrays to the testbench's own dump, as deep as that goes, and 
   const names = Object.keys(changesOf(result));
   expect(names).toEqual(expect.arrayContaining(["tb.dut.regs[4]", "tb.dut.taps[2]"]));
   expect(names.filter((name) => name.includes(".one."))).toEqual([]);
+});
+
+test("a word of an array has a name without Icarus's backslash", async () => {
+  const result = await runNative("icarus", {
+    "tb.sv": "module tb; reg m [0:0]; reg [1:0] n [1:1]; initial begin m[0] = 1; n[1] = 1; end endmodule",
+  });
+  const waveform = open(artifact(result, "waveform.vcd").text);
+  expect([...waveform.signals()].map(({ name }) => name)).toEqual(["tb.m[0]", "tb.n[1]"]);
 });
 
 test("Icarus names the arrays that found no room", async () => {
