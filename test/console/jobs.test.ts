@@ -4,9 +4,10 @@ import { startRunner } from "../../cli/runner/runner.ts";
 import { withHeldEngine } from "../jobs/helpers.ts";
 import { badgesOf, expectAccessible, expectUsable, signedInPage } from "../support/browser.ts";
 import { eventually } from "../support/eventually.ts";
-import { newOrganization, succeeded } from "../support/gateway.ts";
+import { newOrganization, newProject, succeeded } from "../support/gateway.ts";
 import { heldEngine, poolRunner, settled, submitJob } from "../support/jobs.ts";
 import { ENDINGS, LEFT_OUT, SKIPPING } from "../support/outcomes.ts";
+import { designWith, instantEngines } from "../tests/helpers.ts";
 
 const HTML = "<img src=x onerror=alert(1)><b>bold</b>";
 
@@ -59,6 +60,24 @@ test("estimates a job, makes one however often it is submitted, and follows it u
   await settled(project.call, jobs[0].jobId);
   await page.getByText("Cancelled", { exact: true }).waitFor();
   expect((await page.reload()).headers().refresh).toBeUndefined();
+});
+
+test("passes a simulation's scopes and times on from the form", async () => {
+  const project = await newProject(designWith("a_tb"));
+  const engines = instantEngines();
+  await poolRunner(project.organization, engines);
+  const page = await openJobs(project, "/new?operation=simulate");
+  await fill(page, "Record scopes", "a_tb.d, a_tb.e");
+  await fill(page, "Record from", "soon");
+  await press(page, "Estimate");
+  expect(await textOf(page, "[role=alert]")).toContain("231us");
+  await fill(page, "Record from", "2us");
+  await press(page, "Estimate");
+  await press(page, "Submit");
+  await eventually(() => engines.jobs[0]?.plan.dumpChoice).toEqual({
+    scopes: ["a_tb.d", "a_tb.e"],
+    from: "2us",
+  });
 });
 
 test("shows a result as text, links its lines, and gives its artifacts only to those who may run jobs", async () => {

@@ -74,6 +74,11 @@ describe("with the runner that serve starts", () => {
     const synthesized = await home.run(["synth", "-y", "-P", "FifoDepth=2", "--out", out, "--json"]);
     expect([synthesized.status, synthesized.json.statistics.flipFlops > 0]).toEqual([0, true]);
     expect(readFileSync(join(out, "netlist.v"), "utf8")).toContain("module uart_top");
+    const chosen = ["--dump-scope", "dut", "--dump-scope", "gone", "--dump-from", "1us", "--dump-to", "2us"];
+    expect(await home.run(["sim", "-y", "--engine", "icarus", ...chosen])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("skipped: the waveform of gone: "),
+    });
     expect(await home.run(["sim", "-y", "--out", out])).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("PASS"),

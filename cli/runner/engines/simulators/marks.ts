@@ -3,14 +3,17 @@
 import { MiB } from "../../../../shared/base/limits.ts";
 import type { LineSplitter } from "../common/line-splitter.ts";
 
+/** Control characters that no text has in a row. */
+const [FIRST, SECOND] = ["\x1e", "\x1f"];
+
 /**
  * A number is the simulation time of the text that follows, and nothing means that its time is unknown.
  * `hide` and `hideWarnings` hold until `show`. `recording` tells that a job's own dump has begun.
  */
-export const mark = (word: string): string => `\x1e\x1f${word};`;
+export const mark = (word: string): string => `${FIRST}${SECOND}${word};`;
 
 const MARK = new RegExp(mark("(\\d{0,20}|hide|hideWarnings|show|recording)"), "g");
-const UNFINISHED = new RegExp(`\x1e(?:\x1f\\w{0,20})?$`);
+const UNFINISHED = new RegExp(`${FIRST}(?:${SECOND}\\w{0,20})?$`);
 const LONGEST = 24;
 
 export class Marks {
