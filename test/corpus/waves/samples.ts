@@ -24,7 +24,8 @@ function agrees(cell, value, { width, type }) {
   // GTKWave fills what was not written with x.
   if (cell === null) return value === undefined || /^x+$|^nan$/.test(value);
   if (type === "real") return Number(cell).toPrecision(14) === Number(value).toPrecision(14);
-  return bitsOf(cell, width) === value;
+  const isString = !/^[01xzuwlh-]+$/.test(value);
+  return (isString ? cell.toLowerCase() : bitsOf(cell, width)) === value;
 }
 
 /** Those of a clock that is only ever 0 or 1. */
