@@ -92,7 +92,7 @@ export function listenToPointer(chart: Chart, state: State) {
     });
   }
 
-  element.addEventListener("lostpointercapture", () => fill(sweep, { width: 0 }));
+  element.addEventListener("lostpointercapture", () => fill(sweep, { x: undefined, width: 0 }));
   element.addEventListener("pointerdown", (press) => {
     const isOnScrollbar = xIn(press) > chart.scale.width;
     if (press.button !== 0 || isOnScrollbar) return;
