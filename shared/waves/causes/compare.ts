@@ -1,0 +1,216 @@
+// waves.compare: where two runs first part, with causes before their effects.
+import { z } from "zod";
+import { invalidArgument } from "../../base/errors.ts";
+import type { Work } from "../../base/pacer.ts";
+import { clip, counted } from "../../base/text.ts";
+import { hexOf } from "../hex.ts";
+import { plainName, signalNames } from "../name-patterns.ts";
+import { timeIn, waveTime } from "../time.ts";
+import type { Slice } from "../waveform.ts";
+import { type Blame, Blamer, keyOf } from "./blame.ts";
+import { pairSignals } from "./pairs.ts";
+import {
+  agreement,
+  type Parting,
+  PartingSearch,
+  type Scaled,
+  scalesOf,
+  sharedStretches,
+} from "./partings.ts";
+import { type Recorded, Run } from "./run.ts";
+
+const MAX_EXAMINED = 400;
+/** In the units of `Run.work`. It takes a second or two. */
+const MAX_WORK = 300_000;
+export const MAX_VALUE = 140;
+
+export const compareInput = {
+  signals: signalNames.optional(),
+  from: waveTime.optional(),
+  limit: z.int().min(1).max(30).default(4),
+};
+type Request = z.output<z.ZodObject<typeof compareInput>>;
+
+const difference = z.object({
+  signal: z.string(),
+  time: z.number(),
+  value: z.string(),
+  expected: z.string(),
+  path: z.string().optional(),
+  line: z.int().optional(),
+  text: z.string().optional(),
+  was: z.string().optional(),
+  after: z.string().optional(),
+  alike: z.int().optional(),
+  candidates: z.array(z.string()).optional(),
+  note: z.string().optional(),
+});
+
+export const compareFields = {
+  differences: z.array(difference),
+  timescale: z.string().nullable(),
+  /** The last time that was compared. */
+  comparedTo: z.number(),
+  note: z.string().optional(),
+};
+
+export function* compareRuns(
+  job: Recorded,
+  against: Recorded,
+  { signals, from, limit }: Request,
+): Work<z.output<z.ZodObject<typeof compareFields>>> {
+  const [scale, theirScale] = scalesOf(job.waveform, against.waveform);
+  const { timescale } = job.waveform;
+  const scaled: [Scaled, Scaled] = [
+    { ...job, scale },
+    { ...against, scale: theirScale },
+  ];
+  const stretches = sharedStretches(scaled, timeIn(timescale, from ?? 0, "from", "up") * scale);
+  const last = stretches.at(-1);
+  if (!last) {
+    const spans = scaled.map(({ waveform: { startTime, endTime }, scale: each }) =>
+      startTime === null ? "nothing" : `${(startTime * each) / scale} to ${(endTime * each) / scale}`,
+    );
+    throw invalidArgument(
+      from ? "from" : "against",
+      `There is no time to compare. This job recorded ${spans[0]}, and the other ${spans[1]}.`,
+    );
+  }
+  const { pairs, ours, theirs, notes } = yield* pairSignals(job.waveform, against.waveform, signals);
+  const agree = agreement(job.isTwoState !== against.isTwoState);
+  const { partings, reached } = yield* new PartingSearch(scaled, agree).find(pairs, stretches);
+  if (job.isTwoState !== against.isTwoState)
+    notes.push("One simulator has no x or z, so those match any value.");
+  if (scale !== theirScale)
+    notes.push(`The other job's timescale is ${against.waveform.timescale}. All times are in this job's.`);
+
+  const [first] = partings;
+  const end = first?.time ?? reached ?? last.to;
+  notes.push(...unseen(stretches, end, from === undefined, scale));
+  const summary = (sentences: string[]) => ({
+    timescale,
+    comparedTo: end / scale,
+    note: [...sentences, ...notes].join(" ") || undefined,
+  });
+  if (!first) {
+    const next =
+      reached === undefined
+        ? endings(scaled)
+        : [`That is as much as one call reads: go on with from ${Math.floor(end / scale) + 1}.`];
+    return {
+      differences: [],
+      ...summary([
+        `The ${counted(pairs.length, "net")} that both jobs have agree up to ${end / scale}.`,
+        ...next,
+      ]),
+    };
+  }
+
+  const runs = { ours: yield* Run.of(job, ours), theirs: yield* Run.of(against, theirs) };
+  const blamer = new Blamer(runs, { ours: scale, theirs: theirScale }, agree);
+  const isFiltered = Boolean(signals?.length);
+  const blames = new Map<string, Blame>();
+  const seen = new Set<string>();
+  const waiting = partings.toReversed();
+  for (
+    let parting;
+    seen.size < MAX_EXAMINED && runs.ours.work + runs.theirs.work < MAX_WORK && (parting = waiting.pop());
+  ) {
+    if (seen.has(keyOf(parting))) continue;
+    const blame = yield* blamer.of(parting);
+    seen.add(keyOf(parting)).add(keyOf(blame.origin));
+    if (!blames.has(keyOf(blame.origin)))
+      blames.set(keyOf(blame.origin), isFiltered ? { ...blame, origin: parting } : blame);
+    // Going to the cause first finds it even among more differences than can be examined.
+    if (!isFiltered && blame.after?.time === first.time) waiting.push(blame.after);
+  }
+  const groups = [
+    ...Map.groupBy(ordered([...blames.values()], first.time), ({ at, origin }) =>
+      at ? `${at.path}:${at.line}` : origin,
+    ).values(),
+  ];
+  const differences = groups
+    .slice(0, limit)
+    .flatMap(([blame, ...alike]) => (blame ? rowOf(blame, alike.length, scale) : []));
+  const atFirst = partings.filter(({ time }) => time === first.time);
+  const unexamined = atFirst.filter((parting) => !seen.has(keyOf(parting))).length;
+  const more = groups.slice(limit).some(([blame]) => blame?.origin.time === first.time);
+  return {
+    differences,
+    ...summary([
+      ...(more || unexamined > 0
+        ? [`${counted(atFirst.length, "net")} differ at ${first.time / scale}.`]
+        : []),
+      ...(unexamined > 0 ? [`${unexamined} of them were not examined: narrow them with signals.`] : []),
+    ]),
+  };
+}
+
+/** Causes come first, the surest in front. Effects follow by time, each behind what it follows from. */
+function ordered(blames: Blame[], firstTime: number): Blame[] {
+  const byKey = new Map(blames.map((blame) => [keyOf(blame.origin), blame]));
+  function depthOf(blame: Blame) {
+    const chain = new Set<Blame>();
+    for (
+      let each: Blame | undefined = blame;
+      each?.after && !chain.has(each);
+      each = byKey.get(keyOf(each.after))
+    )
+      chain.add(each);
+    return chain.size;
+  }
+  function rankOf({ origin, after, was, at, note }: Blame) {
+    const [isSure, isEdited] = [!note?.startsWith("Not certain"), was !== undefined];
+    if (origin.time > firstTime) return !after && isSure && isEdited ? 3 : 6;
+    if (after || !at) return after ? 4 : 5;
+    return isSure ? Number(!isEdited) : isEdited ? 1 : 2;
+  }
+  return blames
+    .map((blame) => ({ blame, rank: rankOf(blame), depth: depthOf(blame) }))
+    .toSorted((a, b) => a.rank - b.rank || a.blame.origin.time - b.blame.origin.time || a.depth - b.depth)
+    .map(({ blame }) => blame);
+}
+
+function rowOf({ origin, at, text, was, after, note, candidates }: Blame, alike: number, scale: number) {
+  const name = ({ signal }: Parting) => plainName(signal.name);
+  const [value = "", expected = ""] = [origin.value, origin.expected].map((bits) =>
+    clip(hexOf(bits), MAX_VALUE),
+  );
+  return {
+    signal: name(origin),
+    time: origin.time / scale,
+    value,
+    expected,
+    ...at,
+    text,
+    was,
+    after: after && name(after),
+    alike: alike || undefined,
+    candidates: candidates?.map(({ path, line }) => `${path}:${line}`),
+    note,
+  };
+}
+
+/** What lies before `end` and was not compared. */
+function unseen(stretches: Slice[], end: number, isFromStart: boolean, scale: number): string[] {
+  const [first, ...later] = stretches.filter(({ from }) => from <= end);
+  return [
+    ...(first && first.from > 0 && isFromStart
+      ? [`Nothing before ${first.from / scale} is recorded in both.`]
+      : []),
+    ...(first && later.length > 0
+      ? [
+          `${counted(later.length, "gap")} in the recordings, the first after ${first.to / scale}, could not be compared.`,
+        ]
+      : []),
+  ];
+}
+
+function endings([ours, theirs]: [Scaled, Scaled]): string[] {
+  const [end, theirEnd] = [ours.waveform.endTime, (theirs.waveform.endTime * theirs.scale) / ours.scale];
+  const isCut = [ours, theirs].some(({ waveform }) => waveform.stop !== "after_end");
+  return [
+    ...(end === theirEnd ? [] : [`This job's waveform ends at ${end}, and the other's at ${theirEnd}.`]),
+    ...(isCut ? ["A recording stopped before its run did: record later times with dump.from."] : []),
+  ];
+}
