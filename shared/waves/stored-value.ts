@@ -1,13 +1,14 @@
 // A value in its stored form, which is the same however the simulator spelled it.
 // It is one letter, which a wide value repeats or pads, or else a kind, a length and that many bytes.
+import { Buffer } from "node:buffer";
 import { asBuffer } from "../base/text.ts";
-import type { ByteList, ByteReader } from "./byte-list.ts";
+import { ByteList, type ByteReader } from "./byte-list.ts";
 import { MAX_WORD_BYTES } from "./vcd-words.ts";
 
 /** In place of a value: the file names the net in this step, but that is no change. */
 export const UNCHANGED = 0;
 const [BINARY, LETTERS, TEXT] = [1, 2, 3];
-const [ZERO, ONE, B, R, S, X] = [48, 49, 98, 114, 115, 120];
+const [ZERO, ONE, B, H, L, R, S, X] = [48, 49, 98, 104, 108, 114, 115, 120];
 const LOWER_CASE = 32;
 
 const LETTER_OF = Uint8Array.from({ length: 256 }, (_, byte) => {
@@ -66,6 +67,23 @@ export function skipValue(reader: ByteReader): boolean {
   const length = kind <= TEXT ? reader.number() : 0;
   reader.at += length;
   return true;
+}
+
+/** A test that steps over a value, and says if that may mean these bits. Text may, and VHDL's `l` and `h`. */
+export function finderOf(bits: string): (reader: ByteReader) => boolean {
+  const list = new ByteList();
+  writeValue(list, Buffer.from(`b${bits}`), 0, bits.length + 1, bits.length);
+  const wanted = list.content;
+  return (reader) => {
+    const { bytes, at: start } = reader;
+    skipValue(reader);
+    const kind = bytes[start];
+    if (kind === TEXT || kind === L || kind === H) return true;
+    if (kind === LETTERS) return bytes.subarray(start, reader.at).some((byte) => byte === L || byte === H);
+    if (reader.at - start !== wanted.length) return false;
+    for (let at = wanted.length - 1; at >= 0; at--) if (bytes[start + at] !== wanted[at]) return false;
+    return true;
+  };
 }
 
 /** The value as a `Change` has it. */

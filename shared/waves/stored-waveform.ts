@@ -111,6 +111,16 @@ export class StoredWaveform implements Waveform {
     return this.#readTrack(net, countUpTo(this.contents.sliceTimes, from) - 1);
   }
 
+  mayHave(net: number, bits: string, { from }: Slice): boolean {
+    const { sliceTimes } = this.contents;
+    const slice = countUpTo(sliceTimes, from) - 1;
+    const track = this.#readTrack(net, slice);
+    const earlier = slice - track.slicesBack;
+    // A net may lack a value before its first change, and after a gap.
+    if (earlier === slice || this.#lastGap(slice, Infinity) >= (sliceTimes[earlier] ?? 0)) return true;
+    return track.mayTake(bits) || this.#readTrack(net, earlier).mayTake(bits);
+  }
+
   sliceNumbers(from: number, to: number): number[] {
     if (from > Math.min(to, this.endTime)) return [];
     const first = Math.max(countUpTo(this.contents.sliceTimes, from) - 1, 0);

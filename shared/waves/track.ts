@@ -1,7 +1,7 @@
 // One net's records in one slice.
 import { ByteReader, countUpTo } from "./byte-list.ts";
 import { IS_CONSTANT, IS_EVENT, WIDTH_UNIT } from "./stored-form.ts";
-import { readValue, skipValue } from "./stored-value.ts";
+import { finderOf, readValue, skipValue } from "./stored-value.ts";
 import type { Activity, Change } from "./waveform.ts";
 
 /** Where each net's entry begins in a block. */
@@ -54,6 +54,16 @@ export class Track implements Activity {
     const { times, starts } = (this.#index ??= this.#readIndex());
     const value = readValue(new ByteReader(this.bytes, starts[number]), this.width);
     return { time: times[number] ?? 0, value };
+  }
+
+  /** Whether one of its changes may be to these bits. */
+  mayTake(bits: string): boolean {
+    const isNext = finderOf(bits);
+    for (const reader = new ByteReader(this.bytes); reader.at < this.bytes.length;) {
+      reader.number();
+      if (isNext(reader)) return true;
+    }
+    return false;
   }
 
   /** The steps in which the file names this net, with a change or without. */

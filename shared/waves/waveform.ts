@@ -71,4 +71,9 @@ export interface Waveform {
    */
   slices(from: number, to: number): Slice[];
   activity(net: number, slice: Slice): Activity;
+  /**
+   * False only if a net has a value all through a slice, and that is never these bits, of 0 and 1, nor VHDL's
+   * weak form of them. It is much quicker than reading the changes.
+   */
+  mayHave(net: number, bits: string, slice: Slice): boolean;
 }

@@ -45,23 +45,13 @@ function recordingOf(script, start) {
   return { vcd: lines.join("\n"), states: [...states, states.at(-1)] };
 }
 
-/** The same waveform, as if it were stored in short slices. */
-function inSlices(waveform, length) {
-  const slices = (time) => {
-    const from = time - (time % length);
-    return [{ from: Math.max(from, waveform.startTime), to: Math.min(from + length - 1, waveform.endTime) }];
-  };
-  const own = { slices, activity: () => ({ count: 0 }) };
-  return new Proxy(waveform, {
-    get: (target, key) => own[key] ?? target[key]?.bind?.(target) ?? target[key],
-  });
-}
+const inSlices = (vcd, sliceBytes) => open(vcd, false, { sliceBytes, sliceBytesPerNet: 0 });
 
 const recordings = fc
-  .tuple(steps, fc.nat(3), fc.constantFrom(1, 4, 13, 1000))
-  .map(([script, start, length]) => {
+  .tuple(steps, fc.nat(3), fc.constantFrom(1, 40, 150, 10_000))
+  .map(([script, start, sliceBytes]) => {
     const { vcd, states } = recordingOf(script, start);
-    return { vcd, states, length };
+    return { vcd, states, sliceBytes };
   });
 
 const edgesOf = (states) =>
@@ -81,8 +71,8 @@ const shownIn = ({ a, n, m }) => [a, n, m, m.slice(1, 5)];
 const decoded = ([time, ...cells]) => [time, ...cells.map((cell, at) => bitsOf(cell, [1, 3, 6, 4][at]))];
 
 test("samples are the model's, at any time and before every edge", () => {
-  const property = fc.property(recordings, fc.nat(100), ({ vcd, states, length }, time) => {
-    const waveform = inSlices(open(vcd), length);
+  const property = fc.property(recordings, fc.nat(100), ({ vcd, states, sliceBytes }, time) => {
+    const waveform = inSlices(vcd, sliceBytes);
     const { rows, note } = sample(waveform, { signals: SHOWN, at: time });
     expect(rows.map(decoded)).toEqual(states[time] ? [[time, ...shownIn(states[time])]] : []);
     expect(note === undefined).toBe(states[time] !== undefined);
@@ -143,6 +133,7 @@ const { condition } = fc.letrec<any>((tie) => ({
         `${left} ${operator} ${right}`,
         (now) => judge(a(now).padStart(8, "0"), b(now).padStart(8, "0")),
       ]),
+    fc.nat(7).map((number) => [`n == ${number}`, ({ n }) => equal(n, number.toString(2).padStart(3, "0"))]),
     tie("condition").map(([text, holds]) => [`!(${text})`, (...states) => 1 - holds(...states)]),
     fc
       .tuple(tie("condition"), oneOf({ "&&": Math.min, "||": Math.max }), tie("condition"))
@@ -173,8 +164,8 @@ test("a search finds the model's times, however it is split by its limits", () =
     maxWork: fc.constantFrom(12_000, undefined),
   });
   const property = fc.property(recordings, condition, request, (recording, [when, holds], asked) => {
-    const [{ vcd, states, length }, { maxWork, from, limit }] = [recording, asked];
-    const waveform = inSlices(open(vcd), length);
+    const [{ vcd, states, sliceBytes }, { maxWork, from, limit }] = [recording, asked];
+    const waveform = inSlices(vcd, sliceBytes);
     for (const clock of [undefined, "clk"]) {
       const pages = findPages(waveform, { when, clock, from, limit, signals: SHOWN }, maxWork);
       const times = (clock ? edgesAt : timesOf)(states, holds).filter((time) => time >= from);
@@ -186,4 +177,19 @@ test("a search finds the model's times, however it is split by its limits", () =
     }
   });
   fc.assert(property, { seed: 18, numRuns: 200 });
+});
+
+test("a search for one value passes over no slice that has it, in any spelling or from before", () => {
+  const spellings = ["b10", "b0", "bHL", "b1", "b0010", "b11", "bx", "b1"];
+  const changes = Array.from({ length: 400 }, (_, time) => {
+    const value = time % 50 === 0 ? `${spellings[time / 50]} n` : "";
+    return `#${time}\n${time % 2}c ${value}\n`;
+  });
+  const header = "$var reg 4 n n $end $var reg 1 c clk $end $enddefinitions $end\n";
+  const waveform = inSlices(header + changes.join(""), 60);
+  expect(waveform.slices(0, 399).length).toBeGreaterThan(20);
+  const timesFor = (request) => findPages(waveform, { ...request, limit: 500 })[0].times;
+  expect(timesFor({ when: "n == 2" })).toEqual([0, 100, 200]);
+  expect(timesFor({ when: "n == 2 && clk" })).toHaveLength(75);
+  expect(timesFor({ when: "$changed(n) && n == 2", clock: "clk" })).toEqual([101, 201]);
 });

@@ -11,7 +11,8 @@ import { waveformOf } from "../../shared/waves/waveform-of.ts";
 const [sampled, found] = [z.strictObject(sampleFields), z.strictObject(findFields)];
 const [sampleRequest, findRequest] = [z.strictObject(sampleInput), z.strictObject(findInput)];
 
-export const open = (vcd, wasCut = false) => complete(waveformOf(Buffer.from(vcd), wasCut));
+export const open = (vcd, wasCut = false, options?) =>
+  complete(waveformOf(Buffer.from(vcd), wasCut, options));
 
 function fitting(result) {
   expect(wireCost(result)).toBeLessThan(MAX_RESPONSE_BYTES);

@@ -6,8 +6,9 @@ import { chooseEach } from "../choose.ts";
 import type { Waveform } from "../waveform.ts";
 import { evaluated, lookBack, type OperandOf } from "./evaluated.ts";
 import type { Operand, Probe, Test } from "./probe.ts";
+import { sieved } from "./sieve.ts";
 import { fourState } from "./track.ts";
-import { lookBackOf, nameOf, namesIn, partsOf, refusal } from "./when.ts";
+import { digitsOf, lookBackOf, nameOf, namesIn, partsOf, refusal } from "./when.ts";
 
 export interface Condition {
   test: Test;
@@ -28,7 +29,7 @@ export function* conditionOf(waveform: Waveform, expression: Expression): Work<C
     const chosen = operands[index]?.chosen;
     return chosen && { index, chosen };
   };
-  return { test: testOf(expression, operandOf), operands };
+  return { test: sieved(testOf(expression, operandOf), expression, operandOf, waveform), operands };
 }
 
 function testOf(expression: Expression, operandOf: OperandOf): Test {
@@ -137,10 +138,6 @@ function compared(expression: ExpressionOf<"binary">, operandOf: OperandOf): Tes
     return bitOf(holds(a.padStart(width, "0"), b.padStart(width, "0")));
   };
 }
-
-/** A literal's bits without leading zeros, if all are 0 or 1. Beside a signal it is unsigned. */
-const digitsOf = (side: Expression) =>
-  side.kind === "number" && !side.fills && isPlain(side.bits) ? side.bits.replace(/^0+(?=.)/, "") : undefined;
 
 const isNegated = (side: Expression): side is ExpressionOf<"unary"> =>
   side.kind === "unary" && side.operator === "-";

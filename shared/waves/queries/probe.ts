@@ -28,6 +28,8 @@ export class Probe {
   until = 0;
   /** Whether the last test read a signal that differs from its earlier value. */
   sawChange = false;
+  /** Whether the last test ruled out all times before `until`, without reading a signal. */
+  hasSkipped = false;
   readonly #reading: Reading;
   readonly #sampled: Sampled[];
   #time = 0;
@@ -54,6 +56,7 @@ export class Probe {
     this.#behind = undefined;
     this.until = this.#reading.stretch.to + 1;
     this.sawChange = false;
+    this.hasSkipped = false;
     const truth = test(this);
     return this.#behind ? undefined : truth;
   }
@@ -65,6 +68,15 @@ export class Probe {
       const truth = this.try(test, this.#time, this.#pastTime);
       if (truth) return truth;
     }
+  }
+
+  get time(): number {
+    return this.#time;
+  }
+
+  skipTo(time: number): void {
+    this.until = Math.min(this.until, time);
+    this.hasSkipped = true;
   }
 
   spend(units: number): void {

@@ -76,16 +76,18 @@ function* edgeByEdge(reading: Reading, search: Search, edges: Edges): Rest {
   const { stretch, meter } = reading;
   const { test, operands } = search.condition;
   const probe = new Probe(reading, operands);
-  let previous = (yield* edges.lastBefore(search.from)) ?? stretch.from + 1;
+  let previous: number | undefined;
   let truth = "0";
-  for (let edge = yield* edges.first(search.from); edge !== undefined; edge = yield* edges.first(edge + 1)) {
+  for (let edge = yield* edges.first(search.from); edge !== undefined;) {
     if (meter.isDue()) yield;
     if (meter.spent > search.maxWork && edge > search.from) return edge;
+    previous ??= (yield* edges.lastBefore(edge)) ?? stretch.from + 1;
     if (probe.sawChange || edge > probe.until)
       truth = probe.try(test, edge - 1, previous - 1) ?? (yield* probe.catchUp(test));
     if (truth === "?") search.undecidedAt ??= edge;
     if (truth === "1" && !(yield* search.found(edge))) return edge;
-    previous = edge;
+    previous = probe.hasSkipped ? undefined : edge;
+    edge = yield* edges.first((previous ?? probe.until) + 1);
   }
   return undefined;
 }

@@ -6,6 +6,7 @@ import { readExpression } from "../../rtl/logic/expressions.ts";
 import { Preprocessor } from "../../rtl/logic/preprocess.ts";
 import type { Expression } from "../../rtl/logic/syntax.ts";
 import { operandsOf } from "../../rtl/logic/walk.ts";
+import { isPlain } from "../../rtl/values/bits.ts";
 
 export const MAX_LENGTH = 2000;
 const MAX_SIGNALS = 50;
@@ -42,6 +43,10 @@ function indexOf(index: Expression): number {
   if (index.kind === "number" && /^[01]{1,32}$/.test(index.bits)) return Number.parseInt(index.bits, 2);
   throw refusal("In when, an index must be a number");
 }
+
+/** A literal's bits without leading zeros, if all are 0 or 1. Beside a signal it is unsigned. */
+export const digitsOf = (side: Expression): string | undefined =>
+  side.kind === "number" && !side.fills && isPlain(side.bits) ? side.bits.replace(/^0+(?=.)/, "") : undefined;
 
 /** A call of one of the functions that look back. */
 export function lookBackOf(expression: Expression): { name: string; argument: Expression } | undefined {
