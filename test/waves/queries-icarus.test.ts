@@ -41,8 +41,8 @@ test("samples and searches agree with what Icarus prints", async () => {
     lines
       .map((line) => line.split(" "))
       .filter(([first]) => first === word)
-      .map(([, time, ...values]) => [Number(time), ...values.join("")]);
-  const bits = (name, indexes) => Array.from(indexes, (index) => `${name}[${index}]`);
+      .map(([, time, ...values]) => [Number(time), ...values.join("").split("")]);
+  const bits = (name, indexes) => indexes.split("").map((index) => `${name}[${index}]`);
   const signals = ["valid", ...bits("data", "76543210"), ...bits("up", "0123")];
 
   expect(printed("edge").length).toBeGreaterThan(100);

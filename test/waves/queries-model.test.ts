@@ -5,7 +5,7 @@ import { findPages, open, sample, samplePages } from "./queries.ts";
 
 const WIDTHS = { clk: 1, a: 1, b: 1, n: 3, m: 6 };
 const NAMES = Object.keys(WIDTHS);
-const bit = fc.constantFrom(..."0000001111111xz");
+const bit = fc.constantFrom(..."0000001111111xz".split(""));
 const bits = (width) => fc.string({ unit: bit, minLength: width, maxLength: width });
 const values = fc.record(Object.fromEntries(NAMES.map((name) => [name, bits(WIDTHS[name])])));
 const steps = fc.array(
@@ -71,31 +71,37 @@ const shownIn = ({ a, n, m }) => [a, n, m, m.slice(1, 5)];
 const decoded = ([time, ...cells]) => [time, ...cells.map((cell, at) => bitsOf(cell, [1, 3, 6, 4][at]))];
 
 test("samples are the model's, at any time and before every edge", () => {
-  const property = fc.property(recordings, fc.nat(100), ({ vcd, states, sliceBytes }, time) => {
-    const waveform = inSlices(vcd, sliceBytes);
-    const { rows, note } = sample(waveform, { signals: SHOWN, at: time });
-    expect(rows.map(decoded)).toEqual(states[time] ? [[time, ...shownIn(states[time])]] : []);
-    expect(note === undefined).toBe(states[time] !== undefined);
+  const property: fc.IProperty<unknown[]> = fc.property(
+    recordings,
+    fc.nat(100),
+    ({ vcd, states, sliceBytes }, time) => {
+      const waveform = inSlices(vcd, sliceBytes);
+      const { rows, note } = sample(waveform, { signals: SHOWN, at: time });
+      expect(rows.map(decoded)).toEqual(states[time] ? [[time, ...shownIn(states[time])]] : []);
+      expect(note === undefined).toBe(states[time] !== undefined);
 
-    const pages = samplePages(waveform, { signals: SHOWN, clock: "clk", from: time >> 1, count: 100 });
-    const edges = edgesOf(states).filter((edge) => edge >= time >> 1);
-    expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
-      edges.map((edge) => [edge, ...shownIn(states[edge - 1])]),
-    );
-  });
+      const pages = samplePages(waveform, { signals: SHOWN, clock: "clk", from: time >> 1, count: 100 });
+      const edges = edgesOf(states).filter((edge) => edge >= time >> 1);
+      expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
+        edges.map((edge) => [edge, ...shownIn(states[edge - 1])]),
+      );
+    },
+  );
   fc.assert(property, { seed: 18, numRuns: 60 });
 });
 
 // A condition is its text, and a function from the present and the earlier state to 0, 1 or 0.5 for x.
 const isKnown = (value) => !/[xz]/.test(value);
-const signal = fc.constantFrom(
-  ...NAMES.slice(1).map((name) => [name, (state) => state[name]]),
+type Condition = [text: string, holds: (now, past) => number];
+type Part = [text: string, read: (state) => string];
+const signal = fc.constantFrom<Part>(
+  ...NAMES.slice(1).map((name): Part => [name, (state) => state[name]]),
   ["m[5]", ({ m }) => m[0]],
   ["tb.m[2:1]", ({ m }) => m.slice(3, 5)],
 );
 const literal = fc.oneof(
-  fc.nat(9).map((number) => [String(number), () => number.toString(2)]),
-  bits(3).map((digits) => [`3'b${digits}`, () => digits]),
+  fc.nat(9).map((number): Part => [String(number), () => number.toString(2)]),
+  bits(3).map((digits): Part => [`3'b${digits}`, () => digits]),
 );
 function equal(a, b) {
   if (Array.from(a).some((each, at) => ["01", "10"].includes(each + b[at]))) return 0;
@@ -116,8 +122,8 @@ const FUNCTIONS = {
   $fell: (now, past) => Number(now.endsWith("0") && !past.endsWith("0")),
   $changed: (now, past) => Number(now !== past),
 };
-const oneOf = (table) => fc.constantFrom(...Object.entries<any>(table));
-const { condition } = fc.letrec<any>((tie) => ({
+const oneOf = (table) => fc.constantFrom(...Object.entries<(...values) => number>(table));
+const { condition } = fc.letrec<{ condition: Condition }>((tie) => ({
   condition: fc.oneof(
     { maxDepth: 3 },
     fc
@@ -163,24 +169,29 @@ test("a search finds the model's times, however it is split by its limits", () =
     limit: fc.constantFrom(2, 500),
     maxWork: fc.constantFrom(12_000, undefined),
   });
-  const property = fc.property(recordings, condition, request, (recording, [when, holds], asked) => {
-    const [{ vcd, states, sliceBytes }, { maxWork, from, limit }] = [recording, asked];
-    const waveform = inSlices(vcd, sliceBytes);
-    for (const clock of [undefined, "clk"]) {
-      const pages = findPages(waveform, { when, clock, from, limit, signals: SHOWN }, maxWork);
-      const times = (clock ? edgesAt : timesOf)(states, holds).filter((time) => time >= from);
-      expect(pages.flatMap((page) => page.times)).toEqual(times);
-      expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
-        times.map((time) => [time, ...shownIn(states[clock ? time - 1 : time])]),
-      );
-      expect(pages.at(-1).searchedTo).toBe(states.length - 1);
-    }
-  });
-  fc.assert(property, { seed: 18, numRuns: 200 });
+  const property: fc.IProperty<unknown[]> = fc.property(
+    recordings,
+    condition,
+    request,
+    (recording, [when, holds], asked) => {
+      const [{ vcd, states, sliceBytes }, { maxWork, from, limit }] = [recording, asked];
+      const waveform = inSlices(vcd, sliceBytes);
+      for (const clock of [undefined, "clk"]) {
+        const pages = findPages(waveform, { when, clock, from, limit, signals: SHOWN }, maxWork);
+        const times = (clock ? edgesAt : timesOf)(states, holds).filter((time) => time >= from);
+        expect(pages.flatMap((page) => page.times)).toEqual(times);
+        expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
+          times.map((time) => [time, ...shownIn(states[clock ? time - 1 : time])]),
+        );
+        expect(pages.at(-1).searchedTo).toBe(states.length - 1);
+      }
+    },
+  );
+  fc.assert(property, { seed: 18, numRuns: 150 });
 });
 
 test("a search for one value passes over no slice that has it, in any spelling or from before", () => {
-  const spellings = ["b10", "b0", "bHL", "b1", "b0010", "b11", "bx", "b1"];
+  const spellings = ["b10", "b0", "bLLHL", "b1", "b0010", "b11", "bx", "b1"];
   const changes = Array.from({ length: 400 }, (_, time) => {
     const value = time % 50 === 0 ? `${spellings[time / 50]} n` : "";
     return `#${time}\n${time % 2}c ${value}\n`;

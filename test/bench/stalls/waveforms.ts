@@ -32,6 +32,9 @@ export default async function waveforms({ gateway, during }) {
   await during("jobs.waveform, late in 8 MiB", () =>
     call("jobs.waveform", { jobId: long.jobId, signals: ["clk", "idle"], from: 400_000 }),
   );
+  await during("waves.find, a long condition over 8 MiB", () =>
+    call("waves.find", { jobId: long.jobId, when: times(100, () => "(clk ^ idle)").join("||") }),
+  );
   vcd = dump(
     filled(ROOM, (at) => `$var wire 1 ${at} s${at} $end\n`),
     "",
@@ -40,6 +43,9 @@ export default async function waveforms({ gateway, during }) {
   const signals = times(50, (at) => `absent_${at}`);
   await during("jobs.waveform, 50 wrong names among 250,000", () =>
     refused(call("jobs.waveform", { jobId, signals }), "NOT_FOUND"),
+  );
+  await during("waves.sample, 50 globs over 250,000 signals", () =>
+    call("waves.sample", { jobId, signals: times(50, (at) => `*${at}*`), at: 0 }),
   );
   await runner.stop();
 }

@@ -51,7 +51,7 @@ export function sampleDifference(waveform, signals, unrecorded) {
       : `${names[at]} at ${time}: ${cells[at]}, not ${valueAt(signals[at].changes, time)}`;
   };
 
-  const all = [...new Set(signals.flatMap(({ changes }) => changes.map(({ time }) => time)))];
+  const all = [...new Set<number>(signals.flatMap(({ changes }) => changes.map(({ time }) => time)))];
   const spread = all.filter((_, at) => at % Math.ceil(all.length / TIMES) === 0);
   for (const time of spread.flatMap((each) => (each > 0 ? [each - 1, each] : [each]))) {
     const [row] = sample(waveform, { signals: names, at: time }).rows;
