@@ -4,7 +4,7 @@ import { anyPathMatcher } from "../base/glob.ts";
 import type { ResultOf, Work } from "../base/pacer.ts";
 import { clip, nearestName } from "../base/text.ts";
 import { Design } from "../rtl/design/design.ts";
-import { blocksOf } from "../rtl/design/elaborate.ts";
+import { blocksOf } from "../rtl/design/generates.ts";
 import { Library } from "../rtl/design/library.ts";
 import type { Block } from "../rtl/logic/syntax.ts";
 import { parameterExpression } from "../rtl/settings.ts";
@@ -19,6 +19,7 @@ import {
   withListedFiles,
 } from "./design-files.ts";
 import { isDesignFile, moduleNotFound } from "./design.ts";
+import { firstOf } from "./gaps.ts";
 import { bestFirst, Locator } from "./locator.ts";
 import { sourceText } from "./source-text.ts";
 import { Vhdl } from "./vhdl.ts";
@@ -67,6 +68,9 @@ export function* instancesOf(read: ResultOf<typeof readLibrary>, name: string) {
   const { library, rtl, list, unitsOf, warnings } = read;
   yield* library.load([name]);
   const module = library.module(name);
+  const cuts = library.cuts();
+  const unfinished = cuts.length > 0 && `Files are read only as far as ${firstOf(cuts)}.`;
+  if (unfinished) warnings.push(unfinished);
   if (!module) {
     const nearest = nearestName(name, library.names());
     const advice = library.isCut
@@ -76,7 +80,7 @@ export function* instancesOf(read: ResultOf<typeof readLibrary>, name: string) {
       name,
       undefined,
       read.vhdl(),
-      [nearest && nearest !== name && `Did you mean ${nearest}?`, advice],
+      [nearest && nearest !== name && `Did you mean ${nearest}?`, unfinished || advice],
       nearest,
     );
   }

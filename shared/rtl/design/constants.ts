@@ -1,10 +1,11 @@
 // The values of parameters and the shapes of types, in one place of the hierarchy.
 import { MAX_WIDTH } from "../logic/literals.ts";
 import type { DataType, Expression, ExpressionOf } from "../logic/syntax.ts";
-import { heightOf } from "../logic/walk.ts";
-import { any, type Bits, fromInteger, unknownBits } from "../values/bits.ts";
+import { argumentFor, heightOf } from "../logic/walk.ts";
+import { any, type Bits, fromInteger, isPlain, unknownBits } from "../values/bits.ts";
 import { converted, integerOf, termOf } from "../values/evaluate.ts";
 import { fixed, own, type Term } from "../values/term.ts";
+import { type Evaluator, runFunction } from "./constant-functions.ts";
 import { type Meaning, meaningOf } from "./names.ts";
 import { isSignal, type Named, type Scope } from "./scope.ts";
 import { arrayOf, builtInShape, partOf, type Shape, structOf, vector } from "./shapes.ts";
@@ -17,6 +18,13 @@ export interface Constant {
 /** How deep the expressions may be, together, that wait for each other's values. */
 const MAX_DEPTH = 900;
 let depth = 0;
+/** Working on each unknown bit of a wider signal would be slow, and tell nothing. */
+const MAX_SIGNAL_WIDTH = 1024;
+/** The most statements that one call of a function may run, with those that it calls. */
+const MAX_STATEMENTS = 2000;
+let statements = 0;
+/** Those of the function that is running. */
+let variables: Map<Named, Bits> | undefined;
 
 const [values, shapes] = [
   new WeakMap<Named, Constant | undefined>(),
@@ -64,7 +72,7 @@ const termFor = (bits: Bits, signed: boolean): Term<never> =>
   fixed(bits.length, signed, () => ({ bits, inputs: [] }));
 
 function operandTerm(expression: Expression, scope: Scope): Term<never> | undefined {
-  if (expression.kind === "call") return query(expression, scope);
+  if (expression.kind === "call") return query(expression, scope) ?? called(expression, scope);
   if (expression.kind === "cast") {
     const shape = typeNamed(expression.to, scope);
     const bits = shape && assigned(expression.operand, scope, shape);
@@ -73,14 +81,52 @@ function operandTerm(expression: Expression, scope: Scope): Term<never> | undefi
   const meaning = resolve(expression, scope);
   if (meaning?.kind !== "named") return undefined;
   const constant = valueOf(meaning.named);
+  const known = constant?.bits ?? variables?.get(meaning.named);
   const whole = constant?.shape ?? shapeOf(meaning.named);
   const part = whole && partOf(whole, meaning.selects, (index) => integerIn(index, scope));
-  if (!part || part.shape.width > MAX_WIDTH) return undefined;
+  if (!part || part.shape.width > (known ? MAX_WIDTH : MAX_SIGNAL_WIDTH)) return undefined;
   const { width, signed } = part.shape;
   const end = whole.width - part.offset;
-  const isKnown = constant && part.offset >= 0 && end >= width;
-  return termFor(isKnown ? constant.bits.slice(end - width, end) : unknownBits(width), signed);
+  const isKnown = known && part.offset >= 0 && end >= width;
+  return termFor(isKnown ? known.slice(end - width, end) : unknownBits(width), signed);
 }
+
+/** A call of the design's own function, with constant arguments. */
+function called({ callee, args }: ExpressionOf<"call">, scope: Scope): Term<never> | undefined {
+  const meaning = resolve(callee, scope, "call");
+  if (meaning?.kind !== "routine") return undefined;
+  const { routine } = meaning;
+  const [inside, given] = [meaning.scope.inside(routine), new Map<Named, Bits>()];
+  for (const [index, formal] of routine.declarations.filter(({ direction }) => direction).entries()) {
+    const [named, value] = [inside.own(formal.name), argumentFor(args, formal.name, index) ?? formal.value];
+    const shape = named && shapeOf(named);
+    const bits = shape && value && assigned(value, scope, shape);
+    if (!bits || !isPlain(bits)) return undefined;
+    given.set(named, bits);
+  }
+  const [outer, result] = [variables, inside.own(routine.name)];
+  if (!outer) statements = 0;
+  variables = given;
+  try {
+    const affords = () => ++statements <= MAX_STATEMENTS;
+    const bits = deeper(100, () =>
+      runFunction(routine, inside, { variables: given, affords, truth: truthIn, write }),
+    );
+    return bits && result ? termFor(bits, shapeOf(result)?.signed ?? false) : undefined;
+  } finally {
+    variables = outer;
+  }
+}
+
+const write: Evaluator["write"] = (target, value, scope) => {
+  const meaning = resolve(target, scope);
+  if (meaning?.kind !== "named") return undefined;
+  const whole = shapeOf(meaning.named);
+  const part =
+    whole && whole.width <= MAX_WIDTH && partOf(whole, meaning.selects, (index) => integerIn(index, scope));
+  const bits = part && assigned(value, scope, part.shape);
+  return bits ? { named: meaning.named, width: whole.width, part, bits } : undefined;
+};
 
 /** `$bits` and `$size`. */
 function query({ callee, args }: ExpressionOf<"call">, scope: Scope): Term<never> | undefined {

@@ -1,9 +1,25 @@
 // What a link depends on, by the part that each signal plays.
+import type { Expression } from "../logic/syntax.ts";
 import { operandsOf } from "../logic/walk.ts";
-import { targetsOf } from "./linker.ts";
 import { askedBy, type Guard, type Link } from "./links.ts";
 import { Reads, signalsWritten } from "./reads.ts";
 import type { Scope, Signal } from "./scope.ts";
+
+/** The signals that a link drives, in whole or in part. */
+export function writesOf(link: Link): Signal[] {
+  if (link.kind === "stop") return link.signals;
+  if (link.kind === "input") return [link.port];
+  return targetsOf(link).flatMap((target) => signalsWritten(target, link.scope));
+}
+
+export const targetsOf = (link: Link): Expression[] =>
+  link.kind === "assignment"
+    ? [link.assignment.target]
+    : link.kind === "output"
+      ? [link.target]
+      : link.kind === "call"
+        ? link.targets
+        : [];
 
 /** What gives the value, and what chooses the part of the target that gets it. */
 export function valueReads(link: Link): Reads {

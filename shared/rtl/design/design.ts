@@ -4,9 +4,10 @@ import { Cursor, Unreadable } from "../logic/cursor.ts";
 import { readExpression } from "../logic/expressions.ts";
 import { Preprocessor } from "../logic/preprocess.ts";
 import { emptyBlock, type Expression, type Unread } from "../logic/syntax.ts";
+import { writesOf } from "./dependence.ts";
 import { Elaborator } from "./elaborate.ts";
 import type { Library } from "./library.ts";
-import { Linker, writesOf } from "./linker.ts";
+import { type Calls, Linker } from "./linker.ts";
 import type { Link } from "./links.ts";
 import { isInterfacePort } from "./names.ts";
 import { Scope, type Signal, type World } from "./scope.ts";
@@ -24,6 +25,7 @@ export class Design {
   /** Whether a limit left scopes out. Each place where it did has a stop. */
   readonly isCut: boolean;
   readonly #wirings = new Map<Scope, Wiring>();
+  readonly #calls: Calls = { followed: 0, pure: new Set() };
   readonly #parts: Map<Scope, Scope[]>;
   /** The instances that may name another's signals, by a hierarchical name or through an interface. */
   readonly #reaching: Scope[];
@@ -99,7 +101,7 @@ export class Design {
   *#wiring(instance: Scope): Work<Wiring> {
     const known = this.#wirings.get(instance);
     if (known) return known;
-    const linker = new Linker();
+    const linker = new Linker(this.#calls);
     for (const scope of this.#parts.get(instance) ?? []) yield* linker.add(scope);
     const wiring: Wiring = { links: linker.links, doubts: linker.doubts, drivers: new Map() };
     for (const [index, link] of linker.links.entries()) {

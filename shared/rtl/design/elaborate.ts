@@ -3,6 +3,7 @@ import type { Work } from "../../base/pacer.ts";
 import { clip, formatCount } from "../../base/text.ts";
 import { IMPLICIT } from "../logic/declarations.ts";
 import {
+  type Assignment,
   emptyBlock,
   type Expression,
   type Generate,
@@ -14,51 +15,62 @@ import {
 import { statementsIn, writtenBy } from "../logic/walk.ts";
 import { fromInteger } from "../values/bits.ts";
 import { integerIn, resolve, truthIn } from "./constants.ts";
+import { blocksOf, choose, indexesOf, MAX_SCOPES } from "./generates.ts";
 import type { Library } from "./library.ts";
 import { mentionedIn } from "./mentions.ts";
 import { Scope } from "./scope.ts";
 
-export const MAX_SCOPES = 30_000;
 const MAX_DEPTH = 100;
-const TOO_LARGE = `the design has more than ${formatCount(MAX_SCOPES)} instances and generate blocks`;
+/** The most statements and connections in all instances together, which bounds the memory of their links. */
+const MAX_PARTS = 150_000;
+const TOO_LARGE = `the design has more than ${formatCount(MAX_SCOPES)} instances and generate blocks, or ${formatCount(MAX_PARTS)} statements and connections`;
 
 export class Elaborator {
   /** Every instance and generate block, level by level. */
   readonly scopes: Scope[] = [];
   readonly #library: Library;
   readonly #depths = new Map<Scope, number>();
+  #parts = 0;
 
   constructor(library: Library) {
     this.#library = library;
   }
 
   get isFull(): boolean {
-    return this.scopes.length >= MAX_SCOPES;
+    return this.scopes.length >= MAX_SCOPES || this.#parts > MAX_PARTS;
   }
 
   *run(tops: Scope[]): Work<void> {
     for (const top of tops) this.scopes.push(top);
+    let waiting: { scope: Scope; defparam: Assignment }[] = [];
     for (const scope of this.scopes) {
       const { block } = scope;
+      if (this.#parts > MAX_PARTS) {
+        scope.missing ??= TOO_LARGE;
+        continue;
+      }
       for (const each of block.instances) yield* this.#instantiate(each, scope);
-      for (const { body } of block.processes) nameBlocks(body, scope);
+      for (const { body } of block.processes) this.#parts += nameBlocks(body, scope);
       for (const routine of block.routines.values()) scope.children.set(routine.name, scope.inside(routine));
       for (const [index, each] of block.generates.entries())
         yield* this.#generate(each, scope, `genblk${index + 1}`);
+      this.#parts +=
+        block.routines.size + block.generates.length + block.unread.length + block.declarations.size / 4;
       declareImplicitNets(scope);
-      for (const { target, value, at } of block.defparams) {
-        const owner = target.kind === "member" ? resolve(target.of, scope) : undefined;
-        if (owner?.kind === "scope" && target.kind === "member")
-          owner.scope.overrides.set(target.name, { scope, value });
-        else
-          scope.stops.push({
-            kind: "unread",
-            at,
-            reason: "a defparam that reaches past one instance is not applied",
-            names: [],
-          });
-      }
+      // One that reaches further down waits until its instance exists.
+      waiting = waiting
+        .concat(block.defparams.map((defparam) => ({ scope, defparam })))
+        .filter((each) => !applies(each.defparam, each.scope));
+      this.#parts += waiting.length / 16 + block.defparams.length;
       yield;
+    }
+    for (const { scope, defparam } of waiting) {
+      scope.stops.push({
+        kind: "unread",
+        at: defparam.at,
+        reason: "the instance of this defparam is not found",
+        names: [],
+      });
     }
   }
 
@@ -88,6 +100,7 @@ export class Elaborator {
       return;
     }
     const module = this.#library.module(instantiation.module);
+    this.#parts += indexes.length * (module?.ports.length ?? instantiation.connections.length);
     const usable = module?.kind === "primitive" ? undefined : module;
     const names =
       usable && instantiation.parameters.some((each) => !each.name)
@@ -161,54 +174,18 @@ function declareGenvar(scope: Scope, name: string, value: number, at: Place): vo
   scope.declare({ kind: "localparam", at, name, type: IMPLICIT, unpacked: [], value: number });
 }
 
-export function blocksOf(generate: Generate): GenerateBlock[] {
-  if (generate.kind === "for" || generate.kind === "block") return [generate.block];
-  return (generate.kind === "if" ? generate.branches : generate.items)
-    .map(({ block }) => block)
-    .concat(generate.otherwise ?? []);
-}
-
-function choose(
-  generate: Exclude<Generate, { kind: "for" }>,
-  scope: Scope,
-): GenerateBlock | "unknown" | undefined {
-  if (generate.kind === "block") return generate.block;
-  const branches =
-    generate.kind === "if"
-      ? generate.branches
-      : generate.items.flatMap(({ labels, block }) =>
-          labels.map((right) => {
-            const condition: Expression = {
-              kind: "binary",
-              at: right.at,
-              operator: "===",
-              left: generate.subject,
-              right,
-            };
-            return { condition, block };
-          }),
-        );
-  for (const { condition, block } of branches) {
-    const holds = truthIn(condition, scope);
-    if (holds !== false) return holds ? block : "unknown";
-  }
-  return generate.otherwise;
-}
-
-/** The indexes of an array of instances, from the right. */
-function indexesOf({ dimensions: [range, second] }: Instantiation, scope: Scope): number[] | undefined {
-  const first = range?.left && !second ? integerIn(range.left, scope) : undefined;
-  if (first === undefined) return undefined;
-  const [left, right] = range?.right ? [first, integerIn(range.right, scope)] : [0, first - 1];
-  if (right === undefined) return undefined;
-  const length = Math.min(Math.abs(left - right) + 1, MAX_SCOPES);
-  return Array.from({ length }, (_, step) => (left >= right ? right + step : right - step));
-}
-
-function nameBlocks(statement: Statement, outer: Scope): void {
+/** Adds the scopes of a process's blocks to the hierarchy. Returns how many statements it has. */
+function nameBlocks(statement: Statement, outer: Scope): number {
   const scope = outer.inside(statement);
   if (scope !== outer) outer.children.set(scope.name || `#${outer.children.size}`, scope);
-  for (const each of statementsIn(statement)) nameBlocks(each, scope);
+  return statementsIn(statement).reduce((count, each) => count + nameBlocks(each, scope), 1);
+}
+
+function applies({ target, value }: Assignment, scope: Scope): boolean {
+  if (target.kind !== "member") return false;
+  const owner = resolve(target.of, scope);
+  if (owner?.kind === "scope") owner.scope.overrides.set(target.name, { scope, value });
+  return owner?.kind === "scope";
 }
 
 /** A name that nothing declares is a wire, if it is assigned continuously or connected to a port. */

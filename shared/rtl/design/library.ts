@@ -2,9 +2,10 @@
 import { isolateCache } from "../../base/isolate-cache.ts";
 import { MiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
-import { isIdentifier } from "../logic/cursor.ts";
-import { type FileLogic, readModules, unitAt } from "../logic/modules.ts";
+import type { PlacedTokens } from "../logic/cursor.ts";
+import { type FileLogic, readModules } from "../logic/modules.ts";
 import { MAX_TOKENS, Preprocessor } from "../logic/preprocess.ts";
+import { skim, type Skimmed } from "../logic/skim.ts";
 import type { Block, Module } from "../logic/syntax.ts";
 
 export interface Compilation {
@@ -20,16 +21,14 @@ export interface Compilation {
 }
 
 /** What a file declares and uses. It holds for as long as its `macros` and `includes` are the same. */
-interface Survey {
+interface Survey extends Skimmed {
   macros: Map<string, string | undefined>;
   includes: { name: string; from: string; found: string | undefined }[];
   changes: Map<string, string | undefined>;
-  declares: string[];
-  /** The names that stand as those of modules, interfaces and packages do. */
-  uses: Set<string>;
-  /** Whether types or constants stand before its first module. */
-  hasOutside: boolean;
+  cut: PlacedTokens["cut"];
   tokens: number;
+  /** Of the file with its includes. A syntax tree keeps their texts in memory. */
+  characters: number;
 }
 
 const MAX_SURVEYED_TOKENS = 8_000_000;
@@ -42,7 +41,7 @@ const sizeOf = ({ macros, changes, uses }: Survey) =>
 const surveys = isolateCache<Survey>({ maxSize: 8 * MiB, sizeCalculation: sizeOf })();
 const trees = isolateCache<{ survey: Survey; logic: FileLogic }>({
   maxSize: MAX_TOKENS / 2,
-  sizeCalculation: ({ survey }) => survey.tokens + 20,
+  sizeCalculation: ({ survey }) => Math.ceil(survey.tokens + survey.characters / 50 + 20),
 })();
 
 export class Library {
@@ -89,6 +88,13 @@ export class Library {
     return [...this.#homes.keys()];
   }
 
+  /** Where and why files were not read to their ends. */
+  cuts(): string[] {
+    return [...this.#surveys.values()].flatMap(({ cut }) =>
+      cut ? `${cut.at.path}:${cut.at.line} (${cut.reason})` : [],
+    );
+  }
+
   /** The file that declares a name, loaded or not. */
   homeOf(name: string): string | undefined {
     return this.#homes.get(name);
@@ -108,8 +114,13 @@ export class Library {
 
   /** Reads the logic of these modules, and of all that they use. */
   *load(names: string[]): Work<void> {
-    const paths = new Set(names.flatMap((name) => this.#homes.get(name) ?? []));
-    for (const [path, { hasOutside }] of this.#surveys) if (hasOutside) paths.add(path);
+    yield* this.#loadFiles(new Set(names.flatMap((name) => this.#homes.get(name) ?? [])));
+    yield* this.#loadFiles(
+      new Set(this.#surveys.keys().filter((path) => this.#surveys.get(path)?.hasOutside)),
+    );
+  }
+
+  *#loadFiles(paths: Set<string>): Work<void> {
     for (const path of paths) {
       const survey = this.#surveys.get(path);
       if (!survey || this.#loaded.has(path)) continue;
@@ -156,37 +167,24 @@ export class Library {
         return included.get(key);
       },
     });
-    yield* preprocessor.file(path, compilation.file(path)?.text() ?? "");
-    return { preprocessor, needs };
+    const text = compilation.file(path)?.text() ?? "";
+    yield* preprocessor.file(path, text);
+    const characters = included.values().reduce((sum, file) => sum + (file?.text.length ?? 0), text.length);
+    return { preprocessor, needs: { ...needs, characters } };
   }
 
   *#survey(path: string, defined: Map<string, string | undefined>): Work<Survey> {
     const known = surveys.get(this.#key(path));
     if (known && this.#holds(known, defined)) return known;
     const { preprocessor, needs } = yield* this.#preprocess(path, defined);
-    const { texts } = preprocessor.tokens;
-    const survey: Survey = {
+    const { tokens, changes } = preprocessor;
+    const survey = {
       ...needs,
-      changes: preprocessor.changes,
-      declares: [],
-      uses: new Set(),
-      hasOutside: false,
-      tokens: texts.length,
+      ...(yield* skim(tokens.texts)),
+      changes,
+      tokens: tokens.texts.length,
+      cut: tokens.cut,
     };
-    for (const [index, text] of texts.entries()) {
-      if (index % 16_384 === 16_383) yield;
-      const peek = (ahead: number) => texts[index + ahead] ?? "";
-      if (
-        !isIdentifier(text) &&
-        !/^(?:(?:macro)?module|primitive|(?:local)?param.*|function|task)$/.test(text)
-      )
-        continue;
-      const unit = unitAt(peek);
-      if (unit) survey.declares.push(unit);
-      else if (survey.declares.length === 0) survey.hasOutside = true;
-      const next = peek(1) === "." ? peek(3) : peek(1);
-      if (next === "::" || next === "#" || isIdentifier(next)) survey.uses.add(text.replace(/^\\/, ""));
-    }
     // A slice of a text would keep all of it in memory.
     return surveys.keep(this.#key(path), structuredClone(survey));
   }
@@ -196,7 +194,7 @@ export class Library {
     if (known?.survey === survey) return known.logic;
     const { preprocessor } = yield* this.#preprocess(path, survey.macros);
     const logic = yield* readModules(preprocessor.tokens);
-    const { cut } = preprocessor;
+    const { cut } = preprocessor.tokens;
     if (cut) (logic.modules.at(-1) ?? logic.outside).unread.push({ kind: "unread", ...cut, names: [] });
     return trees.keep(this.#key(path), { survey, logic }).logic;
   }

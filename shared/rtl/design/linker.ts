@@ -2,12 +2,13 @@
 import { forEach, type Work } from "../../base/pacer.ts";
 import { clip } from "../../base/text.ts";
 import type { Expression, ExpressionOf, Statement, StatementOf, Unread } from "../logic/syntax.ts";
-import { operandsOf } from "../logic/walk.ts";
+import { argumentFor, operandsOf } from "../logic/walk.ts";
 import { resolve, truthIn } from "./constants.ts";
+import { writesOf } from "./dependence.ts";
 import { expressionsIn, type Guard, type Link } from "./links.ts";
 import { isInterfacePort } from "./names.ts";
-import { Reads, signalsNamed, signalsWritten } from "./reads.ts";
-import type { Scope, Signal } from "./scope.ts";
+import { Reads, signalsNamed } from "./reads.ts";
+import type { Scope } from "./scope.ts";
 
 type Context = Pick<Link, "scope" | "guard" | "within" | "isOff">;
 
@@ -17,20 +18,37 @@ const WRITERS: [RegExp, number, number?][] = [
   [/^\$[fs]scanf$/, 2],
   [/^\$(?:fread|fgets|sformat|swrite[bho]?|cast|random|urandom)$/, 0, 1],
 ];
-/** How many statements of tasks and functions are followed for one instance, and how deep. */
+/** How many statements of tasks and functions are followed in a design, and how deep. */
 const MAX_CALLED = 50_000;
 const MAX_DEPTH = 100;
+
+/** What the linkers of a design share. */
+export interface Calls {
+  followed: number;
+  /** The functions that write only their own variables. */
+  pure: Set<Scope>;
+}
 
 export class Linker {
   readonly links: Link[] = [];
   /** What could not be read, and may drive anything: it need not name a signal to do so. */
   readonly doubts: Unread[] = [];
   readonly #calling = new Set<Scope>();
-  #called = 0;
+  readonly #calls: Calls;
   #depth = 0;
+
+  constructor(calls: Calls) {
+    this.#calls = calls;
+  }
 
   /** Adds what stands directly in an instance or a generate block. */
   *add(scope: Scope): Work<void> {
+    if (scope.missing) {
+      const at = scope.instance.module?.at;
+      if (at && this.doubts.at(-1)?.at !== at)
+        this.doubts.push({ kind: "unread", at, reason: scope.missing, names: [] });
+      return;
+    }
     for (const each of scope.block.unread.concat(scope.stops)) this.#stop(each, { scope });
     for (const process of scope.block.processes) {
       this.#statement(process.body, { scope, within: { process, scope } });
@@ -77,9 +95,9 @@ export class Linker {
     const { scope, guard } = context;
     const site = { outer: guard, scope, at: statement.at };
     const under = (inner: Guard, body: Statement) => this.#statement(body, { ...context, guard: inner });
-    if (this.#calling.size > 0) this.#called++;
+    if (this.#calling.size > 0) this.#calls.followed++;
     this.#depth++;
-    for (const each of expressionsIn(statement)) this.#calls(each, context, statement.kind === "call");
+    for (const each of expressionsIn(statement)) this.#followCalls(each, context, statement.kind === "call");
     if (statement.kind === "assignment")
       this.links.push({ ...context, kind: "assignment", at: statement.at, assignment: statement });
     else if (statement.kind === "unread") this.#stop(statement, context);
@@ -135,8 +153,8 @@ export class Linker {
     }
   }
 
-  #calls(expression: Expression, context: Context, isStatement = false): void {
-    for (const each of operandsOf(expression)) this.#calls(each, context);
+  #followCalls(expression: Expression, context: Context, isStatement = false): void {
+    for (const each of operandsOf(expression)) this.#followCalls(each, context);
     if (expression.kind !== "call") return;
     const name = "name" in expression.callee ? expression.callee.name : "";
     if (name[0] !== "$") return this.#routine(expression, name, context, isStatement);
@@ -158,16 +176,14 @@ export class Linker {
       return isStatement ? stop(`what ${clip(name)} does is not known`) : undefined;
     const { routine } = meaning;
     const scope = meaning.scope.inside(routine);
-    if (this.#calling.has(scope)) return;
-    if (this.#called > MAX_CALLED || this.#depth > MAX_DEPTH)
+    if (this.#calling.has(scope) || (!isStatement && this.#calls.pure.has(scope))) return;
+    if (this.#calls.followed > MAX_CALLED || this.#depth > MAX_DEPTH)
       return stop("there are too many calls to follow");
 
     const args = routine.declarations
       .filter(({ direction }) => direction)
       .flatMap(({ name, direction }, index) => {
-        const value = call.args.find((each, place) =>
-          each.name ? each.name === name : place === index,
-        )?.value;
+        const value = argumentFor(call.args, name, index);
         const port = scope.own(name);
         return value && port ? { direction, value, port } : [];
       });
@@ -183,9 +199,10 @@ export class Linker {
       !isStatement &&
       outputs.length === 0 &&
       !this.links.slice(known).some((link) => reachesOut(link, scope))
-    )
+    ) {
       this.links.length = known;
-    else if (!isStatement)
+      this.#calls.pure.add(scope);
+    } else if (!isStatement)
       for (const { value, port } of args) this.links.push({ ...context, kind: "input", at, value, port });
     for (const { value, port } of outputs)
       this.links.push({ ...context, kind: "output", at, target: value, port });
@@ -194,19 +211,3 @@ export class Linker {
 
 const reachesOut = (link: Link, routine: Scope) =>
   writesOf(link).some(({ scope }) => scope !== routine && !`${scope.path}.`.startsWith(`${routine.path}.`));
-
-/** The signals that a link drives, in whole or in part. */
-export function writesOf(link: Link): Signal[] {
-  if (link.kind === "stop") return link.signals;
-  if (link.kind === "input") return [link.port];
-  return targetsOf(link).flatMap((target) => signalsWritten(target, link.scope));
-}
-
-export const targetsOf = (link: Link): Expression[] =>
-  link.kind === "assignment"
-    ? [link.assignment.target]
-    : link.kind === "output"
-      ? [link.target]
-      : link.kind === "call"
-        ? link.targets
-        : [];

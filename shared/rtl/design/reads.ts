@@ -3,7 +3,6 @@ import { clip } from "../../base/text.ts";
 import type { Expression, ExpressionOf, Place, Statement } from "../logic/syntax.ts";
 import { operandsOf, statementsIn, writtenBy } from "../logic/walk.ts";
 import { isPlain } from "../values/bits.ts";
-import { own } from "../values/term.ts";
 import { constantTerm, resolve, truthIn } from "./constants.ts";
 import { expressionsIn } from "./links.ts";
 import { isSignal, type Scope, type Signal } from "./scope.ts";
@@ -12,6 +11,9 @@ import { isSignal, type Scope, type Signal } from "./scope.ts";
 const ABSORBING = new Set(["&&", "||", "&", "|"]);
 /** System functions that ask about a type, and not a value. */
 const QUERIES = /^\$(?:bits|size|left|right|high|low|dimensions|typename)$/;
+
+/** How many operators inside each other are tried for that. Each try evaluates all that is under it. */
+const MAX_TRIES = 8;
 
 export class Reads {
   readonly signals = new Set<Signal>();
@@ -37,24 +39,26 @@ export class Reads {
     return this;
   }
 
-  #expression(expression: Expression, scope: Scope, isInChain = false): void {
+  #expression(expression: Expression, scope: Scope, tries = MAX_TRIES, isInChain = false): void {
     if (expression.kind === "unread") {
       this.gaps.push(expression);
       for (const signal of signalsNamed(expression.names, scope)) this.signals.add(signal);
     } else if (expression.kind === "name" || "of" in expression) this.#reference(expression, scope);
     else if (expression.kind === "call") this.#call(expression, scope);
     else if (expression.kind === "conditional") {
-      const holds = truthIn(expression.condition, scope);
+      const holds = tries > 0 ? truthIn(expression.condition, scope) : undefined;
       const taken =
         holds === undefined ? operandsOf(expression) : [holds ? expression.whenTrue : expression.whenFalse];
-      for (const each of taken) this.#expression(each, scope);
+      for (const each of taken) this.#expression(each, scope, tries - Number(each === expression.condition));
     } else {
       const absorbs = expression.kind === "binary" && ABSORBING.has(expression.operator);
-      if (absorbs && !isInChain && isPlain(own(constantTerm(expression, scope)).bits)) return;
+      const isTried = absorbs && !isInChain && tries > 0;
+      if (isTried && isDecided(expression, scope)) return;
       for (const each of operandsOf(expression))
         this.#expression(
           each,
           scope,
+          tries - Number(isTried),
           absorbs && each.kind === "binary" && each.operator === expression.operator,
         );
     }
@@ -102,6 +106,12 @@ export class Reads {
     for (const each of expressionsIn(statement)) this.#expression(each, scope);
     for (const each of statementsIn(statement)) this.#statement(each, scope);
   }
+}
+
+/** Whether constants fix the result, also in wider surroundings, where an OR with ones has more bits. */
+function isDecided(expression: Expression, scope: Scope): boolean {
+  const term = constantTerm(expression, scope);
+  return term.width !== undefined && isPlain(term.at(term.width + 64, term.signed).bits);
 }
 
 /** The signals among names that could not be read in their context. */

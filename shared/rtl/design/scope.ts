@@ -62,7 +62,7 @@ export class Scope {
   instantiation?: Instantiation;
   /** Of one in an array: which of how many, counted from the right, where a wide connection's low bits go. */
   element?: { position: number; count: number };
-  /** Why the inside of an instance is not known. */
+  /** Why its inside is not known. */
   missing?: string;
   /** The instances, generate blocks and named blocks directly in it. */
   readonly children = new Map<string, Scope>();

@@ -1,9 +1,8 @@
 // One step of a trace in the source: the statements that drive a signal, or those that read it.
 import type { Work } from "../../base/pacer.ts";
 import type { Place } from "../logic/syntax.ts";
-import { countersOf, edgesOf, guardReads, guardsOf, valueReads } from "./dependence.ts";
+import { countersOf, edgesOf, guardReads, guardsOf, valueReads, writesOf } from "./dependence.ts";
 import type { Design } from "./design.ts";
-import { writesOf } from "./linker.ts";
 import type { Guard, Link } from "./links.ts";
 import type { Signal } from "./scope.ts";
 
@@ -112,11 +111,21 @@ export function* driverSteps(design: Design, signal: Signal): Work<Steps> {
   return yield* concluded(design, signal, found, "input");
 }
 
+const readings = new WeakMap<Link, Signal[]>();
+
+/** A trace of loads asks this of the same links for signal after signal. */
+function readBy(link: Link): Signal[] {
+  const signals = readings.get(link) ?? (link.kind === "stop" ? link.signals : [...valueReads(link).signals]);
+  readings.set(link, signals);
+  return signals;
+}
+
 export function* loadSteps(design: Design, signal: Signal): Work<Steps> {
   const found: Steps = { steps: [], off: [] };
   /** For each condition, the step of the nearest one that reads the signal: itself, or one around it. */
   const nearest = new Map<Guard | undefined, Step | undefined>();
   const seen = new Set<Guard>();
+  let clocked: { within?: Link["within"]; isBySignal?: boolean } = {};
   const controls = new Map<Place, Step>();
   const control = (kind: Step["kind"], at: Place, link: Link) => {
     const step = controls.get(at) ?? { kind, at, link, next: [], when: [] };
@@ -125,8 +134,8 @@ export function* loadSteps(design: Design, signal: Signal): Work<Steps> {
     return step;
   };
   for (const [index, link] of (yield* design.linksAround(signal)).entries()) {
-    if (index % 16 === 0) yield;
-    const reads = link.kind === "stop" ? link.signals.includes(signal) : valueReads(link).signals.has(signal);
+    if (index % 64 === 0) yield;
+    const reads = readBy(link).includes(signal);
     if (link.isOff) {
       if (reads) found.off.push(link.at);
       continue;
@@ -140,13 +149,17 @@ export function* loadSteps(design: Design, signal: Signal): Work<Steps> {
           : nearest.get(guard.outer),
       );
     }
-    const written = link.kind === "stop" ? [] : writesOf(link);
-    if (reads) found.steps.push(link.kind === "stop" ? stop(link) : stepOf(link, written));
-    for (const each of written) nearest.get(link.guard)?.next.push(each);
-    if (link.within && edgesOf(link).some((edge) => edge.reads.signals.has(signal))) {
-      const { next } = control("clock", link.within.process.at, link);
-      for (const each of written) next.push(each);
+    if (link.within !== clocked.within) {
+      clocked = {
+        within: link.within,
+        isBySignal: edgesOf(link).some((edge) => edge.reads.signals.has(signal)),
+      };
     }
+    const clock = clocked.isBySignal && link.within && control("clock", link.within.process.at, link);
+    const condition = nearest.get(link.guard);
+    const written = link.kind !== "stop" && (reads || clock || condition) ? writesOf(link) : [];
+    if (reads) found.steps.push(link.kind === "stop" ? stop(link) : stepOf(link, written));
+    for (const each of written) for (const step of [condition, clock]) if (step) step.next.push(each);
   }
   return yield* concluded(design, signal, found, "output");
 }

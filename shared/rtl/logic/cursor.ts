@@ -8,6 +8,8 @@ export interface PlacedTokens {
   places: Place[];
   /** For such a macro, by its index: why. */
   failures: Map<number, string>;
+  /** Why the file was not read to its end. */
+  cut?: { at: Place; reason: string };
 }
 
 /** Ends the reading of one statement or item. It is no `Error`, whose stack trace is slow to make. */
@@ -39,6 +41,8 @@ export class Cursor {
   /** For an opening bracket, its closer, or 0 if it has none. */
   readonly #closers: Uint32Array;
   #depth = 0;
+  /** How many bits the numbers so far have, each of which takes a byte. */
+  bits = 0;
 
   constructor(tokens: PlacedTokens) {
     this.#tokens = tokens;
@@ -119,13 +123,14 @@ export class Cursor {
     return items;
   }
 
-  nested<T>(read: () => T): T {
-    if (this.#depth >= MAX_NESTING) this.fail(`it nests more than ${MAX_NESTING} deep`);
-    this.#depth++;
+  /** What takes more of the stack counts as more `levels`. */
+  nested<T>(read: () => T, levels = 1): T {
+    if (this.#depth >= MAX_NESTING) this.fail("it nests too deep");
+    this.#depth += levels;
     try {
       return read();
     } finally {
-      this.#depth--;
+      this.#depth -= levels;
     }
   }
 
@@ -134,7 +139,7 @@ export class Cursor {
   }
 
   whyUnexpected(): string {
-    if (this.isAtEnd) return "the file ends too early";
+    if (this.isAtEnd) return this.#tokens.cut?.reason ?? "the file ends too early";
     return this.#tokens.failures.get(this.index) ?? `"${clip(this.peek(), 40)}" is not understood here`;
   }
 

@@ -4,6 +4,7 @@ import type { Argument, Expression } from "./syntax.ts";
 import { heightOf } from "./walk.ts";
 
 export const MAX_HEIGHT = 600;
+const MAX_BITS = 8_000_000;
 
 const LEVELS = [
   "||",
@@ -115,6 +116,7 @@ function primary(cursor: Cursor): Expression {
   }
   if (/^\d[\d_]*(?:\.\d|e|[munpf]?s$)/i.test(text)) return { kind: "real", at, text: cursor.take() };
   const number = readNumber(text) ?? cursor.fail();
+  if ((cursor.bits += number.bits.length) > MAX_BITS) cursor.fail("the file's numbers have too many bits");
   cursor.skip();
   return { ...number, at };
 }

@@ -35,8 +35,6 @@ export class Preprocessor {
   readonly tokens: PlacedTokens = { texts: [], places: [], failures: new Map() };
   /** The macros that the file defines or takes away. */
   readonly changes = new Map<string, string | undefined>();
-  /** Why the file was not read to its end. */
-  cut?: { at: Place; reason: string };
   readonly #around: Surroundings;
   /** For each open `ifdef: whether this side holds, one is still to be chosen, or no further one can. */
   readonly #sides: ("taken" | "waiting" | "done")[] = [];
@@ -61,12 +59,12 @@ export class Preprocessor {
   *#read(source: string, placeAt: (offset: number) => Place): Work<void> {
     const tokens = tokenize(source, true, { most: 2 * MAX_TOKENS });
     const { texts, starts } = tokens;
-    for (let index = 0; index < texts.length && !this.cut; index++) {
+    for (let index = 0; index < texts.length && !this.tokens.cut; index++) {
       if (++this.#steps % 4096 === 0) yield;
       const [text = "", start = 0] = [texts[index], starts[index]];
       const at = placeAt(start);
       if (this.tokens.texts.length >= MAX_TOKENS || index + 1 >= 2 * MAX_TOKENS) {
-        this.cut = { at, reason: `the file has more than ${formatCount(MAX_TOKENS)} tokens` };
+        this.tokens.cut = { at, reason: `the file has more than ${formatCount(MAX_TOKENS)} tokens` };
       } else if (text[0] === "`") index = yield* this.#directive(source, tokens, index, at);
       else if (this.#isSkipping()) continue;
       else if (this.#isInAttribute) this.#isInAttribute = text !== ")" || texts[index - 1] !== "*";
@@ -151,7 +149,7 @@ export class Preprocessor {
     const use = hasBracket ? splitArguments(source, tokens, index + 1) : { args: [], close: index };
     const text = use && expansion(definition, use.args, MAX_ADDED);
     this.#room -= definition.length;
-    if (!use) this.cut = { at, reason: `the arguments of the macro \`${clip(name)} never end` };
+    if (!use) this.tokens.cut = { at, reason: `the arguments of the macro \`${clip(name)} never end` };
     else if (text === undefined) fail("does not fit its arguments");
     else
       yield* this.#enter(
@@ -165,7 +163,10 @@ export class Preprocessor {
 
   *#enter(name: string, text: string, at: Place, reading: Work<void>): Work<void> {
     if ((this.#room -= text.length + COST_OF_USE) < 0 || this.#depth >= MAX_DEPTH) {
-      this.cut = { at, reason: `macros or includes nest too deep or grow too large at \`${clip(name)}` };
+      this.tokens.cut = {
+        at,
+        reason: `macros or includes nest too deep or grow too large at \`${clip(name)}`,
+      };
       return;
     }
     this.#depth++;

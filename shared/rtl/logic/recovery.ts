@@ -41,7 +41,7 @@ export function recovering<T>(cursor: Cursor, read: () => T): T | Unread {
       if (cursor.peek() === "(") cursor.skip();
       return cursor.unread(from, reason);
     }
-    return cursor.nested(read);
+    return cursor.nested(read, 3);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     const reached = cursor.index;

@@ -119,7 +119,7 @@ export interface TimingEvent {
   guard?: Expression;
 }
 
-/** Statements nest at most `MAX_NESTING` deep. A chain of `else if` is one node. */
+/** Statements nest at most 200 deep. A chain of `else if` is one node. */
 export type Statement =
   | Unread
   | Assignment

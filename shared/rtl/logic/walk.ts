@@ -1,4 +1,4 @@
-import type { Expression, Statement } from "./syntax.ts";
+import type { Argument, Expression, Statement } from "./syntax.ts";
 
 /** The expressions directly inside one. A call's name, a cast's type and a pattern's keys are none. */
 export function operandsOf(expression: Expression): Expression[] {
@@ -70,3 +70,7 @@ export function statementsIn(statement: Statement): Statement[] {
       return [];
   }
 }
+
+/** What a call passes for an argument, by its name or by its place. */
+export const argumentFor = (args: Argument[], name: string, index: number): Expression | undefined =>
+  args.find((each, place) => (each.name ? each.name === name : place === index))?.value;

@@ -29,7 +29,7 @@ for (const [name, folder] of process.argv.slice(2).map((argument) => argument.sp
     same: rows.length - differing.length,
     onlyAdds: differing.filter(({ isFound, lacks }) => isFound && lacks.length === 0).length,
     lacks: differing.filter(({ isFound, lacks }) => !isFound || lacks.length > 0).length,
-    withCells: rows.filter(({ hasLines }) => hasLines).length,
+    withOperator: rows.filter(({ hasLines }) => hasLines).length,
     onLine: rows.filter(({ hasLine }) => hasLine).length,
   };
 }

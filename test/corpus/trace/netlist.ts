@@ -50,17 +50,29 @@ export function dependencies(module, modules) {
       starts.set(memory, {
         from: [...(starts.get(memory)?.from ?? []), ...inputs.flatMap(([, bits]) => bits)],
       });
+    // A multiplexer or a register has the line of its `if` or its block. The assignment is behind its data inputs.
+    const through = (index) =>
+      /^(?:LINK|\$\w*(?:mux|dff|dlatch)\w*)$/.test(cell.type)
+        ? inputs.flatMap(([port, bits]) =>
+            !DATA.has(port) ? [] : BITWISE.test(cell.type) ? [bits[index]] : bits,
+          )
+        : undefined;
     // Yosys turns a case of constants into a memory, which has no name in the source.
     const whole = {
       bits: inputs.flatMap(([, bits]) => bits),
       name: memory?.startsWith("$") ? undefined : memory,
+      through: through(0),
       line,
     };
     for (const [port, bits] of ports.filter(([port]) => isOutput(port))) {
       for (const [index, bit] of bits.entries()) {
         const slice = ([input, all]) => (DATA.has(input) && all.length === bits.length ? [all[index]] : all);
         if (modules[cell.type]) drivers.set(bit, { bits: [], name: `${instance}.${port}` });
-        else drivers.set(bit, BITWISE.test(cell.type) ? { bits: inputs.flatMap(slice), line } : whole);
+        else
+          drivers.set(
+            bit,
+            BITWISE.test(cell.type) ? { bits: inputs.flatMap(slice), line, through: through(index) } : whole,
+          );
       }
     }
   }
@@ -72,8 +84,12 @@ export function dependencies(module, modules) {
       from.forEach(visit);
       for (const cell of cells) {
         if (cell?.name) found.add(cell.name);
-        if (cell?.line) lines.add(cell.line);
         cell?.bits.forEach(visit);
+      }
+      const data = new Set(behind.map((bit) => drivers.get(bit)));
+      for (const cell of data) {
+        if (cell?.line && !cell.through) lines.add(cell.line);
+        for (const bit of cell?.through ?? []) if (!names.has(bit)) data.add(drivers.get(bit));
       }
       return [name, { found, lines }];
     }),
