@@ -1,7 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { createWriteStream, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import * as z from "zod/mini";
 import { sha256 } from "../../shared/base/hash.ts";
+import { formatBytes } from "../../shared/base/limits.ts";
 import { clip } from "../../shared/base/text.ts";
 import { describeReport } from "../../shared/jobs/kinds/index.ts";
 import type { Section } from "../../shared/jobs/kinds/kind.ts";
@@ -25,7 +27,13 @@ export const JobResult = z.looseObject({
     z.looseObject({ severity: z.string(), code: z.string(), message: z.string(), ...place }),
   ),
   artifacts: z.array(
-    z.looseObject({ uri: z.string(), name: z.string(), sha256: z.string(), truncated: z.boolean() }),
+    z.looseObject({
+      uri: z.string(),
+      name: z.string(),
+      sha256: z.string(),
+      truncated: z.boolean(),
+      whole: z.optional(z.looseObject({ byteLength: z.number(), truncated: z.boolean() })),
+    }),
   ),
   logEnd: z.optional(z.string()),
   failureTime: z.optional(z.number()),
@@ -82,6 +90,19 @@ export function renderJobResult(result: JobResult): string {
 
 const Chunk = z.object({ content: z.string(), nextOffset: z.nullable(z.number()) });
 
+/** A waveform that is longer than its artifact. Half of one would look like a shorter run, so none is left. */
+async function saveWhole(client: HttpClient, names: JsonObject, path: string): Promise<void> {
+  const query = z.record(z.string(), z.string()).parse(names);
+  const reply = await client.download("/api/jobs/artifact/raw", query);
+  try {
+    await pipeline(reply, createWriteStream(path));
+  } catch (error) {
+    rmSync(path, { force: true });
+    const cause = error instanceof Error ? error.message : "unknown";
+    throw new CliError(`${path} could not be saved whole (${cause}). Try again.`);
+  }
+}
+
 export async function saveArtifacts(
   client: HttpClient,
   job: JsonObject,
@@ -89,7 +110,13 @@ export async function saveArtifacts(
   folder: string,
 ): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  for (const { uri, name, truncated, ...expected } of artifacts) {
+  for (const { uri, name, truncated, whole, ...expected } of artifacts) {
+    const path = join(folder, basename(name));
+    if (whole) {
+      await saveWhole(client, { ...job, name }, path);
+      say(`Saved ${path}${whole.truncated ? `, which was cut at ${formatBytes(whole.byteLength)}` : ""}`);
+      continue;
+    }
     const chunks = [];
     for (let offset: number | null = 0; offset !== null;) {
       const chunk: z.infer<typeof Chunk> = await client.call("jobs.artifact", { ...job, uri, offset }, Chunk);
@@ -98,7 +125,6 @@ export async function saveArtifacts(
     }
     const bytes = Buffer.concat(chunks);
     if (sha256(bytes) !== expected.sha256) throw new CliError(`${name} arrived damaged. Try again.`);
-    const path = join(folder, basename(name));
     writeFileSync(path, bytes);
     say(`Saved ${path}${truncated ? ", which was cut at 8 MiB" : ""}`);
   }

@@ -4,13 +4,16 @@ import * as z from "zod/mini";
 import { KiB, SECOND } from "../../shared/base/limits.ts";
 import { asBuffer, clip } from "../../shared/base/text.ts";
 import { claimed, heartbeatReply, type Offer } from "../../shared/jobs/protocol/messages.ts";
+import { WAVEFORM_PART_BYTES } from "../../shared/jobs/protocol/plan.ts";
 import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.ts";
+import { FORMAT } from "../../shared/waves/stored-form.ts";
 import { isRefusal, ServerError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { HttpClient } from "../client/http.ts";
 import type { ReadyEngine } from "./engines/available.ts";
 import { type EngineResult, type Job, unfinished } from "./engines/common/engine.ts";
 import type { ProjectBuilds } from "./engines/common/kept-builds.ts";
+import type { Spool } from "./engines/common/spool.ts";
 
 /** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
@@ -22,6 +25,8 @@ const MAX_ENCLOSED_BYTES = 256 * KiB;
 /** A gateway of the first release sends no such list, and drops the runner's `skipped` and `notRun`. */
 const knowsSkipped = z.object({ plan: z.object({ skipped: z.array(z.unknown()) }) });
 
+type Send = (route: string, fields?: JsonObject) => Promise<unknown>;
+
 /** Resolves with what became of the job, for the runner's log. */
 export async function runJob(
   client: Pick<HttpClient, "post">,
@@ -31,8 +36,8 @@ export async function runJob(
   { builds, onResult }: { builds?: ProjectBuilds; onResult?: () => void } = {},
 ): Promise<string> {
   const claim = await client.post("/runner/claim", offer, z.unknown());
-  const { leaseId, plan, files, finishTakesArtifacts } = claimed.parse(claim);
-  const send = (route: string, fields?: JsonObject) =>
+  const { leaseId, plan, files, finishTakesArtifacts, waveformFormat } = claimed.parse(claim);
+  const send: Send = (route, fields) =>
     withRetries(
       () => client.post(`/runner/${route}`, { ...offer, leaseId, ...fields }, z.unknown()),
       shutdown,
@@ -41,13 +46,14 @@ export async function runJob(
   const signal = AbortSignal.any([stop.signal, shutdown]);
   void keepLease(send, stop);
 
+  let result: EngineResult | undefined;
   try {
     const job = {
       plan,
       builds,
       files: new Map(files.map(({ path, content }) => [path, Buffer.from(content, "base64")])),
     };
-    const result = await runEngine(engines, job, signal);
+    result = await runEngine(engines, job, signal);
     if (!result) {
       await send("release");
       return `${plan.operation} was stopped`;
@@ -61,8 +67,13 @@ export async function runJob(
       if (verdict.notRun) verdict.passed = null;
     }
     const enclosed = [];
-    for (const { bytes, ...rest } of artifacts) {
-      const artifact = { ...rest, content: asBuffer(bytes).toString("base64") };
+    for (const each of artifacts) {
+      const { name, truncated, indexed } = each;
+      const { bytes, ...place } =
+        indexed && waveformFormat === FORMAT
+          ? await sendEarlierParts(send, name, indexed)
+          : { bytes: each.bytes };
+      const artifact = { name, truncated, ...place, content: asBuffer(bytes).toString("base64") };
       if (finishTakesArtifacts && bytes.length <= MAX_ENCLOSED_BYTES) enclosed.push(artifact);
       else await send("artifact", artifact);
     }
@@ -76,7 +87,17 @@ export async function runJob(
     return `${plan.operation} with ${plan.engine} ended`;
   } finally {
     stop.abort();
+    for (const { indexed } of result?.artifacts ?? []) indexed?.close();
   }
+}
+
+/** Gives the last part of an indexed waveform, which travels as its artifact. */
+async function sendEarlierParts(send: Send, name: string, indexed: Spool) {
+  const read = (part: number) => indexed.read(part * WAVEFORM_PART_BYTES, (part + 1) * WAVEFORM_PART_BYTES);
+  const lastPart = Math.ceil(indexed.byteLength / WAVEFORM_PART_BYTES) - 1;
+  for (let part = 0; part < lastPart; part++)
+    await send("waveform", { name, part, content: read(part).toString("base64") });
+  return { bytes: read(lastPart), lastPart };
 }
 
 /** Returns undefined if the job was stopped. */
@@ -104,7 +125,7 @@ function breakdown(cause: string): EngineResult {
 }
 
 /** Stops the job when it is cancelled, and when the lease is lost or cannot be renewed. */
-async function keepLease(send: (route: string) => Promise<unknown>, stop: AbortController): Promise<void> {
+async function keepLease(send: Send, stop: AbortController): Promise<void> {
   const isCancelled = async () => heartbeatReply.parse(await send("heartbeat")).cancel;
   await sleep(FIRST_HEARTBEAT, undefined, { signal: stop.signal }).catch(() => {});
   while (!stop.signal.aborted) if (await isCancelled().catch(() => true)) stop.abort();

@@ -6,6 +6,7 @@ import { since } from "../../shared/call/guard.ts";
 import { bytes, defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { readableFile } from "../../shared/files/refusals.ts";
+import { nextOfArtifact, openArtifact } from "./artifacts.ts";
 
 export const PIECE_BYTES = 512 * KiB;
 
@@ -58,4 +59,4 @@ export const nextFiles = defineInternalAction({
   },
 });
 
-export const downloadActions = [openFile, openArchive, nextFiles];
+export const downloadActions = [openFile, openArchive, nextFiles, openArtifact, nextOfArtifact];

@@ -10,6 +10,7 @@ import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { endingFor } from "../../shared/jobs/outcome.ts";
 import { verdict } from "../../shared/jobs/protocol/plan.ts";
 import { JOIN_RUNTIME } from "../../shared/runtime/protocol.ts";
+import { FORMAT } from "../../shared/waves/stored-form.ts";
 
 const HEARTBEAT_WAIT = 5 * SECOND;
 
@@ -38,7 +39,11 @@ const claim = defineRunnerAction({
   name: "runner.claim",
   effect: "additive",
   input: { ticket: sha256Field },
-  run: ({ ticket }, { workspace }) => ({ ...workspace.leases.claim(ticket), finishTakesArtifacts: true }),
+  run: ({ ticket }, { workspace }) => ({
+    ...workspace.leases.claim(ticket),
+    finishTakesArtifacts: true,
+    waveformFormat: FORMAT,
+  }),
 });
 
 /** The reply is held back until there is news, so that a runner hears of a cancellation at once. */
@@ -57,14 +62,26 @@ const artifact = z.object({
   name: z.string().regex(/^[\w.-]{1,64}$/),
   content: z.string(),
   truncated: z.boolean(),
+  /** For an indexed waveform, of which `content` is the part with this number. */
+  lastPart: z.int().min(0).optional(),
+});
+
+const addWaveformPart = defineRunnerAction({
+  name: "runner.waveform",
+  effect: "additive",
+  input: { ...lease, name: artifact.shape.name, content: z.string(), part: z.int().min(0) },
+  run({ name, content, part, ...held }, { workspace: { leases, artifacts } }) {
+    artifacts.waveforms.addPart(leases.held(held), name, part, Buffer.from(content, "base64"));
+    return {};
+  },
 });
 
 const addArtifact = defineRunnerAction({
   name: "runner.artifact",
   effect: "additive",
   input: { ...lease, ...artifact.shape },
-  run({ name, content, truncated, ...held }, { workspace: { leases, artifacts } }) {
-    artifacts.add(leases.held(held), name, Buffer.from(content, "base64"), truncated);
+  run({ name, content, truncated, lastPart, ...held }, { workspace: { leases, artifacts } }) {
+    artifacts.add(leases.held(held), name, Buffer.from(content, "base64"), truncated, lastPart);
     return {};
   },
 });
@@ -83,11 +100,12 @@ const finish = defineRunnerAction({
     { workspace: { leases, artifacts, results, jobs } },
   ) {
     const job = leases.held(held);
-    for (const { name, content, truncated } of enclosed)
-      artifacts.add(job, name, Buffer.from(content, "base64"), truncated);
+    for (const { name, content, truncated, lastPart } of enclosed)
+      artifacts.add(job, name, Buffer.from(content, "base64"), truncated, lastPart);
     const { plan, notes } = leases.planOf(job);
     results.save(job, found, notes);
     jobs.end(job, endingFor(found, plan));
+    if (artifacts.list(job).length > 0) artifacts.makeRoomFor(job);
     return {};
   },
 });
@@ -111,4 +129,4 @@ export const joinRuntime = defineRunnerAction({
   run: () => ({}),
 });
 
-export const runnerActions = [claim, heartbeat, addArtifact, finish, release];
+export const runnerActions = [claim, heartbeat, addArtifact, addWaveformPart, finish, release];

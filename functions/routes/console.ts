@@ -1,7 +1,6 @@
 import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
 import { accountPages } from "../console/account-pages.ts";
-import { openArtifact } from "../console/jobs/artifact.ts";
 import { findTarget, listOtherRuns } from "../console/jobs/other-runs.ts";
 import { projectPages } from "../console/project-pages.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
@@ -36,7 +35,6 @@ export const consoleActions: Action[] = [
   findTarget,
   listOtherRuns,
   openJobSource,
-  openArtifact,
   reportEditor,
   showChange,
 ];

@@ -7,6 +7,7 @@ import { queryArguments } from "../../shared/edge/http/api-call.ts";
 import { attachment } from "../../shared/edge/http/body.ts";
 import { callerOf, edgeHandler, replyHeaders } from "../../shared/edge/http/edge.ts";
 import type { FileEntry } from "../../shared/files/files.ts";
+import { artifactBody, openArtifact } from "../internal/artifacts.ts";
 import { nextFiles, openArchive, openFile, PIECE_BYTES } from "../internal/downloads.ts";
 import { stillAllowed } from "../internal/guard.ts";
 
@@ -22,6 +23,13 @@ export const downloadRoutes = edgeHandler()
     );
     const headers = attachment("application/octet-stream", fileName(opened.path));
     return new Response(body, { headers: { ...replyHeaders(c), ...headers, etag: `"${opened.version}"` } });
+  })
+
+  .get("/api/jobs/artifact/raw", async (c) => {
+    const { name, body } = await artifactBody(callSeries(callerOf(c), queryArguments(c, openArtifact)));
+    return new Response(body, {
+      headers: { ...replyHeaders(c), ...attachment("application/octet-stream", name) },
+    });
   })
 
   .get("/api/workspace/archive", async (c) => {

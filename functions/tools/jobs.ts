@@ -189,7 +189,7 @@ export const readArtifact = definePortableTool({
   profiles: ["execute"],
   input: { jobId, uri: z.string().max(200), offset: offset.default(0), encoding: encoding.default("base64") },
   output: {
-    ...artifact.omit({ uri: true, name: true }).shape,
+    ...artifact.omit({ uri: true, name: true, whole: true }).shape,
     encoding,
     content: z.string(),
     offset: z.int(),

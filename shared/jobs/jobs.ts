@@ -226,7 +226,8 @@ export class Jobs extends Tables {
   }
 
   #hasWaveform({ number }: Job): boolean {
-    const query = "SELECT 1 FROM job_blobs WHERE job = ? AND kind = 'artifact' AND name GLOB '*.vcd'";
+    const query =
+      "SELECT 1 FROM job_blobs WHERE job = ? AND (kind = 'waveform' OR kind = 'artifact' AND name GLOB '*.vcd')";
     return this.database.has(query, number);
   }
 

@@ -103,7 +103,7 @@ export class Leases extends Tables {
 
   /** Queues again, or ends, a job whose runner has stopped or is lost. */
   giveUp(job: Job): void {
-    this.database.run("DELETE FROM job_blobs WHERE job = ? AND kind = 'artifact'", job.number);
+    this.database.run("DELETE FROM job_blobs WHERE job = ? AND kind != 'source'", job.number);
     if (job.cancellationRequested) return this.#jobs.cancel(job, "Cancelled while it ran.");
     if (job.attempts >= MAX_ATTEMPTS) {
       const summary = `Its runner was lost ${MAX_ATTEMPTS} times. Check the runners' machines for lack of memory, then submit again.`;

@@ -66,3 +66,21 @@ export const JOB_CACHE = `
   ALTER TABLE jobs ADD COLUMN repeatable INTEGER NOT NULL DEFAULT 0;
   CREATE INDEX jobs_by_inputs ON jobs (inputs_hash) WHERE inputs_hash IS NOT NULL;
 `;
+
+export const WAVEFORMS = `
+  -- Its parts are rows of job_blobs, of the kind waveform. The last three columns are about the VCD's start, the artifact.
+  CREATE TABLE job_waveforms (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    stored_bytes INTEGER NOT NULL,
+    vcd_bytes INTEGER NOT NULL,
+    was_cut INTEGER NOT NULL,
+    byte_length INTEGER NOT NULL,
+    sha256 TEXT NOT NULL,
+    is_utf8 INTEGER NOT NULL,
+    PRIMARY KEY (job, name)
+  ) WITHOUT ROWID;
+  CREATE TRIGGER job_waveform_part_removed AFTER DELETE ON job_blobs WHEN old.kind = 'waveform' BEGIN
+    DELETE FROM job_waveforms WHERE job = old.job;
+  END;
+`;

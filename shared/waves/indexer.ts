@@ -5,6 +5,7 @@ import { ByteList } from "./byte-list.ts";
 import { SliceWriter } from "./slice-writer.ts";
 import {
   BlockWriter,
+  FORMAT,
   IS_EVENT,
   MAX_SIGNALS,
   MAX_STORED_BYTES,
@@ -91,7 +92,7 @@ export class Indexer {
     const { timescale, isWhole, droppedVariable } = this.#header;
     const isOverLimit = droppedVariable || this.#signals > this.#options.maxSignals;
     this.#out.end({
-      format: 1,
+      format: FORMAT,
       timescale,
       stop,
       ...slices.end(this.#vcdBytes, lacksChanges),

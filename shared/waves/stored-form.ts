@@ -6,6 +6,8 @@ import { KiB, MiB } from "../base/limits.ts";
 import { asBuffer, decode } from "../base/text.ts";
 import { STOPS } from "./recording.ts";
 
+export const FORMAT = 1;
+
 /** A recording is cut at the first of these that it reaches. */
 export const MAX_VCD_BYTES = 256 * MiB;
 export const MAX_STORED_BYTES = 128 * MiB;
@@ -24,7 +26,7 @@ const place = z.tuple([whole, whole, whole.max(MAX_BLOCK_BYTES)]);
 export type Place = z.output<typeof place>;
 
 export const contents = z.object({
-  format: z.literal(1),
+  format: z.literal(FORMAT),
   timescale: z.string().max(20).nullable(),
   startTime: whole.nullable(),
   endTime: whole,
@@ -38,7 +40,7 @@ export const contents = z.object({
   /** The VCD's own length, and whether the simulator wrote or meant to write more. */
   vcdBytes: whole.max(MAX_VCD_BYTES),
   wasCut: z.boolean(),
-  pieceBytes: whole.min(1),
+  pieceBytes: whole.min(1).max(MAX_BLOCK_BYTES),
   /** The place of the list of the VCD's pieces, which most queries do not need. */
   pieces: place,
 });
@@ -93,7 +95,7 @@ export class BlockWriter {
 
 export interface StoredBytes {
   byteLength: number;
-  read(start: number, end: number): Uint8Array;
+  read: (start: number, end: number) => Uint8Array;
 }
 
 export function readBlock(stored: StoredBytes, [offset, length, plainLength]: Place): Uint8Array {

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Writable } from "node:stream";
+import { Duplex, Writable } from "node:stream";
 import { packTar } from "modern-tar";
 import { GiB, KiB, MiB, SECOND } from "../../../shared/base/limits.ts";
 import { batcher, withoutReadAhead } from "./batching.ts";
@@ -133,13 +133,45 @@ export class Sandbox {
     return ending !== 0 && performance.now() >= deadline ? "time" : ending;
   }
 
-  /** The start of a plain file. It is read from within, so no link can lead out of the sandbox. */
-  async read(path: string, maxBytes: number): Promise<Buffer | undefined> {
+  /** A part of a plain file. It is read from within, so no link can lead out of the sandbox. */
+  async read(path: string, maxBytes: number, offset = 0): Promise<Buffer | undefined> {
     const chunks: Buffer[] = [];
-    const script = '[ -f "$1" ] && [ ! -L "$1" ] && exec head -c "$2" <"$1"';
-    const command = ["sh", "-c", script, "read", path, String(maxBytes)];
+    const part = offset > 0 ? 'tail -c "+$3" <"$1" 2>/dev/null | head -c "$2"' : 'exec head -c "$2" <"$1"';
+    const script = `[ -f "$1" ] && [ ! -L "$1" ] && ${part}`;
+    const command = ["sh", "-c", script, "read", path, String(maxBytes), String(offset + 1)];
     const ending = await this.run(command, { seconds: 10, onOutput: (chunk) => chunks.push(chunk) });
     return ending === 0 ? Buffer.concat(chunks) : undefined;
+  }
+
+  /**
+   * As `read`, while a command runs. A file that is not there is empty. It gives undefined once `until` aborts,
+   * or if the answer is too long, and must then not be called again.
+   */
+  async peek(
+    path: string,
+    offset: number,
+    maxBytes: number,
+    until: AbortSignal,
+  ): Promise<Buffer | undefined> {
+    const channel = this.#child.stdio[4];
+    if (!(channel instanceof Duplex) || path.includes("\0") || until.aborted) return undefined;
+    const answer = Buffer.allocUnsafe(maxBytes + this.#mark.length);
+    const { promise, resolve } = Promise.withResolvers<Buffer | undefined>();
+    const giveUp = () => resolve(undefined);
+    let length = 0;
+    const receive = (chunk: Buffer) => {
+      if (length + chunk.length > answer.length) return giveUp();
+      length += chunk.copy(answer, length);
+      const end = Math.max(length - this.#mark.length, 0);
+      if (answer.toString("latin1", end, length) === this.#mark)
+        resolve(Buffer.from(answer.subarray(0, end)));
+    };
+    until.addEventListener("abort", giveUp);
+    channel.on("data", receive).write(`${path}\0${offset + 1}\0${maxBytes}\0`);
+    const part = await promise;
+    channel.off("data", receive);
+    until.removeEventListener("abort", giveUp);
+    return part;
   }
 
   async close(): Promise<void> {

@@ -56,15 +56,15 @@ function Artifacts({ project, result: { jobId, artifacts } }: Props) {
     <div class="listing stack">
       <h2>Artifacts</h2>
       <Table caption="Artifacts" headings={["Download", "Size"]}>
-        {artifacts.map(({ name, byteLength, truncated }) => (
+        {artifacts.map(({ name, whole, ...start }) => (
           <tr>
             <td>
               <span>
                 <a href={`${jobUrl(project, jobId)}/artifacts/${encodeURIComponent(name)}`}>{name}</a>{" "}
-                {truncated && <Badge tone="warning">Cut short</Badge>}
+                {(whole ?? start).truncated && <Badge tone="warning">Cut short</Badge>}
               </span>
             </td>
-            <td class="muted">{byteSize(byteLength)}</td>
+            <td class="muted">{byteSize((whole ?? start).byteLength)}</td>
           </tr>
         ))}
       </Table>

@@ -32,12 +32,14 @@ export const cookies = {
   take: (c: EdgeContext, name: CookieName) => deleteCookie(c, cookieName(c, name), { secure: isSecure(c) }),
 };
 
+export const consoleCaller = (c: EdgeContext) => callerWith(c, cookies.get(c, "session"), "console");
+
 /**
  * Runs a tool, admin action or internal action as the signed-in person, under their role but without the
  * availability gates or the NDA guard. Throws the refusal. Arguments may be a form's strings.
  */
 export async function run<Result>(c: EdgeContext, action: Callable<Result>, args: JsonObject = {}) {
-  return callAction(callerWith(c, cookies.get(c, "session"), "console"), action, args);
+  return callAction(consoleCaller(c), action, args);
 }
 
 /** Runs a listing action to its end, and returns every page. */

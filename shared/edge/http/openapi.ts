@@ -43,6 +43,13 @@ export function openApiDocument(tools: Tool[], origin: string): JsonObject {
         "application/octet-stream",
         "path",
       ),
+      "/api/jobs/artifact/raw": download(
+        "download_artifact",
+        "Download a job's artifact, or its whole waveform",
+        "application/octet-stream",
+        "jobId",
+        "name",
+      ),
       "/api/workspace/archive": download("download_archive", "Download all files", "application/x-tar"),
     },
     components: {

@@ -51,6 +51,8 @@ export const claimed = z.object({
   files: z.array(z.object({ path: z.string(), content: z.string() })),
   /** Whether `finish` can bring artifacts along. The first release takes each only on its own. */
   finishTakesArtifacts: z.boolean().optional(),
+  /** The stored form of waveforms that it reads. Without one, it takes only a VCD's start. */
+  waveformFormat: z.int().optional(),
 });
 
 export const heartbeatReply = z.object({ cancel: z.boolean() });

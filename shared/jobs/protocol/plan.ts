@@ -7,6 +7,14 @@ export const MAX_DIAGNOSTICS = 500;
 export const MAX_MESSAGE_LENGTH = 1000;
 export const MAX_ARTIFACTS = 16;
 export const MAX_ARTIFACT_BYTES = 8 * 1024 * 1024;
+/** An indexed waveform travels, and is stored, in parts of this size. */
+export const WAVEFORM_PART_BYTES = 2 * 1024 * 1024;
+
+/** What is too long for an artifact is cut after a whole line. */
+export const artifactLength = (bytes: Uint8Array): number =>
+  bytes.length <= MAX_ARTIFACT_BYTES
+    ? bytes.length
+    : bytes.lastIndexOf(10, MAX_ARTIFACT_BYTES - 1) + 1 || MAX_ARTIFACT_BYTES;
 
 export const jobDiagnostic = z.object({
   severity: z.enum(["error", "warning", "info"]),

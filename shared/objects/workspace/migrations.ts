@@ -4,7 +4,7 @@ import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
 import { FILES } from "../../files/tables.ts";
 import { DELTAS, GIT } from "../../git/store/tables.ts";
 import { SUBSCRIPTIONS } from "../../hooks/outbound/tables.ts";
-import { JOB_CACHE, JOBS, OUTCOMES } from "../../jobs/tables.ts";
+import { JOB_CACHE, JOBS, OUTCOMES, WAVEFORMS } from "../../jobs/tables.ts";
 import { RUNTIME } from "../../runtime/tables.ts";
 import { BLOBS, TIMERS } from "../../storage/tables.ts";
 import { TEST_RUNS } from "../../tests/tables.ts";
@@ -21,4 +21,5 @@ export const WORKSPACE_MIGRATIONS = [
   CHANGES,
   DELTAS,
   JOB_CACHE + TEST_RUNS,
+  WAVEFORMS,
 ];

@@ -5,9 +5,11 @@ import { formatBytes, MiB } from "../../../../shared/base/limits.ts";
 import { clip, isBinary } from "../../../../shared/base/text.ts";
 import { MAX_ARTIFACT_BYTES, MAX_ARTIFACTS, type Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
+import { MAX_STORED_BYTES } from "../../../../shared/waves/stored-form.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Artifact } from "../common/engine.ts";
 import { cutArtifact } from "../common/log.ts";
+import { WaveformCollector } from "../common/waveform.ts";
 import { PROJECT, START } from "./copy.ts";
 import { readJUnit, type TestCase } from "./junit.ts";
 
@@ -62,12 +64,23 @@ export async function keepFiles(sandbox: Sandbox, written: string[], globs: stri
   const paths = written.filter(anyPathMatcher(globs)).toSorted((a, b) => +isWaveform(b) - +isWaveform(a));
   const artifacts: Artifact[] = [];
   const left: string[] = [];
-  let room = MAX_KEPT_BYTES;
+  let [room, waveformRoom] = [MAX_KEPT_BYTES, MAX_STORED_BYTES];
   for (const [index, path] of paths.entries()) {
-    const bytes =
-      index < MAX_KEPT_FILES && (await sandbox.read(`${PROJECT}/${path}`, MAX_ARTIFACT_BYTES + 1));
     const taken = [...LOG_NAMES, ...artifacts.map(({ name }) => name)];
-    const artifact = bytes && cutArtifact(nameFor(path, paths.slice(0, MAX_KEPT_FILES), taken), bytes);
+    const [file, name] = [`${PROJECT}/${path}`, nameFor(path, paths.slice(0, MAX_KEPT_FILES), taken)];
+    if (index < MAX_KEPT_FILES && isWaveform(path) && waveformRoom > 0) {
+      const collector = new WaveformCollector(sandbox, { maxStoredBytes: waveformRoom });
+      const waveform = await collector.finish(file, name, false);
+      if (waveform?.indexed) {
+        artifacts.push(waveform);
+        waveformRoom -= waveform.indexed.byteLength;
+        // An earlier gateway gets its start instead, and that is held until then.
+        if ((room -= waveform.bytes.length) < MAX_ARTIFACT_BYTES) waveformRoom = 0;
+        continue;
+      }
+    }
+    const bytes = index < MAX_KEPT_FILES && (await sandbox.read(file, MAX_ARTIFACT_BYTES + 1));
+    const artifact = bytes && cutArtifact(name, bytes);
     // The start of a text is of use, and the start of a binary file is not.
     if (artifact && artifact.bytes.length <= room && !(artifact.truncated && isBinary(artifact.bytes))) {
       artifacts.push(artifact);

@@ -4,6 +4,7 @@ import type { JobPlan, Verdict } from "../../../../shared/jobs/protocol/plan.ts"
 import type { Program } from "../../sandbox/programs.ts";
 import type { Setup } from "../../sandbox/sandbox.ts";
 import type { ProjectBuilds } from "./kept-builds.ts";
+import type { Spool } from "./spool.ts";
 
 export interface Job {
   plan: JobPlan;
@@ -19,6 +20,8 @@ export interface Artifact {
   /** At most `MAX_ARTIFACT_BYTES`. */
   bytes: Uint8Array;
   truncated: boolean;
+  /** The stored form of a whole VCD, of which `bytes` is the start. Whoever takes the result closes it. */
+  indexed?: Spool;
 }
 
 export interface EngineResult extends Verdict {

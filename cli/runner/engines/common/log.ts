@@ -1,7 +1,7 @@
 import { MiB } from "../../../../shared/base/limits.ts";
 import { clip, splitsPair } from "../../../../shared/base/text.ts";
 import { LOG_BLOCK_BYTES, packBlock } from "../../../../shared/jobs/protocol/log-blocks.ts";
-import { MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
+import { artifactLength, MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
 import type { Artifact } from "./engine.ts";
 
 const END_LENGTH = 4000;
@@ -110,9 +110,7 @@ class PackedLog {
   }
 }
 
-/** What is too long for an artifact is cut after a whole line. */
 export function cutArtifact(name: string, bytes: Buffer): Artifact {
-  if (bytes.length <= MAX_ARTIFACT_BYTES) return { name, bytes, truncated: false };
-  const length = bytes.lastIndexOf("\n", MAX_ARTIFACT_BYTES - 1) + 1 || MAX_ARTIFACT_BYTES;
-  return { name, bytes: bytes.subarray(0, length), truncated: true };
+  const length = artifactLength(bytes);
+  return { name, bytes: bytes.subarray(0, length), truncated: length < bytes.length };
 }

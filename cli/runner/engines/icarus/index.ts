@@ -1,5 +1,4 @@
 import { dirname, join } from "node:path";
-import { MiB } from "../../../../shared/base/limits.ts";
 import type { JobDiagnostic, JobPlan, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import { findProgram, isExecutable, type Program } from "../../sandbox/programs.ts";
@@ -7,12 +6,10 @@ import type { Ending } from "../../sandbox/sandbox.ts";
 import type { Engine, EngineResult } from "../common/engine.ts";
 import { inSandbox } from "../simulators/engine.ts";
 import { probeDefines, probeModule, withProbes } from "../simulators/probes.ts";
+import { maxDumpBytes } from "../common/waveform.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 import { adviceOn } from "./advice.ts";
 import { prepareRecording } from "./recording.ts";
-
-/** A waveform stops growing here while the simulation goes on, so a long one cannot fill the disk. */
-const MAX_FILE_BYTES = 32 * MiB;
 
 const COMPILER_MESSAGE = /^(.*?):(\d{1,9}): *(?:(error|warning|sorry|internal error): )?(.*)/i;
 const RUN_MESSAGE = /^(ERROR|FATAL|WARNING): (.+?):(\d{1,9}): ?(.*)/;
@@ -78,8 +75,10 @@ async function simulate(run: SimulatorRun): Promise<EngineResult> {
   const format = run.plan.dump === false ? "-none" : "-vcd";
   const { program, ...recording } =
     run.plan.dump === false ? { program: programOf(run) } : await prepareRecording(run, programOf(run));
+  // A waveform stops growing here while the simulation goes on. The byte more shows that it was cut.
+  const fileBytes = maxDumpBytes(run.sandbox) + 1;
   // -N makes $stop a failure, and -i keeps the last lines of a simulation that has to be killed.
-  return run.simulate(["vvp", "-N", "-i", program, format], { ...recording, fileBytes: MAX_FILE_BYTES });
+  return run.simulate(["vvp", "-N", "-i", program, format], { ...recording, fileBytes });
 }
 
 function skippedLibraries({ libraries, shadowed }: JobPlan): Skip[] {

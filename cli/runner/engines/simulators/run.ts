@@ -4,7 +4,6 @@ import { clip } from "../../../../shared/base/text.ts";
 import {
   type JobDiagnostic,
   type JobPlan,
-  MAX_ARTIFACT_BYTES,
   MAX_DIAGNOSTICS,
   MAX_MESSAGE_LENGTH,
   type Skip,
@@ -14,7 +13,8 @@ import type { Judgement } from "../../judge/judge.ts";
 import type { Ending, RunOptions, Sandbox } from "../../sandbox/sandbox.ts";
 import { type EngineResult, type Job, NOWHERE, OUT_OF_RESOURCES } from "../common/engine.ts";
 import { LineSplitter } from "../common/line-splitter.ts";
-import { cutArtifact, Log } from "../common/log.ts";
+import { Log } from "../common/log.ts";
+import { maxDumpBytes, WaveformCollector } from "../common/waveform.ts";
 import { FailureTime, type Timing } from "./failure-time.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
 import { Marks } from "./marks.ts";
@@ -151,7 +151,15 @@ export class SimulatorRun {
     });
     const marks = new Marks(lines);
     const failure = new FailureTime(marks, timing ?? {});
-    const ending = await this.#run([...command, ...plusargs], options, marks);
+    const pathOfDump = () => {
+      const named = transcript.waveform;
+      if (this.plan.dump === false) return undefined;
+      return (
+        waveform ?? (named === undefined || named.startsWith("/") ? named : `${layout.runFolder}/${named}`)
+      );
+    };
+    const collector = new WaveformCollector(this.sandbox, { maxVcdBytes: maxDumpBytes(this.sandbox) });
+    const ending = await collector.follow(this.#run([...command, ...plusargs], options, marks), pathOfDump);
     transcript.close();
     if (awaitsRecording && !marks.hasRecorded) this.skipped.push(NEVER_RECORDED);
     const empty = await transcript.files.empty(layout, this.sandbox, Object.keys(this.plan.dataNames));
@@ -162,18 +170,11 @@ export class SimulatorRun {
     if (result.passed === false && this.plan.dump !== false && failure.time !== undefined)
       result.failureTime = failure.time;
 
-    const named = transcript.waveform;
-    const path =
-      waveform ?? (named === undefined || named.startsWith("/") ? named : `${layout.runFolder}/${named}`);
-    const bytes = path && this.plan.dump !== false && (await this.sandbox.read(path, MAX_ARTIFACT_BYTES + 1));
-    if (!bytes || bytes.length === 0) return result;
-    const artifact = cutArtifact("waveform.vcd", bytes);
     // A simulator that was killed may have written only a part of its last time step.
-    result.artifacts.push({
-      ...artifact,
-      truncated:
-        artifact.truncated || typeof ending !== "number" || (ending > 128 && transcript.end !== "stopped"),
-    });
+    const isPart = typeof ending !== "number" || (ending > 128 && transcript.end !== "stopped");
+    const path = pathOfDump();
+    const artifact = path && (await collector.finish(path, "waveform.vcd", isPart));
+    if (artifact) result.artifacts.push(artifact);
     return result;
   }
 

@@ -1,4 +1,3 @@
-import { MAX_ARTIFACT_BYTES } from "../../../../shared/jobs/protocol/plan.ts";
 import { PROBE_MARK } from "../simulators/probes.ts";
 import { RECORDING } from "./recording.ts";
 
@@ -19,6 +18,7 @@ export const HARNESS = `
 ${RECORDING}
 static int waveform = -1;
 static size_t written = 0;
+static const size_t maxWritten = strtoull(getenv("BONDPAD_DUMP_BYTES"), nullptr, 10);
 static const int lineBuffered = setvbuf(stdout, nullptr, _IOLBF, 0);
 static const auto stoppable = signal(SIGTERM, [](int) { Verilated::gotFinish(true); });
 extern "C" int __real_open(const char*, int, ...);
@@ -39,7 +39,7 @@ extern "C" int __wrap_open(const char*, int flags, int mode) {
 extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
   if (file != waveform) return __real_write(file, bytes, size);
   if (header.is_open()) header.write(static_cast<const char*>(bytes), size);
-  if (written > ${MAX_ARTIFACT_BYTES}) return size;
+  if (written > maxWritten) return size;
   written += size;
   return __real_write(file, bytes, size);
 }

@@ -6,6 +6,7 @@ import type { Ending, Setup } from "../../sandbox/sandbox.ts";
 import { type Engine, type EngineResult, type Job, NOWHERE } from "../common/engine.ts";
 import { inSandbox, type Prepare, withPreparation } from "../simulators/engine.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
+import { maxDumpBytes } from "../common/waveform.ts";
 import { HARNESS } from "./harness.ts";
 import { sharedLibrary, toolchainOf } from "./library.ts";
 import { BUILD_OPTIONS, makeCommand, MAKEFILE, PROGRAM } from "./makefile.ts";

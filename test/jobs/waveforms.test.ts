@@ -1,0 +1,75 @@
+import { randomBytes } from "node:crypto";
+import { expect, test } from "vitest";
+import { cutArtifact } from "../../cli/runner/engines/common/log.ts";
+import { Spool } from "../../cli/runner/engines/common/spool.ts";
+import { MiB } from "../../shared/base/limits.ts";
+import { complete } from "../../shared/base/pacer.ts";
+import { Indexer } from "../../shared/waves/indexer.ts";
+import { StoredWaveform } from "../../shared/waves/stored-waveform.ts";
+import { artifact, runNative } from "../cli/runner/native-jobs.ts";
+import { sha256, succeeded } from "../support/gateway.ts";
+import { withHeldEngine } from "./helpers.ts";
+
+const HEADER = "$var wire 1 ! clk $end $enddefinitions $end\n";
+
+function indexedArtifact(vcd) {
+  const indexed = new Spool();
+  const indexer = new Indexer((bytes) => indexed.write(bytes));
+  indexer.add(vcd);
+  indexer.end(false);
+  return { ...cutArtifact("waveform.vcd", vcd), indexed };
+}
+
+test("a waveform longer than its artifact is queried and downloaded whole, and goes with its sources", async () => {
+  const project = await withHeldEngine();
+  const filler = `$comment ${randomBytes(2.5 * MiB)
+    .toString("base64")
+    .replaceAll("/", "\n")}\n${`${" ".repeat(1023)}\n`.repeat(5000)}$end`;
+  const vcd = Buffer.from(`${HEADER}#0\n0!\n${filler}\n#5\n1!\n#9\n`);
+  const sent = indexedArtifact(vcd);
+  const { jobId, artifacts } = await project.finishWith({ artifacts: [sent] });
+  const start = { byteLength: sent.bytes.length, sha256: sha256(sent.bytes), truncated: true };
+  expect(artifacts).toMatchObject([{ ...start, whole: { byteLength: vcd.length, truncated: false } }]);
+
+  const offset = sent.bytes.length - 10;
+  expect(await project.call("jobs.artifact", { jobId, uri: artifacts[0].uri, offset })).toMatchObject({
+    ...start,
+    content: sent.bytes.subarray(offset).toString("base64"),
+    nextOffset: null,
+  });
+  expect(await project.call("jobs.waveform", { jobId, signals: ["clk"], from: 1 })).toMatchObject({
+    endTime: 9,
+    truncated: false,
+    changes: [
+      { time: 1, value: "0" },
+      { time: 5, value: "1" },
+    ],
+  });
+  const download = () =>
+    project.owner.get(
+      `/api/jobs/artifact/raw?projectId=${project.projectId}&jobId=${jobId}&name=waveform.vcd`,
+    );
+  expect(sha256(Buffer.from(await (await download()).arrayBuffer()))).toBe(sha256(vcd));
+
+  const kinds = () => project.sql("SELECT kind, count(*) AS count FROM job_blobs GROUP BY kind");
+  expect(await kinds()).toMatchObject([{ kind: "source" }, { kind: "waveform", count: 2 }]);
+  await project.sql(
+    `UPDATE blobs SET byte_length = ${128 * MiB} WHERE id IN (SELECT blob_id FROM job_blobs WHERE kind = 'waveform')`,
+  );
+  await project.finishWith({ artifacts: [{ name: "a.log", bytes: Buffer.from("a"), truncated: false }] });
+  expect(await kinds()).toEqual([{ kind: "artifact", count: 1 }]);
+  expect(succeeded(await project.call("jobs.result", { jobId })).artifacts).toEqual([]);
+  expect((await download()).status).toBe(404);
+});
+
+test("a dump that would fill the disk is cut and says so, and the simulation goes on", async () => {
+  const text = `module tb; reg [9999:0] wide = 0; initial begin repeat (4000) #1 wide = ~wide; $display("PASS"); end endmodule`;
+  const result = await runNative("icarus", { "tb.sv": text }, { limits: { diskBytes: 20 * MiB } });
+  const { indexed } = artifact(result, "waveform.vcd");
+  const waveform = new StoredWaveform(indexed);
+  expect(result.passed).toBe(true);
+  expect(waveform).toMatchObject({ stop: "cut", contents: { vcdBytes: 10 * MiB, wasCut: true } });
+  expect(waveform.endTime).toBeGreaterThan(2000);
+  expect(complete(waveform.valueAt(0, 1999))).toEqual({ time: 1999, value: "1".repeat(10_000) });
+  indexed.close();
+});
