@@ -13,6 +13,7 @@ program
   .option("--repo <dir>", "the repository to push, or whose testbenches to run, or else a generated one")
   .option("--core <dir>", "the RTL to read and to analyze, or else a generated core and the sample")
   .option("--top <module>", "the module to analyze, or else the root")
+  .option("--mib <size>", "the size of the long waveform, or else 256")
   .option("--limits", "also take in Git packs at each of their limits")
   .option("--only <names...>", "the files of test/bench/stalls to run, or else all")
   .parse();
@@ -35,6 +36,7 @@ for (const name of program.args.length > 0 ? program.args : names) {
       repo,
       core,
       top: program.opts().top,
+      mib: program.opts().mib,
       only: program.opts().only,
       limits: program.opts().limits,
     })),

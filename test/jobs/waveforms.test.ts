@@ -46,7 +46,7 @@ test("a waveform longer than its artifact is queried and downloaded whole, and g
     ],
   });
   const download = () =>
-    project.owner.get(
+    project.organization.owner.get(
       `/api/jobs/artifact/raw?projectId=${project.projectId}&jobId=${jobId}&name=waveform.vcd`,
     );
   expect(sha256(Buffer.from(await (await download()).arrayBuffer()))).toBe(sha256(vcd));

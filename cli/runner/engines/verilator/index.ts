@@ -114,7 +114,8 @@ async function runProgram(run: SimulatorRun): Promise<EngineResult> {
     run.skipped.push(skipping("path delays", "Verilator has none. Icarus applies them."));
   const command = [...recordingEnvironment(run.plan), `${run.sandbox.root}/${PROGRAM}`];
   const awaitsRecording = run.plan.dumpChoice !== undefined;
-  const result = await run.simulate(command, { waveform: "waveform.vcd", timing: {}, awaitsRecording });
+  const limited = ["env", `BONDPAD_DUMP_BYTES=${maxDumpBytes(run.sandbox)}`, ...command];
+  const result = await run.simulate(limited, { waveform: "waveform.vcd", timing: {}, awaitsRecording });
   return { ...result, skipped: [...(result.skipped ?? []), ...(await scopesNotFound(run))] };
 }
 
