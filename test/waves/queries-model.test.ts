@@ -70,24 +70,20 @@ const SHOWN = ["a", "n", "m", "m[4:1]"];
 const shownIn = ({ a, n, m }) => [a, n, m, m.slice(1, 5)];
 const decoded = ([time, ...cells]) => [time, ...cells.map((cell, at) => bitsOf(cell, [1, 3, 6, 4][at]))];
 
-test("samples are the model's, at any time and before every edge", () => {
-  const property: fc.IProperty<unknown[]> = fc.property(
-    recordings,
-    fc.nat(100),
-    ({ vcd, states, sliceBytes }, time) => {
-      const waveform = inSlices(vcd, sliceBytes);
-      const { rows, note } = sample(waveform, { signals: SHOWN, at: time });
-      expect(rows.map(decoded)).toEqual(states[time] ? [[time, ...shownIn(states[time])]] : []);
-      expect(note === undefined).toBe(states[time] !== undefined);
+test("samples are the model's, at any time and before every edge", async () => {
+  const property = fc.asyncProperty(recordings, fc.nat(100), async ({ vcd, states, sliceBytes }, time) => {
+    const waveform = inSlices(vcd, sliceBytes);
+    const { rows, note } = sample(waveform, { signals: SHOWN, at: time });
+    expect(rows.map(decoded)).toEqual(states[time] ? [[time, ...shownIn(states[time])]] : []);
+    expect(note === undefined).toBe(states[time] !== undefined);
 
-      const pages = samplePages(waveform, { signals: SHOWN, clock: "clk", from: time >> 1, count: 100 });
-      const edges = edgesOf(states).filter((edge) => edge >= time >> 1);
-      expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
-        edges.map((edge) => [edge, ...shownIn(states[edge - 1])]),
-      );
-    },
-  );
-  fc.assert(property, { seed: 18, numRuns: 60 });
+    const pages = samplePages(waveform, { signals: SHOWN, clock: "clk", from: time >> 1, count: 100 });
+    const edges = edgesOf(states).filter((edge) => edge >= time >> 1);
+    expect(pages.flatMap((page) => page.rows).map(decoded)).toEqual(
+      edges.map((edge) => [edge, ...shownIn(states[edge - 1])]),
+    );
+  });
+  await fc.assert(property, { seed: 18, numRuns: 60 });
 });
 
 // A condition is its text, and a function from the present and the earlier state to 0, 1 or 0.5 for x.
@@ -163,17 +159,17 @@ function edgesAt(states, holds) {
   });
 }
 
-test("a search finds the model's times, however it is split by its limits", () => {
+test("a search finds the model's times, however it is split by its limits", async () => {
   const request = fc.record({
     from: fc.constantFrom(0, 0, 7, 22),
     limit: fc.constantFrom(2, 500),
     maxWork: fc.constantFrom(12_000, undefined),
   });
-  const property: fc.IProperty<unknown[]> = fc.property(
+  const property = fc.asyncProperty(
     recordings,
     condition,
     request,
-    (recording, [when, holds], asked) => {
+    async (recording, [when, holds], asked) => {
       const [{ vcd, states, sliceBytes }, { maxWork, from, limit }] = [recording, asked];
       const waveform = inSlices(vcd, sliceBytes);
       for (const clock of [undefined, "clk"]) {
@@ -187,7 +183,7 @@ test("a search finds the model's times, however it is split by its limits", () =
       }
     },
   );
-  fc.assert(property, { seed: 18, numRuns: 150 });
+  await fc.assert(property, { seed: 18, numRuns: 150 });
 });
 
 test("a search for one value passes over no slice that has it, in any spelling or from before", () => {
