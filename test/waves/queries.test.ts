@@ -171,7 +171,7 @@ describe("a search", () => {
     ["$rose($fell(clk))", "looks back"],
     ["level + 1 > 2", "cannot be evaluated"],
     ["{60000{clk}} + 1", "too many operators"],
-    [`${"(".repeat(900)}clk${")".repeat(900)}`, "nests more than"],
+    [`${"(".repeat(900)}clk${")".repeat(900)}`, "nests too deep"],
     [`clk${"|1".repeat(900)}`, "operators deep"],
   ])("for bad condition %# is refused", (when, words) => {
     expect(refusalOf(() => timesOf(when)).message).toContain(words);
