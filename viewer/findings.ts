@@ -9,9 +9,24 @@ export type SourceUrl = (path: string, line: number) => string;
 
 const MAX_INDENT = 8;
 
+function remarksOn({ was, after, alike, conditions, candidates, note }: Finding) {
+  const code = (label: string, text: string | null | undefined) =>
+    text ? [label, html("code", {}, text)] : undefined;
+  return [
+    code("In the other run: ", was),
+    ...(conditions ?? []).map((condition) => code("Under ", condition)),
+    code("An effect of ", after),
+    code("Possible drivers: ", candidates?.join(", ")),
+    alike ? [`${alike} more like it`] : undefined,
+    note ? [note] : undefined,
+  ];
+}
+
 function item(state: State, finding: Finding, sourceUrl?: SourceUrl) {
-  const { signal, value, expected, path, line, text, depth, note } = finding;
-  const time = finding.time ?? finding.changedAt ?? undefined;
+  const { signal, value, expected, path, line, text, depth } = finding;
+  const exact = finding.time ?? finding.changedAt ?? undefined;
+  // A run with a finer timescale can differ between two of this one's times.
+  const time = exact && Math.ceil(exact);
   function show() {
     if (time !== undefined) state.goTo(time);
     state.add([signal]);
@@ -34,7 +49,7 @@ function item(state: State, finding: Finding, sourceUrl?: SourceUrl) {
       {},
       place && (href ? html("a", { href }, place) : html("span", {}, place)),
       text && html("code", {}, text),
-      note && html("span", {}, note),
+      ...remarksOn(finding).map((remark) => remark && html("div", {}, ...remark)),
     ),
   );
   element.style.setProperty("--wv-depth", String(Math.min(depth ?? 0, MAX_INDENT)));
@@ -61,12 +76,15 @@ const panel = (title: string, closer: Child, children: Child[]) =>
     html("div", { tabindex: 0 }, ...children),
   );
 
-export const differencesPanel = (state: State, { differences, note }: Comparison, sourceUrl?: SourceUrl) =>
-  panel(
-    "First differences",
-    false,
-    content(state, differences, note ?? (differences.length > 0 ? null : "The runs agree."), sourceUrl),
-  );
+export function differencesPanel(
+  state: State,
+  { differences, comparedTo, note }: Comparison,
+  sourceUrl?: SourceUrl,
+) {
+  const agree = differences.length === 0 && comparedTo !== undefined;
+  const verdict = agree ? `No difference was found up to ${state.format(Math.floor(comparedTo))}. ` : "";
+  return panel("First differences", false, content(state, differences, verdict + (note ?? ""), sourceUrl));
+}
 
 export function driversPanel(state: State, onClose: () => void, sourceUrl?: SourceUrl) {
   const element = html("div", { "aria-live": "polite" });

@@ -10,6 +10,7 @@ const HALF_PERIODS_IN_SIGHT = 40;
 
 export interface Comparison {
   differences: Finding[];
+  comparedTo?: number;
   note?: string | null;
 }
 
@@ -59,7 +60,7 @@ export async function open(callTool: CallTool, given: View) {
   const endTime = Math.max(root.endTime, other?.endTime ?? 0);
   const differences = comparison?.differences.slice(0, FIRST_DIFFERENCES) ?? [];
   const moment = given.cursor ?? differences[0]?.time ?? failureTime;
-  const cursor = Math.min(moment ?? root.startTime ?? 0, endTime);
+  const cursor = Math.min(Math.ceil(moment ?? root.startTime ?? 0), endTime);
 
   let { rows, selected } = given;
   if (!rows) {

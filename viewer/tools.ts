@@ -40,6 +40,11 @@ const finding = z.object({
   path: text,
   line: number,
   text,
+  was: text,
+  after: text,
+  alike: number,
+  conditions: z.nullish(z.array(z.string())),
+  candidates: z.nullish(z.array(z.string())),
   depth: number,
   note: text,
 });
@@ -116,7 +121,11 @@ export class Tools {
   }
 
   compare(against: string) {
-    return this.#ask("waves.compare", { against }, z.object({ differences: z.array(finding), note: text }));
+    return this.#ask(
+      "waves.compare",
+      { against },
+      z.object({ differences: z.array(finding), comparedTo: z.number(), note: text }),
+    );
   }
 
   trace(signal: string, at: number) {
