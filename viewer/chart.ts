@@ -72,7 +72,9 @@ export class Chart {
       "div",
       { class: "wv-heading" },
       this.#title,
-      html("span", {}, "Value"),
+      against
+        ? html("span", { class: "wv-legend" }, html("span", {}, "This run"), html("span", {}, "Other run"))
+        : html("span", {}, "Value"),
       this.ruler.labels,
     );
     this.element = html(

@@ -14,7 +14,7 @@ function remarksOn({ was, after, alike, conditions, candidates, note }: Finding)
     text ? [label, html("code", {}, text)] : undefined;
   return [
     code("In the other run: ", was),
-    ...(conditions ?? []).map((condition) => code("Under ", condition)),
+    ...(conditions ?? []).map((condition) => code("Condition at line ", condition)),
     code("An effect of ", after),
     code("Possible drivers: ", candidates?.join(", ")),
     alike ? [`${alike} more like it`] : undefined,
@@ -27,9 +27,11 @@ function item(state: State, finding: Finding, sourceUrl?: SourceUrl) {
   const exact = finding.time ?? finding.changedAt ?? undefined;
   // A run with a finer timescale can differ between two of this one's times.
   const time = exact && Math.ceil(exact);
-  function show() {
+  async function show() {
+    // A trace may name some bits of a signal, and the chart shows it whole.
+    const isPart = signal.endsWith("]") && (await state.tools.entries(signal, 0, 0)).length === 0;
     if (time !== undefined) state.goTo(time);
-    state.add([signal]);
+    state.add([isPart ? signal.slice(0, signal.lastIndexOf("[")) : signal]);
   }
   const place = path && line ? `${path}:${line}` : undefined;
   const href = path && line ? sourceUrl?.(path, line) : undefined;
@@ -39,7 +41,7 @@ function item(state: State, finding: Finding, sourceUrl?: SourceUrl) {
     html(
       "div",
       {},
-      button({ title: "Show it in the chart" }, show, signal),
+      button({ title: "Show it in the chart" }, () => void show().catch(state.report), signal),
       value && html("span", {}, " is ", html("b", {}, value)),
       expected && html("span", {}, ", not ", html("b", {}, expected), ","),
       time !== undefined && html("span", {}, ` ${expected ? "at" : "since"} ${state.format(time)}`),
