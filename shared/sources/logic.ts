@@ -100,8 +100,8 @@ export function* instancesOf(read: ResultOf<typeof readLibrary>, name: string) {
     const declared = unitsOf(library.homeOf(top) ?? "").find((unit) => unit.name === top)?.parameters;
     const fromList = list?.parameters
       .filter(({ module = top }) => module === top)
-      .map(({ name, value }) => [name, value]);
-    const given = Object.entries(rtl.parameters ?? {}).map(([name, value]) => [
+      .map(({ name, value }): [string, string] => [name, value]);
+    const given = Object.entries(rtl.parameters ?? {}).map(([name, value]): [string, string] => [
       name,
       parameterExpression(
         value,

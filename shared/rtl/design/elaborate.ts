@@ -152,7 +152,8 @@ export class Elaborator {
       const goesOn = truthIn(generate.condition, trial);
       if (value === undefined || goesOn === undefined)
         return stop("the bounds of this generate loop cannot be worked out");
-      if (!goesOn) return void (count === 0 && scope.off.push(block));
+      if (!goesOn && count === 0) scope.off.push(block);
+      if (!goesOn) return;
       if (this.isFull) return stop(TOO_LARGE);
       declareGenvar(open(block, `[${value}]`), genvar, value, at);
       value = integerIn(generate.next, trial);

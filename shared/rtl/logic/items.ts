@@ -76,14 +76,17 @@ function item(cursor: Cursor, block: Block): undefined {
   } else if (word === "function" || word === "task") {
     const routine = readRoutine(cursor);
     block.routines.set(routine.name, routine);
-  } else if (/^(?:if|case|for|begin)$/.test(word) || next === ":") block.generates.push(generate(cursor));
+  } else if (/^(?:if|case|for|begin)$/.test(word) || (isIdentifier(word) && next === ":"))
+    block.generates.push(generate(cursor));
   else if (isGate(word)) for (const gate of readGates(cursor)) block.processes.push(gate);
   else if (word === "import") readImports(cursor, block);
   else if (closer) skipPast(cursor, closer);
   else if (word === "class" || next === "class" || word === "clocking" || next === "clocking") {
     const name = word === "class" || next === "class" ? "class" : "clocking";
-    if (word === "typedef" || (word === "default" && cursor.peek(3) === ";"))
-      return void skipStatement(cursor);
+    if (word === "typedef" || (word === "default" && cursor.peek(3) === ";")) {
+      skipStatement(cursor);
+      return;
+    }
     skipPast(cursor, `end${name}`);
     block.unread.push(cursor.unread(from, `a ${name} block is not read`));
   } else if (PASSIVE.test(word)) skipStatement(cursor);

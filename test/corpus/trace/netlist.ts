@@ -5,13 +5,13 @@ import { runYosys } from "@yowasp/yosys";
 const BITWISE = /^\$(?:mux|not|and|or|xor|xnor|buf|pos|bwmux|\w*dff\w*|\w*dlatch\w*)$/;
 const DATA = new Set(["A", "B", "D", "AD"]);
 
-export async function netlistOf(files, { top, sources, includeDirs = [], defines = [] }) {
+export async function netlistOf(files, { top, sources, includeDirs }) {
   const tree = {};
   for (const [path, bytes] of Object.entries(files)) {
     const names = path.split("/");
     names.slice(0, -1).reduce((folder, name) => (folder[name] ??= {}), tree)[names.at(-1)] = bytes;
   }
-  const options = [...includeDirs.map((folder) => `-I ${folder}`), ...defines.map((name) => `-D ${name}`)];
+  const options = includeDirs?.map((folder) => `-I ${folder}`) ?? [];
   // JSON gives wires that are assigned to each other the same bits. A cell that no pass knows keeps them apart.
   const script = `read_slang -j 1 --keep-hierarchy --ignore-initial --ignore-assertions --allow-use-before-declare
     --top ${top} ${options.join(" ")} ${sources.join(" ")}; insbuf -buf LINK A Y w:* w:$* %d; write_json netlist.json`;
@@ -52,7 +52,7 @@ export function dependencies(module, modules) {
       });
     // A multiplexer or a register has the line of its `if` or its block. The assignment is behind its data inputs.
     const through = (index) =>
-      /^(?:LINK|\$\w*(?:mux|dff|dlatch)\w*)$/.test(cell.type)
+      /^(?:LINK|\$buf|\$\w*(?:mux|dff|dlatch)\w*)$/.test(cell.type)
         ? inputs.flatMap(([port, bits]) =>
             !DATA.has(port) ? [] : BITWISE.test(cell.type) ? [bits[index]] : bits,
           )
