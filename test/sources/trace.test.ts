@@ -159,6 +159,11 @@ describe("hard input gets a bounded answer", () => {
     ["a module in itself", "m inner (.y(y), .a(a));", /"port"/],
   ])("%s", (_, body, answer) => expect(JSON.stringify(inModule(body))).toMatch(answer));
 
+  test("text before a module does not hide it", () => {
+    const source = "# A licence\nmodule m (input a, output y); assign y = a; endmodule";
+    expect(brief(trace({ "m.v": source }, "m", "y"))).toEqual(["2 assign a"]);
+  });
+
   test("every start of a file is read", () => {
     const source = COUNTER["rtl/counter.sv"];
     for (let end = source.indexOf(";") + 1; end < source.length; end += 3)

@@ -15,7 +15,10 @@ export const isAtCloser = (cursor: Cursor): boolean =>
 export function skipStatement(cursor: Cursor): void {
   for (let [depth, from] = [0, cursor.index]; !cursor.isAtEnd;) {
     const text = cursor.peek();
-    const endsBefore = UNIT_END.test(text) || (depth === 0 && (CLOSER.test(text) || ITEM_START.test(text)));
+    const endsBefore =
+      text === "module" ||
+      UNIT_END.test(text) ||
+      (depth === 0 && (CLOSER.test(text) || ITEM_START.test(text)));
     if (endsBefore && cursor.index > from) return;
     if (OPENER.test(text) && !/^(?:wait|disable)$/.test(cursor.peek(-1))) depth++;
     cursor.skip();
