@@ -92,7 +92,7 @@ const Chunk = z.object({ content: z.string(), nextOffset: z.nullable(z.number())
 
 /** A waveform that is longer than its artifact. Half of one would look like a shorter run, so none is left. */
 async function saveWhole(client: HttpClient, names: JsonObject, path: string): Promise<void> {
-  const query = z.record(z.string(), z.string()).parse(names);
+  const query = z.object({ projectId: z.string(), jobId: z.string(), name: z.string() }).parse(names);
   const reply = await client.download("/api/jobs/artifact/raw", query);
   try {
     await pipeline(reply, createWriteStream(path));

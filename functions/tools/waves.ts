@@ -5,6 +5,7 @@ import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { explainingAbsence } from "../../shared/jobs/absent-signal.ts";
 import { recordedBy } from "../../shared/jobs/recorded.ts";
+import { sourcesOfJob } from "../../shared/jobs/sources-of.ts";
 import { compareFields, compareInput, compareRuns } from "../../shared/waves/causes/compare.ts";
 import { traceFields, traceInput, traceSignal } from "../../shared/waves/causes/trace.ts";
 import { findTimes, findFields, findInput } from "../../shared/waves/queries/find.ts";
@@ -52,10 +53,15 @@ export const find = definePortableTool({
   },
 });
 
-function* recorded({ jobs, artifacts }: PortableWorkspace, id: string, name: string | undefined) {
-  const job = jobs.get(id);
-  return recordedBy(job.engine, yield* artifacts.waveform(job, name), jobs.sourcesOf(job));
+function* recorded(workspace: PortableWorkspace, id: string, name: string | undefined) {
+  const job = workspace.jobs.get(id);
+  const waveform = yield* workspace.artifacts.waveform(job, name);
+  const sources = yield* sourcesOfJob(workspace, job);
+  return { ...recordedBy(job.engine, waveform, sources), doubt: sources?.note };
 }
+
+const withDoubt = <Result extends { note?: string }>(result: Result, doubt: string | undefined): Result =>
+  doubt ? { ...result, note: [result.note, doubt].join(" ").trim() } : result;
 
 export const compare = definePortableTool({
   name: "waves.compare",
@@ -70,7 +76,8 @@ export const compare = definePortableTool({
     const job = yield* recorded(workspace, request.jobId, request.artifact);
     const against = yield* recorded(workspace, request.against, request.artifact);
     const { jobs } = workspace;
-    return yield* explainingAbsence(jobs, jobs.get(request.jobId), compareRuns(job, against, request));
+    const found = yield* explainingAbsence(jobs, jobs.get(request.jobId), compareRuns(job, against, request));
+    return withDoubt(found, job.doubt ?? against.doubt);
   },
 });
 
@@ -86,7 +93,8 @@ export const trace = definePortableTool({
   *run(request, { workspace }) {
     const job = yield* recorded(workspace, request.jobId, request.artifact);
     const { jobs } = workspace;
-    return yield* explainingAbsence(jobs, jobs.get(request.jobId), traceSignal(job, request));
+    const found = yield* explainingAbsence(jobs, jobs.get(request.jobId), traceSignal(job, request));
+    return withDoubt(found, job.doubt);
   },
 });
 

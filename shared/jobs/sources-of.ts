@@ -7,7 +7,7 @@ import { selectAllFiles } from "./selection/all-files.ts";
 import { selectSources } from "./selection/select.ts";
 
 const CHOSEN_AGAIN =
-  "This job's sources were chosen again from the same files, without any paths, defines or parameters of its own request. Run it again to be sure.";
+  "An older job's sources were chosen again from the same files, without any paths, defines or parameters of its request. Run it again to be sure.";
 
 /**
  * Undefined if they are gone. `note` is for the caller's result: the files are then the job's own, but what

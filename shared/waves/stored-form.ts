@@ -13,6 +13,8 @@ export const MAX_VCD_BYTES = 256 * MiB;
 export const MAX_STORED_BYTES = 128 * MiB;
 export const MAX_SIGNALS = 1_000_000;
 
+/** On a core's dump this takes little longer than the lower ones, and halves the size. */
+const BROTLI_QUALITY = 4;
 const MAX_BLOCK_BYTES = 32 * MiB;
 /** The place of the table of contents, as three numbers of four bytes. */
 const TRAILER_BYTES = 12;
@@ -74,7 +76,10 @@ export class BlockWriter {
   }
 
   add(plain: Uint8Array): Place {
-    const params = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: plain.length };
+    const params = {
+      [constants.BROTLI_PARAM_QUALITY]: BROTLI_QUALITY,
+      [constants.BROTLI_PARAM_SIZE_HINT]: plain.length,
+    };
     const packed = this.#compresses ? brotliCompressSync(plain, { params }) : plain;
     const stored = packed.length < plain.length ? packed : Buffer.from(plain);
     this.#write(stored);

@@ -1,5 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { expect, test } from "vitest";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { HttpClient } from "../../cli/client/http.ts";
+import { saveArtifacts } from "../../cli/jobs/result.ts";
 import { cutArtifact } from "../../cli/runner/engines/common/log.ts";
 import { Spool } from "../../cli/runner/engines/common/spool.ts";
 import { MiB } from "../../shared/base/limits.ts";
@@ -45,11 +50,23 @@ test("a waveform longer than its artifact is queried and downloaded whole, and g
       { time: 5, value: "1" },
     ],
   });
-  const download = () =>
-    project.organization.owner.get(
-      `/api/jobs/artifact/raw?projectId=${project.projectId}&jobId=${jobId}&name=waveform.vcd`,
-    );
+  const download = (who = project.organization.owner) =>
+    who.get(`/api/jobs/artifact/raw?projectId=${project.projectId}&jobId=${jobId}&name=waveform.vcd`);
   expect(sha256(Buffer.from(await (await download()).arrayBuffer()))).toBe(sha256(vcd));
+
+  const viewer = await project.newMember("viewer");
+  expect((await download(viewer)).status).toBe(403);
+
+  const folder = mkdtempSync(join(tmpdir(), "bondpad-out-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { origin: url, owner } = project.organization;
+  await saveArtifacts(
+    new HttpClient({ url, token: owner.token }),
+    { projectId: project.projectId, jobId },
+    { artifacts },
+    folder,
+  );
+  expect(sha256(readFileSync(join(folder, "waveform.vcd")))).toBe(sha256(vcd));
 
   const kinds = () => project.sql("SELECT kind, count(*) AS count FROM job_blobs GROUP BY kind");
   expect(await kinds()).toMatchObject([{ kind: "source" }, { kind: "waveform", count: 2 }]);
@@ -72,4 +89,20 @@ test("a dump that would fill the disk is cut and says so, and the simulation goe
   expect(waveform.endTime).toBeGreaterThan(2000);
   expect(complete(waveform.valueAt(0, 1999))).toEqual({ time: 1999, value: "1".repeat(10_000) });
   indexed.close();
+});
+
+test("an earlier release's job is read from its plain VCD, and traced while its files are unchanged", async () => {
+  const project = await withHeldEngine({ "top.sv": "module top;\nwire clk;\nassign clk = 1;\nendmodule\n" });
+  const bytes = Buffer.from(`$scope module top $end ${HEADER}#0\n1!\n#9\n`);
+  const { jobId } = await project.finishWith({
+    artifacts: [{ name: "waveform.vcd", bytes, truncated: false }],
+  });
+  const trace = () => project.call("waves.trace", { jobId, signal: "clk", at: 5 });
+  const kept = succeeded(await trace());
+  expect(kept.steps).toMatchObject([{ path: "top.sv", line: 3 }]);
+
+  await project.sql("DELETE FROM job_plans; DELETE FROM job_blobs WHERE kind = 'source'");
+  expect(await trace()).toMatchObject({ steps: kept.steps, note: expect.stringContaining("chosen again") });
+  await project.write("other.sv", "");
+  expect(JSON.stringify(await trace())).toContain("sources are not kept");
 });

@@ -5,6 +5,7 @@ import { anyPath, uuid } from "../../../shared/base/fields.ts";
 import { Lines } from "../../../shared/base/lines.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import { bytes, defineInternalAction } from "../../../shared/edge/actions/internal.ts";
+import { sourcesOfJob } from "../../../shared/jobs/sources-of.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { jobUrl } from "../jobs/parts.tsx";
 import { readText, Source } from "../projects/file-view.tsx";
@@ -21,8 +22,8 @@ export const openJobSource = defineInternalAction({
   role: jobs.result.role,
   input: { jobId: uuid, path: anyPath },
   output: z.object({ bytes, saved: z.enum(["same", "changed", "gone"]) }),
-  run({ jobId, path }, { workspace }) {
-    const sources = workspace.jobs.sourcesOf(workspace.jobs.get(jobId));
+  *run({ jobId, path }, { workspace }) {
+    const sources = yield* sourcesOfJob(workspace, workspace.jobs.get(jobId));
     const file = sources?.files.get(path);
     if (!sources || !file)
       throw new CallError("NOT_FOUND", "This job did not read that file, or its sources are no longer kept.");

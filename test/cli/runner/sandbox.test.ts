@@ -7,6 +7,7 @@ import { dirname, resolve } from "node:path";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { findEngines } from "../../../cli/runner/engines/available.ts";
+import { WaveformCollector } from "../../../cli/runner/engines/common/waveform.ts";
 import { IVERILOG } from "../../../cli/runner/engines/icarus/index.ts";
 import { findSandbox } from "../../../cli/runner/sandbox/programs.ts";
 import { type Limits, Sandbox, type Setup } from "../../../cli/runner/sandbox/sandbox.ts";
@@ -142,4 +143,19 @@ test("doctor finds the tools and the server, and says how to get what is missing
     ok: false,
     detail: expect.stringContaining("bondpad doctor --install"),
   });
+});
+
+test.each(MODES)("%s, a waveform is read while it is written, also if it is begun anew", async (_, setup) => {
+  const sandbox = await open({}, setup);
+  const peek = vi.spyOn(sandbox, "peek");
+  const collector = new WaveformCollector(sandbox, {});
+  await shell(sandbox, "echo first > w.vcd");
+  const seen = () => peek.mock.settledResults.map(({ value }) => String(value));
+  await collector.follow(
+    vi.waitFor(() => expect(seen()).toContain("first\n"), 10_000),
+    () => "w.vcd",
+  );
+  await shell(sandbox, "seq 5000 > w.vcd");
+  const { bytes, truncated } = await collector.finish("w.vcd", "w.vcd", false);
+  expect([String(bytes), truncated]).toEqual([(await shell(sandbox, "cat w.vcd")).output, false]);
 });
