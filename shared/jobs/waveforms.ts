@@ -53,8 +53,14 @@ export class Waveforms extends Tables {
     const { start, vcdBytes, wasCut } = this.#check(job, name, storedBytes);
     this.database.insert(
       "job_waveforms",
-      ...[job.number, name, storedBytes, vcdBytes, Number(wasCut)],
-      ...[start.length, sha256(start), Number(isUtf8(start))],
+      job.number,
+      name,
+      storedBytes,
+      vcdBytes,
+      Number(wasCut),
+      start.length,
+      sha256(start),
+      Number(isUtf8(start)),
     );
   }
 

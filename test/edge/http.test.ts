@@ -57,8 +57,8 @@ test("the health check and a valid OpenAPI document are public", async () => {
   expect(await get("/health")).toEqual({ status: "ok", version: expect.stringMatching(/^\d+\.\d+\.\d+$/) });
   const document = await get("/api/openapi.json");
   expect(await new Validator().validate(document)).toEqual({ valid: true });
-  expect(Object.keys(document.paths)).toHaveLength(tools.length + 2);
-  expect(Object.keys((await get("/api/openapi.json?profile=plugin")).paths)).toHaveLength(5 + 2);
+  expect(Object.keys(document.paths)).toHaveLength(tools.length + 3);
+  expect(Object.keys((await get("/api/openapi.json?profile=plugin")).paths)).toHaveLength(5 + 3);
   expect((await get("/api/openapi.json?profile=other")).error.code).toBe("INVALID_ARGUMENT");
 });
 

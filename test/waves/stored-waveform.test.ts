@@ -44,7 +44,7 @@ const page = (waveform, request) =>
 const digits = fc.oneof(
   fc.constantFrom("0", "1", "00", "01", "x", "xx", "0x", "Z1"),
   fc.string({ unit: fc.constantFrom("0", "1"), minLength: 1, maxLength: 70, size: "max" }),
-  fc.string({ unit: fc.constantFrom(..."01xzUH-"), minLength: 1 }),
+  fc.string({ unit: fc.constantFrom(..."01xzUH-".split("")), minLength: 1 }),
 );
 const steps = fc.array(
   fc.record({
@@ -62,7 +62,8 @@ function simulate(list) {
   const states = list.map(({ delay, toggles, writes }) => {
     const start = vcd.length;
     vcd += `#${(time += delay)}\n`;
-    if (toggles) vcd += (isOff = !isOff) ? "$dumpoff\nx!\n$end\n" : "$dumpon\n$end\n";
+    isOff = isOff !== toggles;
+    if (toggles) vcd += isOff ? "$dumpoff\nx!\n$end\n" : "$dumpon\n$end\n";
     values = isOff ? [] : [...values];
     for (const [net, all] of isOff ? [] : writes) {
       const { code, width } = NETS[net];
@@ -80,7 +81,7 @@ const expectedChanges = (states, net) =>
     .filter(({ values }, at) => values[net] !== undefined && values[net] !== states[at - 1]?.values[net])
     .map(({ time, values }) => ({ time, value: values[net] }));
 
-test("values, changes, counts, gaps and text are the dump's own, however it is sliced and arrives", () => {
+test("values, changes, counts, gaps and text are the dump's own, however it is sliced and arrives", async () => {
   const property = fc.property(steps, chunks, fc.nat(), (list, sizes, pick) => {
     const { vcd, states } = simulate(list);
     const waveform = index(vcd, TINY, sizes);
@@ -105,10 +106,10 @@ test("values, changes, counts, gaps and text are the dump's own, however it is s
     const request = { signals: ["n0", "n2", "n3"], from };
     expect(page(waveform, request)).toEqual(page(index(vcd, { compresses: false }), request));
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-test("a dump that passes the limit, or is damaged, keeps its whole steps and says where they end", () => {
+test("a dump that passes the limit, or is damaged, keeps its whole steps and says where they end", async () => {
   const property = fc.property(steps, chunks, fc.nat(), (list, sizes, pick) => {
     const { vcd, states } = simulate(list);
     const maxVcdBytes = HEADER.length + (pick % (vcd.length - HEADER.length));
@@ -129,7 +130,7 @@ test("a dump that passes the limit, or is damaged, keeps its whole steps and say
       expect(complete(damaged.valueAt(net, time))).toBeUndefined();
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("a net that has long been still costs two slices, even if the dump repeats its value", () => {
