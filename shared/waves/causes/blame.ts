@@ -1,10 +1,11 @@
 // Gives a signal that differs its line, and tells whether it is a cause or only an effect.
 import type { Work } from "../../base/pacer.ts";
+import { type Named, pathOf, type Scope } from "../../rtl/design/scope.ts";
 import type { Place } from "../../rtl/logic/syntax.ts";
 import { plainName } from "../name-patterns.ts";
 import { type Both, Contrast, type Parted } from "./contrast.ts";
 import { Edits, type Side } from "./edits.ts";
-import { nameOf, type Part, type Read, type Site } from "./evidence.ts";
+import { nameOf, type Part, type Read, type Site, type Write } from "./evidence.ts";
 import { pairKey } from "./pairs.ts";
 import type { Agreement, Parting } from "./partings.ts";
 import { extract } from "./parts.ts";
@@ -23,6 +24,7 @@ export interface Blame {
   /** The difference that it follows from. */
   after?: Parting;
   note?: string;
+  isUnsure?: boolean;
   candidates?: Place[];
 }
 
@@ -63,6 +65,8 @@ export class Blamer {
     const name = plainName(signal.name);
     const [ours, theirs] = [this.#runs.ours.place(name), this.#runs.theirs.place(name)];
     if ("reason" in ours) return ours;
+    if (isInFunction(ours.variable.scope))
+      return { reason: "it is a variable of a function, which all its calls share" };
     const { at } = ours.variable.declaration;
     const declared = { ours: { at, endLine: at.line, inputs: [] }, unrecorded: [] };
     const times = {
@@ -123,7 +127,13 @@ export class Blamer {
         ? [...new Map(rest.map((at) => [`${at.path}:${at.line}`, at])).values()].slice(0, MAX_CANDIDATES)
         : undefined;
     };
-    if (doubt) return { ...own, note: `Not certain: ${doubt}.`, candidates: others(parted.candidates) };
+    if (doubt)
+      return {
+        ...own,
+        note: `Not certain: ${doubt}.`,
+        isUnsure: true,
+        candidates: others(parted.candidates),
+      };
     if (!isCause || !ours) return { ...own };
 
     const macro = this.#edits.macroIn(ours);
@@ -140,18 +150,27 @@ export class Blamer {
       const note = `Not certain: it reads ${nameOf({ ...hidden, word: "" })}, which is not recorded.`;
       const [first, ...rest] = changed;
       if (first && !edited)
-        return { ...this.#shown(first, "ours"), note, candidates: [...(others(rest) ?? []), ours.at] };
-      return { ...own, note, candidates: others(changed.length > 0 ? changed : links.map(({ at }) => at)) };
+        return {
+          ...this.#shown(first, "ours"),
+          note,
+          isUnsure: true,
+          candidates: [...(others(rest) ?? []), ours.at],
+        };
+      return {
+        ...own,
+        note,
+        isUnsure: true,
+        candidates: others(changed.length > 0 ? changed : links.map(({ at }) => at)),
+      };
     }
     if (edited) return edited;
     // The same line on the same values gives another result if a width or a sign changed.
-    const variables = [
-      ...("variable" in ours ? [ours.variable] : []),
-      ...ours.inputs.map(({ variable }) => variable),
-    ];
-    const declaration = variables
-      .map((each) => each.declaration.at)
-      .find((at) => !this.#edits.across("ours", at).isSame);
+    const layoutOf = (side: Side, variable: Named) => JSON.stringify(this.#runs[side].shapeOf(variable));
+    const theirVariables = new Map(variablesOf(theirs).map((variable) => [pathOf(variable), variable]));
+    const declaration = variablesOf(ours).find((variable) => {
+      const other = theirVariables.get(pathOf(variable));
+      return other && layoutOf("ours", variable) !== layoutOf("theirs", other);
+    })?.declaration.at;
     return declaration ? this.#shown(declaration, "ours") : { ...own };
   }
 
@@ -181,3 +200,9 @@ export class Blamer {
 }
 
 export const keyOf = ({ signal, other }: Parting): string => pairKey(signal, other);
+
+const variablesOf = (site: Site | Write | undefined): Named[] =>
+  site ? [...("variable" in site ? [site] : []), ...site.inputs].map(({ variable }) => variable) : [];
+
+const isInFunction = ({ parent, name }: Scope): boolean =>
+  parent !== undefined && (parent.block.routines.get(name)?.kind === "function" || isInFunction(parent));

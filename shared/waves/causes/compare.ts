@@ -19,6 +19,7 @@ import {
 } from "./partings.ts";
 import { type Recorded, Run } from "./run.ts";
 
+const ROWS = 4;
 const MAX_EXAMINED = 400;
 /** In the units of `Run.work`. It takes a second or two. */
 const MAX_WORK = 300_000;
@@ -27,7 +28,7 @@ export const MAX_VALUE = 140;
 export const compareInput = {
   signals: signalNames.optional(),
   from: waveTime.optional(),
-  limit: z.int().min(1).max(30).default(4),
+  limit: z.int().min(1).max(30).optional(),
 };
 type Request = z.output<z.ZodObject<typeof compareInput>>;
 
@@ -125,16 +126,17 @@ export function* compareRuns(
     if (!isFiltered && blame.after?.time === first.time) waiting.push(blame.after);
   }
   const groups = [
-    ...Map.groupBy(ordered([...blames.values()], first.time), ({ at, origin }) =>
-      at ? `${at.path}:${at.line}` : origin,
+    ...Map.groupBy(
+      ordered([...blames.values()], first.time, isFiltered || limit !== undefined),
+      ({ at, origin }) => (at ? `${at.path}:${at.line}` : origin),
     ).values(),
   ];
   const differences = groups
-    .slice(0, limit)
+    .slice(0, limit ?? ROWS)
     .flatMap(([blame, ...alike]) => (blame ? rowOf(blame, alike.length, scale) : []));
   const atFirst = partings.filter(({ time }) => time === first.time);
   const unexamined = atFirst.filter((parting) => !seen.has(keyOf(parting))).length;
-  const more = groups.slice(limit).some(([blame]) => blame?.origin.time === first.time);
+  const more = groups.slice(limit ?? ROWS).some(([blame]) => blame?.origin.time === first.time);
   return {
     differences,
     ...summary([
@@ -146,8 +148,10 @@ export function* compareRuns(
   };
 }
 
+const RANKS = { editedCause: 0, cause: 1, possibleCause: 2, laterCause: 3, effect: 4, unplaced: 5, later: 6 };
+
 /** Causes come first, the surest in front. Effects follow by time, each behind what it follows from. */
-function ordered(blames: Blame[], firstTime: number): Blame[] {
+function ordered(blames: Blame[], firstTime: number, wantsAll: boolean): Blame[] {
   const byKey = new Map(blames.map((blame) => [keyOf(blame.origin), blame]));
   function depthOf(blame: Blame) {
     const chain = new Set<Blame>();
@@ -159,14 +163,17 @@ function ordered(blames: Blame[], firstTime: number): Blame[] {
       chain.add(each);
     return chain.size;
   }
-  function rankOf({ origin, after, was, at, note }: Blame) {
-    const [isSure, isEdited] = [!note?.startsWith("Not certain"), was !== undefined];
-    if (origin.time > firstTime) return !after && isSure && isEdited ? 3 : 6;
-    if (after || !at) return after ? 4 : 5;
-    return isSure ? Number(!isEdited) : isEdited ? 1 : 2;
+  function rankOf({ origin, after, was, at, isUnsure }: Blame) {
+    const [isSure, isEdited] = [!isUnsure, was !== undefined];
+    if (origin.time > firstTime) return !after && isSure && isEdited ? RANKS.laterCause : RANKS.later;
+    if (after || !at) return after ? RANKS.effect : RANKS.unplaced;
+    return isSure && isEdited ? RANKS.editedCause : isSure || isEdited ? RANKS.cause : RANKS.possibleCause;
   }
+  // Beside a difference that has its line, later effects and signals without a line say little.
+  const isBrief = !wantsAll && blames.some(({ origin, at }) => at && origin.time <= firstTime);
   return blames
     .map((blame) => ({ blame, rank: rankOf(blame), depth: depthOf(blame) }))
+    .filter(({ rank }) => !isBrief || rank <= RANKS.effect)
     .toSorted((a, b) => a.rank - b.rank || a.blame.origin.time - b.blame.origin.time || a.depth - b.depth)
     .map(({ blame }) => blame);
 }

@@ -47,8 +47,7 @@ export class Contrast {
   }
 
   *of(parts: Both<Part>, times: Both<number>): Work<Parted> {
-    const ours = yield* explain(this.#runs.ours, parts.ours, times.ours);
-    const theirs = yield* explain(this.#runs.theirs, parts.theirs, times.theirs);
+    const { ours, theirs } = yield* this.#explain(parts, times);
     const each = <T>(pick: (explanation: Explanation) => T) => ({ ours: pick(ours), theirs: pick(theirs) });
     this.#decisions = each(({ replays }) => replays.flatMap(({ decisions }) => decisions));
     this.#writes = each(({ replays }) => replays.flatMap(({ writes }) => writes));
@@ -83,6 +82,16 @@ export class Contrast {
     const best = results.find(({ input }) => input) ?? results.find(isEdited) ?? results[0];
     const parted = best ?? this.#winners({ ours: [], theirs: theirs.writes }, parts, 0);
     return { ...parted, doubt: unsure.doubt, candidates: ours.writes.map(({ at }) => at) };
+  }
+
+  /** A race goes the same way in both runs, though only one of them may show how. */
+  *#explain(parts: Both<Part>, times: Both<number>): Work<Both<Explanation>> {
+    const from = (side: Side, least: number) => explain(this.#runs[side], parts[side], times[side], least);
+    const both = { ours: yield* from("ours", 0), theirs: yield* from("theirs", 0) };
+    if (both.ours.attempt === both.theirs.attempt) return both;
+    const side = both.ours.attempt < both.theirs.attempt ? "ours" : "theirs";
+    const again = yield* from(side, Math.max(both.ours.attempt, both.theirs.attempt));
+    return again.verdict === "unsure" ? both : { ...both, [side]: again };
   }
 
   /** Where the other job's sources cannot be replayed, there is only our own driver to show. */
@@ -200,7 +209,10 @@ export class Contrast {
   }
 
   #differ(ours: Read, theirs: Read): boolean {
-    return this.#differingBit(ours, theirs) >= 0;
+    if (this.#differingBit(ours, theirs) >= 0) return true;
+    // A real is not replayed, but it is recorded.
+    const [a, b] = [this.#runs.ours.change(ours, ours.time), this.#runs.theirs.change(theirs, theirs.time)];
+    return !ours.via && !theirs.via && !!a?.value.startsWith("=") && !!b && !this.#agree(a?.value ?? "", b.value);
   }
 
   #firstBit({ ours, theirs }: Both<Read>): Both<Part> {

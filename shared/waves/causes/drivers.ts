@@ -7,6 +7,7 @@ import type { Expression, Place, Process, Statement, TimingEvent } from "../../r
 import { statementsIn } from "../../rtl/logic/walk.ts";
 import { own, unsized } from "../../rtl/values/term.ts";
 import { type Decision, lastLineOf, type Read, type Write } from "./evidence.ts";
+import { racesWith } from "./races.ts";
 import { MAX_STATEMENTS, Replay } from "./replay.ts";
 import type { Run } from "./run.ts";
 
@@ -51,7 +52,7 @@ export function attemptsAt(run: Run, link: Link, time: number): (() => Work<Repl
   if (waits) return [() => replay("untimed", () => time)];
   if (!events?.some(({ edge }) => edge)) return [() => replay("continuous", () => time)];
 
-  function* atEdge(until: number, seesSameStep: boolean): Work<Replayed> {
+  function* atEdge(until: number, seesChange: (variable: Named, edge: number) => boolean): Work<Replayed> {
     const firings = events?.map((event) => lastFiring(run, event, scope, until)) ?? [];
     const triggers = firings.flatMap(({ inputs }) => inputs);
     if (firings.some((firing) => firing.time === undefined))
@@ -66,20 +67,22 @@ export function attemptsAt(run: Run, link: Link, time: number): (() => Work<Repl
         .filter((firing) => firing.time === edge)
         .flatMap(({ inputs }) => inputs.map(({ variable }) => variable)),
     );
-    const timeOf = (variable: Named) => (seesSameStep || edge === 0 || fired.has(variable) ? edge : edge - 1);
+    const timeOf = (variable: Named) =>
+      edge === 0 || fired.has(variable) || seesChange(variable, edge) ? edge : edge - 1;
     return { ...(yield* replay("clocked", timeOf)), edge, triggers };
   }
   let last: Replayed | undefined;
   return [
     function* () {
-      return (last = yield* atEdge(time, false));
+      return (last = yield* atEdge(time, () => false));
     },
-    // A testbench that changes an input together with the clock races with it.
-    () => atEdge(time, true),
+    () => atEdge(time, (variable, edge) => racesWith(run, variable, edge)),
+    // A clock that a register makes comes after the other registers' changes.
+    () => atEdge(time, () => true),
     // The last edge's assignments may still wait for their delay.
     function* () {
       const isDelayed = holds(body, ["delay"]) || (link.kind === "assignment" && link.assignment.isDelayed);
-      return isDelayed && last?.edge ? yield* atEdge(last.edge - 1, false) : undefined;
+      return isDelayed && last?.edge ? yield* atEdge(last.edge - 1, () => false) : undefined;
     },
   ];
 }
@@ -111,9 +114,9 @@ function* replayProcess(
   const replay = new Replay(run.values(timeOf, kind === "untimed"));
   yield* replay.run(body, { scope, guards: [], isCertain: kind !== "untimed" });
   run.work += replay.statements;
-  const { decisions, doubt, frame } = replay;
+  const [{ decisions }, { writes, doubt }] = [replay, replay.frame];
   if (replay.statements <= MAX_STATEMENTS)
-    return { kind, at, writes: frame.writes, decisions, triggers: [], doubt };
+    return { kind, at, writes, decisions, triggers: [], doubt };
   const tooLong = `its process takes more than ${formatCount(MAX_STATEMENTS)} steps`;
   return { kind: "untimed", at, writes: [], decisions: [], triggers: [], doubt: tooLong };
 }
@@ -144,5 +147,6 @@ function* port(run: Run, link: Link, time: number): Work<Replayed | undefined> {
     { scope: to, guards: [], isCertain: !inner.element },
     manner,
   );
-  return { kind: "continuous", at, writes: replay.frame.writes, decisions: replay.decisions, triggers: [] };
+  const { writes, doubt } = replay.frame;
+ return { kind: "continuous", at, writes, decisions: replay.decisions, triggers: [], doubt };
 }

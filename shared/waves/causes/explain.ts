@@ -27,9 +27,12 @@ export interface Explanation {
   replays: Replayed[];
   /** All that may write the variable. */
   links: Link[];
+  /** Which of `attemptsAt` it took to fit the recording. */
+  attempt: number;
 }
 
-export function* explain(run: Run, part: Part, time: number): Work<Explanation> {
+/** A register is replayed from the attempt `least` on, as when another run has shown how a race went. */
+export function* explain(run: Run, part: Part, time: number, least = 0): Work<Explanation> {
   const { variable } = part;
   if (!isSignal(variable)) {
     const definition = run.definitionOf(variable);
@@ -38,6 +41,7 @@ export function* explain(run: Run, part: Part, time: number): Work<Explanation> 
       writes: definition ? [definition] : [],
       replays: [],
       links: [],
+      attempt: 0,
     };
   }
   const links = (run.design ? yield* run.design.driversOf(variable) : []).filter(({ isOff }) => !isOff);
@@ -46,12 +50,13 @@ export function* explain(run: Run, part: Part, time: number): Work<Explanation> 
 
   const replays: Replayed[] = [];
   const [fitting, misfits] = [new Array<Write>(), new Array<Write>()];
-  let isHeld = false;
+  let [isHeld, attempt] = [false, 0];
   for (const link of drivers.slice(0, MAX_DRIVERS)) {
-    const found = yield* bestAttempt(run, link, part, time, fits);
+    const found = yield* bestAttempt(run, link, part, time, least);
     if (!found) continue;
     const { replayed, writes, isFitting } = found;
     replays.push(replayed);
+    attempt = Math.max(attempt, found.attempt);
     if (replayed.kind === "initial" || replayed.kind === "untimed") continue;
     (isFitting ? fitting : misfits).push(...writes);
     isHeld ||= isFitting && writes.length === 0 && !isPlainAssignment(link);
@@ -62,6 +67,7 @@ export function* explain(run: Run, part: Part, time: number): Work<Explanation> 
     doubt,
     replays,
     links,
+    attempt,
   });
   const stop = links.find((link) => link.kind === "stop")?.reason;
   const doubt =
@@ -78,14 +84,15 @@ export function* explain(run: Run, part: Part, time: number): Work<Explanation> 
   );
   if (rivals.length > 1 && part.bits.includes("x")) return answer("conflict", rivals);
   if (fitting.length > 0) {
-    const isCertain = fitting.every((write) => write.isCertain);
+    const isCertain = fitting.every((write) => write.isCertain && !(doubt && write.bits.includes("?")));
     return isCertain
       ? answer("assigned", fitting)
       : answer("unsure", fitting, doubt ?? "a condition or an index depends on what is not recorded");
   }
 
   const changedAt = yield* run.since(part, time);
-  if (isHeld && changedAt !== undefined && changedAt < time) return answer("held", []);
+  const isRecorded = run.change(part, time) !== undefined;
+  if (isHeld && isRecorded && (changedAt ?? -1) < time) return answer("held", []);
   const isFromStart = changedAt === undefined || changedAt <= (run.waveform.startTime ?? 0);
   const possible = [
     ...replays
@@ -159,10 +166,12 @@ function agrees(write: Write, part: Part, isTwoState: boolean): boolean {
 }
 
 /** The first way of running that fits the recording, or else the likeliest. */
-function* bestAttempt(run: Run, link: Link, part: Part, time: number, fits: (write: Write) => boolean) {
+function* bestAttempt(run: Run, link: Link, part: Part, time: number, least: number) {
+  const fits = (write: Write) => agrees(write, part, run.isTwoState);
+  const attempts = [...attemptsAt(run, link, time).entries()];
   let first;
-  for (const attempt of attemptsAt(run, link, time)) {
-    const replayed = yield* attempt();
+  for (const [attempt, replay] of attempts.length > 1 ? attempts.slice(least) : attempts) {
+    const replayed = yield* replay();
     if (!replayed) continue;
     const left = survivors(replayed.writes, part);
     // A default that later writes cover in part need only fit in the rest, which the last write does not show.
@@ -174,8 +183,8 @@ function* bestAttempt(run: Run, link: Link, part: Part, time: number, fits: (wri
     const isSure = left.every(({ isCertain }) => isCertain);
     const isFitting =
       left.length === 0 ? isKept() : isSure ? writes.length === left.length : writes.length > 0 || isKept();
-    if (isFitting) return { replayed, writes, isFitting };
-    first ??= { replayed, writes: left, isFitting };
+    if (isFitting) return { replayed, writes, isFitting, attempt };
+    first ??= { replayed, writes: left, isFitting, attempt: 0 };
   }
   return first;
 }

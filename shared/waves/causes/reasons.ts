@@ -15,6 +15,7 @@ import {
 } from "./evidence.ts";
 import { decisionsAbout, explain, type Explanation } from "./explain.ts";
 import { extract } from "./parts.ts";
+import { racesWith } from "./races.ts";
 import type { Run } from "./run.ts";
 
 const MAX_LISTED = 4;
@@ -106,7 +107,7 @@ function fromExplanation(
   run: Run,
   part: Part,
   { verdict, writes, doubt, isUntimed, replays }: Explanation,
-  changedAt = 0,
+  changedAt?: number,
 ): Reason {
   const { at, direction } = part.variable.declaration;
   const began = hasXz(part.bits) ? "It began here: " : "Stopped: ";
@@ -121,6 +122,12 @@ function fromExplanation(
     return { at, inputs: [], note: `${began}${why}.` };
   }
   if (verdict === "held") {
+    if (changedAt === undefined)
+      return {
+        at,
+        inputs: [],
+        note: "Stopped: these bits last changed too long before. Trace them at an earlier time.",
+      };
     const isEarly = (run.waveform.startTime ?? 0) > 0 && changedAt <= (run.waveform.startTime ?? 0);
     if (isEarly) return { at, inputs: [], note: "Stopped: it got this value before the recording starts." };
     return {
@@ -150,7 +157,23 @@ function fromExplanation(
     return { ...reason, isAssigned: !note, isCopy: false, conditions: undefined, inputs: [], note };
   }
   const isCombinational = replays.every(({ kind }) => kind !== "clocked");
-  return { ...reason, at: reason.at ?? at, isCombinational, isCopy: reason.isCopy && isCombinational };
+  const edge = replays.find((each) => each.writes.some((write) => write === writes[0]))?.edge;
+  const clocks = new Set(replays.flatMap(({ triggers }) => triggers.map(({ variable }) => variable)));
+  const racing = edge
+    ? reason.inputs.find(
+        ({ variable, via, time }) =>
+          !via && (time < edge || !clocks.has(variable)) && racesWith(run, variable, edge),
+      )
+    : undefined;
+  const race =
+    racing && `${racing.variable.declaration.name} changes together with the clock, which is a race.`;
+  return {
+    ...reason,
+    note: reason.note ?? race,
+    at: reason.at ?? at,
+    isCombinational,
+    isCopy: reason.isCopy && isCombinational,
+  };
 }
 
 function fromWrites(run: Run, part: Part, writes: Write[], doubt: string | undefined): Reason {

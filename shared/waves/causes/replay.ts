@@ -27,8 +27,7 @@ type Jump = StatementOf<"jump">["keyword"] | undefined;
 export class Replay {
   readonly frame: Frame;
   readonly decisions: Decision[] = [];
-  /** Why some of it could not be followed. */
-  doubt: string | undefined;
+  
   statements = 0;
   readonly #active = new Set<Scope>();
   /** Set once a jump may have been taken, or time has passed. */
@@ -45,8 +44,9 @@ export class Replay {
     const path = { ...outer, scope };
     switch (statement.kind) {
       case "assignment": {
-        const { target, value, endLine, isBlocking } = statement;
-        if (value.kind === "unread") this.doubt ??= value.reason;
+        const { target, value, isBlocking } = statement;
+        const endLine = Math.max(statement.endLine, lastLineOf(value));
+        
         const manner = { endLine, isBlocking, isCopy: value.kind === "name" && path.guards.length === 0 };
         return this.assign(target, this.frame.term(value, scope), statement.at, path, manner);
       }
@@ -78,7 +78,7 @@ export class Replay {
       }
       case "unread": {
         const { at, names, reason } = statement;
-        this.doubt ??= reason;
+        this.frame.doubt ??= reason;
         for (const name of names)
           this.assign({ kind: "name", at, name }, undefined, at, { ...path, isCertain: false });
         return undefined;
