@@ -212,7 +212,9 @@ export class Contrast {
     if (this.#differingBit(ours, theirs) >= 0) return true;
     // A real is not replayed, but it is recorded.
     const [a, b] = [this.#runs.ours.change(ours, ours.time), this.#runs.theirs.change(theirs, theirs.time)];
-    return !ours.via && !theirs.via && !!a?.value.startsWith("=") && !!b && !this.#agree(a?.value ?? "", b.value);
+    return (
+      !ours.via && !theirs.via && !!a?.value.startsWith("=") && !!b && !this.#agree(a?.value ?? "", b.value)
+    );
   }
 
   #firstBit({ ours, theirs }: Both<Read>): Both<Part> {

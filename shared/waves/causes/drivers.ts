@@ -115,8 +115,7 @@ function* replayProcess(
   yield* replay.run(body, { scope, guards: [], isCertain: kind !== "untimed" });
   run.work += replay.statements;
   const [{ decisions }, { writes, doubt }] = [replay, replay.frame];
-  if (replay.statements <= MAX_STATEMENTS)
-    return { kind, at, writes, decisions, triggers: [], doubt };
+  if (replay.statements <= MAX_STATEMENTS) return { kind, at, writes, decisions, triggers: [], doubt };
   const tooLong = `its process takes more than ${formatCount(MAX_STATEMENTS)} steps`;
   return { kind: "untimed", at, writes: [], decisions: [], triggers: [], doubt: tooLong };
 }
@@ -148,5 +147,5 @@ function* port(run: Run, link: Link, time: number): Work<Replayed | undefined> {
     manner,
   );
   const { writes, doubt } = replay.frame;
- return { kind: "continuous", at, writes, decisions: replay.decisions, triggers: [], doubt };
+  return { kind: "continuous", at, writes, decisions: replay.decisions, triggers: [], doubt };
 }

@@ -33,8 +33,8 @@ function applied(bits: Bits, offset: number, write: Write): Bits {
 type Call = (call: ExpressionOf<"call">, scope: Scope) => Term<Read> | undefined;
 
 export class Frame {
- /** Why some of the code could not be read. */
- doubt: string | undefined;
+  /** Why some of the code could not be read. */
+  doubt: string | undefined;
   readonly #values: Values;
   readonly #call: Call;
   /** The blocking assignments that later reads see. */
@@ -57,7 +57,7 @@ export class Frame {
   term(expression: Expression, scope: Scope): Term<Read> {
     return termOf(expression, (operand) => {
       if (operand.kind === "unread") this.doubt ??= operand.reason;
- if (operand.kind === "cast") {
+      if (operand.kind === "cast") {
         const shape = typeNamed(operand.to, scope);
         return shape && converted(this.term(operand.operand, scope), shape.width, shape.signed);
       }

@@ -6,7 +6,8 @@ import { absent } from "../absent.ts";
 import { nameMatcher, plainName } from "../name-patterns.ts";
 import type { Signal, Waveform } from "../waveform.ts";
 
-const MAX_SIGNALS = 150_000;
+/** Two waveforms of this many take about half of an isolate's memory. */
+const MAX_SIGNALS = 110_000;
 const NAMES_IN_NOTE = 3;
 
 /** A net of the job and one of the other run, under the first name that they share. */

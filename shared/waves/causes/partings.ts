@@ -101,13 +101,15 @@ export class PartingSearch {
   /** `slices` are given if the runs are known to agree just before the range. */
   *#within(pairs: Pair[], { from, to }: Slice, slices: (Slice | undefined)[]): Work<Parting[]> {
     const partings: Parting[] = [];
+    let nextSort = ENOUGH;
     const byTime = (a: Parting, b: Parting) => a.time - b.time;
     for (const [index, pair] of pairs.entries()) {
       if (index % 100 === 0) yield;
       this.#read++;
       const parting = this.#isAlike(pair, slices) ? undefined : yield* this.#first(pair, from, to);
-      if (parting && partings.push(parting) % ENOUGH === 0 && to > from)
-        to = partings.toSorted(byTime)[ENOUGH - 1]?.time ?? to;
+      if (!parting || partings.push(parting) < nextSort) continue;
+      to = partings.toSorted(byTime)[ENOUGH - 1]?.time ?? to;
+      nextSort *= 2;
     }
     return partings.filter(({ time }) => time <= to).toSorted(byTime);
   }

@@ -1,5 +1,4 @@
 // Some bits of a value. Offsets count from the least significant bit.
-import type { Bits } from "../../rtl/values/bits.ts";
 
 /** `width` bits from `offset` up. Those that a value lacks are `x`. */
 export function extract(bits: string, offset: number, width: number): string {

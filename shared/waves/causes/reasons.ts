@@ -19,6 +19,8 @@ import { racesWith } from "./races.ts";
 import type { Run } from "./run.ts";
 
 const MAX_LISTED = 4;
+/** How many of the conditions are shown that kept other assignments from running. */
+const MAX_BARRING = 2;
 
 export interface Reason {
   at?: Place;
@@ -36,6 +38,7 @@ export interface Reason {
   showsInputs?: boolean;
 }
 
+const readsSignals = ({ inputs }: Decision) => inputs.some(({ variable }) => isSignal(variable));
 const named = ({ path, line }: Place) => `${path}:${line}`;
 
 /** The lowest run of `x` and `z` in some bits, or else all of them. */
@@ -84,7 +87,9 @@ export function* reasonFor(run: Run, read: Read): Work<Reason> {
   };
   if (!keeps) return reason;
 
-  const holding = now.verdict === "held" ? decisionsAbout(now) : now.writes.flatMap(({ guards }) => guards);
+  const holding = (now.verdict === "held" ? decisionsAbout(now) : now.writes.flatMap(({ guards }) => guards))
+    .filter(readsSignals)
+    .slice(-MAX_BARRING);
   const inputs = [...holding.toReversed(), ...now.writes]
     .flatMap((site) => site.inputs)
     .filter((input) => !overlaps(input, part));
@@ -99,16 +104,12 @@ export function* reasonFor(run: Run, read: Read): Work<Reason> {
   return {
     ...reason,
     note: [reason.note, note].filter(Boolean).join(" "),
-    inputs: hasXz(part.bits) ? reason.inputs : [...inputs, ...reason.inputs],
+    inputs: hasXz(part.bits) ? reason.inputs : [...reason.inputs, ...inputs],
   };
 }
 
-function fromExplanation(
-  run: Run,
-  part: Part,
-  { verdict, writes, doubt, isUntimed, replays }: Explanation,
-  changedAt?: number,
-): Reason {
+function fromExplanation(run: Run, part: Part, explanation: Explanation, changedAt?: number): Reason {
+  const { verdict, writes, doubt, isUntimed, replays } = explanation;
   const { at, direction } = part.variable.declaration;
   const began = hasXz(part.bits) ? "It began here: " : "Stopped: ";
   if (verdict === "undriven") {
@@ -136,7 +137,11 @@ function fromExplanation(
       note: `${began}it was never reset or given ${hasXz(part.bits) ? "a known" : "another"} value.`,
     };
   }
-  const reason = fromWrites(run, part, writes, doubt);
+  // A default stands only because no later assignment ran.
+  const barring = decisionsAbout(explanation).filter(
+    (each) => readsSignals(each) && each.at.line > (writes[0]?.endLine ?? Infinity),
+  );
+  const reason = fromWrites(run, part, writes, doubt, barring.slice(-MAX_BARRING));
   if (verdict === "conflict") {
     const inputs = writes.flatMap(inputsOf).filter(({ bits }) => !hasXz(bits));
     return {
@@ -176,7 +181,13 @@ function fromExplanation(
   };
 }
 
-function fromWrites(run: Run, part: Part, writes: Write[], doubt: string | undefined): Reason {
+function fromWrites(
+  run: Run,
+  part: Part,
+  writes: Write[],
+  doubt: string | undefined,
+  barring: Decision[] = [],
+): Reason {
   const [write, ...others] = writes;
   const lines = [...new Set(others.map(({ at }) => named(at)))].filter(
     (line) => !write || line !== named(write.at),
@@ -189,8 +200,8 @@ function fromWrites(run: Run, part: Part, writes: Write[], doubt: string | undef
   return {
     at: write?.at,
     endLine: write?.endLine,
-    inputs,
-    conditions: write && listed(run, write.guards, write.at),
+    inputs: [...inputs, ...barring.flatMap((each) => each.inputs)],
+    conditions: write && listed(run, [...write.guards, ...barring], write.at),
     candidates: lines.slice(0, MAX_LISTED),
     note: doubt
       ? `Not certain: ${doubt}.`
@@ -198,7 +209,7 @@ function fromWrites(run: Run, part: Part, writes: Write[], doubt: string | undef
         ? "Its value cannot be worked out from this line."
         : undefined,
     isAssigned: !doubt && !isUnreadable,
-    isCopy: writes.length === 1 && write?.isCopy,
+    isCopy: writes.length === 1 && barring.length === 0 && write?.isCopy,
   };
 }
 
@@ -210,7 +221,7 @@ function narrowed(input: Read, write: Write, { offset, bits }: Part): Read {
 
 /** The innermost decisions, each as `12: if (ready) = 0`. A label that did not match says nothing. */
 function listed(run: Run, decisions: Decision[], near: Place | undefined): string[] {
-  const telling = decisions.filter(({ inputs }) => inputs.some(({ variable }) => isSignal(variable)));
+  const telling = decisions.filter(readsSignals);
   const texts = telling.map(({ at, endLine, outcome }) => {
     const text = at.path === near?.path && at.line === near.line ? "" : ` ${run.sources?.quote(at, endLine)}`;
     return `${at.path === near?.path ? at.line : named(at)}:${text} = ${outcome.includes("?") ? "?" : hexOf(outcome)}`;

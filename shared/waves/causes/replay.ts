@@ -27,7 +27,7 @@ type Jump = StatementOf<"jump">["keyword"] | undefined;
 export class Replay {
   readonly frame: Frame;
   readonly decisions: Decision[] = [];
-  
+
   statements = 0;
   readonly #active = new Set<Scope>();
   /** Set once a jump may have been taken, or time has passed. */
@@ -46,7 +46,7 @@ export class Replay {
       case "assignment": {
         const { target, value, isBlocking } = statement;
         const endLine = Math.max(statement.endLine, lastLineOf(value));
-        
+
         const manner = { endLine, isBlocking, isCopy: value.kind === "name" && path.guards.length === 0 };
         return this.assign(target, this.frame.term(value, scope), statement.at, path, manner);
       }

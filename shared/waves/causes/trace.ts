@@ -14,7 +14,7 @@ import { directoryOf } from "./pairs.ts";
 import { type Reason, reasonFor } from "./reasons.ts";
 import { type Recorded, Run } from "./run.ts";
 
-const MAX_STEPS = 30;
+const MAX_STEPS = 20;
 /** How far an `x` is followed. */
 const MAX_VISITS = 2000;
 const MAX_WORK = 300_000;
@@ -89,7 +89,7 @@ export function* traceSignal(
 
   const steps = flatten(root).map((node) => stepOf(run, node));
   const skipped = steps.length - MAX_STEPS;
-  if (skipped > 0) steps.splice(MAX_STEPS / 3, skipped);
+  if (skipped > 0) steps.splice(MAX_STEPS / 4, skipped);
   const notes = [
     ...(skipped > 0 ? [`${counted(skipped, "step")} in the middle are left out.`] : []),
     ...tracer.notes,

@@ -117,8 +117,8 @@ test("x differs from 0, unless one simulator has no x", () => {
 test("of thousands of differences it gives a few, and counts the rest", () => {
   const codes = Array.from({ length: 3000 }, (_, at) => `s${at}`);
   const more = codes.map((code) => `$var wire 1 ${code} ${code} $end`).join("\n");
-  const all = (bit) => recorded(vcd(`#0,b0 !,${codes.map((code) => bit + code)},#5`, { more }));
+  const all = (bit) => recorded(vcd(`#0,b0 !,${codes.map((code) => bit + code).join()},#5`, { more }));
   const { differences, note } = compare(all("1"), all("0"));
   expect(differences).toHaveLength(4);
-  expect(note).toMatch(/3,?000 nets differ at 0\. 2,?600 of them were not examined/);
+  expect(note).toMatch(/3,000 nets differ at 0\. 2,600 of them were not examined/);
 });

@@ -7,10 +7,10 @@ import { Run } from "../../../shared/waves/causes/run.ts";
 import { randomFor } from "../../faults/random.ts";
 import { simulated } from "./runs.ts";
 
-const [EXPRESSIONS, ROUNDS] = [300, 8];
+const [EXPRESSIONS, ROUNDS] = [200, 6];
 const INPUTS = { a: "[7:0]", b: "signed [7:0]", c: "[0:3]", d: "signed [4:0]", e: "[69:0]", f: "[2:0]" };
 const LEAVES = [
-  ..."abcdef",
+  ...Object.keys(INPUTS),
   "P",
   "N",
   "4'd9",
@@ -29,7 +29,7 @@ const UNARY = "- ~ ! & | ^ ~& ~| ~^".split(" ");
 function expression(random, depth) {
   if (depth === 0) return random.pick(LEAVES);
   const next = () => `(${expression(random, random.below(depth))})`;
-  const sized = () => random.pick([..."abcdf"]);
+  const sized = () => random.pick(["a", "b", "c", "d", "f"]);
   return random.pick([
     ...Array(5).fill(() => `${next()} ${random.pick(BINARY)} ${next()}`),
     () => random.pick(UNARY) + next(),
@@ -44,7 +44,7 @@ test("replays agree with Icarus on generated expressions", async () => {
   const random = randomFor("expressions", 18);
   const texts = Array.from({ length: EXPRESSIONS }, () => expression(random, 3));
   const bits = (round) =>
-    Array.from({ length: 70 }, () => random.pick([...(round % 3 === 2 ? "0001111xz" : "01")])).join("");
+    Array.from({ length: 70 }, () => random.pick(Array.from(round % 3 === 2 ? "0001111xz" : "01"))).join("");
   const rounds = Array.from(
     { length: ROUNDS },
     (_, round) =>

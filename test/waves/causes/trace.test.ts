@@ -44,10 +44,16 @@ const names = ({ steps }) => steps.map(({ signal }) => signal);
 test("it gives the assignment that won, with the values before the edge", () => {
   expect(trace(job, "count", 7).steps[0]).toMatchObject({ value: "0", changedAt: 5, line: at("count <= 0") });
   const { steps } = trace(job, "count", 25, 1);
-  expect(steps).toMatchObject([
+  expect(steps.slice(0, 2)).toMatchObject([
     { value: "2", line: at("count + 1") },
     { signal: "tb.count", value: "1", depth: 1 },
   ]);
+});
+
+test("a default comes with the condition that kept it from being overridden", () => {
+  const { steps } = trace(job, "count", 25, 1);
+  expect(steps[0].conditions).toEqual([`${at("if (rst)")}: if (rst) count <= 0; = 0`]);
+  expect(steps.at(-1)).toMatchObject({ signal: "tb.rst", value: "0" });
 });
 
 test("it follows only the inputs that mattered", () => {
