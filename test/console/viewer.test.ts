@@ -86,6 +86,15 @@ test("leads from a failed test to its waveform, which keys and the pointer explo
   await page.mouse.move(x + width * 0.4, y + 10);
   await page.mouse.up();
   await eventually(() => Math.round(inAddress(page, "from") / 10)).toBe(20);
+  await page.mouse.click(x + width * 0.527, y + 80);
+  await eventually(() => reading(page)).toContain("Cursor 305 ns");
+  await page.mouse.down();
+  await page.mouse.move(x + width * 0.027, y + 80);
+  await page.mouse.up();
+  await eventually(() => Math.round(inAddress(page, "from") / 10)).toBe(30);
+  await page.mouse.move(x + 1, y + 10);
+  await page.mouse.wheel(0, -150);
+  await eventually(() => Math.round(inAddress(page, "to") / 10)).toBe(40);
   await atRest(page);
   const drawn = await page.locator(".wv-chart").innerHTML();
   await page.reload();
