@@ -7,6 +7,7 @@ import { HttpClient } from "../../cli/client/http.ts";
 import { saveArtifacts } from "../../cli/jobs/result.ts";
 import { cutArtifact } from "../../cli/runner/engines/common/log.ts";
 import { Spool } from "../../cli/runner/engines/common/spool.ts";
+import { runJob } from "../../cli/runner/run-job.ts";
 import { MiB } from "../../shared/base/limits.ts";
 import { complete } from "../../shared/base/pacer.ts";
 import { Indexer } from "../../shared/waves/indexer.ts";
@@ -105,4 +106,41 @@ test("an earlier release's job is read from its plain VCD, and traced while its 
   expect(await trace()).toMatchObject({ steps: kept.steps, note: expect.stringContaining("chosen again") });
   await project.write("other.sv", "");
   expect(JSON.stringify(await trace())).toContain("sources are not kept");
+});
+
+test("a gateway that names no stored form gets the plain VCD", async () => {
+  const vcd = Buffer.from(`${HEADER}#0\n1!\n`);
+  const design = {
+    top: "tb",
+    sources: [],
+    includeDirs: [],
+    defines: {},
+    parameters: {},
+    plusargs: [],
+    stubs: "",
+  };
+  const plan = {
+    ...design,
+    modules: [],
+    dumpsWaveform: true,
+    operation: "simulate",
+    engine: "icarus",
+    timeoutSeconds: 9,
+  };
+  const sent = new Map();
+  const post = async (route, body) => (sent.set(route, body), { leaseId: "lease", plan, files: [] });
+  const run = async () => ({
+    completed: true,
+    passed: true,
+    summary: "",
+    diagnostics: [],
+    artifacts: [indexedArtifact(vcd)],
+  });
+  await runJob({ post }, [{ name: "icarus", run }], {}, new AbortController().signal);
+  expect(sent.get("/runner/artifact")).toEqual({
+    leaseId: "lease",
+    name: "waveform.vcd",
+    truncated: false,
+    content: vcd.toString("base64"),
+  });
 });
