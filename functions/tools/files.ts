@@ -189,13 +189,13 @@ const apply = definePortableTool({
     dryRun,
   },
   *run({ changes, dryRun, ...expected }, { workspace, quota }) {
-    const { draft, manifestVersion } = yield* changeFiles(workspace.files, changes, {
+    const { pending, manifestVersion } = yield* changeFiles(workspace.files, changes, {
       quota,
       dryRun,
       ...expected,
     });
     const paths = new Set(changes.map((each) => (each.op === "rename" ? each.newPath : each.path)));
-    const files = paths.values().map((path) => ({ path, version: draft.find(path)?.version ?? null }));
+    const files = paths.values().map((path) => ({ path, version: pending.find(path)?.version ?? null }));
     return {
       changed: changes.length,
       manifestVersion,

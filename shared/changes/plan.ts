@@ -1,7 +1,7 @@
 import { CallError } from "../base/errors.ts";
 import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
-import { Draft } from "../files/draft.ts";
+import { PendingChanges } from "../files/pending-changes.ts";
 import {
   type FileEntry,
   type FileMode,
@@ -25,7 +25,7 @@ const stateAfter = (file: LoggedFile) => stateOf(file.after, file.afterMode);
 
 /** What taking a change back would save, and what stands in its way. It stores nothing. */
 export class UndoPlan {
-  readonly draft: Draft;
+  readonly pending: PendingChanges;
   readonly conflicts: UndoConflict[] = [];
   /** Renames of which `paths` names only one end. */
   readonly partialRenames: { from: string; to: string }[] = [];
@@ -39,7 +39,7 @@ export class UndoPlan {
     this.#log = log;
     this.#files = files;
     this.#change = change;
-    this.draft = new Draft(files);
+    this.pending = new PendingChanges(files);
   }
 
   *workOut(paths: string[] = [""]): Work<void> {
@@ -71,16 +71,16 @@ export class UndoPlan {
 
     // Removals come first, since they can make room for a file or a folder.
     for (const [path, file] of this.#wanted) {
-      if (!file) this.draft.remove(path);
+      if (!file) this.pending.remove(path);
       yield;
     }
     for (const [path, file] of this.#wanted) {
-      const obstacle = file && !this.draft.find(path) ? this.draft.obstacleTo(path) : undefined;
+      const obstacle = file && !this.pending.find(path) ? this.pending.obstacleTo(path) : undefined;
       if (obstacle !== undefined) {
         const cause =
           obstacle === path ? "is a folder now" : `cannot come back, since ${obstacle} is a file now`;
         this.conflicts.push({ path, cause, isClash: true });
-      } else if (file) this.draft.set(path, file);
+      } else if (file) this.pending.set(path, file);
       yield;
     }
   }
@@ -88,7 +88,7 @@ export class UndoPlan {
   *#takeBack(logged: LoggedFile): Work<void> {
     const { path } = logged;
     const [before, after] = [stateBefore(logged), stateAfter(logged)];
-    const [current, other] = after ? this.#followed(path) : [this.draft.saved(path)];
+    const [current, other] = after ? this.#followed(path) : [this.pending.saved(path)];
     if (other) return this.#refuseTwo(path, other);
     if (!before) {
       if (!current) return;
@@ -107,7 +107,7 @@ export class UndoPlan {
   /** Undoes a rename. The file keeps the edits that were made to it since. */
   *#moveBack(source: LoggedFile, target: LoggedFile): Work<void> {
     const [before, after] = [stateBefore(source), stateAfter(target)];
-    const [[current, other], occupant] = [this.#followed(target.path), this.draft.saved(source.path)];
+    const [[current, other], occupant] = [this.#followed(target.path), this.pending.saved(source.path)];
     if (!before || !after) throw new TypeError("A logged rename lacks an end");
     if (other) return this.#refuseTwo(target.path, other);
     if (current ? current.path === source.path : sameFile(occupant, before)) return;
@@ -125,7 +125,7 @@ export class UndoPlan {
   /** The file at a path, and the one where later renames have taken it, as far as they exist. */
   #followed(path: string): FileEntry[] {
     const places = new Set([path, this.#log.renamedSince(this.#change, path)]);
-    return [...places].flatMap((place) => this.draft.saved(place) ?? []);
+    return [...places].flatMap((place) => this.pending.saved(place) ?? []);
   }
 
   /** Either may be the one that is meant: the file may have been moved, or set aside as a backup. */

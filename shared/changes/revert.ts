@@ -2,7 +2,7 @@
 import type { Work } from "../base/pacer.ts";
 import { isBinary } from "../base/text.ts";
 import { mergeTextInSteps } from "../diff/merge-text.ts";
-import { pendingFile } from "../files/draft.ts";
+import { pendingFile } from "../files/pending-changes.ts";
 import {
   type FileEntry,
   type Files,

@@ -3,7 +3,7 @@ import { formatBytes, KiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { formatCount } from "../base/text.ts";
-import { Draft } from "../files/draft.ts";
+import { PendingChanges } from "../files/pending-changes.ts";
 import type { FileChanges, Files } from "../files/files.ts";
 import { objectId } from "../git/objects/formats.ts";
 import { type Repository, sameEntry } from "../git/objects/repository.ts";
@@ -30,23 +30,23 @@ export function* undo(
 ) {
   const plan = new UndoPlan(changes, files, undoable(changes, changeId));
   yield* plan.workOut(paths);
-  const { draft, conflicts } = plan;
+  const { pending, conflicts } = plan;
   const [first] = conflicts;
-  if (first) throw refusal(draft, first, conflicts);
-  draft.requireWithin(quota);
-  const staged = yield* stagedOtherwise(git, draft.changes);
-  if (!dryRun) yield* saveInSteps(files, draft.changes);
+  if (first) throw refusal(pending, first, conflicts);
+  pending.requireWithin(quota);
+  const staged = yield* stagedOtherwise(git, pending.changes);
+  if (!dryRun) yield* saveInSteps(files, pending.changes);
 
-  const changed = draft.changes.entries().map(([path, file]) => {
-    const { version: before = null, mode: beforeMode = null } = draft.saved(path) ?? {};
+  const changed = pending.changes.entries().map(([path, file]) => {
+    const { version: before = null, mode: beforeMode = null } = pending.saved(path) ?? {};
     const { version: after = null, mode: afterMode = null } = file ?? {};
     return describeFile({ path, before, beforeMode, after, afterMode });
   });
   const { taken, more } = takeFitting(changed, 100, 48 * KiB);
-  const notes = [...notesOn(plan), ...notesOnGit(git, draft.changes, staged)];
+  const notes = [...notesOn(plan), ...notesOnGit(git, pending.changes, staged)];
   return {
     changeId: dryRun ? null : recorder.currentId(),
-    fileCount: draft.changes.size,
+    fileCount: pending.changes.size,
     files: taken,
     ...(more && { filesTruncated: true }),
     ...(notes.length > 0 && { notes }),
@@ -57,12 +57,12 @@ export function* undo(
 
 /** Content that moves is safe between two steps, since the log holds all that a step replaces. */
 function* saveInSteps(files: Files, changes: FileChanges): Work<void> {
-  let step = new Draft(files);
+  let step = new PendingChanges(files);
   for (const [path, file] of changes) {
     step.set(path, file);
     if (step.changes.size < FILES_IN_STEP) continue;
     step.commit();
-    step = new Draft(files);
+    step = new PendingChanges(files);
     yield;
   }
   step.commit();
@@ -78,9 +78,9 @@ function undoable(log: ChangeLog, changeId: string) {
   );
 }
 
-function notesOn({ draft, partialRenames }: UndoPlan): string[] {
+function notesOn({ pending, partialRenames }: UndoPlan): string[] {
   const notes = [];
-  if (draft.changes.size === 0)
+  if (pending.changes.size === 0)
     notes.push(
       "Nothing changes: the files at that change's paths are without it already. It may still be in a copy, in a file that was moved and edited at once, or on another branch.",
     );
@@ -93,11 +93,11 @@ function notesOn({ draft, partialRenames }: UndoPlan): string[] {
     );
   }
   const sizes = new Map<string, number>();
-  for (const path of draft.changes.keys()) {
-    const saved = draft.saved(path);
+  for (const path of pending.changes.keys()) {
+    const saved = pending.saved(path);
     if (saved) sizes.set(saved.version, saved.byteLength);
   }
-  for (const file of draft.changes.values()) if (file) sizes.delete(file.version);
+  for (const file of pending.changes.values()) if (file) sizes.delete(file.version);
   if (sizes.values().reduce((sum, size) => sum + size, 0) > KEPT_BYTES)
     notes.push(`This undo replaces more than ${formatBytes(KEPT_BYTES)}, so it cannot be undone in turn.`);
   return notes;
@@ -134,7 +134,11 @@ function notesOnGit({ refs }: Workspace["git"], changes: FileChanges, staged: st
   ];
 }
 
-function refusal(draft: Draft, { path, cause, isClash }: UndoConflict, all: UndoConflict[]): CallError {
+function refusal(
+  pending: PendingChanges,
+  { path, cause, isClash }: UndoConflict,
+  all: UndoConflict[],
+): CallError {
   const others = all.length > 1 ? ` Files in the way: ${formatCount(all.length)}.` : "";
   const advice = isClash ? "Move what is in the way" : "Undo the later change first, or edit it by hand";
   const paths = takeFitting(
@@ -145,6 +149,6 @@ function refusal(draft: Draft, { path, cause, isClash }: UndoConflict, all: Undo
   return new CallError(
     isClash ? "PATH_CONFLICT" : "FILE_VERSION_CONFLICT",
     `That change cannot be undone, so every file stays as it is: ${path} ${cause}.${others} ${advice}, or name only the other files in paths.`,
-    { path, currentVersion: draft.saved(path)?.version ?? null, paths, conflictCount: all.length },
+    { path, currentVersion: pending.saved(path)?.version ?? null, paths, conflictCount: all.length },
   );
 }

@@ -5,7 +5,7 @@ import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Quota } from "../storage/quota.ts";
 import { boundedDiff } from "./diff.ts";
-import { Draft, pathConflict, pendingFile } from "./draft.ts";
+import { PendingChanges, pathConflict, pendingFile } from "./pending-changes.ts";
 import { applyEdits, type Edit } from "./edit.ts";
 import type { FileMode, Files, PendingFile } from "./files.ts";
 import type { Encoding } from "./read.ts";
@@ -37,12 +37,12 @@ export function* changeFiles(
   changes: RequestedChange[],
   { quota, manifestVersion, dryRun }: ChangeOptions,
 ) {
-  const draft = new Draft(files);
+  const pending = new PendingChanges(files);
   if (manifestVersion !== undefined) {
     // A stale file is reported before a stale manifest, since it tells the caller more.
     const touched = new Set<string>();
     for (const change of changes) {
-      if (!touched.has(change.path)) requireVersion(files, draft, change);
+      if (!touched.has(change.path)) requireVersion(files, pending, change);
       touched.add(change.path).add(change.op === "rename" ? change.newPath : change.path);
       yield;
     }
@@ -51,23 +51,23 @@ export function* changeFiles(
 
   const byteCounts = { edited: 0, searched: 0 };
   for (const change of changes) {
-    yield* applyChange(files, draft, change, byteCounts);
+    yield* applyChange(files, pending, change, byteCounts);
     yield;
   }
-  draft.requireWithin(quota);
-  if (!dryRun) draft.commit();
-  return { draft, manifestVersion: files.manifestVersion() };
+  pending.requireWithin(quota);
+  if (!dryRun) pending.commit();
+  return { pending, manifestVersion: files.manifestVersion() };
 }
 
 /** Changes one file, and describes it as it is afterwards. */
 export function* changeFile(files: Files, change: RequestedChange, options: ChangeOptions) {
-  const { draft, manifestVersion } = yield* changeFiles(files, [change], options);
+  const { pending, manifestVersion } = yield* changeFiles(files, [change], options);
   const path = change.op === "rename" ? change.newPath : change.path;
-  const file = draft.find(path);
+  const file = pending.find(path);
   if (!file) throw fileNotFound(files, path);
   return {
     result: { path, version: file.version, byteLength: file.byteLength, manifestVersion },
-    bytes: () => draft.bytes(file),
+    bytes: () => pending.bytes(file),
   };
 }
 
@@ -80,52 +80,53 @@ export function* editFile(files: Files, change: RequestedChange & { op: "edit" }
 
 function* applyChange(
   files: Files,
-  draft: Draft,
+  pending: PendingChanges,
   change: RequestedChange,
   byteCounts: { edited: number; searched: number },
 ): Work<void> {
   const { path } = change;
-  const current = requireVersion(files, draft, change);
+  const current = requireVersion(files, pending, change);
   if (change.op === "write") {
     const content = contentOf(path, change);
     // The link would be lost, and the text with it, as a target that leads nowhere.
     if (!change.mode && current?.mode === "symlink" && content.includes(LF)) throw linesInLink(path);
-    return draft.put(path, pendingFile(path, content, change.mode ?? current?.mode));
+    return pending.put(path, pendingFile(path, content, change.mode ?? current?.mode));
   }
   if (!current) throw fileNotFound(files, path);
 
   switch (change.op) {
     case "delete":
-      return draft.remove(path);
+      return pending.remove(path);
     case "rename":
-      if (draft.find(change.newPath)) throw pathConflict(change.newPath, `${change.newPath} already exists.`);
-      draft.remove(path);
-      return draft.put(change.newPath, current);
+      if (pending.find(change.newPath))
+        throw pathConflict(change.newPath, `${change.newPath} already exists.`);
+      pending.remove(path);
+      return pending.put(change.newPath, current);
     case "edit": {
       requireTextSize(path, current.byteLength);
-      const edited = yield* applyEdits(path, draft.bytes(current), change.edits, (byteLength) => {
+      const edited = yield* applyEdits(path, pending.bytes(current), change.edits, (byteLength) => {
         byteCounts.searched += byteLength;
         if (byteCounts.searched > MAX_SEARCHED_BYTES) throw tooManyEdits();
       });
       requireTextSize(path, edited.length);
       byteCounts.edited += Math.max(current.byteLength, edited.length);
       if (byteCounts.edited > MAX_EDITED_BYTES) throw tooManyEdits();
-      return draft.put(path, pendingFile(path, edited, current.mode));
+      return pending.put(path, pendingFile(path, edited, current.mode));
     }
   }
 }
 
 function requireVersion(
   files: Files,
-  draft: Draft,
+  pending: PendingChanges,
   { op, path, fileVersion }: RequestedChange,
 ): PendingFile | undefined {
-  const current = draft.find(path);
+  const current = pending.find(path);
   if (!current && op !== "write") throw fileNotFound(files, path);
   const currentVersion = current?.version ?? null;
   if (currentVersion === fileVersion) return current;
 
-  if (!draft.changes.has(path)) throw versionConflict(path, fileVersion, currentVersion);
+  if (!pending.changes.has(path)) throw versionConflict(path, fileVersion, currentVersion);
   const message = `An earlier entry of this call changes ${path}. Join the two, or pass ${currentVersion} as this one's fileVersion.`;
   throw new CallError("FILE_VERSION_CONFLICT", message, { path, currentVersion });
 }

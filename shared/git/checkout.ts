@@ -2,7 +2,7 @@
 import { MiB } from "../base/limits.ts";
 import { forEach, type Work } from "../base/pacer.ts";
 import { ancestors } from "../base/paths.ts";
-import { Draft, pendingFile } from "../files/draft.ts";
+import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import { filesStartingWith } from "../files/files.ts";
 import { type Quota, requireWithin } from "../storage/quota.ts";
 import { contentOf, sizeOf } from "./objects/content.ts";
@@ -101,18 +101,18 @@ export function* saveFiles(
   }
   requireWithin(quota, files.usage(), usage);
 
-  let [draft, held] = [new Draft(files), 0];
+  let [pending, held] = [new PendingChanges(files), 0];
   const deletionsFirst = [...wanted].toSorted(([, a], [, b]) => Number(Boolean(a)) - Number(Boolean(b)));
   for (const [path, version] of deletionsFirst) {
     const file = version ? pendingFile(path, contentOf(repository, version), version.mode) : null;
-    draft.set(path, file);
+    pending.set(path, file);
     held += file?.byteLength ?? 0;
     yield;
-    if (held < DRAFT_BYTES && draft.changes.size < DRAFT_FILES) continue;
-    draft.commit();
-    [draft, held] = [new Draft(files), 0];
+    if (held < DRAFT_BYTES && pending.changes.size < DRAFT_FILES) continue;
+    pending.commit();
+    [pending, held] = [new PendingChanges(files), 0];
   }
-  draft.commit();
+  pending.commit();
 }
 
 /** Brings the index and the files from the current commit to another. The caller then moves the ref. */

@@ -1,6 +1,6 @@
 import { CallError } from "../base/errors.ts";
 import { takeFitting } from "../base/response-budget.ts";
-import { pathConflict } from "../files/draft.ts";
+import { pathConflict } from "../files/pending-changes.ts";
 import { versionConflict } from "../files/refusals.ts";
 import type { Quota } from "../storage/quota.ts";
 import { obstaclesTo, saveFiles } from "./checkout.ts";

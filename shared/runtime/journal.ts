@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { CallError } from "../base/errors.ts";
 import { filePath } from "../base/fields.ts";
 import { asBuffer, clip } from "../base/text.ts";
-import { Draft, pendingFile } from "../files/draft.ts";
+import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import { type Files, type PendingFile, sameFile } from "../files/files.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
@@ -57,20 +57,20 @@ export class Journal extends Tables {
 
   /** Saves each change whose file is still as the shell found it, under the rules of every write. */
   save(changes: ShellChange[], quota: Quota) {
-    const draft = new Draft(this.#files);
+    const pending = new PendingChanges(this.#files);
     const conflicts: string[] = [];
     const refused: UnsavedFile[] = [];
     const agreed: string[] = [];
     for (const change of changes) {
       const { path } = change;
       try {
-        (applyShellChange(draft, change, this.#contentOf(change), quota) ? agreed : conflicts).push(path);
+        (applyShellChange(pending, change, this.#contentOf(change), quota) ? agreed : conflicts).push(path);
       } catch (error) {
         if (!(error instanceof CallError)) throw error;
         refused.push({ path, reason: "refused", message: clip(error.message, 499) });
       }
     }
-    draft.commit();
+    pending.commit();
     // The folder already has the files that it sent, but needs the saved version of each conflict.
     this.database.run(
       "DELETE FROM runtime_journal WHERE path IN (SELECT value FROM json_each(?))",
@@ -93,24 +93,24 @@ export class Journal extends Tables {
   }
 }
 
-/** Applies one change to the draft. False if the saved file has changed too, which is a conflict. */
+/** Applies one change to the pending. False if the saved file has changed too, which is a conflict. */
 function applyShellChange(
-  draft: Draft,
+  pending: PendingChanges,
   { path, base }: ShellChange,
   next: PendingFile | null,
   quota: Quota,
 ): boolean {
   if (filePath.safeParse(path).data !== path)
     throw new CallError("INVALID_PATH", "No saved file can have this path. Rename it.");
-  const saved = draft.find(path);
+  const saved = pending.find(path);
   if (sameFile(saved, next)) return true;
   if (!sameFile(saved, base)) return false;
-  if (next) draft.put(path, next);
-  else draft.remove(path);
+  if (next) pending.put(path, next);
+  else pending.remove(path);
   try {
-    draft.requireWithin(quota);
+    pending.requireWithin(quota);
   } catch (error) {
-    draft.set(path, saved ?? null);
+    pending.set(path, saved ?? null);
     throw error;
   }
   return true;

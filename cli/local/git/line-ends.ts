@@ -1,7 +1,7 @@
 // Git's conversion of line ends, where its plumbing does not apply it for us.
 import { fileName } from "../../../shared/base/paths.ts";
 import { asBuffer, isBinary } from "../../../shared/base/text.ts";
-import { pendingFile } from "../../../shared/files/draft.ts";
+import { pendingFile } from "../../../shared/files/pending-changes.ts";
 import type { FileChanges } from "../../../shared/files/files.ts";
 import type { Git } from "./program.ts";
 
