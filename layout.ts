@@ -28,6 +28,7 @@ export const LAYOUT = [
   "shared/changes",
   "shared/sources",
   "shared/diagnostics",
+  "shared/drafts/store",
   "shared/waves",
   "shared/waves/causes",
   "shared/waves/queries",

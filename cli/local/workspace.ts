@@ -11,6 +11,7 @@ import { perform } from "../../shared/call/perform.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
 import { Outlines } from "../../shared/sources/outlines.ts";
 import type { Quota } from "../../shared/storage/quota.ts";
+import { notSupportedHere } from "../base/unsupported.ts";
 import { FolderFiles } from "./files/folder-files.ts";
 import { MAX_FILES } from "./files/listing.ts";
 import { LocalRepository } from "./git/repository.ts";
@@ -25,6 +26,12 @@ const QUOTA: Quota = {
   refuse: (reason) =>
     new CallError("STORAGE_LIMIT_EXCEEDED", `${reason} List what is generated in .gitignore.`),
 };
+
+function refuseDraft(): never {
+  throw notSupportedHere("bondpad mcp has no drafts. Leave draft out, and work on a Git branch.");
+}
+
+const NO_DRAFTS = { getOpen: refuseDraft, filesOf: refuseDraft, filesToChange: refuseDraft };
 
 /** Does for a local folder what a Workspace object does for a project. */
 export class LocalWorkspace {
@@ -53,7 +60,7 @@ export class LocalWorkspace {
       inConsole: false,
       ownsProject: true,
     };
-    const workspace = { ...state, files, git, outlines: new Outlines(files) };
+    const workspace = { ...state, files, git, drafts: NO_DRAFTS, outlines: new Outlines(files) };
     this.#context = { principal, workspace, quota: QUOTA };
     [this.#files, this.#git, this.#state, this.#jobs] = [files, git, state, jobs];
     // Takes up what a process that was killed left behind.

@@ -18,6 +18,7 @@ import { takeFitting } from "../../shared/base/response-budget.ts";
 import { changedFile, listChanges, listedChange } from "../../shared/changes/list.ts";
 import { KEPT_FOR } from "../../shared/changes/log.ts";
 import { undo } from "../../shared/changes/undo.ts";
+import { chosenFiles, filesToChange, inDraft, inDraftOrRef } from "../../shared/drafts/store/chosen-files.ts";
 import { definePortableTool, defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { changeFile, changeFiles, editFile } from "../../shared/files/change.ts";
@@ -26,8 +27,6 @@ import { FILE_MODES } from "../../shared/files/files.ts";
 import { statFile } from "../../shared/files/read.ts";
 import { settingsPatch } from "../../shared/files/settings.ts";
 import { fileView, viewFiles } from "../../shared/files/view.ts";
-import { CommitFiles } from "../../shared/git/commit-files.ts";
-import { revision } from "../../shared/git/objects/names.ts";
 import { reads, writes } from "../internal/access.ts";
 
 const manifestVersion = z.string();
@@ -56,9 +55,9 @@ const stat = definePortableTool({
   title: "Get a file's details",
   description: "Show a file's version, size, mode, time of change and the encoding to read it in.",
   ...reads,
-  input: { path: filePath },
+  input: { path: filePath, ...inDraftOrRef },
   output: { ...savedFile, mode: z.enum(FILE_MODES), updatedAt: z.string(), encoding },
-  run: ({ path }, { workspace }) => statFile(workspace.files, path),
+  run: (args, { workspace }) => statFile(chosenFiles(workspace, args).files, args.path),
 });
 
 const write = definePortableTool({
@@ -74,10 +73,13 @@ const write = definePortableTool({
     encoding: encoding.optional(),
     fileVersion: sha256Field.nullable(),
     manifestVersion: sha256Field.optional(),
+    ...inDraft,
   },
   output: savedFile,
-  run: ({ manifestVersion, ...file }, { workspace, quota }) =>
-    complete(changeFile(workspace.files, { op: "write", ...file }, { quota, manifestVersion })).result,
+  run({ draft, manifestVersion, ...file }, context) {
+    const options = { quota: context.quota, manifestVersion };
+    return complete(changeFile(filesToChange(context, { draft }), { op: "write", ...file }, options)).result;
+  },
 });
 
 const remove = definePortableTool({
@@ -85,11 +87,12 @@ const remove = definePortableTool({
   title: "Delete a file",
   description: "Delete one saved file.",
   ...writes,
-  input: { path: filePath, fileVersion: sha256Field, manifestVersion: sha256Field.optional() },
+  input: { path: filePath, fileVersion: sha256Field, manifestVersion: sha256Field.optional(), ...inDraft },
   output: { manifestVersion },
-  run({ manifestVersion, ...file }, { workspace, quota }) {
+  run({ draft, manifestVersion, ...file }, context) {
+    const options = { quota: context.quota, manifestVersion };
     const after = complete(
-      changeFiles(workspace.files, [{ op: "delete", ...file }], { quota, manifestVersion }),
+      changeFiles(filesToChange(context, { draft }), [{ op: "delete", ...file }], options),
     );
     return { manifestVersion: after.manifestVersion };
   },
@@ -105,10 +108,13 @@ const rename = definePortableTool({
     newPath: filePath,
     fileVersion: sha256Field,
     manifestVersion: sha256Field.optional(),
+    ...inDraft,
   },
   output: savedFile,
-  run: ({ manifestVersion, ...file }, { workspace, quota }) =>
-    complete(changeFile(workspace.files, { op: "rename", ...file }, { quota, manifestVersion })).result,
+  run({ draft, manifestVersion, ...file }, context) {
+    const options = { quota: context.quota, manifestVersion };
+    return complete(changeFile(filesToChange(context, { draft }), { op: "rename", ...file }, options)).result;
+  },
 });
 
 export const getSettings = definePortableTool({
@@ -146,15 +152,15 @@ export const view = definePortableTool({
       .array(z.strictObject({ path: filePath, startLine: positive.optional(), endLine: positive.optional() }))
       .min(1)
       .max(20),
-    ref: revision.optional(),
+    ...inDraftOrRef,
   },
   output: { files: z.array(fileView), commit: z.string().optional(), manifestVersion },
-  *run({ files, ref }, { workspace }) {
-    const commit = ref === undefined ? undefined : new CommitFiles(workspace.git, ref);
+  *run(args, { workspace }) {
+    const { files, commit } = chosenFiles(workspace, args);
     return {
-      files: yield* viewFiles(commit ?? workspace.files, files),
-      ...(commit && { commit: commit.id }),
-      manifestVersion: workspace.files.manifestVersion(),
+      files: yield* viewFiles(files, args.files),
+      ...(commit && { commit }),
+      manifestVersion: (commit ? workspace.files : files).manifestVersion(),
     };
   },
 });
@@ -166,10 +172,11 @@ const edit = definePortableTool({
     "Replace literal text in a file: in order, all edits or none. Each oldText must match once, unless all is set. Line ends are kept. Returns a diff; dryRun saves nothing.",
   ...writes,
   profiles: ["execute"],
-  input: { path: filePath, fileVersion: sha256Field, edits, dryRun },
+  input: { path: filePath, fileVersion: sha256Field, edits, dryRun, ...inDraft },
   output: { ...savedFile, diff: z.string(), diffTruncated: z.boolean().optional(), dryRun },
-  *run({ dryRun, ...file }, { workspace, quota }) {
-    const edited = yield* editFile(workspace.files, { op: "edit", ...file }, { quota, dryRun });
+  *run({ draft, dryRun, ...file }, context) {
+    const files = filesToChange(context, { draft, dryRun });
+    const edited = yield* editFile(files, { op: "edit", ...file }, { quota: context.quota, dryRun });
     return { ...edited, ...(dryRun && { dryRun }) };
   },
 });
@@ -181,19 +188,28 @@ const apply = definePortableTool({
     "Change many files atomically, in order. write takes content (null fileVersion creates), edit takes edits, rename takes newPath. dryRun saves nothing.",
   ...writes,
   profiles: ["execute"],
-  input: { changes: z.array(change).min(1).max(1000), manifestVersion: sha256Field.optional(), dryRun },
+  input: {
+    changes: z.array(change).min(1).max(1000),
+    manifestVersion: sha256Field.optional(),
+    dryRun,
+    ...inDraft,
+  },
   output: {
     changed: z.int(),
     manifestVersion,
     files: z.array(z.object({ path: z.string(), version: z.string().nullable() })),
     dryRun,
   },
-  *run({ changes, dryRun, ...expected }, { workspace, quota }) {
-    const { pending, manifestVersion } = yield* changeFiles(workspace.files, changes, {
-      quota,
-      dryRun,
-      ...expected,
-    });
+  *run({ changes, draft, dryRun, ...expected }, context) {
+    const { pending, manifestVersion } = yield* changeFiles(
+      filesToChange(context, { draft, dryRun }),
+      changes,
+      {
+        quota: context.quota,
+        dryRun,
+        ...expected,
+      },
+    );
     const paths = new Set(changes.map((each) => (each.op === "rename" ? each.newPath : each.path)));
     const files = paths.values().map((path) => ({ path, version: pending.find(path)?.version ?? null }));
     return {

@@ -13,10 +13,10 @@ import {
   waitSeconds,
 } from "../../shared/base/fields.ts";
 import { SECOND } from "../../shared/base/limits.ts";
+import { inDraftOrRef } from "../../shared/drafts/store/chosen-files.ts";
 import type { PortableContext, PortableWorkspace } from "../../shared/edge/actions/portable.ts";
 import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
-import { revision } from "../../shared/git/objects/names.ts";
 import { artifact } from "../../shared/jobs/artifacts.ts";
 import { estimateJob } from "../../shared/jobs/estimate.ts";
 import { jobOffer } from "../../shared/jobs/estimates.ts";
@@ -46,7 +46,7 @@ const jobRequest = {
   parameters,
   defines,
   plusargs,
-  ref: revision.optional(),
+  ...inDraftOrRef,
   dump: dumpRequest
     .optional()
     .describe(

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { cursor, nextCursor, offset, uuid, waitSeconds } from "../../shared/base/fields.ts";
 import { glob } from "../../shared/base/glob.ts";
 import { SECOND } from "../../shared/base/limits.ts";
+import { chosenSources, inDraftOrRef } from "../../shared/drafts/store/chosen-files.ts";
 import type { PortableWorkspace } from "../../shared/edge/actions/portable.ts";
 import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { revision } from "../../shared/git/objects/names.ts";
-import { sourcesAt } from "../../shared/jobs/plan-job.ts";
 import { matching, needsOf } from "../../shared/tests/choose.ts";
 import { reportRun, runFields } from "../../shared/tests/report.ts";
 import { startRun } from "../../shared/tests/start-run.ts";
@@ -32,7 +32,7 @@ export const list = definePortableTool({
     "List the project's targets: its testbenches, lint of each design, cocotb, FuseSoC and Makefile tests, and those of bondpad.json. needs is what is missing to run one.",
   ...reads,
   profiles: ["read", "execute"],
-  input: { match: glob.optional(), ref: revision.optional(), cursor: cursor.optional() },
+  input: { match: glob.optional(), ...inDraftOrRef, cursor: cursor.optional() },
   output: {
     targets: z.array(listedTarget),
     total: z.int(),
@@ -41,8 +41,8 @@ export const list = definePortableTool({
   },
   prepare: (_, { workspace, principal, call }) =>
     workspace.queue.terms(principal.organizationId, principal.projectId, call.requestId),
-  *run({ match, ref }, { workspace, cursor }, terms) {
-    const { targets, warnings } = yield* findTargets(yield* sourcesAt(workspace, ref));
+  *run({ match, ...choice }, { workspace, cursor }, terms) {
+    const { targets, warnings } = yield* findTargets(yield* chosenSources(workspace, choice));
     const chosen = match === undefined ? targets : matching(targets, match);
     const after = cursor.position(z.string());
     const rest = chosen
@@ -71,7 +71,7 @@ export const run = definePortableTool({
   profiles: ["execute"],
   input: {
     targets: z.array(z.string().min(1).max(300)).max(400).optional(),
-    ref: revision.optional(),
+    ...inDraftOrRef,
     against: revision.optional(),
     maxCredits: z.int().min(0).optional(),
     rerun: z.boolean().optional(),

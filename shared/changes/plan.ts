@@ -1,7 +1,6 @@
 import { CallError } from "../base/errors.ts";
 import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
-import { PendingChanges } from "../files/pending-changes.ts";
 import {
   type FileEntry,
   type FileMode,
@@ -10,8 +9,9 @@ import {
   sameFile,
   type VersionAndMode,
 } from "../files/files.ts";
+import { PendingChanges } from "../files/pending-changes.ts";
 import type { ChangeLog, LoggedChange, LoggedFile } from "./log.ts";
-import { restored, reverted, type Reverted } from "./revert.ts";
+import { restored, type Reverted, reverted } from "./revert.ts";
 
 /** Merged files stay in memory until they are saved. */
 const MAX_MERGED_BYTES = 16 * MiB;

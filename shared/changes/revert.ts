@@ -2,7 +2,6 @@
 import type { Work } from "../base/pacer.ts";
 import { isBinary } from "../base/text.ts";
 import { mergeTextInSteps } from "../diff/merge-text.ts";
-import { pendingFile } from "../files/pending-changes.ts";
 import {
   type FileEntry,
   type Files,
@@ -10,6 +9,7 @@ import {
   sameFile,
   type VersionAndMode,
 } from "../files/files.ts";
+import { pendingFile } from "../files/pending-changes.ts";
 import { requireWithinLimit } from "../files/refusals.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import type { ChangeLog } from "./log.ts";

@@ -5,9 +5,9 @@ import { formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Quota } from "../storage/quota.ts";
 import { boundedDiff } from "./diff.ts";
-import { PendingChanges, pathConflict, pendingFile } from "./pending-changes.ts";
 import { applyEdits, type Edit } from "./edit.ts";
 import type { FileMode, Files, PendingFile } from "./files.ts";
+import { pathConflict, PendingChanges, pendingFile } from "./pending-changes.ts";
 import type { Encoding } from "./read.ts";
 import { fileNotFound, requireManifest, requireTextSize, versionConflict } from "./refusals.ts";
 

@@ -2,8 +2,8 @@
 import { MiB } from "../base/limits.ts";
 import { forEach, type Work } from "../base/pacer.ts";
 import { ancestors } from "../base/paths.ts";
-import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import { filesStartingWith } from "../files/files.ts";
+import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import { type Quota, requireWithin } from "../storage/quota.ts";
 import { contentOf, sizeOf } from "./objects/content.ts";
 import {

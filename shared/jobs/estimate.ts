@@ -2,7 +2,8 @@ import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
-import { type JobRequest, type JobWorkspace, planJob, sourcesAt } from "./plan-job.ts";
+import { chosenSources, type DraftOrRef } from "../drafts/store/chosen-files.ts";
+import { type JobRequest, type JobWorkspace, planJob } from "./plan-job.ts";
 import type { JobTerms } from "./protocol/terms.ts";
 
 export const rtlVersionOf = ({ settings }: JobWorkspace): string => sha256(canonicalJson(settings.rtl()));
@@ -10,10 +11,10 @@ export const rtlVersionOf = ({ settings }: JobWorkspace): string => sha256(canon
 /** Plans a job, and keeps the plan for `jobs.submit`. */
 export function* estimateJob(
   workspace: JobWorkspace,
-  { ref, ...request }: JobRequest & { ref?: string },
+  { draft, ref, ...request }: JobRequest & DraftOrRef,
   terms: JobTerms,
 ) {
-  const sources = yield* sourcesAt(workspace, ref);
+  const sources = yield* chosenSources(workspace, { draft, ref });
   const { operation, design, files, needed, notes, reason, ...planned } = yield* planJob(
     workspace,
     sources,
@@ -33,6 +34,7 @@ export function* estimateJob(
     offers,
     manifestVersion,
     commit,
+    ...(draft !== undefined && { inDraft: { draft, ref } }),
     rtlVersion: rtlVersionOf(workspace),
     policy: { id, version, timeoutSeconds },
   });

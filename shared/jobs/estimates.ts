@@ -19,6 +19,8 @@ const estimate = z.object({
   manifestVersion: z.string(),
   /** Set if the files are a commit's, and not the saved ones. */
   commit: z.string().optional(),
+  /** Set if they are a draft's, or its base's. */
+  inDraft: z.object({ draft: z.string(), ref: z.string().optional() }).optional(),
   /** A hash of the `rtl` settings. */
   rtlVersion: z.string(),
   policy: z.object({ id: z.string(), version: z.int(), timeoutSeconds: z.int() }),

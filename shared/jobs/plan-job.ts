@@ -3,11 +3,10 @@ import { Buffer } from "node:buffer";
 import { invalidArgument } from "../base/errors.ts";
 import { formatBytes, KiB, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
+import type { ChosenFiles, WithDrafts } from "../drafts/store/chosen-files.ts";
 import type { FileEntry } from "../files/files.ts";
 import type { Settings } from "../files/settings.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
-import { CommitFiles } from "../git/commit-files.ts";
-import type { Repository } from "../git/objects/repository.ts";
 import type { Sources } from "../sources/design-files.ts";
 import { type DumpChoice, isBackwards } from "../waves/dump.ts";
 import type { JobModules } from "./feature.ts";
@@ -27,18 +26,9 @@ const MAX_PLAN_BYTES = 768 * KiB;
 const MAX_SPARE_NAME_BYTES = 128 * KiB;
 const MAX_NOTES = 100;
 
-export type JobWorkspace = JobModules & Sources & { settings: Settings; git: Repository };
+export type JobWorkspace = JobModules & Sources & WithDrafts & { settings: Settings };
 
-/** The saved files, or with `commit` those of a commit. */
-export type JobSources = Sources & { commit?: string };
-
-export function* sourcesAt(workspace: JobWorkspace, ref: string | undefined): Work<JobSources> {
-  const { files, outlines, settings } = workspace;
-  if (ref === undefined) return { files, outlines, settings };
-  const commit = new CommitFiles(workspace.git, ref);
-  yield* commit.list();
-  return { files: commit, outlines: outlines.over(commit), settings, commit: commit.id };
-}
+export type JobSources = Sources & ChosenFiles;
 
 export interface JobRequest extends SelectionRequest {
   dump?: boolean | DumpChoice;
@@ -78,9 +68,7 @@ export function* planJob(
   ];
   const given = new Set(bundled.map(({ path }) => path));
   design.skipped = withinLimit([
-    ...(sources.commit
-      ? []
-      : skippedUnsent(workspace.settings.get().settings, workspace.files, given, lacks)),
+    ...(sources.commit ? [] : skippedUnsent(workspace.settings.get().settings, sources.files, given, lacks)),
     ...(yield* skippedPointers(sources.files, bundled)),
     ...(!command && (lacks.source || lacks.names.length > 0) ? skippedSubmodules(sources.files) : []),
     ...design.skipped,

@@ -3,7 +3,7 @@ import { CallError, estimateStale } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
-import { CommitFiles } from "../git/commit-files.ts";
+import { chosenFiles, chosenSources } from "../drafts/store/chosen-files.ts";
 import { rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
 import { type JobContext, requireJobsAllowed, requireRoom } from "./start.ts";
@@ -50,11 +50,10 @@ export function* storeJob(
   const earlier = earlierJob(submission, context);
   if (earlier) return { job: earlier, replayed: true };
   const { reservation, estimate } = accept(submission, context);
-  const { jobs, files, git } = context.workspace;
-  const sources = estimate.commit ? new CommitFiles(git, estimate.commit) : files;
-  if (sources instanceof CommitFiles) yield* sources.list();
+  const { workspace, principal } = context;
+  const { files } = yield* chosenSources(workspace, estimate.inDraft ?? { ref: estimate.commit });
   return {
-    job: yield* jobs.add(context.principal.organizationId, reservation, estimate, sources),
+    job: yield* workspace.jobs.add(principal.organizationId, reservation, estimate, files),
     replayed: false,
   };
 }
@@ -73,7 +72,10 @@ function accept(submission: Submission, context: JobContext) {
   requireJobsAllowed(context);
   const estimate = workspace.estimates.get(submission.estimateId);
   const { manifestVersion, policy, operation } = estimate;
-  if (!estimate.commit && manifestVersion !== workspace.files.manifestVersion())
+  if (
+    !estimate.commit &&
+    manifestVersion !== chosenFiles(workspace, estimate.inDraft ?? {}).files.manifestVersion()
+  )
     throw estimateStale("The files changed after the estimate.");
   if (submission.manifestVersion && submission.manifestVersion !== manifestVersion)
     throw estimateStale("manifestVersion is not the estimate's.");

@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 import { CallError } from "../base/errors.ts";
 import { filePath } from "../base/fields.ts";
 import { asBuffer, clip } from "../base/text.ts";
-import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import { type Files, type PendingFile, sameFile } from "../files/files.ts";
+import { PendingChanges, pendingFile } from "../files/pending-changes.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
@@ -93,7 +93,7 @@ export class Journal extends Tables {
   }
 }
 
-/** Applies one change to the pending. False if the saved file has changed too, which is a conflict. */
+/** Applies one change to the pending ones. False if the saved file has changed too, which is a conflict. */
 function applyShellChange(
   pending: PendingChanges,
   { path, base }: ShellChange,

@@ -1,8 +1,9 @@
 // `jobs.run`: one job, of a target or of a top module.
 import { invalidArgument } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
+import { chosenSources, type DraftOrRef } from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
-import { type JobRequest, planJob, sourcesAt } from "../jobs/plan-job.ts";
+import { type JobRequest, planJob } from "../jobs/plan-job.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import {
   type JobContext,
@@ -17,9 +18,8 @@ import { noSuchTarget } from "./choose.ts";
 import { planTarget, withOffer } from "./plan-target.ts";
 import { findTargets } from "./targets/find.ts";
 
-interface Request extends Partial<JobRequest> {
+interface Request extends Partial<JobRequest>, DraftOrRef {
   target?: string;
-  ref?: string;
   engine?: string;
   maxCredits?: number;
 }
@@ -33,11 +33,11 @@ export function* startOne(request: Request, context: JobContext, terms: JobTerms
 }
 
 function* planOne(
-  { target: name, ref, engine, ...request }: Request,
+  { target: name, draft, ref, engine, ...request }: Request,
   { workspace }: JobContext,
   terms: JobTerms,
 ): Work<ReadyJob> {
-  const sources = yield* sourcesAt(workspace, ref);
+  const sources = yield* chosenSources(workspace, { draft, ref });
   if (name === undefined) {
     const planned = yield* planJob(
       workspace,

@@ -2,8 +2,9 @@
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { counted, formatCount } from "../base/text.ts";
+import { chosenSources, comparedWith, type DraftOrRef } from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
-import { type JobSources, sourcesAt } from "../jobs/plan-job.ts";
+import type { JobSources } from "../jobs/plan-job.ts";
 import type { EngineVersions, JobTerms } from "../jobs/protocol/terms.ts";
 import {
   type JobContext,
@@ -24,9 +25,8 @@ const MAX_LIVE_JOBS = 900;
 /** Every job pins its own list of files, and a command's has all of the project's. */
 const MAX_PINNED_FILES = 300_000;
 
-export interface RunRequest {
+export interface RunRequest extends DraftOrRef {
   targets?: string[];
-  ref?: string;
   against?: string;
   maxCredits?: number;
   rerun?: boolean;
@@ -42,7 +42,7 @@ type Entry = { target: Target; isBefore: boolean; plan: Plan };
 export function* startRun(request: RunRequest, context: Context, terms: RunTerms): Work<TestRun> {
   const { workspace } = context;
   requireJobsAllowed(context);
-  const sources = yield* listedSourcesAt(context, request.ref);
+  const sources = yield* listedSourcesAt(context, request);
   const { targets, warnings } = yield* findTargets(sources);
   const cannotRun = (target: Target) => target.lacks.length === 0 && needsOf(target, terms).length > 0;
   const named = request.targets?.length ? chooseTargets(targets, request.targets) : undefined;
@@ -59,7 +59,8 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
   const entries: Entry[] = [];
   for (const target of chosen)
     entries.push({ target, isBefore: false, plan: yield* planOf(context, sources, target, terms) });
-  const before = request.against === undefined ? undefined : yield* listedSourcesAt(context, request.against);
+  const against = comparedWith(request.draft, request.against);
+  const before = against && (yield* listedSourcesAt(context, against));
   if (before) {
     const earlier = (yield* findTargets(before)).targets;
     entries.push(...(yield* entriesBefore(context, before, earlier, chosen, terms)));
@@ -104,8 +105,8 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
 }
 
 /** Lists the files once, for all of a run's targets. */
-function* listedSourcesAt({ workspace }: Context, ref: string | undefined): Work<JobSources> {
-  const sources = yield* sourcesAt(workspace, ref);
+function* listedSourcesAt({ workspace }: Context, choice: DraftOrRef): Work<JobSources> {
+  const sources = yield* chosenSources(workspace, choice);
   return { ...sources, ...(yield* withListedFiles(sources)) };
 }
 

@@ -11,8 +11,8 @@ import {
 import { join } from "node:path";
 import { ancestors } from "../../../shared/base/paths.ts";
 import { asBuffer } from "../../../shared/base/text.ts";
-import { pathConflict } from "../../../shared/files/pending-changes.ts";
 import type { FileMode } from "../../../shared/files/files.ts";
+import { pathConflict } from "../../../shared/files/pending-changes.ts";
 import { ifPossible, replaceFile } from "../../base/files.ts";
 import { isPlainFolder, statsOf } from "./disk.ts";
 

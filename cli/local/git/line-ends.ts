@@ -1,8 +1,8 @@
 // Git's conversion of line ends, where its plumbing does not apply it for us.
 import { fileName } from "../../../shared/base/paths.ts";
 import { asBuffer, isBinary } from "../../../shared/base/text.ts";
-import { pendingFile } from "../../../shared/files/pending-changes.ts";
 import type { FileChanges } from "../../../shared/files/files.ts";
+import { pendingFile } from "../../../shared/files/pending-changes.ts";
 import type { Git } from "./program.ts";
 
 /** With more paths than this, the command line could be too long, so the whole index is listed. */

@@ -1,6 +1,7 @@
 // What a tool may use if it is to run both in a Workspace and, under `bondpad mcp`, on a plain folder.
 import type { Work } from "../../base/pacer.ts";
 import type { InWorkspace } from "../../call/action.ts";
+import type { WithDrafts } from "../../drafts/store/chosen-files.ts";
 import type { Files } from "../../files/files.ts";
 import type { Repository } from "../../git/objects/repository.ts";
 import type { JobModules } from "../../jobs/feature.ts";
@@ -10,6 +11,7 @@ import type { Quota } from "../../storage/quota.ts";
 export interface PortableWorkspace
   extends
     JobModules,
+    Pick<WithDrafts, "drafts">,
     Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines" | "testRuns"> {
   files: Files;
   git: Repository & {

@@ -6,6 +6,7 @@ import { Guard } from "../../call/guard.ts";
 import { Receipts } from "../../call/receipts.ts";
 import { openChanges } from "../../changes/feature.ts";
 import { openDiagnostics } from "../../diagnostics/feature.ts";
+import { openDrafts } from "../../drafts/store/feature.ts";
 import { openFiles } from "../../files/feature.ts";
 import { openGit } from "../../git/store/feature.ts";
 import { openSubscriptions } from "../../hooks/outbound/feature.ts";
@@ -64,14 +65,17 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
   const parts = { ...store, ...changes.modules, emit: subscriptions.modules.outbox.emit };
   const files = openFiles(parts);
   const git = openGit({ ...parts, ...files.modules });
+  const drafts = openDrafts({ ...parts, ...git.modules });
   const diagnostics = openDiagnostics(parts);
   const jobs = openJobs({ ...parts, ...diagnostics.modules, queue: organizationQueue(env) });
   const runtime = openRuntime({ ...parts, ...files.modules, ...git.modules, sockets: state });
   const tests = openTests(parts);
+  // Drafts come before the files, so that a reset keeps no file for them.
   // Subscriptions come last, so that a restore also drops the events that the others have just emitted.
   const features: WorkspaceFeature[] = [
     core,
     changes,
+    drafts,
     files,
     git,
     diagnostics,
@@ -88,6 +92,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     ...changes.modules,
     ...files.modules,
     ...git.modules,
+    ...drafts.modules,
     ...diagnostics.modules,
     ...jobs.modules,
     ...runtime.modules,

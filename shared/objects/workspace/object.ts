@@ -97,8 +97,11 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       { tool: action.name, userId: principal.userId, ...place },
       call.args,
     );
-    const quota = workspaceQuota(this.env, call.origin, principal.workspaceBytes, () =>
-      workspace.git.byteLength(),
+    const quota = workspaceQuota(
+      this.env,
+      call.origin,
+      principal.workspaceBytes,
+      () => workspace.git.byteLength() + workspace.drafts.byteLength(),
     );
     const context = { call, principal, cursor, quota, workspace, env: this.env };
     requireSubmitter(action, context);

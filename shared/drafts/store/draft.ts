@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { changeAuthor } from "../../changes/author.ts";
+
+export const draftName = z
+  .string()
+  .max(64)
+  .regex(/^[a-z0-9-]+$/, "must be made of a-z, 0-9 and -");
+
+export const draftState = z.enum(["open", "submitted", "merged", "discarded"]);
+export type DraftState = z.output<typeof draftState>;
+
+export const draftAuthor = changeAuthor.pick({ user: true, via: true });
+
+export type Draft = {
+  id: number;
+  name: string;
+  state: DraftState;
+  author: z.output<typeof draftAuthor>;
+  title: string | null;
+  body: string | null;
+  /** The number of its starting point. The fields after it say what the saved files were then. */
+  base: number;
+  baseVersion: string;
+  baseFileCount: number;
+  baseByteLength: number;
+  baseBranch: string;
+  baseCommit: string | null;
+  /** Its `draftVersion`, which is also the `manifestVersion` of its files. */
+  version: string;
+  fileCount: number;
+  byteLength: number;
+  createdAt: number;
+  updatedAt: number;
+  closedAt: number | null;
+};
+
+export type DraftRow = Omit<Draft, "author"> & { author: string };
+
+export const DRAFT_ROWS = `
+  SELECT id, name, state, author, title, body, base, base_version AS baseVersion, base_file_count AS baseFileCount,
+         base_byte_length AS baseByteLength, base_branch AS baseBranch, base_commit AS baseCommit, version,
+         file_count AS fileCount, byte_length AS byteLength, created_at AS createdAt, updated_at AS updatedAt,
+         closed_at AS closedAt FROM drafts`;
+
+export const toDraft = (row: DraftRow): Draft => ({
+  ...row,
+  author: draftAuthor.parse(JSON.parse(row.author)),
+});
