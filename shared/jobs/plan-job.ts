@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { invalidArgument } from "../base/errors.ts";
 import { formatBytes, KiB, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
-import type { ChosenFiles, WithDrafts } from "../drafts/store/chosen-files.ts";
+import type { ChosenSources, WithDrafts } from "../drafts/store/chosen-files.ts";
 import type { FileEntry } from "../files/files.ts";
 import type { Settings } from "../files/settings.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
@@ -28,8 +28,6 @@ const MAX_NOTES = 100;
 
 export type JobWorkspace = JobModules & Sources & WithDrafts & { settings: Settings };
 
-export type JobSources = Sources & ChosenFiles;
-
 export interface JobRequest extends SelectionRequest {
   dump?: boolean | DumpChoice;
   /** For the kind `command`, whose `top` is its target's name. */
@@ -51,7 +49,7 @@ export interface PlannedJob {
 
 export function* planJob(
   workspace: JobWorkspace,
-  sources: JobSources,
+  sources: ChosenSources,
   request: JobRequest,
   terms: JobTerms,
 ): Work<PlannedJob> {

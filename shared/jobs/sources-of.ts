@@ -1,8 +1,9 @@
 // The sources behind a job's waveform, also for a job of a release that did not keep them.
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
+import { chosenSources } from "../drafts/store/chosen-files.ts";
 import type { Job, JobSources } from "./jobs.ts";
-import { type JobWorkspace, sourcesAt } from "./plan-job.ts";
+import type { JobWorkspace } from "./plan-job.ts";
 import { selectAllFiles } from "./selection/all-files.ts";
 import { selectSources } from "./selection/select.ts";
 
@@ -21,7 +22,7 @@ export function* sourcesOfJob(
   if (kept) return kept;
   if (job.commitId === null && job.manifestVersion !== workspace.files.manifestVersion()) return undefined;
   try {
-    const sources = yield* sourcesAt(workspace, job.commitId ?? undefined);
+    const sources = yield* chosenSources(workspace, { ref: job.commitId ?? undefined });
     const { design, files, spare } = yield* job.operation === "command"
       ? selectAllFiles(sources, job.top, { line: "", cwd: "", artifacts: [] })
       : selectSources(sources, { operation: job.operation, top: job.top });

@@ -6,8 +6,9 @@ import type { Work } from "../base/pacer.ts";
 import { counted, formatCount } from "../base/text.ts";
 import type { InWorkspace } from "../call/action.ts";
 import type { Guard } from "../call/guard.ts";
+import type { ChosenSources } from "../drafts/store/chosen-files.ts";
 import type { Job } from "./jobs.ts";
-import type { JobSources, JobWorkspace, PlannedJob } from "./plan-job.ts";
+import type { JobWorkspace, PlannedJob } from "./plan-job.ts";
 import type { JobTerms } from "./protocol/terms.ts";
 
 export type JobContext = InWorkspace<
@@ -16,7 +17,7 @@ export type JobContext = InWorkspace<
 
 /** A planned job with its offer chosen. */
 export interface ReadyJob extends Pick<PlannedJob, "operation" | "design" | "files" | "notes"> {
-  sources: JobSources;
+  sources: ChosenSources;
   engine: string;
   credits: number;
   timeoutSeconds: number;

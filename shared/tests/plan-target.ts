@@ -2,13 +2,8 @@ import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { map, type Work } from "../base/pacer.ts";
-import {
-  type JobRequest,
-  type JobSources,
-  type JobWorkspace,
-  planJob,
-  type PlannedJob,
-} from "../jobs/plan-job.ts";
+import type { ChosenSources } from "../drafts/store/chosen-files.ts";
+import { type JobRequest, type JobWorkspace, planJob, type PlannedJob } from "../jobs/plan-job.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { ReadyJob } from "../jobs/start.ts";
 import { needsOf } from "./choose.ts";
@@ -27,7 +22,7 @@ export function withOffer({ offers, reason, ...planned }: PlannedJob, engine: st
 /** A target's job, with `overrides` over its own settings. Throws if it cannot run. */
 export function* planTarget(
   workspace: JobWorkspace,
-  sources: JobSources,
+  sources: ChosenSources,
   target: Target,
   overrides: Partial<JobRequest>,
   terms: JobTerms,

@@ -2,9 +2,13 @@
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { counted, formatCount } from "../base/text.ts";
-import { chosenSources, comparedWith, type DraftOrRef } from "../drafts/store/chosen-files.ts";
+import {
+  type ChosenSources,
+  chosenSources,
+  comparedWith,
+  type DraftOrRef,
+} from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
-import type { JobSources } from "../jobs/plan-job.ts";
 import type { EngineVersions, JobTerms } from "../jobs/protocol/terms.ts";
 import {
   type JobContext,
@@ -105,13 +109,18 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
 }
 
 /** Lists the files once, for all of a run's targets. */
-function* listedSourcesAt({ workspace }: Context, choice: DraftOrRef): Work<JobSources> {
+function* listedSourcesAt({ workspace }: Context, choice: DraftOrRef): Work<ChosenSources> {
   const sources = yield* chosenSources(workspace, choice);
   return { ...sources, ...(yield* withListedFiles(sources)) };
 }
 
 /** A target that cannot be planned does not keep the others from running. */
-function* planOf({ workspace }: Context, sources: JobSources, target: Target, terms: RunTerms): Work<Plan> {
+function* planOf(
+  { workspace }: Context,
+  sources: ChosenSources,
+  target: Target,
+  terms: RunTerms,
+): Work<Plan> {
   try {
     const ready = yield* planTarget(workspace, sources, target, { dump: false }, terms);
     ready.design.engineVersions = terms.versions[ready.engine];
@@ -125,7 +134,7 @@ function* planOf({ workspace }: Context, sources: JobSources, target: Target, te
 /** The same targets as the other commit has them. One that it lacks was `not_run` there. */
 function* entriesBefore(
   context: Context,
-  sources: JobSources,
+  sources: ChosenSources,
   targets: Target[],
   chosen: Target[],
   terms: RunTerms,

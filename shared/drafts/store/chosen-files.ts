@@ -36,6 +36,8 @@ export interface ChosenFiles {
   isBase?: boolean;
 }
 
+export type ChosenSources = ChosenFiles & Sources;
+
 /** The saved files, a commit's, a draft's or its base's. */
 export function chosenFiles(
   { files, git, drafts }: WithDrafts,
@@ -57,10 +59,7 @@ export function chosenFiles(
 }
 
 /** Like `chosenFiles`, for a tool that will go through all of them. */
-export function* chosenSources(
-  workspace: WithDrafts & Sources,
-  choice: DraftOrRef,
-): Work<ChosenFiles & Sources> {
+export function* chosenSources(workspace: WithDrafts & Sources, choice: DraftOrRef): Work<ChosenSources> {
   const chosen = chosenFiles(workspace, choice);
   if (chosen.files instanceof CommitFiles) yield* chosen.files.list();
   return { ...chosen, outlines: workspace.outlines.over(chosen.files), settings: workspace.settings };
