@@ -40,6 +40,7 @@ export const LAYOUT = [
   "shared/runtime",
   "shared/tests/targets",
   "shared/tests",
+  "shared/drafts/review",
   "shared/hooks/outbound",
   "shared/hooks/inbound",
   "shared/ai",

@@ -4,6 +4,7 @@ import { DAY, HOUR, SECOND } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { Waiters } from "../base/waiters.ts";
 import type { Emit } from "../call/events.ts";
+import type { RanIn } from "../drafts/store/draft.ts";
 import type { Files } from "../files/files.ts";
 import { fileNotFound } from "../files/refusals.ts";
 import type { Blobs } from "../storage/blobs.ts";
@@ -25,6 +26,8 @@ export type Job = Pick<Reservation, keyof Reservation> & {
   top: string;
   manifestVersion: string;
   commitId: string | null;
+  /** The draft that it ran in, as JSON. */
+  draft: string | null;
   state: JobState;
   attempts: number;
   leaseId: string | null;
@@ -45,6 +48,7 @@ export type Job = Pick<Reservation, keyof Reservation> & {
 type JobInputs = Pick<Estimate, "design" | "notes" | "paths" | "manifestVersion" | "commit"> & {
   policy: { timeoutSeconds: number };
   inputsHash?: string;
+  draft?: RanIn;
 };
 
 type SourceFile = { path: string; version: string; byteLength: number };
@@ -65,7 +69,7 @@ const MAX_KEPT = 1000;
 
 const JOBS = `
   SELECT number, ticket, id AS jobId, organization_id AS organizationId, project_id AS projectId, user_id AS userId,
-         operation, engine, credits, top, manifest_version AS manifestVersion, commit_id AS commitId, state, attempts, lease_id AS leaseId, deadline,
+         operation, engine, credits, top, manifest_version AS manifestVersion, commit_id AS commitId, draft, state, attempts, lease_id AS leaseId, deadline,
          cancellation_requested AS cancellationRequested, charged, settled, outcome, skipped, summary,
          created_at AS createdAt, started_at AS startedAt, ended_at AS endedAt FROM jobs`;
 
@@ -128,8 +132,8 @@ export class Jobs extends Tables {
     const { design, notes, manifestVersion, paths, policy } = inputs;
     const deadline = Date.now() + QUEUE_LIFE;
     const { number } = this.database.one<{ number: number }>(
-      `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, commit_id, inputs_hash, deadline, created_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
+      `INSERT INTO jobs (ticket, id, organization_id, project_id, user_id, operation, engine, credits, top, manifest_version, commit_id, draft, inputs_hash, deadline, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number`,
 
       ticket,
       jobId,
@@ -142,6 +146,7 @@ export class Jobs extends Tables {
       design.top,
       manifestVersion,
       inputs.commit ?? null,
+      inputs.draft ? JSON.stringify(inputs.draft) : null,
       inputs.inputsHash ?? null,
       deadline,
       Date.now(),

@@ -53,25 +53,10 @@ export function* planJob(
   request: JobRequest,
   terms: JobTerms,
 ): Work<PlannedJob> {
-  const { operation, command, dump } = request;
+  const { operation, dump } = request;
   if (typeof dump === "object") checkDump(dump, request);
-  const { design, files, spare, lacks, notes, systemVerilog, refusal } = yield* command
-    ? selectAllFiles(sources, request.top ?? "", command)
-    : selectSources(sources, request);
-  if (dump === false) design.dump = false;
-  if (typeof dump === "object") design.dumpChoice = dump;
-  const bundled = [
-    ...files,
-    ...fitting(spare, terms.policy.bundleBytes - bundleBytes(design, files), !command),
-  ];
-  const given = new Set(bundled.map(({ path }) => path));
-  design.skipped = withinLimit([
-    ...(sources.commit ? [] : skippedUnsent(workspace.settings.get().settings, sources.files, given, lacks)),
-    ...(yield* skippedPointers(sources.files, bundled)),
-    ...(!command && (lacks.source || lacks.names.length > 0) ? skippedSubmodules(sources.files) : []),
-    ...design.skipped,
-    ...(command ? skippedSpare(spare, given) : skippedLarge(spare, given)),
-  ]);
+  const inputs = yield* chooseInputs(workspace, sources, request, terms.policy.bundleBytes);
+  const { design, files, bundled, notes, systemVerilog, refusal } = inputs;
 
   const engines = Object.entries(jobKind(operation).engines)
     .filter(([engine]) => terms.runs.includes(pairOf(operation, engine)))
@@ -91,6 +76,31 @@ export function* planJob(
     offers: reason ? [] : engines.map(([engine, { credits }]) => ({ engine, credits: credits * units })),
     reason,
   };
+}
+
+/** What a job uses of a project, whichever runner takes it. `bundled` adds the spare files that fit. */
+export function* chooseInputs(
+  workspace: JobWorkspace,
+  sources: ChosenSources,
+  request: JobRequest,
+  bundleLimit: number,
+) {
+  const { command, dump } = request;
+  const { design, files, spare, lacks, notes, systemVerilog, refusal } = yield* command
+    ? selectAllFiles(sources, request.top ?? "", command)
+    : selectSources(sources, request);
+  if (dump === false) design.dump = false;
+  if (typeof dump === "object") design.dumpChoice = dump;
+  const bundled = [...files, ...fitting(spare, bundleLimit - bundleBytes(design, files), !command)];
+  const given = new Set(bundled.map(({ path }) => path));
+  design.skipped = withinLimit([
+    ...(sources.commit ? [] : skippedUnsent(workspace.settings.get().settings, sources.files, given, lacks)),
+    ...(yield* skippedPointers(sources.files, bundled)),
+    ...(!command && (lacks.source || lacks.names.length > 0) ? skippedSubmodules(sources.files) : []),
+    ...design.skipped,
+    ...(command ? skippedSpare(spare, given) : skippedLarge(spare, given)),
+  ]);
+  return { design, files, bundled, notes, systemVerilog, refusal };
 }
 
 function checkDump(dump: DumpChoice, { operation, command }: JobRequest): void {

@@ -6,7 +6,7 @@ import type { Work } from "../base/pacer.ts";
 import { counted, formatCount } from "../base/text.ts";
 import type { InWorkspace } from "../call/action.ts";
 import type { Guard } from "../call/guard.ts";
-import type { ChosenSources } from "../drafts/store/chosen-files.ts";
+import { type ChosenSources, draftOrigin } from "../drafts/store/chosen-files.ts";
 import type { Job } from "./jobs.ts";
 import type { JobWorkspace, PlannedJob } from "./plan-job.ts";
 import type { JobTerms } from "./protocol/terms.ts";
@@ -70,6 +70,7 @@ export function startJob(
     paths: ready.files.map(({ path }) => path),
     manifestVersion: sources.files.manifestVersion(),
     commit: sources.commit,
+    draft: draftOrigin(sources),
     policy: { timeoutSeconds },
     inputsHash,
   };

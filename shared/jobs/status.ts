@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { ranInFields, showRanIn } from "../drafts/store/chosen-files.ts";
+import { ranIn } from "../drafts/store/draft.ts";
 import { isLive, type Job, jobState } from "./jobs.ts";
 import { jobOutcome, passedOf } from "./outcome.ts";
 import { skip } from "./protocol/plan.ts";
@@ -14,6 +16,7 @@ export const statusFields = {
   top: z.string(),
   manifestVersion: z.string(),
   commit: z.string().optional(),
+  ...ranInFields,
   cancellationRequested: z.boolean(),
   settlement: z.enum(["pending", "settled"]),
   /** The credits that are reserved while the job is live, and afterwards what it cost. */
@@ -36,6 +39,7 @@ export function statusOf(job: Job): z.output<z.ZodObject<typeof statusFields>> {
     top,
     manifestVersion,
     ...(job.commitId && { commit: job.commitId }),
+    ...(job.draft !== null && showRanIn(ranIn.parse(JSON.parse(job.draft)))),
     cancellationRequested: job.cancellationRequested === 1,
     settlement: job.settled ? "settled" : "pending",
     credits: isLive(job) || job.charged ? job.credits : 0,

@@ -3,7 +3,7 @@ import { CallError, estimateStale } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
-import { chosenFiles, chosenSources } from "../drafts/store/chosen-files.ts";
+import { chosenFiles, chosenSources, draftOrigin } from "../drafts/store/chosen-files.ts";
 import { rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
 import { type JobContext, requireJobsAllowed, requireRoom } from "./start.ts";
@@ -51,9 +51,10 @@ export function* storeJob(
   if (earlier) return { job: earlier, replayed: true };
   const { reservation, estimate } = accept(submission, context);
   const { workspace, principal } = context;
-  const { files } = yield* chosenSources(workspace, estimate.inDraft ?? { ref: estimate.commit });
+  const sources = yield* chosenSources(workspace, estimate.inDraft ?? { ref: estimate.commit });
+  const inputs = { ...estimate, draft: draftOrigin(sources) };
   return {
-    job: yield* workspace.jobs.add(principal.organizationId, reservation, estimate, files),
+    job: yield* workspace.jobs.add(principal.organizationId, reservation, inputs, sources.files),
     replayed: false,
   };
 }

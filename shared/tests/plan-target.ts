@@ -19,6 +19,20 @@ export function withOffer({ offers, reason, ...planned }: PlannedJob, engine: st
   });
 }
 
+/** What is planned for a target: its request, and the files with its own settings. */
+export function jobOfTarget(sources: ChosenSources, target: Target, overrides: Partial<JobRequest>) {
+  const { operation, command } = target;
+  const top = command ? target.name : (target.top ?? undefined);
+  const request = {
+    ...overrides,
+    operation,
+    top,
+    command,
+    paths: [...(overrides.paths ?? []), ...(target.paths ?? [])],
+  };
+  return { request, sources: { ...sources, settings: { rtl: () => target.rtl } } };
+}
+
 /** A target's job, with `overrides` over its own settings. Throws if it cannot run. */
 export function* planTarget(
   workspace: JobWorkspace,
@@ -32,21 +46,8 @@ export function* planTarget(
     throw new CallError("INVALID_ARGUMENT", `${target.name} needs ${missing.join(", and ")}.`, {
       needs: missing,
     });
-  const { operation, command } = target;
-  const top = command ? target.name : (target.top ?? undefined);
-  const request = {
-    ...overrides,
-    operation,
-    top,
-    command,
-    paths: [...(overrides.paths ?? []), ...(target.paths ?? [])],
-  };
-  const planned = yield* planJob(
-    workspace,
-    { ...sources, settings: { rtl: () => target.rtl } },
-    request,
-    terms,
-  );
+  const job = jobOfTarget(sources, target, overrides);
+  const planned = yield* planJob(workspace, job.sources, job.request, terms);
   const limit = terms.policy.timeoutSeconds;
   const timeoutSeconds = Math.min(target.timeoutSeconds ?? limit, limit);
   if (timeoutSeconds < (target.timeoutSeconds ?? 0)) {
@@ -60,7 +61,7 @@ export function* planTarget(
       column: null,
     });
   }
-  return { ...withOffer(planned, target.engine ?? (command && "shell")), sources, timeoutSeconds };
+  return { ...withOffer(planned, target.engine ?? (target.command && "shell")), sources, timeoutSeconds };
 }
 
 /**

@@ -4,6 +4,7 @@ import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { clip, counted, formatCount, isoTime, listSome } from "../base/text.ts";
 import { offsetPage } from "../call/paging.ts";
+import { ranInFields, showRanIn } from "../drafts/store/chosen-files.ts";
 import type { JobModules } from "../jobs/feature.ts";
 import { testCases } from "../jobs/kinds/command.ts";
 import { jobOutcome } from "../jobs/outcome.ts";
@@ -52,6 +53,7 @@ export const runFields = {
   credits: z.int(),
   manifestVersion: z.string(),
   commit: z.string().optional(),
+  ...ranInFields,
   against: z.string().optional(),
   createdAt: z.string(),
 };
@@ -111,6 +113,7 @@ export function reportRun(
     credits,
     manifestVersion,
     commit,
+    ...showRanIn(run.draft),
     against,
     createdAt: isoTime(run.createdAt),
   };

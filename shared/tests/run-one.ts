@@ -15,7 +15,9 @@ import {
 } from "../jobs/start.ts";
 import { MAX_LIVE_JOBS } from "../jobs/submit.ts";
 import { noSuchTarget } from "./choose.ts";
+import { customRequest, type DraftChecks } from "./draft-checks.ts";
 import { planTarget, withOffer } from "./plan-target.ts";
+import { recordCheck } from "./record-check.ts";
 import { findTargets } from "./targets/find.ts";
 
 interface Request extends Partial<JobRequest>, DraftOrRef {
@@ -24,12 +26,16 @@ interface Request extends Partial<JobRequest>, DraftOrRef {
   maxCredits?: number;
 }
 
-export function* startOne(request: Request, context: JobContext, terms: JobTerms): Work<Job> {
+type Context = JobContext & { workspace: { draftChecks: DraftChecks } };
+
+export function* startOne(request: Request, context: Context, terms: JobTerms): Work<Job> {
   requireJobsAllowed(context);
   const ready = yield* planOne(request, context, terms);
   requireCredits(ready.credits, terms, request.maxCredits);
   requireRoom(context, 1, MAX_LIVE_JOBS);
-  return yield* startJob(context, ready);
+  const job = yield* startJob(context, ready);
+  yield* recordCheck(context.workspace, customRequest.parse(request), ready, job, terms.policy.bundleBytes);
+  return job;
 }
 
 function* planOne(

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { DAY } from "../base/limits.ts";
+import { ranIn } from "../drafts/store/draft.ts";
 import type { Job, JobState } from "../jobs/jobs.ts";
 import type { JobOutcome } from "../jobs/outcome.ts";
 import type { RtlSettings } from "../rtl/settings.ts";
@@ -14,6 +15,7 @@ const runDetails = z.object({
   manifestVersion: z.string(),
   settingsHash: z.string().optional(),
   commit: z.string().optional(),
+  draft: ranIn.optional(),
   against: z.string().optional(),
   credits: z.int(),
   leftOut: z.array(z.object({ target: z.string(), operation: z.string(), needs: z.array(z.string()) })),

@@ -6,6 +6,7 @@ import {
   type ChosenSources,
   chosenSources,
   comparedWith,
+  draftOrigin,
   type DraftOrRef,
 } from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
@@ -20,6 +21,7 @@ import {
 } from "../jobs/start.ts";
 import { withListedFiles } from "../sources/design-files.ts";
 import { chooseTargets, excessLint, lostTests, MAX_TARGETS, needsOf } from "./choose.ts";
+import { type DraftChecks, stateHashOf, usedHashOf } from "./draft-checks.ts";
 import { inputsHashOf, planTarget } from "./plan-target.ts";
 import { hashOfSettings, type TestRun, type TestRuns } from "./runs.ts";
 import { findTargets } from "./targets/find.ts";
@@ -37,7 +39,7 @@ export interface RunRequest extends DraftOrRef {
 }
 
 export type RunTerms = JobTerms & { versions: EngineVersions };
-type Context = JobContext & { workspace: { testRuns: TestRuns } };
+type Context = JobContext & { workspace: { testRuns: TestRuns; draftChecks: DraftChecks } };
 
 /** `inputs` is the cache's key. */
 type Plan = { ready: ReadyJob; inputs: string } | { notRun: string };
@@ -91,6 +93,7 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
     manifestVersion: sources.files.manifestVersion(),
     settingsHash: hashOfSettings(sources.settings.rtl()),
     commit: sources.commit,
+    draft: draftOrigin(sources),
     against: before?.commit,
     credits,
     leftOut: (named ? [] : [...targets.filter(cannotRun), ...excess]).map((target) => ({
@@ -102,8 +105,19 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
   });
   for (const { target, isBefore, plan } of entries) {
     const job = "ready" in plan && jobs.get(plan.inputs);
-    if (job) workspace.testRuns.addResult(run, target, isBefore, { job, cached: cached.has(plan.inputs) });
-    else if ("notRun" in plan) workspace.testRuns.addResult(run, target, isBefore, plan);
+    const started = job ? { job, cached: cached.has(plan.inputs) } : plan;
+    if ("ready" in started) continue;
+    workspace.testRuns.addResult(run, target, isBefore, started);
+    const side = isBefore ? before : sources;
+    if (!side?.draft) continue;
+    const check = {
+      name: target.name,
+      operation: target.operation,
+      stateHash: stateHashOf(workspace, side),
+      inputsHash: "ready" in plan ? yield* usedHashOf(plan.ready, target) : null,
+      bundleBytes: terms.policy.bundleBytes,
+    };
+    workspace.draftChecks.record(side, check, started);
   }
   return run;
 }

@@ -1,4 +1,5 @@
 // The arguments `draft` and `ref`, which choose the files that a tool works on.
+import { z } from "zod";
 import { invalidArgument } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
 import type { InWorkspace } from "../../call/action.ts";
@@ -7,7 +8,7 @@ import { CommitFiles } from "../../git/commit-files.ts";
 import { revision } from "../../git/objects/names.ts";
 import type { Repository } from "../../git/objects/repository.ts";
 import type { Sources } from "../../sources/design-files.ts";
-import { type Draft, draftName } from "./draft.ts";
+import { type Draft, draftName, type RanIn } from "./draft.ts";
 import type { Drafts } from "./drafts.ts";
 
 /** In a draft, this ref is its starting point. */
@@ -37,6 +38,19 @@ export interface ChosenFiles {
 }
 
 export type ChosenSources = ChosenFiles & Sources;
+
+export const draftOrigin = ({ draft, isBase = false }: ChosenFiles): RanIn | undefined =>
+  draft && { id: draft.id, name: draft.name, isBase };
+
+/** How a result says that it is of a draft, or with `ref` of its base. `draftId` is in its page's address. */
+export const ranInFields = {
+  draft: z.string().optional(),
+  draftId: z.int().optional(),
+  ref: z.string().optional(),
+};
+
+export const showRanIn = (origin: RanIn | undefined) =>
+  origin && { draft: origin.name, draftId: origin.id, ...(origin.isBase && { ref: BASE }) };
 
 /** The saved files, a commit's, a draft's or its base's. */
 export function chosenFiles(

@@ -9,6 +9,10 @@ export const draftName = z
 export const draftState = z.enum(["open", "submitted", "merged", "discarded"]);
 export type DraftState = z.output<typeof draftState>;
 
+/** The draft that a job or a test run ran in. The ID outlasts the name. */
+export const ranIn = z.object({ id: z.int(), name: z.string(), isBase: z.boolean() });
+export type RanIn = z.output<typeof ranIn>;
+
 export const draftAuthor = changeAuthor.pick({ user: true, via: true });
 
 export type Draft = {

@@ -12,7 +12,7 @@ export interface PortableWorkspace
   extends
     JobModules,
     Pick<WithDrafts, "drafts">,
-    Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines" | "testRuns"> {
+    Pick<WorkspaceModules, "guard" | "runtimeRecord" | "settings" | "outlines" | "testRuns" | "draftChecks"> {
   files: Files;
   git: Repository & {
     byteLength(): number;

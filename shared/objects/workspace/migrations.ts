@@ -1,6 +1,7 @@
 import { AUDIT_OUTBOX, GUARD, RECEIPTS } from "../../call/tables.ts";
 import { CHANGES } from "../../changes/tables.ts";
 import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
+import { REVIEWS } from "../../drafts/review/tables.ts";
 import { DRAFTS } from "../../drafts/store/tables.ts";
 import { FILES } from "../../files/tables.ts";
 import { DELTAS, GIT } from "../../git/store/tables.ts";
@@ -23,5 +24,5 @@ export const WORKSPACE_MIGRATIONS = [
   DELTAS,
   JOB_CACHE + TEST_RUNS,
   WAVEFORMS,
-  DRAFTS,
+  DRAFTS + REVIEWS,
 ];

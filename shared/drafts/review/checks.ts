@@ -1,0 +1,155 @@
+// What a draft's checks say of it as it is now, and what they leave open.
+import { z } from "zod";
+import { CallError } from "../../base/errors.ts";
+import { filter, type Work } from "../../base/pacer.ts";
+import { clip, counted, listSome } from "../../base/text.ts";
+import { sameFile } from "../../files/files.ts";
+import { jobOutcome } from "../../jobs/outcome.ts";
+import type { JobWorkspace } from "../../jobs/plan-job.ts";
+import { skip } from "../../jobs/protocol/plan.ts";
+import { countSkipped } from "../../jobs/protocol/skipped.ts";
+import { type DraftChecks, MAX_CUSTOM_CHECKS, type StoredCheck } from "../../tests/draft-checks.ts";
+import type { Draft } from "../store/draft.ts";
+import { type Sides, sidesOf } from "./side.ts";
+
+const outcome = z.enum([...jobOutcome.options, "pending"]);
+
+export const draftCheck = z.object({
+  target: z.string(),
+  outcome,
+  /** At the draft's starting point. Null if it was not run there. */
+  before: outcome.nullable(),
+  current: z.boolean(),
+  summary: z.string(),
+  jobId: z.string().nullable(),
+  beforeJobId: z.string().optional(),
+  /** How many things its job left out. */
+  skipped: z.int().optional(),
+  /** Set for a job that is no target's own, such as one with other parameters. */
+  custom: z.literal(true).optional(),
+});
+export type DraftCheck = z.output<typeof draftCheck>;
+
+export interface Checks {
+  /** Whatever is not a current pass comes first. */
+  checks: DraftCheck[];
+  /** Every reason not to take the checks for a pass of the merged result, as sentences that hold targets' names. */
+  warnings: string[];
+}
+
+export type ChecksWorkspace = JobWorkspace & { draftChecks: DraftChecks };
+
+/** A draft's checks. Show the `warnings` wherever the checks are shown. */
+export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Sides): Work<Checks> {
+  const sides = known ?? (yield* sidesOf(workspace, draft));
+  const stored = workspace.draftChecks.of(draft);
+  const holding = yield* stillHolding(stored, draft, sides);
+  const keyOf = ({ name, request }: StoredCheck) => `${name} ${request}`;
+  const before = new Map([...holding].filter(({ isBefore }) => isBefore).map((each) => [keyOf(each), each]));
+  const checks = stored
+    .filter(({ isBefore }) => !isBefore)
+    .map((check) => show(check, holding.has(check), before.get(keyOf(check))))
+    .toSorted((a, b) => rank(a) - rank(b));
+  const warnings = [
+    ...gapsIn(checks),
+    ...(sides ? [...(yield* gapsInTargets(checks, sides)), ...(yield* movedOn(workspace, draft))] : []),
+  ];
+  return { checks, warnings };
+}
+
+/** Call it before a draft is merged, since its files cannot be planned afterwards. */
+export function* freezeChecks(workspace: ChecksWorkspace, draft: Draft): Work<void> {
+  const stored = workspace.draftChecks.of(draft);
+  const holding = yield* stillHolding(stored, draft, yield* sidesOf(workspace, draft));
+  for (const check of stored)
+    workspace.draftChecks.freeze(check, holding.has(check) ? versionFor(check, draft) : "");
+}
+
+const versionFor = ({ isBefore }: StoredCheck, draft: Draft) =>
+  isBefore ? draft.baseVersion : draft.version;
+
+function* stillHolding(stored: StoredCheck[], draft: Draft, sides?: Sides): Work<Set<StoredCheck>> {
+  const holding = new Set<StoredCheck>();
+  for (const check of stored) {
+    const side = check.isBefore ? sides?.base : sides?.own;
+    if (side ? yield* side.holds(check) : check.stateHash.startsWith(versionFor(check, draft)))
+      holding.add(check);
+  }
+  return holding;
+}
+
+function show(check: StoredCheck, current: boolean, before: StoredCheck | undefined): DraftCheck {
+  const skipped = countSkipped(z.array(skip).parse(JSON.parse(check.skipped)));
+  return {
+    target: check.name,
+    outcome: check.outcome ?? "pending",
+    before: before ? (before.outcome ?? "pending") : null,
+    current,
+    summary: clip(check.summary ?? "", check.outcome === "passed" && skipped === 0 ? 120 : 400),
+    jobId: check.jobId,
+    ...(before?.jobId && { beforeJobId: before.jobId }),
+    ...(skipped > 0 && { skipped }),
+    ...(check.request !== "" && { custom: true }),
+  };
+}
+
+const ORDER = ["failed", "unclear", "not_run", "pending", "passed"];
+const rank = (check: DraftCheck) =>
+  2 * ORDER.indexOf(check.outcome) + Number(check.current && check.skipped === undefined);
+
+const naming = (start: string, names: string[]) =>
+  names.length > 0 ? [`${start}: ${listSome(names, 8, 120)}.`] : [];
+
+function gapsIn(checks: DraftCheck[]): string[] {
+  const those = (test: (check: DraftCheck) => unknown) => checks.filter(test).map(({ target }) => target);
+  const custom = those((check) => check.custom).length;
+  return [
+    ...(checks.length === 0 ? ["No check has been run in this draft."] : []),
+    ...naming(
+      "Out of date, since a file or a setting that they use has changed",
+      those((check) => !check.current),
+    ),
+    ...naming(
+      "Passed, but skipped something",
+      those((check) => check.outcome === "passed" && check.skipped),
+    ),
+    ...(custom >= MAX_CUSTOM_CHECKS
+      ? [`Of the jobs that are no target's, only the last ${custom} are kept.`]
+      : []),
+  ];
+}
+
+function* gapsInTargets(checks: DraftCheck[], { own, base }: Sides): Work<string[]> {
+  const found = yield* own.found();
+  if (found instanceof CallError) return [`The draft's targets cannot be read. ${clip(found.message, 600)}`];
+  const run = new Set(checks.filter(({ custom }) => !custom).map(({ target }) => target));
+  const names = new Set(found.targets.map(({ name }) => name));
+  const earlier = (yield* base.targets()).map(({ name }) => name);
+  const unrun = found.targets.filter(({ name }) => !run.has(name));
+  const isTest = ({ operation }: { operation: string }) => operation !== "analyze";
+  return [
+    ...naming(
+      "Never run in this draft",
+      unrun.toSorted((a, b) => Number(isTest(b)) - Number(isTest(a))).map(({ name }) => name),
+    ),
+    ...naming(
+      "No longer in the draft, or renamed",
+      [...new Set([...earlier, ...run])].filter((name) => !names.has(name)),
+    ),
+    ...(found.targets.some(isTest) ? [] : ["The draft has no test, so at most lint can check it."]),
+    ...found.warnings.slice(0, 3).map((warning) => `Further targets may be missing. ${clip(warning, 400)}`),
+  ];
+}
+
+function* movedOn({ drafts, files }: JobWorkspace, draft: Draft): Work<string[]> {
+  const own = drafts.filesOf(draft);
+  const unseen = yield* filter(own.base.overrides(), ({ path, file }) => {
+    const saved = files.find(path);
+    return !sameFile(file, saved) && !sameFile(own.find(path), saved);
+  });
+  const start = `No check has seen the merged result, since the saved files have moved on in ${counted(unseen.length, "file")}`;
+  return naming(
+    start,
+    unseen.map(({ path }) => path),
+  );
+}

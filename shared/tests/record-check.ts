@@ -1,0 +1,51 @@
+// Which check a `jobs.run` in a draft is: a target's if it is that target's very job, and otherwise one of its own.
+import { CallError } from "../base/errors.ts";
+import type { Work } from "../base/pacer.ts";
+import { clip } from "../base/text.ts";
+import type { Job } from "../jobs/jobs.ts";
+import type { JobWorkspace } from "../jobs/plan-job.ts";
+import type { ReadyJob } from "../jobs/start.ts";
+import { attemptWork } from "../rtl/manifests/source.ts";
+import {
+  type CustomRequest,
+  type DraftChecks,
+  stateHashOf,
+  usedHashNow,
+  usedHashOf,
+} from "./draft-checks.ts";
+import { findTargets } from "./targets/find.ts";
+import type { Target } from "./targets/target.ts";
+
+export function* recordCheck(
+  workspace: JobWorkspace & { draftChecks: DraftChecks },
+  request: CustomRequest,
+  ready: ReadyJob,
+  job: Job,
+  bundleBytes: number,
+): Work<void> {
+  const { sources, operation, engine, design } = ready;
+  if (!sources.draft) return;
+  const found = yield* attemptWork(findTargets(sources));
+  const targets = found instanceof CallError ? [] : found.targets;
+  const named = targets.find(({ name }) => name === request.target);
+  // A job that names no target has the policy's time limit.
+  const isAlike = (target: Target) =>
+    target.operation === operation && target.top === design.top && target.timeoutSeconds === undefined;
+  const check = { operation, stateHash: stateHashOf(workspace, sources), bundleBytes };
+
+  for (const target of named ? [named] : targets.filter(isAlike)) {
+    if ((target.engine ?? engine) !== engine) continue;
+    const inputsHash = yield* usedHashOf(ready, target);
+    if (inputsHash === (yield* attemptWork(usedHashNow(workspace, sources, target, {}, bundleBytes))))
+      return workspace.draftChecks.record(sources, { ...check, name: target.name, inputsHash }, { job });
+  }
+  const name = nameOf(request.target ?? `${operation} ${design.top}`, request);
+  const inputsHash = yield* usedHashOf(ready, named);
+  workspace.draftChecks.record(sources, { ...check, name, inputsHash, custom: request }, { job });
+}
+
+function nameOf(subject: string, { parameters, defines, plusargs = [], paths = [], engine }: CustomRequest) {
+  const values = Object.entries({ ...parameters, ...defines }).map(([name, value]) => `${name}=${value}`);
+  const changes = [...values, ...plusargs, ...paths, ...(engine ? [engine] : [])];
+  return `${subject} (${changes.length > 0 ? `with ${clip(changes.join(" "), 120)}` : "not a target"})`;
+}
