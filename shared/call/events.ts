@@ -1,6 +1,12 @@
 import { z } from "zod";
 
-export const eventType = z.enum(["files.changed", "git.committed", "job.finished", "diagnostics.appended"]);
+export const eventType = z.enum([
+  "files.changed",
+  "git.committed",
+  "job.finished",
+  "diagnostics.appended",
+  "draft.submitted",
+]);
 export type EventType = z.output<typeof eventType>;
 
 /** IDs and counts only. No path, name or message of a project is in an event. */

@@ -33,6 +33,8 @@ function describe(site: ConsoleProject, { type, data }: Event): Markup {
       return markup`${consoleLink(site, `history/commits/${data.commit}`, some("new commit"))}`;
     case "diagnostics.appended":
       return markup`${consoleLink(site, "diagnostics", some("new diagnostic"))}`;
+    case "draft.submitted":
+      return markup`${consoleLink(site, "drafts", "A draft")} was submitted`;
     case "job.finished": {
       // An event that has waited since before an upgrade has only `passed`.
       const earlier = data.passed === null ? "unclear" : data.passed ? "passed" : "failed";

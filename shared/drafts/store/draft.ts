@@ -22,6 +22,8 @@ export type Draft = {
   author: z.output<typeof draftAuthor>;
   title: string | null;
   body: string | null;
+  /** Its pull or merge request, once it is published. */
+  requestUrl: string | null;
   /** The number of its starting point. The fields after it say what the saved files were then. */
   base: number;
   baseVersion: string;
@@ -41,7 +43,8 @@ export type Draft = {
 export type DraftRow = Omit<Draft, "author"> & { author: string };
 
 export const DRAFT_ROWS = `
-  SELECT id, name, state, author, title, body, base, base_version AS baseVersion, base_file_count AS baseFileCount,
+  SELECT id, name, state, author, title, body, request_url AS requestUrl,
+         base, base_version AS baseVersion, base_file_count AS baseFileCount,
          base_byte_length AS baseByteLength, base_branch AS baseBranch, base_commit AS baseCommit, version,
          file_count AS fileCount, byte_length AS byteLength, created_at AS createdAt, updated_at AS updatedAt,
          closed_at AS closedAt FROM drafts`;

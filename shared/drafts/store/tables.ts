@@ -15,6 +15,8 @@ export const DRAFTS = `
     author TEXT NOT NULL, -- JSON: who began it and through what, as they were named then
     title TEXT,
     body TEXT,
+    request_url TEXT, -- its pull or merge request
+    published_commits TEXT NOT NULL DEFAULT '[]', -- JSON: those that were made to be pushed, oldest first
     base INTEGER NOT NULL, -- the number of its starting point, and what the saved files were then
     base_version TEXT NOT NULL,
     base_file_count INTEGER NOT NULL,
