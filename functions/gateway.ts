@@ -8,6 +8,7 @@ import { beginInstalling, installWithCode } from "./admin/slack.ts";
 import slackLinkActions from "./admin/slack-links.ts";
 import { consentPages } from "./console/consent.tsx";
 import { slackLinkPage } from "./console/slack/link.tsx";
+import { allForms } from "./console/ui/define-form.tsx";
 import { downloadActions } from "./internal/downloads.ts";
 import { remoteActions } from "./internal/git-remote.ts";
 import { stillAllowed } from "./internal/guard.ts";
@@ -52,6 +53,7 @@ export function createGateway(groups: ToolGroup[]) {
       ...testActions,
       jobOwnership,
     ],
+    allForms,
   );
   const app = edgeHandler();
   // The API's own routes come last, since they answer for every tool that does not exist.

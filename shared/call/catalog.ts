@@ -1,6 +1,8 @@
 import { CallError } from "../base/errors.ts";
 import { clip, nearestName } from "../base/text.ts";
 import type { Action } from "./action.ts";
+import type { FormCheck } from "./forms.ts";
+import type { Call } from "./messages.ts";
 import { mcpName, type Tool } from "./tool.ts";
 
 type UnknownToolCode = "UNKNOWN_TOOL" | "INVALID_ARGUMENT";
@@ -11,8 +13,10 @@ export class Catalog {
   readonly groups: string[];
   readonly #tools: Map<string, Tool>;
   readonly #actions: Map<string, Action>;
+  readonly #forms: FormCheck[];
 
-  constructor(tools: Tool[], otherActions: Action[]) {
+  constructor(tools: Tool[], otherActions: Action[], forms: FormCheck[] = []) {
+    this.#forms = forms;
     this.tools = tools;
     this.groups = [...new Set(tools.map((tool) => tool.group))];
     this.#tools = new Map(tools.flatMap((tool) => [tool.name, mcpName(tool)].map((name) => [name, tool])));
@@ -37,6 +41,11 @@ export class Catalog {
 
   action(name: string): Action | undefined {
     return this.#actions.get(name);
+  }
+
+  /** The form of the console that made a call, if one did. */
+  formOf({ form }: Call): FormCheck | undefined {
+    return form && this.#forms.find(({ name }) => name === form.name);
   }
 
   /** Finds an internal action by name, for code in `shared/`, which cannot import its definition. */

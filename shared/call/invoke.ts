@@ -5,6 +5,7 @@ import { SECOND } from "../base/limits.ts";
 import { isProjectId } from "../base/slug.ts";
 import { type Action, type InternalAction, takesProjectId, willChange } from "./action.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
+import type { SentForm } from "./forms.ts";
 import type { Since } from "./guard.ts";
 import { logCall, type LogContext } from "./log.ts";
 import type { AccessRequest, Admission, Call, ToolOffer } from "./messages.ts";
@@ -37,17 +38,19 @@ export interface InvokeOptions {
   idempotencyKey?: string;
   /** Set for the later parts of a longer call, which do not count against the rate limit. */
   recheck?: boolean;
+  /** Set when a form of the console makes the call. */
+  form?: SentForm;
 }
 
 export async function invoke(
   caller: Caller,
   action: Action,
   sent: unknown,
-  { idempotencyKey, recheck }: InvokeOptions = {},
+  { idempotencyKey, recheck, form }: InvokeOptions = {},
 ): Promise<Outcome<JsonObject>> {
   let accessRequest: AccessRequest;
   try {
-    const split = splitArguments(action, sent, idempotencyKey);
+    const split = { ...splitArguments(action, sent, idempotencyKey), ...(form && { form }) };
     accessRequest = { ...accessRequestFor(caller, action.name, split), recheck };
   } catch (error) {
     return refuse(caller, action.name, toFailure(error, caller.requestId));

@@ -2,6 +2,7 @@
 import type { Failure, Outcome } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { StoredRecord } from "../storage/records.ts";
+import type { SentForm } from "./forms.ts";
 import type { Route } from "./profiles.ts";
 import type { Credential } from "./tokens.ts";
 
@@ -13,6 +14,7 @@ export interface Call {
   projectId?: string;
   generation?: number;
   operationId?: string;
+  form?: SentForm;
   requestId: string;
   /** Where links in a result point. */
   origin: string;

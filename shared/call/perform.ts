@@ -6,6 +6,7 @@ import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
 import { isProjectId } from "../base/slug.ts";
 import type { Database } from "../storage/database.ts";
 import { type Action, willChange } from "./action.ts";
+import { type FormCheck, requireAsShown } from "./forms.ts";
 import type { AuditRecord, Call, Principal } from "./messages.ts";
 import type { ExternalChange, Receipt, Receipts } from "./receipts.ts";
 
@@ -13,6 +14,8 @@ import type { ExternalChange, Receipt, Receipts } from "./receipts.ts";
 export interface ActionHost {
   database: Database;
   receipts: Receipts;
+  /** The form of the console that made the call. */
+  form?: FormCheck;
   /** Throws if the caller may no longer have the result. */
   checkAgain(): void;
   /** Makes a change, and records it. */
@@ -35,7 +38,8 @@ export async function perform<Context extends { call: Call; principal: Principal
   host: ActionHost,
 ): Promise<JsonObject> {
   const started = await prepareAndRun(action, context, host);
-  if (!action.followUp) return started;
+  // The receipt of a secret holds nothing to follow up.
+  if (!action.followUp || (started.replayed && context.call.form?.secret)) return started;
   try {
     const result = await action.followUp(context.call.args, context, started);
     return started.replayed ? { ...result, replayed: true } : result;
@@ -54,6 +58,7 @@ async function prepareAndRun<Context extends { call: Call; principal: Principal 
   const receipt = changes ? host.receipts.for(principal, call) : undefined;
   if (!action.prepare || receipt?.replay()) return finish(action, context, host, receipt, undefined);
 
+  complete(requireAsShown(host.form, call, context));
   let prepared: unknown;
   try {
     try {
@@ -86,7 +91,10 @@ function finish<Context extends { call: Call; principal: Principal }>(
   // with the same operationId may have finished.
   const kept = receipt?.replay();
   const link = action.oneTimeLink;
-  const replay = kept && link ? { [link.field]: link.remake(call.args, context, kept), ...kept } : kept;
+  const replay =
+    kept && link && !call.form?.secret
+      ? { [link.field]: link.remake(call.args, context, kept), ...kept }
+      : kept;
   const work = workOf(() => replay ?? action.run(call.args, context, prepared));
   const pauses = types.isGeneratorFunction(Reflect.get(action, "run")) ? host.pauses : undefined;
 
@@ -96,6 +104,8 @@ function finish<Context extends { call: Call; principal: Principal }>(
     return result;
   }
   function* change() {
+    // An external change has been made by now, and was compared before that.
+    if (action.effect !== "external" || !action.prepare) yield* requireAsShown(host.form, call, context);
     const result = yield* host.change(work);
     receipt?.store(link ? { ...result, [link.field]: undefined } : result);
     return result;

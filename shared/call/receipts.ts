@@ -26,16 +26,17 @@ export interface Receipt extends ExternalChange {
 export class Receipts extends TablesWithTimers<"expireReceipts"> {
   for(
     { userId }: Principal,
-    { action, projectId, generation, operationId, args }: Call,
+    { action, projectId, generation, operationId, args, form }: Call,
   ): Receipt | undefined {
     if (operationId === undefined) return undefined;
     const key = sha256(JSON.stringify([userId, action, projectId, generation, operationId]));
-    // How long a caller waits is no part of what it asks for.
-    const argumentsHash = sha256(canonicalJson({ ...args, waitSeconds: undefined }));
+    // How long a caller waits is no part of what it asks for. A form's operationId already covers its fields,
+    // while its arguments may also hold what the first call has changed.
+    const argumentsHash = sha256(canonicalJson(form ? {} : { ...args, waitSeconds: undefined }));
     let begun = false;
     return {
       replay: () => (begun ? undefined : this.#replay(key, argumentsHash)),
-      store: (result) => this.#store(key, argumentsHash, JSON.stringify(result)),
+      store: (result) => this.#store(key, argumentsHash, JSON.stringify(form?.secret ? {} : result)),
       begin: () => {
         // Another call with the same operationId may have got this far meanwhile.
         if (this.#replay(key, argumentsHash)) throw uncertain();

@@ -7,6 +7,8 @@ export const components = `
 .field { display: flex; flex-direction: column; gap: 0.3rem; min-width: 0; max-width: 34rem }
 .field > label, legend { font-weight: 560 }
 .hint { color: var(--muted); font-size: 0.8125rem }
+.mistake { color: var(--danger); font-size: 0.8125rem; font-weight: 560 }
+.field > [aria-invalid]:is(input, select, textarea) { border-color: var(--danger) }
 input, select, textarea, button { color: inherit; font: inherit }
 input:not([type="checkbox"], [type="radio"]), select, textarea { min-width: 0; min-height: 2.125rem; padding: 0.3rem 0.6rem; border: 1px solid var(--edge); border-radius: 6px; background: var(--surface); outline-offset: -1px }
 ::placeholder { color: var(--muted); opacity: 1 }

@@ -1,6 +1,7 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
 import { type Child, type JSX, type PropsWithChildren, useId } from "hono/jsx";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { useMistake, useTyped } from "./form-state.ts";
 import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
 
 export type Tone = "neutral" | "info" | "success" | "warning" | "danger";
@@ -11,9 +12,9 @@ export interface FormTarget {
 }
 
 /** The class `row` lays fields side by side, and `actions` does the same for buttons. */
-export function Form(props: PropsWithChildren<FormTarget & { class?: string }>) {
+export function Form(props: PropsWithChildren<FormTarget & { id?: string; class?: string }>) {
   return (
-    <form method="post" action={props.action} class={props.class}>
+    <form method="post" action={props.action} id={props.id} class={props.class}>
       <input type="hidden" name={FORM_TOKEN_FIELD} value={formToken(props.c)} />
       {props.children}
     </form>
@@ -26,13 +27,20 @@ interface Labelling {
   hint?: Child;
 }
 
-/** Ties a label and a hint to a control, by an ID that is unique even where two forms share a field's name. */
-function labelled(label: string, hint: Child, control: (ties: Record<string, string>) => Child) {
-  const id = useId();
+/** Ties a label, a hint and a mistake to a control, by an ID that is unique even where two forms share a field's name. */
+function labelled({ label, name, hint }: Labelling, control: (ties: Record<string, unknown>) => Child) {
+  const [id, mistake] = [useId(), useMistake(name, label)];
+  const notes = [mistake ? `${id}-mistake` : "", hint ? `${id}-hint` : ""];
+  const ties = { id, "aria-describedby": notes.join(" ").trim() || undefined };
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      {control({ id, ...(hint ? { "aria-describedby": `${id}-hint` } : {}) })}
+      {control(mistake ? { ...ties, "aria-invalid": "true", autofocus: true } : ties)}
+      {mistake && (
+        <p class="mistake" id={`${id}-mistake`} role="alert">
+          {mistake}
+        </p>
+      )}
       {hint && (
         <p class="hint" id={`${id}-hint`}>
           {hint}
@@ -43,11 +51,19 @@ function labelled(label: string, hint: Child, control: (ties: Record<string, str
 }
 
 export function Field({ label, hint, ...input }: Labelling & JSX.IntrinsicElements["input"]) {
-  return labelled(label, hint, (ties) => <input {...ties} {...input} />);
+  const [value = input.value] = (input.type !== "password" && useTyped(input.name)) || [];
+  return labelled({ label, hint, name: input.name }, (ties) => <input {...ties} {...input} value={value} />);
 }
 
-export function TextArea({ label, hint, ...area }: Labelling & JSX.IntrinsicElements["textarea"]) {
-  return labelled(label, hint, (ties) => <textarea spellcheck={false} {...ties} {...area} />);
+export function TextArea({ label, hint, children, ...area }: Labelling & JSX.IntrinsicElements["textarea"]) {
+  const [text = children] = useTyped(area.name) ?? [];
+  // A browser drops the first line break, which must not be the text's own.
+  return labelled({ label, hint, name: area.name }, (ties) => (
+    <textarea spellcheck={false} {...ties} {...area}>
+      {"\n"}
+      {text}
+    </textarea>
+  ));
 }
 
 /** An option that is a string is its own label. */
@@ -73,14 +89,15 @@ export function Options({ options, value }: { options: readonly Option[]; value?
 export function Select(
   props: Labelling & { options: readonly Option[]; value?: string; required?: boolean },
 ) {
-  return labelled(props.label, props.hint, (ties) => (
+  const [value = props.value] = useTyped(props.name) ?? [];
+  return labelled(props, (ties) => (
     <select {...ties} name={props.name} required={props.required}>
-      <Options options={props.options} value={props.value} />
+      <Options options={props.options} value={value} />
     </select>
   ));
 }
 
-type ButtonProps = { variant?: "primary" | "danger" | "plain" } & JSX.IntrinsicElements["button"];
+export type ButtonProps = { variant?: "primary" | "danger" | "plain" } & JSX.IntrinsicElements["button"];
 
 export function Button({ variant = "primary", ...button }: ButtonProps) {
   return <button type="submit" class={variant === "plain" ? "button" : `button ${variant}`} {...button} />;

@@ -3,6 +3,7 @@ import type { Child } from "hono/jsx";
 import { CallError, errorStatuses, type Failure } from "../../../shared/base/errors.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { Button, Card, Notice } from "./components.tsx";
+import { useTyped } from "./form-state.ts";
 import { readForm } from "./session.ts";
 
 export type Fields = Record<string, string>;
@@ -86,7 +87,7 @@ export function SearchBox({ action, label, value }: { action: string; label: str
 export function Checkbox({ label, name, checked }: { label: string; name: string; checked: boolean }) {
   return (
     <label class="nowrap">
-      <input type="checkbox" name={name} value="true" checked={checked} />
+      <input type="checkbox" name={name} value="true" checked={useTyped(name)?.includes("true") ?? checked} />
       {label}
     </label>
   );

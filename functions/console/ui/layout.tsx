@@ -1,10 +1,12 @@
-import { html } from "hono/html";
+import { html, raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { logo, stylesheet } from "../styles/stylesheet.ts";
 import { Button, Form } from "./components.tsx";
+import { ProblemNotice } from "./form-problem.tsx";
+import { returnedForms } from "./form-state.ts";
 import { run } from "./session.ts";
 
 const FOR_EVERYONE = {
@@ -84,6 +86,9 @@ interface PageOptions {
 /** A page for the signed-in person. */
 export async function page(c: EdgeContext, { title, section, status, heading }: PageOptions, content: Child) {
   const { user, organization } = await run(c, getIdentity);
+  const problem = returnedForms.get(c)?.problem;
+  // Only rendering the content tells whether one of its fields shows the problem.
+  const rendered = problem ? raw(await html`${<>{content}</>}`) : content;
   const links = (items: Record<string, string>) =>
     Object.entries(items).map(([path, label]) => (
       <a href={path} aria-current={path === section ? "page" : undefined}>
@@ -121,9 +126,10 @@ export async function page(c: EdgeContext, { title, section, status, heading }: 
       </header>
       <main id="content" tabindex={-1}>
         <div class="page-title">{heading ?? <h1>{title}</h1>}</div>
-        {content}
+        {problem && !problem.placed && <ProblemNotice {...problem} />}
+        {rendered}
       </main>
     </body>
   );
-  return respond(c, title, body, status);
+  return respond(c, title, body, status ?? problem?.status);
 }

@@ -66,6 +66,7 @@ async function admitAndRun(
   const host: ActionHost = {
     database: organization.database,
     receipts: organization.receipts,
+    form: organization.catalog.formOf(call),
     checkAgain() {
       const current = authenticate(organization, credential);
       admit(organization, current, { ...accessRequest, recheck: true }, leased);

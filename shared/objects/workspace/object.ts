@@ -108,6 +108,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     const result = await perform(action, context, {
       database: workspace.database,
       receipts: workspace.receipts,
+      form: this.catalog.formOf(call),
       checkAgain: () => (guarded ? this.#open().guard.checkUnchanged(record) : this.#open().guard.read()),
       change(work) {
         audit.add(auditRecord(context, "ok"));

@@ -1,0 +1,141 @@
+// Serves a page together with its forms.
+import { CallError, unwrap } from "../../../shared/base/errors.ts";
+import { sha256 } from "../../../shared/base/hash.ts";
+import { type JsonObject, parseJson } from "../../../shared/base/json.ts";
+import { takesProjectId } from "../../../shared/call/action.ts";
+import { invoke } from "../../../shared/call/invoke.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { consoleHandler } from "./app.tsx";
+import { Button, Form, LinkButton, Notice } from "./components.tsx";
+import {
+  type FormDefinition,
+  keyOf,
+  ownAddress,
+  type Question,
+  type Sent,
+  type Ticket,
+  ticket,
+  TICKET_FIELDS,
+} from "./define-form.tsx";
+import { problemOf } from "./form-problem.tsx";
+import { type Returned, returnedForms } from "./form-state.ts";
+import { refused } from "./forms.tsx";
+import { plainPage } from "./layout.tsx";
+import { consoleCaller, readForm } from "./session.ts";
+
+type Show = (c: EdgeContext) => Promise<Response>;
+
+const CONFIRMED = "formConfirmed";
+const OWN_FIELDS = new Set([...Object.values(TICKET_FIELDS), CONFIRMED]);
+
+/** The forms post to the page's own address, so one that comes back leaves the browser at that page. */
+export function pageWithForms(path: string, show: Show, forms: { definition: FormDefinition }[]) {
+  const definitions = forms.map(({ definition }) => definition);
+  return consoleHandler()
+    .get(path, (c) => show(c))
+    .post(path, (c) => handle(c, show, definitions));
+}
+
+async function handle(c: EdgeContext, show: Show, forms: FormDefinition[]): Promise<Response> {
+  const posted = await readForm(c);
+  const read = (field: string) => ticket.safeParse(parseJson(posted.get(field) ?? "null", "The form")).data;
+  const around = read(TICKET_FIELDS.form);
+  const own = read(TICKET_FIELDS.button) ?? around;
+  const [form, holder] = [own, around].map((one) => forms.find(({ name }) => name === one?.name));
+  if (!own || !around || !form || !holder)
+    throw new CallError(
+      "INVALID_ARGUMENT",
+      "This form is out of date. Nothing was done. Open the page again.",
+    );
+
+  const typed = new URLSearchParams(
+    // A browser sends every line break as CRLF.
+    [...posted]
+      .filter(([name]) => !OWN_FIELDS.has(name))
+      .map(([name, value]): [string, string] => [name, value.replaceAll("\r\n", "\n")]),
+  );
+  const fields = { ...Object.fromEntries(typed), ...own.about };
+  const sent = { c, fields, typed, shown: own.shown, projectId: c.req.param("projectId") ?? "" };
+  const isPublic = ([name]: [string, string]) => !holder.secretFields?.includes(name);
+  const kept = new URLSearchParams([...typed].filter(isPublic));
+  const showAgain = (outcome: Pick<Returned, "problem" | "query">) => {
+    returnedForms.set(c, { key: keyOf(around), typed: kept, ...outcome });
+    return show(c);
+  };
+
+  let result: JsonObject;
+  try {
+    const args = (await form.args?.(sent)) ?? takenFields(form, sent);
+    const question = posted.has(CONFIRMED) ? undefined : await form.asks?.(sent);
+    if (question) return await askFirst(c, question, [...posted].filter(isPublic));
+    result = await act(form, own, sent, args);
+  } catch (error) {
+    return showAgain({ problem: problemOf(refused(error).failure, form.wording) });
+  }
+  if (form.showOnce)
+    return result.replayed ? shownAlready(c) : form.showOnce(form.action.output.parse(result), sent);
+  const next = new URL(form.done?.(form.action.output.parse(result), sent) ?? ownAddress(c), c.req.url);
+  // A redirect would lose what was typed into the form around the button.
+  if (own !== around && next.pathname === new URL(c.req.url).pathname && [...kept.values()].some(Boolean))
+    return showAgain({ query: next.searchParams });
+  return c.redirect(next.pathname + next.search + next.hash, 303);
+}
+
+const takenFields = ({ action }: FormDefinition, { fields }: Sent) =>
+  Object.fromEntries(
+    Object.entries(fields).filter(([name, value]) => value !== "" && name in action.arguments.schema.shape),
+  );
+
+/** The same fields from the same showing of a page are one operation, which its receipt lets run only once. */
+function operationIdOf(own: Ticket, typed: URLSearchParams): string {
+  const hash = sha256(JSON.stringify([own, [...typed]]));
+  return hash.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
+async function act(form: FormDefinition, own: Ticket, { c, typed, projectId }: Sent, args: JsonObject) {
+  const { action, name } = form;
+  const { about, shown, generation } = own;
+  const operationId = operationIdOf(own, typed);
+  const taken = Object.entries({ generation, operationId }).filter(
+    ([argument, value]) => value !== undefined && argument in action.arguments.schema.shape,
+  );
+  const all = {
+    ...args,
+    ...(projectId && takesProjectId(action) && { projectId }),
+    ...Object.fromEntries(taken),
+  };
+  const options = { idempotencyKey: operationId, form: { name, about, shown, secret: "showOnce" in form } };
+  return unwrap(await invoke(consoleCaller(c), action, all, options));
+}
+
+function askFirst(c: EdgeContext, { title, consequences, button }: Question, fields: [string, string][]) {
+  return plainPage(
+    c,
+    title,
+    <Form c={c} action={ownAddress(c)}>
+      {fields.map(([name, value]) => (
+        <input type="hidden" name={name} value={value} />
+      ))}
+      <div class="prose">{consequences}</div>
+      <div class="actions">
+        <Button variant="danger" name={CONFIRMED} value="true">
+          {button}
+        </Button>
+        <LinkButton href={ownAddress(c)}>Cancel</LinkButton>
+      </div>
+    </Form>,
+  );
+}
+
+const shownAlready = (c: EdgeContext) =>
+  plainPage(
+    c,
+    "Done already",
+    <>
+      <Notice>
+        This form was sent twice, and acted only the first time. Its secret is shown only once. If you did not
+        copy it, remove what the form made, and make another.
+      </Notice>
+      <LinkButton href={ownAddress(c)}>Go back</LinkButton>
+    </>,
+  );
