@@ -3,6 +3,7 @@ import { CallError } from "../../shared/base/errors.ts";
 import { nothing } from "../../shared/call/feature.ts";
 import { Guard } from "../../shared/call/guard.ts";
 import { Receipts } from "../../shared/call/receipts.ts";
+import { ReviewLock } from "../../shared/call/review.ts";
 import { openDiagnostics } from "../../shared/diagnostics/feature.ts";
 import { Settings } from "../../shared/files/settings.ts";
 import { openJobs } from "../../shared/jobs/feature.ts";
@@ -33,7 +34,7 @@ export function openState(projectId: string, queue: JobQueue, setAlarm: (due: nu
     ...tests.modules,
     guard: new Guard(database),
     runtimeRecord: new RuntimeRecord(database),
-    settings: new Settings(database),
+    settings: new Settings(database, new ReviewLock(database)),
     runTimers: () =>
       timers.runDue([diagnostics, jobs, tests, { timers: { expireReceipts: () => receipts.expire() } }]),
   };

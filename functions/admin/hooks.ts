@@ -73,6 +73,7 @@ export const createHook = defineAdminAction({
   role: "owner",
   effect: "additive",
   home: "project",
+  needsNoReview: true,
   input: { name: label(100), signature, ...preset.shape },
   output: { ...shownHook.shape, secret: z.string() },
   run({ name, signature: required, ...asked }, context) {
@@ -136,6 +137,7 @@ export const deleteHook = defineAdminAction({
   role: "owner|admin",
   effect: "destructive",
   home: "project",
+  needsNoReview: true,
   input: { hookId },
   output: { hookId: z.string() },
   run(args, context) {

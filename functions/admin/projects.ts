@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { CallError } from "../../shared/base/errors.ts";
+import { workspaceOf } from "../../shared/call/env.ts";
+import { ask } from "../../shared/call/procedure.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { protectWorkspace, resetWorkspace } from "../../shared/objects/workspace/modules.ts";
+import { setReviewLock } from "../../shared/objects/workspace/procedures.ts";
 
 export const setNda = defineAdminAction({
   path: "projects/nda",
@@ -9,6 +12,7 @@ export const setNda = defineAdminAction({
   role: "owner",
   effect: "destructive",
   home: "workspace",
+  needsNoReview: true,
   input: { protected: z.boolean() },
   output: { ndaProtected: z.boolean() },
   run(args, { workspace, principal }) {
@@ -23,6 +27,31 @@ export const setNda = defineAdminAction({
   },
 });
 
+export const setReview = defineAdminAction({
+  path: "projects/review",
+  description: "Require review for a project, so that connections can change only drafts. Needs its owner.",
+  role: "owner",
+  effect: "destructive",
+  home: "project",
+  needsNoReview: true,
+  input: { required: z.boolean() },
+  output: { reviewRequired: z.boolean() },
+  // The Workspace comes first. If the call is cut short between the two, either record still refuses.
+  async prepare({ required }, { connection, project, principal, env, call }) {
+    if (!required && connection.kind !== "session") {
+      const message =
+        "An admin token can only switch required review on. A project owner switches it off in the console.";
+      throw new CallError("REVIEW_REQUIRED", message);
+    }
+    const workspace = workspaceOf(env, principal.organizationId, project.projectId);
+    await ask(workspace, setReviewLock, required, call.requestId);
+  },
+  run({ required }, { organization, project }) {
+    organization.projects.requireReview(project.projectId, required);
+    return { reviewRequired: required };
+  },
+});
+
 export const resetProject = defineAdminAction({
   path: "projects/reset",
   description:
@@ -30,6 +59,7 @@ export const resetProject = defineAdminAction({
   role: "owner|admin",
   effect: "destructive",
   home: "workspace",
+  reviewAdvice: "An owner can do this in the console. To change files, pass draft.",
   input: { confirm: z.string() },
   output: { generation: z.int() },
   *run({ confirm }, { workspace, principal }) {
@@ -49,6 +79,7 @@ export const clearChanges = defineAdminAction({
   role: "owner",
   effect: "destructive",
   home: "workspace",
+  reviewAdvice: "An owner can do this in the console. To change files, pass draft.",
   input: {},
   output: { cleared: z.int() },
   *run(_, { workspace }) {
@@ -56,4 +87,4 @@ export const clearChanges = defineAdminAction({
   },
 });
 
-export default [setNda, resetProject, clearChanges];
+export default [setNda, setReview, resetProject, clearChanges];

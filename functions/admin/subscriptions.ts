@@ -16,6 +16,7 @@ export const createSubscription = defineAdminAction({
   ...managerReads,
   role: "owner",
   effect: "additive",
+  needsNoReview: true,
   input: { url: z.string().trim().max(2048), events: z.array(eventType).min(1).max(20) },
   output: { subscriptionId: z.string(), secret: z.string() },
   run({ url, events }, { workspace, env, principal }) {
@@ -39,6 +40,7 @@ export const deleteSubscription = defineAdminAction({
   description: "Delete a subscription, with its unsent events and its log.",
   ...managerReads,
   effect: "destructive",
+  needsNoReview: true,
   input: { subscriptionId },
   output: {},
   run(args, { workspace }) {
@@ -70,6 +72,7 @@ export const redeliver = defineAdminAction({
   ...managerReads,
   role: "owner",
   effect: "external",
+  needsNoReview: true,
   input: { subscriptionId, deliveryId: positive },
   output: {},
   run(args, { workspace }) {

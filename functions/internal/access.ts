@@ -31,5 +31,6 @@ export const readsJobs = { scope: "execute", role: "runtime", effect: "read", ho
 export const startsJobs = {
   ...readsJobs,
   effect: "additive",
+  needsNoReview: true,
   alsoDoes: { name: "jobs.submit", group: "jobs" },
 } as const;

@@ -105,6 +105,7 @@ export const finishPush = defineInternalAction({
   name: "git.remote.push",
   ...pushing,
   effect: "destructive",
+  reviewAdvice: "Nothing was taken. Send your files to a draft with: bondpad push --draft NAME",
   input: { since, pack: z.int().optional(), updates: z.array(refUpdate), keepChanges: z.boolean() },
   output: z.object({}),
   prepare: async ({ pack }, { workspace: { git } }) => (pack === undefined ? undefined : git.examine(pack)),

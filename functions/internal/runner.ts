@@ -29,6 +29,7 @@ function defineRunnerAction<Input extends z.ZodRawShape>(
     role: "member",
     doors: ["runner"],
     opensWith: "jobs.submit",
+    needsNoReview: true,
     arguments: fields,
   };
 }

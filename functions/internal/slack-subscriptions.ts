@@ -19,6 +19,7 @@ export const subscribeChannel = defineInternalAction({
   name: "slack.subscribe",
   ...byOwner,
   effect: "additive",
+  needsNoReview: true,
   input: { ...channel, events: z.array(eventType).min(1).max(20) },
   output: z.object({}),
   run(args, context) {
@@ -33,6 +34,7 @@ export const unsubscribeChannel = {
     name: "slack.unsubscribe",
     ...byOwner,
     effect: "destructive",
+    needsNoReview: true,
     input: channel,
     output: z.object({ removed: z.boolean() }),
     run: (args, context) => ({ removed: removeAll(context, channelTarget(args)) }),

@@ -15,6 +15,7 @@ export const useProject = {
     role: "viewer",
     effect: "additive",
     home: "project",
+    needsNoReview: true,
     input: { channelId: slackId },
     output: {},
     run({ channelId }, { organization: { slackTeams, slackLinks }, connection, project }) {
@@ -36,6 +37,7 @@ export const expectResult = {
     role: "runtime",
     effect: "additive",
     home: "project",
+    needsNoReview: true,
     input: { jobId: uuid, isTestRun: z.boolean().optional(), since, responseUrl: z.string() },
     output: {},
     run(

@@ -81,6 +81,7 @@ export const cancelTestRun = defineInternalAction({
   opensWith: "jobs.cancel",
   role: "owner|submitter",
   effect: "destructive",
+  needsNoReview: true,
   input: { runId: uuid },
   output: z.object({ cancelled: z.int() }),
   submitterOf: ({ runId }, context) => ownJobs(runId, context)[0]?.userId,

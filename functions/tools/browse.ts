@@ -76,14 +76,19 @@ export const getProject = defineTool({
   name: "projects.get",
   title: "Get a project",
   description:
-    "Show one project, with your role, its generation and whether NDA protection keeps tools from its content.",
+    "Show one project, with your role, its generation and whether NDA protection keeps tools from its content. With reviewRequired, only drafts can be changed.",
   ...readsProject,
   profiles: ["plugin", "read", "execute"],
   whileDeleting: true,
   input: {},
   output: projectDetailFields,
   prepare: (_, context) => stateOfProject(context, context.project.projectId),
-  run: (_, { project }, { generation, ndaProtected }) => ({ ...project, generation, ndaProtected }),
+  run: (_, { project }, { generation, ndaProtected, reviewRequired }) => ({
+    ...project,
+    generation,
+    ndaProtected,
+    ...(reviewRequired && { reviewRequired }),
+  }),
 });
 
 export const list = definePortableTool({

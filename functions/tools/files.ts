@@ -135,6 +135,8 @@ export const updateSettings = definePortableTool({
     "Apply a JSON Merge Patch to the settings; null removes a key. The key rtl takes top, sources, exclude, fileList, coreTarget, coreTool, coreFlags, benderTargets, variables, includeDirs, defines, parameters, blackboxes, testbench, plusargs, passPattern, failPattern, passOn, expect and pathDelays.",
   ...writes,
   profiles: ["execute"],
+  reviewAdvice:
+    "The settings change what a pass means, so a person changes them in the console. To change files, bondpad.json too, pass draft.",
   input: { patch: settingsPatch, settingsVersion: sha256Field },
   output: { settingsVersion: z.string() },
   run: ({ patch, settingsVersion }, { workspace }) => workspace.settings.update(patch, settingsVersion),

@@ -201,6 +201,11 @@ export const transferBranch = defineTool({
   ...writes,
   effect: "external",
   profiles: ["execute"],
+  // All that the current branch gains has been reviewed. A fetch from elsewhere would pass for the source's branch.
+  needsNoReview: ({ operation, branch, repositoryId }) =>
+    (operation === "fetch" ? repositoryId : branch) === undefined,
+  reviewAdvice:
+    "Fetch only from the project's source, and leave out branch to push the current one. drafts.publish pushes a draft.",
   input: { operation: z.enum(["fetch", "push"]), ...remoteFields, branch: branchName.optional() },
   output: {
     operation: z.enum(["fetch", "push"]),

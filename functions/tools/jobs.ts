@@ -138,6 +138,7 @@ export const submit = definePortableTool({
   effect: "additive",
   profiles: ["execute"],
   takesOperationId: false,
+  needsNoReview: true,
   input: {
     jobId,
     estimateId: uuid,
@@ -230,6 +231,7 @@ export const cancel = definePortableTool({
   role: "owner|submitter",
   effect: "destructive",
   profiles: ["execute"],
+  needsNoReview: true,
   input: { jobId },
   output: statusFields,
   submitterOf: (args, { workspace }) => workspace.jobs.find(args.jobId)?.userId,

@@ -57,6 +57,7 @@ export const setMember = defineTool({
   description:
     "Give someone a role in a project, and so access to its source: confirm who and which role with the user. runtime lets an editor run jobs and terminals.",
   ...managesProject,
+  needsNoReview: true,
   input: { userId: uuid, role: projectRole, runtime: z.boolean().optional() },
   output: member,
   run: ({ userId, role, runtime }, { organization: { members, accounts }, project }) =>
@@ -68,6 +69,7 @@ export const removeMember = defineTool({
   title: "Remove a member",
   description: "Take someone out of a project. Its last active owner cannot be removed.",
   ...managesProject,
+  needsNoReview: true,
   input: { userId: uuid },
   output: { userId: z.string(), removed: z.boolean() },
   run({ userId }, { organization, project }) {

@@ -25,6 +25,7 @@ const changes = (kind: RuntimeCommand) =>
     role: "runtime",
     home: "workspace",
     takesOperationId: false,
+    needsNoReview: true,
     input: { operationId: uuid },
     output,
     prepare: (_: unknown, { workspace, principal, call }: WorkspaceContext) =>

@@ -21,7 +21,12 @@ import { reads } from "../internal/access.ts";
 
 const uses = { scope: "execute", role: "runtime", home: "workspace" } as const;
 /** A shell can read and write files, so it needs those scopes too. */
-const shell = { ...uses, alsoScopes: ["read", "write"] } as const;
+const shell = {
+  ...uses,
+  alsoScopes: ["read", "write"],
+  reviewAdvice:
+    "A shell works on the saved files, so none can be used. Pass draft to the file tools, jobs.run and tests.run.",
+} as const;
 
 const terminalId = uuid;
 const [cols, rows] = [z.int().min(2).max(500), z.int().min(1).max(200)];
@@ -137,6 +142,7 @@ const resize = defineTool({
   description: "Set a terminal's columns and rows.",
   ...uses,
   effect: "additive",
+  needsNoReview: true,
   input: { terminalId, cols, rows },
   output: { cols: z.int(), rows: z.int() },
   prepare: resizeTerminal,
@@ -153,6 +159,7 @@ const close = defineTool({
     "End a terminal and all that runs in it. What it changed is saved, but for files that it was still writing.",
   ...uses,
   effect: "destructive",
+  needsNoReview: true,
   input: { terminalId },
   output: { state: z.literal("closed") },
   run(args, context) {

@@ -1,10 +1,12 @@
 // The Organization's part of the one call path. The checks stand in the order in which their errors win.
 import { CallError, invalidArgument, projectNotFound, rateLimited } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { isProjectId } from "../base/slug.ts";
 import type { Action } from "../call/action.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
 import type { AccessRequest } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
+import { isExemptFromReview, requireReviewable } from "../call/review.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
 import { requireAvailable } from "./availability.ts";
 import { type Connection, hasExpired } from "./connections.ts";
@@ -65,6 +67,11 @@ export function admit(
     organization.members.hasRuntime(project.projectId, connection.user.userId);
   requireRole(action.role, connection.user, project && { ...project, runtime });
   return { action, project, record };
+}
+
+/** Apart from `admit`, since it needs the call's arguments, which `admitAgain` lacks. */
+export function checkReview({ action, project }: Admitted, { kind }: Connection, args: JsonObject): void {
+  if (project?.reviewRequired && !isExemptFromReview(kind)) requireReviewable(action, args);
 }
 
 /** For work that goes on after its call was admitted. Throws once the connection could no longer make that call. */

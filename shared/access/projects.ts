@@ -17,6 +17,8 @@ export const projectFields = {
   description: z.string().nullable(),
   role: projectRole.nullable(),
   state: z.enum(["active", "deleting"]),
+  /** Present only while it is on. */
+  reviewRequired: z.boolean().optional(),
 };
 export type Project = z.output<z.ZodObject<typeof projectFields>>;
 
@@ -29,8 +31,14 @@ export interface ProjectChange {
 }
 
 const PROJECTS = `
-  SELECT id AS projectId, slug, name, description, role, state
+  SELECT id AS projectId, slug, name, description, role, state,
+    id IN (SELECT project_id FROM required_review) AS needsReview
   FROM projects LEFT JOIN members ON project_id = id AND user_id = ?`;
+
+type ProjectRow = Omit<Project, "reviewRequired"> & { needsReview: number };
+
+const toProject = ({ needsReview, ...row }: ProjectRow): Project =>
+  needsReview ? { ...row, reviewRequired: true } : row;
 
 export class Projects extends TablesWithTimers<"deleteProject"> {
   /** Any project, with the role that a user has in it. */
@@ -38,9 +46,10 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
 
   constructor(database: Database, timers: Scheduler<"deleteProject">) {
     super(database, timers);
-    this.asSeenBy = database.remember((userId: string, projectId: string) =>
-      database.find<Project>(`${PROJECTS} WHERE id = ?`, userId, projectId),
-    );
+    this.asSeenBy = database.remember((userId: string, projectId: string) => {
+      const row = database.find<ProjectRow>(`${PROJECTS} WHERE id = ?`, userId, projectId);
+      return row && toProject(row);
+    });
   }
 
   find(user: Account, projectId: string): Project | undefined {
@@ -54,7 +63,7 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
 
   list(user: Account, afterSlug = ""): Project[] {
     const query = `${PROJECTS} WHERE (role IS NOT NULL OR ?) AND slug > ? ORDER BY slug`;
-    return this.database.all<Project>(query, user.userId, Number(isAdmin(user)), afterSlug);
+    return this.database.all<ProjectRow>(query, user.userId, Number(isAdmin(user)), afterSlug).map(toProject);
   }
 
   active() {
@@ -93,6 +102,11 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
       project.projectId,
     );
     return { ...project, name, slug, description };
+  }
+
+  requireReview(projectId: string, required: boolean): void {
+    if (required) this.database.run("INSERT OR IGNORE INTO required_review VALUES (?)", projectId);
+    else this.database.run("DELETE FROM required_review WHERE project_id = ?", projectId);
   }
 
   beginDeleting(project: Project): Project {

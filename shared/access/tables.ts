@@ -88,3 +88,8 @@ export const SEALED_CLIENT_SECRET: SealedColumn = {
   keys: [],
   place: () => "single sign-on",
 };
+
+export const REQUIRED_REVIEW = `
+  -- The projects that require review. Each one's Workspace records it too, beside the files.
+  CREATE TABLE required_review (project_id TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE);
+`;

@@ -64,6 +64,13 @@ export interface Behaviour<Args, Result, Prepared, Context> {
   followUp?(args: Args, context: Context, started: Result): Promise<Result>;
   /** For the role `owner|submitter`: the user who started what the arguments name. */
   submitterOf?(args: Args, context: Context): string | undefined;
+  /**
+   * Under required review a connection may make a change only if it names a draft, unless this says otherwise.
+   * True declares that it leaves the saved files, the settings, the index, the current branch and the source alone.
+   */
+  needsNoReview?: boolean | ((args: JsonObject) => boolean);
+  /** The next step when required review refuses it, if that is not to pass `draft`. */
+  reviewAdvice?: string;
   /** Names a result field that no receipt may store, and makes it again when the call is replayed. */
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }

@@ -52,6 +52,8 @@ export interface Admission extends Principal {
   /** The caller is a member in the console, to whom the NDA guard does not apply. */
   inConsole: boolean;
   ownsProject: boolean;
+  /** Required review does not hold the caller to drafts. */
+  exemptFromReview?: boolean;
 }
 
 /** The Organization has either run a call itself, perhaps on a project, or admitted it to a workspace. */
@@ -109,6 +111,11 @@ export interface ToolOffer {
 export interface WorkspaceState {
   generation: number;
   ndaProtected: boolean;
+}
+
+/** What must outlast a restore. */
+export interface LastingState extends WorkspaceState {
+  reviewRequired?: boolean;
 }
 
 export interface WorkspaceApi extends ProcedureHost {

@@ -22,3 +22,7 @@ export const RECEIPTS = `
   );
   CREATE INDEX receipts_by_expiry ON receipts (expires_at);
 `;
+
+export const REVIEW_LOCK = `
+  ALTER TABLE guard ADD COLUMN review_required INTEGER NOT NULL DEFAULT 0;
+`;

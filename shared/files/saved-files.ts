@@ -1,6 +1,7 @@
 import type { Work } from "../base/pacer.ts";
 import { fileName, foldPath, pastFolder } from "../base/paths.ts";
 import type { Emit } from "../call/events.ts";
+import type { ContentLock } from "../call/review.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
@@ -27,10 +28,19 @@ export class SavedFiles extends Tables implements Files {
   readonly #manifest: Manifest;
   readonly #recorder: SaveRecorder;
   readonly #emit: Emit;
+  readonly #lock: ContentLock;
 
-  constructor(database: Database, blobs: Blobs, manifest: Manifest, recorder: SaveRecorder, emit: Emit) {
+  constructor(
+    database: Database,
+    blobs: Blobs,
+    manifest: Manifest,
+    recorder: SaveRecorder,
+    emit: Emit,
+    lock: ContentLock,
+  ) {
     super(database);
     this.#emit = emit;
+    this.#lock = lock;
     this.#blobs = blobs;
     this.#manifest = manifest;
     this.#recorder = recorder;
@@ -84,6 +94,7 @@ export class SavedFiles extends Tables implements Files {
   }
 
   commit(changes: FileChanges, usage: Usage): void {
+    this.#lock.requireUnlocked();
     this.#recorder.keep(changes);
     const saved = [...changes].flatMap(([path, file]) => {
       if (!file) return [];

@@ -13,8 +13,10 @@ import {
 } from "../base/json.ts";
 import { KiB } from "../base/limits.ts";
 import { isCostlyToCompile } from "../base/regex-size.ts";
+import type { ContentLock } from "../call/review.ts";
 import { NDA_IS_NOT_AN_ARGUMENT, validate } from "../call/validation.ts";
 import { type RtlSettings, rtlSettings } from "../rtl/settings.ts";
+import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
 
 const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
@@ -39,6 +41,13 @@ const knownKeys = z.object({ rtl: rtlSettings.default({}) });
 const versionOf = (settings: JsonObject) => sha256(canonicalJson(settings));
 
 export class Settings extends Tables {
+  readonly #lock: ContentLock;
+
+  constructor(database: Database, lock: ContentLock) {
+    super(database);
+    this.#lock = lock;
+  }
+
   get() {
     const settings = parseStoredObject(this.database.one<{ json: string }>("SELECT json FROM settings").json);
     return { settings, settingsVersion: versionOf(settings) };
@@ -49,6 +58,7 @@ export class Settings extends Tables {
   }
 
   update(patch: JsonObject, expectedVersion: string) {
+    this.#lock.requireUnlocked();
     const { settings, settingsVersion } = this.get();
     if (expectedVersion !== settingsVersion) {
       const message = "The settings changed after you read them. Read them again, then repeat your patch.";

@@ -13,7 +13,8 @@ import { Runtime, type RuntimeParts } from "./runtime.ts";
 import { Terminals } from "./terminals.ts";
 import { Unsaved } from "./unsaved.ts";
 
-interface Parts extends Store<"checkRuntime">, Pick<RuntimeParts, "env" | "sockets" | "guard"> {
+interface Parts
+  extends Store<"checkRuntime">, Pick<RuntimeParts, "env" | "sockets" | "guard" | "reviewLock"> {
   audit: AuditOutbox;
   blobs: Blobs;
   files: SavedFiles;

@@ -45,7 +45,7 @@ export function runtimeAccess(
   };
 }
 
-/** The user behind a shell, or null if they may no longer use its tool. */
+/** The user behind a shell, or null if they may no longer use its tool. Under required review nobody may. */
 function userOf(
   organization: Modules,
   projectId: string,
@@ -53,6 +53,7 @@ function userOf(
 ): ShellUser | null {
   try {
     const { user, name } = admitAgain(organization, connectionId, tool, projectId);
+    if (organization.projects.asSeenBy(user.userId, projectId)?.reviewRequired) return null;
     return {
       connectionId,
       author: { user: { id: user.userId, name: user.name, email: user.email }, via: name, tool },

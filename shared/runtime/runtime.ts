@@ -4,13 +4,14 @@ import { type Env, organizationOf } from "../call/env.ts";
 import type { Guard } from "../call/guard.ts";
 import type { Admission } from "../call/messages.ts";
 import { ask } from "../call/procedure.ts";
+import type { ReviewLock } from "../call/review.ts";
 import type { Database } from "../storage/database.ts";
 import type { Quota } from "../storage/quota.ts";
 import type { Scheduler } from "../storage/timers.ts";
 import type { Journal } from "./journal.ts";
 import { RunnerLink, type RuntimeSockets } from "./link.ts";
 import { offerRuntime, runtimeAccess, type ShellUser } from "./procedures.ts";
-import type { ShellAuthor } from "./protocol.ts";
+import type { ShellAuthor, ShellChange, UnsavedFile } from "./protocol.ts";
 import type { RuntimeCommand, RuntimeLease, RuntimeRecord } from "./record.ts";
 import type { Terminals } from "./terminals.ts";
 import type { Unsaved } from "./unsaved.ts";
@@ -28,6 +29,11 @@ const openerOf = ({ connectionId }: { connectionId: string }): ShellAuthor => ({
   connectionId,
   tool: "terminals.open",
 });
+const needsReview = ({ path }: ShellChange): UnsavedFile => ({
+  path,
+  reason: "refused",
+  message: "This project requires review, so no shell's change is saved. Make it in a draft.",
+});
 
 export interface RuntimeParts {
   env: Env;
@@ -35,6 +41,7 @@ export interface RuntimeParts {
   database: Database;
   timers: Scheduler<"checkRuntime">;
   guard: Guard;
+  reviewLock: ReviewLock;
   record: RuntimeRecord;
   journal: Journal;
   terminals: Terminals;
@@ -68,6 +75,8 @@ export class Runtime {
       save: async ({ changes, by, unit }) => {
         const { denied, users, ...access } = await (by ? this.#checkAccess(by) : this.#checkAllAccess());
         if (denied.length > 0) return { conflicts: [], refused: [], denied };
+        // A program that nobody can be named for, or one whose save set out just before the switch.
+        if (parts.reviewLock.isRequired()) return { conflicts: [], refused: changes.map(needsReview) };
         return parts.asShell({ ...access, by: users[0] ?? undefined, unit }, (quota) =>
           journal.save(changes, quota),
         );

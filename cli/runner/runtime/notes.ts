@@ -25,7 +25,8 @@ export const MESSAGES = {
     "Its writer was ended half-way or ran out of room, so it stays in the runtime's folder only. Write it again, or touch it to save it as it is.",
   tainted:
     "A program of a user who has lost access may have changed it, so it stays in the runtime's folder only. Check it, and touch it to save it.",
-  denied: "Its user lost access before this change was saved, so it was taken back in the runtime's folder.",
+  denied:
+    "Its user lost access before this change was saved, or the project began to require review, so it was taken back in the runtime's folder.",
   early: "It was saved while a program that may add to it was running, so it may be only a part.",
   doubtful:
     "It was saved as it was when a program that may have been writing it was ended, so it may be only a part. Write it again, or touch it if it is whole.",

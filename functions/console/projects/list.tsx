@@ -37,6 +37,7 @@ async function showProjects(c: EdgeContext, refusal?: Refusal) {
             <td class="prose">
               <a href={homeUrl(project)}>{project.name}</a>{" "}
               {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+              {project.reviewRequired && <Badge>Review required</Badge>}
               {project.description && <p class="muted">{project.description}</p>}
             </td>
             <td class="nowrap">

@@ -8,7 +8,7 @@ import { FormCard, typedIn } from "../ui/forms.tsx";
 import { type PageProps, projectUrl } from "../ui/project.tsx";
 
 /** What one settings form needs, by its name: what was typed into it, its card, and the `Form`'s props. */
-function section({ c, project, refusal }: PageProps, name: string, doneMessage = "Saved.") {
+export function section({ c, project, refusal }: PageProps, name: string, doneMessage = "Saved.") {
   const done = c.req.query("done") === name && doneMessage;
   return {
     typed: typedIn(name, refusal),

@@ -2,7 +2,7 @@
 import { CallError } from "../../../shared/base/errors.ts";
 import { isObject, parseJson } from "../../../shared/base/json.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { resetProject, setNda } from "../../admin/projects.ts";
+import { resetProject, setNda, setReview } from "../../admin/projects.ts";
 import { getSettings, updateSettings } from "../../tools/files.ts";
 import { deleteProject, removeSource, setSource, updateProject } from "../../tools/projects.ts";
 import type { Fields } from "../ui/forms.tsx";
@@ -35,6 +35,8 @@ export const changes: Record<string, Change> = {
     remove ? runIn(c, project, removeSource) : runIn(c, project, setSource, source),
 
   nda: (c, project, fields) => runIn(c, project, setNda, { protected: fields.protected }),
+
+  review: (c, project, { required }) => runIn(c, project, setReview, { required }),
 
   async rtl(c, project, { rtl = "", settingsVersion }) {
     const typed = parseJson(rtl.trim() || "{}", "The text");

@@ -6,6 +6,7 @@ import { consoleHandler } from "../ui/app.tsx";
 import { type Fields, handleForm, type Refusal } from "../ui/forms.tsx";
 import { mayManage, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
+import { RequiredReview } from "./review-card.tsx";
 import { Details, Nda, Removal, Rtl, Source } from "./settings-cards.tsx";
 import { changes } from "./settings-changes.ts";
 
@@ -25,6 +26,7 @@ async function showSettings(c: EdgeContext, refusal?: Refusal) {
     <>
       <Details {...view} editable={manages} />
       <Nda {...view} />
+      <RequiredReview {...view} />
       <Source {...view} {...source} />
       {settings && <Rtl {...view} {...settings} />}
       {manages && <Removal {...view} name="reset" />}

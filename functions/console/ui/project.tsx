@@ -73,6 +73,7 @@ export function projectPage(c: EdgeContext, project: Project, { tab, title, stat
     <>
       <h1>{project.name}</h1>
       {project.ndaProtected && <Badge tone="warning">NDA protected</Badge>}
+      {project.reviewRequired && <Badge>Review required</Badge>}
       {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
       {!project.role && <Badge>No role</Badge>}
       {project.description && <p class="summary">{project.description}</p>}

@@ -1,5 +1,6 @@
 import type { Emit } from "../../call/events.ts";
 import { nothing, type Store, type WorkspaceFeature } from "../../call/feature.ts";
+import type { ContentLock } from "../../call/review.ts";
 import type { Files } from "../../files/files.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import { StoredRepository } from "./repository.ts";
@@ -12,8 +13,9 @@ export function openGit({
   blobs,
   files,
   emit,
-}: Store<Task> & { blobs: Blobs; files: Files; emit: Emit }) {
-  const git = new StoredRepository(database, timers, blobs, files, emit);
+  reviewLock,
+}: Store<Task> & { blobs: Blobs; files: Files; emit: Emit; reviewLock: ContentLock }) {
+  const git = new StoredRepository(database, timers, blobs, files, emit, reviewLock);
   return {
     modules: { git },
     timers: { expirePacks: () => git.packs.expire(), packHistory: () => git.packer.onTimer() },

@@ -1,5 +1,7 @@
 import { isWithin, pastFolder } from "../../base/paths.ts";
+import type { ContentLock } from "../../call/review.ts";
 import type { FileEntry, FileMode } from "../../files/files.ts";
+import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
 import type { Change, Entry, Index } from "../objects/repository.ts";
 
@@ -19,6 +21,13 @@ const SAVED = "files JOIN blobs ON blobs.id = files.blob_id";
 
 /** Git's index. Every blob knows its Git ID, so no comparison reads a file. */
 export class IndexTable extends Tables implements Index {
+  readonly #lock: ContentLock;
+
+  constructor(database: Database, lock: ContentLock) {
+    super(database);
+    this.#lock = lock;
+  }
+
   entryOf({ path }: FileEntry): Entry {
     return this.database.one<{ id: string; mode: FileMode }>(
       `SELECT ${SAVED_ID} AS id, mode FROM ${SAVED} WHERE path = ?`,
@@ -65,6 +74,7 @@ export class IndexTable extends Tables implements Index {
   }
 
   set(path: string, entry: Entry | undefined): void {
+    this.#lock.requireUnlocked();
     this.database.run("INSERT OR IGNORE INTO git_index (path) VALUES (?)", path);
     this.database.run(
       `UPDATE git_index SET id = ?2, mode = ?3, conflicted = 0, blob_id =
@@ -78,6 +88,7 @@ export class IndexTable extends Tables implements Index {
   }
 
   markConflict(path: string): void {
+    this.#lock.requireUnlocked();
     this.database.run(
       "INSERT INTO git_index (path, conflicted) VALUES (?, 1) ON CONFLICT DO UPDATE SET conflicted = 1",
       path,
@@ -85,6 +96,7 @@ export class IndexTable extends Tables implements Index {
   }
 
   follow(changes: Change[]): void {
+    this.#lock.requireUnlocked();
     for (const { path, after } of changes) {
       this.database.run(
         `INSERT INTO git_index (path, head_id, head_mode) VALUES (?1, ?2, ?3)

@@ -1,12 +1,16 @@
+import type { ContentLock } from "../../call/review.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
+import { BRANCHES } from "../objects/names.ts";
 import type { Refs } from "../objects/repository.ts";
 
 export class StoredRefs extends Tables implements Refs {
+  readonly #lock: ContentLock;
   readonly #beforeMove: (name: string, to: string) => void;
 
-  constructor(database: Database, beforeMove: (name: string, to: string) => void) {
+  constructor(database: Database, lock: ContentLock, beforeMove: (name: string, to: string) => void) {
     super(database);
+    this.#lock = lock;
     this.#beforeMove = beforeMove;
   }
 
@@ -15,6 +19,7 @@ export class StoredRefs extends Tables implements Refs {
   }
 
   switchTo(branch: string): void {
+    this.#lock.requireUnlocked();
     this.database.run("UPDATE git SET branch = ?", branch);
   }
 
@@ -27,6 +32,7 @@ export class StoredRefs extends Tables implements Refs {
   }
 
   set(name: string, id: string | undefined): void {
+    if (name === BRANCHES + this.branch()) this.#lock.requireUnlocked();
     if (id) this.#beforeMove(name, id);
     if (id) this.database.run("REPLACE INTO git_refs VALUES (?, ?)", name, id);
     else this.database.run("DELETE FROM git_refs WHERE name = ?", name);
@@ -37,6 +43,7 @@ export class StoredRefs extends Tables implements Refs {
   }
 
   setMerging(commit: string | undefined): void {
+    this.#lock.requireUnlocked();
     this.database.run("UPDATE git SET merging = ?", commit ?? null);
   }
 }

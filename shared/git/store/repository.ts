@@ -1,5 +1,6 @@
 import { complete, type Work, workOf } from "../../base/pacer.ts";
 import type { Emit } from "../../call/events.ts";
+import type { ContentLock } from "../../call/review.ts";
 import type { FileEntry, Files } from "../../files/files.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
@@ -35,6 +36,7 @@ export class StoredRepository extends Tables implements Repository {
     blobs: Blobs,
     files: Files,
     emit: Emit,
+    lock: ContentLock,
   ) {
     super(database);
     this.#emit = emit;
@@ -43,11 +45,11 @@ export class StoredRepository extends Tables implements Repository {
     this.packer = new Packer(timers, () => new Packing(database, this.objects, this.packs).run());
     this.objects = new StoredObjects(database, blobs, this.packs, () => this.packer.want());
     this.commits = new Commits(this.objects);
-    this.refs = new StoredRefs(database, (name, to) => {
+    this.refs = new StoredRefs(database, lock, (name, to) => {
       // This emits nothing yet. It notes the move only if someone subscribes.
       if (name.startsWith(BRANCHES)) emit("git.committed", () => this.#noteMove(name, to));
     });
-    this.index = new IndexTable(database);
+    this.index = new IndexTable(database, lock);
   }
 
   entryOf(file: FileEntry): Entry {

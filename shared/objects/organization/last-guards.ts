@@ -1,22 +1,22 @@
-// A workspace's NDA record is erased with it, by a deletion or a restore. The Directory keeps its last state,
-// so that no restore can bring a project back with less protection, or with a generation that it had before.
+// A workspace's NDA record and required review are erased with it, by a deletion or a restore. The Directory keeps
+// their last state, so that no restore can bring a project back with less protection, or with an earlier generation.
 import { z } from "zod";
 import { CallError, settle } from "../../base/errors.ts";
 import { directoryOf, type Env, workspaceOf } from "../../call/env.ts";
-import type { WorkspaceState } from "../../call/messages.ts";
+import type { LastingState } from "../../call/messages.ts";
 import { ask } from "../../call/procedure.ts";
 import { isBeingRestored } from "../../storage/database.ts";
 import { workspaceState } from "../workspace/procedures.ts";
 
-const guardState = z.object({ generation: z.int(), ndaProtected: z.boolean() });
+const guardState = z.object({
+  generation: z.int(),
+  ndaProtected: z.boolean(),
+  reviewRequired: z.boolean().optional(),
+});
 
 const keyOf = (organizationId: string, projectId: string) => `last-guard:${organizationId}/${projectId}`;
 
-export async function lastGuard(
-  env: Env,
-  organizationId: string,
-  projectId: string,
-): Promise<WorkspaceState> {
+export async function lastGuard(env: Env, organizationId: string, projectId: string): Promise<LastingState> {
   const stored = await directoryOf(env).getRecord(keyOf(organizationId, projectId));
   return stored === null ? { generation: 0, ndaProtected: false } : guardState.parse(JSON.parse(stored));
 }
@@ -26,11 +26,11 @@ export async function guardOf(
   env: Env,
   organizationId: string,
   projectId: string,
-): Promise<Partial<WorkspaceState> | undefined> {
+): Promise<Partial<LastingState> | undefined> {
   const workspace = workspaceOf(env, organizationId, projectId);
   const outcome = await settle(crypto.randomUUID(), () => ask(workspace, workspaceState, undefined));
   if (!outcome.error) return outcome.value;
-  if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED") return { ndaProtected: true };
+  if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED") return { ndaProtected: true, reviewRequired: true };
   if (isBeingRestored(outcome.error)) return undefined;
   throw CallError.from(outcome.error);
 }
@@ -43,11 +43,12 @@ export async function saveLastGuard(env: Env, organizationId: string, projectId:
   const noted = await lastGuard(env, organizationId, projectId);
   const present = await guardOf(env, organizationId, projectId);
   if (!present) return;
-  const { generation, ndaProtected } = { ...noted, ...present };
+  const { generation, ndaProtected, reviewRequired } = { ...noted, ...present };
   if (generation < noted.generation) return;
   const state = {
     generation,
     ndaProtected: ndaProtected || (generation === noted.generation && noted.ndaProtected),
+    reviewRequired: reviewRequired || (generation === noted.generation && noted.reviewRequired),
   };
   const key = keyOf(organizationId, projectId);
   await directoryOf(env).putRecord({ key, value: JSON.stringify(state), expiresAt: null });

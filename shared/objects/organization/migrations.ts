@@ -1,4 +1,9 @@
-import { ACCOUNTS_AND_PROJECTS, MEMBERS_AND_AUDIT, SINGLE_SIGN_ON } from "../../access/tables.ts";
+import {
+  ACCOUNTS_AND_PROJECTS,
+  MEMBERS_AND_AUDIT,
+  REQUIRED_REVIEW,
+  SINGLE_SIGN_ON,
+} from "../../access/tables.ts";
 import { AI } from "../../ai/tables.ts";
 import { RECEIPTS } from "../../call/tables.ts";
 import { INBOUND_HOOKS } from "../../hooks/inbound/tables.ts";
@@ -18,4 +23,5 @@ export const ORGANIZATION_MIGRATIONS = [
   SLACK,
   RUNTIME_LEASES,
   AI,
+  REQUIRED_REVIEW,
 ];

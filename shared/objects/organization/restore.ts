@@ -94,10 +94,11 @@ const finish = defineOperatorCommand({
     const workspace = awaitedWorkspace(ids, projectId, context);
     const end = { restoreId, rowCount, before };
     const { reports, ...restored } = await ask(workspace, finishLoad, end, context.request.requestId);
-    const { database, ledger, restoration } = context.open();
+    const { database, ledger, projects, restoration } = context.open();
     database.transaction(() => {
       for (const report of reports) ledger.record(report);
       ledger.settleAll(projectId);
+      if (restored.reviewRequired) projects.requireReview(projectId, true);
       restoration.markRestored(restoreId, projectId);
     });
     return restored;

@@ -1,5 +1,5 @@
 // What the Organization does with an access request: admit the call, and run it if this is its home.
-import { admit, authenticate, namedProjectId, withProjectIds } from "../../access/admission.ts";
+import { admit, authenticate, checkReview, namedProjectId, withProjectIds } from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
 import type { InOrganization } from "../../access/feature.ts";
 import type { Project } from "../../access/projects.ts";
@@ -8,6 +8,7 @@ import { deploymentSecret } from "../../base/variables.ts";
 import type { AccessRequest, Call, Decision, Principal } from "../../call/messages.ts";
 import { Cursor } from "../../call/paging.ts";
 import { type ActionHost, auditRecord, perform } from "../../call/perform.ts";
+import { isExemptFromReview } from "../../call/review.ts";
 import { viaOf } from "../../changes/author.ts";
 import { noLease } from "../../jobs/leases.ts";
 import { JOIN_RUNTIME } from "../../runtime/protocol.ts";
@@ -40,7 +41,9 @@ async function admitAndRun(
 ): Promise<Decision> {
   const [{ call, route, credential }, { env }] = [accessRequest, organization];
   const leased = (projectId: string) => leasedProject(organization, connection, projectId, call);
-  const { action, project, record } = admit(organization, connection, accessRequest, leased);
+  const admitted = admit(organization, connection, accessRequest, leased);
+  checkReview(admitted, connection, call.args);
+  const { action, project, record } = admitted;
   const inConsole = credential.door === "console";
   if (project && action.home === "workspace") {
     const { projectId, slug } = project;
@@ -56,6 +59,7 @@ async function admitAndRun(
         workspaceBytes: record.workspaceBytes,
         inConsole,
         ownsProject: project.role === "owner",
+        exemptFromReview: isExemptFromReview(connection.kind),
       },
     };
   }
@@ -69,7 +73,11 @@ async function admitAndRun(
     form: organization.catalog.formOf(call),
     checkAgain() {
       const current = authenticate(organization, credential);
-      admit(organization, current, { ...accessRequest, recheck: true }, leased);
+      checkReview(
+        admit(organization, current, { ...accessRequest, recheck: true }, leased),
+        current,
+        call.args,
+      );
     },
     *change(work) {
       const result = yield* work;

@@ -1,4 +1,4 @@
-import { AUDIT_OUTBOX, GUARD, RECEIPTS } from "../../call/tables.ts";
+import { AUDIT_OUTBOX, GUARD, RECEIPTS, REVIEW_LOCK } from "../../call/tables.ts";
 import { CHANGES } from "../../changes/tables.ts";
 import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
 import { REVIEWS } from "../../drafts/review/tables.ts";
@@ -24,5 +24,5 @@ export const WORKSPACE_MIGRATIONS = [
   DELTAS,
   JOB_CACHE + TEST_RUNS,
   WAVEFORMS,
-  DRAFTS + REVIEWS,
+  DRAFTS + REVIEWS + REVIEW_LOCK,
 ];

@@ -4,6 +4,7 @@ import type { Env } from "../../call/env.ts";
 import { nothing, type Store, type WorkspaceFeature } from "../../call/feature.ts";
 import { Guard } from "../../call/guard.ts";
 import { Receipts } from "../../call/receipts.ts";
+import { ReviewLock } from "../../call/review.ts";
 import { openChanges } from "../../changes/feature.ts";
 import { openDiagnostics } from "../../diagnostics/feature.ts";
 import { openDrafts } from "../../drafts/store/feature.ts";
@@ -39,7 +40,7 @@ function openCore({ database, timers, env }: Store<CoreTask> & { env: Env }) {
   const [receipts, audit] = [new Receipts(database, timers), new AuditOutbox(database, timers)];
   const dump = new Dump(database, timers, DUMP_RULES);
   return {
-    modules: { guard: new Guard(database), receipts, audit, dump },
+    modules: { guard: new Guard(database), reviewLock: new ReviewLock(database), receipts, audit, dump },
     timers: {
       deliverAudit: () => audit.deliver(env),
       expireReceipts: () => receipts.expire(),
@@ -104,8 +105,9 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
 
 export type WorkspaceModules = ReturnType<typeof openWorkspace>;
 
-/** Empties a workspace and starts its next generation. NDA protection stays as it was. */
-export function* resetWorkspace({ database, features, guard }: WorkspaceModules): Work<void> {
+/** Empties a workspace and starts its next generation. NDA protection and required review stay as they were. */
+export function* resetWorkspace({ database, features, guard, reviewLock }: WorkspaceModules): Work<void> {
+  reviewLock.requireUnlocked();
   // One statement would free all of a table's content without a pause.
   for (const table of features.flatMap(({ contentTables = [] }) => contentTables)) {
     while (database.has(`SELECT 1 FROM ${table} LIMIT 1`)) {

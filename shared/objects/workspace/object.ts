@@ -11,6 +11,7 @@ import { Cursor } from "../../call/paging.ts";
 import { pausesOf } from "../../call/pauses.ts";
 import { auditRecord, perform } from "../../call/perform.ts";
 import { procedureNamed } from "../../call/procedure.ts";
+import { requireReviewable } from "../../call/review.ts";
 import { authorOf } from "../../changes/author.ts";
 import { Load } from "../../storage/load.ts";
 import { workspaceQuota } from "../../storage/quota.ts";
@@ -85,9 +86,12 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     const action = this.catalog.action(sent.action);
     if (action?.home !== "workspace") throw this.catalog.unknownTool(sent.action);
     const workspace = this.#open();
-    const { guard, audit } = workspace;
+    const { guard, audit, reviewLock } = workspace;
     const guarded = action.opensWith !== null && !principal.inConsole;
     const record = guarded ? guard.check(sent.generation) : guard.checkGeneration(sent.generation);
+
+    // The Organization has checked this too, but review may have been switched on since.
+    if (reviewLock.isRequired() && !principal.exemptFromReview) requireReviewable(action, sent.args);
 
     const place = { projectId: principal.projectId, generation: record.generation };
     // A repeat finds its receipt whether or not either call named the generation.
@@ -112,7 +116,8 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       checkAgain: () => (guarded ? this.#open().guard.checkUnchanged(record) : this.#open().guard.read()),
       change(work) {
         audit.add(auditRecord(context, "ok"));
-        const announced = workspace.files.announcing(principal.userId, workspace.git.announcing(work));
+        const allowed = principal.exemptFromReview ? reviewLock.unlocked(work) : work;
+        const announced = workspace.files.announcing(principal.userId, workspace.git.announcing(allowed));
         return workspace.recorder.record(authorOf(principal, action.name), announced);
       },
       auditRead: () => audit.addRead(auditRecord(context, "ok")),

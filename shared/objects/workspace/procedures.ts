@@ -1,7 +1,7 @@
 // What the Organization and the edge ask of a Workspace as a whole: its state, its end, backups and restores.
 import { HOUR } from "../../base/limits.ts";
 import type { Env } from "../../call/env.ts";
-import type { WorkspaceState } from "../../call/messages.ts";
+import type { LastingState } from "../../call/messages.ts";
 import { pausesOf } from "../../call/pauses.ts";
 import type { DumpPosition } from "../../storage/dump.ts";
 import type { Load, LoadStart } from "../../storage/load.ts";
@@ -21,8 +21,13 @@ export interface WorkspaceHandle {
 }
 
 export function workspaceState({ open }: WorkspaceHandle) {
-  const { guard, files, git } = open();
-  return { ...guard.state(), usage: { ...files.usage(), gitByteLength: git.byteLength() } };
+  const { guard, reviewLock, files, git } = open();
+  const usage = { ...files.usage(), gitByteLength: git.byteLength() };
+  return { ...guard.state(), reviewRequired: reviewLock.isRequired(), usage };
+}
+
+export function setReviewLock({ open }: WorkspaceHandle, required: boolean) {
+  open().reviewLock.setRequired(required);
 }
 
 export async function destroy({ state, env, load, open, erase }: WorkspaceHandle) {
@@ -62,7 +67,7 @@ interface LoadEnd {
   restoreId: string;
   rowCount: number;
   /** The project's guard before it was erased. */
-  before: WorkspaceState;
+  before: LastingState;
 }
 
 /** Ends what was under way when the backup was made, and starts a generation that the project never had. */
@@ -71,13 +76,18 @@ export async function finishLoad(
   { restoreId, rowCount, before }: LoadEnd,
 ) {
   const restored = load.finish(restoreId, rowCount, () => {
-    const { features, guard, timers, jobs } = openWorkspace(state, env);
+    const { features, guard, reviewLock, timers, jobs } = openWorkspace(state, env);
     for (const feature of features) feature.restore();
     guard.nextGeneration(before.generation);
     if (before.ndaProtected) guard.setProtected(true);
+    if (before.reviewRequired) reviewLock.setRequired(true);
     timers.setAlarm();
     // The Organization's ledger was backed up a moment earlier, and may lack the latest jobs.
-    return { ...guard.state(), reports: jobs.reports() };
+    return {
+      ...guard.state(),
+      ...(reviewLock.isRequired() && { reviewRequired: true }),
+      reports: jobs.reports(),
+    };
   });
   return { ...restored, damage: await findDamage(open().database) };
 }
