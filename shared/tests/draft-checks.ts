@@ -18,7 +18,8 @@ export const MAX_CUSTOM_CHECKS = 50;
 export const customRequest = rtlSettings
   .pick({ top: true, parameters: true, defines: true, plusargs: true })
   .extend({ target: z.string(), operation: z.string(), engine: z.string(), paths: z.array(z.string()) })
-  .partial();
+  .partial()
+  .strip();
 export type CustomRequest = z.output<typeof customRequest>;
 
 export type StoredCheck = {
