@@ -90,6 +90,7 @@ async function requireWhole({ git, checkout }: Transfer, { missing, largest }: H
 const Usage = z.object({
   byteLength: z.number(),
   gitByteLength: z.number(),
+  draftByteLength: z._default(z.number(), 0),
   quota: z.object({ byteLength: z.number() }),
 });
 
@@ -102,7 +103,7 @@ async function requireRoom({ git, client, project, checkout }: Transfer, { packe
   });
   if (!usage) return;
   const files = (await treeOf(git, checkout.commit)).values().reduce((sum, { size }) => sum + size, 0);
-  const needed = Math.max(files, usage.byteLength) + usage.gitByteLength + packed;
+  const needed = Math.max(files, usage.byteLength) + usage.gitByteLength + usage.draftByteLength + packed;
   if (needed <= usage.quota.byteLength) return;
   throw new HistoryError(
     `with the files it needs about ${formatBytes(needed)}, and a project can have ${formatBytes(usage.quota.byteLength)}. Run \`git gc\` there, or ask for more storage.`,

@@ -1,6 +1,6 @@
 import type { Project } from "../../shared/access/projects.ts";
 import { CallError, projectNotFound, settle } from "../../shared/base/errors.ts";
-import type { JsonObject } from "../../shared/base/json.ts";
+import { isObject, type JsonObject } from "../../shared/base/json.ts";
 import { formatBytes, MAX_REQUEST_BYTES } from "../../shared/base/limits.ts";
 import { namesProject } from "../../shared/base/slug.ts";
 import { Catalog } from "../../shared/call/catalog.ts";
@@ -20,7 +20,7 @@ export interface LocalOptions extends PolicyOptions {
 }
 
 const INSTRUCTIONS = `Bondpad works on one folder of this machine, a chip-design (RTL) project, in place. Leave projectId out. Paths go from the folder's root.
-Find your way with sources_hierarchy, sources_outline and sources_search, and read with workspace_files_view.
+Find your way with sources_hierarchy, sources_outline and sources_search, and read with workspace_files_view. ref reads a branch or commit in place of the folder.
 Where they are offered, change files with workspace_files_edit or workspace_files_apply, run the project's own tests with tests_run, and lint, simulate or synthesize one module or target with jobs_run. Jobs run on this machine and cost nothing, and a command gets no file that Git ignores. The Git tools act on the user's own checkout.
 To debug a simulation, waves_compare it with a good run, or waves_find the bad value and waves_trace it back.
 The user may be editing the same files: after a conflict, read again and review what changed.
@@ -51,10 +51,11 @@ export class LocalService implements ToolService {
   }
 
   list() {
-    // There is nothing to sign in to.
+    // There is nothing to sign in to, and there are no drafts.
     return this.#allowed.map(({ definition }) => {
-      const { securitySchemes, _meta, ...listed } = listedTool(definition, true);
-      return listed;
+      const { securitySchemes, _meta, inputSchema, ...listed } = listedTool(definition, true);
+      const { draft: _draft, ...properties } = isObject(inputSchema.properties) ? inputSchema.properties : {};
+      return { ...listed, inputSchema: { ...inputSchema, properties } };
     });
   }
 

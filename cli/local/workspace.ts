@@ -22,7 +22,7 @@ import { type LocalState, openState } from "./state.ts";
 const QUOTA: Quota = {
   fileCount: MAX_FILES,
   byteLength: Number.MAX_SAFE_INTEGER,
-  historyBytes: () => 0,
+  bytesBesideFiles: () => 0,
   refuse: (reason) =>
     new CallError("STORAGE_LIMIT_EXCEEDED", `${reason} List what is generated in .gitignore.`),
 };
@@ -31,7 +31,12 @@ function refuseDraft(): never {
   throw notSupportedHere("bondpad mcp has no drafts. Leave draft out, and work on a Git branch.");
 }
 
-const NO_DRAFTS = { getOpen: refuseDraft, filesOf: refuseDraft, filesToChange: refuseDraft };
+const NO_DRAFTS = {
+  getOpen: refuseDraft,
+  filesOf: refuseDraft,
+  filesToChange: refuseDraft,
+  byteLength: () => 0,
+};
 
 /** Does for a local folder what a Workspace object does for a project. */
 export class LocalWorkspace {

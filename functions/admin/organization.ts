@@ -48,6 +48,7 @@ export const getUsage = defineAdminAction({
         ndaProtected: z.boolean(),
         ...usage,
         gitByteLength: z.int(),
+        draftByteLength: z.int(),
       }),
     ),
     nextCursor,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { filePath } from "../../shared/base/fields.ts";
 import { KiB } from "../../shared/base/limits.ts";
 import { since } from "../../shared/call/guard.ts";
+import { chosenFiles, inDraft, inDraftOrRef } from "../../shared/drafts/store/chosen-files.ts";
 import { bytes, defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { FILE_MODES } from "../../shared/files/files.ts";
 import { readableFile } from "../../shared/files/refusals.ts";
@@ -15,9 +16,10 @@ const opensWith = "workspace.files.read";
 export const openFile = defineInternalAction({
   name: "download.file",
   opensWith,
-  input: { path: filePath },
+  input: { path: filePath, ...inDraftOrRef },
   output: z.object({ path: z.string(), version: z.string(), mode: z.enum(FILE_MODES), bytes, since }),
-  run({ path }, { workspace: { files, guard } }) {
+  run({ path, ...choice }, { workspace }) {
+    const [{ files }, { guard }] = [chosenFiles(workspace, choice), workspace];
     const file = readableFile(files, path);
     return { path, version: file.version, mode: file.mode, bytes: files.bytes(file), since: guard.read() };
   },
@@ -26,11 +28,12 @@ export const openFile = defineInternalAction({
 export const openArchive = defineInternalAction({
   name: "download.archive",
   opensWith,
-  input: {},
+  input: inDraft,
   output: z.object({ snapshotId: z.int(), manifestVersion: z.string(), since }),
-  *run(_, { workspace: { files, guard, snapshots } }) {
+  *run({ draft }, { workspace }) {
+    const [{ files }, { guard, snapshots }] = [chosenFiles(workspace, { draft }), workspace];
     return {
-      snapshotId: yield* snapshots.take(),
+      snapshotId: yield* snapshots.take(draft === undefined ? undefined : files),
       manifestVersion: files.manifestVersion(),
       since: guard.read(),
     };

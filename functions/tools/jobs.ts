@@ -104,7 +104,7 @@ export const estimate = definePortableTool({
   name: "jobs.estimate",
   title: "Estimate a job",
   description:
-    "Choose the sources under a top module and get offers to analyze (lint), synthesize or simulate them. Submits and charges nothing. Review the cost and the policy with the user before jobs_submit. paths win over other modules of the same name. ref takes a branch or commit in place of the saved files.",
+    "Choose the sources under a top module and get offers to analyze (lint), synthesize or simulate them. Submits and charges nothing. Review the cost and the policy with the user before jobs_submit. paths win over other modules of the same name.",
   ...readsJobs,
   profiles: ["execute"],
   input: jobRequest,

@@ -52,6 +52,7 @@ export const getWorkspaceStatus = defineTool({
       fileCount: z.int(),
       byteLength: z.int(),
       gitByteLength: z.int(),
+      draftByteLength: z.int(),
       quota: z.object({ fileCount: z.int(), byteLength: z.int() }),
     }),
     runtime: z.object(runtimeFields),
@@ -61,11 +62,16 @@ export const getWorkspaceStatus = defineTool({
     editors: z.array(openEditor),
   },
   run(_, { workspace, principal, env, quota: { fileCount, byteLength } }) {
-    const { files, git, jobs, runtimeRecord, unsaved, editors } = workspace;
+    const { files, git, drafts, jobs, runtimeRecord, unsaved, editors } = workspace;
     return {
       state: principal.projectState,
       manifestVersion: files.manifestVersion(),
-      storage: { ...files.usage(), gitByteLength: git.byteLength(), quota: { fileCount, byteLength } },
+      storage: {
+        ...files.usage(),
+        gitByteLength: git.byteLength(),
+        draftByteLength: drafts.byteLength(),
+        quota: { fileCount, byteLength },
+      },
       runtime: runtimeRecord.status(env),
       activeJobs: jobs.live().map(({ jobId, operation, state }) => ({ jobId, operation, state })),
       editors: editors.of(principal.userId),

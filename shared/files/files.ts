@@ -1,5 +1,5 @@
 import type { BlobContent } from "../storage/blobs.ts";
-import type { Usage } from "../storage/quota.ts";
+import type { Quota, Usage } from "../storage/quota.ts";
 
 export const FILE_MODES = ["file", "executable", "symlink", "submodule"] as const;
 export type FileMode = (typeof FILE_MODES)[number];
@@ -36,6 +36,8 @@ export interface Files {
   bytes(file: FileEntry, start?: number, end?: number): Uint8Array;
   /** A range of a UTF-8 file in UTF-16 code units, or as much of it as there is. */
   text(file: FileEntry, start: number, end: number): string;
+  /** For files that the quota does not count at their whole size, such as a draft's. */
+  requireWithin?(quota: Quota, changes: FileChanges, usage: Usage): void;
   /** Saves checked changes, after which the files come to `usage`. */
   commit(changes: FileChanges, usage: Usage): void;
 }

@@ -60,7 +60,8 @@ export class PendingChanges {
   }
 
   requireWithin(quota: Quota): void {
-    requireWithin(quota, this.#files.usage(), this.#usage);
+    if (this.#files.requireWithin) this.#files.requireWithin(quota, this.changes, this.#usage);
+    else requireWithin(quota, this.#files.usage(), this.#usage);
   }
 
   commit(): void {

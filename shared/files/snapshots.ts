@@ -1,8 +1,8 @@
 import { CallError, rateLimited } from "../base/errors.ts";
 import { MINUTE } from "../base/limits.ts";
-import type { Work } from "../base/pacer.ts";
+import { forEach, type Work } from "../base/pacer.ts";
 import { TablesWithTimers } from "../storage/module.ts";
-import type { FileEntry } from "./files.ts";
+import type { FileEntry, Files } from "./files.ts";
 import { FILE_COLUMNS, type FileRow, toEntry } from "./saved-files.ts";
 
 const IDLE_LIFE = 10 * MINUTE;
@@ -12,17 +12,31 @@ const FILES_AT_ONCE = 500;
 
 /** The saved files as they were at one moment, kept for a download while later writes go on. */
 export class Snapshots extends TablesWithTimers<"expireSnapshots"> {
-  /** Takes a snapshot and gives its ID. If a crash leaves one half made, nobody has its ID and it expires. */
-  *take(): Work<number> {
+  /**
+   * Takes a snapshot of the saved files, or of `others` whose content is stored, and gives its ID.
+   * If a crash leaves one half made, nobody has its ID and it expires.
+   */
+  *take(others?: Files): Work<number> {
     yield* this.#makeRoom();
     const expiresAt = Date.now() + IDLE_LIFE;
     const id = this.database.number("INSERT INTO snapshots (expires_at) VALUES (?) RETURNING id", expiresAt);
     this.timers.schedule("expireSnapshots", expiresAt);
+    yield* others ? this.#copy(id, others) : this.#copySaved(id);
+    return id;
+  }
+
+  *#copy(id: number, files: Files): Work<void> {
+    const copy = "INSERT INTO snapshot_files SELECT ?, ?, id, ?, ? FROM blobs WHERE sha256 = ?";
+    yield* forEach(files.scan(""), ({ path, mode, updatedAt, version }) =>
+      this.database.run(copy, id, path, mode, updatedAt, version),
+    );
+  }
+
+  *#copySaved(id: number): Work<void> {
     const copy = `INSERT INTO snapshot_files SELECT ?1, path, blob_id, mode, updated_at FROM files
                   WHERE path > coalesce((SELECT max(path) FROM snapshot_files WHERE snapshot_id = ?1), '')
                   ORDER BY path LIMIT ?2 RETURNING 1`;
     while (this.database.all(copy, id, FILES_AT_ONCE).length === FILES_AT_ONCE) yield;
-    return id;
   }
 
   /** The next files after a path. Reading keeps the snapshot alive. */

@@ -7,6 +7,7 @@ import { ancestors } from "../base/paths.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { clip, decode, isBinary } from "../base/text.ts";
 import { numberLines, within } from "../diff/lines.ts";
+import type { Files } from "../files/files.ts";
 import { fileNotFound, requireLineRange } from "../files/refusals.ts";
 import { maxFileBytes } from "../files/size-rules.ts";
 import { CommitFiles } from "./commit-files.ts";
@@ -14,7 +15,7 @@ import { describeCommit } from "./history.ts";
 import { LineOrigins, type Origin } from "./line-origins.ts";
 import type { Added } from "./merge/compare-trees.ts";
 import { ScratchObjects } from "./merge/scratch.ts";
-import { asStored, contentOf, savedVersion } from "./objects/content.ts";
+import { asStored, contentOf, savedVersion, versionIn } from "./objects/content.ts";
 import { objectId } from "./objects/formats.ts";
 import { headOf, type Repository } from "./objects/repository.ts";
 import { fileIn, flatten } from "./objects/trees.ts";
@@ -43,11 +44,21 @@ interface BlameRequest {
   ref?: string;
 }
 
+/** Files to follow in place of the saved ones, such as a draft's, and the commit that they stand on. */
+interface OtherFiles {
+  files: Files;
+  head: string | undefined;
+}
+
 export function* blame(
   repository: Repository,
   { path, startLine = 1, endLine = Infinity, ref }: BlameRequest,
+  other?: OtherFiles,
 ) {
-  const { commit, mode, bytes, isConverted } = textAt(repository, path, ref);
+  const { commit, mode, bytes, isConverted } = textAt(repository, path, ref, other?.files);
+  const heads = (other ? [other.head] : [headOf(repository), repository.refs.merging()]).filter(
+    (head) => head !== undefined,
+  );
   const totalLines = (yield* within(Infinity, numberLines(bytes, new Map())))?.lines.length ?? 0;
   requireLineRange(path, totalLines, startLine, endLine);
   const lastWanted = Math.min(endLine, totalLines);
@@ -57,8 +68,8 @@ export function* blame(
   const origins = yield* new LineOrigins({
     objects,
     commits: repository.commits,
-    heads: [headOf(repository), repository.refs.merging()].filter((head) => head !== undefined),
-    goneFrom: (head) => deletedSince(repository, head),
+    heads,
+    goneFrom: (head) => deletedSince(repository, head, other?.files),
   }).of(
     { commit, path, mode, id: objects.write("blob", bytes) },
     startLine - 1,
@@ -67,7 +78,7 @@ export function* blame(
 
   const { taken: ranges } = takeFitting(rangesOf(repository, path, origins, startLine));
   const lastGiven = ranges.at(-1)?.endLine ?? lastWanted;
-  const note = doubtAbout(repository, path, ranges, isConverted);
+  const note = doubtAbout(repository, path, ranges, isConverted, heads);
   return {
     ranges,
     totalLines,
@@ -82,10 +93,11 @@ function doubtAbout(
   path: string,
   ranges: { commit: string | null }[],
   isConverted: boolean,
+  heads: string[],
 ): string {
   const isUncommitted = ranges.some(({ commit }) => commit === null);
   const sentences = [
-    isUncommitted && !headOf(repository) && "This branch has no commits, so no line has one.",
+    isUncommitted && heads.length === 0 && "This branch has no commits, so no line has one.",
     isUncommitted &&
       (isConverted || typeof repository.attributesOf?.(path, ["filter"]).get("filter") === "string") &&
       "Git stores this file in another form than it has here, so unchanged lines may show as not committed. Give ref HEAD for the stored form.",
@@ -95,8 +107,8 @@ function doubtAbout(
   return sentences.filter(Boolean).join(" ");
 }
 
-/** A file's text in a commit, or as it is saved. */
-function textAt(repository: Repository, path: string, ref: string | undefined) {
+/** A file's text in a commit, in other files, or as it is saved. */
+function textAt(repository: Repository, path: string, ref: string | undefined, other?: Files) {
   const { objects, commits, index } = repository;
   const files = ref === undefined ? undefined : new CommitFiles(repository, ref);
   const entryAt = (place: string) =>
@@ -105,9 +117,14 @@ function textAt(repository: Repository, path: string, ref: string | undefined) {
   const submodule = ancestors(path).find((folder) => entryAt(folder)?.mode === "submodule");
   if (submodule) throw refusal(`lies in the submodule ${submodule}. Ask in that repository.`);
 
-  const file = (files ?? repository.files).find(path);
-  const version = files ? entryAt(path) : asStored(savedVersion(repository, path));
-  if (!file || !version) throw fileNotFound(files ?? repository.files, path);
+  const source = files ?? other ?? repository.files;
+  const file = source.find(path);
+  const version = files
+    ? entryAt(path)
+    : other
+      ? file && versionIn(other, file)
+      : asStored(savedVersion(repository, path));
+  if (!file || !version) throw fileNotFound(source, path);
   const limit = maxFileBytes(path);
   if (file.byteLength > limit) {
     const message = `${path} is over ${formatBytes(limit)}. Run git blame in a clone.`;
@@ -127,12 +144,12 @@ function textAt(repository: Repository, path: string, ref: string | undefined) {
 }
 
 /** By the index, since a sparse checkout also lacks files that nobody deleted. */
-function* deletedSince(repository: Repository, head: string): Work<Added[]> {
+function* deletedSince(repository: Repository, head: string, other?: Files): Work<Added[]> {
   const { objects, commits, index } = repository;
-  const unstaged = yield* unstagedChanges(repository, "");
+  const unstaged = other ? [] : yield* unstagedChanges(repository, "");
   const deleted = new Set(unstaged.flatMap(({ path, after }) => (after ? [] : path)));
   const all = yield* flatten(objects, commits.treeOf(head));
-  const gone = yield* filter(all, ([path]) => deleted.has(path) || !index.find(path));
+  const gone = yield* filter(all, ([path]) => deleted.has(path) || !(other ?? index).find(path));
   return gone.map(([path, entry]) => ({ ...entry, path }));
 }
 

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { LRUCache } from "lru-cache";
 import { countLeading } from "../base/binary-search.ts";
 import { sha256 } from "../base/hash.ts";
-import { complete } from "../base/pacer.ts";
+import { complete, map, type Work } from "../base/pacer.ts";
 import { comparePaths, fileName, foldPath, pastFolder } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { FileEntry, Files } from "../files/files.ts";
@@ -43,7 +43,13 @@ export class CommitFiles implements Files {
   }
 
   usage(): Usage {
-    const sizes = Array.from(this.scan(""), (file) => file.byteLength);
+    return complete(this.measure());
+  }
+
+  /** Like `usage`, for a caller that can pause. */
+  *measure(): Work<Usage> {
+    const { entries } = this.#listing ?? (yield* this.list());
+    const sizes = yield* map(entries.values(), (entry) => sizeOf(this.#repository, entry));
     return { fileCount: sizes.length, byteLength: sizes.reduce((sum, size) => sum + size, 0) };
   }
 

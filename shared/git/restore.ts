@@ -8,7 +8,7 @@ import { conflictOver, type Entry, type Repository, sameEntry, savedEntry } from
 import { resolve } from "./objects/revisions.ts";
 import { fileIn } from "./objects/trees.ts";
 
-interface Restore {
+export interface Restore {
   files: { path: string; fileVersion: string | null }[];
   from?: string;
 }

@@ -19,11 +19,11 @@ interface Parts
   blobs: Blobs;
   files: SavedFiles;
   recorder: ChangeRecorder;
-  git: { byteLength(): number };
+  bytesBesideFiles: () => number;
 }
 
 export function openRuntime(parts: Parts) {
-  const { database, env, audit, blobs, files, recorder, git } = parts;
+  const { database, env, audit, blobs, files, recorder, bytesBesideFiles } = parts;
   const record = new RuntimeRecord(database);
   const modules = {
     journal: new Journal(database, files, blobs),
@@ -42,7 +42,7 @@ export function openRuntime(parts: Parts) {
       };
       const call = { action: "runtime.save", requestId: crypto.randomUUID(), projectId, args: {} };
       audit.add(auditRecord({ call, principal }, "ok"));
-      const quota = workspaceQuota(env, origin, workspaceBytes, () => git.byteLength());
+      const quota = workspaceQuota(env, origin, workspaceBytes, bytesBesideFiles);
       const save = workOf(() => change(quota));
       return complete(recorder.record(author, files.announcing(by?.author.user.id ?? null, save), unit));
     });

@@ -10,8 +10,8 @@ export interface Usage {
 
 /** A workspace's limits, and how to word the refusal of a change that passes them. */
 export interface Quota extends Usage {
-  /** What Git's history takes of `byteLength`. */
-  historyBytes(): number;
+  /** What Git's history and the open drafts take of `byteLength`. */
+  bytesBesideFiles(): number;
   refuse(reason: string): CallError;
 }
 
@@ -20,16 +20,14 @@ export function requireWithin(quota: Quota, before: Usage, after: Usage): void {
   if (after.fileCount > Math.max(quota.fileCount, before.fileCount))
     throw quota.refuse(`A workspace can hold ${formatCount(quota.fileCount)} files.`);
   if (after.byteLength <= before.byteLength) return;
-  const total = after.byteLength + quota.historyBytes();
+  const total = after.byteLength + quota.bytesBesideFiles();
   if (total > quota.byteLength) throw overQuota(quota, total);
 }
 
 export function overQuota(quota: Quota, total: number): CallError {
   const [limit, needed] = [quota.byteLength, total].map(formatBytes);
-  const history = quota.historyBytes() > 0 ? ", Git history included" : "";
-  return quota.refuse(
-    `A workspace can hold ${limit}${history}, and this change would bring it to ${needed}.`,
-  );
+  const beside = quota.bytesBesideFiles() > 0 ? ", Git history and drafts included" : "";
+  return quota.refuse(`A workspace can hold ${limit}${beside}, and this change would bring it to ${needed}.`);
 }
 
 /** An organization's policy may move the default either way, but never above what the operator set. */
@@ -42,10 +40,10 @@ export function workspaceQuota(
   env: Variables,
   origin: string,
   byPolicy: number | null,
-  historyBytes = () => 0,
+  bytesBesideFiles = () => 0,
 ): Quota {
   return {
-    historyBytes,
+    bytesBesideFiles,
     byteLength: workspaceBytes(env, byPolicy),
     fileCount: countOf(env, "BONDPAD_WORKSPACE_FILES") ?? 50_000,
     refuse: (reason) => storageRefusal(env, origin, "STORAGE_LIMIT_EXCEEDED", reason),

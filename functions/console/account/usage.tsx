@@ -34,34 +34,39 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
           <Fact label="Projects">
             {formatCount(projectCount)} of {formatCount(maxProjects)}
           </Fact>
-          <Fact label="Storage per project">{byteSize(quota.byteLength)}, with its Git history</Fact>
+          <Fact label="Storage per project">
+            {byteSize(quota.byteLength)}, with its Git history and open drafts
+          </Fact>
           <Fact label="Files per project">{formatCount(quota.fileCount)}</Fact>
         </dl>
       </Card>
       <Table
         caption="Storage by project"
-        headings={["Project", "Files", "Their size", "Git history", "Of its limit"]}
+        headings={["Project", "Files", "Their size", "Git history", "Drafts", "Of its limit"]}
         empty="You have no projects yet."
       >
-        {projects.map(({ name, slug, ndaProtected, fileCount, byteLength, gitByteLength }) => (
-          <tr>
-            <th scope="row">
-              {name} {ndaProtected && <Badge tone="warning">NDA</Badge>}
-              <p class="hint">{slug}</p>
-            </th>
-            <td>{formatCount(fileCount)}</td>
-            <td class="nowrap">{byteSize(byteLength)}</td>
-            <td class="nowrap">{byteSize(gitByteLength)}</td>
-            <td>
-              <Share
-                used={Math.max(
-                  share(byteLength + gitByteLength, quota.byteLength),
-                  share(fileCount, quota.fileCount),
-                )}
-              />
-            </td>
-          </tr>
-        ))}
+        {projects.map(
+          ({ name, slug, ndaProtected, fileCount, byteLength, gitByteLength, draftByteLength }) => (
+            <tr>
+              <th scope="row">
+                {name} {ndaProtected && <Badge tone="warning">NDA</Badge>}
+                <p class="hint">{slug}</p>
+              </th>
+              <td>{formatCount(fileCount)}</td>
+              <td class="nowrap">{byteSize(byteLength)}</td>
+              <td class="nowrap">{byteSize(gitByteLength)}</td>
+              <td class="nowrap">{byteSize(draftByteLength)}</td>
+              <td>
+                <Share
+                  used={Math.max(
+                    share(byteLength + gitByteLength + draftByteLength, quota.byteLength),
+                    share(fileCount, quota.fileCount),
+                  )}
+                />
+              </td>
+            </tr>
+          ),
+        )}
       </Table>
       <NextPage c={c} cursor={nextCursor} />
       {isAdminRole(organization.role) && (await creditCards(c, projects))}

@@ -25,7 +25,7 @@ export interface DraftOrRef {
 export interface WithDrafts {
   files: Files;
   git: Repository;
-  drafts: Pick<Drafts, "getOpen" | "filesOf" | "filesToChange">;
+  drafts: Pick<Drafts, "getOpen" | "filesOf" | "filesToChange" | "byteLength">;
 }
 
 export interface ChosenFiles {

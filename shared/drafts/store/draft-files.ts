@@ -4,15 +4,33 @@ import { fileName, foldPath } from "../../base/paths.ts";
 import { type FileChanges, type Files, type PendingFile, sameFile } from "../../files/files.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
-import type { Usage } from "../../storage/quota.ts";
+import { type Quota, requireWithin, type Usage } from "../../storage/quota.ts";
 import type { Draft } from "./draft.ts";
 import { Overlay } from "./overlay.ts";
 
+/** What a draft's files need of its row. */
+type Layers = Pick<
+  Draft,
+  "id" | "version" | keyof Usage | "base" | "baseVersion" | "baseFileCount" | "baseByteLength"
+>;
+
+/** A draft that would begin now, for a dry run. No row has its ID or its base, so both of its layers are empty. */
+export function notBegun(saved: Files): Layers {
+  const [version, { fileCount, byteLength }] = [saved.manifestVersion(), saved.usage()];
+  const base = {
+    base: Number.MAX_SAFE_INTEGER,
+    baseVersion: version,
+    baseFileCount: fileCount,
+    baseByteLength: byteLength,
+  };
+  return { id: 0, version, fileCount, byteLength, ...base };
+}
+
 /** The saved files as they were at a draft's starting point. Its `overrides` are the paths that have changed since. */
 export class BaseFiles extends Overlay {
-  readonly #draft: () => Draft;
+  readonly #draft: () => Layers;
 
-  constructor(database: Database, blobs: Blobs, saved: Files, draft: () => Draft) {
+  constructor(database: Database, blobs: Blobs, saved: Files, draft: () => Layers) {
     super(database, blobs, saved, {
       table: "base_files",
       condition: "base = (SELECT min(base) FROM base_files WHERE path = layer.path AND base >= ?1)",
@@ -38,14 +56,16 @@ export class BaseFiles extends Overlay {
 /** A draft's files. Its `overrides` are its changes. */
 export class DraftFiles extends Overlay {
   readonly base: BaseFiles;
-  readonly #draft: () => Draft;
+  readonly #saved: Files;
+  readonly #draft: () => Layers;
   readonly #afterChange: (() => void) | undefined;
 
   /** They can change only with `afterChange`, which may throw to refuse the change. */
-  constructor(database: Database, blobs: Blobs, saved: Files, draft: () => Draft, afterChange?: () => void) {
+  constructor(database: Database, blobs: Blobs, saved: Files, draft: () => Layers, afterChange?: () => void) {
     const base = new BaseFiles(database, blobs, saved, draft);
     super(database, blobs, base, { table: "draft_files", condition: "draft = ?1", key: () => draft().id });
     this.base = base;
+    this.#saved = saved;
     this.#draft = draft;
     this.#afterChange = afterChange;
   }
@@ -57,6 +77,18 @@ export class DraftFiles extends Overlay {
   usage(): Usage {
     const { fileCount, byteLength } = this.#draft();
     return { fileCount, byteLength };
+  }
+
+  /** The quota counts the files in which a draft differs from its base, and not the rest again. */
+  requireWithin(quota: Quota, changes: FileChanges, { fileCount }: Usage): void {
+    const { byteLength } = this.#saved.usage();
+    let growth = 0;
+    for (const [path, file] of changes) {
+      const inBase = this.base.find(path);
+      const cost = (each?: PendingFile | null) => (!each || sameFile(each, inBase) ? 0 : each.byteLength);
+      growth += cost(file) - cost(this.find(path));
+    }
+    requireWithin(quota, { ...this.usage(), byteLength }, { fileCount, byteLength: byteLength + growth });
   }
 
   commit(changes: FileChanges, usage: Usage): void {

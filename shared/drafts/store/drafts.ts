@@ -1,4 +1,5 @@
 import { CallError } from "../../base/errors.ts";
+import { MiB } from "../../base/limits.ts";
 import type { Admission } from "../../call/messages.ts";
 import type { Files } from "../../files/files.ts";
 import { headOf, type Repository } from "../../git/objects/repository.ts";
@@ -6,10 +7,24 @@ import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
 import { overQuota, type Quota } from "../../storage/quota.ts";
-import { DraftFiles } from "./draft-files.ts";
+import { DraftFiles, notBegun } from "./draft-files.ts";
 import { type Draft, DRAFT_ROWS, type DraftRow, type DraftState, toDraft } from "./draft.ts";
 
 export const MAX_OPEN_DRAFTS = 100;
+/** Closed drafts are outside the quota, so only the latest stay to be looked at. */
+const MAX_CLOSED = { count: 500, bytes: 128 * MiB };
+
+const NOTE_KEPT_BYTES = `
+  UPDATE drafts SET kept_bytes = (
+    SELECT total(blobs.byte_length) FROM draft_files JOIN blobs ON blobs.id IN (blob_id, base_blob_id) WHERE draft = ?1)
+  WHERE id = ?1`;
+
+const OLD_CLOSED_DRAFTS = `
+  DELETE FROM drafts WHERE id != ?1 AND id IN (
+    SELECT id FROM (
+      SELECT id, count(*) OVER latest AS count, sum(kept_bytes) OVER latest AS bytes FROM drafts
+      WHERE closed_at IS NOT NULL WINDOW latest AS (ORDER BY closed_at DESC, id DESC))
+    WHERE count > ${MAX_CLOSED.count} OR bytes > ${MAX_CLOSED.bytes})`;
 
 /** A row serves the drafts whose base comes after the path's previous row, and no later than its own. */
 const UNUSED_BASE_FILES = `
@@ -62,7 +77,9 @@ export class Drafts extends Tables {
   filesToChange(name: string, principal: Admission, quota: Quota, dryRun = false): Files {
     const found = this.#named(name);
     const open = found?.closedAt === null ? found : undefined;
-    if (!open && dryRun) return this.#repository.files;
+    if (!open) this.#requireRoom();
+    const saved = this.#repository.files;
+    if (!open && dryRun) return new DraftFiles(this.database, this.#blobs, saved, () => notBegun(saved));
     const draft = open ?? this.#create(name, principal);
     requireAuthor(draft, principal);
     return this.changeableFilesOf(draft, quota);
@@ -70,7 +87,7 @@ export class Drafts extends Tables {
 
   changeableFilesOf({ id }: Draft, quota: Quota): DraftFiles {
     const saved = this.#repository.files;
-    const used = () => saved.usage().byteLength + quota.historyBytes();
+    const used = () => saved.usage().byteLength + quota.bytesBesideFiles();
     const before = used();
     const requireRoom = () => {
       if (used() > Math.max(quota.byteLength, before)) throw overQuota(quota, used());
@@ -94,6 +111,8 @@ export class Drafts extends Tables {
   close({ id }: Draft, state: "merged" | "discarded"): void {
     const query = "UPDATE drafts SET state = ?1, closed_at = ?2, updated_at = ?2 WHERE id = ?3";
     this.database.run(query, state, Date.now(), id);
+    this.database.run(NOTE_KEPT_BYTES, id);
+    this.database.run(OLD_CLOSED_DRAFTS, id);
     this.database.run(UNUSED_BASE_FILES);
   }
 
@@ -101,11 +120,14 @@ export class Drafts extends Tables {
     this.database.run("DELETE FROM drafts; DELETE FROM base_files");
   }
 
-  #create(name: string, { userId, author, via }: Admission): Draft {
+  #requireRoom(): void {
     if (this.database.number("SELECT count(*) FROM drafts WHERE closed_at IS NULL") >= MAX_OPEN_DRAFTS) {
       const message = `A project can have ${MAX_OPEN_DRAFTS} open drafts. Merge or discard one, or use one of your own.`;
       throw new CallError("COMPLEXITY_LIMIT_EXCEEDED", message);
     }
+  }
+
+  #create(name: string, { userId, author, via }: Admission): Draft {
     const { files, refs } = this.#repository;
     const { fileCount, byteLength } = files.usage();
     const id = this.database.number(

@@ -27,6 +27,7 @@ export const DRAFTS = `
     file_count INTEGER NOT NULL,
     byte_length INTEGER NOT NULL,
     changed_bytes INTEGER NOT NULL DEFAULT 0, -- what it adds to the quota
+    kept_bytes INTEGER NOT NULL DEFAULT 0, -- once it is closed: both sides of its changes
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     closed_at INTEGER -- when it was merged or discarded

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { asBuffer } from "../../base/text.ts";
+import type { FileEntry, Files } from "../../files/files.ts";
 import { objectId } from "./formats.ts";
 import type { Repository, Version } from "./repository.ts";
 
@@ -29,4 +30,11 @@ export function savedVersion(repository: Repository, path: string): Version | un
   return (
     file && { ...repository.entryOf(file), size: file.byteLength, bytes: () => repository.files.bytes(file) }
   );
+}
+
+/** A file that the repository has no entry for, such as a draft's. Its ID costs a reading. */
+export function versionIn(files: Files, file: FileEntry): Version {
+  const bytes = () => files.bytes(file);
+  const id = file.mode === "submodule" ? asBuffer(bytes()).toString() : objectId("blob", bytes());
+  return { id, mode: file.mode, size: file.byteLength, bytes };
 }

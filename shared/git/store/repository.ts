@@ -62,10 +62,11 @@ export class StoredRepository extends Tables implements Repository {
 
   /** Runs a change, and throws if it grew the workspace past its quota. The caller's transaction then undoes it. */
   *limiting<T>(quota: Quota, change: Work<T>): Work<T> {
-    const before = this.#used();
+    const used = () => this.files.usage().byteLength + quota.bytesBesideFiles();
+    const before = used();
     const result = yield* change;
-    if (this.#used() <= Math.max(quota.byteLength, before)) return result;
-    throw overQuota(quota, this.#used());
+    if (used() <= Math.max(quota.byteLength, before)) return result;
+    throw overQuota(quota, used());
   }
 
   receive(arriving: number | undefined, piece: Uint8Array, quota: Quota): number {
@@ -107,9 +108,5 @@ export class StoredRepository extends Tables implements Repository {
           .map(({ id }) => id);
     const currentBranch = branch === BRANCHES + this.refs.branch();
     if (!others.includes(commit)) this.#moves.push({ commit, previous, currentBranch, others });
-  }
-
-  #used(): number {
-    return this.files.usage().byteLength + this.byteLength();
   }
 }

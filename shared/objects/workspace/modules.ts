@@ -67,9 +67,10 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
   const files = openFiles(parts);
   const git = openGit({ ...parts, ...files.modules });
   const drafts = openDrafts({ ...parts, ...git.modules });
+  const bytesBesideFiles = () => git.modules.git.byteLength() + drafts.modules.drafts.byteLength();
   const diagnostics = openDiagnostics(parts);
   const jobs = openJobs({ ...parts, ...diagnostics.modules, queue: organizationQueue(env) });
-  const runtime = openRuntime({ ...parts, ...files.modules, ...git.modules, sockets: state });
+  const runtime = openRuntime({ ...parts, ...files.modules, bytesBesideFiles, sockets: state });
   const tests = openTests(parts);
   // Drafts come before the files, so that a reset keeps no file for them.
   // Subscriptions come last, so that a restore also drops the events that the others have just emitted.
@@ -89,6 +90,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     database,
     timers,
     features,
+    bytesBesideFiles,
     ...core.modules,
     ...changes.modules,
     ...files.modules,

@@ -13,6 +13,7 @@ import { auditRecord, perform } from "../../call/perform.ts";
 import { procedureNamed } from "../../call/procedure.ts";
 import { requireReviewable } from "../../call/review.ts";
 import { authorOf } from "../../changes/author.ts";
+import { withForgottenDraft } from "../../drafts/store/forgotten.ts";
 import { Load } from "../../storage/load.ts";
 import { workspaceQuota } from "../../storage/quota.ts";
 import { WORKSPACE_MIGRATIONS } from "./migrations.ts";
@@ -101,12 +102,7 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       { tool: action.name, userId: principal.userId, ...place },
       call.args,
     );
-    const quota = workspaceQuota(
-      this.env,
-      call.origin,
-      principal.workspaceBytes,
-      () => workspace.git.byteLength() + workspace.drafts.byteLength(),
-    );
+    const quota = workspaceQuota(this.env, call.origin, principal.workspaceBytes, workspace.bytesBesideFiles);
     const context = { call, principal, cursor, quota, workspace, env: this.env };
     requireSubmitter(action, context);
     const result = await perform(action, context, {
@@ -122,6 +118,9 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       },
       auditRead: () => audit.addRead(auditRecord(context, "ok")),
       pauses: pausesOf(this.ctx, workspace.database),
+    }).catch((error: unknown) => {
+      const takesDraft = "draft" in action.arguments.schema.shape;
+      throw takesDraft ? withForgottenDraft(error, workspace.database, context) : error;
     });
     if (action.effect !== "read") await workspace.git.packer.afterCall();
     return action.projectIn ? result : { ...place, ...result };

@@ -21,8 +21,8 @@ export interface WorkspaceHandle {
 }
 
 export function workspaceState({ open }: WorkspaceHandle) {
-  const { guard, reviewLock, files, git } = open();
-  const usage = { ...files.usage(), gitByteLength: git.byteLength() };
+  const { guard, reviewLock, files, git, drafts } = open();
+  const usage = { ...files.usage(), gitByteLength: git.byteLength(), draftByteLength: drafts.byteLength() };
   return { ...guard.state(), reviewRequired: reviewLock.isRequired(), usage };
 }
 

@@ -17,8 +17,12 @@ test.each([false, true])(
     );
     for (const { annotations, inputSchema } of local.tools) {
       expect(annotations.readOnlyHint).toBe(true);
+      expect(inputSchema.properties).not.toHaveProperty("draft");
       for (const name of ["projectId", "generation"]) expect(inputSchema.required ?? []).not.toContain(name);
     }
+    expect((await local.call("workspace.files.list", { draft: "fix" })).error.code).toBe(
+      "NOT_SUPPORTED_HERE",
+    );
     const refusal = { code: "TOOL_NOT_AVAILABLE", details: { gate: "policy" } };
     expect((await apply(local, [create("a", "")])).error).toMatchObject({
       ...refusal,
