@@ -3,15 +3,35 @@ import { textOf } from "../contents.ts";
 import { objectId } from "../git.ts";
 import { versionsIn } from "../parts/undo.ts";
 
+/** A draft's change of mode has one blob on both sides, and pins it once. */
+const DRAFT_BASES = "(SELECT nullif(base_blob_id, blob_id) AS blob_id FROM draft_files)";
+
 // workerd takes at most five terms in one UNION.
-const PINS = ["files", "snapshot_files", "job_blobs", "git_objects", "git_index", "change_files"]
+const PINS = [
+  "files",
+  "snapshot_files",
+  "job_blobs",
+  "git_objects",
+  "git_index",
+  "change_files",
+  "base_files",
+  "draft_files",
+  DRAFT_BASES,
+]
   .map((table) => `SELECT blob_id FROM ${table} WHERE blob_id IS NOT NULL`)
   .reduce((all, next) => `SELECT * FROM (${all}) UNION ALL ${next}`);
 
 const UNDO_PINS = "SELECT count(*) FROM change_files WHERE blob_id = blobs.id";
 
+export const MISCOUNTED_PINS = `blobs LEFT JOIN (SELECT blob_id, count(*) AS found FROM (${PINS}) GROUP BY 1) ON blob_id = id WHERE pins IS NOT found`;
+
 const LEFTOVERS = {
-  "blobs whose pins are miscounted": `blobs LEFT JOIN (SELECT blob_id, count(*) AS found FROM (${PINS}) GROUP BY 1) ON blob_id = id WHERE pins IS NOT found`,
+  "blobs whose pins are miscounted": MISCOUNTED_PINS,
+  "files of no draft": "draft_files WHERE draft NOT IN (SELECT id FROM drafts)",
+  "files kept for no open draft": `base_files
+    WHERE NOT EXISTS (SELECT 1 FROM drafts WHERE closed_at IS NULL AND drafts.base <= base_files.base)`,
+  "wrong totals of drafts": `drafts WHERE closed_at IS NULL AND changed_bytes !=
+    (SELECT total(blobs.byte_length) FROM draft_files JOIN blobs ON blobs.id = blob_id WHERE draft = drafts.id)`,
   "chunks of no blob": "chunks WHERE blob_id NOT IN (SELECT id FROM blobs)",
   "blobs with other bytes than they count":
     "blobs WHERE iif(is_hollow, 0, byte_length) != (SELECT coalesce(sum(length(bytes)), 0) FROM chunks WHERE blob_id = id)",
@@ -48,6 +68,9 @@ const ERASED = [
   "changes",
   "change_files",
   "deliveries",
+  "drafts",
+  "draft_files",
+  "base_files",
 ];
 
 const areSame = (some, others) => new Set(some).symmetricDifference(new Set(others)).size === 0;
