@@ -23,6 +23,8 @@ const recentRun = runReport
     counts: true,
     credits: true,
     commit: true,
+    draft: true,
+    ref: true,
     createdAt: true,
   })
   .extend({ gaps: z.int() });
@@ -32,7 +34,7 @@ function changedSince(run: TestRun, { files, settings }: WorkspaceContext["works
   return run.settingsHash === hashOfSettings(settings.rtl()) ? undefined : "Settings";
 }
 
-/** The latest runs, and each target's last result on the saved files. A commit's says nothing about those. */
+/** The latest runs, and each target's last result on the saved files. A commit's or a draft's says nothing about those. */
 export const testHistory = defineInternalAction({
   name: "tests.history",
   opensWith: "tests.result",
@@ -52,7 +54,7 @@ export const testHistory = defineInternalAction({
         const gaps = gapsOf({ ...report, results: results.map((each) => ({ skipped: skippedBy(each) })) });
         runs.push(recentRun.parse({ ...report, gaps }));
       }
-      if (run.commit !== undefined) continue;
+      if (run.commit !== undefined || run.draft) continue;
       for (const result of results.filter(({ target }) => unseen.delete(target)))
         last.push({
           target: result.target,

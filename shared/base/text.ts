@@ -1,5 +1,8 @@
 import { Buffer } from "node:buffer";
 import { closest, distance } from "fastest-levenshtein";
+import { formatCount, head } from "./words.ts";
+
+export * from "./words.ts";
 
 /** Keeps a byte-order mark, and shows bytes that are not UTF-8 as U+FFFD. */
 export const decode = (bytes: Uint8Array): string => asBuffer(bytes).toString();
@@ -36,15 +39,6 @@ const startsTwoBytes = (bytes: Uint8Array, at: number): boolean =>
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
-/** Whether an index falls between the two halves of a surrogate pair. */
-export const splitsPair = (text: string, index: number): boolean =>
-  (text.codePointAt(index - 1) ?? 0) > 0xffff;
-
-/** At most the first `length` code units, never ending inside a surrogate pair. */
-export function head(text: string, length: number): string {
-  return text.slice(0, splitsPair(text, length) ? length - 1 : length);
-}
-
 /** Shortens a caller's text for quoting in a message. */
 export function clip(text: string, length = 80): string {
   return text.length > length ? `${head(text, length)}…` : text;
@@ -55,12 +49,6 @@ export function listSome(names: string[], most: number, length: number): string 
   const shown = names.slice(0, most).map((name) => clip(name, length));
   return shown.join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
-
-export const formatCount = (count: number): string => count.toLocaleString("en-US");
-
-/** A count with its noun, such as "1,200 files". The noun's plural must add an s. */
-export const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The known name that a mistyped one most likely meant. */
 export function nearestName(name: string, known: string[]): string | undefined {

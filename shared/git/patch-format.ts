@@ -60,7 +60,7 @@ function bytesOf(repository: Repository, side: Version | undefined): Uint8Array 
   return side ? contentOf(repository, side) : new Uint8Array();
 }
 
-function quoted(name: string): string {
+export function quoted(name: string): string {
   const escaped = name.replaceAll(/["\\]|[^ -~\u0080-\uffff]/g, (character) =>
     /["\\]/.test(character) ? `\\${character}` : `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`,
   );

@@ -5,7 +5,7 @@ import { KEPT_BYTES, KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { type Difference, showChange } from "../../internal/changes.ts";
 import { undoChange } from "../../tools/files.ts";
-import { fileDiffs } from "../git/diff.tsx";
+import { fileDiffs } from "../views/diff.tsx";
 import { FileState } from "../git/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Card, Fact, Notice, Time } from "../ui/components.tsx";

@@ -5,7 +5,16 @@ import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
-import { isLive, JobBadge, type JobStatus, jobUrl, mayCancel, REFRESH_SECONDS, titleOf } from "./parts.tsx";
+import {
+  DraftLink,
+  isLive,
+  JobBadge,
+  type JobStatus,
+  jobUrl,
+  mayCancel,
+  REFRESH_SECONDS,
+  titleOf,
+} from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 import { waveformCard } from "./waveform.tsx";
 
@@ -17,6 +26,11 @@ function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; 
         <Fact label="State">
           <JobBadge job={job} />
         </Fact>
+        {job.draft && (
+          <Fact label="Files">
+            <DraftLink project={project} of={job} />
+          </Fact>
+        )}
         <Fact label="Engine">{job.engine}</Fact>
         <Fact label={isLive(job) ? "Reserved" : "Cost"}>{counted(job.credits, "credit")}</Fact>
         <Fact label="Submitted">

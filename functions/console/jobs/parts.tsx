@@ -3,7 +3,6 @@ import type { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { DESIGN_KINDS, kindTitle } from "../../../shared/jobs/kinds/index.ts";
-import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
 import type { JobDiagnostic, Skip } from "../../../shared/jobs/protocol/plan.ts";
 import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
 import { jobOwnership } from "../../internal/jobs.ts";
@@ -12,6 +11,7 @@ import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
 import { Badge, Card, type Tone } from "../ui/components.tsx";
 import { fileUrl, type Project, projectUrl, runIn } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
+import { outcomeBadge } from "../views/badge.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
 
@@ -34,18 +34,16 @@ export const titleOf = ({ operation, top }: Pick<JobStatus, "operation" | "top">
 
 export const jobUrl = (project: Project, jobId: string) => projectUrl(project, `jobs/${jobId}`);
 
+type RanIn = Pick<JobStatus, "draft" | "draftId" | "ref">;
+
+/** The draft that a job or a test run ran in, in words. */
+export const draftLabel = ({ draft, ref }: RanIn) => draft && `${ref ? "Base of draft" : "Draft"} ${draft}`;
+
+export const DraftLink = ({ project, of }: { project: Project; of: RanIn }) => (
+  <a href={projectUrl(project, `drafts/${of.draftId}`)}>{draftLabel(of)}</a>
+);
+
 export const isLive = ({ state }: Pick<JobStatus, "state">) => state === "queued" || state === "running";
-
-const OUTCOME_BADGES: Record<JobOutcome, [string, Tone]> = {
-  passed: ["Passed", "success"],
-  failed: ["Did not pass", "danger"],
-  unclear: ["No verdict", "warning"],
-  not_run: ["Not run", "warning"],
-};
-
-/** Only a pass that left nothing out is green. */
-export const outcomeBadge = (outcome: JobOutcome, skipped: number): [string, Tone] =>
-  outcome === "passed" && skipped > 0 ? [`Passed, ${skipped} skipped`, "warning"] : OUTCOME_BADGES[outcome];
 
 type JobProgress = Pick<JobStatus, "state" | "outcome" | "skipped" | "cancellationRequested">;
 

@@ -7,7 +7,7 @@ import { Button, Card, Form } from "../ui/components.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
 import { findTarget, isWaveform } from "./other-runs.ts";
 
-const viewerUrl = (project: Project, jobId: string, artifact?: string) =>
+export const viewerUrl = (project: Project, jobId: string, artifact?: string) =>
   projectUrl(
     project,
     `jobs/${jobId}/waves${artifact ? `?${new URLSearchParams({ artifact }).toString()}` : ""}`,
@@ -22,18 +22,21 @@ interface RerunProps {
   project: Project;
   target: string;
   commit: string | undefined;
+  draft: string | undefined;
+  base: string | undefined;
 }
 
-function RerunForm({ c, project, target, commit }: RerunProps) {
+function RerunForm({ c, project, target, commit, draft, base }: RerunProps) {
+  const files = draft ? `the draft${base ? "'s base" : ""} as it is now` : "the files as they are saved now";
   return (
     <Form c={c} action={projectUrl(project, "waves/record")} class="actions">
       <input type="hidden" name="operationId" value={crypto.randomUUID()} />
       <input type="hidden" name="target" value={target} />
-      {commit && <input type="hidden" name="ref" value={commit} />}
+      <input type="hidden" name="ref" value={commit ?? base} />
+      <input type="hidden" name="draft" value={draft} />
       <Button>Run again with a waveform</Button>
       <span class="hint">
-        It runs {commit ? "the same commit" : "the files as they are saved now"}, and costs what a simulation
-        costs.
+        It runs {commit ? "the same commit" : files}, and costs what a simulation costs.
       </span>
     </Form>
   );
@@ -62,7 +65,14 @@ export async function waveformCard(
   if (target === null) return null;
   return (
     <Card title="Waveform" description="A test run records none, so that it is quick.">
-      <RerunForm c={c} project={project} target={target} commit={commit} />
+      <RerunForm
+        c={c}
+        project={project}
+        target={target}
+        commit={commit}
+        draft={result.draft}
+        base={result.ref}
+      />
     </Card>
   );
 }

@@ -43,12 +43,6 @@ export const projects = `
 .source .keyword { color: var(--info) }
 .source .literal { color: var(--success) }
 .source .directive { color: var(--warning) }
-.diff > div > span { display: inline-block; width: 6ch; padding-right: 1ch; color: var(--muted); text-align: right; user-select: none }
-.diff > div > code { padding-left: 1ch }
-.diff small { color: var(--muted); user-select: none }
-.diff .added { background: var(--success-soft) }
-.diff .removed { background: var(--danger-soft) }
-.diff .hunk { color: var(--info) }
 .panel > header strong { color: var(--text) }
 .panel > p { padding: 0.5rem 1rem; color: var(--muted) }
 .author { max-width: 14rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
@@ -91,6 +85,5 @@ mark { border-radius: 2px; background: var(--warning-soft); color: var(--warning
   .tabs { column-gap: 1.1rem; font-size: 0.8125rem }
   .search { flex-grow: 1 }
   .source > div > a { width: 6ch; padding-right: 1ch }
-  .diff > div > span { width: 5ch }
 }
 `;

@@ -4,6 +4,7 @@ import { Hono } from "hono";
 import type { EdgeEnv } from "../../../shared/edge/http/edge.ts";
 import { components } from "./components.ts";
 import { projects } from "./projects.ts";
+import { review } from "./review.ts";
 import { shell } from "./shell.ts";
 
 /** An address that names the content, so that a browser may keep it for good. */
@@ -15,7 +16,7 @@ export function asset(path: string, type: string, content: string) {
 export const stylesheet = asset(
   "/console/style.css",
   "text/css; charset=utf-8",
-  shell + components + projects,
+  shell + components + projects + review,
 );
 
 /** A die, and the pads around it. */

@@ -2,9 +2,10 @@
 import type { JobOutcome } from "../../../shared/jobs/outcome.ts";
 import { outcomeOfTests } from "../../../shared/tests/overall.ts";
 import type { RunReport } from "../../../shared/tests/report.ts";
-import { jobUrl, outcomeBadge } from "../jobs/parts.tsx";
+import { jobUrl } from "../jobs/parts.tsx";
 import { Badge, Notice } from "../ui/components.tsx";
 import { type Project, projectUrl } from "../ui/project.tsx";
+import { ResultBadge } from "../views/badge.tsx";
 
 export const testRunUrl = (project: Project, runId: string) => projectUrl(project, `tests/runs/${runId}`);
 
@@ -12,18 +13,6 @@ interface Result {
   target: string;
   outcome: JobOutcome | "pending";
   jobId: string | null;
-  skipped?: number;
-}
-
-/** A result of files that have changed since has no colour. */
-export function ResultBadge({
-  outcome,
-  skipped = 0,
-  isOld,
-}: Pick<Result, "outcome" | "skipped"> & { isOld?: boolean }) {
-  if (outcome === "pending") return <Badge tone="info">Under way</Badge>;
-  const [label, tone] = outcomeBadge(outcome, skipped);
-  return <Badge tone={isOld ? "neutral" : tone}>{label}</Badge>;
 }
 
 export function RunBadge({

@@ -4,13 +4,14 @@ import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.t
 import type { RunReport } from "../../../shared/tests/report.ts";
 import { cancelTestRun } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
-import { jobUrl, mayCancel, REFRESH_SECONDS } from "../jobs/parts.tsx";
+import { DraftLink, jobUrl, mayCancel, REFRESH_SECONDS } from "../jobs/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { Records } from "../ui/table.tsx";
-import { LogLink, Needs, ResultBadge, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
+import { ResultBadge } from "../views/badge.tsx";
+import { LogLink, Needs, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
 
 /** A live job that the run started, and did not find in the cache. */
 const ownLiveJob = ({ results }: RunReport) =>
@@ -30,7 +31,15 @@ function Overview({ c, project, run, canCancel }: PageProps & { run: RunReport; 
         <Fact label="Result">
           <RunBadge run={run} gaps={gapsOf(run)} />
         </Fact>
-        <Fact label="Files">{commit ? <code>{commit.slice(0, 8)}</code> : "As saved when it started"}</Fact>
+        <Fact label="Files">
+          {run.draft ? (
+            <DraftLink project={project} of={run} />
+          ) : commit ? (
+            <code>{commit.slice(0, 8)}</code>
+          ) : (
+            "As saved when it started"
+          )}
+        </Fact>
         {against && (
           <Fact label="Compared with">
             <code>{against.slice(0, 8)}</code>

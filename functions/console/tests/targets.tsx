@@ -5,7 +5,7 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { tallyOf } from "../../../shared/tests/overall.ts";
 import { testHistory } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
-import { withoutAuthority } from "../jobs/parts.tsx";
+import { draftLabel, withoutAuthority } from "../jobs/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, Form, Notice, Time } from "../ui/components.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
@@ -21,7 +21,8 @@ import {
 } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
-import { LogLink, Needs, ResultBadge, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
+import { ResultBadge } from "../views/badge.tsx";
+import { LogLink, Needs, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
 
 type Listing = z.output<typeof tests.list.output>;
 type History = z.output<typeof testHistory.output>;
@@ -128,7 +129,9 @@ const RecentRuns = ({ project, runs }: { project: Project; runs: History["runs"]
           <td>
             <RunBadge run={run} gaps={run.gaps} />
           </td>
-          <td class="nowrap">{run.commit ? <code>{run.commit.slice(0, 8)}</code> : "Saved files"}</td>
+          <td class="nowrap">
+            {run.commit ? <code>{run.commit.slice(0, 8)}</code> : (draftLabel(run) ?? "Saved files")}
+          </td>
           <TimeCell value={run.createdAt} />
         </tr>
       ))}

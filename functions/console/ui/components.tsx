@@ -1,10 +1,11 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
 import { type Child, type JSX, type PropsWithChildren, useId } from "hono/jsx";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import type { Tone } from "../views/badge.tsx";
 import { useMistake, useTyped } from "./form-state.ts";
 import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
 
-export type Tone = "neutral" | "info" | "success" | "warning" | "danger";
+export { Badge, type Tone } from "../views/badge.tsx";
 
 export interface FormTarget {
   c: EdgeContext;
@@ -123,10 +124,6 @@ export const Fact = ({ label, children }: PropsWithChildren<{ label: string }>) 
     <dd>{children}</dd>
   </>
 );
-
-export function Badge({ tone = "neutral", children }: PropsWithChildren<{ tone?: Tone }>) {
-  return <span class={`badge tone-${tone}`}>{children}</span>;
-}
 
 export function Notice({ tone = "info", children }: PropsWithChildren<{ tone?: Tone }>) {
   return (

@@ -3,7 +3,7 @@ import { script, styles } from "#viewer";
 import { CallError } from "../../../shared/base/errors.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { isWaveform, listOtherRuns } from "../jobs/other-runs.ts";
-import { JobBadge, type JobStatus, jobUrl, outcomeBadge, titleOf } from "../jobs/parts.tsx";
+import { draftLabel, JobBadge, type JobStatus, jobUrl, titleOf } from "../jobs/parts.tsx";
 import { asset, serveAssets } from "../styles/stylesheet.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, LinkButton, Notice, Options } from "../ui/components.tsx";
@@ -11,16 +11,18 @@ import { filled, queryOf } from "../ui/fields.ts";
 import { allowOwnScript } from "../ui/headers.ts";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { formToken, readForm } from "../ui/session.ts";
+import { outcomeBadge } from "../views/badge.tsx";
 
 const viewerScript = asset("/console/viewer.js", "text/javascript; charset=utf-8", script);
 const viewerStyles = asset("/console/viewer.css", "text/css; charset=utf-8", styles);
 
 export const viewerAssets = serveAssets(viewerScript, viewerStyles);
 
-function describeRun({ outcome, createdAt, commit, engine }: JobStatus) {
+function describeRun(job: JobStatus) {
+  const { outcome, createdAt, commit, engine } = job;
   const [verdict] = outcomeBadge(outcome ?? "unclear", 0);
   const time = `${createdAt.slice(0, 10)} ${createdAt.slice(11, 19)} UTC`;
-  return [verdict, time, commit?.slice(0, 8) ?? "saved files", engine].join(" · ");
+  return [verdict, time, commit?.slice(0, 8) ?? draftLabel(job) ?? "saved files", engine].join(" · ");
 }
 
 function CompareForm({
@@ -67,7 +69,8 @@ export const viewerPages = consoleHandler()
         <link rel="stylesheet" href={viewerStyles.url} />
         <div class="actions waves-title">
           <h2>
-            <a href={url}>{titleOf(job)}</a> <JobBadge job={job} />
+            <a href={url}>{titleOf(job)}</a> <JobBadge job={job} />{" "}
+            <span class="hint">{draftLabel(job)}</span>
           </h2>
           <CompareForm runs={runs} against={against} artifact={artifact} />
           <LinkButton
@@ -93,7 +96,7 @@ export const viewerPages = consoleHandler()
   })
   .post("/waves/record", async (c) => {
     const request = {
-      ...filled(await readForm(c), "operationId", "target", "ref"),
+      ...filled(await readForm(c), "operationId", "target", "ref", "draft"),
       dump: true,
       waitSeconds: 0,
     };

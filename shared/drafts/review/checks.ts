@@ -10,6 +10,7 @@ import { skip } from "../../jobs/protocol/plan.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { type DraftChecks, MAX_CUSTOM_CHECKS, type StoredCheck } from "../../tests/draft-checks.ts";
 import type { Draft } from "../store/draft.ts";
+import { detailsOf, section } from "./details.ts";
 import { type Sides, sidesOf } from "./side.ts";
 
 const outcome = z.enum([...jobOutcome.options, "pending"]);
@@ -25,6 +26,8 @@ export const draftCheck = z.object({
   beforeJobId: z.string().optional(),
   /** How many things its job left out. */
   skipped: z.int().optional(),
+  /** What it skipped, and what its kind of job reports. */
+  details: z.array(section).optional(),
   /** Set for a job that is no target's own, such as one with other parameters. */
   custom: z.literal(true).optional(),
 });
@@ -48,7 +51,7 @@ export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Side
   const before = new Map([...holding].filter(({ isBefore }) => isBefore).map((each) => [keyOf(each), each]));
   const checks = stored
     .filter(({ isBefore }) => !isBefore)
-    .map((check) => show(check, holding.has(check), before.get(keyOf(check))))
+    .map((check) => show(workspace, check, holding.has(check), before.get(keyOf(check))))
     .toSorted((a, b) => rank(a) - rank(b));
   const warnings = [
     ...gapsIn(checks),
@@ -78,8 +81,14 @@ function* stillHolding(stored: StoredCheck[], draft: Draft, sides?: Sides): Work
   return holding;
 }
 
-function show(check: StoredCheck, current: boolean, before: StoredCheck | undefined): DraftCheck {
-  const skipped = countSkipped(z.array(skip).parse(JSON.parse(check.skipped)));
+function show(
+  workspace: JobWorkspace,
+  check: StoredCheck,
+  current: boolean,
+  before: StoredCheck | undefined,
+): DraftCheck {
+  const skips = z.array(skip).parse(JSON.parse(check.skipped));
+  const [skipped, details] = [countSkipped(skips), detailsOf(workspace, check, skips)];
   return {
     target: check.name,
     outcome: check.outcome ?? "pending",
@@ -89,6 +98,7 @@ function show(check: StoredCheck, current: boolean, before: StoredCheck | undefi
     jobId: check.jobId,
     ...(before?.jobId && { beforeJobId: before.jobId }),
     ...(skipped > 0 && { skipped }),
+    ...(details.length > 0 && { details }),
     ...(check.request !== "" && { custom: true }),
   };
 }

@@ -7,6 +7,7 @@ import { Receipts } from "../../call/receipts.ts";
 import { ReviewLock } from "../../call/review.ts";
 import { openChanges } from "../../changes/feature.ts";
 import { openDiagnostics } from "../../diagnostics/feature.ts";
+import { openReviews } from "../../drafts/review/feature.ts";
 import { openDrafts } from "../../drafts/store/feature.ts";
 import { openFiles } from "../../files/feature.ts";
 import { openGit } from "../../git/store/feature.ts";
@@ -72,6 +73,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
   const jobs = openJobs({ ...parts, ...diagnostics.modules, queue: organizationQueue(env) });
   const runtime = openRuntime({ ...parts, ...files.modules, bytesBesideFiles, sockets: state });
   const tests = openTests(parts);
+  const reviews = openReviews(parts);
   // Drafts come before the files, so that a reset keeps no file for them.
   // Subscriptions come last, so that a restore also drops the events that the others have just emitted.
   const features: WorkspaceFeature[] = [
@@ -84,6 +86,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     jobs,
     runtime,
     tests,
+    reviews,
     subscriptions,
   ];
   return {
@@ -100,6 +103,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     ...jobs.modules,
     ...runtime.modules,
     ...tests.modules,
+    ...reviews.modules,
     ...subscriptions.modules,
     outlines: new Outlines(files.modules.files),
   };

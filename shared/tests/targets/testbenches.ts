@@ -15,7 +15,7 @@ const VERIFICATION_FOLDER =
   /(?:^|[/_-])(?:tbs?|tests?|testbench(?:es)?|bench|dv|sims?|sim_1|simulation|formal|fpv|sva|verif\w*)\//i;
 const VERIFICATION_NAME = /^test_bench|_(?:assertions|sva|fpv|bind)$/i;
 
-export const servesTests = (unit: Surveyed): boolean =>
+export const servesTests = (unit: Pick<Surveyed, "name" | "path">): boolean =>
   isTestbench(unit) || VERIFICATION_FOLDER.test(unit.path) || VERIFICATION_NAME.test(unit.name);
 
 export interface Benches {

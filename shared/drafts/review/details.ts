@@ -1,0 +1,43 @@
+// A check's details come from its kind's own `describe`, so a new kind of job needs nothing here.
+import { z } from "zod";
+import { clip, formatCount } from "../../base/text.ts";
+import { describeReport } from "../../jobs/kinds/index.ts";
+import type { Section } from "../../jobs/kinds/kind.ts";
+import type { JobWorkspace } from "../../jobs/plan-job.ts";
+import type { Skip } from "../../jobs/protocol/plan.ts";
+import type { StoredCheck } from "../../tests/draft-checks.ts";
+
+const MAX_LISTED = 5;
+
+export const section = z.object({
+  title: z.string(),
+  note: z.string().optional(),
+  rows: z.array(z.array(z.string())).optional(),
+  names: z.array(z.string()).optional(),
+});
+export type CheckSection = z.output<typeof section>;
+
+function firstOf<T>(all: T[], rest: (words: string) => T): T[] {
+  const more = all.length - MAX_LISTED;
+  return more > 0 ? [...all.slice(0, MAX_LISTED), rest(`and ${formatCount(more)} more`)] : all;
+}
+
+const someNames = (names: string[]) => firstOf(names, String).map((name) => clip(name, 200));
+
+function shortened({ title, note, rows, names }: Section): CheckSection {
+  const plain = rows?.map(([label, value]) => [label, someNames([value].flat()).join(", ")]);
+  return { title, note, rows: plain && firstOf(plain, (words) => [words]), names: names && someNames(names) };
+}
+
+export function detailsOf(
+  { jobs, results }: JobWorkspace,
+  check: StoredCheck,
+  skips: Skip[],
+): CheckSection[] {
+  const job = check.jobId === null ? undefined : jobs.find(check.jobId);
+  const result = job && results.find(job);
+  return [
+    ...(skips.length > 0 ? [{ title: "Skipped", names: skips.map(({ what }) => what) }] : []),
+    ...(result ? describeReport({ ...result, operation: check.operation }) : []),
+  ].map(shortened);
+}
