@@ -3,13 +3,14 @@ import { outcomeOfRun } from "../../../shared/hooks/inbound/runs.ts";
 import { noSuchHook } from "../../../shared/hooks/inbound/settings.ts";
 import { tallyOf } from "../../../shared/tests/overall.ts";
 import { listHookRuns, listHooks } from "../../admin/hooks.ts";
-import { jobUrl, outcomeBadge } from "../jobs/parts.tsx";
+import { jobUrl } from "../jobs/parts.tsx";
 import { testRunUrl } from "../tests/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Card, Notice, Secret, type Tone } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
+import { outcomeBadge } from "../views/badge.tsx";
 import { creditsOf, presetOf } from "./parts.tsx";
 
 type Run = z.output<typeof listHookRuns.output>["runs"][number];

@@ -6,7 +6,7 @@ import { Empty } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
-import { JobBadge, jobUrl, titleOf, withoutAuthority } from "./parts.tsx";
+import { draftLabel, JobBadge, jobUrl, titleOf, withoutAuthority } from "./parts.tsx";
 import { runtimeCard } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";
 
@@ -29,7 +29,7 @@ function JobList({ c, project, found }: PageProps & { found: z.output<typeof lis
         {found.jobs.map((job) => (
           <tr>
             <td class="prose">
-              <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a>
+              <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a> <span class="hint">{draftLabel(job)}</span>
               {job.summary && <p class="hint excerpt">{job.summary}</p>}
             </td>
             <td>
