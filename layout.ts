@@ -29,6 +29,7 @@ export const LAYOUT = [
   "shared/sources",
   "shared/diagnostics",
   "shared/drafts/store",
+  "shared/drafts/merge",
   "shared/waves",
   "shared/waves/causes",
   "shared/waves/queries",

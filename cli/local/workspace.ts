@@ -63,6 +63,7 @@ export class LocalWorkspace {
       via: "bondpad mcp",
       workspaceBytes: null,
       inConsole: false,
+      isLocal: true,
       ownsProject: true,
     };
     const workspace = { ...state, files, git, drafts: NO_DRAFTS, outlines: new Outlines(files) };

@@ -7,6 +7,7 @@ import { bytes, defineInternalAction } from "../../shared/edge/actions/internal.
 import { BRANCHES, REMOTES, TAGS } from "../../shared/git/objects/names.ts";
 import { headOf } from "../../shared/git/objects/repository.ts";
 import { peel } from "../../shared/git/objects/revisions.ts";
+import { withDraftsAsBranches } from "../../shared/git/remote/draft-refs.ts";
 import { refUpdate, updateRefs } from "../../shared/git/remote/ref-updates.ts";
 import { cutAtDepth, isCommit, missingObjects } from "../../shared/git/wire/missing.ts";
 
@@ -26,8 +27,7 @@ const listing = (name: string, access: typeof reading | typeof pushing) =>
       since,
     }),
     run(_, { workspace: { git, guard } }) {
-      const refs = git.refs
-        .all()
+      const refs = withDraftsAsBranches(git.refs.all())
         .filter(({ name }) => !name.startsWith(REMOTES))
         .map((ref) => {
           const peeled = ref.name.startsWith(TAGS) ? peel(git, ref.id) : ref.id;

@@ -27,6 +27,7 @@ import { restore } from "../../shared/git/restore.ts";
 import { diffFile, showFile, sidesFields } from "../../shared/git/sides.ts";
 import { commit, stage, unstage } from "../../shared/git/staging.ts";
 import { gitPage, status, statusEntry } from "../../shared/git/status.ts";
+import { appOf, withTrailers } from "../../shared/git/trailers.ts";
 import { remoteFields } from "../../shared/providers/remote-access.ts";
 import { reads, writes } from "../internal/access.ts";
 
@@ -191,7 +192,8 @@ export const commitStaged = definePortableTool({
   input: { message, expectedHead: commitName.nullable().optional() },
   output: { commit: z.string(), branch: z.string(), changed: z.int() },
   *run(args, { workspace: { git }, principal, quota }) {
-    return yield* git.limiting(quota, commit(git, principal.author, args.message, args.expectedHead));
+    const signed = withTrailers(args.message, { Via: appOf(principal) });
+    return yield* git.limiting(quota, commit(git, principal.author, signed, args.expectedHead));
   },
 });
 
@@ -291,7 +293,7 @@ export const mergeRef = definePortableTool({
       if (ref === undefined)
         throw new CallError("INVALID_ARGUMENT", "ref is required, unless abort is set.", { argument: "ref" });
       const plan = yield* planMerge(git, { ref, ...conditions }, prepared);
-      return yield* merge(git, ref, plan, principal.author, quota);
+      return yield* merge(git, ref, plan, principal.author, quota, appOf(principal));
     }
     const result = yield* git.limiting(quota, change());
     return { ...result, manifestVersion: files.manifestVersion() };

@@ -1,6 +1,7 @@
 import ai from "./ai.ts";
 import browse from "./browse.ts";
 import diagnostics from "./diagnostics.ts";
+import drafts from "./drafts.ts";
 import files from "./files.ts";
 import git from "./git.ts";
 import jobs from "./jobs.ts";
@@ -22,6 +23,7 @@ export const groups = [
   knowledge,
   diagnostics,
   git,
+  drafts,
   members,
   jobs,
   tests,

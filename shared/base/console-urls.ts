@@ -8,6 +8,9 @@ type ProjectRef = { projectId: string };
 export const projectUrl = ({ projectId }: ProjectRef, rest: string) =>
   `/console/projects/${projectId}/${rest}`;
 
+/** By its ID, since a later draft may take its name. */
+export const draftUrl = (project: ProjectRef, { id }: { id: number }) => projectUrl(project, `drafts/${id}`);
+
 export const encodePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
 
 export function fileUrl(project: ProjectRef, path: string, line?: number): string {

@@ -51,6 +51,8 @@ export interface Admission extends Principal {
   workspaceBytes: number | null;
   /** The caller is a member in the console, to whom the NDA guard does not apply. */
   inConsole: boolean;
+  /** The call runs under `bondpad mcp`, in the caller's own checkout. */
+  isLocal?: boolean;
   ownsProject: boolean;
   /** Required review does not hold the caller to drafts. */
   exemptFromReview?: boolean;

@@ -3,7 +3,7 @@ import { ancestors } from "../base/paths.ts";
 import { clip, formatCount } from "../base/text.ts";
 import type { Quota } from "../storage/quota.ts";
 import { moveTo, requireNoMerge } from "./checkout.ts";
-import { BRANCHES, isObjectId, ORIGIN, REMOTES, TAGS } from "./objects/names.ts";
+import { BRANCHES, draftBranch, isObjectId, ORIGIN, REMOTES, TAGS } from "./objects/names.ts";
 import { gitConflict, headOf, type Refs, type Repository } from "./objects/repository.ts";
 import { resolve } from "./objects/revisions.ts";
 
@@ -53,8 +53,22 @@ function startOf(repository: Repository, { branch, create, from }: Switch): stri
   throw new CallError("NOT_FOUND", `There is no branch ${branch}. ${advice}`);
 }
 
+export const draftsOwn = (ref: string): CallError =>
+  gitConflict(
+    "branch_exists",
+    `${ref.slice(BRANCHES.length)} belongs to a draft, and only drafts.submit moves it. Use a branch of another name.`,
+  );
+
+/** Whether a ref is the branch that a submitted draft stands as. */
+export const isDraftBranch = (refs: Refs, name: string): boolean =>
+  name.startsWith(BRANCHES + draftBranch("")) &&
+  !refs.get(name) &&
+  refs.get(name.replace(BRANCHES, "refs/")) !== undefined;
+
 /** A clone keeps refs as files, so none that it gets can be the folder of another. */
 export function requireRoomFor(refs: Refs, added: string[]): void {
+  const taken = added.find((name) => isDraftBranch(refs, name));
+  if (taken) throw draftsOwn(taken);
   const names = new Set([...refs.all().map(({ name }) => name), ...added]);
   if (names.size > MAX_REFS) {
     const message = `A project can have ${formatCount(MAX_REFS)} branches and tags. Delete merged branches with git push --delete.`;

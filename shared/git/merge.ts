@@ -14,10 +14,9 @@ import { gitConflict, headOf, type Repository, sameEntry, savedEntry } from "./o
 import { resolve } from "./objects/revisions.ts";
 import { fileIn } from "./objects/trees.ts";
 import { commit, updateIndex } from "./staging.ts";
+import { withTrailers } from "./trailers.ts";
 
-export const mergeFields = {
-  outcome: z.enum(["up_to_date", "fast_forward", "merged", "conflicts", "aborted"]),
-  head: z.string().nullable(),
+export const conflictFields = {
   conflicts: z.array(z.string()),
   conflictCount: z.int(),
   reasons: z
@@ -25,24 +24,31 @@ export const mergeFields = {
     .optional(),
 };
 
+export const mergeFields = {
+  outcome: z.enum(["up_to_date", "fast_forward", "merged", "conflicts", "aborted"]),
+  head: z.string().nullable(),
+  ...conflictFields,
+};
+
+export function listConflicts(
+  conflicts: Pick<MergeConflict, "path" | "kind">[],
+  messages: Record<string, string>,
+) {
+  const kinds = new Map(conflicts.map(({ path, kind }) => [path, kind]));
+  // Half the budget, since each path stands in `conflicts` and again in `reasons`.
+  const listed = takeFitting([...kinds.keys()].sort(comparePaths), 200, PAGE_BUDGET / 2).taken;
+  const reasons = Object.entries(messages)
+    .map(([kind, message]) => ({ kind, message, paths: listed.filter((path) => kinds.get(path) === kind) }))
+    .filter(({ paths }) => paths.length > 0);
+  return { conflicts: listed, conflictCount: conflicts.length, ...(reasons.length > 0 && { reasons }) };
+}
+
 function report(
   repository: Repository,
   outcome: z.output<typeof mergeFields.outcome>,
   conflicts: MergeConflict[] = [],
 ) {
-  const kinds = new Map(conflicts.map(({ path, kind }) => [path, kind]));
-  // Half the budget, since each path stands in `conflicts` and again in `reasons`.
-  const listed = takeFitting([...kinds.keys()].sort(comparePaths), 200, PAGE_BUDGET / 2).taken;
-  const reasons = Object.entries(CONFLICT_KINDS)
-    .map(([kind, message]) => ({ kind, message, paths: listed.filter((path) => kinds.get(path) === kind) }))
-    .filter(({ paths }) => paths.length > 0);
-  return {
-    outcome,
-    head: headOf(repository) ?? null,
-    conflicts: listed,
-    conflictCount: conflicts.length,
-    ...(reasons.length > 0 && { reasons }),
-  };
+  return { outcome, head: headOf(repository) ?? null, ...listConflicts(conflicts, CONFLICT_KINDS) };
 }
 
 interface MergeRequest {
@@ -99,7 +105,14 @@ export function* planMerge(
   return { ...plan, merged: known?.merged ?? (yield* mergeCommits(repository, commitMerge)) };
 }
 
-export function* merge(repository: Repository, ref: string, plan: MergePlan, author: Author, quota: Quota) {
+export function* merge(
+  repository: Repository,
+  ref: string,
+  plan: MergePlan,
+  author: Author,
+  quota: Quota,
+  app?: string,
+) {
   const { refs, index } = repository;
   const { head, theirs, bases, merged } = plan;
   if (bases.includes(theirs)) return report(repository, "up_to_date");
@@ -122,7 +135,7 @@ export function* merge(repository: Repository, ref: string, plan: MergePlan, aut
   });
   refs.setMerging(theirs);
   if (conflicts.length > 0) return report(repository, "conflicts", conflicts);
-  yield* commit(repository, author, `Merge ${ref} into ${refs.branch()}`);
+  yield* commit(repository, author, withTrailers(`Merge ${ref} into ${refs.branch()}`, { Via: app }));
   return report(repository, "merged");
 }
 

@@ -39,7 +39,7 @@ export function* stage(repository: Repository, paths: string[]) {
 }
 
 /** Refuses an entry that Git cannot check out. History is never rewritten, so it would spoil every later clone. */
-function requireStageable(path: string, { id, mode }: Entry): void {
+export function requireStageable(path: string, { id, mode }: Entry): void {
   if (harmsClone(path, mode)) {
     const message = `Git refuses to check out ${path}, which could pass for one of its own files. Rename it, or list it in .gitignore.`;
     throw new CallError("INVALID_PATH", message, { path });

@@ -44,6 +44,10 @@ export class Blobs extends Tables {
     return kept?.id ?? this.put({ version, bytes: read() });
   }
 
+  gitIdOf(version: string): string {
+    return this.database.one<{ id: string }>("SELECT git_id AS id FROM blobs WHERE sha256 = ?", version).id;
+  }
+
   put({ version, bytes }: BlobContent): number {
     const gitId = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
     const isText = isUtf8(bytes);
@@ -112,8 +116,7 @@ export class Blobs extends Tables {
   }
 
   #inGit(version: string): Uint8Array {
-    const query = "SELECT git_id AS gitId FROM blobs WHERE sha256 = ?";
-    const bytes = this.#fromGit?.(this.database.one<{ gitId: string }>(query, version).gitId);
+    const bytes = this.#fromGit?.(this.gitIdOf(version));
     if (!bytes || sha256(bytes) !== version) throw new Error("Git's history differs from a blob's hash.");
     return bytes;
   }

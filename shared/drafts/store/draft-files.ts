@@ -116,6 +116,7 @@ export class DraftFiles extends Overlay {
 
   #save(id: number, path: string, file: PendingFile | null, blobId: number | null): void {
     this.database.run("DELETE FROM draft_files WHERE draft = ? AND path = ?", id, path);
+    this.database.run("DELETE FROM draft_conflicts WHERE draft = ? AND path = ?", id, path);
     const before = this.base.find(path);
     if (sameFile(before, file)) return;
     const after = file ? [blobId, file.mode, Date.now(), foldPath(fileName(path))] : [null, null, null, null];

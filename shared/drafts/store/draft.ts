@@ -35,21 +35,29 @@ export type Draft = {
   version: string;
   fileCount: number;
   byteLength: number;
+  submittedVersion: string | null;
+  /** The base commit that its Git ref was last built on. */
+  tipBase: string | null;
+  mergeCommit: string | null;
+  /** False once a closed draft's changes are no longer kept. */
+  hasDiff: boolean;
   createdAt: number;
   updatedAt: number;
   closedAt: number | null;
 };
 
-export type DraftRow = Omit<Draft, "author"> & { author: string };
+export type DraftRow = Omit<Draft, "author" | "hasDiff"> & { author: string; hasDiff: number };
 
 export const DRAFT_ROWS = `
   SELECT id, name, state, author, title, body, request_url AS requestUrl,
          base, base_version AS baseVersion, base_file_count AS baseFileCount,
          base_byte_length AS baseByteLength, base_branch AS baseBranch, base_commit AS baseCommit, version,
          file_count AS fileCount, byte_length AS byteLength, created_at AS createdAt, updated_at AS updatedAt,
+         submitted_version AS submittedVersion, tip_base AS tipBase, merge_commit AS mergeCommit, has_diff AS hasDiff,
          closed_at AS closedAt FROM drafts`;
 
 export const toDraft = (row: DraftRow): Draft => ({
   ...row,
+  hasDiff: row.hasDiff === 1,
   author: draftAuthor.parse(JSON.parse(row.author)),
 });

@@ -1,30 +1,19 @@
 import { CallError } from "../../base/errors.ts";
-import { MiB } from "../../base/limits.ts";
 import type { Admission } from "../../call/messages.ts";
-import type { Files } from "../../files/files.ts";
-import { headOf, type Repository } from "../../git/objects/repository.ts";
+import type { FileChanges, FileEntry, Files } from "../../files/files.ts";
+import { type FileRow, toEntry } from "../../files/saved-files.ts";
+import { DRAFT_REFS } from "../../git/objects/names.ts";
+import { type Change, headOf, type Repository } from "../../git/objects/repository.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
-import { overQuota, type Quota } from "../../storage/quota.ts";
+import { overQuota, type Quota, type Usage } from "../../storage/quota.ts";
+import type { ClosedDrafts } from "./closed.ts";
 import { DraftFiles, notBegun } from "./draft-files.ts";
 import { type Draft, DRAFT_ROWS, type DraftRow, type DraftState, toDraft } from "./draft.ts";
+import { LeftConflicts } from "./left-conflicts.ts";
 
 export const MAX_OPEN_DRAFTS = 100;
-/** Closed drafts are outside the quota, so only the latest stay to be looked at. */
-const MAX_CLOSED = { count: 500, bytes: 128 * MiB };
-
-const NOTE_KEPT_BYTES = `
-  UPDATE drafts SET kept_bytes = (
-    SELECT total(blobs.byte_length) FROM draft_files JOIN blobs ON blobs.id IN (blob_id, base_blob_id) WHERE draft = ?1)
-  WHERE id = ?1`;
-
-const OLD_CLOSED_DRAFTS = `
-  DELETE FROM drafts WHERE id != ?1 AND id IN (
-    SELECT id FROM (
-      SELECT id, count(*) OVER latest AS count, sum(kept_bytes) OVER latest AS bytes FROM drafts
-      WHERE closed_at IS NOT NULL WINDOW latest AS (ORDER BY closed_at DESC, id DESC))
-    WHERE count > ${MAX_CLOSED.count} OR bytes > ${MAX_CLOSED.bytes})`;
 
 /** A row serves the drafts whose base comes after the path's previous row, and no later than its own. */
 const UNUSED_BASE_FILES = `
@@ -35,12 +24,16 @@ const UNUSED_BASE_FILES = `
 /** A project's drafts. A name is free again once its draft has been merged or discarded. */
 export class Drafts extends Tables {
   readonly withId: (id: number) => Draft;
+  readonly conflicts: LeftConflicts;
+  readonly #closed: ClosedDrafts;
   readonly #named: (name: string) => Draft | undefined;
   readonly #blobs: Blobs;
   readonly #repository: Repository;
 
-  constructor(database: Database, blobs: Blobs, repository: Repository) {
+  constructor(database: Database, blobs: Blobs, repository: Repository, closed: ClosedDrafts) {
     super(database);
+    this.conflicts = new LeftConflicts(database);
+    this.#closed = closed;
     this.#blobs = blobs;
     this.#repository = repository;
     const byId = database.remember((id: string) =>
@@ -67,6 +60,31 @@ export class Drafts extends Tables {
     if (draft.closedAt === null) return draft;
     const message = `The draft ${name} has been ${draft.state}. Leave draft out to read the saved files, or change a file to begin a new draft.`;
     throw new CallError("NOT_FOUND", message, { draft: name, state: draft.state });
+  }
+
+  /** An open draft that the caller may change. */
+  getOwn(name: string, principal: Admission): Draft {
+    const draft = this.getOpen(name);
+    requireAuthor(draft, principal);
+    return draft;
+  }
+
+  /** Where a draft differs from its base, in path order. It also serves a closed draft, which has no files. */
+  changesOf({ id, hasDiff }: Draft): Change<FileEntry>[] {
+    const side = (prefix: string) => {
+      const query = `SELECT path, sha256 AS version, byte_length AS byteLength, ${prefix}mode AS mode, is_utf8 AS isUtf8,
+          coalesce(updated_at, 0) AS updatedAt FROM draft_files JOIN blobs ON blobs.id = ${prefix}blob_id WHERE draft = ?`;
+      return new Map(this.database.all<FileRow>(query, id).map((row) => [row.path, toEntry(row)]));
+    };
+    if (!hasDiff) return [];
+    const [before, after] = [side("base_"), side("")];
+    return this.database
+      .column<string>("SELECT path FROM draft_files WHERE draft = ? ORDER BY path", id)
+      .map((path) => ({ path, before: before.get(path), after: after.get(path) }));
+  }
+
+  gitIdOf({ version }: FileEntry): string {
+    return this.#blobs.gitIdOf(version);
   }
 
   filesOf({ id }: Draft): DraftFiles {
@@ -108,11 +126,37 @@ export class Drafts extends Tables {
       .map(toDraft);
   }
 
-  close({ id }: Draft, state: "merged" | "discarded"): void {
+  /** Without a new `body` it keeps the one that it has. */
+  submit({ id }: Draft, title: string, body: string | undefined): Draft {
+    const query = `UPDATE drafts SET state = 'submitted', title = ?, body = coalesce(?, body),
+                   submitted_version = version, updated_at = ? WHERE id = ?`;
+    this.database.run(query, title, body ?? null, Date.now(), id);
+    return this.withId(id);
+  }
+
+  /** Makes the saved files its base. `changes` are from there, and name every path that it has changed so far. */
+  rebase(draft: Draft, changes: FileChanges, usage: Usage, quota: Quota): void {
+    const query = `UPDATE drafts SET base = ?, base_version = ?, base_file_count = ?, base_byte_length = ?,
+                   base_branch = ?, base_commit = ? WHERE id = ?`;
+    this.database.run(query, ...this.#newBase(), draft.id);
+    this.changeableFilesOf(draft, quota).commit(changes, usage);
+    this.database.run(UNUSED_BASE_FILES);
+  }
+
+  setTipBase({ id }: Draft): void {
+    this.database.run("UPDATE drafts SET tip_base = base_commit WHERE id = ?", id);
+  }
+
+  setMerged({ id }: Draft, commit: string | null): void {
+    this.database.run("UPDATE drafts SET merge_commit = ? WHERE id = ?", commit, id);
+  }
+
+  close({ id, name }: Draft, state: "merged" | "discarded"): void {
     const query = "UPDATE drafts SET state = ?1, closed_at = ?2, updated_at = ?2 WHERE id = ?3";
     this.database.run(query, state, Date.now(), id);
-    this.database.run(NOTE_KEPT_BYTES, id);
-    this.database.run(OLD_CLOSED_DRAFTS, id);
+    this.database.run("DELETE FROM draft_conflicts WHERE draft = ?", id);
+    this.#repository.refs.set(DRAFT_REFS + name, undefined);
+    this.#closed.add(id);
     this.database.run(UNUSED_BASE_FILES);
   }
 
@@ -128,23 +172,31 @@ export class Drafts extends Tables {
   }
 
   #create(name: string, { userId, author, via }: Admission): Draft {
-    const { files, refs } = this.#repository;
-    const { fileCount, byteLength } = files.usage();
     const id = this.database.number(
       `INSERT INTO drafts (name, author, base, base_version, version, base_file_count, file_count, base_byte_length,
                            byte_length, base_branch, base_commit, created_at, updated_at)
        VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?5, ?6, ?6, ?7, ?8, ?9, ?9) RETURNING id`,
       name,
       JSON.stringify({ user: { id: userId, ...author }, via }),
-      this.database.number("UPDATE last_base SET last = last + 1 RETURNING last"),
+      ...this.#newBase(),
+      Date.now(),
+    );
+    return this.withId(id);
+  }
+
+  /** A number for the saved files as they are now, and what a draft notes of them. */
+  #newBase() {
+    const { files, refs } = this.#repository;
+    const { fileCount, byteLength } = files.usage();
+    const base = this.database.number("UPDATE last_base SET last = last + 1 RETURNING last");
+    return [
+      base,
       files.manifestVersion(),
       fileCount,
       byteLength,
       refs.branch(),
       headOf(this.#repository) ?? null,
-      Date.now(),
-    );
-    return this.withId(id);
+    ];
   }
 }
 

@@ -27,7 +27,11 @@ export const DRAFTS = `
     file_count INTEGER NOT NULL,
     byte_length INTEGER NOT NULL,
     changed_bytes INTEGER NOT NULL DEFAULT 0, -- what it adds to the quota
-    kept_bytes INTEGER NOT NULL DEFAULT 0, -- once it is closed: both sides of its changes
+    submitted_version TEXT, -- its version when it was last submitted
+    tip_base TEXT, -- the base commit that its Git ref was last built on
+    merge_commit TEXT,
+    has_diff INTEGER NOT NULL DEFAULT 1, -- a closed draft loses its files after a while
+    diff_bytes INTEGER NOT NULL DEFAULT 0, -- what they take once it is closed
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     closed_at INTEGER -- when it was merged or discarded
@@ -53,6 +57,14 @@ export const DRAFTS = `
   CREATE TRIGGER draft_file_removed AFTER DELETE ON draft_files BEGIN
     UPDATE blobs SET pins = pins - 1 WHERE id IN (old.blob_id, old.base_blob_id);
   END;
+
+  -- What an update could not merge. A change to the file takes its row away.
+  CREATE TABLE draft_conflicts (
+    draft INTEGER NOT NULL REFERENCES drafts ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    PRIMARY KEY (draft, path)
+  ) WITHOUT ROWID;
 
   -- A base copies nothing. It is the saved files, but for those that have changed since: each of these has its
   -- old row here, under the last base that saw it. A base's file is the first such row from its own number on.

@@ -124,14 +124,24 @@ export interface Author {
   email: string;
 }
 
-export function encodeCommit(tree: string, parents: string[], { name, email }: Author, message: string) {
+export function signatureOf({ name, email }: Author): string {
   const plain = (text: string) => text.replaceAll(/[<>\p{Cc}]/gu, "").trim();
-  const signature = `${plain(name) || plain(email)} <${plain(email)}> ${Math.floor(Date.now() / 1000)} +0000`;
+  return `${plain(name) || plain(email)} <${plain(email)}>`;
+}
+
+export function encodeCommit(
+  tree: string,
+  parents: string[],
+  author: Author,
+  message: string,
+  committer = author,
+) {
+  const now = `${Math.floor(Date.now() / 1000)} +0000`;
   const headers = [
     `tree ${tree}`,
     ...parents.map((parent) => `parent ${parent}`),
-    `author ${signature}`,
-    `committer ${signature}`,
+    `author ${signatureOf(author)} ${now}`,
+    `committer ${signatureOf(committer)} ${now}`,
   ];
   return Buffer.from(`${headers.join("\n")}\n\n${message}${message.endsWith("\n") ? "" : "\n"}`);
 }

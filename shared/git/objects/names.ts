@@ -8,6 +8,10 @@ export const TAGS = "refs/tags/";
 export const REMOTES = "refs/remotes/";
 /** The branches of the project's source, as they were at the last fetch or push. */
 export const ORIGIN = `${REMOTES}origin/`;
+/** The commits of submitted drafts. */
+export const DRAFT_REFS = "refs/drafts/";
+
+export const draftBranch = (draft: string): string => `drafts/${draft}`;
 
 const MAX_NAME_LENGTH = 255;
 /** A clone stores each part of a ref's name as a file name, and adds `.lock` to it. A longer part would fail every clone. */

@@ -89,6 +89,8 @@ type ConflictReason =
   | "other_branch"
   | "branch_exists"
   | "no_commits"
+  | "empty_draft"
+  | "draft_conflicts"
   | "non_fast_forward"
   | "push_rejected";
 

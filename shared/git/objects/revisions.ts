@@ -1,7 +1,7 @@
 import { CallError } from "../../base/errors.ts";
 import { clip, nearestName } from "../../base/text.ts";
 import { tagTarget } from "./formats.ts";
-import { BRANCHES, isObjectId, REMOTES, TAGS } from "./names.ts";
+import { BRANCHES, DRAFT_REFS, isObjectId, REMOTES, TAGS } from "./names.ts";
 import { headOf, type Repository } from "./repository.ts";
 
 const KINDS = [
@@ -56,6 +56,7 @@ function named(repository: Repository, name: string): string | undefined {
   const fullNames = [
     ...KINDS.map(({ prefix }) => prefix + name),
     ...(name.startsWith("refs/") ? [name] : []),
+    ...(`refs/${name}`.startsWith(DRAFT_REFS) ? [`refs/${name}`] : []),
   ];
   const id = isObjectId(name.toLowerCase())
     ? name.toLowerCase()

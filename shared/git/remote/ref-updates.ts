@@ -3,7 +3,7 @@ import { z } from "zod";
 import { forEach, map, type Work } from "../../base/pacer.ts";
 import { clip } from "../../base/text.ts";
 import type { Quota } from "../../storage/quota.ts";
-import { requireRoomFor } from "../branches.ts";
+import { draftsOwn, isDraftBranch, requireRoomFor } from "../branches.ts";
 import { moveTo } from "../checkout.ts";
 import { requireClonable } from "../clonable.ts";
 import { damaged } from "../objects/formats.ts";
@@ -59,6 +59,7 @@ function* requireAllowed(repository: Repository, { name, from, to }: RefUpdate):
     throw rejected(
       `${JSON.stringify(clip(name))} is not a branch or a tag. Push to refs/heads/ or refs/tags/.`,
     );
+  if (isDraftBranch(repository.refs, name)) throw draftsOwn(name);
   if (repository.refs.get(name) !== from)
     throw gitConflict("non_fast_forward", `${name} moved during the push. Fetch, merge, then push again.`);
   if (prefix === TAGS && from && from !== to)
