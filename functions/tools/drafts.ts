@@ -104,6 +104,8 @@ export const mergeIntoSaved = defineTool({
     "Merge a draft into the saved files, all or none, and commit only its changes. draftVersion is from drafts_review. commit is null, with a note, if its files hold other uncommitted changes.",
   ...writes,
   profiles: ["execute"],
+  needsNoReview: false,
+  reviewAdvice: "Call drafts.submit, and a person merges it in the console.",
   input: { draft, draftVersion: sha256Field },
   output: {
     commit: z.string().nullable(),
