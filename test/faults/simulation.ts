@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { launchKillable } from "../support/killable.ts";
 import { openBackup } from "./parts/backup.ts";
 import { openCalls } from "./parts/calls.ts";
+import { openDrafts } from "./parts/drafts.ts";
 import { openEvents } from "./parts/events.ts";
 import { openInbound } from "./parts/inbound.ts";
 import { openMerges } from "./parts/merges.ts";
@@ -17,6 +18,7 @@ export const PARTS = {
   calls: openCalls,
   wire: openWire,
   merges: openMerges,
+  drafts: openDrafts,
   sync: openSync,
   terminals: openTerminals,
   events: openEvents,

@@ -16,6 +16,7 @@ const PINS = [
   "change_files",
   "base_files",
   "draft_files",
+  "draft_notes",
   DRAFT_BASES,
 ]
   .map((table) => `SELECT blob_id FROM ${table} WHERE blob_id IS NOT NULL`)
@@ -71,6 +72,8 @@ const ERASED = [
   "drafts",
   "draft_files",
   "base_files",
+  "draft_notes",
+  "draft_checks",
 ];
 
 const areSame = (some, others) => new Set(some).symmetricDifference(new Set(others)).size === 0;
