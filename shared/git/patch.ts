@@ -38,9 +38,15 @@ const recent = new LRUCache<string, { text: string; snapshotSha256: string; note
   updateAgeOnGet: true,
 });
 
-export function* patch(repository: Repository, request: PatchRequest, projectId: string) {
+/** `given` takes the place of the changes that the request would select. */
+export function* patch(
+  repository: Repository,
+  request: PatchRequest,
+  projectId: string,
+  given?: Change<Version>[],
+) {
   const { paths = [""], offset } = request;
-  const changes = yield* filter(yield* selected(repository, request), ({ path }) =>
+  const changes = yield* filter(given ?? (yield* selected(repository, request)), ({ path }) =>
     paths.some((scope) => isWithin(path, scope)),
   );
   const key = sha256(JSON.stringify([projectId, changes, request.lossy]));

@@ -119,7 +119,7 @@ test("every changing tool changes the draft alone, and git.restore puts its file
   });
 });
 
-test("a draft keeps its base through a switch, an undo and a push, and git.blame starts from it", async () => {
+test("a draft keeps its base through a switch, an undo and a push, and git.blame and git.patch start from it", async () => {
   const project = await newProject();
   const checkout = await pushedInto(project, { a: "one\ntwo\n", b: "b" });
   const first = checkout.git("rev-parse", "HEAD");
@@ -153,6 +153,15 @@ test("a draft keeps its base through a switch, an undo and a push, and git.blame
     (await call("git.blame", { path: "a", ...choice })).ranges.map(({ commit }) => commit);
   expect(await commits({ draft })).toEqual([first, null]);
   expect(await commits({ draft, ref: "base" })).toEqual([first]);
+
+  succeeded(await call.apply([remove("b", "b"), create("new", "\0binary")]));
+  checkout.git("checkout", first);
+  checkout.feed((await call("git.patch", { draft })).patch, "apply", "--index");
+  expect([checkout.git("ls-files"), checkout.git("show", ":a", ":new")]).toEqual([
+    "a\nnew",
+    "one\n2\n\0binary",
+  ]);
+  expect((await call("git.patch", { draft, staged: true })).error.code).toBe("INVALID_ARGUMENT");
 });
 
 test("members read a draft, and only its author and owners change it", async () => {

@@ -13,6 +13,16 @@ const home = new Home();
 const design = home.folder("design", {
   "rtl/top.sv": "module top(input a, output y);\n  leaf u(.a, .y);\nendmodule\n",
   "rtl/leaf.sv": "\uFEFFmodule leaf(input a, output y);\r\n  assign y = a;\r\nendmodule\r\n",
+  "tb/top_tb.sv": `module top_tb;
+  reg a = 0;
+  top dut(.a, .y());
+  initial begin
+    #1 a = 1;
+    #1 if (dut.y === 1) $display("PASS");
+    $finish;
+  end
+endmodule
+`,
   "notes.txt": Buffer.from("5 \xb5m\n", "latin1"),
   "long.txt": "two chunks 😀\n".repeat(5000),
 });
@@ -27,11 +37,13 @@ const place = { projectId, generation: 1 };
 const { tools } = await (
   await fetch(`${url}/api/tools`, { headers: { authorization: `Bearer ${server.token}` } })
 ).json();
-const hasGit = tools.some(({ name }) => name === "git.commit");
+const offers = (tool) => tools.some(({ name }) => name === tool);
+const [hasGit, hasDrafts] = [offers("git.commit"), offers("drafts.list")];
 
-const write = (path) =>
+const write = (path, draft) =>
   call("workspace.files.apply", {
     ...place,
+    draft,
     changes: [{ op: "write", path, content: `// ${path}\n`, fileVersion: null }],
   });
 await write("committed.sv");
@@ -61,6 +73,28 @@ if (hasGit) {
   });
 }
 
+const draftViews = [];
+if (hasDrafts) {
+  const draft = "submitted";
+  for (const name of [draft, "discarded"]) await write(`${name}.sv`, name);
+  // The draft's base must then keep that this file was not there.
+  await write("later.sv");
+  const { jobId } = await call("jobs.run", {
+    ...place,
+    draft,
+    target: "top_tb",
+    engine: "icarus",
+    dump: true,
+  });
+  await call("waves.sample", { ...place, jobId, signals: ["top_tb.a"], at: 1 });
+  await call("drafts.submit", { ...place, draft, title: "Add a file" });
+  await call("drafts.discard", { ...place, draft: "discarded" });
+  draftViews.push(
+    { route: "api/workspace/files/list", body: { projectId, draft } },
+    { route: "api/workspace/files/list", body: { projectId, draft, ref: "base" } },
+  );
+}
+
 const { manifestVersion } = await call("workspace.manifest.get", place);
 // Jobs, diagnostics and the audit log expire, so they are stored but not expected back.
 const views = [
@@ -73,6 +107,7 @@ const views = [
   { route: "api/workspace/files/read", body: { projectId, path: "long.txt", offset: 69_986 } },
   { route: "api/workspace/settings/get", body: place },
   { route: "api/sources/hierarchy", body: { ...place, manifestVersion } },
+  ...draftViews,
   { route: "admin/users/list", body: {} },
   { route: "admin/credits/get", body: {} },
   ...(hasGit ? ["status", "history", "refs"].map((name) => ({ route: `api/git/${name}`, body: place })) : []),
@@ -80,7 +115,9 @@ const views = [
 const calls = [];
 for (const { route, body } of views) {
   const token = route.startsWith("admin") ? server.adminToken : server.token;
-  calls.push({ route, body, reply: succeeded(await post(`${url}/${route}`, token, body)) });
+  const reply = succeeded(await post(`${url}/${route}`, token, body));
+  // The test gives every manifestVersion the saved files' new one after a restore, which a draft does not follow.
+  calls.push({ route, body, reply: body.draft ? { files: reply.files } : reply });
 }
 writeFileSync(join(fixture, "calls.json"), JSON.stringify(calls));
 await home.run(["admin", "backup", join(fixture, "backup.gz")]);
