@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { expect, test } from "vitest";
 import { openSqlite } from "../../cli/local/sqlite.ts";
-import { MiB } from "../../shared/base/limits.ts";
+import { DAY, MiB } from "../../shared/base/limits.ts";
 import { fileName, foldPath } from "../../shared/base/paths.ts";
 import { nothing } from "../../shared/call/feature.ts";
+import { ClosedDrafts } from "../../shared/drafts/store/closed.ts";
 import { Drafts } from "../../shared/drafts/store/drafts.ts";
 import { Manifest } from "../../shared/files/manifest.ts";
 import { PendingChanges, pendingFile } from "../../shared/files/pending-changes.ts";
@@ -31,9 +32,11 @@ function openStore() {
   const blobs = new Blobs(database);
   const [recorder, lock] = [{ keep: nothing }, { requireUnlocked: nothing }];
   const files = new SavedFiles(database, blobs, new Manifest(database), recorder, nothing, lock);
-  const drafts = new Drafts(database, blobs, { files, refs: { branch: () => "main", get: nothing } });
+  const closed = new ClosedDrafts(database, { schedule: nothing });
+  const refs = { branch: () => "main", get: nothing, set: nothing };
+  const drafts = new Drafts(database, blobs, { files, refs }, closed);
   const quota = workspaceQuota({}, "http://127.0.0.1", null, () => drafts.byteLength());
-  return { database, files, drafts, begin: (name) => drafts.filesToChange(name, AUTHOR, quota) };
+  return { database, files, drafts, closed, begin: (name) => drafts.filesToChange(name, AUTHOR, quota) };
 }
 
 /** Makes the same random change to some files and to their model, which maps paths to a text and a mode. */
@@ -138,24 +141,34 @@ test("drafts begin, change and close while the saved files change", () => {
   expect(database.all("SELECT * FROM blobs")).toEqual([]);
 });
 
-test("closed drafts are kept up to a count and a size, and the oldest go with their content", () => {
-  const { database, drafts, begin } = openStore();
-  function discarded(name, beforeClosing = nothing) {
+test("closed drafts keep their diff up to an age and a size, and their row up to a count", () => {
+  const { database, drafts, closed, begin } = openStore();
+  function discarded(name, bytes = name.length) {
     const pending = new PendingChanges(begin(name));
     pending.set("a", pendingFile("a", Buffer.from(name)));
     pending.commit();
-    beforeClosing();
+    database.run("UPDATE blobs SET byte_length = ? WHERE sha256 = ?", bytes, sha256(name));
     drafts.close(drafts.get(name), "discarded");
   }
-  const kept = () => database.column("SELECT name FROM drafts ORDER BY id");
+  function withDiff() {
+    closed.expire();
+    const names = database.column("SELECT name FROM drafts WHERE has_diff AND closed_at ORDER BY id");
+    expect(database.column("SELECT sha256 FROM blobs ORDER BY id")).toEqual(names.map(sha256));
+    return names;
+  }
   begin("open");
-  const names = numbered(502, (index) => `draft-${index}`);
-  for (const name of names) discarded(name);
-  expect(kept()).toEqual(["open", ...names.slice(2)]);
+  discarded("first", 20 * MiB);
+  discarded("second");
+  discarded("huge", 33 * MiB);
+  expect(withDiff()).toEqual(["first", "second"]);
+  discarded("third", 20 * MiB);
+  expect(withDiff()).toEqual(["second", "third"]);
+  database.run("UPDATE drafts SET closed_at = closed_at - ? WHERE name = 'second'", 30 * DAY);
+  expect(withDiff()).toEqual(["third"]);
+  expect(["second", "third"].map((name) => drafts.changesOf(drafts.get(name)).length)).toEqual([0, 1]);
 
-  discarded("large", () =>
-    database.run("UPDATE blobs SET byte_length = ? WHERE sha256 = ?", 200 * MiB, sha256("large")),
-  );
-  expect(kept()).toEqual(["open", "large"]);
-  expect(database.column("SELECT sha256 FROM blobs")).toEqual([sha256("large")]);
+  const names = numbered(1000, (index) => `draft-${index}`);
+  for (const name of names) discarded(name);
+  expect(withDiff()).toEqual(names);
+  expect(database.column("SELECT name FROM drafts ORDER BY id")).toEqual(["open", ...names]);
 });

@@ -29,7 +29,8 @@ function JobList({ c, project, found }: PageProps & { found: z.output<typeof lis
         {found.jobs.map((job) => (
           <tr>
             <td class="prose">
-              <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a> <span class="hint">{draftLabel(job)}</span>
+              <a href={jobUrl(project, job.jobId)}>{titleOf(job)}</a>{" "}
+              <span class="hint">{draftLabel(job)}</span>
               {job.summary && <p class="hint excerpt">{job.summary}</p>}
             </td>
             <td>

@@ -22,7 +22,7 @@ export interface BothChanges {
 
 export interface Merged {
   /** From the side that was merged into, to the result. */
-  changes: Change<Version>[];
+  changes: Change<Version | FileVersion>[];
   conflicts: { path: string; kind: ConflictKind }[];
 }
 
@@ -46,7 +46,7 @@ export function* mergeBoth(
   const base = yield* writeTree(objects, saved, reversed(both.saved));
   const trees = { saved, draft: yield* writeTree(objects, base, both.draft) };
   const names = { saved: SAVED_NAME, draft: draftBranch(name) };
-  return yield* mergeCommits(
+  const { changes, conflicts } = yield* mergeCommits(
     { objects, commits: new Commits(objects) },
     {
       ours: commitOf(trees[into]),
@@ -56,6 +56,15 @@ export function* mergeBoth(
       attributes: attributesIn(workspace.git),
     },
   );
+  // An entry that was taken whole is given back as the file that it stands for.
+  const stored = new Map(
+    [...both.saved, ...both.draft].flatMap(({ after }) => (after ? [[after.id, after]] : [])),
+  );
+  const withFile = (entry: Version) => ({ ...stored.get(entry.id), ...entry });
+  return {
+    changes: changes.map((change) => ({ ...change, after: change.after && withFile(change.after) })),
+    conflicts,
+  };
 }
 
 /** All saved files, also the ignored ones. Only the folders that differ from the current commit's are written. */

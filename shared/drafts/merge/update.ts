@@ -1,7 +1,7 @@
 // Brings what the saved files have gained into a draft, and makes them its base.
 import { invalidArgument } from "../../base/errors.ts";
 import { forEach, type Work } from "../../base/pacer.ts";
-import { type FileChanges, type FileEntry, type PendingFile, sameFile } from "../../files/files.ts";
+import { type FileChanges, type PendingFile, sameFile } from "../../files/files.ts";
 import { pendingFile } from "../../files/pending-changes.ts";
 import { requireNoMerge } from "../../git/checkout.ts";
 import { listConflicts } from "../../git/merge.ts";
@@ -9,7 +9,7 @@ import { contentOf } from "../../git/objects/content.ts";
 import { gitConflict, headOf, type Repository, type Version } from "../../git/objects/repository.ts";
 import type { Quota } from "../../storage/quota.ts";
 import type { Draft } from "../store/draft.ts";
-import { draftChanges, type DraftWorkspace } from "./changes.ts";
+import { draftChanges, type DraftWorkspace, type FileVersion } from "./changes.ts";
 import { noteOf } from "./committing.ts";
 import { HOW_TO_RESOLVE, LEFT_BY_UPDATE, requireResolved, unresolvedIn } from "./conflicts.ts";
 import { onOtherBranch } from "./merge.ts";
@@ -53,35 +53,31 @@ function* requireBranch(git: Repository, draft: Draft, wanted: string | undefine
   const [current, head] = [git.refs.branch(), headOf(git)];
   if (wanted !== undefined && wanted !== current)
     throw invalidArgument("branch", `A draft can move only to the current branch, which is ${current}.`);
-  if (current === draft.baseBranch) return;
-  if (wanted === undefined) throw onOtherBranch(draft, current);
+  if (current !== draft.baseBranch && wanted === undefined) throw onOtherBranch(draft, current);
   // Its next commit would have both branches as parents, and so would undo the first wherever it was merged.
   if (!draft.tipBase || (head && (yield* git.commits.contains([head], draft.tipBase)))) return;
-  const message = `The draft ${draft.name} was submitted on commits of ${draft.baseBranch} that ${current} lacks, so it cannot move there. Make its changes in a new draft.`;
+  const message = `The draft ${draft.name} was submitted on commits that ${current} lacks, so it cannot move there. Make its changes in a new draft.`;
   throw gitConflict("other_branch", message);
 }
 
 /** Stores only where the result differs from the saved files. */
 function* rebase(workspace: DraftWorkspace, draft: Draft, both: BothChanges, merged: Merged, quota: Quota) {
   const { files, git, drafts } = workspace;
-  const stored = new Map<string, FileEntry>();
-  const result = new Map<string, Version | undefined>();
-  yield* forEach([...both.saved, ...both.draft], ({ before, after }) => {
-    for (const version of [before, after]) if (version) stored.set(version.id, version.file);
-  });
+  const result = new Map<string, Version | FileVersion | undefined>();
   for (const { path, before } of both.saved) result.set(path, before);
   for (const { path, after } of [...both.draft, ...merged.changes]) result.set(path, after);
+  const fileOf = (path: string, version: Version | FileVersion): PendingFile =>
+    "file" in version
+      ? { ...version.file, mode: version.mode }
+      : pendingFile(path, contentOf(git, version), version.mode);
 
-  function fileOf(path: string, version: Version): PendingFile {
-    const file = stored.get(version.id);
-    return file ? { ...file, mode: version.mode } : pendingFile(path, contentOf(git, version), version.mode);
-  }
   // Each path that the draft has changed is written again, since what it is compared with may be new.
-  const changes: FileChanges = new Map(both.draft.map(({ path }) => [path, null]));
+  const own = new Set(both.draft.map(({ path }) => path));
+  const changes: FileChanges = new Map();
   const usage = { ...files.usage() };
   yield* forEach(result, ([path, version]) => {
     const [saved, file] = [files.find(path), version && fileOf(path, version)];
-    if (changes.has(path) || !sameFile(saved, file)) changes.set(path, file ?? null);
+    if (own.has(path) || !sameFile(saved, file)) changes.set(path, file ?? null);
     usage.fileCount += Number(file !== undefined) - Number(saved !== undefined);
     usage.byteLength += (file?.byteLength ?? 0) - (saved?.byteLength ?? 0);
   });

@@ -48,7 +48,9 @@ export class ClosedDrafts extends Tables {
       KEPT_DIFF_BYTES,
     );
     const freed = database.all(
-      `DELETE FROM draft_files WHERE draft IN (SELECT id FROM drafts WHERE NOT has_diff) RETURNING 1 LIMIT ?`,
+      `DELETE FROM draft_files WHERE (draft, path) IN (
+         SELECT draft, path FROM draft_files WHERE draft IN (SELECT id FROM drafts WHERE NOT has_diff) LIMIT ?)
+       RETURNING 1`,
       FILES_PER_RUN,
     );
     if (freed.length === FILES_PER_RUN) return this.#timers.schedule("expireDrafts", Date.now());
