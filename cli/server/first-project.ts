@@ -8,6 +8,8 @@ import { say } from "../base/terminal.ts";
 import { readDataFile, updateDataFile } from "../client/data-file.ts";
 import type { HttpClient } from "../client/http.ts";
 import { getProject, listProjects } from "../client/projects.ts";
+import { checkoutRoot, headCommit } from "../git/checkout.ts";
+import { commitBaseline } from "../sync/baseline.ts";
 import { chooseProject, type SyncOptions } from "../sync/pairing.ts";
 import { pushFolder } from "../sync/push.ts";
 import { printReport } from "../sync/report.ts";
@@ -24,7 +26,12 @@ export async function offerFolder(
   try {
     const project = await chooseProject(client, root, { project: options.project, create: true });
     projectId = project.projectId;
-    printReport("push", await pushFolder(client, root, project, options));
+    const report = await pushFolder(client, root, project, options);
+    printReport("push", report);
+    const hasHistory = checkoutRoot(root) === root && headCommit(root);
+    // A baseline would hide the edits that only the project has.
+    const isAsFolder = !report.awaitingPull && report.conflicts.length === 0;
+    if (options.history !== false && !hasHistory && isAsFolder) await commitBaseline(client, project);
   } catch (error) {
     if (!(error instanceof ServerError)) throw error;
     say(`${root} was not pushed in full. ${error.message}`);
@@ -45,6 +52,7 @@ export async function offerSample(client: HttpClient, dataFolder: string): Promi
     writeFileSync(join(folder, ".gitignore"), "build/\n");
     const project = await chooseProject(client, folder, { project: SAMPLE_SLUG, create: true });
     await pushFolder(client, folder, project, { history: false });
+    await commitBaseline(client, project);
     rmSync(folder, { recursive: true });
     updateDataFile(dataFolder, { sampleProjectId: project.projectId });
     say(`Made the sample project ${SAMPLE_SLUG}.`);

@@ -6,6 +6,7 @@ import { Remote, type RemoteRefs } from "../git/remote.ts";
 import { ScratchRepository } from "../git/scratch-repository.ts";
 import { type HistoryReport, sendHistory, type Transfer } from "../git/send-history.ts";
 import { statesIn, treeOf } from "../git/trees.ts";
+import { setBaselineAside } from "./baseline.ts";
 import type { Pair } from "./follow-checkout.ts";
 import type { SyncRecord } from "./record.ts";
 import { listRemoteFiles, type RemoteFiles } from "./remote-files.ts";
@@ -43,8 +44,9 @@ async function pushCheckout({ client, project, record }: Pair, checkout: Checkou
   const transfer = { git, remote, client, project, checkout, report };
   report.branch = checkout.branch;
   try {
-    const old = await remote.refs();
+    let old = await remote.refs();
     pushed.hasCommits = old.head !== undefined;
+    if (await setBaselineAside(transfer, old)) old = await remote.refs();
     if (old.head !== checkout.commit) record.noteSending(checkout.commit);
     await reportingErrors(report, () => sendHistory(transfer, old));
     // Asked even after a failure: an earlier batch, or one whose reply was lost, may have moved the branch.

@@ -13,6 +13,7 @@ import { pageHeaders } from "../console/ui/headers.ts";
 import { viewerAssets } from "../console/waves/page.tsx";
 import { openJobSource } from "../console/waves/source.tsx";
 import { showChange } from "../internal/changes.ts";
+import { uncommittedActions } from "../internal/uncommitted.ts";
 
 export const consoleRoutes = consoleHandler()
   .get("/", (c) => c.redirect("/console"))
@@ -37,4 +38,5 @@ export const consoleActions: Action[] = [
   openJobSource,
   reportEditor,
   showChange,
+  ...uncommittedActions,
 ];

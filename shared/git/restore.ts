@@ -4,9 +4,18 @@ import { pathConflict } from "../files/pending-changes.ts";
 import { versionConflict } from "../files/refusals.ts";
 import type { Quota } from "../storage/quota.ts";
 import { obstaclesTo, saveFiles } from "./checkout.ts";
-import { conflictOver, type Entry, type Repository, sameEntry, savedEntry } from "./objects/repository.ts";
+import {
+  conflictOver,
+  type Entry,
+  headOf,
+  type Repository,
+  sameEntry,
+  savedEntry,
+  type Version,
+} from "./objects/repository.ts";
 import { resolve } from "./objects/revisions.ts";
 import { fileIn } from "./objects/trees.ts";
+import { updateIndex } from "./staging.ts";
 
 export interface Restore {
   files: { path: string; fileVersion: string | null }[];
@@ -36,11 +45,25 @@ export function* restore(repository: Repository, { files: asked, from }: Restore
     if (!sameEntry(entry, savedEntry(repository, path))) wanted.set(path, entry);
     yield;
   }
+  yield* putBack(repository, wanted, quota);
+  const restored = asked.map(({ path }) => ({ path, version: files.find(path)?.version ?? null }));
+  return { changed: wanted.size, files: takeFitting(restored).taken };
+}
+
+/** Drops a file's unstaged change, which deletes a new file. With `staged`, it goes back to the current commit. */
+export function* discard(repository: Repository, path: string, staged: boolean, quota: Quota) {
+  const { index, objects, commits } = repository;
+  const entry = staged ? fileIn(objects, commits.treeOf(headOf(repository)), path) : index.find(path);
+  const wanted = new Map([[path, entry]]);
+  yield* putBack(repository, wanted, quota);
+  if (staged) yield* updateIndex(index, wanted);
+}
+
+/** Saves these versions, unless another file is in the way of one. */
+export function* putBack(repository: Repository, wanted: Map<string, Version | undefined>, quota: Quota) {
   for (const [path, entry] of wanted) {
     const [obstacle] = entry ? obstaclesTo(repository, path, wanted) : [];
     if (obstacle) throw pathConflict(path, `${obstacle} is in the way of ${path}.`);
   }
   yield* saveFiles(repository, wanted, quota);
-  const restored = asked.map(({ path }) => ({ path, version: files.find(path)?.version ?? null }));
-  return { changed: wanted.size, files: takeFitting(restored).taken };
 }

@@ -29,12 +29,13 @@ export function* unstagedChanges({ index, files }: Repository, scope: string): W
   return changes;
 }
 
-export function* status(repository: Repository, offset: number) {
+/** `unstaged` spares a caller that has them already a second pass. */
+export function* status(repository: Repository, offset: number, unstaged?: Change[]) {
   const { index, refs, commits } = repository;
   const entries = new Map<string, z.output<typeof statusEntry>>();
   for (const change of index.staged(""))
     entries.set(change.path, { path: change.path, index: kindOf(change), worktree: null });
-  for (const change of yield* unstagedChanges(repository, "")) {
+  for (const change of unstaged ?? (yield* unstagedChanges(repository, ""))) {
     const { path } = change;
     const worktree = change.before ? kindOf(change) : "untracked";
     entries.set(path, { path, index: entries.get(path)?.index ?? null, worktree });

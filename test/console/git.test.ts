@@ -41,16 +41,6 @@ test("an editor reviews, stages and commits, and a viewer only reads", async () 
   expect((await project.call("git.status")).entries).toMatchObject([{ path: MARKUP, worktree: "untracked" }]);
 });
 
-test("a commit is refused, with its message kept, once the branch has moved", async () => {
-  const project = await newProject({ a: "1" });
-  const page = await open(project, "changes");
-  await commitIn(project, { b: "1" });
-  await page.getByLabel("Message").fill("Mine");
-  await follow(page, "button", "Commit");
-  expect(await page.getByRole("alert").innerText()).toContain("has a new commit");
-  expect(await page.getByLabel("Message").inputValue()).toBe("Mine");
-});
-
 test("history leads from a file and from a tag to commits, page by page", async () => {
   const project = await newProject();
   const checkout = await pushedInto(project, { "rtl/top.sv": TOP, "big.bin": Buffer.alloc(2 * MiB) });

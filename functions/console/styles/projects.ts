@@ -19,6 +19,14 @@ export const projects = `
 .listing :is(td, th):last-child { width: 1%; text-align: right; white-space: nowrap }
 .listing td { padding-block: 0.42rem; overflow-wrap: anywhere }
 .listing td > a { color: var(--text); font-weight: 400 }
+.changed td .actions { justify-content: end }
+#commit-form:not(:has(textarea)) { display: none }
+.conflict > .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 20rem), 1fr)) }
+.conflict > .sides > div { min-width: 0; padding: 0.5rem 1rem; background: var(--success-soft); font-size: 0.8125rem }
+.conflict > .sides > div + div { background: var(--info-soft) }
+.conflict pre { overflow: auto; max-height: 24rem; margin: 0.25rem 0 0; font: 0.8125rem/1.6 var(--mono); tab-size: 4 }
+.conflict > .actions { gap: 0 1.25rem; padding: 0.25rem 1rem; border-top: 1px solid var(--line) }
+.editor .field { max-width: none }
 
 .panel { overflow: hidden; border: 1px solid var(--line); border-radius: 10px; background: var(--surface) }
 .panel > header { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0.3rem 1rem; padding: 0.5rem 1rem; border-bottom: 1px solid var(--line); background: var(--sunken); color: var(--muted); font-size: 0.8125rem; overflow-wrap: anywhere }

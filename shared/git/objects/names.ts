@@ -4,6 +4,8 @@ import { z } from "zod";
 import type { TreeEntry } from "./formats.ts";
 
 export const BRANCHES = "refs/heads/";
+/** Where a folder's baseline commit goes once the folder has a history of its own. */
+export const BASELINE_BRANCH = "bondpad-baseline";
 export const TAGS = "refs/tags/";
 export const REMOTES = "refs/remotes/";
 /** The branches of the project's source, as they were at the last fetch or push. */

@@ -7,8 +7,8 @@ import { draftsOwn, isDraftBranch, requireRoomFor } from "../branches.ts";
 import { moveTo } from "../checkout.ts";
 import { requireClonable } from "../clonable.ts";
 import { damaged } from "../objects/formats.ts";
-import { BRANCHES, isRefName, TAGS } from "../objects/names.ts";
-import { gitConflict, headOf, type Repository } from "../objects/repository.ts";
+import { BASELINE_BRANCH, BRANCHES, isRefName, TAGS } from "../objects/names.ts";
+import { gitConflict, headOf, type Repository, sameEntry } from "../objects/repository.ts";
 import { peel } from "../objects/revisions.ts";
 import { diffTrees, requireValidPaths } from "../objects/trees.ts";
 import { isCommit } from "../wire/missing.ts";
@@ -43,7 +43,10 @@ export function* updateRefs(
   );
 
   const adopted = firstBranch(repository, updates, keepChanges);
-  if (adopted) refs.switchTo(adopted.slice(BRANCHES.length));
+  if (adopted) {
+    yield* uncommitAll(repository);
+    refs.switchTo(adopted.slice(BRANCHES.length));
+  }
   const current = updates.find(({ name }) => name === BRANCHES + refs.branch());
   if (current && !current.to)
     throw rejected(`${refs.branch()} is the project's current branch. Switch to another first.`);
@@ -88,12 +91,32 @@ export function* requireValidTips(repository: Repository, tips: string[]): Work<
   }
 }
 
-/** A new project takes the name of the first branch that it is given, such as `master`. */
-function firstBranch({ refs, files }: Repository, updates: RefUpdate[], keepChanges: boolean) {
+/** A new project takes the name of the first branch that it is given, such as `master`. So does one on a bare baseline. */
+function firstBranch(repository: Repository, updates: RefUpdate[], keepChanges: boolean) {
+  const { refs, files } = repository;
   const isBranch = ({ name }: { name: string }) => name.startsWith(BRANCHES);
-  if (refs.all().some(isBranch) || (files.usage().fileCount > 0 && !keepChanges)) return undefined;
-  const names = updates.filter((update) => isBranch(update) && update.to).map(({ name }) => name);
+  const isNew = !refs.all().some(isBranch) || isOnBaseline(repository);
+  if (!isNew || (files.usage().fileCount > 0 && !keepChanges)) return undefined;
+  const names = updates
+    .filter((update) => isBranch(update) && update.to && !update.from)
+    .map(({ name }) => name);
   return [BRANCHES + refs.branch(), `${BRANCHES}master`, ...names].find((name) => names.includes(name));
+}
+
+function isOnBaseline(repository: Repository): boolean {
+  const [{ refs, commits }, head] = [repository, headOf(repository)];
+  if (!head || refs.branch() !== BASELINE_BRANCH || refs.merging()) return false;
+  return commits.read(head).parents.length === 0;
+}
+
+/** Leaves the index as if nothing had been committed. The saved files and what is staged stay. */
+function* uncommitAll(repository: Repository): Work<void> {
+  const { objects, commits, index } = repository;
+  const changes = yield* diffTrees(objects, commits.treeOf(headOf(repository)), commits.treeOf(undefined));
+  yield* forEach(changes, (change) => {
+    if (sameEntry(index.find(change.path), change.before)) index.set(change.path, undefined);
+    index.follow([change]);
+  });
 }
 
 function* requireMerged({ refs, commits }: Repository, name: string, tip: string): Work<void> {
