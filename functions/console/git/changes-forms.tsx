@@ -1,5 +1,5 @@
 // What the buttons of the Changes page do.
-import type { PortableContext } from "../../../shared/edge/actions/portable.ts";
+import type { Repository } from "../../../shared/git/objects/repository.ts";
 import { unstagedChanges } from "../../../shared/git/status.ts";
 import { fileFacts, stagedFacts, unstagedFacts } from "../../../shared/git/uncommitted.ts";
 import { discardFile } from "../../internal/uncommitted.ts";
@@ -9,10 +9,10 @@ import { defineForm, ownAddress } from "../ui/define-form.tsx";
 import { projectUrl } from "../ui/project.tsx";
 
 type About = Record<string, string>;
+type WithGit = { workspace: { git: Repository } };
 
-export const fileNow = ({ path = "" }: About, { workspace }: PortableContext) =>
-  fileFacts(workspace.git, path);
-const stagedNow = (_: About, { workspace }: PortableContext) => stagedFacts(workspace.git);
+export const fileNow = ({ path = "" }: About, { workspace }: WithGit) => fileFacts(workspace.git, path);
+const stagedNow = (_: About, { workspace }: WithGit) => stagedFacts(workspace.git);
 
 export const stage = defineForm({
   name: "changes.stage",

@@ -19,12 +19,16 @@ export const projects = `
 .listing :is(td, th):last-child { width: 1%; text-align: right; white-space: nowrap }
 .listing td { padding-block: 0.42rem; overflow-wrap: anywhere }
 .listing td > a { color: var(--text); font-weight: 400 }
+.changed thead { display: none }
+.changed tbody tr:first-child { border: 0 }
+.changed .toolbar + p { margin-top: -0.6rem }
+.secret + .hint { margin-top: 0.3rem }
 .changed td .actions { justify-content: end }
 #commit-form:not(:has(textarea)) { display: none }
 .conflict > .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 20rem), 1fr)) }
 .conflict > .sides > div { min-width: 0; padding: 0.5rem 1rem; background: var(--success-soft); font-size: 0.8125rem }
 .conflict > .sides > div + div { background: var(--info-soft) }
-.conflict pre { overflow: auto; max-height: 24rem; margin: 0.25rem 0 0; font: 0.8125rem/1.6 var(--mono); tab-size: 4 }
+.conflict pre { overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 24rem; margin: 0.25rem 0 0; font: 0.8125rem/1.6 var(--mono); tab-size: 4 }
 .conflict > .actions { gap: 0 1.25rem; padding: 0.25rem 1rem; border-top: 1px solid var(--line) }
 .editor .field { max-width: none }
 
@@ -87,6 +91,8 @@ mark { border-radius: 2px; background: var(--warning-soft); color: var(--warning
   .records td { padding: 0 }
   .records td.prose { flex-basis: 100% }
   .records td form.actions { flex-wrap: wrap }
+  .changed tr { display: flex; flex-wrap: wrap; align-items: center }
+  .listing.changed td:last-child { width: auto; margin-left: auto }
 }
 
 @media (max-width: 52rem) {

@@ -36,7 +36,7 @@ export interface FormDefinition<Result = unknown, Context = unknown> extends For
   asks?(sent: Sent): Question | undefined | Promise<Question | undefined>;
   undoable?: true;
   wording?: Wording;
-  /** Fields that never come back, besides those of the type `password`. */
+  /** Fields that never come back. List every password too. */
   secretFields?: string[];
   /** The address to go to. By default, the form's page. */
   done?(result: Result, sent: Sent): string;
@@ -87,6 +87,9 @@ export function defineForm<Result, Context>(definition: FormDefinition<Result, C
   if (allForms.some((form) => form.name === name)) throw new TypeError(`Two forms are named ${name}`);
   if (action.effect === "destructive" && !("asks" in definition) && !definition.undoable)
     throw new TypeError(`The form ${name} must ask first, or be undoable`);
+  // The question's page must send every field again, and may hold no secret.
+  if ("asks" in definition && definition.secretFields)
+    throw new TypeError(`The form ${name} cannot both ask first and take a secret`);
   allForms.push(definition);
 
   const ticketFor = ({ project, about = {}, shown = {} }: Placement) =>

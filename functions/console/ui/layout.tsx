@@ -81,10 +81,16 @@ interface PageOptions {
   status?: ContentfulStatusCode;
   /** Stands in for the title as the heading, and holds an `h1`. */
   heading?: Child;
+  /** Navigation under the heading. */
+  tabs?: Child;
 }
 
 /** A page for the signed-in person. */
-export async function page(c: EdgeContext, { title, section, status, heading }: PageOptions, content: Child) {
+export async function page(
+  c: EdgeContext,
+  { title, section, status, heading, tabs }: PageOptions,
+  content: Child,
+) {
   const { user, organization } = await run(c, getIdentity);
   const problem = returnedForms.get(c)?.problem;
   // Only rendering the content tells whether one of its fields shows the problem.
@@ -126,6 +132,7 @@ export async function page(c: EdgeContext, { title, section, status, heading }: 
       </header>
       <main id="content" tabindex={-1}>
         <div class="page-title">{heading ?? <h1>{title}</h1>}</div>
+        {tabs}
         {problem && !problem.placed && <ProblemNotice {...problem} />}
         {rendered}
       </main>

@@ -79,18 +79,18 @@ export function projectPage(c: EdgeContext, project: Project, { tab, title, stat
       {project.description && <p class="summary">{project.description}</p>}
     </>
   );
+  const tabs = (
+    <nav class="tabs" aria-label="Project">
+      {tabsOf(project, tab).map((name) => (
+        <a href={projectUrl(project, name.toLowerCase())} aria-current={name === tab ? "page" : undefined}>
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
   return page(
     c,
-    { title: `${title ?? tab} · ${project.name}`, section: "/console", status, heading },
-    <>
-      <nav class="tabs" aria-label="Project">
-        {tabsOf(project, tab).map((name) => (
-          <a href={projectUrl(project, name.toLowerCase())} aria-current={name === tab ? "page" : undefined}>
-            {name}
-          </a>
-        ))}
-      </nav>
-      {content}
-    </>,
+    { title: `${title ?? tab} · ${project.name}`, section: "/console", status, heading, tabs },
+    content,
   );
 }
