@@ -42,6 +42,7 @@ export const LAYOUT = [
   "shared/tests/targets",
   "shared/tests",
   "shared/drafts/review",
+  "shared/drafts/publish",
   "shared/hooks/outbound",
   "shared/hooks/inbound",
   "shared/ai",

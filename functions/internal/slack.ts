@@ -5,6 +5,7 @@ import { since } from "../../shared/call/guard.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { slackId } from "../../shared/slack/api.ts";
 import { defineGuardCheck } from "./guard.ts";
+import { readDraft } from "./slack-drafts.ts";
 import { subscribeChannel, unsubscribeChannel } from "./slack-subscriptions.ts";
 
 export const useProject = {
@@ -62,4 +63,11 @@ export const expectResult = {
   opensWith: "jobs.submit",
 };
 
-export const slackActions = [useProject, checkGuard, expectResult, subscribeChannel, unsubscribeChannel];
+export const slackActions = [
+  useProject,
+  checkGuard,
+  expectResult,
+  readDraft,
+  subscribeChannel,
+  unsubscribeChannel,
+];

@@ -5,6 +5,7 @@ import { isoTime } from "../../shared/base/text.ts";
 import { commitDraft } from "../../shared/drafts/merge/commit.ts";
 import { checkMerge, mergeDraft } from "../../shared/drafts/merge/merge.ts";
 import { updateDraft } from "../../shared/drafts/merge/update.ts";
+import { publishDraft } from "../../shared/drafts/publish/publish.ts";
 import { draftAuthor, draftName, draftState } from "../../shared/drafts/store/draft.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
@@ -33,6 +34,7 @@ export const listDrafts = defineTool({
         ...draftAuthor.shape,
         updatedAt: z.string(),
         url: z.string(),
+        requestUrl: z.string().optional(),
       }),
     ),
     nextCursor,
@@ -46,6 +48,7 @@ export const listDrafts = defineTool({
       ...each.author,
       updatedAt: isoTime(each.updatedAt),
       url: call.origin + draftUrl(principal, each),
+      ...(each.requestUrl && { requestUrl: each.requestUrl }),
     }));
     const page = cursor.page(rows, PAGE_SIZE, (row) => found[rows.indexOf(row)]?.id);
     return { drafts: page.entries, nextCursor: page.nextCursor };
@@ -75,6 +78,12 @@ export const submitDraft = defineTool({
     const { drafts } = workspace;
     const submitted = drafts.submit(drafts.getOwn(name, principal), title, body);
     const committed = yield* commitDraft(workspace, submitted, quota);
+    workspace.outbox.emit("draft.submitted", () => ({
+      draftId: submitted.id,
+      userId: principal.userId,
+      count: drafts.changesOf(submitted).length,
+      draftVersion: submitted.version,
+    }));
     return {
       url: call.origin + draftUrl(principal, submitted),
       draftVersion: submitted.version,
@@ -122,6 +131,31 @@ export const mergeIntoSaved = defineTool({
   },
 });
 
+export const publishToSource = defineTool({
+  name: "drafts.publish",
+  title: "Publish a draft",
+  description:
+    "Push a draft to its own branch of the project's source with the caller's GitHub or GitLab connection, and open or update its one pull or merge request, which lists the checks. It never forces, and is safe to repeat. Ask the user first, and tell them any warnings.",
+  ...writes,
+  effect: "external",
+  profiles: ["execute"],
+  alsoDoes: { name: "git.transfer", group: "git" },
+  input: { draft },
+  output: {
+    url: z.string(),
+    branch: z.string(),
+    target: z.string(),
+    commit: z.string(),
+    created: z.boolean(),
+    warnings: z.array(z.string()).optional(),
+  },
+  prepare: publishDraft,
+  run(_, { workspace }, { draft: published, result }) {
+    workspace.publications.setRequest(published, result.url);
+    return result;
+  },
+});
+
 export const discardDraft = defineTool({
   name: "drafts.discard",
   title: "Discard a draft",
@@ -141,5 +175,6 @@ export default defineGroup("drafts", [
   submitDraft,
   updateFromSaved,
   mergeIntoSaved,
+  publishToSource,
   discardDraft,
 ]);

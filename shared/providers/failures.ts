@@ -21,6 +21,8 @@ const MESSAGES = {
     "That % installation does not hold the repository. Take installationId, repositoryId and repositoryPage from providers.repositories.",
   redirected:
     "% redirects elsewhere. If the repository was renamed or moved, update the project's source. Otherwise the operator must check the provider's URL.",
+  request_refused:
+    "% does not accept this request to merge. Check there that its target branch exists, and lacks these changes.",
   rate_limited: "% is limiting your requests.",
   timeout: "% did not answer in time. Try again later.",
   unreachable:

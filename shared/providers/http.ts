@@ -16,7 +16,7 @@ export interface Reply {
 }
 
 export interface RequestOptions {
-  method?: "POST" | "DELETE";
+  method?: "POST" | "PATCH" | "PUT" | "DELETE";
   headers?: Record<string, string>;
   body?: string | URLSearchParams;
 }

@@ -76,6 +76,16 @@ export class Links extends Tables {
     );
   }
 
+  /** The newest link of a Bondpad user in one Slack workspace. */
+  ofAccount(teamId: string, userId: string) {
+    return this.database.find<{ tokenHash: string }>(
+      `SELECT token_hash AS tokenHash FROM slack_links JOIN connections c ON id = connection_id
+       WHERE team_id = ? AND c.user_id = ? ORDER BY c.rowid DESC LIMIT 1`,
+      teamId,
+      userId,
+    );
+  }
+
   userOf(connectionId: string): SlackUser {
     return this.database.one<SlackUser>(
       "SELECT team_id AS teamId, user_id AS userId FROM slack_links WHERE connection_id = ?",

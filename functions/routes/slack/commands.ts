@@ -5,6 +5,7 @@ import { code, markup } from "../../../shared/slack/markup.ts";
 import type { SlackView } from "../../../shared/slack/message.ts";
 import { check, diagnostics, result } from "./checks.ts";
 import type { Command, CommandArguments } from "./command.ts";
+import { drafts } from "./drafts.ts";
 import { ls, read } from "./files.ts";
 import { diff, log, status } from "./git.ts";
 import { projects, use } from "./projects.ts";
@@ -26,6 +27,7 @@ const COMMANDS = new Map<string, Command>(
     status,
     log,
     diff,
+    drafts,
     diagnostics,
     check,
     test,

@@ -46,6 +46,10 @@ export class Drafts extends Tables {
     });
   }
 
+  findWithId(id: number): Draft | undefined {
+    return this.database.has("SELECT 1 FROM drafts WHERE id = ?", id) ? this.withId(id) : undefined;
+  }
+
   /** The latest draft with this name, in any state. */
   get(name: string): Draft {
     const draft = this.#named(name);

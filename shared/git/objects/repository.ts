@@ -91,6 +91,8 @@ type ConflictReason =
   | "no_commits"
   | "empty_draft"
   | "draft_conflicts"
+  | "request_closed"
+  | "request_merged"
   | "non_fast_forward"
   | "push_rejected";
 

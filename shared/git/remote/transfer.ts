@@ -16,27 +16,16 @@ import { moveTo } from "../checkout.ts";
 import { BRANCHES, ORIGIN } from "../objects/names.ts";
 import { gitConflict, headOf } from "../objects/repository.ts";
 import type { IncomingPack } from "../store/incoming-pack.ts";
-import { PACK_PIECE_BYTES } from "../store/packs.ts";
 import type { StoredRepository } from "../store/repository.ts";
-import { isCommit, missingObjects } from "../wire/missing.ts";
-import { asPack, inPieces } from "../wire/pack.ts";
+import { isCommit } from "../wire/missing.ts";
 import { RemoteClient } from "./client.ts";
+import { type Exchange, packFor, receiveCommit } from "./exchange.ts";
 import { requireValidTips } from "./ref-updates.ts";
-
-const MAX_HAVES = 500;
 
 type Context = InWorkspace<{ git: StoredRepository; guard: Guard }> & { env: Env };
 type TransferRequest = RemoteRequest & { branch?: string };
 
-interface Exchange {
-  access: RemoteAccess;
-  remote: RemoteClient;
-  branch: string;
-  /** Throws once the project has been protected or reset. */
-  checkGuard(): void;
-  /** Throws once the caller may no longer push, or the project's source has changed. */
-  checkAccess(): Promise<void>;
-}
+type BranchExchange = Exchange & { branch: string };
 
 interface Transferred {
   access: RemoteAccess;
@@ -83,7 +72,10 @@ export async function transfer(
     : pushBranch(exchange, context, externalChange);
 }
 
-async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Context): Promise<Transferred> {
+async function fetchBranch(
+  exchange: BranchExchange,
+  { workspace: { git }, quota }: Context,
+): Promise<Transferred> {
   const { access, remote, branch } = exchange;
   const commit = (await remote.branches(false)).get(branch);
   if (!commit) {
@@ -98,31 +90,13 @@ async function fetchBranch(exchange: Exchange, { workspace: { git }, quota }: Co
   }
   if (isCommit(git, commit)) return { access, branch, commit };
 
-  const tips = git.refs
-    .all()
-    .map(({ id }) => id)
-    .filter((id) => isCommit(git, id));
-  const fetchedBefore = git.refs.get(ORIGIN + branch) ?? [];
-  const haves = git.commits.walk([fetchedBefore, tips].flat()).take(MAX_HAVES).toArray();
-  exchange.checkGuard();
-  let pack: number | undefined;
-  try {
-    for await (const piece of inPieces(remote.fetch(commit, haves), PACK_PIECE_BYTES)) {
-      exchange.checkGuard();
-      pack = git.receive(pack, piece, quota);
-    }
-    if (pack === undefined) throw new ProviderError(access.provider, "malformed_reply");
-    return { access, branch, commit, incoming: await git.examine(pack) };
-  } catch (error) {
-    if (pack !== undefined) git.packs.discard(pack);
-    // The caller's arguments are not at fault for a pack that is damaged.
-    if (!(error instanceof CallError) || error.failure.code !== "INVALID_ARGUMENT") throw error;
-    throw new ProviderError(access.provider, "damaged_pack");
-  }
+  const fetchedBefore = git.refs.get(ORIGIN + branch);
+  const incoming = await receiveCommit(exchange, git, quota, commit, fetchedBefore ? [fetchedBefore] : []);
+  return { access, branch, commit, incoming };
 }
 
 async function pushBranch(
-  exchange: Exchange,
+  exchange: BranchExchange,
   { workspace: { git } }: Context,
   externalChange: ExternalChange,
 ): Promise<Transferred> {
@@ -142,34 +116,21 @@ async function pushBranch(
     throw gitConflict("non_fast_forward", message);
   }
 
-  const common = [...branches.values()].filter((id) => isCommit(git, id));
-  const { missing } = await missingObjects(git, { wants: [commit], common });
-  const plan = await paced(git.objects.planPack(missing));
-  async function* entries() {
-    for (let sent = 0; sent < plan.length;) {
-      exchange.checkGuard();
-      const { bytes, count } = await paced(git.objects.packEntries(plan.slice(sent, sent + 5000)));
-      exchange.checkGuard();
-      sent += count;
-      yield bytes;
-    }
-  }
+  const pack = await packFor(exchange, git, commit, branches);
   await exchange.checkAccess();
   exchange.checkGuard();
   externalChange.begin();
-  const refusal = await remote
-    .push(branch, theirs, commit, asPack(plan.length, entries()))
-    .catch((error: unknown) => {
-      if (!(error instanceof CallError)) throw error;
-      // Only an answer such as 403 shows that the provider took nothing.
-      const status = Number(error.failure.details?.status);
-      if (status >= 300 && status < 500) {
-        externalChange.withdraw();
-        throw error;
-      }
-      const message = `${error.message} The push may have arrived: fetch ${branch}, and compare origin/${branch} with ${commit}, before you push with a new operationId.`;
-      throw CallError.from({ ...error.failure, applied: "maybe", message });
-    });
+  const refusal = await remote.push(branch, theirs, commit, pack).catch((error: unknown) => {
+    if (!(error instanceof CallError)) throw error;
+    // Only an answer such as 403 shows that the provider took nothing.
+    const status = Number(error.failure.details?.status);
+    if (status >= 300 && status < 500) {
+      externalChange.withdraw();
+      throw error;
+    }
+    const message = `${error.message} The push may have arrived: fetch ${branch}, and compare origin/${branch} with ${commit}, before you push with a new operationId.`;
+    throw CallError.from({ ...error.failure, applied: "maybe", message });
+  });
   if (refusal === undefined) return { access, branch, commit, pushed: true };
   externalChange.withdraw();
   const message = `${access.fullName} refused the push to ${branch}. The branch may be protected there: push another, and open a review.`;

@@ -3,10 +3,12 @@ import { AuditOutbox } from "../../call/audit-outbox.ts";
 import type { Env } from "../../call/env.ts";
 import { nothing, type Store, type WorkspaceFeature } from "../../call/feature.ts";
 import { Guard } from "../../call/guard.ts";
+import { pausesOf } from "../../call/pauses.ts";
 import { Receipts } from "../../call/receipts.ts";
 import { ReviewLock } from "../../call/review.ts";
 import { openChanges } from "../../changes/feature.ts";
 import { openDiagnostics } from "../../diagnostics/feature.ts";
+import { openPublications } from "../../drafts/publish/feature.ts";
 import { openReviews } from "../../drafts/review/feature.ts";
 import { openDrafts } from "../../drafts/store/feature.ts";
 import { openFiles } from "../../files/feature.ts";
@@ -74,6 +76,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
   const runtime = openRuntime({ ...parts, ...files.modules, bytesBesideFiles, sockets: state });
   const tests = openTests(parts);
   const reviews = openReviews(parts);
+  const publications = openPublications({ ...parts, pauses: pausesOf(state, database) });
   // Drafts come before the files, so that a reset keeps no file for them.
   // Subscriptions come last, so that a restore also drops the events that the others have just emitted.
   const features: WorkspaceFeature[] = [
@@ -87,6 +90,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     runtime,
     tests,
     reviews,
+    publications,
     subscriptions,
   ];
   return {
@@ -104,6 +108,7 @@ export function openWorkspace(state: DurableObjectState, env: Env) {
     ...runtime.modules,
     ...tests.modules,
     ...reviews.modules,
+    ...publications.modules,
     ...subscriptions.modules,
     outlines: new Outlines(files.modules.files),
   };

@@ -41,6 +41,8 @@ export function bareRepository(root, fullName) {
     has: (commit) => git(["cat-file", "--batch-check"], commit).includes(" commit "),
     /** The commit statuses that were posted, oldest first. */
     statuses: [],
+    /** Its pull or merge requests, oldest first. A test may set one's `state` to `closed` or `merged`. */
+    pullRequests: [],
     /** Commits files on top of a branch. A file is its content, or `{ mode, content }`. */
     commit(files, branch = "main") {
       const parent = tip(branch);

@@ -1,5 +1,6 @@
 // GitHub Enterprise Server as its REST reference and "Generating a user access token for a GitHub App" describe it.
 import { json, paged } from "./host.ts";
+import { pullRequests } from "./requests.ts";
 
 const notFound = () => json({ message: "Not Found" }, 404);
 
@@ -71,6 +72,9 @@ function api(host, request) {
   const [, statusOf, commit] = /^\/repos\/(.+)\/statuses\/(\w+)$/.exec(path) ?? [];
   const marked = account.repositories.find(({ fullName }) => fullName === statusOf);
   if (method === "POST" && marked) return createStatus(marked, commit, request);
+  const [, pullsOf, number] = /^\/repos\/(.+)\/pulls(?:\/(\d+))?$/.exec(path) ?? [];
+  const pulled = account.repositories.find(({ fullName }) => fullName === pullsOf);
+  if (pulled) return pullRequests(pulled, number, request);
   const isAt = (name) => path.toLowerCase() === `/repos/${name?.toLowerCase()}`;
   const moved = account.repositories.find(({ formerName }) => isAt(formerName));
   if (moved)

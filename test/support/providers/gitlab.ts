@@ -1,5 +1,6 @@
 // GitLab as its "REST API", "Projects API", "Commits API" and "OAuth 2.0 identity provider API" pages describe it.
 import { json, paged } from "./host.ts";
+import { mergeRequests } from "./requests.ts";
 
 const shown = ({ id, fullName, url }) => ({
   id: Number(id),
@@ -40,6 +41,10 @@ function api(host, request) {
   const [, statusOf, commit] = /^\/api\/v4\/projects\/([^/]+)\/statuses\/(\w+)$/.exec(url.pathname) ?? [];
   const marked = account.repositories.find(({ fullName }) => encodeURIComponent(fullName) === statusOf);
   if (method === "POST" && marked) return setStatus(marked, commit, request);
+  const [, requestsOf, number] =
+    /^\/api\/v4\/projects\/([^/]+)\/merge_requests(?:\/(\d+))?$/.exec(url.pathname) ?? [];
+  const requested = account.repositories.find(({ fullName }) => encodeURIComponent(fullName) === requestsOf);
+  if (requested) return mergeRequests(requested, number, request);
   const named = decodeURIComponent(
     /^\/api\/v4\/projects\/([^/]+)$/.exec(url.pathname)?.[1] ?? "",
   ).toLowerCase();

@@ -57,7 +57,8 @@ const faults = (dialect) => ({
   },
 });
 
-function kindOf(dialect, { pathname }, body) {
+function kindOf(dialect, { pathname }, method, body) {
+  if (method !== "GET" && /\/(?:pulls|merge_requests)(?:\/\d+)?$/.test(pathname)) return "request";
   if (pathname === dialect.tokenPath) return "token";
   if (pathname === dialect.authorizePath) return "authorize";
   if (pathname.endsWith(".git/info/refs")) return "refs";
@@ -123,7 +124,8 @@ export async function startHost(dialect) {
 
     /**
      * Until the test ends or the result is called, answers one kind of request (`token`, `api`, `refs`,
-     * `ls-refs`, `fetch`, `push`) with a fault: one of `faults` by name, or a function like them.
+     * `ls-refs`, `fetch`, `push`, or `request`, which opens or changes a pull request) with a fault:
+     * one of `faults` by name, or a function like them.
      */
     fail(kind, fault) {
       switches.set(kind, faults(dialect)[fault] ?? fault);
@@ -203,6 +205,7 @@ export async function startHost(dialect) {
     authorize: ({ url }) => authorize(url),
     token,
     api: (request) => dialect.api(host, request),
+    request: (request) => dialect.api(host, request),
     refs: git,
     "ls-refs": git,
     fetch: git,
@@ -213,7 +216,7 @@ export async function startHost(dialect) {
     const url = new URL(incoming.url, host.url);
     const { method, headers } = incoming;
     const body = await buffer(incoming);
-    const request = { kind: kindOf(dialect, url, body), url, method, headers, body };
+    const request = { kind: kindOf(dialect, url, method, body), url, method, headers, body };
     host.requests.push(request);
     const honest = async () => handlers[request.kind](request);
     const reply = await (switches.get(request.kind) ?? honest)(honest, response);
