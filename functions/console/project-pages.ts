@@ -1,5 +1,7 @@
 import { activityChangePage } from "./activity/change.tsx";
 import { activityPages } from "./activity/list.tsx";
+import { draftListPage } from "./drafts/list.tsx";
+import { reviewPages } from "./drafts/page.tsx";
 import { gitChangesPages } from "./git/changes.tsx";
 import { commitPages } from "./git/commit.tsx";
 import { historyPages } from "./git/history.tsx";
@@ -36,6 +38,8 @@ for (const pages of [
   searchPages,
   activityPages,
   activityChangePage,
+  draftListPage,
+  reviewPages,
   gitChangesPages,
   historyPages,
   commitPages,

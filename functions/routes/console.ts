@@ -14,6 +14,7 @@ import { viewerAssets } from "../console/waves/page.tsx";
 import { openJobSource } from "../console/waves/source.tsx";
 import { showChange } from "../internal/changes.ts";
 import { uncommittedActions } from "../internal/uncommitted.ts";
+import { draftActions } from "../internal/drafts.ts";
 
 export const consoleRoutes = consoleHandler()
   .get("/", (c) => c.redirect("/console"))
@@ -32,6 +33,7 @@ export const consoleRoutes = consoleHandler()
 
 /** The internal actions that pages define, for the catalog. */
 export const consoleActions: Action[] = [
+  ...draftActions,
   drawHierarchy,
   findTarget,
   listOtherRuns,

@@ -4,6 +4,7 @@ import { type Project, projectUrl } from "../ui/project.tsx";
 const TONES: Record<string, Tone> = {
   added: "success",
   modified: "info",
+  renamed: "info",
   deleted: "danger",
   conflicted: "warning",
 };

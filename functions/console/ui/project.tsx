@@ -3,9 +3,11 @@ import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
 import { projectUrl } from "../../../shared/base/console-urls.ts";
+import { CallError } from "../../../shared/base/errors.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { type Callable, projectArguments } from "../../internal/calls.ts";
+import { countWaiting } from "../../internal/drafts.ts";
 import { getProject } from "../../tools/browse.ts";
 import { Badge } from "./components.tsx";
 import type { Refusal } from "./forms.tsx";
@@ -46,6 +48,7 @@ export const homeUrl = (project: Pick<Project, "projectId" | "role">) =>
 
 const CONTENT_TABS = [
   "Files",
+  "Drafts",
   "Activity",
   "Changes",
   "History",
@@ -68,7 +71,24 @@ function tabsOf({ role }: Project, current: Frame["tab"]) {
   return TABS.filter((tab) => tab !== "Hooks" || role === "owner" || tab === current);
 }
 
-export function projectPage(c: EdgeContext, project: Project, { tab, title, status }: Frame, content: Child) {
+/** A page does not fail for its tab's count. */
+async function waitingDrafts(c: EdgeContext, project: Project): Promise<number> {
+  if (!project.role || project.state === "deleting") return 0;
+  try {
+    return (await runIn(c, project, countWaiting)).count;
+  } catch (error) {
+    if (error instanceof CallError) return 0;
+    throw error;
+  }
+}
+
+export async function projectPage(
+  c: EdgeContext,
+  project: Project,
+  { tab, title, status }: Frame,
+  content: Child,
+) {
+  const waiting = await waitingDrafts(c, project);
   const heading = (
     <>
       <h1>{project.name}</h1>
@@ -84,6 +104,12 @@ export function projectPage(c: EdgeContext, project: Project, { tab, title, stat
       {tabsOf(project, tab).map((name) => (
         <a href={projectUrl(project, name.toLowerCase())} aria-current={name === tab ? "page" : undefined}>
           {name}
+          {name === "Drafts" && waiting > 0 && (
+            <span class="count">
+              {waiting}
+              <span class="visually-hidden"> waiting</span>
+            </span>
+          )}
         </a>
       ))}
     </nav>

@@ -38,6 +38,8 @@ export interface Checks {
   checks: DraftCheck[];
   /** Every reason not to take the checks for a pass of the merged result, as sentences that hold targets' names. */
   warnings: string[];
+  /** Whether the saved files have changed since the draft's base. */
+  isBehind: boolean;
 }
 
 export type ChecksWorkspace = JobWorkspace & { draftChecks: DraftChecks };
@@ -57,10 +59,14 @@ export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Side
     ...gapsIn(checks),
     ...(sides ? [...(yield* gapsInTargets(checks, sides)), ...(yield* movedOn(workspace, draft))] : []),
   ];
-  return { checks, warnings };
+  return {
+    checks,
+    warnings,
+    isBehind: draft.closedAt === null && draft.baseVersion !== workspace.files.manifestVersion(),
+  };
 }
 
-/** Call it before a draft is merged, since its files cannot be planned afterwards. */
+/** Call it before a draft is closed, since its files cannot be planned afterwards. */
 export function* freezeChecks(workspace: ChecksWorkspace, draft: Draft): Work<void> {
   const stored = workspace.draftChecks.of(draft);
   const holding = yield* stillHolding(stored, draft, yield* sidesOf(workspace, draft));

@@ -1,12 +1,11 @@
 import { nothing, type Store, type WorkspaceFeature } from "../../call/feature.ts";
 import type { Blobs } from "../../storage/blobs.ts";
-import { ChangedFiles } from "./changed-files.ts";
 import { DraftNotes } from "./notes.ts";
 
 /** Its rows go with their draft. */
 export function openReviews({ database, blobs }: Store & { blobs: Blobs }) {
   return {
-    modules: { draftNotes: new DraftNotes(database, blobs), changedFiles: new ChangedFiles(database, blobs) },
+    modules: { draftNotes: new DraftNotes(database, blobs) },
     timers: {},
     contentTables: ["draft_notes"],
     reset: nothing,

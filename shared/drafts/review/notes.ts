@@ -11,7 +11,7 @@ import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
 import { type Draft, draftAuthor } from "../store/draft.ts";
-import type { ChangedFile, Content } from "./changed-files.ts";
+import type { ChangedFile } from "./changed-files.ts";
 
 export const MAX_COMMENT_LENGTH = 4000;
 const MAX_NOTES = 500;
@@ -20,6 +20,8 @@ const MAX_COMPARISONS = 2e7;
 /** `old` is the side of the base, for a comment on a removed line. */
 export const lineSide = z.enum(["old", "new"]);
 export type Place = { path: string; side: z.output<typeof lineSide>; line: number };
+
+type Content = { version: string; byteLength: number };
 
 export const draftNote = z.object({
   kind: z.enum(["comment", "returned", "submitted", "updated", "merged", "discarded"]),
@@ -40,7 +42,7 @@ type Kind = DraftNote["kind"];
 
 type Row = { kind: Kind; author: string; draftVersion: string; text: string; createdAt: number } & (
   | { path: null }
-  | (Place & { lineText: string; version: string; byteLength: number })
+  | (Place & Content & { lineText: string })
 );
 
 export class DraftNotes extends Tables {
@@ -76,7 +78,7 @@ export class DraftNotes extends Tables {
     contentAt: (place: Place) => (Content & { path: string }) | undefined,
   ): Work<DraftNote[]> {
     const rows = this.database.all<Row>(
-      `SELECT kind, author, draft_notes.version AS draftVersion, text, path, side, line, line_text AS lineText, sha256 AS version,
+      `SELECT kind, author, draft_notes.version AS draftVersion, text, path, side, line, line_text AS lineText, coalesce(sha256, '') AS version,
               byte_length AS byteLength, created_at AS createdAt
        FROM draft_notes LEFT JOIN blobs ON blobs.id = blob_id WHERE draft = ? ORDER BY draft_notes.id`,
       draft.id,
@@ -116,7 +118,7 @@ export class DraftNotes extends Tables {
     return notes;
   }
 
-  #bytes({ version, byteLength }: Omit<Content, "mode">): Uint8Array {
+  #bytes({ version, byteLength }: Content): Uint8Array {
     return this.#blobs.bytes(version, 0, byteLength);
   }
 

@@ -9,15 +9,13 @@ import { type Draft, draftState } from "../store/draft.ts";
 import { type DraftCheck, draftCheck } from "./checks.ts";
 import { draftNote } from "./notes.ts";
 import { PatchWriter, type ReviewedFile, reviewedFile } from "./patch.ts";
-import { reviewOf, type ReviewWorkspace } from "./review.ts";
+import { type DraftConflict, draftConflict, reviewOf, type ReviewWorkspace } from "./review.ts";
 
 /** About 16,000 characters, since a response holds its result twice. */
 const PAGE_BUDGET = 32 * KiB;
 const PIECE_LENGTH = 2000;
 
 const comment = draftNote.omit({ kind: true, via: true }).extend({ returned: z.literal(true).optional() });
-export const draftConflict = z.object({ path: z.string(), kind: z.string() });
-export type DraftConflict = z.output<typeof draftConflict>;
 
 export const reviewFields = {
   draft: z.string(),
@@ -56,10 +54,9 @@ function* piecesOf(text: string): Iterable<string> {
 export function* reviewPage(
   workspace: ReviewWorkspace,
   draft: Draft,
-  conflicts: DraftConflict[],
   offset: number,
 ): Work<z.output<z.ZodObject<typeof reviewFields>>> {
-  const { changes, affects, checks, notes, warnings } = yield* reviewOf(workspace, draft);
+  const { changes, affects, checks, conflicts, notes, warnings } = yield* reviewOf(workspace, draft);
   const comments = notes
     .filter(({ kind }) => kind === "comment" || kind === "returned")
     .map(({ kind, via: _via, ...note }) => ({
@@ -71,7 +68,7 @@ export function* reviewPage(
     ...conflicts.map((conflict) => ({ conflict })),
     ...checks.map((check) => ({ check })),
   ];
-  const [writer, pieces]: [PatchWriter, Entry[]] = [new PatchWriter(workspace.changedFiles), []];
+  const [writer, pieces]: [PatchWriter, Entry[]] = [new PatchWriter(workspace.files), []];
   for (const change of changes) {
     const { file, patch } = yield* writer.write(change);
     all.push({ file: { ...file, affects: affects(change) } });

@@ -6,15 +6,18 @@ import { MINUTE, MiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
 import { decodeLeniently, isBinary } from "../../base/text.ts";
 import { unifiedHunks } from "../../diff/hunks.ts";
+import type { Files } from "../../files/files.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
 import { OCTAL_MODES } from "../../git/objects/formats.ts";
 import { quoted } from "../../git/patch-format.ts";
-import { type ChangedFile, type ChangedFiles, fileStatus, statusOf } from "./changed-files.ts";
+import { type ChangedFile, fileStatus, statusOf } from "./changed-files.ts";
 
 /** The most that one call compares, counting both sides of each file. */
 const MAX_COMPARED_BYTES = 24 * MiB;
 const MAX_PATCH_LENGTH = 4 * MiB;
 const MAX_COMPARISONS = 2e8;
+
+const TOO_MANY = "Not shown: the draft is too large to compare at once.";
 
 export const reviewedFile = z.object({
   path: z.string(),
@@ -40,12 +43,12 @@ const recent = new LRUCache<string, Hunks>({
 
 /** Compares files until one call's limits are reached. The files after that get a note. */
 export class PatchWriter {
-  readonly #files: ChangedFiles;
+  readonly #files: Files;
   readonly #budget = { left: MAX_COMPARISONS };
   #bytes = 0;
   #length = 0;
 
-  constructor(files: ChangedFiles) {
+  constructor(files: Files) {
     this.#files = files;
   }
 
@@ -78,7 +81,7 @@ export class PatchWriter {
     if (this.#bytes > MAX_COMPARED_BYTES || this.#length > MAX_PATCH_LENGTH)
       return {
         text: "",
-        note: "Not shown: the draft is too large to compare at once. Open this file alone.",
+        note: TOO_MANY,
       };
     const key = `${before?.version} ${after?.version} ${context}`;
     const known = recent.get(key);
@@ -99,4 +102,54 @@ export class PatchWriter {
     recent.set(key, hunks);
     return hunks;
   }
+}
+
+export const shownFile = reviewedFile.extend({ patch: z.string(), isCut: z.boolean() });
+
+/** A page renders without a pause, and each line costs the same however short it is. */
+const PAGE = { files: 100, lines: 5000, linesOfFile: 1500, lengthOfFile: MiB / 4, length: MiB };
+const ALONE = { ...PAGE, linesOfFile: 10_000, lengthOfFile: 2 * MiB };
+/** What a reader can unfold around a change. */
+const FOLDED_CONTEXT = 25;
+
+/** The files of one page: those `from` a position, or the one at `path`, whole. Context gives way to changes. */
+export function* filesToShow(
+  store: Files,
+  changes: ChangedFile[],
+  affects: (change: ChangedFile) => ReviewedFile["affects"],
+  { from, path }: { from: number; path?: string },
+) {
+  const [limits, contexts] =
+    path === undefined ? [PAGE, [FOLDED_CONTEXT, 3]] : [ALONE, [MAX_TEXT_BYTES, FOLDED_CONTEXT, 3]];
+  const wanted =
+    path === undefined
+      ? changes.slice(from, from + PAGE.files)
+      : changes.filter((each) => each.path === path);
+  const files: z.output<typeof shownFile>[] = [];
+  const [writer, used] = [new PatchWriter(store), { lines: 0, length: 0 }];
+  for (const change of wanted) {
+    if (used.lines >= limits.lines || used.length >= limits.length) break;
+    for (const context of contexts) {
+      const { file, patch: whole } = yield* writer.write(change, context);
+      const fitting = whole.slice(0, whole.lastIndexOf("\n", limits.lengthOfFile) + 1);
+      const lines = fitting.split(/(?<=\n)/, limits.linesOfFile);
+      const patch = lines.join("");
+      if (patch !== whole && context !== contexts.at(-1)) continue;
+      files.push({
+        ...file,
+        affects: affects(change),
+        patch,
+        isCut: patch !== whole || file.note === TOO_MANY,
+      });
+      used.lines += lines.length;
+      used.length += patch.length;
+      break;
+    }
+  }
+  const next = from + files.length;
+  return {
+    files,
+    totalFiles: changes.length,
+    nextFrom: path === undefined && next < changes.length ? next : null,
+  };
 }

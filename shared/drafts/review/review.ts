@@ -1,8 +1,14 @@
 // All that a reviewer is told of a draft, but for the lines that changed.
+import { z } from "zod";
+import { CallError } from "../../base/errors.ts";
+import type { Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
+import { attemptWork } from "../../rtl/manifests/source.ts";
 import { CONFIG_FILE } from "../../tests/targets/config-schema.ts";
+import type { DraftWorkspace } from "../merge/changes.ts";
+import { planDraftMerge } from "../merge/plan.ts";
 import type { Draft } from "../store/draft.ts";
-import type { ChangedFile } from "./changed-files.ts";
+import { type ChangedFile, changedFilesOf } from "./changed-files.ts";
 import { checksOf, type ChecksWorkspace } from "./checks.ts";
 import type { ReviewModules } from "./feature.ts";
 import { changedContentAt, type Place } from "./notes.ts";
@@ -10,12 +16,43 @@ import type { ReviewedFile } from "./patch.ts";
 import { sidesOf } from "./side.ts";
 import { testFilesAmong } from "./test-files.ts";
 
-export type ReviewWorkspace = ChecksWorkspace & ReviewModules;
+export type ReviewWorkspace = DraftWorkspace & ChecksWorkspace & ReviewModules;
+
+/** `inDraft` marks one that an update has left in the draft's own files. */
+export const draftConflict = z.object({
+  path: z.string(),
+  kind: z.string(),
+  inDraft: z.literal(true).optional(),
+});
+export type DraftConflict = z.output<typeof draftConflict>;
+
+/** What stands in the way of a merge. */
+function* obstaclesTo(
+  workspace: DraftWorkspace,
+  draft: Draft,
+): Work<{ conflicts: DraftConflict[]; otherBranch?: string; warning?: string }> {
+  if (draft.closedAt !== null) return { conflicts: [] };
+  const plan = yield* attemptWork(planDraftMerge(workspace, draft));
+  if (plan instanceof CallError)
+    return { conflicts: [], warning: `It could not be searched for conflicts. ${plan.message}` };
+  const { conflicts, unresolved, otherBranch } = plan;
+  return {
+    conflicts: [
+      ...unresolved.map(({ path, kind }) => ({ path, kind, inDraft: true as const })),
+      ...conflicts,
+    ],
+    otherBranch,
+    warning:
+      otherBranch &&
+      `It is for ${draft.baseBranch}, and cannot be merged while the saved files are on ${otherBranch}.`,
+  };
+}
 
 export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
   const sides = yield* sidesOf(workspace, draft);
-  const changes = yield* workspace.changedFiles.of(draft);
-  const { checks, warnings } = yield* checksOf(workspace, draft, sides);
+  const changes = yield* changedFilesOf(workspace, draft);
+  const { warning, ...obstacles } = yield* obstaclesTo(workspace, draft);
+  const { warnings, ...checks } = yield* checksOf(workspace, draft, sides);
   const testFiles = yield* testFilesAmong(workspace, changes, sides);
   function affects({ path, from = path }: ChangedFile): ReviewedFile["affects"] {
     if (path === CONFIG_FILE || from === CONFIG_FILE) return "targets";
@@ -29,8 +66,10 @@ export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
     return changedContentAt(changes, place) ?? side?.sources.files.find(place.path);
   }
   const notes = yield* workspace.draftNotes.of(draft, contentAt);
-  const hasMoved = draft.state === "submitted" && notes.findLast(({ kind }) => kind === "submitted")?.changed;
+  const hasMoved = draft.state === "submitted" && draft.submittedVersion !== draft.version;
   const own = [
+    warning,
+    !draft.hasDiff && "Its changes are no longer kept.",
     hasMoved && "The draft has changed since it was submitted.",
     tests.length > 0 &&
       `It changes testbenches or what they use, and so what a pass means: ${listSome(tests, 8, 200)}.`,
@@ -40,7 +79,8 @@ export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
   return {
     changes,
     affects,
-    checks,
+    ...checks,
+    ...obstacles,
     notes,
     warnings: [...own.filter((each) => typeof each === "string"), ...warnings],
   };

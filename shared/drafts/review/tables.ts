@@ -43,6 +43,11 @@ export const REVIEWS = `
   CREATE TRIGGER draft_note_added AFTER INSERT ON draft_notes BEGIN
     UPDATE blobs SET pins = pins + 1 WHERE id = new.blob_id;
   END;
+  CREATE TRIGGER draft_diff_dropped AFTER UPDATE OF has_diff ON drafts WHEN NOT new.has_diff BEGIN
+    UPDATE blobs SET pins = pins - (SELECT count(*) FROM draft_notes WHERE draft = new.id AND blob_id = blobs.id)
+    WHERE id IN (SELECT blob_id FROM draft_notes WHERE draft = new.id);
+    UPDATE draft_notes SET blob_id = NULL WHERE draft = new.id;
+  END;
   CREATE TRIGGER draft_note_removed AFTER DELETE ON draft_notes BEGIN
     UPDATE blobs SET pins = pins - 1 WHERE id = old.blob_id;
   END;

@@ -138,6 +138,17 @@ export class Drafts extends Tables {
     return this.withId(id);
   }
 
+  /** Hands a submitted draft back to its author. */
+  reopen({ id }: Draft): void {
+    this.database.run("UPDATE drafts SET state = 'open', updated_at = ? WHERE id = ?", Date.now(), id);
+  }
+
+  countSubmitted(): number {
+    return this.database.number(
+      "SELECT count(*) FROM drafts WHERE closed_at IS NULL AND state = 'submitted'",
+    );
+  }
+
   /** Makes the saved files its base. `changes` are from there, and name every path that it has changed so far. */
   rebase(draft: Draft, changes: FileChanges, usage: Usage, quota: Quota): void {
     const query = `UPDATE drafts SET base = ?, base_version = ?, base_file_count = ?, base_byte_length = ?,

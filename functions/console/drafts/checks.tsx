@@ -1,0 +1,103 @@
+import { counted } from "../../../shared/base/text.ts";
+import { jobKind, KIND_NAMES } from "../../../shared/jobs/kinds/index.ts";
+import { jobUrl } from "../jobs/parts.tsx";
+import { viewerUrl } from "../jobs/waveform.tsx";
+import { Button } from "../ui/components.tsx";
+import { CheckList, isCleanPass, tallyOfChecks } from "../views/checks.tsx";
+import { identityOf, recordForm, runForm } from "./forms.tsx";
+import { mayAct, type Review, type ReviewProps, reviewUrl } from "./parts.tsx";
+
+/** With more checks than this, those that passed before and after are folded. */
+const MAX_UNFOLDED = 6;
+
+type Check = Review["checks"][number];
+
+function canRecord({ operation = "", custom }: Check): boolean {
+  const sources = KIND_NAMES.includes(operation) ? jobKind(operation).sources : "all";
+  return !custom && sources !== "all" && sources.simulates;
+}
+
+function Actions({ c, project, review, check, mayStart }: ReviewProps & { check: Check; mayStart: boolean }) {
+  const { target, jobId, beforeJobId, outcome, before, waveform, beforeWaveform } = check;
+  if (jobId === null || check.operation === undefined) return null;
+  const record = (label: string, about: Record<string, string>) => (
+    <recordForm.Form
+      c={c}
+      project={project}
+      about={{ draft: review.draft.name, target, ...about }}
+      shown={identityOf(review.draft)}
+    >
+      <Button variant="plain" aria-label={`${label}: ${target}`}>
+        {label}
+      </Button>
+    </recordForm.Form>
+  );
+  const link = (label: string, href: string) => (
+    <a href={href} aria-label={`${label}: ${target}`}>
+      {label}
+    </a>
+  );
+  const records = mayStart && canRecord(check) && outcome !== "pending";
+  return (
+    <>
+      {link("Job", jobUrl(project, jobId))}
+      {outcome !== "pending" && outcome !== "not_run" && link("Log", `${jobUrl(project, jobId)}/log`)}
+      {beforeJobId &&
+        before !== "pending" &&
+        before !== "not_run" &&
+        link("Log before", `${jobUrl(project, beforeJobId)}/log`)}
+      {waveform && link("Waveform", viewerUrl(project, jobId))}
+      {waveform &&
+        beforeWaveform &&
+        link("Waveform with the base's over it", `${viewerUrl(project, jobId)}?against=${beforeJobId}`)}
+      {records && !waveform && record("Run with a waveform", {})}
+      {records &&
+        waveform &&
+        !beforeWaveform &&
+        before !== "pending" &&
+        before !== "not_run" &&
+        record("Run the base with one, to compare", { ref: "base" })}
+    </>
+  );
+}
+
+export const isUnderWay = ({ checks }: Review): boolean =>
+  checks.some(({ outcome, before }) => outcome === "pending" || before === "pending");
+
+export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolean }) {
+  const { c, project, review } = props;
+  const { checks, draft } = review;
+  const mayStart = mayRun && mayAct(props) && !project.ndaProtected;
+  const isQuiet = (check: Check) =>
+    checks.length > MAX_UNFOLDED && isCleanPass(check) && check.before === "passed" && !check.waveform;
+  const { quiet = [], notable = [] } = Object.groupBy(checks, (check) =>
+    isQuiet(check) ? "quiet" : "notable",
+  );
+  const actions = (check: Check) => mayRun && <Actions {...props} check={check} mayStart={mayStart} />;
+  return (
+    <section class="panel" id="checks">
+      <header>
+        <div class="actions">
+          <h2>Checks</h2>
+          {tallyOfChecks(checks)}
+          {isUnderWay(review) && (
+            <a href={reviewUrl(props, { follow: crypto.randomUUID().slice(0, 8) }, "checks")}>Follow them</a>
+          )}
+        </div>
+        {mayStart && (
+          <runForm.Form c={c} project={project} about={{ draft: draft.name }} shown={identityOf(draft)}>
+            <Button variant="plain">Run the checks</Button>
+          </runForm.Form>
+        )}
+      </header>
+      {checks.length === 0 && <p>Nothing has tested this draft.</p>}
+      {notable.length > 0 && <CheckList checks={notable} actions={actions} />}
+      {quiet.length > 0 && (
+        <details>
+          <summary>{counted(quiet.length, "check")} that passed before and after</summary>
+          <CheckList checks={quiet} actions={actions} />
+        </details>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,109 @@
+// The page on which a person reviews a draft.
+import { counted } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { showDraft } from "../../internal/drafts.ts";
+import * as jobs from "../../tools/jobs.ts";
+import { CommitLink } from "../git/parts.tsx";
+import { REFRESH_SECONDS, withoutAuthority } from "../jobs/parts.tsx";
+import { Notice } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { ReviewWarnings } from "../views/checks.tsx";
+import { visible } from "../views/visible.tsx";
+import { ChecksPanel, isUnderWay } from "./checks.tsx";
+import { Conflicts, Decision } from "./decision.tsx";
+import { Files } from "./files.tsx";
+import { draftForms } from "./forms.tsx";
+import { mayAct, Person, type ReviewProps, StateBadge } from "./parts.tsx";
+import { Timeline } from "./timeline.tsx";
+
+const OUTCOMES = new Map([
+  ["returned", "Returned. Tell the assistant to read its review and go on."],
+  ["updated", "The draft now starts from the saved files."],
+  ["merged-ignored", "Its files that .gitignore matches were saved, and are not in the commit."],
+]);
+
+function Heading(props: ReviewProps) {
+  const { draft, totalFiles, checks, notes } = props.review;
+  return (
+    <>
+      <div class="prose">
+        <h2 class="draft-title">{visible(draft.title ?? draft.name)}</h2>
+        <p class="muted">
+          <StateBadge state={draft.state} /> <Person {...draft} />: {counted(totalFiles, "file")} from the
+          draft <code>{draft.name}</code> into <code>{draft.baseBranch}</code>
+        </p>
+      </div>
+      <nav class="switch" aria-label="On this page">
+        <a href="#timeline">Comments ({notes.filter(({ text }) => text).length})</a>
+        <a href="#checks">Checks ({checks.length})</a>
+        <a href="#files">Files ({totalFiles})</a>
+        {mayAct(props) && <a href="#decision">Decide</a>}
+        {draft.requestUrl && /^https?:\/\//.test(draft.requestUrl) && (
+          <a href={draft.requestUrl} rel="noreferrer">
+            Its pull request
+          </a>
+        )}
+      </nav>
+    </>
+  );
+}
+
+function Merged({ project, review: { draft } }: ReviewProps) {
+  if (draft.state !== "merged") return null;
+  return draft.mergeCommit ? (
+    <Notice tone="success">
+      Merged as <CommitLink project={project} commit={draft.mergeCommit} />.
+    </Notice>
+  ) : (
+    <Notice tone="warning">
+      Merged into the saved files, with no commit: its files held other uncommitted changes, or it left
+      nothing to commit. See <a href={projectUrl(project, "changes")}>Changes</a>.
+    </Notice>
+  );
+}
+
+async function showReview(c: EdgeContext) {
+  const project = await projectOf(c);
+  const [review, mayRun] = await Promise.all([
+    runIn(c, project, showDraft, { draftId: c.req.param("draftId"), ...queryOf(c, "from", "path") }),
+    runIn(c, project, jobs.list, { limit: 1 }).catch(withoutAuthority).then(Boolean),
+  ]);
+  const { draft } = review;
+  const props = { c, project, review };
+  // A reload loses what is being typed, so only someone who has asked for it gets one.
+  const follows = c.req.method === "GET" && c.req.query("follow") && isUnderWay(review);
+  if (follows) c.header("refresh", String(REFRESH_SECONDS));
+  const outcome = OUTCOMES.get(c.req.query("done") ?? "");
+  return projectPage(
+    c,
+    project,
+    { tab: "Drafts", title: draft.title ?? draft.name },
+    <div class="stack review">
+      <Heading {...props} />
+      <Merged {...props} />
+      {outcome && <Notice>{outcome}</Notice>}
+      <Conflicts {...props} />
+      {review.warnings.length > 0 && (
+        <div id="warnings">
+          <ReviewWarnings warnings={review.warnings} />
+        </div>
+      )}
+      {draft.body && (
+        <p class="card">
+          <span class="message prose">{visible(draft.body)}</span>
+        </p>
+      )}
+      <Timeline {...props} />
+      <ChecksPanel {...props} mayRun={mayRun} />
+      {follows && (
+        <p class="hint">This page reloads every {REFRESH_SECONDS} seconds until the checks have ended.</p>
+      )}
+      <Files {...props} />
+      <Decision {...props} />
+    </div>,
+  );
+}
+
+export const reviewPages = pageWithForms("/drafts/:draftId{[0-9]{1,15}}", showReview, draftForms);
