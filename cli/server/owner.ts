@@ -40,7 +40,14 @@ export async function ensureOwner(
 
   const token = await ensureToken(deployment, admin);
   const newTools = await settleNewTools(admin, readDataFile(deployment.dataFolder).tokenId, approveNewTools);
-  const { signInUrl } = await admin.post("/admin/users/sign-in-link", {}, SignInLink);
+  // The session of an admin token's link could not switch required review off.
+  const operator = new HttpClient({ url: deployment.url, token: deployment.secret });
+  const { organizationId } = readDataFile(deployment.dataFolder);
+  const { signInUrl } = await operator.post(
+    "/admin/organizations/sign-in-link",
+    { organizationId },
+    SignInLink,
+  );
   return { adminToken, signInUrl, token, newTools };
 }
 

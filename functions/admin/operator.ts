@@ -13,6 +13,7 @@ import {
   describeOrganization,
   newOrganizationFields,
   type OperatorCommand,
+  ownerSignInLink,
   recover,
 } from "../../shared/objects/organization/operator.ts";
 import { backupCommands } from "../../shared/objects/organization/operator-commands.ts";
@@ -65,6 +66,10 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
   {
     ...asRoute(recover),
     description: "Get a new admin token for an organization's first owner, or for the owner with this email.",
+  },
+  {
+    ...asRoute(ownerSignInLink),
+    description: "Get a sign-in link for an organization's first owner, or for the owner with this email.",
   },
   {
     path: "organizations/list",

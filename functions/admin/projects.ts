@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Connection } from "../../shared/access/connections.ts";
 import { CallError } from "../../shared/base/errors.ts";
 import { workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
@@ -27,6 +28,15 @@ export const setNda = defineAdminAction({
   },
 });
 
+function requirePerson({ kind, fromAdminToken }: Connection): void {
+  if (kind === "session" && !fromAdminToken) return;
+  const message =
+    kind === "session"
+      ? "This session stems from a link that an admin token made, so it cannot switch required review off. Sign in with single sign-on, or with a link from the operator (organizations/sign-in-link, or the one that bondpad serve prints)."
+      : "An admin token can only switch required review on. A project owner switches it off in the console.";
+  throw new CallError("REVIEW_REQUIRED", message);
+}
+
 export const setReview = defineAdminAction({
   path: "projects/review",
   description: "Require review for a project, so that connections can change only drafts. Needs its owner.",
@@ -38,11 +48,7 @@ export const setReview = defineAdminAction({
   output: { reviewRequired: z.boolean() },
   // The Workspace comes first. If the call is cut short between the two, either record still refuses.
   async prepare({ required }, { connection, project, principal, env, call }) {
-    if (!required && connection.kind !== "session") {
-      const message =
-        "An admin token can only switch required review on. A project owner switches it off in the console.";
-      throw new CallError("REVIEW_REQUIRED", message);
-    }
+    if (!required) requirePerson(connection);
     const workspace = workspaceOf(env, principal.organizationId, project.projectId);
     await ask(workspace, setReviewLock, required, call.requestId);
   },

@@ -18,7 +18,7 @@ export const redeemLink = defineAdminAction({
   output: { token: z.string() },
   run({ browser }, { organization, connection }) {
     organization.connections.revoke(connection.id);
-    return startSession(organization, connection.user.userId, browser, connection.delegated);
+    return startSession(organization, connection.user.userId, browser, connection);
   },
 });
 

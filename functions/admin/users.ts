@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { accountListing } from "../../shared/access/account-list.ts";
 import { account, email, organizationRole, requireAuthorityOver } from "../../shared/access/accounts.ts";
+import { stemsFromAdminToken } from "../../shared/access/connections.ts";
 import { createSignInUrl } from "../../shared/access/sign-in.ts";
 import { label, uuid } from "../../shared/base/fields.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
@@ -33,7 +34,11 @@ export const createUser = defineAdminAction({
   run(details, { organization, connection, call }) {
     requireAuthorityOver(connection.user, details);
     const userId = organization.accounts.create(details);
-    return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, connection.user.userId) };
+    const descent = { fromAdminToken: stemsFromAdminToken(connection) };
+    return {
+      userId,
+      signInUrl: createSignInUrl(organization, call.origin, userId, connection.user.userId, descent),
+    };
   },
 });
 
@@ -89,12 +94,16 @@ export const signInLink = defineAdminAction({
   effect: "additive",
   input: { userId: uuid.optional() },
   output: { userId: z.string(), signInUrl: z.string() },
-  run(args, { organization, connection: { user, delegated }, call }) {
+  run(args, { organization, connection, call }) {
+    const { user, delegated } = connection;
     const { userId } = args.userId === undefined ? user : organization.accounts.active(args.userId);
     requireAuthorityOver(user, organization.accounts.get(userId));
     // An administrator's link is how a person signs in, but a link for oneself must not turn a delegated token into a full session.
-    const inherits = delegated && userId === user.userId;
-    return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, user.userId, inherits) };
+    const descent = {
+      delegated: delegated && userId === user.userId,
+      fromAdminToken: stemsFromAdminToken(connection),
+    };
+    return { userId, signInUrl: createSignInUrl(organization, call.origin, userId, user.userId, descent) };
   },
 });
 

@@ -25,6 +25,8 @@ export interface Connection {
   stale: boolean;
   /** Set if it stems from a token made for someone else. It cannot use its user's accounts elsewhere. */
   delegated: boolean;
+  /** Set for a sign-in link that an admin token made, and for the sessions and links that descend from one. */
+  fromAdminToken: boolean;
 }
 
 export interface NewConnection {
@@ -33,6 +35,7 @@ export interface NewConnection {
   userId: string;
   createdBy: string;
   delegated?: boolean;
+  fromAdminToken?: boolean;
   tools?: Tool[];
   projectId?: string;
   expiresAt?: number;
@@ -53,19 +56,20 @@ export const device = z.object({
 });
 
 type ConnectionRow = Omit<Account, "name"> &
-  Omit<Connection, "user" | "scopes" | "tools" | "stale" | "delegated"> & {
+  Omit<Connection, "user" | "scopes" | "tools" | "stale" | "delegated" | "fromAdminToken"> & {
     userName: string;
     scopes: string;
     tools: string;
     stale: number;
     delegated: number;
+    fromAdminToken: number;
   };
 
 const MAX_CONNECTIONS_A_USER = 1000;
 
 const CONNECTIONS = `
   SELECT c.id, kind, c.name, scopes, tools, project_id AS projectId, c.created_at AS createdAt,
-         expires_at AS expiresAt, c.epoch IS NOT a.epoch AS stale, delegated,
+         expires_at AS expiresAt, c.epoch IS NOT a.epoch AS stale, delegated, from_admin_token AS fromAdminToken,
          a.id AS userId, email, a.name AS userName, role, state
   FROM connections c JOIN accounts a ON a.id = user_id WHERE state = 'active'`;
 
@@ -73,11 +77,19 @@ const words = (text: string) => (text === "" ? [] : text.split(" "));
 
 function toConnection({ userId, email, userName, role, state, ...row }: ConnectionRow): Connection {
   const user = { userId, email, name: userName, role, state };
-  const flags = { stale: row.stale === 1, delegated: row.delegated === 1 };
+  const flags = {
+    stale: row.stale === 1,
+    delegated: row.delegated === 1,
+    fromAdminToken: row.fromAdminToken === 1,
+  };
   return { ...row, ...flags, user, scopes: words(row.scopes), tools: words(row.tools) };
 }
 
 export const hasExpired = ({ expiresAt }: Connection): boolean => (expiresAt ?? Infinity) <= Date.now();
+
+/** Whether a program that holds an admin token could be behind this connection. */
+export const stemsFromAdminToken = ({ kind, fromAdminToken }: Connection): boolean =>
+  kind === "admin" || fromAdminToken;
 
 /** A token that was made for someone else must not reach that person's accounts elsewhere. */
 export function requireUndelegated({ delegated }: Connection, forbidden: string): void {
@@ -120,14 +132,23 @@ export class Connections extends Tables {
     );
     return rows
       .map(toConnection)
-      .map(({ user: _user, stale: _stale, delegated: _delegated, tools, ...connection }) => ({
-        ...connection,
-        userId,
-        toolCount: tools.length,
-        createdAt: isoTime(connection.createdAt),
-        expiresAt: connection.expiresAt === null ? null : isoTime(connection.expiresAt),
-        current: connection.id === currentId,
-      }));
+      .map(
+        ({
+          user: _user,
+          stale: _stale,
+          delegated: _delegated,
+          fromAdminToken: _descent,
+          tools,
+          ...connection
+        }) => ({
+          ...connection,
+          userId,
+          toolCount: tools.length,
+          createdAt: isoTime(connection.createdAt),
+          expiresAt: connection.expiresAt === null ? null : isoTime(connection.expiresAt),
+          current: connection.id === currentId,
+        }),
+      );
   }
 
   /** The runners whose tokens still work, by ID. */
@@ -151,15 +172,16 @@ export class Connections extends Tables {
     const scopes = [...new Set(tools.flatMap((tool) => tool.scopes))];
     this.database.run(
       `INSERT INTO connections
-         (id, kind, token_hash, name, created_by, delegated, scopes, tools, project_id, created_at, expires_at,
-          user_id, epoch)
-       SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
+         (id, kind, token_hash, name, created_by, delegated, from_admin_token, scopes, tools, project_id, created_at,
+          expires_at, user_id, epoch)
+       SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
       id,
       details.kind,
       tokenHash,
       details.name,
       details.createdBy,
       Number(details.delegated ?? false),
+      Number(details.fromAdminToken ?? false),
       scopes.join(" "),
       tools.map((tool) => tool.name).join(" "),
       details.projectId ?? null,

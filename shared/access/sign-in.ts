@@ -6,14 +6,17 @@ import type { AccessModules } from "./feature.ts";
 export const SESSION_LIFE = 14 * DAY;
 const LINK_LIFE = DAY;
 
+/** What a link takes over from its maker, and a session from its link. */
+type Descent = Pick<NewConnection, "delegated" | "fromAdminToken">;
+
 export function createSignInUrl(
   organization: AccessModules,
   origin: string,
   userId: string,
   createdBy: string,
-  delegated = false,
+  { delegated, fromAdminToken }: Descent = {},
 ): string {
-  const link = { kind: "link", name: "Sign-in link", userId, createdBy, delegated } as const;
+  const link = { kind: "link", name: "Sign-in link", userId, createdBy, delegated, fromAdminToken } as const;
   return `${origin}/console/sign-in/${createExpiring(organization, link, LINK_LIFE).token}`;
 }
 
@@ -22,9 +25,16 @@ export function startSession(
   organization: AccessModules,
   userId: string,
   browser: string,
-  delegated = false,
+  { delegated, fromAdminToken }: Descent = {},
 ) {
-  const session = { kind: "session", name: browser, userId, createdBy: userId, delegated } as const;
+  const session = {
+    kind: "session",
+    name: browser,
+    userId,
+    createdBy: userId,
+    delegated,
+    fromAdminToken,
+  } as const;
   return createExpiring(organization, session, SESSION_LIFE);
 }
 

@@ -92,4 +92,8 @@ export const SEALED_CLIENT_SECRET: SealedColumn = {
 export const REQUIRED_REVIEW = `
   -- The projects that require review. Each one's Workspace records it too, beside the files.
   CREATE TABLE required_review (project_id TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE);
+
+  -- Nothing says where the earlier links and sessions came from.
+  ALTER TABLE connections ADD COLUMN from_admin_token INTEGER NOT NULL DEFAULT 0;
+  UPDATE connections SET from_admin_token = 1 WHERE kind IN ('link', 'session');
 `;

@@ -29,6 +29,10 @@ export function useProviders() {
 /** A console session without a browser. `maker` has the admin token that makes the sign-in link. */
 export async function consoleSession(maker, userId) {
   const { signInUrl } = succeeded(await maker.admin("users/sign-in-link", { userId }));
+  return sessionFrom(signInUrl);
+}
+
+export async function sessionFrom(signInUrl) {
   const { origin } = new URL(signInUrl);
   const entered = await fetch(signInUrl, { redirect: "manual", headers: { "sec-fetch-site": "none" } });
   const cookie = entered.headers

@@ -1,5 +1,5 @@
 import { readBackupPage } from "./backup.ts";
-import { createOrganization, describeOrganization, recover } from "./operator.ts";
+import { createOrganization, describeOrganization, ownerSignInLink, recover } from "./operator.ts";
 import { resealSecrets } from "./reseal.ts";
 import { restoreCommands } from "./restore.ts";
 
@@ -9,6 +9,7 @@ export const backupCommands = [readBackupPage, ...restoreCommands];
 export const operatorCommands = [
   createOrganization,
   recover,
+  ownerSignInLink,
   describeOrganization,
   resealSecrets,
   ...backupCommands,

@@ -80,6 +80,21 @@ export const recover = defineOperatorCommand({
   },
 });
 
+/** Unlike an admin token's link, this one starts a session that can switch required review off. */
+export const ownerSignInLink = defineOperatorCommand({
+  path: "organizations/sign-in-link",
+  input: { email: email.optional() },
+  run(args, { open, request }) {
+    const organization = open();
+    organization.restoration.requireNone();
+    const userId = ownerIdOf(organization, args.email);
+    return organization.database.transaction(() => {
+      auditOperator(organization, "admin.organizations.sign-in-link", request, { userId });
+      return { userId, signInUrl: createSignInUrl(organization, request.origin, userId, userId) };
+    });
+  },
+});
+
 export const describeOrganization = defineOperatorCommand({
   path: "organizations/describe",
   input: {},
@@ -90,6 +105,15 @@ export const describeOrganization = defineOperatorCommand({
   },
 });
 
+function ownerIdOf(organization: OrganizationModules, address: string | undefined): string {
+  const owner = organization.accounts
+    .owners()
+    .find((account) => account.email === (address ?? account.email));
+  if (!owner)
+    throw new CallError("NOT_FOUND", "No active owner has that email. Leave it out for the first owner.");
+  return owner.userId;
+}
+
 /** Gives an admin token and a sign-in link to the owner with this address, or else to the oldest owner. */
 export function grantOwnerAccess(
   organization: OrganizationModules,
@@ -97,15 +121,7 @@ export function grantOwnerAccess(
   action: string,
   request: OperatorRequest,
 ) {
-  const owner = organization.accounts
-    .owners()
-    .find((account) => account.email === (address ?? account.email));
-  if (!owner)
-    throw new CallError(
-      "NOT_FOUND",
-      "No active owner has that email. Leave it out to recover the first owner.",
-    );
-  const { userId } = owner;
+  const userId = ownerIdOf(organization, address);
   const organizationId = organization.policy.record().id;
   const { token } = organization.connections.createToken(organizationId, {
     kind: "admin",
