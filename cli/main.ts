@@ -35,6 +35,7 @@ program
     ]),
   )
   .option("--ref <name>", "a branch, tag or commit to test in place of the current files")
+  .option("--draft <name>", "a draft of the project to test in place of its saved files")
   .option("--against <name>", "also show each target's outcome at this branch, tag or commit")
   .option("--rerun", "run the targets that have not changed, too")
   .option("--max-credits <count>", "run nothing if it would cost more", parseCredits)
@@ -80,6 +81,7 @@ program
   .argument("<dir>", "the folder")
   .option("--project <slug>", "the project, created if new (default: the last one, else the folder's name)")
   .option("--force", "where both sides changed a file, keep the folder's")
+  .option("--draft <name>", "save the files into this draft, created if new, and send no history")
   .option("--no-history", NO_HISTORY)
   .action(lazy(async () => (await import("./commands/push.ts")).push));
 
@@ -217,6 +219,7 @@ for (const { name: kind, command, sources } of jobKinds) {
     .argument("[top]", "the top module (default: from the rtl settings, else found)")
     .option("--project <slug>", "the project (default: the local server's)")
     .option("--ref <name>", "a branch, tag or commit to take in place of the saved files")
+    .option("--draft <name>", "a draft to take in place of the saved files")
     .option("--engine <name>", "the offer to take (default: the first)")
     .option("-y, --yes", "accept the cost and the policy without asking")
     .option("-D, --define <name=value>", "a macro", collect)

@@ -5,7 +5,12 @@ import { pagesOf, type ToolCaller } from "./replies.ts";
 
 const ListedProject = z.object({ projectId: z.string(), slug: z.string(), state: z.string() });
 const ProjectPage = z.object({ projects: z.array(ListedProject), nextCursor: z.nullable(z.string()) });
-const Project = z.object({ projectId: z.string(), slug: z.string(), generation: z.number() });
+const Project = z.object({
+  projectId: z.string(),
+  slug: z.string(),
+  generation: z.number(),
+  reviewRequired: z.optional(z.boolean()),
+});
 
 export type ListedProject = z.infer<typeof ListedProject>;
 export type Project = z.infer<typeof Project>;

@@ -13,6 +13,7 @@ import { renderJobResult, saveArtifacts, Skipped, wholeResult } from "../jobs/re
 export interface JobOptions extends OutputOptions {
   project?: string;
   ref?: string;
+  draft?: string;
   engine?: string;
   yes?: boolean;
   path?: string[];
@@ -51,6 +52,7 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
     operation: kind,
     top,
     ref: options.ref,
+    draft: options.draft,
     paths: options.path,
     parameters: pairs(options.parameter),
     defines: pairs(options.define),

@@ -7,6 +7,9 @@ import { conclude } from "../sync/report.ts";
 export async function push(dir: string, options: SyncOptions): Promise<void> {
   const root = resolveFolder(dir);
   const client = new HttpClient(authorize(findServer(), "token"));
-  const project = await chooseProject(client, root, { project: options.project, create: true });
+  const project = await chooseProject(client, root, {
+    project: options.project,
+    create: options.draft === undefined,
+  });
   conclude("push", await pushFolder(client, root, project, options), options);
 }

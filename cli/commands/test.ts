@@ -61,8 +61,8 @@ async function installPrograms(): Promise<void> {
 }
 
 async function run(subject: Subject, targets: string[], options: TestOptions): Promise<void> {
-  const { ref, against, rerun, maxCredits } = options;
-  const report = await runToEnd(subject, { targets, ref, against, rerun, maxCredits });
+  const { ref, draft, against, rerun, maxCredits } = options;
+  const report = await runToEnd(subject, { targets, ref, draft, against, rerun, maxCredits });
   saveJunit(options, junitOf(report));
   if (options.log) await printLogs(subject, report);
   const logCommand = (target: string, jobId: string) =>
@@ -74,12 +74,12 @@ async function run(subject: Subject, targets: string[], options: TestOptions): P
   process.exitCode = report.passed === null ? 2 : Number(!report.passed);
 }
 
-async function list(subject: Subject, patterns: string[], { ref, json }: TestOptions): Promise<void> {
+async function list(subject: Subject, patterns: string[], { ref, draft, json }: TestOptions): Promise<void> {
   const [found, warnings] = [new Map<string, ListedTarget>(), new Set<string>()];
   for (const match of patterns.length > 0 ? patterns : [undefined]) {
     let cursor: string | undefined;
     do {
-      const page = listPage.parse(await subject.call("tests.list", { match, ref, cursor }));
+      const page = listPage.parse(await subject.call("tests.list", { match, ref, draft, cursor }));
       if (match !== undefined && page.targets.length === 0)
         throw new CliError(printable(`No target matches ${match}. --list alone shows them all.`));
       for (const target of page.targets) found.set(target.name, target);

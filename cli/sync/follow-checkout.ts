@@ -18,6 +18,8 @@ export interface Pair {
   root: string;
   project: Project;
   record: SyncRecord;
+  /** Set for a push to a draft, which takes no commits. */
+  toDraft?: boolean;
 }
 
 interface Follow extends Pair {
@@ -128,6 +130,8 @@ async function takeSharedCommits(state: Follow, last: string | undefined): Promi
     if (!projectWentBack) return before;
   }
 
+  // No commit will carry the checkout's deletions, so the record must know the files that they removed.
+  if (state.toDraft) for (const path of await touchedPaths(git, shared, head)) record.moved.add(path);
   const paths = new Set((await touchedPaths(git, before, shared)).filter((path) => record.moved.has(path)));
   const [old, now] = [await statesAt(state, before, paths), await statesAt(state, shared, paths)];
   const sent = await sentPaths(state, before, shared);

@@ -14,6 +14,7 @@ export interface SyncOptions extends OutputOptions {
   project?: string;
   force?: boolean;
   history?: boolean;
+  draft?: string;
 }
 
 /** A folder's real path, which is the same however the user spells it. */

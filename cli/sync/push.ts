@@ -6,10 +6,10 @@ import type { Project } from "../client/projects.ts";
 import { checkoutRoot } from "../git/checkout.ts";
 import { compare, describeConflict, type FileStates } from "../git/file-state.ts";
 import { type LocalFile, tooLarge } from "../git/local-file.ts";
+import { hasCommits, openDestination } from "./draft.ts";
 import { followCheckout } from "./follow-checkout.ts";
 import type { SyncOptions } from "./pairing.ts";
 import { SyncRecord } from "./record.ts";
-import { listRemoteFiles } from "./remote-files.ts";
 import { emptyReport, type SyncReport } from "./report.ts";
 import { openSource } from "./source.ts";
 import { noteUnsent } from "./unsent.ts";
@@ -20,29 +20,32 @@ export async function pushFolder(
   client: HttpClient,
   root: string,
   project: Project,
-  { force = false, history = true }: SyncOptions,
+  { force = false, history = true, draft }: SyncOptions,
 ): Promise<SyncReport> {
-  const before = await listRemoteFiles(client, project);
-  const record = new SyncRecord(root, project);
-  const pair = { client, root, project, record };
+  const { files: before, draft: destination } = await openDestination(client, project, draft);
+  const record = new SyncRecord(root, project, destination);
+  const pair = { client, root, project, record, toDraft: destination !== undefined };
   await followCheckout(pair, before);
+  const withGit = history && Boolean(checkoutRoot(root));
   const pushed =
-    history && checkoutRoot(root)
-      ? await (await import("./push-history.ts")).pushHistory(pair, before)
-      : undefined;
+    withGit && !destination ? await (await import("./push-history.ts")).pushHistory(pair, before) : undefined;
   const remote = pushed?.remote ?? new Map(before);
-  const report: SyncReport = { ...emptyReport(project), history: pushed?.report };
+  const report: SyncReport = { ...emptyReport(project), draft, history: pushed?.report };
   const conflict = (path: string, reason: string) => void report.conflicts.push({ path, reason });
 
   const revived = new Set(pushed?.revived);
-  const uploader = new Uploader(client, project, {
-    saved({ path, file }) {
-      if (file) remote.set(path, { mode: file.mode, version: file.version });
-      else remote.delete(path);
-      if (!revived.delete(path)) record.agree(path, file);
+  const uploader = new Uploader(
+    client,
+    { ...project, draft },
+    {
+      saved({ path, file }) {
+        if (file) remote.set(path, { mode: file.mode, version: file.version });
+        else remote.delete(path);
+        if (!revived.delete(path)) record.agree(path, file);
+      },
+      overtaken: ({ path }) => conflict(path, "changed in the project during this push"),
     },
-    overtaken: ({ path }) => conflict(path, "changed in the project during this push"),
-  });
+  );
   const send = (path: string, file?: LocalFile) =>
     uploader.add({ path, file, fileVersion: remote.get(path)?.version ?? null });
 
@@ -67,7 +70,8 @@ export async function pushFolder(
   for (const path of revived) await send(path);
   await uploader.finish();
 
-  const { paths, skipped, read } = openSource(root, remote, record, pushed?.hasCommits ?? false);
+  const asGitStores = pushed?.hasCommits ?? (withGit && (await hasCommits(client, project)));
+  const { paths, skipped, read } = openSource(root, remote, record, asGitStores);
   report.skipped = skipped;
   const progress = new Progress("Pushing", paths.length);
   try {
@@ -90,7 +94,7 @@ export async function pushFolder(
   const tooLargePaths = skipped
     .filter(({ path, reason }) => reason === tooLarge(path).problem)
     .map(({ path }) => path);
-  await noteUnsent(pair, tooLargePaths, remote);
+  if (!destination) await noteUnsent(pair, tooLargePaths, remote);
   report.saved = [...remote].filter(([path, state]) => !sameFile(state, before.get(path))).length;
   report.deleted = [...before.keys()].filter((path) => !remote.has(path)).length;
   const named = new Set([...report.conflicts, ...skipped].map(({ path }) => path));

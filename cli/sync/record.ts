@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
 import { sha256 } from "../../shared/base/hash.ts";
@@ -53,14 +53,17 @@ export class SyncRecord {
   readonly #file: string;
   readonly #subject: { generation: number; folderIdentity: string };
 
-  constructor(root: string, { projectId, generation }: Project) {
+  /** A draft has a record of its own, which begins as a copy of the project's. */
+  constructor(root: string, { projectId, generation }: Project, draft?: { name: string; isNew: boolean }) {
     const { ino, birthtimeMs } = statSync(root);
     const folderIdentity = `${ino}:${birthtimeMs}`;
-    this.#file = join(recordsOf(root), `${encodeURIComponent(projectId)}.json`);
+    const ofProject = join(recordsOf(root), `${encodeURIComponent(projectId)}.json`);
+    this.#file = draft ? `${ofProject}.draft-${encodeURIComponent(draft.name)}` : ofProject;
+    const source = !draft?.isNew && existsSync(this.#file) ? this.#file : ofProject;
     this.#subject = { generation, folderIdentity };
 
     // A project that was reset, or a new folder in an old one's place, did not delete the files it lacks.
-    const stored = readJson(this.#file, StoredRecord);
+    const stored = readJson(source, StoredRecord);
     const isCurrent = stored?.generation === generation && stored.folderIdentity === folderIdentity;
     const current = isCurrent ? stored : undefined;
     this.files = new Map(current?.files);
@@ -68,7 +71,7 @@ export class SyncRecord {
     this.pulled = new Set(current?.pulled);
     this.position = current ? current.position : { head: null };
     this.hasUnsent = stored?.hasUnsent ?? false;
-    this.savedAt = current && statSync(this.#file).mtimeMs;
+    this.savedAt = current && statSync(source).mtimeMs;
   }
 
   agree(path: string, state: FileState | undefined): void {

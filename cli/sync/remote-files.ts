@@ -26,9 +26,15 @@ const FilePage = z.object({
 export async function listRemoteFiles(
   client: HttpClient,
   { projectId, generation }: Project,
+  draft?: string,
 ): Promise<RemoteFiles> {
   const files: RemoteFiles = new Map();
-  for await (const page of pagesOf(client, "workspace.files.list", { projectId, limit: 200 }, FilePage)) {
+  for await (const page of pagesOf(
+    client,
+    "workspace.files.list",
+    { projectId, draft, limit: 200 },
+    FilePage,
+  )) {
     // A reset would otherwise look as if every file had been deleted.
     if (page.generation !== generation) throw new CliError("The project was reset just now. Run this again.");
     for (const { path, ...state } of page.files) files.set(path, state);

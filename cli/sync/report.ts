@@ -7,6 +7,8 @@ import type { HistoryReport } from "../git/send-history.ts";
 export interface SyncReport {
   projectId: string;
   slug: string;
+  /** Set for a push to a draft. */
+  draft?: string;
   saved: number;
   deleted: number;
   /** Paths that are not synced, by rule. */
@@ -39,13 +41,16 @@ export function conclude(direction: Direction, report: SyncReport, { json }: Out
 }
 
 export function printReport(direction: Direction, report: SyncReport): void {
-  const { slug, saved, deleted, skipped, conflicts, failed, history } = report;
+  const { slug, draft, saved, deleted, skipped, conflicts, failed, history } = report;
   listSkipped(skipped);
   if (history) describeHistory(history);
   for (const notice of conflicts) say(line("Conflict", notice));
   for (const notice of failed) say(line("Failed", notice));
 
-  const heading = direction === "push" ? `Pushed to ${slug}` : `Pulled from ${slug}`;
+  const heading =
+    direction === "push"
+      ? `Pushed to ${draft ? `the draft ${draft} of ${slug}` : slug}`
+      : `Pulled from ${slug}`;
   const outcome =
     saved + deleted > 0
       ? `${count(saved, "file")} saved, ${deleted} deleted`
@@ -53,6 +58,7 @@ export function printReport(direction: Direction, report: SyncReport): void {
         ? "no file changed"
         : "nothing changed";
   say(`${heading}: ${outcome}${skipped.length > 0 ? `, ${skipped.length} skipped` : ""}.`);
+  if (draft) return adviseOnDraft(report);
   if (report.awaitingPull)
     say(
       `The project has its own changes to ${count(report.awaitingPull, "file")}, which \`bondpad pull\` brings here.`,
@@ -63,6 +69,17 @@ export function printReport(direction: Direction, report: SyncReport): void {
         "and `bondpad pull --force` the project's.",
     );
   }
+}
+
+function adviseOnDraft({ slug, draft, saved, deleted, conflicts, awaitingPull }: SyncReport): void {
+  if (awaitingPull)
+    say(`The draft has changes to ${count(awaitingPull, "file")} that the folder lacks. They stay.`);
+  if (conflicts.length > 0)
+    say(
+      `${count(conflicts.length, "conflict")} left as found. With --force the draft takes the folder's side.`,
+    );
+  else if (saved + deleted > 0)
+    say(`To ask for review: bondpad call drafts.submit --project ${slug} draft=${draft} title="…"`);
 }
 
 function describeHistory({ sent, commits, tags, branch, projectBranch, reason }: HistoryReport): void {

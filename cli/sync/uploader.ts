@@ -27,10 +27,13 @@ export interface UploadListener {
   overtaken(change: Upload): void;
 }
 
+/** A project's saved files, or one of its drafts. */
+type Destination = Project & { draft?: string };
+
 /** Sends changes in batches while the caller reads on. Only `finish` orders one change before another. */
 export class Uploader {
   readonly #client: HttpClient;
-  readonly #project: Project;
+  readonly #project: Destination;
   readonly #listener: UploadListener;
   readonly #inFlight = new Set<Promise<void>>();
   readonly #failures: unknown[] = [];
@@ -38,7 +41,7 @@ export class Uploader {
   #batchBytes = 0;
   #bytesSinceYield = 0;
 
-  constructor(client: HttpClient, project: Project, listener: UploadListener) {
+  constructor(client: HttpClient, project: Destination, listener: UploadListener) {
     this.#client = client;
     this.#project = project;
     this.#listener = listener;
@@ -96,9 +99,9 @@ export class Uploader {
 }
 
 /** The arguments as JSON. Base64 needs no escaping, so it is spliced in: `JSON.stringify` would scan it all. */
-function encodeBatch({ projectId, generation }: Project, batch: Upload[]): Buffer {
+function encodeBatch({ projectId, generation, draft }: Destination, batch: Upload[]): Buffer {
   const unclosed = (fields: object) => JSON.stringify(fields).slice(0, -1);
-  const parts = [Buffer.from(`${unclosed({ projectId, generation })},"changes":[`)];
+  const parts = [Buffer.from(`${unclosed({ projectId, generation, draft })},"changes":[`)];
   for (const [index, { path, file, fileVersion }] of batch.entries()) {
     // A submodule cannot be asked for, but stays one.
     const mode = file?.mode === "submodule" ? undefined : file?.mode;

@@ -11,6 +11,7 @@ import { openToolFolders } from "../runner/sandbox/tool-folders.ts";
 export interface SubjectOptions {
   project?: string;
   ref?: string;
+  draft?: string;
   unsandboxed?: boolean;
   tools?: string[];
   slots?: number;
@@ -40,6 +41,8 @@ export function openSubject(folder: string | undefined, options: SubjectOptions)
 const refWords = (ref: string | undefined) => (ref === undefined ? [] : ["--ref", ref]);
 
 async function openFolder(folder: string, options: SubjectOptions): Promise<Subject> {
+  if (options.draft !== undefined)
+    throw new CliError("A folder has no drafts. Name the draft's project with --project.");
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new CliError(`${folder} is not a folder. Give the top folder of your repository.`);
   const root = realpathSync.native(folder);
@@ -68,7 +71,7 @@ async function openFolder(folder: string, options: SubjectOptions): Promise<Subj
   };
 }
 
-async function openProject({ project, ref, ...rest }: SubjectOptions): Promise<Subject> {
+async function openProject({ project, ref, draft, ...rest }: SubjectOptions): Promise<Subject> {
   const forFolder = (["unsandboxed", "tools", "slots"] as const).find((name) => rest[name] !== undefined);
   if (forFolder)
     throw new CliError(`--${forFolder} is for testing a folder. For a server, give it to the runner.`);
@@ -82,9 +85,11 @@ async function openProject({ project, ref, ...rest }: SubjectOptions): Promise<S
   const { projectId, generation, slug } = await getProject(client, name).catch(async (error: unknown) => {
     throw await withKnownSlugs(error, client, name);
   });
+  const files =
+    draft === undefined ? (ref ?? "the saved files") : `${ref ? `the ${ref} of ` : ""}the draft ${draft}`;
   return {
-    description: `${ref ?? "the saved files"} of the project ${slug} on ${server.url}, and no folder of yours`,
-    words: ["--project", slug, ...refWords(ref)],
+    description: `${files} of the project ${slug} on ${server.url}, and no folder of yours`,
+    words: ["--project", slug, ...refWords(ref), ...(draft === undefined ? [] : ["--draft", draft])],
     isFolder: false,
     call: (tool, args) => client.call(tool, { projectId, generation, ...args }, z.unknown()),
     close: async () => {},
