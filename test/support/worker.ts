@@ -42,7 +42,19 @@ const slowGroup = defineGroup("slow", [
 
 const released = createGateway(groups);
 const withSlowTools = createGateway([...groups, slowGroup]);
-const gatewayFor = (env) => (env.TEST_SLOW_TOOLS ? withSlowTools : released);
+let misdeclared;
+
+/** Every tool claims that it needs no review, so that only the Workspace's lock stands in its way. */
+const misdeclare = ({ tools }) =>
+  defineGroup(
+    tools[0].group,
+    tools.map((tool) => ({ ...tool, needsNoReview: true })),
+  );
+
+function gatewayFor(env) {
+  if (env.TEST_MISDECLARED) return (misdeclared ??= createGateway([...groups, slowGroup].map(misdeclare)));
+  return env.TEST_SLOW_TOOLS ? withSlowTools : released;
+}
 
 const testRoutes = edgeHandler().post("/test/sql", async (c) => {
   const { object, name, query } = await c.req.json();
