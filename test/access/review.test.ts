@@ -120,10 +120,9 @@ test("bondpad push says to use --draft, which sends the folder's changes and no 
   const before = await guardedState(project);
   const { origin, owner } = project.organization;
   const home = new Home(inject("scratch"));
-  const push = (...flags) =>
-    home.run(["push", checkout.folder, "--project", project.slug, "--json", ...flags], {
-      env: { BONDPAD_URL: origin, BONDPAD_TOKEN: owner.token },
-    });
+  const env = { BONDPAD_URL: origin, BONDPAD_TOKEN: owner.token };
+  const bondpad = (...words) => home.run([...words, "--project", project.slug, "--json"], { env });
+  const push = (...flags) => bondpad("push", checkout.folder, ...flags);
 
   checkout.commit({ "top.sv": "first", gone: null });
   expect(await push()).toMatchObject({
@@ -144,6 +143,11 @@ test("bondpad push says to use --draft, which sends the folder's changes and no 
     "second",
   );
   expect(await guardedState(project)).toEqual(before);
+
+  for (const command of ["check", "test"])
+    expect((await bondpad(command, "--draft", "absent")).json.error).toMatchObject({
+      details: { draft: "absent" },
+    });
 });
 
 test("shells that were running end, and what they had not saved is reported", async () => {
