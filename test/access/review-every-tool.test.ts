@@ -94,13 +94,24 @@ test.each(each(changing))("without the switch, %s changes the project", async (n
 describe("under required review", () => {
   const project = useReviewedProject();
 
-  test.each(each(tools))("%s changes nothing", async (name, tool) => {
-    const { error } = await withoutChange(project, tool);
-    const isUndeclared = tool.needsNoReview === undefined && !("draft" in argumentsFor(tool, project));
-    if (name in CHANGES || (isUndeclared && changesState(tool) && tool.home !== "organization"))
-      expect(error).toMatchObject(REFUSED);
-    else expect(String(error?.code)).not.toMatch(/REVIEW_REQUIRED|INTERNAL/);
+  const isRefused = (tool) =>
+    tool.name in CHANGES ||
+    (changesState(tool) &&
+      tool.home !== "organization" &&
+      !(tool.needsNoReview ?? tool.arguments.shape.required?.includes("draft")));
+
+  test.each(each(tools.filter(isRefused)))("%s is refused, and changes nothing", async (_, tool) => {
+    expect((await withoutChange(project, tool)).error).toMatchObject(REFUSED);
   });
+
+  test.each(each(tools.filter((tool) => !isRefused(tool))))(
+    "%s is let through, and changes nothing",
+    async (_, tool) => {
+      expect(String((await withoutChange(project, tool)).error?.code)).not.toMatch(
+        /REVIEW_REQUIRED|INTERNAL/,
+      );
+    },
+  );
 
   const inDrafts = changing.filter(
     (tool) => tool.group !== "drafts" && "draft" in tool.arguments.schema.shape,
