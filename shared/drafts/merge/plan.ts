@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
+import { comparePaths } from "../../base/paths.ts";
 import type { ConflictKind } from "../../git/merge/terms.ts";
 import type { Change, Version } from "../../git/objects/repository.ts";
 import type { Draft } from "../store/draft.ts";
@@ -34,7 +35,8 @@ export function* planDraftMerge(workspace: DraftWorkspace, draft: Draft): Work<D
   if (branch !== draft.baseBranch) return { ...plan, otherBranch: branch };
   try {
     const { changes, conflicts } = yield* mergeBoth(workspace, draft, both, "saved");
-    return { ...plan, changes, conflicts: conflicts.map(({ path, kind }) => ({ path, kind })) };
+    const sorted = conflicts.toSorted((a, b) => comparePaths(a.path, b.path));
+    return { ...plan, changes, conflicts: sorted.map(({ path, kind }) => ({ path, kind })) };
   } catch (error) {
     const clash = pathConflict.safeParse(error instanceof CallError && error.failure.details);
     if (!clash.success) throw error;
