@@ -151,6 +151,19 @@ describe("a merge", () => {
     expect(await filesOf(succeeded(await merge()).commit)).toEqual(["a.sv"]);
   });
 
+  test("needs room for its commit, and counts the draft's content no longer", async () => {
+    const { project, change, merge, submit } = await withDraft();
+    const allow = async (workspaceBytes) =>
+      succeeded(await project.organization.admin("policy/update", { workspaceBytes }));
+    await change({ "large.sv": "x".repeat(100_000) });
+    await allow(150_000);
+    const full = { error: { code: "STORAGE_LIMIT_EXCEEDED" } };
+    expect([await merge(), await submit()]).toMatchObject([full, full]);
+    expect(await project.call("drafts.list")).toMatchObject({ drafts: [{ state: "open", title: null }] });
+    await allow(210_000);
+    succeeded(await merge());
+  });
+
   test("never turns a submodule's bad content into a hash", async () => {
     const { project, change, merge } = await withDraft();
     const clone = await cloneOf(project);
