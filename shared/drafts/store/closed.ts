@@ -4,9 +4,9 @@ import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
 import type { Scheduler } from "../../storage/timers.ts";
 
-export const DIFF_KEPT_DAYS = 30;
-export const KEPT_DIFF_BYTES = 32 * MiB;
-export const MAX_CLOSED_DRAFTS = 1000;
+const DIFF_KEPT_DAYS = 30;
+const KEPT_DIFF_BYTES = 32 * MiB;
+const MAX_CLOSED_DRAFTS = 1000;
 
 /** Each file counts this much more, which bounds the rows as well as the content. */
 const ROW_BYTES = KiB;
