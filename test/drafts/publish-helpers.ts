@@ -4,7 +4,10 @@ import { succeeded } from "../support/gateway.ts";
 /** Writes files in the draft `fix`, or in another. */
 export async function changeDraft({ call }, files, draft = "fix") {
   for (const [path, content] of Object.entries(files)) {
-    const { version: fileVersion = null } = await call("workspace.files.read", { draft, path });
+    const read = await call("workspace.files.read", { draft, path });
+    // A draft that has not begun starts from the saved files.
+    const found = read.error?.code === "NOT_FOUND" ? await call("workspace.files.read", { path }) : read;
+    const fileVersion = found.version ?? null;
     const changes = [{ op: "write", path, content, fileVersion }];
     succeeded(await call("workspace.files.apply", { draft, changes }));
   }

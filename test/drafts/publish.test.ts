@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { formOf } from "../edge/oauth/app.ts";
 import { succeeded } from "../support/gateway.ts";
 import { PROVIDERS, useProviders } from "../support/providers.ts";
 import { withDraft } from "./publish-helpers.ts";
@@ -171,4 +172,19 @@ test("nothing leaves for another's draft, past a closed git.transfer, or once th
   push.release();
   expect((await publishing).error).toMatchObject({ code: "NDA_PROJECT_PROTECTED", applied: "maybe" });
   expect(remote.pullRequests).toEqual([]);
+});
+
+test("the review page publishes after asking, and then links to the request", async () => {
+  const { project, remote, account } = await sceneAt("gitlab");
+  const { pathname } = new URL((await project.call("drafts.list")).drafts[0].url);
+  const pageText = async () => (await account.session.get(pathname)).text();
+  function pressPublish(page) {
+    const form = page.split("<form").find((each) => each.includes(">Publish<"));
+    const fields = [...formOf(form)].map(([field, value]) => [field, value.replaceAll("&quot;", '"')]);
+    return account.session.post(pathname, Object.fromEntries(fields));
+  }
+  const question = await (await pressPublish(await pageText())).text();
+  expect(remote.pullRequests).toEqual([]);
+  expect((await pressPublish(question)).headers.get("location")).toContain("done=published");
+  expect(await pageText()).toContain(`href="${remote.url}/-/merge_requests/1"`);
 });

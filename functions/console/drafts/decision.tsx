@@ -4,7 +4,15 @@ import { MAX_COMMENT_LENGTH } from "../../../shared/drafts/review/notes.ts";
 import { Button, Card, Notice, TextArea } from "../ui/components.tsx";
 import { isCleanPass, tallyOfChecks } from "../views/checks.tsx";
 import { visible } from "../views/visible.tsx";
-import { commentForm, contentOf, discardForm, mergeFactsOf, mergeForm, updateForm } from "./forms.tsx";
+import {
+  commentForm,
+  contentOf,
+  discardForm,
+  mergeFactsOf,
+  mergeForm,
+  publishForm,
+  updateForm,
+} from "./forms.tsx";
 import { mayAct, type ReviewProps } from "./parts.tsx";
 
 const MAX_CONFLICTS_SHOWN = 50;
@@ -56,7 +64,9 @@ function Comment({ c, project, review: { draft } }: ReviewProps) {
   );
 }
 
-function Merge({ c, project, review }: ReviewProps) {
+type DecisionProps = ReviewProps & { hasSource: boolean };
+
+function Merge({ c, project, review, hasSource }: DecisionProps) {
   const { draft, checks, warnings, conflicts, isBehind, otherBranch, isOwn, totalFiles } = review;
   const [place, about] = [{ c, project, shown: contentOf(draft) }, { draft: draft.name }];
   const canMerge = conflicts.length === 0 && otherBranch === undefined && totalFiles > 0;
@@ -89,6 +99,11 @@ function Merge({ c, project, review }: ReviewProps) {
             <Button variant="plain">Update from the saved files</Button>
           </updateForm.Form>
         )}
+        {isOwn && hasSource && totalFiles > 0 && (
+          <publishForm.Form {...place} about={about}>
+            <Button variant="plain">{draft.requestUrl ? "Publish again" : "Publish"}</Button>
+          </publishForm.Form>
+        )}
         {isOwn && (
           <discardForm.Form {...place} about={about}>
             <Button variant="danger">Discard</Button>
@@ -99,7 +114,7 @@ function Merge({ c, project, review }: ReviewProps) {
   );
 }
 
-export function Decision(props: ReviewProps) {
+export function Decision(props: DecisionProps) {
   const { draft, isOwn, isOpenToComments } = props.review;
   if (!mayAct(props)) return null;
   return (

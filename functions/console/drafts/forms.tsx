@@ -6,7 +6,7 @@ import { checksOf, type DraftCheck } from "../../../shared/drafts/review/checks.
 import type { WorkspaceContext } from "../../../shared/edge/actions/contexts.ts";
 import type { PortableContext } from "../../../shared/edge/actions/portable.ts";
 import { commentOnDraft, type shownDraft } from "../../internal/drafts.ts";
-import { discardDraft, mergeIntoSaved, updateFromSaved } from "../../tools/drafts.ts";
+import { discardDraft, mergeIntoSaved, publishToSource, updateFromSaved } from "../../tools/drafts.ts";
 import * as jobs from "../../tools/jobs.ts";
 import * as tests from "../../tools/tests.ts";
 import { defineForm, type Sent } from "../ui/define-form.tsx";
@@ -104,6 +104,19 @@ export const updateForm = defineForm({
   done: (_, sent) => backTo(sent, "", { done: "updated" }),
 });
 
+export const publishForm = defineForm({
+  name: "drafts.publish",
+  action: publishToSource,
+  current: sameContent,
+  asks: ({ fields }) => ({
+    title: `Publish the draft ${fields.draft}?`,
+    consequences:
+      "It is pushed to a branch of the project's source as you, with any earlier commits that the source lacks. Its pull or merge request is opened or updated, and lists the checks.",
+    button: "Publish",
+  }),
+  done: ({ warnings }, sent) => backTo(sent, "", { done: warnings ? "published-more" : "published" }),
+});
+
 export const discardForm = defineForm({
   name: "drafts.discard",
   action: discardDraft,
@@ -143,6 +156,7 @@ export const draftForms = [
   lineCommentForm,
   mergeForm,
   updateForm,
+  publishForm,
   discardForm,
   runForm,
   recordForm,

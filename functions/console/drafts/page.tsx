@@ -3,6 +3,7 @@ import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { showDraft } from "../../internal/drafts.ts";
 import * as jobs from "../../tools/jobs.ts";
+import { getSource } from "../../tools/projects.ts";
 import { CommitLink } from "../git/parts.tsx";
 import { REFRESH_SECONDS, withoutAuthority } from "../jobs/parts.tsx";
 import { Notice } from "../ui/components.tsx";
@@ -21,6 +22,11 @@ import { Timeline } from "./timeline.tsx";
 const OUTCOMES = new Map([
   ["returned", "Returned. Tell the assistant to read its review and go on."],
   ["updated", "The draft now starts from the saved files."],
+  ["published", "Published. Its request is linked above."],
+  [
+    "published-more",
+    "Published, but its branch differs from the draft. Its request, which is linked above, says how.",
+  ],
   ["merged-ignored", "Its files that .gitignore matches were saved, and are not in the commit."],
 ]);
 
@@ -42,7 +48,7 @@ function Heading(props: ReviewProps) {
         {mayAct(props) && <a href="#decision">Decide</a>}
         {draft.requestUrl && /^https?:\/\//.test(draft.requestUrl) && (
           <a href={draft.requestUrl} rel="noreferrer">
-            Its pull request
+            Its {draft.requestUrl.includes("/-/") ? "merge" : "pull"} request
           </a>
         )}
       </nav>
@@ -66,9 +72,10 @@ function Merged({ project, review: { draft } }: ReviewProps) {
 
 async function showReview(c: EdgeContext) {
   const project = await projectOf(c);
-  const [review, mayRun] = await Promise.all([
+  const [review, mayRun, { source }] = await Promise.all([
     runIn(c, project, showDraft, { draftId: c.req.param("draftId"), ...queryOf(c, "from", "path") }),
     runIn(c, project, jobs.list, { limit: 1 }).catch(withoutAuthority).then(Boolean),
+    runIn(c, project, getSource),
   ]);
   const { draft } = review;
   const props = { c, project, review };
@@ -101,7 +108,7 @@ async function showReview(c: EdgeContext) {
         <p class="hint">This page reloads every {REFRESH_SECONDS} seconds until the checks have ended.</p>
       )}
       <Files {...props} />
-      <Decision {...props} />
+      <Decision {...props} hasSource={source !== null} />
     </div>,
   );
 }

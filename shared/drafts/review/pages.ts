@@ -23,6 +23,7 @@ export const reviewFields = {
   title: z.string().nullable(),
   body: z.string().optional(),
   draftVersion: z.string(),
+  requestUrl: z.string().optional(),
   warnings: z.array(z.string()).optional(),
   totals: z.object({ comments: z.int(), conflicts: z.int(), checks: z.int(), files: z.int() }),
   comments: z.array(comment),
@@ -82,6 +83,7 @@ export function* reviewPage(
     state: draft.state,
     title: draft.title,
     draftVersion: draft.version,
+    ...(draft.requestUrl && { requestUrl: draft.requestUrl }),
     ...(offset === 0 && { body: draft.body || undefined, warnings }),
     totals: {
       comments: comments.length,
