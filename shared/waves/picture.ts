@@ -121,11 +121,15 @@ interface Cluster extends Level {
   hasUnknown: boolean;
 }
 
-/** `next` is the time from which to ask again, if the budget ended first. */
+/**
+ * `next` is the time from which to ask again, if the budget ended first. `hasUnknownIn` looks through the changes
+ * that a seek passes over.
+ */
 export function* pictureOf(
   levels: Levels,
   { from, to, columns }: Frame,
   budget: Budget,
+  hasUnknownIn?: (from: number, to: number) => Work<boolean>,
 ): Work<{ entries: Entry[]; next?: number }> {
   const columnWidth = (to - from + 1) / columns;
   const entries: Entry[] = [];
@@ -170,11 +174,12 @@ export function* pictureOf(
         // A later word on the same time, as when reading starts again after a seek.
         open.value = value;
       } else if (open?.column === column) {
-        open.hasUnknown ||= isUnknown(open.value);
+        open.hasUnknown ||= isUnknown(open.value) || isUnknown(value);
         open.value = value;
         open.until = time;
         if (++open.count !== CHANGES_BEFORE_SEEKING) continue;
         start = Math.max(time, Math.min(to, Math.ceil(from + (column + 1) * columnWidth) - 1));
+        if (hasUnknownIn) open.hasUnknown ||= yield* hasUnknownIn(time, start);
         break;
       } else {
         if (open) close(open);

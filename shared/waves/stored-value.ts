@@ -8,7 +8,7 @@ import { MAX_WORD_BYTES } from "./vcd-words.ts";
 /** In place of a value: the file names the net in this step, but that is no change. */
 export const UNCHANGED = 0;
 const [BINARY, LETTERS, TEXT] = [1, 2, 3];
-const [ZERO, ONE, B, H, L, R, S, X] = [48, 49, 98, 104, 108, 114, 115, 120];
+const [ZERO, ONE, B, H, L, R, S, X, Z] = [48, 49, 98, 104, 108, 114, 115, 120, 122];
 const LOWER_CASE = 32;
 
 const LETTER_OF = Uint8Array.from({ length: 256 }, (_, byte) => {
@@ -67,6 +67,13 @@ export function skipValue(reader: ByteReader): boolean {
   const length = kind <= TEXT ? reader.number() : 0;
   reader.at += length;
   return true;
+}
+
+/** Steps over a value, and says if it has bits that are neither 0 nor 1, other than a `z` in all of them. */
+export function skipUnknown(reader: ByteReader): boolean {
+  const kind = reader.bytes[reader.at] ?? UNCHANGED;
+  skipValue(reader);
+  return kind === LETTERS || (kind > TEXT && kind !== ZERO && kind !== ONE && kind !== Z);
 }
 
 /** A test that steps over a value, and says if that may mean these bits. Text may, and VHDL's `l` and `h`. */

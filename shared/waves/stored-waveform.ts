@@ -99,6 +99,14 @@ export class StoredWaveform implements Waveform {
     }
   }
 
+  *hasUnknown(net: number, from: number, to: number): Work<boolean> {
+    for (const slice of this.sliceNumbers(from, to)) {
+      if (!this.#tracks.has(this.#keyOf(net, slice))) yield;
+      if (this.track(net, slice).hasUnknown(from, to)) return true;
+    }
+    return false;
+  }
+
   slices(from: number, to: number): Slice[] {
     const { sliceTimes } = this.contents;
     return this.sliceNumbers(from, to).map((slice) => ({

@@ -1,7 +1,7 @@
 // One net's records in one slice.
 import { ByteReader, countUpTo } from "./byte-list.ts";
 import { IS_CONSTANT, IS_EVENT, WIDTH_UNIT } from "./stored-form.ts";
-import { finderOf, readValue, skipValue } from "./stored-value.ts";
+import { finderOf, readValue, skipUnknown, skipValue } from "./stored-value.ts";
 import type { Activity, Change } from "./waveform.ts";
 
 /** Where each net's entry begins in a block. */
@@ -62,6 +62,17 @@ export class Track implements Activity {
     for (const reader = new ByteReader(this.bytes); reader.at < this.bytes.length;) {
       reader.number();
       if (isNext(reader)) return true;
+    }
+    return false;
+  }
+
+  /** Whether a change from one time to another is to an unknown value. */
+  hasUnknown(from: number, to: number): boolean {
+    const { starts } = (this.#index ??= this.#readIndex());
+    const reader = new ByteReader(this.bytes);
+    for (let number = this.countUpTo(from - 1), end = this.countUpTo(to); number < end; number++) {
+      reader.at = starts[number] ?? 0;
+      if (skipUnknown(reader)) return true;
     }
     return false;
   }

@@ -94,7 +94,9 @@ function* draw(waveform: Waveform, names: string[], frame: Frame, other?: Wavefo
     else {
       const own = levelsOf(waveform, signal);
       const levels = other && counterpart ? differenceOf(own, levelsOf(other, counterpart)) : own;
-      traces.push({ width: other ? 1 : signal.width, ...(yield* pictureOf(levels, frame, budget)) });
+      const hasUnknownIn = (from: number, to: number) => waveform.hasUnknown(signal.net, from, to);
+      const picture = yield* pictureOf(levels, frame, budget, other ? undefined : hasUnknownIn);
+      traces.push({ width: other ? 1 : signal.width, ...picture });
     }
   }
   return { traces };

@@ -65,6 +65,8 @@ export interface Waveform {
    * that differs from before. It gives undefined now and then, where its caller may pause.
    */
   changes(net: number, from: number, to: number): Iterator<Change | undefined, undefined>;
+  /** Whether one of those changes has bits that are neither 0 nor 1, and not `z` in all. It is quicker than `changes`. */
+  hasUnknown(net: number, from: number, to: number): Work<boolean>;
   /**
    * The slices that touch a range, in order and without holes. Runs that are alike mostly have the same slices.
    * Only a few stay in memory, so to read many nets, finish one slice before the next.

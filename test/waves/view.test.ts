@@ -108,3 +108,14 @@ test("the hierarchy comes a scope and a page at a time, with slices told apart",
   expect(view(waveform, [], { match: "U.*399" }).total).toBe(1);
   expect(() => readViewRequest({ columns: 1e6 })).toThrow("columns");
 });
+
+test.each([
+  ["late in a crowded column", 1700, 4],
+  ["as a crowded column's last change", 109, 400],
+])("an x is shown %s", (_, at, columns) => {
+  const waveform = dump(steps(4000, (time) => (time === at ? "x!;b1x #" : `${time % 2}!;b${time % 2} #`)));
+  for (const name of ["tb.a", "tb.n"]) {
+    const red = entriesOf(waveform, name, { to: 3999, columns }).filter((entry) => entry[3]);
+    expect(red.map(([from, , until]) => from <= at && at <= until)).toEqual([true]);
+  }
+});
