@@ -9,15 +9,14 @@ export type SourceUrl = (path: string, line: number) => string;
 
 const MAX_INDENT = 8;
 
-function remarksOn({ was, after, alike, conditions, candidates, note }: Finding) {
+function remarksOn({ was, effectOf, conditions, candidates, note }: Finding) {
   const code = (label: string, text: string | null | undefined) =>
     text ? [label, html("code", {}, text)] : undefined;
   return [
     code("In the other run: ", was),
     ...(conditions ?? []).map((condition) => code("Condition at line ", condition)),
-    code("An effect of ", after),
+    code("An effect of ", effectOf),
     code("Possible drivers: ", candidates?.join(", ")),
-    alike ? [`${alike} more like it`] : undefined,
     note ? [note] : undefined,
   ];
 }
@@ -80,11 +79,11 @@ const panel = (title: string, closer: Child, children: Child[]) =>
 
 export function differencesPanel(
   state: State,
-  { differences, comparedTo, note }: Comparison,
+  { differences, agreeUpTo, note }: Comparison,
   sourceUrl?: SourceUrl,
 ) {
-  const agree = differences.length === 0 && comparedTo !== undefined;
-  const verdict = agree ? `No difference was found up to ${state.format(Math.floor(comparedTo))}. ` : "";
+  const agree = differences.length === 0 && agreeUpTo !== undefined;
+  const verdict = agree ? `No difference was found up to ${state.format(Math.floor(agreeUpTo))}. ` : "";
   return panel("First differences", false, content(state, differences, verdict + (note ?? ""), sourceUrl));
 }
 

@@ -10,7 +10,7 @@ const HALF_PERIODS_IN_SIGHT = 40;
 
 export interface Comparison {
   differences: Finding[];
-  comparedTo?: number;
+  agreeUpTo?: number;
   note?: string | null;
 }
 

@@ -41,8 +41,7 @@ const finding = z.object({
   line: number,
   text,
   was: text,
-  after: text,
-  alike: number,
+  effectOf: text,
   conditions: z.nullish(z.array(z.string())),
   candidates: z.nullish(z.array(z.string())),
   depth: number,
@@ -124,7 +123,7 @@ export class Tools {
     return this.#ask(
       "waves.compare",
       { against },
-      z.object({ differences: z.array(finding), comparedTo: z.number(), note: text }),
+      z.object({ differences: z.array(finding), agreeUpTo: z.optional(z.number()), note: text }),
     );
   }
 

@@ -136,6 +136,12 @@ export class Blamer {
       };
     if (!isCause || !ours) return { ...own };
 
+    // Signals are paired by name, so a renamed input that differs already would make this line a cause.
+    const [renamed, former] = [this.#loneInput(ours, "ours"), this.#loneInput(theirs, "theirs")];
+    if (renamed && former) {
+      const note = `Not certain: it reads ${renamed} where the other job reads ${former}, which may be one signal, renamed.`;
+      return { ...own, note, isUnsure: true };
+    }
     const macro = this.#edits.macroIn(ours);
     if (macro) return { ...this.#shown(macro, "ours"), note: `Used at ${ours.at.path}:${ours.at.line}.` };
     const [hidden] = unrecorded;
@@ -174,6 +180,13 @@ export class Blamer {
     return declaration ? this.#shown(declaration, "ours") : { ...own };
   }
 
+  /** A signal that a line reads, and that the other job's design lacks. */
+  #loneInput(site: Site | undefined, side: Side): string | undefined {
+    const [own, other] = [this.#runs[side], this.#runs[side === "ours" ? "theirs" : "ours"]];
+    return site?.inputs.find((read) => own.signalOf(read) && "reason" in other.place(nameOf(read)))?.variable
+      .declaration.name;
+  }
+
   #edited(site: Site | undefined, side: Side) {
     const at = site && this.#edits.firstIn(side, site);
     return at && this.#shown(at, side);
@@ -186,7 +199,7 @@ export class Blamer {
     endLine = place.line,
   ): { at: Place; text?: string; was?: string; note?: string } {
     const { line, isSame, isLone } = this.#edits.across(side, place);
-    const [at, other] = side === "ours" ? [place, { ...place, line }] : [{ ...place, line }, place];
+    let [at, other] = side === "ours" ? [place, { ...place, line }] : [{ ...place, line }, place];
     const { ours, theirs } = this.#runs;
     if (isLone && side === "theirs")
       return {
@@ -194,7 +207,16 @@ export class Blamer {
         was: theirs.sources?.quote(other),
         note: `This job lacks that line, which is ${other.line} in the other.`,
       };
-    const text = ours.sources?.quote(at, side === "ours" ? endLine : at.line);
+    if (!isSame && !isLone) {
+      // A `define that goes on over several lines is matched as one, by its first.
+      const isSkipped = (text = "") => text.endsWith("\\") && text === theirs.sources?.quote(other);
+      while (isSkipped(ours.sources?.quote(at)))
+        [at, other] = [
+          { ...at, line: at.line + 1 },
+          { ...other, line: other.line + 1 },
+        ];
+    }
+    const text = ours.sources?.quote(at, side === "ours" ? Math.max(endLine, at.line) : at.line);
     return { at, text, was: isSame ? undefined : isLone ? "" : theirs.sources?.quote(other) };
   }
 }

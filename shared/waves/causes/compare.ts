@@ -42,17 +42,15 @@ const difference = z.object({
   line: z.int().optional(),
   text: z.string().optional(),
   was: z.string().optional(),
-  after: z.string().optional(),
-  alike: z.int().optional(),
-  candidates: z.array(z.string()).optional(),
+  effectOf: z.string().optional(),
   note: z.string().optional(),
 });
 
 export const compareFields = {
   differences: z.array(difference),
   timescale: z.string().nullable(),
-  /** The last time that was compared. */
-  comparedTo: z.number(),
+  /** Without a difference, the last time that was compared. */
+  agreeUpTo: z.number().optional(),
   note: z.string().optional(),
 };
 
@@ -91,7 +89,6 @@ export function* compareRuns(
   notes.push(...unseen(stretches, end, from === undefined, scale));
   const summary = (sentences: string[]) => ({
     timescale,
-    comparedTo: end / scale,
     note: [...sentences, ...notes].join(" ") || undefined,
   });
   if (!first) {
@@ -101,6 +98,7 @@ export function* compareRuns(
         : [`That is as much as one call reads: go on with from ${Math.floor(end / scale) + 1}.`];
     return {
       differences: [],
+      agreeUpTo: end / scale,
       ...summary([
         `The ${counted(pairs.length, "net")} that both jobs have agree up to ${end / scale}.`,
         ...next,
@@ -132,9 +130,12 @@ export function* compareRuns(
       ({ at, origin }) => (at ? `${at.path}:${at.line}` : origin),
     ).values(),
   ];
+  const starts = new Set(stretches.map((stretch) => stretch.from));
   const differences = groups
     .slice(0, limit ?? ROWS)
-    .flatMap(([blame, ...alike]) => (blame ? rowOf(blame, alike.length, scale) : []));
+    .flatMap(([blame, ...others]) =>
+      blame ? rowOf(blame, remarksOn(blame, others.length, first.time, starts), scale) : [],
+    );
   const atFirst = partings.filter(({ time }) => time === first.time);
   const unexamined = atFirst.filter((parting) => !seen.has(keyOf(parting))).length;
   const more = groups.slice(limit ?? ROWS).some(([blame]) => blame?.origin.time === first.time);
@@ -151,7 +152,23 @@ export function* compareRuns(
   };
 }
 
-function rowOf({ origin, at, text, was, after, note, candidates }: Blame, alike: number, scale: number) {
+/** `others` more nets have the same line. `starts` are the times at which comparing starts or resumes. */
+function remarksOn(blame: Blame, others: number, firstTime: number, starts: Set<number>): string[] {
+  const { origin, at, was, after, note, isUnsure, candidates } = blame;
+  const isCause = at !== undefined && !after && !isUnsure;
+  // A register that went wrong before shows no input that differs, and so looks like a cause.
+  const mayBeOlder = isCause && was === undefined && origin.time > 0 && starts.has(origin.time);
+  return [
+    note,
+    mayBeOlder && "Not certain: it differs as the comparison starts, so the cause may lie earlier.",
+    candidates &&
+      `Other lines that may be to blame: ${candidates.map(({ path, line }) => `${path}:${line}`).join(", ")}.`,
+    isCause && origin.time > firstTime && "This shows only after the first difference.",
+    others > 0 && `The same line gives ${counted(others, "more difference")}.`,
+  ].flatMap((remark) => remark || []);
+}
+
+function rowOf({ origin, at, text, was, after }: Blame, remarks: string[], scale: number) {
   const name = ({ signal }: Parting) => plainName(signal.name);
   const [value = "", expected = ""] = [origin.value, origin.expected].map((bits) =>
     clip(hexOf(bits), MAX_VALUE),
@@ -164,10 +181,8 @@ function rowOf({ origin, at, text, was, after, note, candidates }: Blame, alike:
     ...at,
     text,
     was,
-    after: after && name(after),
-    alike: alike || undefined,
-    candidates: candidates?.map(({ path, line }) => `${path}:${line}`),
-    note,
+    effectOf: after && name(after),
+    note: remarks.join(" ") || undefined,
   };
 }
 

@@ -127,7 +127,15 @@ export class Edits {
     for (const name of names.values().take(MAX_MACROS)) {
       for (const place of this.#defined().get(name) ?? []) {
         if (!this.across("ours", place).isSame) return place;
-        for (const inner of usedIn(place)) names.add(inner);
+        let last = place.line;
+        while (
+          this.#sources.ours
+            ?.span({ ...place, line: last })
+            .trimEnd()
+            .endsWith("\\")
+        )
+          last++;
+        for (const inner of usedIn(place, last)) names.add(inner);
       }
     }
     return undefined;

@@ -4,6 +4,7 @@ import { isSignal } from "../../rtl/design/scope.ts";
 import type { Place } from "../../rtl/logic/syntax.ts";
 import { hasXz } from "../../rtl/values/bits.ts";
 import { hexOf } from "../hex.ts";
+import { conditionText } from "./condition-text.ts";
 import {
   type Decision,
   inputsOf,
@@ -222,9 +223,10 @@ function narrowed(input: Read, write: Write, { offset, bits }: Part): Read {
 /** The innermost decisions, each as `12: if (ready) = 0`. A label that did not match says nothing. */
 function listed(run: Run, decisions: Decision[], near: Place | undefined): string[] {
   const telling = decisions.filter(readsSignals);
-  const texts = telling.map(({ at, endLine, outcome }) => {
-    const text = at.path === near?.path && at.line === near.line ? "" : ` ${run.sources?.quote(at, endLine)}`;
-    return `${at.path === near?.path ? at.line : named(at)}:${text} = ${outcome.includes("?") ? "?" : hexOf(outcome)}`;
+  const texts = telling.map(({ at, endLine, inputs, outcome }) => {
+    const names = inputs.map(({ variable }) => variable.declaration.name);
+    const text = conditionText(run.sources?.quote(at, endLine) ?? "", names);
+    return `${at.path === near?.path ? at.line : named(at)}: ${text} = ${outcome.includes("?") ? "?" : hexOf(outcome)}`;
   });
   return [...new Set(texts)].slice(-MAX_LISTED);
 }

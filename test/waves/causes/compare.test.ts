@@ -56,7 +56,7 @@ describe("a fault among harmless edits", () => {
     const text = reworded(GOOD).replace(from, to);
     const [first] = compare(await simulated({ "tb.v": text }), good).differences;
     expect(first).toMatchObject({ path: "tb.v", line: lineOf(text, to), was: expect.stringContaining(from) });
-    expect(first.after).toBeUndefined();
+    expect(first.effectOf).toBeUndefined();
   });
 
   test("effects follow their cause, and a net is named once", async () => {
@@ -73,13 +73,13 @@ describe("a fault among harmless edits", () => {
         .map(({ signal }) => signal)
         .toSorted(),
     ).toEqual(["tb.dut.twice", "tb.early"]);
-    expect(differences.slice(1).every(({ after }) => after)).toBe(true);
+    expect(differences.slice(1).every(({ effectOf }) => effectOf)).toBe(true);
   });
 
   test("harmless edits alone are no difference", async () => {
     expect(compare(await simulated({ "tb.v": reworded(GOOD) }), good)).toMatchObject({
       differences: [],
-      comparedTo: 165,
+      agreeUpTo: 165,
     });
   });
 });
@@ -92,7 +92,7 @@ test("agreement says how far it goes, and what was not compared", () => {
     vcd("#0,b0 !,0?,#10,$dumpoff,bx !,$end,#20,$dumpon,b1 !,$end,#50", { more: "$var wire 1 ? b $end" }),
   );
   const result = compare(longer, recorded(vcd("#0,b0 !,#12,b11 !,#15,b1 !,#30")));
-  expect(result).toMatchObject({ differences: [], comparedTo: 30 });
+  expect(result).toMatchObject({ differences: [], agreeUpTo: 30 });
   expect(result.note).toMatch(/agree up to 30.*ends at 50.*Only this job has 1 signal: tb\.b.*1 gap/);
 });
 
@@ -121,4 +121,40 @@ test("of thousands of differences it gives a few, and counts the rest", () => {
   const { differences, note } = compare(all("1"), all("0"));
   expect(differences).toHaveLength(4);
   expect(note).toMatch(/3,000 nets differ at 0\. 2,600 of them were not examined/);
+});
+
+describe("what only looks like a cause", () => {
+  const SOURCE = `\`define ONE 4'd1
+\`define NEXT(a) (a + \\
+  \`ONE + \\
+  4'd0)
+module tb;
+  reg clk = 0;
+  reg [3:0] n = 0, copy = 0;
+  always @(posedge clk) n <= \`NEXT(n);
+  wire [3:0] inverse = ~n;
+  always @(posedge clk) copy <= inverse + 4'd1;
+  always #5 clk = ~clk;
+  initial begin #START $dumpvars(0, tb); #50 $finish; end
+endmodule
+`;
+  const run = (text, start = "0") => simulated({ "tb.v": text.replace("START", start) });
+  const FAULTY = SOURCE.replace("4'd0)", "4'd2)");
+  let good;
+  beforeAll(async () => void (good = await run(SOURCE)));
+
+  test("a macro's first line, and a line whose input was renamed", async () => {
+    const job = await run(FAULTY.replaceAll("inverse", "flipped"));
+    const { differences, ...rest } = compare(job, good);
+    expect(differences).toMatchObject([{ line: 4, text: "4'd2)", was: "4'd0)" }]);
+    expect(rest.agreeUpTo).toBeUndefined();
+    expect(compare(job, good, { limit: 5 }).differences.at(-1).note).toMatch(/^Not certain.*renamed/);
+    const inner = compare(await run(SOURCE.replace("ONE 4'd1", "ONE 4'd3")), good);
+    expect(inner.differences[0]).toMatchObject({ line: 1 });
+  });
+
+  test("a register that went wrong before the recording starts", async () => {
+    const { differences } = compare(await run(FAULTY, "22"), good);
+    expect(differences.find(({ signal }) => signal === "tb.copy").note).toMatch(/^Not certain/);
+  });
 });

@@ -52,7 +52,7 @@ test("it gives the assignment that won, with the values before the edge", () => 
 
 test("a default comes with the condition that kept it from being overridden", () => {
   const { steps } = trace(job, "count", 25, 1);
-  expect(steps[0].conditions).toEqual([`${at("if (rst)")}: if (rst) count <= 0; = 0`]);
+  expect(steps[0].conditions).toEqual([`${at("if (rst)")}: if (rst) = 0`]);
   expect(steps.at(-1)).toMatchObject({ signal: "tb.rst", value: "0" });
 });
 
