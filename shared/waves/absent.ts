@@ -3,11 +3,12 @@ import { distance } from "fastest-levenshtein";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip, listSome } from "../base/text.ts";
+import { ARRAY_LIMITS } from "./dump.ts";
 import { plainName } from "./name-patterns.ts";
-import { WHY_MISSING } from "./signal-names.ts";
 import type { Waveform } from "./waveform.ts";
 
 const NEAR_NAMES = 5;
+const UNDUMPED = `A dump may lack strings, records, enums, unused signals, those of a later $dumpvars, and all outside the scopes of dump or $dumpvars. ${ARRAY_LIMITS}`;
 export const LACKS_SIGNALS =
   "The file was cut among its declarations, or has more than are kept, so dump fewer signals.";
 
@@ -34,13 +35,16 @@ function messageOf([typed = "", ...others]: string[], near: string[], cause: str
   return `The waveform has no signal "${clip(typed)}". ${cause}${nearest}${rest}`;
 }
 
-export function* absent(waveform: Waveform, names: string[]): Work<CallError> {
+/** `listing` tells how to see the names, for a tool that takes no globs. */
+export function* absent(waveform: Waveform, names: string[], listing?: string): Work<CallError> {
   const name = plainName(names[0] ?? "");
   const { near, isScope } = yield* neighbours(waveform, name);
-  if (!isScope && waveform.hasAllSignals) return new AbsentSignal(names, near, WHY_MISSING.undumped);
+  const cause = waveform.hasAllSignals ? UNDUMPED : LACKS_SIGNALS;
+  if (listing) return new CallError("NOT_FOUND", `${messageOf(names, near, cause)} ${listing}`, { near });
+  if (!isScope && waveform.hasAllSignals) return new AbsentSignal(names, near, cause);
   const message = isScope
     ? messageOf(names, [], `That is a scope: "${clip(name)}.*" gives its signals.`)
-    : messageOf(names, near, LACKS_SIGNALS);
+    : messageOf(names, near, cause);
   return new CallError("NOT_FOUND", message, { near });
 }
 

@@ -4,14 +4,16 @@ import type { Work } from "../base/pacer.ts";
 import { clip, formatCount } from "../base/text.ts";
 import { absent } from "./absent.ts";
 import { endsWithParts, isGlob, nameMatcher, plainName } from "./name-patterns.ts";
+import type { StoredWaveform } from "./stored-waveform.ts";
+import type { Variable } from "./vcd-header.ts";
 import type { Signal, Waveform } from "./waveform.ts";
 
 export const MAX_WIDTH = 16_384;
 const NAMES_IN_ERROR = 5;
 
 /** A signal, or some of its bits. */
-export interface Chosen {
-  signal: Signal;
+export interface Chosen<Kind extends Signal = Signal> {
+  signal: Kind;
   /** The whole plain name, with its select. */
   name: string;
   width: number;
@@ -23,7 +25,7 @@ export interface Chosen {
 export const bitsOf = ({ signal, width, skip }: Chosen, value: string): string =>
   width === signal.width || value.startsWith("=") ? value : value.slice(skip, skip + width);
 
-export const whole = (signal: Signal, name = plainName(signal.name)): Chosen => ({
+export const whole = <Kind extends Signal>(signal: Kind, name = plainName(signal.name)): Chosen<Kind> => ({
   signal,
   name,
   width: signal.width,
@@ -37,7 +39,11 @@ export function boundsOf({ range, width }: Signal): [number, number] {
 }
 
 /** Undefined if the signal lacks one of these bits, or has them in the other order. */
-export function select(signal: Signal, first: number, last: number): Chosen | undefined {
+export function select<Kind extends Signal>(
+  signal: Kind,
+  first: number,
+  last: number,
+): Chosen<Kind> | undefined {
   const [left, right] = boundsOf(signal);
   const placeOf = (index: number) => (left >= right ? left - index : index - left);
   const [skip, end] = [placeOf(first), placeOf(last)];
@@ -47,20 +53,23 @@ export function select(signal: Signal, first: number, last: number): Chosen | un
 }
 
 /** What one typed name may mean, gathered in one reading of the signals. */
-class Search {
+class Search<Kind extends Signal> {
   readonly typed: string;
+  readonly #isExact: boolean;
   readonly #name: string;
   readonly #select: { base: string; first: number; last: number } | undefined;
   readonly #matches: (name: string) => boolean;
   /** By preference: the whole name, a select of the whole name, then the same two for a name's last parts. */
-  readonly #ranks: Chosen[][] = [[], [], [], []];
+  readonly #ranks: Chosen<Kind>[][] = [[], [], [], []];
   #outOfRange: Signal | undefined;
   /** The matches of a glob, or the words of an array. */
-  readonly many: Chosen[] = [];
+  readonly many: Chosen<Kind>[] = [];
   count = 0;
 
-  constructor(typed: string) {
+  /** An exact name is that of one declaration, perhaps with its range. It is no select, glob or array. */
+  constructor(typed: string, isExact: boolean) {
     this.typed = typed;
+    this.#isExact = isExact;
     this.#name = plainName(typed);
     const [, base, first, last = first] =
       /^(.+)\[ *(-?\d{1,10}) *(?:: *(-?\d{1,10}) *)?\]$/.exec(this.#name) ?? [];
@@ -68,9 +77,14 @@ class Search {
     this.#matches = nameMatcher(typed);
   }
 
-  see(signal: Signal, name: string, most: number): void {
+  see(signal: Kind, name: string, most: number): void {
     if (endsWithParts(name, this.#name)) this.#add(name === this.#name ? 0 : 2, whole(signal, name));
-    else if (this.#select && endsWithParts(name, this.#select.base)) {
+    else if (this.#isExact) {
+      const ranged = name + signal.range;
+      if (!endsWithParts(ranged, this.#name)) return;
+      const slice = { ...signal, name: signal.name + signal.range, range: "" };
+      this.#add(ranged === this.#name ? 0 : 2, whole(slice));
+    } else if (this.#select && endsWithParts(name, this.#select.base)) {
       const part = select(signal, this.#select.first, this.#select.last);
       if (part) this.#add(name === this.#select.base ? 1 : 3, part);
       else this.#outOfRange ??= signal;
@@ -78,17 +92,18 @@ class Search {
   }
 
   /** Names of one net have the same values, so the shortest stands for them all. */
-  #add(rank: number, chosen: Chosen): void {
+  #add(rank: number, chosen: Chosen<Kind>): void {
     const found = this.#ranks[rank] ?? [];
     const at = found.findIndex(
-      ({ signal, skip }) => signal.net === chosen.signal.net && skip === chosen.skip,
+      ({ signal, name, skip }) =>
+        signal.net === chosen.signal.net && skip === chosen.skip && (!this.#isExact || name === chosen.name),
     );
     if (at < 0 && found.length < NAMES_IN_ERROR) found.push(chosen);
     else if (chosen.name.length < (found[at]?.name.length ?? 0)) found[at] = chosen;
   }
 
   /** The one signal that the name means, if it means one. */
-  one(argument: string): Chosen | undefined {
+  one(argument: string): Chosen<Kind> | undefined {
     const found = this.#ranks.find((each) => each.length > 0) ?? [];
     if (found.length > 1) throw ambiguous(this.typed, found, argument);
     if (found[0] || this.count > 0 || !this.#outOfRange) return found[0];
@@ -98,8 +113,13 @@ class Search {
   }
 }
 
-function* search(waveform: Waveform, names: string[], most: number): Work<Search[]> {
-  const searches = names.map((name) => new Search(name));
+function* search<Kind extends Signal>(
+  waveform: { signals(): Iterable<Kind> },
+  names: string[],
+  most: number,
+  isExact = false,
+): Work<Search<Kind>[]> {
+  const searches = names.map((name) => new Search<Kind>(name, isExact));
   if (searches.length === 0) return searches;
   let work = 0;
   for (const signal of waveform.signals()) {
@@ -127,6 +147,18 @@ export function* chooseEach(waveform: Waveform, names: string[], argument: strin
     }
   }
   return chosen;
+}
+
+/** The declarations that exact names mean, each once and as the file spells it. */
+export function* chooseDeclared(waveform: StoredWaveform, names: string[]): Work<Variable[]> {
+  const chosen = new Map<string, Variable>();
+  for (const each of yield* search(waveform, names, 0, true)) {
+    const one = each.one("signals");
+    if (!one) throw yield* absent(waveform, [each.typed], "Leave signals out to list them all.");
+    checked(one, "signals", "Dump a part of it as a signal of its own.");
+    chosen.set(one.signal.name, one.signal);
+  }
+  return [...chosen.values()];
 }
 
 export function* chooseOne(waveform: Waveform, name: string, argument: string): Work<Chosen> {
@@ -165,9 +197,9 @@ export function* chooseMany(waveform: Waveform, names: string[], most: number, a
   return { chosen, leftOut };
 }
 
-function checked(chosen: Chosen, argument: string): Chosen {
+function checked(chosen: Chosen, argument: string, advice = "Select a part of it, such as [31:0]."): Chosen {
   if (chosen.width <= MAX_WIDTH) return chosen;
-  const message = `${chosen.name} is wider than ${formatCount(MAX_WIDTH)} bits. Select a part of it, such as [31:0].`;
+  const message = `${chosen.name} is wider than ${formatCount(MAX_WIDTH)} bits. ${advice}`;
   throw invalidArgument(argument, message);
 }
 

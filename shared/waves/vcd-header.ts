@@ -75,5 +75,5 @@ function referenceOf(words: string[]): { reference: string; range: string } {
 }
 
 /** Icarus writes an array's word as an escaped name, `\regs[3]`, and other simulators as `regs[3]`. */
-export const asWord = (name: string): string =>
+const asWord = (name: string): string =>
   name.replace(/(?<=^|\.)\\(?=[A-Za-z_][\w$]*\[-?\d+\](?:\[-?\d+:-?\d+\])?$)/, "");

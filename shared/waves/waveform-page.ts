@@ -2,9 +2,11 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
+import { formatCount } from "../base/text.ts";
 import type { Cursor } from "../call/paging.ts";
+import { chooseDeclared } from "./choose.ts";
 import { describeEnd, describeUnrecorded, unrecorded } from "./recording.ts";
-import { chooseSignals, WHY_MISSING } from "./signal-names.ts";
+import { MAX_SIGNALS } from "./stored-form.ts";
 import type { StoredWaveform } from "./stored-waveform.ts";
 import {
   OPENING,
@@ -17,6 +19,7 @@ import {
 } from "./waveform-entries.ts";
 
 const PAGE_SIZE = 200;
+const ON_LIMIT = `Only its first ${formatCount(MAX_SIGNALS)} signals are kept, and none with a name over 1,024 characters.`;
 const ON_EVENTS = "An event has no value: its entries are the times at which it fired.";
 
 const signal = z.object({ name: z.string(), width: z.int(), type: z.enum(["real", "event"]).optional() });
@@ -49,10 +52,10 @@ export function* readWaveform(
   }
   if (names.length === 0) {
     const sentences = describeUnrecorded(waveform, []);
-    if (waveform.contents.lacksSignals === "limit") sentences.push(WHY_MISSING.limit);
+    if (waveform.contents.lacksSignals === "limit") sentences.push(ON_LIMIT);
     return { ...overview(waveform, sentences), ...(yield* listSignals(waveform, cursor)) };
   }
-  const signals = yield* chooseSignals(waveform, names);
+  const signals = yield* chooseDeclared(waveform, names);
   // The last values of a waveform say nothing of later times.
   if (from > waveform.endTime) {
     const { startTime, endTime, truncated } = overview(waveform, []);
