@@ -5,7 +5,7 @@ import { sha256 } from "../base/hash.ts";
 import { MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { fitText } from "../base/response-budget.ts";
-import { asBuffer, decode } from "../base/text.ts";
+import { asBuffer, decode, listSome } from "../base/text.ts";
 import { type Blobs, isContinuation } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
@@ -157,10 +157,21 @@ export class Artifacts extends Tables {
 
   /** A command may leave several. Without a name, this is the first. */
   *waveform(job: Job, wanted?: string): Work<StoredWaveform> {
-    const row = this.#find(job, (name) => name.endsWith(".vcd") && name === (wanted ?? name));
+    const row = this.#find(
+      job,
+      (name) => name.endsWith(".vcd") && name === (wanted ?? name),
+      `Job ${job.jobId} has no ${wanted === undefined ? "waveform: it may have failed to compile, or run without a dump, as in tests.run" : "such waveform"}.`,
+    );
     if (row.storedBytes !== null) return this.waveforms.open(job, row.name, row.storedBytes);
     // An earlier release's runner sent only the VCD's start.
     return yield* waveformOf(this.#blobs.bytes(row.sha256, 0, row.byteLength), row.truncated === 1);
+  }
+
+  /** Says which waveform was read, if the job has several and the caller named none. */
+  whichWaveform(job: Job, wanted?: string): string | undefined {
+    const [first, ...others] = this.#rows(job).flatMap(({ name }) => (name.endsWith(".vcd") ? name : []));
+    if (wanted !== undefined || others.length === 0) return undefined;
+    return `This is from ${first}. The job also left ${listSome(others, 5, 64)}: choose with artifact.`;
   }
 
   #open(job: Job, { name, sha256: version, byteLength, storedBytes, vcdBytes }: Row): StoredBytes {
@@ -171,13 +182,13 @@ export class Artifacts extends Tables {
     return { byteLength: vcdBytes, read };
   }
 
-  #find(job: Job, matches: (name: string) => boolean) {
+  #find(job: Job, matches: (name: string) => boolean, lack = "This job has no such artifact.") {
     requireEnded(job);
     const found = this.#rows(job).find(({ name }) => matches(name));
     if (found) return found;
     throw new CallError(
       "NOT_FOUND",
-      "This job has no such artifact. jobs.result lists those it has; an old job's may have been dropped.",
+      `${lack} jobs.result lists the artifacts that it has; an old job's may have been dropped.`,
     );
   }
 

@@ -212,6 +212,7 @@ test("a target's command runs through the gateway, and each of its waveforms can
   const inLast = { jobId, artifact: "5.vcd" };
   expect((await call("waves.sample", { ...inLast, signals: ["n"], at: 0 })).rows).toEqual([[0, "5"]]);
   expect((await call("waves.find", { ...inLast, when: "n == 5" })).times).toEqual([0]);
+  expect((await call("waves.find", { jobId, when: "n == 5" })).note).toContain("This is from 1.vcd");
 });
 
 test("a Makefile that asks Verilator for its root finds the headers", async () => {
