@@ -6,12 +6,14 @@ import { pairOf } from "../jobs/protocol/presence.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { Target } from "./targets/target.ts";
 
-/** A name that is a target's means that one alone. Anything else is a glob. */
+/** A name that is a target's means that one alone. Anything else is a glob for names, and with a `/` for their files too. */
 export function matching(targets: Target[], pattern: string): Target[] {
   const named = targets.filter(({ name }) => name === pattern);
   if (named.length > 0) return named;
   const matches = globMatcher(pattern);
-  return targets.filter(({ name }) => matches(name));
+  // A name has its folder only where it would not be unique without.
+  const isForPaths = pattern.includes("/");
+  return targets.filter(({ name, path }) => matches(name) || (isForPaths && path !== null && matches(path)));
 }
 
 export function noSuchTarget(targets: Target[], pattern: string): CallError {
