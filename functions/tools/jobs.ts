@@ -18,6 +18,7 @@ import type { PortableContext, PortableWorkspace } from "../../shared/edge/actio
 import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { artifact } from "../../shared/jobs/artifacts.ts";
+import { briefFindings } from "../../shared/jobs/brief-findings.ts";
 import { estimateJob } from "../../shared/jobs/estimate.ts";
 import { jobOffer } from "../../shared/jobs/estimates.ts";
 import { isLive, type Job, jobState } from "../../shared/jobs/jobs.ts";
@@ -33,8 +34,6 @@ import { startOne } from "../../shared/tests/run-one.ts";
 import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
 import { dumpRequest } from "../../shared/waves/dump.ts";
 import { readsJobs, startsJobs } from "../internal/access.ts";
-
-const FIRST_DIAGNOSTICS = 10;
 
 const jobId = uuid;
 const { top, parameters, defines, plusargs } = rtlSettings.shape;
@@ -55,16 +54,17 @@ const jobRequest = {
 };
 
 const findings = {
+  ...verdict.pick({ failureLines: true, failureTime: true }).shape,
   diagnostics: z.array(rankedDiagnostic),
   totalDiagnostics: z.int(),
   ...reportFields,
-  ...verdict.pick({ logEnd: true, failureLines: true, failureTime: true }).shape,
+  ...verdict.pick({ logEnd: true }).shape,
   artifacts: z.array(artifact),
   ...offsetFields,
 };
 
-function resultOf({ results, artifacts }: PortableWorkspace, job: Job, from: number, size?: number) {
-  return { ...statusOf(job), ...results.page(job, from, size), artifacts: artifacts.list(job) };
+function resultOf({ results, artifacts }: PortableWorkspace, job: Job, from: number) {
+  return { ...statusOf(job), ...results.page(job, from), artifacts: artifacts.list(job) };
 }
 
 const untilSettled = ({ jobs }: PortableWorkspace, id: string, seconds: number) =>
@@ -96,7 +96,10 @@ export const run = definePortableTool({
   async followUp(args, { workspace }, started) {
     await untilSettled(workspace, started.jobId, args.waitSeconds);
     const job = workspace.jobs.get(started.jobId);
-    return isLive(job) ? statusOf(job) : resultOf(workspace, job, 0, FIRST_DIAGNOSTICS);
+    const status = statusOf(job);
+    if (isLive(job)) return status;
+    const found = briefFindings(workspace.results.page(job, 0), status);
+    return { ...status, ...found, artifacts: workspace.artifacts.list(job) };
   },
 });
 

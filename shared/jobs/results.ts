@@ -85,7 +85,7 @@ export class Results extends Tables {
     return row && stored.parse(JSON.parse(row.json));
   }
 
-  page(job: Job, offset: number, size = PAGE_SIZE) {
+  page(job: Job, offset: number) {
     requireEnded(job);
     const saved = this.find(job);
     const diagnostics = saved?.diagnostics ?? [];
@@ -97,7 +97,7 @@ export class Results extends Tables {
         failureTime: saved.failureTime,
       };
     const room = Math.min(48 * KiB, PAGE_BUDGET - wireCost([job, once]));
-    const { entries, ...position } = offsetPage(diagnostics, offset, size, room);
+    const { entries, ...position } = offsetPage(diagnostics, offset, PAGE_SIZE, room);
     return {
       diagnostics: entries,
       totalDiagnostics: diagnostics.length,

@@ -165,6 +165,13 @@ describe("choices", () => {
     expect(notes(selection)).toEqual(["info duplicate core/top.v:2"]);
   });
 
+  test("advises paths only if they did not choose", () => {
+    const noteWith = (preferred) =>
+      select(copies("core", "tb"), { ...TOP, paths: preferred }).notes[0].message;
+    expect(noteWith([])).toContain("give paths");
+    expect(noteWith(["tb"])).not.toContain("give paths");
+  });
+
   test("stubs a blackbox with a warning, and names the setting for a missing module", () => {
     const top = "module top(input a, output y);\nSB_IO #(.KIND(1)) u(.D(a), .Q(y));\nabsent v();\nendmodule";
     const selection = select({ "top.v": top }, TOP, { blackboxes: ["SB_*"] });

@@ -166,7 +166,7 @@ test("a run keeps its results when its jobs expire, and a reset forgets it", asy
 test("jobs.run gives the result, with its first ten diagnostics, of a top or of a target", async () => {
   const warning = (line) => ({
     severity: "warning",
-    code: "w",
+    code: `w${line}`,
     message: `m${line}`,
     path: "rtl/dut.v",
     line,

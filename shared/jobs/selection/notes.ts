@@ -52,7 +52,7 @@ export function describeChoices(
   notes: SelectionNotes,
   followed: Followed,
   stubbed: Set<string>,
-  locator: Locator,
+  { locator, isPreferred }: { locator: Locator; isPreferred(path: string): boolean },
 ): void {
   const { compilation, unresolved, macroFiles } = followed;
   for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
@@ -79,10 +79,12 @@ export function describeChoices(
     notes.add("info", "missing-macro", `The macro ${name} is not defined. rtl.defines can give it.`, use);
   const clashing = clashingNames(compilation);
   for (const { name, use, candidates } of compilation.choices.values()) {
+    const isChosenByPaths = candidates.every(({ path }, at) => isPreferred(path) === (at === 0));
     if (clashing.has(name)) continue;
     const [chosen, ...others] = candidates.map(({ path }) => clip(path, 200));
 
-    const message = `${name} is taken from ${chosen}, not from ${listSome(others, 3, Infinity)}. To choose another, give paths or set rtl.exclude.`;
+    const advice = isChosenByPaths ? "" : " To choose another, give paths or set rtl.exclude.";
+    const message = `${name} is taken from ${chosen}, not from ${listSome(others, 3, Infinity)}.${advice}`;
     notes.add("info", "duplicate", message, use);
   }
   for (const [{ path }, use] of macroFiles) {

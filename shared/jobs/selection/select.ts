@@ -101,7 +101,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const { compilation, reached, uses } = followed;
 
   const stubs = yield* stubsFor(context, followed);
-  describeChoices(notes, followed, stubs.names, context.locator);
+  describeChoices(notes, followed, stubs.names, { locator: context.locator, isPreferred });
   const topFile = reached.get(top)?.file;
   const declared = (topFile && index.unit(topFile, top)) ?? { name: top, parameters: [] };
   const fromList = listParameters(list, declared);
