@@ -91,6 +91,8 @@ export function* traceSignal(sources: Sources, request: TraceRequest) {
         300,
       )}`,
     );
+  if (request.direction === "loads")
+    warnings.push("Concurrent assertions, and modules that a bind adds, are not listed among the loads.");
   const loop = yield* findLoop(taken);
   if (loop)
     warnings.push(

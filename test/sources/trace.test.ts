@@ -170,3 +170,7 @@ describe("hard input gets a bounded answer", () => {
       expect(trace({ "c.sv": source.slice(0, end) }, "counter", "n").steps).not.toEqual([]);
   });
 });
+
+test("loads say what they leave out", () => {
+  expect(trace(COUNTER, "top", "rst", { direction: "loads" }).warnings.join()).toMatch(/assertions.*bind/);
+});
