@@ -69,7 +69,11 @@ export class LocalService implements ToolService {
   }
 
   async #call(name: string, sent: unknown, requestId: string): Promise<JsonObject> {
-    const tool = this.#catalog.tool(name);
+    const tool = this.#catalog.findTool(name);
+    if (!tool) {
+      const offered = this.#allowed.map(({ definition }) => definition);
+      throw this.#catalog.unknownTool(name, "UNKNOWN_TOOL", offered);
+    }
     const action = this.#allowed.find(({ definition }) => definition === tool)?.action;
     if (!action) {
       const message = `${tool.name} is not available: the local policy does not allow it. The user can start bondpad mcp with --allow ${tool.scope}, or change its policy file.`;

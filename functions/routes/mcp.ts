@@ -6,7 +6,7 @@ import { clip } from "../../shared/base/text.ts";
 import { listOf } from "../../shared/base/variables.ts";
 import type { Catalog } from "../../shared/call/catalog.ts";
 import { invoke, offeredTools, refuse } from "../../shared/call/invoke.ts";
-import { type Profile, PROFILE_ROUTES, PROFILES, type Route } from "../../shared/call/profiles.ts";
+import { isOnRoute, type Profile, PROFILE_ROUTES, PROFILES, type Route } from "../../shared/call/profiles.ts";
 import { readJsonBody } from "../../shared/edge/http/body.ts";
 import {
   callerOf,
@@ -62,7 +62,15 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
       const tool = catalog.findTool(name);
       const outcome = await (tool
         ? invoke(caller, tool, args ?? loose)
-        : refuse(caller, "", catalog.unknownTool(name).failure));
+        : refuse(
+            caller,
+            "",
+            catalog.unknownTool(
+              name,
+              "UNKNOWN_TOOL",
+              catalog.tools.filter((each) => isOnRoute(each, caller.route)),
+            ).failure,
+          ));
       failures.push(outcome.error);
       return fit?.(outcome, tool) ?? outcome;
     },

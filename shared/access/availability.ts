@@ -2,7 +2,7 @@
 import { CallError } from "../base/errors.ts";
 import { listOf } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
-import { inProfile, type Route } from "../call/profiles.ts";
+import { isOnRoute, type Route } from "../call/profiles.ts";
 import { mcpName, type Tool } from "../call/tool.ts";
 import type { Connection } from "./connections.ts";
 import type { Policy } from "./policy.ts";
@@ -28,7 +28,7 @@ type Gate = keyof typeof GATE_ADVICE;
 /** The first gate that is closed, if any. */
 export function closedGate(tool: Tool, { route, env, connection, policy }: Gates): Gate | undefined {
   const needsAllProjects = tool.home === "organization" && !tool.worksPinned;
-  if (!inProfile(tool, route.profile) || route.groups?.includes(tool.group) === false) return "profile";
+  if (!isOnRoute(tool, route)) return "profile";
   if (needsAllProjects && route.projectId) return "profile";
   const closed = closedByOthers(tool, env, policy);
   if (closed) return closed;

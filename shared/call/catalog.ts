@@ -55,9 +55,13 @@ export class Catalog {
     return action;
   }
 
-  unknownTool(name: string, code: UnknownToolCode = "UNKNOWN_TOOL"): CallError {
-    const names = this.tools.map((tool) => tool.name);
-    const nearest = nearestName(name, names);
-    return new CallError(code, `There is no tool named ${clip(name)}. Did you mean ${nearest}?`, { nearest });
+  /** The hint names only one of `offered`. */
+  unknownTool(name: string, code: UnknownToolCode = "UNKNOWN_TOOL", offered = this.tools): CallError {
+    const nearest = nearestName(
+      name,
+      offered.map((tool) => tool.name),
+    );
+    const hint = nearest === undefined ? "" : ` Did you mean ${nearest}?`;
+    return new CallError(code, `There is no tool named ${clip(name)}.${hint}`, { nearest });
   }
 }

@@ -20,3 +20,8 @@ export interface Route {
   /** It may be a slug until the Organization has looked it up. */
   projectId?: string;
 }
+
+export const isOnRoute = (
+  tool: { profiles: Profile[]; group: string },
+  { profile, groups }: Route,
+): boolean => inProfile(tool, profile) && groups?.includes(tool.group) !== false;

@@ -63,6 +63,13 @@ function unknownArgument({ keys, path }: z.core.$ZodIssueUnrecognizedKeys, shape
   if (names.includes(key)) {
     return invalidArgument(argument, `${argument} does not go with the rest of that entry. Leave it out.`);
   }
+  const list = names.find(
+    (name) => subschema(subschema(parent?.properties?.[name])?.items)?.properties?.[key],
+  );
+  if (list) {
+    const message = `${argument} is not a known argument. Put it in an entry of ${list}: "${list}": [{"${key}": …}].`;
+    return invalidArgument(argument, message, { nearest: list });
+  }
   // The call path adds these to most tools, so a caller that sends one meant no other.
   const nearest = /^(?:projectId|generation|operationId)$/.test(key) ? undefined : nearestName(key, names);
   const advice = nearest

@@ -97,6 +97,7 @@ test.each([
     { files: [{ path: "a.sv", start_line: 1 }] },
     "files[0].start_line is not a known argument. Did you mean startLine?",
   ],
+  ["workspace.files.view", { path: "a.sv" }, "path is not a known argument. Put it in an entry of files"],
   ["workspace.files.view", { files: "[{" }, "files is not valid JSON"],
   [
     "workspace.files.view",

@@ -224,3 +224,11 @@ describe("the tool list", () => {
     },
   );
 });
+
+test("an unknown tool's hint names one that the URL offers", async () => {
+  const { owner } = await newOrganization();
+  const { result } = await rpc(owner, "tools/call", { name: "jobs_runn" }, { route: "/mcp/read" });
+  const { nearest } = JSON.parse(result.content[0].text).error.details;
+  const { tools } = (await rpc(owner, "tools/list", {}, { route: "/mcp/read" })).result;
+  expect(tools.map(({ name }) => name)).toContain(nearest.replaceAll(".", "_"));
+});
