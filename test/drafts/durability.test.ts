@@ -3,6 +3,7 @@ import { MISCOUNTED_PINS } from "../faults/checks/storage.ts";
 import { apply, contents, create, numbered, replace, rewrite } from "../files/helpers.ts";
 import { backUp, restore } from "../objects/backup/helpers.ts";
 import { withHeldEngine } from "../jobs/helpers.ts";
+import { commentOnDraft } from "../support/draft-comment.ts";
 import { newProject, succeeded, tools } from "../support/gateway.ts";
 import { commitIn, save } from "../support/git.ts";
 import { DESIGN } from "../support/jobs.ts";
@@ -74,7 +75,8 @@ async function projectWithDraft() {
   );
   await save(project, { notes: "later\n" });
   await project.finishWith({}, { draft });
-  succeeded(await project.call("drafts.submit", { draft, title: "Add a secret" }));
+  const { url } = succeeded(await project.call("drafts.submit", { draft, title: "Add a secret" }));
+  await commentOnDraft(project.organization, url, "Why?");
   return { ...project, draft };
 }
 

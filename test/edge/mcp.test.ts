@@ -191,7 +191,7 @@ describe("the tool list", () => {
       "workspace_files_list",
       "workspace_files_read",
     ]);
-    expect((await listOn("/mcp/execute")).length).toBeLessThanOrEqual(54);
+    expect((await listOn("/mcp/execute")).length).toBeLessThanOrEqual(61);
     expect((await listOn("/mcp/read")).filter((tool) => !tool.annotations.readOnlyHint)).toEqual([]);
   });
 

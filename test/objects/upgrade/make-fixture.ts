@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Home } from "../../cli/harness.ts";
+import { commentOnDraft } from "../../support/draft-comment.ts";
 import { gitIn } from "../../support/git-program.ts";
 import { post, succeeded } from "../../support/http.ts";
 
@@ -87,11 +88,13 @@ if (hasDrafts) {
     dump: true,
   });
   await call("waves.sample", { ...place, jobId, signals: ["top_tb.a"], at: 1 });
-  await call("drafts.submit", { ...place, draft, title: "Add a file" });
+  const submitted = await call("drafts.submit", { ...place, draft, title: "Add a file" });
+  await commentOnDraft(server, submitted.url, "Why?");
   await call("drafts.discard", { ...place, draft: "discarded" });
   draftViews.push(
     { route: "api/workspace/files/list", body: { projectId, draft } },
     { route: "api/workspace/files/list", body: { projectId, draft, ref: "base" } },
+    { route: "api/drafts/review", body: { ...place, draft } },
   );
 }
 
@@ -116,8 +119,9 @@ const calls = [];
 for (const { route, body } of views) {
   const token = route.startsWith("admin") ? server.adminToken : server.token;
   const reply = succeeded(await post(`${url}/${route}`, token, body));
-  // The test gives every manifestVersion the saved files' new one after a restore, which a draft does not follow.
-  calls.push({ route, body, reply: body.draft ? { files: reply.files } : reply });
+  // A draft's page has another address later, and its manifestVersion does not follow a restore.
+  const { files, patch, comments } = reply;
+  calls.push({ route, body, reply: body.draft ? { files, patch, comments } : reply });
 }
 writeFileSync(join(fixture, "calls.json"), JSON.stringify(calls));
 await home.run(["admin", "backup", join(fixture, "backup.gz")]);
