@@ -4,6 +4,7 @@ import { apply, contents, create, numbered, replace, rewrite } from "../files/he
 import { backUp, restore } from "../objects/backup/helpers.ts";
 import { withHeldEngine } from "../jobs/helpers.ts";
 import { commentOnDraft } from "../support/draft-comment.ts";
+import { eventually } from "../support/eventually.ts";
 import { newProject, succeeded, tools } from "../support/gateway.ts";
 import { commitIn, save } from "../support/git.ts";
 import { DESIGN } from "../support/jobs.ts";
@@ -74,7 +75,10 @@ async function projectWithDraft() {
     }),
   );
   await save(project, { notes: "later\n" });
-  await project.finishWith({}, { draft });
+  const running = project.call("jobs.run", { draft });
+  await eventually(() => project.engine.runs.length).toBe(1);
+  project.engine.runs[0].finish({});
+  succeeded(await running);
   const { url } = succeeded(await project.call("drafts.submit", { draft, title: "Add a secret" }));
   await commentOnDraft(project.organization, url, "Why?");
   return { ...project, draft };

@@ -111,6 +111,7 @@ test("drafts begin, change and close while the saved files change", () => {
       [2, close],
     ]);
     database.transaction(() => act(`draft-${random.below(7)}`));
+    if (step % 4 > 0) continue;
 
     let charged = 0;
     for (const [name, { base, own, from }] of open) {

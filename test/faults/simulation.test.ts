@@ -14,7 +14,7 @@ const MUST_HAPPEN = {
   ],
   wire: ["wire.clone", "wire.fetch", "wire.push"],
   merges: ["git.commit", "git.switch", "merges done again by Git"],
-  drafts: ["workspace.files.apply", "workspace.files.list"],
+  drafts: ["drafts.merge"],
   sync: ["bondpad.push", "bondpad.pull"],
   terminals: ["terminals.run", "terminals.write"],
   events: ["arrivals"],
