@@ -1,4 +1,5 @@
 // Seeded drafts, merged and updated on node:sqlite, against `git merge-tree`. `FUZZ_SCALE` multiplies their number.
+import assert from "node:assert/strict";
 import { expect, test } from "vitest";
 import { openSqlite } from "../../cli/local/sqlite.ts";
 import { complete } from "../../shared/base/pacer.ts";
@@ -91,13 +92,13 @@ function outcomesOf(seed, { base, ours, theirs }) {
   if (draft.version === draft.baseVersion) return undefined;
 
   const submitted = git.commits.treeOf(complete(commitDraft(workspace, draft, quota)).commit);
-  if (baseCommitted) expect(submitted, `seed ${seed}`).toBe(treeOf(own));
+  if (baseCommitted) assert.equal(submitted, treeOf(own), `seed ${seed}`);
   const merged = tried(() => {
     const context = { workspace, principal, quota };
     const checked = complete(checkMerge({ draft: "d", draftVersion: draft.version }, context));
     const result = complete(mergeDraft(checked, context));
     if (oursCommitted && result.changed > 0)
-      expect(git.commits.treeOf(result.commit), `seed ${seed}`).toBe(treeOf(files));
+      assert.equal(git.commits.treeOf(result.commit), treeOf(files), `seed ${seed}`);
     expect(git.index.staged("")).toEqual([]);
     return { tree: treeOf(files) };
   });
@@ -139,7 +140,7 @@ test("a draft is merged and updated to Git's own result, or conflicts", { timeou
     };
     for (const [how, { clean, tree }] of Object.entries(byGit)) {
       const { conflict, tree: actual } = outcomes[how];
-      if (!conflict) expect({ seed, how, clean, tree: actual }).toEqual({ seed, how, clean: true, tree });
+      if (!conflict) assert.deepEqual({ seed, how, clean, tree: actual }, { seed, how, clean: true, tree });
       counts[conflict ? (clean ? "extra" : "conflict") : "same"]++;
     }
   }
