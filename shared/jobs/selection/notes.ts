@@ -52,7 +52,7 @@ export function describeChoices(
   notes: SelectionNotes,
   followed: Followed,
   stubbed: Set<string>,
-  { locator, isPreferred }: { locator: Locator; isPreferred(path: string): boolean },
+  { locator, isPreferred }: { locator: Locator; isPreferred: (path: string) => boolean },
 ): void {
   const { compilation, unresolved, macroFiles } = followed;
   for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
