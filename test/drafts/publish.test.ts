@@ -145,6 +145,7 @@ test("it says what else leaves with a draft, and what its checks saw that stays 
   expect(remote.git(["diff", "--name-only", `main...${branch}`])).toBe("both.txt\nunpushed.txt");
 
   const stranger = account.newRepository("other");
+  expect(stranger.tip()).toBeNull();
   await setSource(stranger.url);
   expect(reasonOf(await publish())).toBe("no_commits");
   stranger.commit({ "other.txt": "Another design.\n" });
@@ -178,13 +179,18 @@ test("the review page publishes after asking, and then links to the request", as
   const { project, remote, account } = await sceneAt("gitlab");
   const { pathname } = new URL((await project.call("drafts.list")).drafts[0].url);
   const pageText = async () => (await account.session.get(pathname)).text();
-  function pressPublish(page) {
+  function pressPublish(page, more) {
     const form = page.split("<form").find((each) => each.includes(">Publish<"));
-    const fields = [...formOf(form)].map(([field, value]) => [field, value.replaceAll("&quot;", '"')]);
-    return account.session.post(pathname, Object.fromEntries(fields));
+    const fields = [...formOf(form)].map(([field, value]) => [
+      field,
+      value.replaceAll("&quot;", '"').replaceAll("&#39;", "'"),
+    ]);
+    return account.session.post(pathname, { ...Object.fromEntries(fields), ...more });
   }
   const question = await (await pressPublish(await pageText())).text();
   expect(remote.pullRequests).toEqual([]);
-  expect((await pressPublish(question)).headers.get("location")).toContain("done=published");
+  expect((await pressPublish(question, { formConfirmed: "true" })).headers.get("location")).toContain(
+    "done=published",
+  );
   expect(await pageText()).toContain(`href="${remote.url}/-/merge_requests/1"`);
 });

@@ -4,7 +4,7 @@ import { toMessage } from "../../shared/slack/message.ts";
 import { changeDraft } from "../drafts/publish-helpers.ts";
 import { eventually } from "../support/eventually.ts";
 import { succeeded } from "../support/gateway.ts";
-import { DESIGN, heldEngine, poolRunner, submitJob } from "../support/jobs.ts";
+import { DESIGN, heldEngine, poolRunner } from "../support/jobs.ts";
 import { subscribedReceiver } from "../support/receiver.ts";
 import { readMessage } from "./block-kit.ts";
 import { commitAll, numbered, ready, withSlack } from "./helpers.ts";
@@ -18,7 +18,7 @@ test("a submitted draft is posted as far as the subscriber may read it, and its 
   await user.type("subscribe draft.submitted");
   await changeDraft(project, { "top.sv": "module top; wire hidden; endmodule\n" }, "hidden");
   await poolRunner(organization, [heldEngine()]);
-  await submitJob(project.call, { draft: "hidden" });
+  succeeded(await project.call("jobs.run", { draft: "hidden", operation: "analyze", waitSeconds: 0 }));
   const submit = async (title) => succeeded(await project.call("drafts.submit", { draft: "hidden", title }));
 
   const { url } = await submit("Mend <!channel> hidden");
