@@ -1,0 +1,149 @@
+import { expect, test } from "vitest";
+import { newProject, succeeded } from "../support/gateway.ts";
+import { poolRunner } from "../support/jobs.ts";
+import { designWith, instantEngines, testbench } from "../tests/helpers.ts";
+import { change, draft, reviewOf } from "./review-helpers.ts";
+
+const FIXED = "module dut(output q); assign q = 0; endmodule\n";
+const byTarget = ({ checks }, field) =>
+  Object.fromEntries(checks.map((check) => [check.target, check[field]]));
+
+async function projectWith(files, decide) {
+  const project = await newProject(files);
+  await poolRunner(project.organization, instantEngines(decide));
+  return project;
+}
+
+test("a check holds until something that it uses, or would use, changes", async () => {
+  const project = await projectWith({
+    ...designWith("a_tb"),
+    "tb/b_tb.v": testbench("b_tb", '$readmemh("b.hex", m); $display("PASS");'),
+  });
+  await change(project, { "rtl/dut.v": FIXED });
+  expect((await reviewOf(project)).warnings).toEqual([
+    "No check has been run in this draft.",
+    "Never run in this draft: a_tb, b_tb, lint:dut.",
+  ]);
+
+  succeeded(await project.call("tests.run"));
+  const run = succeeded(await project.call("tests.run", { draft }));
+  expect(succeeded(await project.call("jobs.status", { jobId: run.results[0].jobId }))).toMatchObject({
+    draft,
+  });
+  const fresh = await reviewOf(project);
+  expect(fresh.warnings).toEqual([]);
+  expect(byTarget(fresh, "before")).toEqual({ a_tb: "passed", b_tb: "passed", "lint:dut": "passed" });
+
+  const currentAfter = async (files) => (
+    await change(project, files),
+    byTarget(await reviewOf(project), "current")
+  );
+  expect(await currentAfter({ "README.md": "Words\n" })).toEqual({
+    a_tb: true,
+    b_tb: true,
+    "lint:dut": true,
+  });
+  expect(await currentAfter({ "tb/b.hex": "00\n" })).toEqual({ a_tb: true, b_tb: false, "lint:dut": true });
+  const config = JSON.stringify({ targets: { a_tb: { defines: { QUICK: 1 } } } });
+  expect(await currentAfter({ "tb/b.hex": null, "bondpad.json": config })).toMatchObject({
+    a_tb: false,
+    b_tb: true,
+  });
+  expect(await currentAfter({ "bondpad.json": "{" })).toMatchObject({ a_tb: false, b_tb: false });
+  expect((await reviewOf(project)).warnings.join()).toContain("targets cannot be read");
+  expect(await currentAfter({ "bondpad.json": null, "tb/a_tb.v": null })).toMatchObject({
+    a_tb: false,
+    b_tb: true,
+  });
+
+  await project.add({ "rtl/other.v": "// Nothing yet\n" });
+  const { warnings } = await reviewOf(project);
+  expect(warnings).toContain("No longer in the draft, or renamed: a_tb.");
+  expect(warnings.at(-1)).toMatch(/^No check has seen the merged result.*rtl\/other\.v/);
+
+  const { settingsVersion } = succeeded(await project.call("workspace.settings.get"));
+  succeeded(
+    await project.call("workspace.settings.update", {
+      settingsVersion,
+      patch: { rtl: { defines: { X: 1 } } },
+    }),
+  );
+  expect((await reviewOf(project)).checks.filter(({ current }) => current)).toEqual([]);
+});
+
+test("a job with other defines does not stand for its target, and a check says what it skipped", async () => {
+  const skipped = [{ what: "the assertions", why: "They were off." }];
+  const project = await projectWith(designWith("a_tb"), ({ plan }) =>
+    plan.defines.EASY ? { skipped } : { passed: false, skipped: [] },
+  );
+  await change(project, { "rtl/dut.v": FIXED });
+  succeeded(await project.call("jobs.run", { draft, operation: "simulate", top: "a_tb" }));
+  succeeded(await project.call("jobs.run", { draft, target: "a_tb", defines: { EASY: 1, A: 2 } }));
+  await change(project, { "README.md": "Words\n" });
+  const { checks, warnings } = await reviewOf(project);
+  expect(checks).toMatchObject([
+    { target: "a_tb", outcome: "failed", before: null, current: true },
+    { target: "a_tb (with EASY=1 A=2)", outcome: "passed", custom: true, current: true, skipped: 1 },
+  ]);
+  expect(checks[1].details).toEqual([{ title: "Skipped", names: ["the assertions"] }]);
+  expect(warnings).toContain("Passed, but skipped something: a_tb (with EASY=1 A=2).");
+});
+
+test("points out what the tests use, whatever its name", async () => {
+  const bench = testbench("top_tb", '$readmemh("golden.hex", m);').replace(
+    "wire q;",
+    "wire q; scoreboard s();",
+  );
+  const files = {
+    "src/dut.v": '`include "width.vh"\n`include "both.vh"\nmodule dut(output q); endmodule\n',
+    "src/run.v": `\`include "check.vh"\n\`include "both.vh"\n${bench}`,
+    "src/width.vh": "",
+    "src/both.vh": "",
+    "src/check.vh": "",
+    "src/golden.hex": "",
+    "src/notes.txt": "",
+    "src/scoreboard.v": "module scoreboard; endmodule\n",
+    "src/files.f": "",
+    "check/drive.py": "",
+    Makefile: "",
+    "tb/README.md": "",
+    "bondpad.json": "{}",
+  };
+  const project = await newProject(files);
+  await change(project, Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `${text}\n`])));
+  const review = await reviewOf(project);
+  const affecting = (wanted) =>
+    review.files.filter(({ affects }) => affects === wanted).map(({ path }) => path);
+  expect(affecting(undefined)).toEqual(["src/dut.v", "src/notes.txt", "src/width.vh", "tb/README.md"]);
+  expect(affecting("targets")).toEqual(["bondpad.json"]);
+  expect(review.warnings.join()).toMatch(/changes testbenches.*changes bondpad\.json/);
+});
+
+test("gives renames, binary files and conflicts, and a long patch in pages", async () => {
+  const lines = (word, count) => Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join("");
+  const project = await newProject({ "old.txt": lines("kept", 9), "both.txt": "1\n" });
+  const long = lines("a line that is new", 1500);
+  await change(project, {
+    "old.txt": null,
+    "new.txt": `${lines("kept", 9)}more\n`,
+    "both.txt": "2\n",
+    "rom.bin": "\0\u0001",
+    "z.txt": long,
+  });
+  const { version } = succeeded(await project.call("workspace.files.read", { path: "both.txt" }));
+  succeeded(await project.write("both.txt", "3\n", { fileVersion: version }));
+  const pages = [await reviewOf(project)];
+  while (pages.at(-1).nextOffset !== null) pages.push(await reviewOf(project, pages.at(-1).nextOffset));
+  expect(pages[0]).toMatchObject({
+    conflicts: [{ path: "both.txt", kind: "content" }],
+    files: [
+      { path: "both.txt", status: "modified", added: 1, removed: 1 },
+      { path: "new.txt", status: "renamed", from: "old.txt", added: 1, removed: 0 },
+      { path: "rom.bin", status: "added", note: expect.stringContaining("binary") },
+      { path: "z.txt", added: 1500 },
+    ],
+  });
+  expect(pages.length).toBeGreaterThan(2);
+  for (const page of pages) expect(JSON.stringify(page).length).toBeLessThan(20_000);
+  expect(pages.map(({ patch }) => patch).join("")).toContain(long.replaceAll(/^a/gm, "+a"));
+});
