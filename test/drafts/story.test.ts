@@ -156,7 +156,7 @@ test("an assistant's fix is returned, revised and merged as one commit", { timeo
   await page.getByText("Merged as").waitFor();
   await picture(page, "merged");
 
-  const { commits } = succeeded(await project.call("git.log"));
+  const { commits } = succeeded(await project.call("git.history"));
   expect(commits.map(({ subject }) => subject)).toEqual([`Make ${target} pass`, "Start"]);
   const commit = succeeded(await project.call("git.show", { commit: commits[0].commit }));
   expect(commit).toMatchObject({ author: expect.stringContaining("Owner"), files: [{ path }] });

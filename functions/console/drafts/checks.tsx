@@ -8,7 +8,7 @@ import { identityOf, recordForm, runForm } from "./forms.tsx";
 import { mayAct, type Review, type ReviewProps, reviewUrl } from "./parts.tsx";
 
 /** With more checks than this, those that passed before and after are folded. */
-const MAX_UNFOLDED = 6;
+const MAX_UNFOLDED = 4;
 
 type Check = Review["checks"][number];
 

@@ -82,7 +82,7 @@ function Merge({ c, project, review, hasSource }: DecisionProps) {
         <a href="#checks">Checks</a>: {tallyOfChecks(checks).toLowerCase()}.{" "}
         {warnings.length > 0 && <a href="#warnings">Read {counted(warnings.length, "warning")} first.</a>}
         {conflicts.length > 0 && " It has conflicts."}
-        {draft.state === "open" && " It has not been submitted, so its author may still be at work."}
+        {draft.state === "open" && " It is not waiting for a review, so its author may still be at work."}
       </div>
       <div class="actions">
         {canMerge && (

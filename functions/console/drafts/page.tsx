@@ -10,7 +10,7 @@ import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
-import { ReviewWarnings } from "../views/checks.tsx";
+import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
 import { visible } from "../views/visible.tsx";
 import { ChecksPanel, isUnderWay } from "./checks.tsx";
 import { Conflicts, Decision } from "./decision.tsx";
@@ -43,7 +43,7 @@ function Heading(props: ReviewProps) {
       </div>
       <nav class="switch" aria-label="On this page">
         <a href="#timeline">Comments ({notes.filter(({ text }) => text).length})</a>
-        <a href="#checks">Checks ({checks.length})</a>
+        <a href="#checks">Checks ({tallyOfChecks(checks).toLowerCase()})</a>
         <a href="#files">Files ({totalFiles})</a>
         {mayAct(props) && <a href="#decision">Decide</a>}
         {draft.requestUrl && /^https?:\/\//.test(draft.requestUrl) && (

@@ -51,12 +51,13 @@ mark.unseen { margin-inline: 1px; padding-inline: 2px; outline: 1px solid var(--
 .checks .actions { gap: 0.3rem 0.9rem; margin-top: 0.2rem; font-size: 0.8125rem }
 .checks .button, .panel > header .button { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0.8125rem }
 .panel > details > summary { padding: 0.6rem 1rem; outline-offset: -2px }
-.switch { display: flex; gap: 0.9rem }
+.switch { display: flex; flex-wrap: wrap; gap: 0.2rem 0.9rem }
 .switch a[aria-current] { color: var(--text); font-weight: 600; text-decoration: none }
 .shell > main:has(.halves) { max-width: 110rem }
 
 @media (max-width: 52rem) {
   .diff { font-size: 0.75rem }
+  .checks dl { display: flex; flex-wrap: wrap; width: auto; max-width: 100% }
   .diff .line { grid-template-columns: 5ch 5ch minmax(0, 1fr) }
   .diff .halves > .line { grid-template-columns: 5ch minmax(0, 1fr) }
 }

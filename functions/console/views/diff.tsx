@@ -119,7 +119,7 @@ function Lines({ lines, ...options }: DiffOptions & { lines: DiffLine[] }) {
     const count = far.filter(({ left }) => left?.kind === "same").length;
     const folded = (
       <details>
-        <summary>Show {counted(count, "more line")}</summary>
+        <summary>{counted(count, "unchanged line")}</summary>
         {content}
       </details>
     );

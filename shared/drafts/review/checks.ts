@@ -54,7 +54,7 @@ export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Side
   const checks = stored
     .filter(({ isBefore }) => !isBefore)
     .map((check) => show(workspace, check, holding.has(check), before.get(keyOf(check))))
-    .toSorted((a, b) => rank(a) - rank(b));
+    .toSorted((a, b) => rank(a) - rank(b) || Number(a.outcome === a.before) - Number(b.outcome === b.before));
   const warnings = [
     ...gapsIn(checks),
     ...(sides ? [...(yield* gapsInTargets(checks, sides)), ...(yield* movedOn(workspace, draft))] : []),
@@ -146,7 +146,9 @@ function* gapsInTargets(checks: DraftCheck[], { own, base }: Sides): Work<string
   return [
     ...naming(
       "Never run in this draft",
-      unrun.toSorted((a, b) => Number(isTest(b)) - Number(isTest(a))).map(({ name }) => name),
+      unrun
+        .toSorted((a, b) => Number(isTest(b)) - Number(isTest(a)))
+        .map(({ name, needs }) => (needs.length > 0 ? `${name} (cannot run as it is)` : name)),
     ),
     ...naming(
       "No longer in the draft, or renamed",
