@@ -50,16 +50,16 @@ test("every reading tool sees the files that draft and ref choose", async () => 
   const version = (mark) => sha256(top(mark));
   /** Each tool's arguments, and what its reply must hold. */
   const readers = {
-    "workspace.manifest.get": [{}, size],
-    "workspace.files.list": [{}, version],
-    "workspace.files.stat": [{ path }, version],
-    "workspace.files.read": [{ path }, String],
-    "workspace.files.view": [{ files: [{ path }] }, String],
-    "sources.search": [{ query: "assign" }, String],
-    "sources.hierarchy": [{ includeTestbenches: true }, String],
-    "sources.outline": [{ path }, String],
-    "sources.trace": [{ module: "top", signal: "y" }, String],
-    "tests.list": [{}, String],
+    "workspace.manifest.get": { args: {}, expected: size },
+    "workspace.files.list": { args: {}, expected: version },
+    "workspace.files.stat": { args: { path }, expected: version },
+    "workspace.files.read": { args: { path }, expected: String },
+    "workspace.files.view": { args: { files: [{ path }] }, expected: String },
+    "sources.search": { args: { query: "assign" }, expected: String },
+    "sources.hierarchy": { args: { includeTestbenches: true }, expected: String },
+    "sources.outline": { args: { path }, expected: String },
+    "sources.trace": { args: { module: "top", signal: "y" }, expected: String },
+    "tests.list": { args: {}, expected: String },
   };
   const testedBelow = ["git.blame", "git.patch", "jobs.estimate"];
   expect(takers("read").filter((name) => !readers[name] && !testedBelow.includes(name))).toEqual([]);
@@ -71,13 +71,13 @@ test("every reading tool sees the files that draft and ref choose", async () => 
     starting: { draft, ref: "base" },
   };
   for (const [mark, choice] of Object.entries(choices)) {
-    for (const [name, [args, expected]] of Object.entries(readers))
+    for (const [name, { args, expected }] of Object.entries(readers))
       expect(JSON.stringify(await call(name, { ...args, ...choice })), `${name}, ${mark}`).toContain(
         expected(mark),
       );
     expect(await (await download(project, "files/raw", { path, ...choice })).text()).toBe(top(mark));
   }
-  for (const [name, [args]] of Object.entries(readers)) {
+  for (const [name, { args }] of Object.entries(readers)) {
     expect((await call(name, { ...args, draft: "absent" })).error.code).toBe("NOT_FOUND");
     expect((await call(name, { ...args, draft, ref: "main" })).error.code).toBe("INVALID_ARGUMENT");
   }

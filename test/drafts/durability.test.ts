@@ -115,7 +115,7 @@ test("a draft, with its checks and comments, outlasts a restart and a restore, a
 
   succeeded(await restored.admin("projects/reset", { projectId, confirm: slug }));
   for (const table of ["drafts", "draft_files", "base_files", "draft_notes", "draft_checks", "blobs"])
-    expect(await project.sql(`SELECT * FROM ${table}`), table).toEqual([]);
+    expect({ table, rows: await project.sql(`SELECT * FROM ${table}`) }).toEqual({ table, rows: [] });
 });
 
 test("the NDA guard covers every way to a draft", async () => {

@@ -91,8 +91,9 @@ test("a link in the place of a folder leads the runner nowhere", async () => {
   expect((await project.run("cat etc/new; readlink etc.conflict-*")).output).toBe("saved/etc\n");
 });
 
-test("what passes the quota waits for room", async () => {
-  const project = await withRuntime({ old: "x".repeat(600) });
+test("what passes the quota, of which a draft takes a part, waits for room", async () => {
+  const project = await withRuntime({ old: "x".repeat(300) });
+  succeeded(await project.write("drafted", "x".repeat(300), { draft: "fix" }));
   succeeded(await project.organization.admin("policy/update", { workspaceBytes: 1000 }));
   expect((await project.run("head -c 600 /dev/zero >new; echo >small")).unsaved).toMatchObject([
     { path: "new", reason: "refused" },
