@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { closest, distance } from "fastest-levenshtein";
-import { formatCount, head } from "./words.ts";
+import { head } from "./words.ts";
 
 export * from "./words.ts";
 

@@ -80,3 +80,22 @@ test("a conflict is shown and brought into the draft, and a discard asks first",
   await page.getByText("discarded it").waitFor();
   expect((await reviewOf(project)).state).toBe("discarded");
 });
+
+test("another editor can decide on a draft only once it is submitted, and cannot discard it", async () => {
+  const project = await newProject({ "a.txt": "1\n" });
+  await change(project, { "a.txt": "2\n" });
+  const page = await open(project, "drafts/1", await project.newMember("editor"));
+  expect(await texts(page, "main button")).toEqual([]);
+  await submit(project, "Two");
+  await page.reload();
+  expect(await texts(page, "main button")).toEqual(["Comment", "Return with this comment", "Merge"]);
+
+  await page.getByLabel("Comment", { exact: true }).fill("Why two?");
+  await change(project, { "a.txt": "3\n" });
+  await follow(page, "button", "Return with this comment");
+  expect(await page.getByRole("alert").innerText()).toContain("Nothing was done");
+  await follow(page, "button", "Return with this comment");
+  await page.getByText("Returned.").waitFor();
+  expect(await texts(page, "main button")).toEqual(["Comment"]);
+  expect(await reviewOf(project)).toMatchObject({ state: "open", comments: [{ text: "Why two?" }] });
+});

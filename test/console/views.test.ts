@@ -6,7 +6,9 @@ import { fileDiffs } from "../../functions/console/views/diff.tsx";
 import { parsePatch } from "../../functions/console/views/parse-patch.ts";
 
 const shown = (...lines) =>
-  fileDiffs(["diff --git a/a.v b/a.v", "@@ -1 +1 @@", ...lines, ""].join("\n")).join("");
+  fileDiffs(["diff --git a/a.v b/a.v", "@@ -1 +1 @@", ...lines, ""].join("\n"))
+    .map(String)
+    .join("");
 
 test("marks the words that changed, also past an inserted line", () => {
   const html = shown("-assign q = a & b;", "+// Either will do.", "+assign q = a | b;");
@@ -23,7 +25,7 @@ test.each(["202E", "2066", "200B", "FEFF", "00A0", "00AD", "000D", "001B", "3164
   },
 );
 
-test("pairing keeps every line, in order and whole", () => {
+test("pairing keeps every line, in order and whole", async () => {
   const lines = (mark) =>
     fc.array(
       fc.array(fc.constantFrom("a", "bb", " ", ";", "😀")).map((words) => ({ text: mark + words.join("") })),
@@ -34,7 +36,7 @@ test("pairing keeps every line, in order and whole", () => {
     expect(pairs.flatMap(({ left }) => left ?? []).map(textOf)).toEqual(removed.map(textOf));
     expect(pairs.flatMap(({ right }) => right ?? []).map(textOf)).toEqual(added.map(textOf));
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("reads a rename, and no header from a file's own lines", () => {

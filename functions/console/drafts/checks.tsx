@@ -67,6 +67,7 @@ export const isUnderWay = ({ checks }: Review): boolean =>
 export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolean }) {
   const { c, project, review } = props;
   const { checks, draft } = review;
+  const isOpen = draft.state === "open" || draft.state === "submitted";
   const mayStart = mayRun && mayAct(props) && !project.ndaProtected;
   const isQuiet = (check: Check) =>
     checks.length > MAX_UNFOLDED && isCleanPass(check) && check.before === "passed" && !check.waveform;
@@ -91,6 +92,9 @@ export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolea
         )}
       </header>
       {checks.length === 0 && <p>Nothing has tested this draft.</p>}
+      {checks.length > 0 && !isOpen && (
+        <p>As they stood when the draft was closed. Targets that never ran are not listed.</p>
+      )}
       {notable.length > 0 && <CheckList checks={notable} actions={actions} />}
       {quiet.length > 0 && (
         <details>

@@ -83,7 +83,8 @@ export class DraftNotes extends Tables {
        FROM draft_notes LEFT JOIN blobs ON blobs.id = blob_id WHERE draft = ? ORDER BY draft_notes.id`,
       draft.id,
     );
-    const [notes, compared]: [DraftNote[], Map<string, Int32Array | undefined>] = [[], new Map()];
+    const notes: DraftNote[] = [];
+    const compared = new Map<string, Int32Array | undefined>();
     for (const row of rows) {
       const { user, via } = draftAuthor.parse(JSON.parse(row.author));
       const note = {
