@@ -11,6 +11,7 @@ import { runnersPage } from "./account/runners.tsx";
 import { usagePage } from "./account/usage.tsx";
 import { aiPages } from "./ai/index.ts";
 import { hooksOverview } from "./hooks/overview.tsx";
+import { slackPage } from "./slack/connect-card.tsx";
 import { consoleHandler } from "./ui/app.tsx";
 
 export const accountPages = consoleHandler();
@@ -20,6 +21,7 @@ for (const handler of [
   devicesPage,
   providersPage,
   aiPages,
+  slackPage,
   runnersPage,
   usagePage,
   accountsPage,

@@ -17,6 +17,7 @@ import { presenceRoutes } from "./projects/presence.tsx";
 import { searchPages } from "./projects/search.tsx";
 import { settingsPages } from "./projects/settings.tsx";
 import { runPages } from "./tests/run.tsx";
+import { startTestsPage } from "./tests/start.tsx";
 import { targetPages } from "./tests/targets.tsx";
 import { consoleHandler } from "./ui/app.tsx";
 import { homeUrl, projectOf } from "./ui/project.tsx";
@@ -46,6 +47,7 @@ for (const pages of [
   hierarchyPages,
   diagnosticPages,
   targetPages,
+  startTestsPage,
   runPages,
   jobsTab,
   viewerPages,

@@ -4,7 +4,7 @@ import { SESSION_LIFE } from "../../shared/access/sign-in.ts";
 import { noSingleSignOn, signInNameKey } from "../../shared/access/single-sign-on.ts";
 import { CallError, errorStatuses, type Failure, settle, unwrap } from "../../shared/base/errors.ts";
 import { parseJson } from "../../shared/base/json.ts";
-import { MINUTE } from "../../shared/base/limits.ts";
+import { DAY, MINUTE } from "../../shared/base/limits.ts";
 import { directoryOf, organizationOf } from "../../shared/call/env.ts";
 import { organizationExists } from "../../shared/call/organizations.ts";
 import { ask } from "../../shared/call/procedure.ts";
@@ -122,7 +122,9 @@ async function redeem(c: EdgeContext, link: string | undefined): Promise<Respons
 }
 
 function finishSignIn(c: EdgeContext, sessionToken: string): Response {
-  cookies.set(c, "session", sessionToken, SESSION_LIFE);
+  // The cookie outlives its session, so that the sign-in page can tell a person why they are there.
+  cookies.set(c, "session", sessionToken, SESSION_LIFE + 90 * DAY);
+  if (cookies.get(c, "ended")) cookies.take(c, "ended");
   const next = cookies.take(c, "next") ?? "";
   return c.redirect(/^\/(?:console|oauth)\//.test(next) ? next : "/console", 303);
 }
@@ -140,12 +142,20 @@ function browserOf(c: EdgeContext): string {
 }
 
 function signInPage(c: EdgeContext, failure?: Failure) {
+  // The method of the request that found its session ended.
+  const ended = cookies.get(c, "ended");
   return plainPage(
     c,
     "Sign in",
     <>
       {cookies.get(c, "next")?.startsWith(OAUTH_ROUTES.authorize) && (
         <p>An app asks to connect. Sign in first, then choose what it may do.</p>
+      )}
+      {ended && !failure && (
+        <Notice tone="warning">
+          Your session has ended: it was over {SESSION_LIFE / DAY} days old, or was signed out.{" "}
+          {ended === "POST" && "What you just sent was not saved. "}Sign in again.
+        </Notice>
       )}
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       <Form c={c} action={SIGN_IN}>

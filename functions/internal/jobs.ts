@@ -8,8 +8,9 @@ export const jobOwnership = defineInternalAction({
   opensWith: "jobs.status",
   role: "runtime",
   input: { jobId: uuid },
-  output: z.object({ isOwn: z.boolean() }),
+  output: z.object({ isOwn: z.boolean(), testRunId: z.string().optional() }),
   run: ({ jobId }, { workspace, principal }) => ({
     isOwn: workspace.jobs.get(jobId).userId === principal.userId,
+    testRunId: workspace.testRuns.thatStarted(jobId),
   }),
 });

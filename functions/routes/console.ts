@@ -2,14 +2,18 @@ import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
 import { accountPages } from "../console/account-pages.ts";
 import { findTarget, listOtherRuns } from "../console/jobs/other-runs.ts";
+import { findHookRun } from "../console/jobs/started-by.tsx";
 import { projectPages } from "../console/project-pages.ts";
 import { drawHierarchy } from "../console/projects/hierarchy.tsx";
 import { reportEditor } from "../console/projects/presence.tsx";
+import { listRtlChoices } from "../console/projects/rtl-choices.ts";
 import { signInPages } from "../console/sign-in.tsx";
 import { installPages } from "../console/slack/install.tsx";
-import { assets } from "../console/styles/stylesheet.ts";
+import { assets, serveAssets } from "../console/styles/stylesheet.ts";
+import { priceTests } from "../console/tests/start.tsx";
 import { consoleHandler } from "../console/ui/app.tsx";
 import { pageHeaders } from "../console/ui/headers.ts";
+import { liveScript } from "../console/ui/live.tsx";
 import { viewerAssets } from "../console/waves/page.tsx";
 import { openJobSource } from "../console/waves/source.tsx";
 import { showChange } from "../internal/changes.ts";
@@ -22,6 +26,7 @@ export const consoleRoutes = consoleHandler()
   .use("/console/*", pageHeaders)
   .get("/console/", (c) => c.redirect("/console"))
   .route("/", assets)
+  .route("/", serveAssets(liveScript))
   .route("/", viewerAssets)
   .route("/", signInPages)
   .route("/", projectPages)
@@ -35,9 +40,12 @@ export const consoleRoutes = consoleHandler()
 export const consoleActions: Action[] = [
   ...draftActions,
   drawHierarchy,
+  findHookRun,
   findTarget,
   listOtherRuns,
+  listRtlChoices,
   openJobSource,
+  priceTests,
   reportEditor,
   showChange,
   ...uncommittedActions,

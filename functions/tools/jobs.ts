@@ -29,6 +29,7 @@ import { rankedDiagnostic } from "../../shared/jobs/results.ts";
 import { statusFields, statusOf } from "../../shared/jobs/status.ts";
 import { StoredLog } from "../../shared/jobs/stored-log.ts";
 import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
+import { isQueued, waitingField, whyWaiting } from "../../shared/jobs/waiting.ts";
 import { rtlSettings } from "../../shared/rtl/settings.ts";
 import { startOne } from "../../shared/tests/run-one.ts";
 import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
@@ -73,6 +74,12 @@ const untilSettled = ({ jobs }: PortableWorkspace, id: string, seconds: number) 
 const termsOf = (_: unknown, { workspace, principal, call }: PortableContext) =>
   workspace.queue.terms(principal.organizationId, principal.projectId, call.requestId);
 
+/** Waits for a job. If it is still queued then, gives the terms, which tell whether a runner is there. */
+async function awaitJob(args: { jobId: string; waitSeconds: number }, context: PortableContext) {
+  await untilSettled(context.workspace, args.jobId, args.waitSeconds);
+  return isQueued(context.workspace.jobs.get(args.jobId)) ? termsOf(args, context) : undefined;
+}
+
 export const run = definePortableTool({
   name: "jobs.run",
   title: "Run a job",
@@ -88,16 +95,17 @@ export const run = definePortableTool({
     maxCredits: z.int().min(0).optional(),
     waitSeconds: waitSeconds.default(45),
   },
-  output: { ...statusFields, ...z.object(findings).partial().shape },
+  output: { ...statusFields, ...waitingField, ...z.object(findings).partial().shape },
   prepare: termsOf,
   *run(request, context, terms) {
     return statusOf(yield* startOne(request, context, terms));
   },
-  async followUp(args, { workspace }, started) {
-    await untilSettled(workspace, started.jobId, args.waitSeconds);
+  async followUp(args, context, started) {
+    const { workspace } = context;
+    const terms = await awaitJob({ ...args, jobId: started.jobId }, context);
     const job = workspace.jobs.get(started.jobId);
     const status = statusOf(job);
-    if (isLive(job)) return status;
+    if (isLive(job)) return { ...status, ...whyWaiting([job], terms) };
     const found = briefFindings(workspace.results.page(job, 0), status);
     return { ...status, ...found, artifacts: workspace.artifacts.list(job) };
   },
@@ -166,9 +174,12 @@ export const status = definePortableTool({
   ...readsJobs,
   profiles: ["execute"],
   input: { jobId, waitSeconds: z.number().min(0).max(25).default(0) },
-  output: statusFields,
-  prepare: (args, { workspace }) => untilSettled(workspace, args.jobId, args.waitSeconds),
-  run: (args, { workspace }) => statusOf(workspace.jobs.get(args.jobId)),
+  output: { ...statusFields, ...waitingField },
+  prepare: awaitJob,
+  run(args, { workspace }, terms) {
+    const job = workspace.jobs.get(args.jobId);
+    return { ...statusOf(job), ...whyWaiting([job], terms) };
+  },
 });
 
 export const result = definePortableTool({

@@ -3,13 +3,14 @@ import { cursor, nextCursor, offset, uuid, waitSeconds } from "../../shared/base
 import { glob } from "../../shared/base/glob.ts";
 import { SECOND } from "../../shared/base/limits.ts";
 import { chosenSources, inDraftOrRef } from "../../shared/drafts/store/chosen-files.ts";
-import type { PortableWorkspace } from "../../shared/edge/actions/portable.ts";
+import type { PortableContext, PortableWorkspace } from "../../shared/edge/actions/portable.ts";
 import { definePortableTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { revision } from "../../shared/git/objects/names.ts";
+import { isQueued, waitingField, whyWaiting } from "../../shared/jobs/waiting.ts";
 import { matching, needsOf } from "../../shared/tests/choose.ts";
 import { reportRun, runFields } from "../../shared/tests/report.ts";
-import { startRun } from "../../shared/tests/start-run.ts";
+import { runTermsOf, startRun } from "../../shared/tests/start-run.ts";
 import { findTargets } from "../../shared/tests/targets/find.ts";
 import { ORIGINS } from "../../shared/tests/targets/target.ts";
 import { reads, readsJobs, startsJobs } from "../internal/access.ts";
@@ -57,9 +58,18 @@ export const list = definePortableTool({
   },
 });
 
-function untilSettled({ jobs, testRuns }: PortableWorkspace, runId: string, seconds: number) {
+function queuedJobs({ jobs, testRuns }: PortableWorkspace, runId: string) {
+  const ids = new Set(testRuns.results(testRuns.get(runId)).map(({ jobId }) => jobId));
+  return jobs.live().filter((job) => isQueued(job) && ids.has(job.jobId));
+}
+
+/** Waits for a run. If jobs are still queued then, gives the terms, which tell whether a runner is there. */
+async function awaitRun({ workspace, principal, call }: PortableContext, runId: string, seconds: number) {
+  const { jobs, testRuns, queue } = workspace;
   const testRun = testRuns.get(runId);
-  return jobs.changes.until(() => testRuns.isSettled(testRun), seconds * SECOND);
+  await jobs.changes.until(() => testRuns.isSettled(testRun), seconds * SECOND);
+  if (queuedJobs(workspace, runId).length === 0) return undefined;
+  return queue.terms(principal.organizationId, principal.projectId, call.requestId);
 }
 
 export const run = definePortableTool({
@@ -77,17 +87,17 @@ export const run = definePortableTool({
     rerun: z.boolean().optional(),
     waitSeconds: waitSeconds.default(45),
   },
-  output: runFields,
-  async prepare(_, { workspace: { queue }, principal: { organizationId, projectId }, call }) {
-    const versions = await queue.versions(organizationId, projectId, call.requestId);
-    return { ...(await queue.terms(organizationId, projectId, call.requestId)), versions };
-  },
+  output: { ...runFields, ...waitingField },
+  prepare: runTermsOf,
   *run(request, context, terms) {
     return reportRun(context.workspace, yield* startRun(request, context, terms));
   },
-  async followUp(args, { workspace }, { runId }) {
-    await untilSettled(workspace, runId, args.waitSeconds);
-    return reportRun(workspace, workspace.testRuns.get(runId));
+  async followUp(args, context, { runId }) {
+    const [{ workspace }, terms] = [context, await awaitRun(context, runId, args.waitSeconds)];
+    return {
+      ...reportRun(workspace, workspace.testRuns.get(runId)),
+      ...whyWaiting(queuedJobs(workspace, runId), terms),
+    };
   },
 });
 
@@ -98,9 +108,12 @@ export const result = definePortableTool({
   ...readsJobs,
   profiles: ["execute"],
   input: { runId: uuid, waitSeconds: waitSeconds.default(45), offset: offset.default(0) },
-  output: runFields,
-  prepare: (args, { workspace }) => untilSettled(workspace, args.runId, args.waitSeconds),
-  run: (args, { workspace }) => reportRun(workspace, workspace.testRuns.get(args.runId), args.offset),
+  output: { ...runFields, ...waitingField },
+  prepare: (args, context) => awaitRun(context, args.runId, args.waitSeconds),
+  run: (args, { workspace }, terms) => ({
+    ...reportRun(workspace, workspace.testRuns.get(args.runId), args.offset),
+    ...whyWaiting(queuedJobs(workspace, args.runId), terms),
+  }),
 });
 
 export const portable = [list, run, result];

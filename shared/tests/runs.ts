@@ -114,6 +114,13 @@ export class TestRuns extends TablesWithTimers<"expireTestRuns"> {
       ?.target;
   }
 
+  /** The ID of the run that started a job, and did not just find it in the cache. */
+  thatStarted(jobId: string): string | undefined {
+    const query =
+      "SELECT id FROM test_runs JOIN test_results ON run = number WHERE job_id = ? AND NOT cached";
+    return this.database.find<{ id: string }>(query, jobId)?.id;
+  }
+
   /** Whether every job has ended, and its credits are settled. */
   isSettled({ number }: TestRun): boolean {
     return !this.database.has(

@@ -2,6 +2,7 @@
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { counted, formatCount } from "../base/text.ts";
+import type { InWorkspace } from "../call/action.ts";
 import {
   type ChosenSources,
   chosenSources,
@@ -10,7 +11,7 @@ import {
   type DraftOrRef,
 } from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
-import type { EngineVersions, JobTerms } from "../jobs/protocol/terms.ts";
+import type { EngineVersions, JobQueue, JobTerms } from "../jobs/protocol/terms.ts";
 import {
   type JobContext,
   type ReadyJob,
@@ -45,7 +46,18 @@ type Context = JobContext & { workspace: { testRuns: TestRuns; draftChecks: Draf
 type Plan = { ready: ReadyJob; inputs: string } | { notRun: string };
 type Entry = { target: Target; isBefore: boolean; plan: Plan };
 
-export function* startRun(request: RunRequest, context: Context, terms: RunTerms): Work<TestRun> {
+/** A tool may have been replaced just now, so the runners are asked for their versions. */
+export async function runTermsOf(
+  _: unknown,
+  { workspace: { queue }, principal, call }: InWorkspace<{ queue: JobQueue }>,
+) {
+  const { organizationId, projectId } = principal;
+  const versions = await queue.versions(organizationId, projectId, call.requestId);
+  return { ...(await queue.terms(organizationId, projectId, call.requestId)), versions };
+}
+
+/** Chooses and plans a run's jobs, and changes nothing. `jobs` are those found in the cache. */
+function* planRun(request: RunRequest, context: Context, terms: RunTerms) {
   const { workspace } = context;
   requireJobsAllowed(context);
   const sources = yield* listedSourcesAt(context, request);
@@ -82,9 +94,34 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
     if (earlier) jobs.set(inputs, earlier);
   }
   const fresh = [...plans].filter(([inputs]) => !jobs.has(inputs));
-  const [credits, cached] = [fresh.reduce((sum, [, ready]) => sum + ready.credits, 0), new Set(jobs.keys())];
+  const credits = fresh.reduce((sum, [, ready]) => sum + ready.credits, 0);
   if (fresh.reduce((sum, [, { files }]) => sum + files.length, 0) > MAX_PINNED_FILES)
     throw tooLarge(`jobs with more than ${formatCount(MAX_PINNED_FILES)} files in all`);
+  const leftOut = (named ? [] : [...targets.filter(cannotRun), ...excess]).map((target) => ({
+    target: target.name,
+    operation: target.operation,
+    needs: excess.has(target) ? ["a run with fewer targets"] : needsOf(target, terms),
+  }));
+  return { sources, before, entries, jobs, fresh, credits, leftOut, warnings };
+}
+
+/** What a run would cost now, and how many of its targets would run, be free, or not run. */
+export function* priceRun(request: RunRequest, context: Context, terms: RunTerms) {
+  const { entries, jobs, credits, leftOut } = yield* planRun(request, context, terms);
+  const inputs = entries.flatMap(({ plan }) => ("ready" in plan ? [plan.inputs] : []));
+  const cached = inputs.filter((each) => jobs.has(each)).length;
+  const notRun = entries.length - inputs.length + leftOut.length;
+  return { credits, creditsLeft: terms.creditsLeft, fresh: inputs.length - cached, cached, notRun };
+}
+
+export function* startRun(request: RunRequest, context: Context, terms: RunTerms): Work<TestRun> {
+  const { workspace } = context;
+  const { sources, before, entries, jobs, fresh, credits, leftOut, warnings } = yield* planRun(
+    request,
+    context,
+    terms,
+  );
+  const cached = new Set(jobs.keys());
   requireCredits(credits, terms, request.maxCredits);
   requireRoom(context, fresh.length, MAX_LIVE_JOBS);
   for (const [inputs, ready] of fresh) jobs.set(inputs, yield* startJob(context, ready, inputs));
@@ -96,11 +133,7 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
     draft: draftOrigin(sources),
     against: before?.commit,
     credits,
-    leftOut: (named ? [] : [...targets.filter(cannotRun), ...excess]).map((target) => ({
-      target: target.name,
-      operation: target.operation,
-      needs: excess.has(target) ? ["a run with fewer targets"] : needsOf(target, terms),
-    })),
+    leftOut,
     warnings,
   });
   for (const { target, isBefore, plan } of entries) {

@@ -27,14 +27,14 @@ test("the sign-in page says when an app led there", async () => {
   expect(await page.locator("main").innerText()).toContain("An app");
 });
 
-test("a phone's navigation takes two lines, and a row's button stands at its end", async () => {
+test("a phone's navigation takes three lines, and a row's button stands at its end", async () => {
   const organization = await newOrganization();
   const page = await signedInPage(organization, undefined, PHONE);
   await page.goto(`${organization.origin}/console/admin/accounts`);
   const tops = await page
     .locator(".sidebar nav a")
     .evaluateAll((links) => links.map((link) => link.offsetTop));
-  expect(new Set(tops).size).toBe(2);
+  expect(new Set(tops).size).toBe(3);
 
   await page.setViewportSize({ width: 1280, height: 700 });
   await page.goto(`${organization.origin}/console/devices`);

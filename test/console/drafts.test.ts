@@ -31,7 +31,7 @@ test("a comment follows its line, and a merge takes only what the page showed", 
   await page.locator("#line-comment textarea").fill("<img src=x>");
   await follow(page, "button", "Add comment");
   await follow(page, "button", "Run the checks");
-  await eventually(async () => (await page.reload()).headers().refresh).toBeUndefined();
+  await eventually(() => page.reload().then(() => texts(page, "[data-live]"))).toEqual([]);
   expect(await texts(page, ".diff aside .message")).toEqual(["<img src=x>"]);
   await expectUsable(page);
 

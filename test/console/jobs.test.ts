@@ -55,11 +55,11 @@ test("estimates a job, makes one however often it is submitted, and follows it u
   expect(jobs).toHaveLength(1);
   await page.waitForURL(`**/jobs/${jobs[0].jobId}`);
 
-  expect((await page.reload()).headers().refresh).toBe("3");
+  await page.getByText("keeps itself up to date").waitFor();
   await press(page, "Cancel job");
   await settled(project.call, jobs[0].jobId);
   await page.getByText("Cancelled", { exact: true }).waitFor();
-  expect((await page.reload()).headers().refresh).toBeUndefined();
+  expect(await page.locator("[data-live]").count()).toBe(0);
 });
 
 test("passes a simulation's scopes and times on from the form", async () => {

@@ -217,11 +217,13 @@ test("saves the details, the repository and the RTL settings", async () => {
   await press(page, "Forget repository");
   expect((await project.call("projects.source.get")).source).toBeNull();
 
-  await fill(page, "Settings as JSON", '{"tpo": "</textarea>"}');
+  await fill(page, "Other settings, as JSON", '{"tpo": "</textarea>"}');
   await press(page, "Save RTL settings");
   expect(await textOf(page, "#rtl [role=alert]")).toContain("tpo");
-  expect(await page.getByLabel("Settings as JSON").inputValue()).toBe('{"tpo": "</textarea>"}');
-  await fill(page, "Settings as JSON", '{"defines": {"NEW": 2}}');
+  expect(await page.getByLabel("Other settings, as JSON").inputValue()).toBe('{"tpo": "</textarea>"}');
+  await fill(page, "Other settings, as JSON", "");
+  await fill(page, "Top module", "");
+  await fill(page, "Defines", "NEW=2");
   await press(page, "Save RTL settings");
   expect((await project.call("workspace.settings.get")).settings).toEqual({
     other: 1,

@@ -20,6 +20,10 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
   const engine = heldEngine("icarus");
   await poolRunner(project.organization, [engine]);
   const page = await open(project, "tests");
+  await follow(page, "link", "Run all");
+  expect(await page.locator("dl").innerText()).toMatch(/To run\s+2 targets[^]*Cost\s+\d+ credits/);
+  expect(await project.sql("SELECT id FROM test_runs")).toEqual([]);
+  const confirm = () => page.getByRole("button", { name: "Run for" }).click();
 
   // An answer of 204 leaves the form on the page, as a slow one does.
   let first;
@@ -27,15 +31,15 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
     first = await route.fetch({ maxRedirects: 0 });
     await route.fulfill({ status: 204 });
   };
-  await page.route("**/tests", hold, { times: 1 });
-  await follow(page, "button", "Run all");
+  await page.route("**/tests/new", hold, { times: 1 });
+  await confirm();
   await eventually(() => first?.status()).toBe(303);
-  await follow(page, "button", "Run all");
+  await confirm();
   await page.waitForURL("**/tests/runs/*");
   expect(await project.sql("SELECT id FROM test_runs")).toHaveLength(1);
-  expect((await page.reload()).headers().refresh).toBe("3");
+  await page.getByText("keeps itself up to date").waitFor();
   await finishTests(engine, { fifo_tb: {}, uart_tb: FAILURE });
-  await eventually(async () => (await page.reload()).headers().refresh).toBeUndefined();
+  await eventually(() => page.reload().then(() => texts(page, "[data-live]"))).toEqual([]);
   expect((await texts(page, "tbody tr"))[0]).toContain(HTML);
   await expectUsable(page);
 
@@ -60,7 +64,8 @@ test("runs the tests once, leads from a failure to its log, and cancels a run", 
   expect((await texts(page, "tbody tr"))[0]).toContain("Files have changed since");
   await expectUsable(page);
 
-  await follow(page, "button", "Run fifo_tb");
+  await follow(page, "link", "Run fifo_tb");
+  await confirm();
   await eventually(() => engine.runs).toHaveLength(3);
   await follow(page, "button", "Cancel run");
   await eventually(() => page.reload().then(() => texts(page, ".card .badge"))).toEqual(["Cancelled"]);

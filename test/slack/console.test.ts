@@ -10,8 +10,7 @@ test("an administrator copies the manifest, and installs through Slack or with a
   const { slack, gateway } = world;
   const organization = await newOrganization(gateway.origin);
   const page = await signedInPage(organization);
-  await page.getByRole("link", { name: "Hooks" }).click();
-  await page.getByRole("link", { name: "Slack" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Slack" }).click();
   const manifest = JSON.parse(await page.locator("pre").innerText());
   expect(manifest.features.slash_commands).toMatchObject([
     { command: "/bondpad", url: `${gateway.origin}/slack/events` },
@@ -43,7 +42,9 @@ test("an administrator copies the manifest, and installs through Slack or with a
 
   const member = await signedInPage(organization, await organization.newPerson());
   expect((await member.goto(`${gateway.origin}/console/admin/slack`)).status()).toBe(403);
-  await member.goto(`${gateway.origin}/console/connect`);
+  await member.goto(`${gateway.origin}/console`);
+  await member.getByRole("navigation").getByRole("link", { name: "Slack" }).click();
+  await member.waitForURL("**/console/slack");
   expect(await textOf(member)).toContain("Installed in Silicon Chat");
 });
 
@@ -80,5 +81,6 @@ test("a link names who will be linked, works once, and is revoked under Devices"
   const [late] = (await user.type("link")).links;
   await organization.sql("UPDATE records SET expires_at = expires_at - 600000 WHERE key LIKE 'slack-link:%'");
   expect((await page.goto(late)).status()).toBe(404);
+  expect(await textOf(page)).toMatch(/over 10 minutes old.*Type \/bondpad link/);
   expect((await user.type("projects")).shown).toContain("not linked");
 });

@@ -12,6 +12,12 @@ export const CREDITS_PATH = "/console/usage/credits";
 /** Stands in for the name of a project or an account that is gone, or is not on its list's page. */
 const ShortId = ({ id }: { id: string }) => <code title={id}>{id.slice(0, 8)}</code>;
 
+/** An entry keeps its job's price, which is a cost only once it is charged. */
+function costOf(state: string, credits: number): string {
+  if (state === "refunded") return "No cost";
+  return state === "charged" ? counted(credits, "credit") : `${counted(credits, "credit")} reserved`;
+}
+
 export async function creditCards(c: EdgeContext, projects: { projectId: string; name: string }[]) {
   const cursor = c.req.query("ledger");
   const [{ limit, used, reserved, left, ledger, nextCursor }, { accounts }] = await Promise.all([
@@ -59,7 +65,7 @@ export async function creditCards(c: EdgeContext, projects: { projectId: string;
               </p>
             </td>
             <td>{names.get(userId) ?? <ShortId id={userId} />}</td>
-            <td class="nowrap">{counted(credits, "credit")}</td>
+            <td class="nowrap">{costOf(state, credits)}</td>
             <td>
               <Badge>{state}</Badge>
             </td>

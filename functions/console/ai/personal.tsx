@@ -32,7 +32,7 @@ personalPage.get(AI_PAGE, async (c) => {
   ]);
   return page(
     c,
-    { title: "AI keys and settings", section: "/console/connect" },
+    { title: "AI keys and settings", section: "/console/ai" },
     <>
       <p class="muted">
         With your consent, an assistant can ask a model with your own key, and the provider may charge you.

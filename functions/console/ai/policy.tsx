@@ -24,7 +24,7 @@ aiPolicyPage.get(PATH, async (c) => {
   ]);
   return page(
     c,
-    { title: "AI policy", section: "/console/admin/policy" },
+    { title: "AI policy", section: PATH },
     <>
       <p class="muted">
         What entitled people may ask with their own keys. A change holds from the next call.

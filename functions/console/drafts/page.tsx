@@ -5,10 +5,11 @@ import { showDraft } from "../../internal/drafts.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { getSource } from "../../tools/projects.ts";
 import { CommitLink } from "../git/parts.tsx";
-import { REFRESH_SECONDS, withoutAuthority } from "../jobs/parts.tsx";
+import { withoutAuthority } from "../jobs/parts.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
+import { keepUpToDate } from "../ui/live.tsx";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
 import { visible } from "../views/visible.tsx";
@@ -79,9 +80,8 @@ async function showReview(c: EdgeContext) {
   ]);
   const { draft } = review;
   const props = { c, project, review };
-  // A reload loses what is being typed, so only someone who has asked for it gets one.
-  const follows = c.req.method === "GET" && c.req.query("follow") && isUnderWay(review);
-  if (follows) c.header("refresh", String(REFRESH_SECONDS));
+  // The diff may change under a reader too, so only someone who has asked for updates gets them.
+  const follows = c.req.query("follow") && isUnderWay(review);
   const outcome = OUTCOMES.get(c.req.query("done") ?? "");
   return projectPage(
     c,
@@ -104,9 +104,7 @@ async function showReview(c: EdgeContext) {
       )}
       <Timeline {...props} />
       <ChecksPanel {...props} mayRun={mayRun} />
-      {follows && (
-        <p class="hint">This page reloads every {REFRESH_SECONDS} seconds until the checks have ended.</p>
-      )}
+      {follows && keepUpToDate(c, "the checks have ended")}
       <Files {...props} />
       <Decision {...props} hasSource={source !== null} />
     </div>,

@@ -18,9 +18,12 @@ const STATES: Record<Delivery["state"], [string, Tone]> = {
   dropped: ["Dropped", "neutral"],
 };
 
+const FAILED_SO_FAR: [string, Tone] = ["Failed", "warning"];
+
 function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Delivery; mayResend: boolean }) {
   const { deliveryId, eventId, type, timestamp, state, attempts, outcome, nextAttemptAt } = delivery;
-  const [label, tone] = STATES[state];
+  const hasFailed = state === "pending" && attempts > 0 && Boolean(outcome);
+  const [label, tone] = hasFailed ? FAILED_SO_FAR : STATES[state];
   return (
     <tr>
       <td class="prose">
@@ -37,7 +40,7 @@ function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Del
         {outcome && `, last: ${outcome}`}
         {nextAttemptAt && (
           <p class="hint">
-            Next at <Time value={nextAttemptAt} />
+            {hasFailed ? "It is tried again at" : "Next at"} <Time value={nextAttemptAt} />
           </p>
         )}
       </td>

@@ -42,9 +42,6 @@ export const hooksOverview = consoleHandler().get(PATH, async (c) => {
     c,
     { title: "Hooks", section: PATH },
     <>
-      <p>
-        The <a href="/console/admin/slack">Slack</a> app has a page of its own.
-      </p>
       <p class="muted">What starts jobs from outside, and where events go. Open a project to delete one.</p>
       <h2>Inbound</h2>
       <Records

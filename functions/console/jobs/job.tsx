@@ -1,8 +1,13 @@
+import type { Child } from "hono/jsx";
 import { counted } from "../../../shared/base/text.ts";
+import { jobOwnership } from "../../internal/jobs.ts";
 import * as jobs from "../../tools/jobs.ts";
+import { CommitLink } from "../git/parts.tsx";
+import { testRunUrl } from "../tests/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { keepUpToDate } from "../ui/live.tsx";
 import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import {
@@ -12,16 +17,25 @@ import {
   type JobStatus,
   jobUrl,
   mayCancel,
-  REFRESH_SECONDS,
   titleOf,
+  Waiting,
 } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
+import { hookFacts } from "./started-by.tsx";
 import { waveformCard } from "./waveform.tsx";
 
-function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; canCancel: boolean }) {
+interface OverviewProps extends PageProps {
+  job: JobStatus;
+  canCancel: boolean;
+  testRunId: string | undefined;
+  hook: Child;
+}
+
+function Overview({ c, project, job, canCancel, testRunId, hook }: OverviewProps) {
   return (
     <Card title={titleOf(job)}>
       {job.summary && <p class="message prose">{job.summary}</p>}
+      <Waiting reason={job.waiting} />
       <dl>
         <Fact label="State">
           <JobBadge job={job} />
@@ -29,6 +43,17 @@ function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; 
         {job.draft && (
           <Fact label="Files">
             <DraftLink project={project} of={job} />
+          </Fact>
+        )}
+        {hook}
+        {job.commit && !job.draft && (
+          <Fact label="Commit">
+            <CommitLink project={project} commit={job.commit} />
+          </Fact>
+        )}
+        {testRunId && (
+          <Fact label="Part of">
+            <a href={testRunUrl(project, testRunId)}>A test run</a>
           </Fact>
         )}
         <Fact label="Engine">{job.engine}</Fact>
@@ -52,7 +77,6 @@ function Overview({ c, project, job, canCancel }: PageProps & { job: JobStatus; 
               <Button variant="danger">Cancel job</Button>
             </Form>
           )}
-          <span class="hint">This page reloads every {REFRESH_SECONDS} seconds until the job ends.</span>
         </div>
       )}
     </Card>
@@ -67,14 +91,15 @@ export const jobPages = consoleHandler()
       ? undefined
       : await runIn(c, project, jobs.result, { jobId, ...queryOf(c, "offset") });
     const canCancel = isLive(job) && !job.cancellationRequested && (await mayCancel(c, project, jobId));
-    // The only way for a page without a script to follow the job.
-    if (!result) c.header("refresh", String(REFRESH_SECONDS));
+    const { testRunId } = await runIn(c, project, jobOwnership, { jobId });
+    const hook = await hookFacts(c, project, testRunId ?? jobId);
     return projectPage(
       c,
       project,
       { tab: "Jobs", title: titleOf(job) },
       <>
-        <Overview c={c} project={project} job={job} canCancel={canCancel} />
+        <Overview c={c} project={project} job={job} canCancel={canCancel} testRunId={testRunId} hook={hook} />
+        {!result && keepUpToDate(c, "the job ends")}
         {result && (await waveformCard(c, project, result))}
         {result && <ResultCards project={project} result={result} />}
       </>,

@@ -1,13 +1,15 @@
 // A job's log, opened at its first failure, with a search.
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
+import type { JsonObject } from "../../../shared/base/json.ts";
 import { formatCount } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Empty, LinkButton, Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { Refusal, refused, SearchBox } from "../ui/forms.tsx";
-import { projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { NextPage } from "../ui/table.tsx";
 import { isLive, JobBadge, jobUrl, titleOf } from "./parts.tsx";
 
@@ -59,6 +61,16 @@ function extentOf({ lines, totalLines }: Page, isSearch: boolean): string {
     : `Lines ${first} to ${last} of ${total}`;
 }
 
+const MAX_CALLS = 50;
+
+/** A call searches only a part of a long log, so a page goes on to the first match. */
+async function readLog(c: EdgeContext, project: Project, request: JsonObject) {
+  let page = await runIn(c, project, jobs.log, request);
+  for (let calls = 1; page.lines.length === 0 && page.nextCursor && calls < MAX_CALLS; calls++)
+    page = await runIn(c, project, jobs.log, { ...request, cursor: page.nextCursor });
+  return page;
+}
+
 export const logPage = consoleHandler().get("/jobs/:jobId/log", async (c) => {
   const [project, jobId] = [await projectOf(c), c.req.param("jobId")];
   if (isLive(await runIn(c, project, jobs.status, { jobId }))) return c.redirect(jobUrl(project, jobId));
@@ -68,7 +80,7 @@ export const logPage = consoleHandler().get("/jobs/:jobId/log", async (c) => {
   // Where no line was found to report a failure, its cause is most often at the end.
   const opening = marked[0] ?? (job.passed ? 1 : -PAGE_LINES);
   const request = query ? { query, cursor, ignoreCase: true, context: 2 } : { startLine: from ?? opening };
-  const page = await runIn(c, project, jobs.log, { jobId, ...request }).catch(refused);
+  const page = await readLog(c, project, { jobId, ...request }).catch(refused);
   // A job without a log, such as a lint, has all that it found on its own page.
   if (page instanceof Refusal && page.failure.code === "NOT_FOUND") return c.redirect(jobUrl(project, jobId));
 

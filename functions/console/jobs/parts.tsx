@@ -8,14 +8,12 @@ import { countSkipped } from "../../../shared/jobs/protocol/skipped.ts";
 import { jobOwnership } from "../../internal/jobs.ts";
 import type { status } from "../../tools/jobs.ts";
 import { SEVERITY_TONES } from "../projects/diagnostics.tsx";
-import { Badge, Card, type Tone } from "../ui/components.tsx";
+import { Badge, Card, Notice, type Tone } from "../ui/components.tsx";
 import { fileUrl, type Project, projectUrl, runIn } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
 import { outcomeBadge } from "../views/badge.tsx";
 
 export type JobStatus = z.output<typeof status.output>;
-
-export const REFRESH_SECONDS = 3;
 
 /** Turns a refusal by role into undefined. The page cannot ask first: only the call path knows who may run jobs. */
 export function withoutAuthority(error: unknown): undefined {
@@ -60,6 +58,17 @@ function badgeOf(job: JobProgress): [string, Tone] {
 export function JobBadge({ job }: { job: JobProgress }) {
   const [label, tone] = badgeOf(job);
   return <Badge tone={tone}>{label}</Badge>;
+}
+
+/** Why a queued job does not start. The reason marks a command as Markdown does. */
+export function Waiting({ reason }: { reason: string | undefined }) {
+  if (!reason) return null;
+  return (
+    <Notice tone="warning">
+      {reason.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))} See{" "}
+      <a href="/console/runners">Runners</a>.
+    </Notice>
+  );
 }
 
 export function SkippedCard({ title, skipped = [] }: { title: string; skipped: Skip[] | undefined }) {

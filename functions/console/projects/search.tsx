@@ -20,14 +20,26 @@ import { NextPage } from "../ui/table.tsx";
 
 type Found = z.output<typeof searchSources.output>;
 
+/** A call reads at most 500 files, so a page makes calls until it has enough to show. */
+const ENOUGH_MATCHES = 50;
+const MAX_CALLS = 100;
+
 async function search(c: EdgeContext, project: Project, { matchCase, ...request }: Fields) {
   const { manifestVersion } = await runIn(c, project, getManifest);
-  return runIn(c, project, searchSources, {
-    ...request,
-    ignoreCase: !matchCase,
-    lossy: true,
-    manifestVersion,
-  });
+  const args = { ...request, ignoreCase: !matchCase, lossy: true, manifestVersion };
+  const found = await runIn(c, project, searchSources, args);
+  for (
+    let calls = 1;
+    found.nextCursor && found.matches.length < ENOUGH_MATCHES && calls < MAX_CALLS;
+    calls++
+  ) {
+    const more = await runIn(c, project, searchSources, { ...args, cursor: found.nextCursor });
+    found.matches.push(...more.matches);
+    found.skippedFiles += more.skippedFiles;
+    if (found.skippedPaths.length === 0) found.skippedPaths = more.skippedPaths;
+    found.nextCursor = more.nextCursor;
+  }
+  return found;
 }
 
 /** Where a long line's start was cut off, the column no longer says where the match is. */

@@ -1,9 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
-import { rtlSettings } from "../../../shared/rtl/settings.ts";
-import type { getSettings } from "../../tools/files.ts";
 import type { getSource } from "../../tools/projects.ts";
-import { Badge, Button, CodeBlock, Field, Form, optionsOf, Select, TextArea } from "../ui/components.tsx";
+import { Badge, Button, Field, Form, optionsOf, Select } from "../ui/components.tsx";
 import { FormCard, typedIn } from "../ui/forms.tsx";
 import { type PageProps, projectUrl } from "../ui/project.tsx";
 
@@ -125,27 +123,6 @@ export function Source({ source, executionMode, ...view }: PageProps & z.output<
           "None is recorded."
         )}
       </p>
-    ),
-  );
-}
-
-export function Rtl({ settings, settingsVersion, ...view }: PageProps & z.output<typeof getSettings.output>) {
-  const { typed, card, form } = section(view, "rtl");
-  const json = typed?.rtl ?? JSON.stringify(settings.rtl ?? {}, null, 2);
-  const hint = `For example {"top": "chip_top", "sources": ["rtl/**"]}. Keys: ${Object.keys(rtlSettings.shape).join(", ")}.`;
-  return card(
-    "RTL settings",
-    "Which files make the design, and which module is its top.",
-    view.project.role === "viewer" ? (
-      <CodeBlock>{json}</CodeBlock>
-    ) : (
-      <Form {...form}>
-        <input type="hidden" name="settingsVersion" value={settingsVersion} />
-        <TextArea label="Settings as JSON" name="rtl" rows={8} hint={hint}>
-          {json}
-        </TextArea>
-        <Button>Save RTL settings</Button>
-      </Form>
     ),
   );
 }

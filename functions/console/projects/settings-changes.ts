@@ -1,21 +1,10 @@
 // What each form of the settings page does, by the form's name.
 import { CallError } from "../../../shared/base/errors.ts";
-import { isObject, parseJson } from "../../../shared/base/json.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { resetProject, setNda, setReview } from "../../admin/projects.ts";
-import { getSettings, updateSettings } from "../../tools/files.ts";
 import { deleteProject, removeSource, setSource, updateProject } from "../../tools/projects.ts";
 import type { Fields } from "../ui/forms.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
-
-/** The merge patch that turns one value into another. */
-function patchBetween(before: unknown, after: unknown): unknown {
-  if (!isObject(before) || !isObject(after)) return after;
-  return Object.fromEntries([
-    ...Object.keys(before).map((key) => [key, null]),
-    ...Object.entries(after).map(([key, value]) => [key, patchBetween(before[key], value)]),
-  ]);
-}
 
 function requireSlug(project: Project, typed: string | undefined): void {
   if (typed?.trim() === project.slug) return;
@@ -37,13 +26,6 @@ export const changes: Record<string, Change> = {
   nda: (c, project, fields) => runIn(c, project, setNda, { protected: fields.protected }),
 
   review: (c, project, { required }) => runIn(c, project, setReview, { required }),
-
-  async rtl(c, project, { rtl = "", settingsVersion }) {
-    const typed = parseJson(rtl.trim() || "{}", "The text");
-    const { settings } = await runIn(c, project, getSettings);
-    const patch = { rtl: patchBetween(settings.rtl, typed) };
-    await runIn(c, project, updateSettings, { patch, settingsVersion });
-  },
 
   async reset(c, project, { confirm }) {
     requireSlug(project, confirm);

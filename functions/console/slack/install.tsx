@@ -23,7 +23,7 @@ async function showTeams(c: EdgeContext, failure?: Failure) {
   const [{ manifest }, { teams }] = await Promise.all([run(c, getManifest), run(c, listTeams)]);
   return page(
     c,
-    { title: "Slack", section: "/console/admin/hooks", status: failure && errorStatuses[failure.code] },
+    { title: "Slack", section: PATH, status: failure && errorStatuses[failure.code] },
     <>
       <p class="muted">
         Installing gives nobody access. Each person links their own account with <code>/bondpad link</code>.

@@ -10,22 +10,24 @@ export const components = `
 .mistake { color: var(--danger); font-size: 0.8125rem; font-weight: 560 }
 .field > [aria-invalid]:is(input, select, textarea) { border-color: var(--danger) }
 input, select, textarea, button { color: inherit; font: inherit }
-input:not([type="checkbox"], [type="radio"]), select, textarea { min-width: 0; min-height: 2.125rem; padding: 0.3rem 0.6rem; border: 1px solid var(--edge); border-radius: 6px; background: var(--surface); outline-offset: -1px }
+input:not([type="checkbox"], [type="radio"]), select, textarea { min-width: 0; max-width: 100%; min-height: 2.125rem; padding: 0.3rem 0.6rem; border: 1px solid var(--edge); border-radius: 6px; background: var(--surface); outline-offset: -1px }
 ::placeholder { color: var(--muted); opacity: 1 }
 textarea { font: 0.8125rem/1.55 var(--mono); resize: vertical }
 input[type="checkbox"], input[type="radio"] { flex: none; width: 1rem; height: 1rem; margin: 0; accent-color: var(--accent) }
 label:has(> input[type="checkbox"], > input[type="radio"]) { display: flex; align-items: center; gap: 0.5rem; min-height: 2.125rem; cursor: pointer }
 .actions, .row, form.actions, form.row { display: flex; flex-flow: row wrap; align-items: center; gap: 0.5rem }
 .row, form.row { align-items: end; gap: 0.75rem }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(max(min(100%, 14rem), 40%), 1fr)); gap: 1rem 0.75rem }
 .row > .field { flex: 1 1 9rem }
 
-button, .button { display: inline-flex; align-items: center; justify-content: center; width: fit-content; min-height: 2.125rem; padding: 0.3rem 0.85rem; border: 1px solid color-mix(in srgb, var(--edge) 55%, var(--surface)); border-radius: 6px; background: var(--surface); color: var(--text); font-weight: 560; text-decoration: none; white-space: nowrap; cursor: pointer }
+button, .button { display: inline-flex; align-items: center; justify-content: center; width: fit-content; min-height: 2.125rem; padding: 0.3rem 0.85rem; border: 1px solid color-mix(in srgb, var(--edge) 55%, var(--surface)); border-radius: 6px; background: var(--surface); color: var(--text); font-weight: 560; text-decoration: none; cursor: pointer }
 button:hover, .button:hover { background: var(--sunken) }
 .button.primary { border-color: transparent; background: var(--accent); color: var(--on-accent) }
 .button.primary:hover { background: color-mix(in srgb, var(--accent) 85%, var(--text)) }
 .button.danger { color: var(--danger) }
 .button.danger:hover { border-color: var(--danger); background: var(--danger-soft) }
 button:disabled { opacity: 0.55; cursor: not-allowed }
+td .button { white-space: nowrap }
 td .button, td select { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0.8125rem }
 
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0 }
@@ -58,6 +60,8 @@ td details { padding: 0; border: 0; background: none }
 .table { position: relative; overflow-x: auto; border: 1px solid var(--line); border-radius: 10px; background: var(--surface) }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 0.55rem 1rem; text-align: left }
+/* A long name may break anywhere. The width keeps it from squeezing its neighbours until their words break too. */
+tbody :where(th, td):where(:not(:empty, .nowrap, :has(.button))) { min-width: 8rem }
 thead th { background: var(--sunken); color: var(--muted); font-size: 0.75rem; font-weight: 600; white-space: nowrap }
 tbody tr { border-top: 1px solid var(--line) }
 tbody th { font-weight: 500 }

@@ -88,7 +88,7 @@ mark { border-radius: 2px; background: var(--warning-soft); color: var(--warning
   .records thead { display: none }
   .records tbody tr { display: flex; flex-wrap: wrap; align-items: center; gap: 0.4rem 0.75rem; padding: 0.7rem }
   .records tbody tr:first-child { border: 0 }
-  .records td { padding: 0 }
+  .records td { min-width: 0; padding: 0 }
   .records td.prose { flex-basis: 100% }
   .records td form.actions { flex-wrap: wrap }
   .changed tr { display: flex; flex-wrap: wrap; align-items: center }

@@ -13,7 +13,7 @@ export const shell = `
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", "Liberation Mono", monospace;
 }
 *, ::before, ::after { box-sizing: border-box }
-body { margin: 0; background: var(--page); color: var(--text); font: 0.875rem/1.55 system-ui, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif; overflow-wrap: break-word }
+body { margin: 0; background: var(--page); color: var(--text); font: 0.875rem/1.55 system-ui, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif; overflow-wrap: anywhere }
 h1, h2, h3, p, ul, ol, dl, dd, pre { margin: 0 }
 h1 { font-size: 1.5rem; line-height: 1.25; font-weight: 650; letter-spacing: -0.015em; overflow-wrap: anywhere }
 h2 { font-size: 1rem; font-weight: 620 }

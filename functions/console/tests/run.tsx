@@ -1,12 +1,15 @@
 // One run: following it, its results, and cancelling it.
+import type { Child } from "hono/jsx";
 import { counted } from "../../../shared/base/text.ts";
 import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.ts";
 import type { RunReport } from "../../../shared/tests/report.ts";
 import { cancelTestRun } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
-import { DraftLink, jobUrl, mayCancel, REFRESH_SECONDS } from "../jobs/parts.tsx";
+import { DraftLink, jobUrl, mayCancel, Waiting } from "../jobs/parts.tsx";
+import { hookFacts } from "../jobs/started-by.tsx";
 import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Button, Card, Fact, Form, Time } from "../ui/components.tsx";
+import { keepUpToDate } from "../ui/live.tsx";
 import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { readForm } from "../ui/session.ts";
 import { Records } from "../ui/table.tsx";
@@ -21,7 +24,13 @@ const ownLiveJob = ({ results }: RunReport) =>
     )
     .find(Boolean);
 
-function Overview({ c, project, run, canCancel }: PageProps & { run: RunReport; canCancel: boolean }) {
+function Overview({
+  c,
+  project,
+  run,
+  canCancel,
+  hook,
+}: PageProps & { run: RunReport; canCancel: boolean; hook: Child }) {
   const { runId, state, commit, against, credits, createdAt } = run;
   const isRunning = state === "running";
   return (
@@ -31,6 +40,7 @@ function Overview({ c, project, run, canCancel }: PageProps & { run: RunReport; 
         <Fact label="Result">
           <RunBadge run={run} gaps={gapsOf(run)} />
         </Fact>
+        {hook}
         <Fact label="Files">
           {run.draft ? (
             <DraftLink project={project} of={run} />
@@ -57,7 +67,6 @@ function Overview({ c, project, run, canCancel }: PageProps & { run: RunReport; 
               <Button variant="danger">Cancel run</Button>
             </Form>
           )}
-          <span class="hint">This page reloads every {REFRESH_SECONDS} seconds until the run ends.</span>
         </div>
       )}
     </Card>
@@ -118,7 +127,7 @@ export const runPages = consoleHandler()
     const project = await projectOf(c);
     const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
     const run = await withAllResults(first, (args) => runIn(c, project, tests.result, args));
-    if (run.state === "running") c.header("refresh", String(REFRESH_SECONDS));
+    const hook = await hookFacts(c, project, run.runId);
     const jobId = ownLiveJob(run);
     const canCancel = jobId !== undefined && (await mayCancel(c, project, jobId));
     return projectPage(
@@ -126,7 +135,9 @@ export const runPages = consoleHandler()
       project,
       { tab: "Tests", title: "Test run" },
       <>
-        <Overview c={c} project={project} run={run} canCancel={canCancel} />
+        <Waiting reason={first.waiting} />
+        <Overview c={c} project={project} run={run} canCancel={canCancel} hook={hook} />
+        {run.state === "running" && keepUpToDate(c, "the run ends")}
         <Warnings warnings={run.warnings} />
         <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
           {run.results.map((result) => (

@@ -7,8 +7,8 @@ import { testHistory } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
 import { draftLabel, withoutAuthority } from "../jobs/parts.tsx";
 import { consoleHandler } from "../ui/app.tsx";
-import { Button, Form, Notice, Time } from "../ui/components.tsx";
-import { filled, queryOf } from "../ui/fields.ts";
+import { LinkButton, Notice, Time } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
 import { Refusal, refused } from "../ui/forms.tsx";
 import {
   fileUrl,
@@ -19,7 +19,6 @@ import {
   projectUrl,
   runIn,
 } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 import { ResultBadge } from "../views/badge.tsx";
 import { LogLink, Needs, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
@@ -43,19 +42,15 @@ function Problem({ project, refusal: { failure } }: { project: Project; refusal:
   );
 }
 
-/** The form carries the call's ID, so every press of its button names the same run. */
-const RunForm = ({ c, project, target }: PageProps & { target?: string }) => (
-  <Form c={c} action={projectUrl(project, "tests")}>
-    <input type="hidden" name="operationId" value={crypto.randomUUID()} />
-    {target === undefined ? (
-      <Button>Run all</Button>
-    ) : (
-      <Button variant="plain" name="target" value={target} aria-label={`Run ${target}`}>
-        Run
-      </Button>
-    )}
-  </Form>
-);
+/** Leads to the run's cost. */
+function RunLink({ project, target }: { project: Project; target: string }) {
+  const url = projectUrl(project, `tests/new?${new URLSearchParams({ target }).toString()}`);
+  return (
+    <LinkButton href={url} aria-label={`Run ${target}`}>
+      Run
+    </LinkButton>
+  );
+}
 
 function LastOutcome({ project, last }: { project: Project; last: History["last"][number] | undefined }) {
   if (!last) return <span class="muted">No run yet</span>;
@@ -82,11 +77,15 @@ function Targets({ c, project, listing, history }: PageProps & { listing: Listin
           <h2>{counted(listing.total, "target")}</h2>
           <p class="hint">
             {history
-              ? "A run tests the saved files and spends credits. A target that has not changed is free."
+              ? "A run tests the saved files. You see its cost first, and a target that has not changed is free."
               : "Results and runs are for the project's owners, and for editors who may run jobs."}
           </p>
         </div>
-        {mayRun && listing.total > 0 && <RunForm c={c} project={project} />}
+        {mayRun && listing.total > 0 && (
+          <a class="button primary" href={projectUrl(project, "tests/new")}>
+            Run all
+          </a>
+        )}
       </div>
       <Warnings warnings={listing.warnings} />
       <Records
@@ -108,7 +107,7 @@ function Targets({ c, project, listing, history }: PageProps & { listing: Listin
                 <LastOutcome project={project} last={history.last.find(({ target }) => target === name)} />
               </td>
             )}
-            {mayRun && <td>{needs.length === 0 && <RunForm c={c} project={project} target={name} />}</td>}
+            {mayRun && <td>{needs.length === 0 && <RunLink project={project} target={name} />}</td>}
           </tr>
         ))}
       </Records>
@@ -129,9 +128,7 @@ const RecentRuns = ({ project, runs }: { project: Project; runs: History["runs"]
           <td>
             <RunBadge run={run} gaps={run.gaps} />
           </td>
-          <td class="nowrap">
-            {run.commit ? <code>{run.commit.slice(0, 8)}</code> : (draftLabel(run) ?? "Saved files")}
-          </td>
+          <td>{run.commit ? <code>{run.commit.slice(0, 8)}</code> : (draftLabel(run) ?? "Saved files")}</td>
           <TimeCell value={run.createdAt} />
         </tr>
       ))}
@@ -139,15 +136,16 @@ const RecentRuns = ({ project, runs }: { project: Project; runs: History["runs"]
   </>
 );
 
-async function showTargets(c: EdgeContext, project: Project, refusal?: Refusal) {
+async function showTargets(c: EdgeContext) {
+  const project = await projectOf(c);
   const found = await runIn(c, project, tests.list, queryOf(c, "cursor")).catch(refused);
-  const [listing, problem] = found instanceof Refusal ? [undefined, found] : [found, refusal];
+  const [listing, problem] = found instanceof Refusal ? [undefined, found] : [found, undefined];
   const targets = listing?.targets.map(({ name }) => name) ?? [];
   const history = await runIn(c, project, testHistory, { targets }).catch(withoutAuthority);
   return projectPage(
     c,
     project,
-    { tab: "Tests", status: refusal?.status },
+    { tab: "Tests" },
     <>
       {problem && <Problem project={project} refusal={problem} />}
       {project.ndaProtected && (
@@ -161,13 +159,4 @@ async function showTargets(c: EdgeContext, project: Project, refusal?: Refusal) 
   );
 }
 
-export const targetPages = consoleHandler()
-  .get("/tests", async (c) => showTargets(c, await projectOf(c)))
-  .post("/tests", async (c) => {
-    const form = await readForm(c);
-    const project = await projectOf(c);
-    const request = { ...filled(form, "operationId"), targets: form.getAll("target"), waitSeconds: 0 };
-    const started = await runIn(c, project, tests.run, request).catch(refused);
-    if (started instanceof Refusal) return showTargets(c, project, started);
-    return c.redirect(testRunUrl(project, started.runId), 303);
-  });
+export const targetPages = consoleHandler().get("/tests", showTargets);

@@ -25,6 +25,7 @@ export function consoleHandler(): Hono<EdgeEnv> {
     if (errorStatuses[failure.code] !== 401) return errorPage(c, failure);
     const { pathname, search } = new URL(c.req.url);
     if (c.req.method === "GET") cookies.set(c, "next", pathname + search, SIGN_IN_LIFE);
+    if (cookies.get(c, "session")) cookies.set(c, "ended", c.req.method, SIGN_IN_LIFE);
     return c.redirect("/console/sign-in", 303);
   });
 }

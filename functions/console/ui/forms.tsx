@@ -86,7 +86,7 @@ export function SearchBox({ action, label, value }: { action: string; label: str
 
 export function Checkbox({ label, name, checked }: { label: string; name: string; checked: boolean }) {
   return (
-    <label class="nowrap">
+    <label>
       <input type="checkbox" name={name} value="true" checked={useTyped(name)?.includes("true") ?? checked} />
       {label}
     </label>

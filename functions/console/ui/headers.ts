@@ -15,7 +15,7 @@ export function setContentPolicy(c: EdgeContext, ...formTargets: string[]): void
   c.header("content-security-policy", `${POLICY}; form-action ${formAction}`);
 }
 
-/** Lets a page run a script of the console's own: the file page's, or the waveform viewer. */
+/** Lets a page run a script of the console's own: the file page's, a live page's, or the waveform viewer. */
 export function allowOwnScript(c: EdgeContext): void {
   c.header("content-security-policy", `${POLICY}; form-action 'self'; script-src 'self'; connect-src 'self'`);
 }

@@ -14,15 +14,21 @@ const FOR_EVERYONE = {
   "/console/connect": "Connect",
   "/console/devices": "Devices",
   "/console/providers": "Git",
+  "/console/ai": "AI",
   "/console/runners": "Runners",
   "/console/usage": "Usage",
 };
 
+/** An administrator has the app's own page under this name. */
+const FOR_MEMBERS = { "/console/slack": "Slack" };
+
 const FOR_ADMINISTRATORS = {
   "/console/admin/accounts": "Accounts",
   "/console/admin/policy": "Tool policy",
+  "/console/admin/ai": "AI policy",
   "/console/admin/organization": "Organization",
   "/console/admin/hooks": "Hooks",
+  "/console/admin/slack": "Slack",
   "/console/admin/audit": "Audit log",
 };
 
@@ -113,11 +119,13 @@ export async function page(
         </a>
         <nav aria-label="Console">
           {links(FOR_EVERYONE)}
-          {isAdminRole(organization.role) && (
+          {isAdminRole(organization.role) ? (
             <>
               <p>Administration</p>
               {links(FOR_ADMINISTRATORS)}
             </>
+          ) : (
+            links(FOR_MEMBERS)
           )}
         </nav>
         <div class="person">

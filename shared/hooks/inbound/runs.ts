@@ -93,6 +93,17 @@ export class HookRuns extends Tables {
     return row && parsed(row);
   }
 
+  /** The run that started a job or a test run. A job has its run's ID. */
+  thatStarted(projectId: string, startedId: string): HookRun | undefined {
+    const row = this.database.find<{ json: string }>(
+      `SELECT json FROM hook_runs WHERE hook_id IN (SELECT id FROM inbound_hooks WHERE project_id = ?)
+       AND ? IN (id, json ->> 'testRunId')`,
+      projectId,
+      startedId,
+    );
+    return row && parsed(row);
+  }
+
   /** Does nothing once the hook is deleted. */
   update(id: string, change: Partial<HookRun>): void {
     const before = this.find(id);
