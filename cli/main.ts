@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../shared/base/version.ts";
+import type { OptionName } from "../shared/jobs/kinds/options.ts";
 import { reportFailure } from "./base/errors.ts";
 
 const NO_HISTORY = "send only the files of a Git checkout, not its commits";
@@ -210,7 +211,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // The job kinds take a while to load, so the other commands start without them.
 const isKnown = program.commands.some((command) => command.name() === process.argv[2]);
 const jobKinds = isKnown ? [] : (await import("../shared/jobs/kinds/index.ts")).DESIGN_KINDS;
-for (const { name: kind, command, sources } of jobKinds) {
+for (const { name: kind, command, sources, options = [] } of jobKinds) {
   const job = program
     .command(command.name)
     .description(
@@ -228,6 +229,7 @@ for (const { name: kind, command, sources } of jobKinds) {
     .option("--path <path>", "a file or folder whose modules win over others of the same name", collect)
     .option("--out <folder>", "where to save the log, waveform or netlist")
     .action(lazy(async () => (await import("./commands/job.ts")).job.bind(null, kind)));
+  for (const name of options) job.addOption(kindOption(name));
   if (sources === "all" || !sources.simulates) continue;
   job
     .option("--no-dump", "record no waveform")
@@ -245,6 +247,19 @@ try {
 } catch (error) {
   reportFailure(error, program.opts());
   process.exitCode = 1;
+}
+
+function kindOption(name: OptionName): Option {
+  const options = {
+    against: new Option(
+      "--against <name>",
+      "the branch, tag or commit to compare with; in a draft, its base",
+    ),
+    depth: new Option("--depth <steps>", "how many steps to search").argParser(parseCount),
+    coverage: new Option("--coverage", "also measure which lines run"),
+    device: new Option("--device <family>", "ice40, ecp5 or xilinx"),
+  };
+  return options[name];
 }
 
 function withRunnerOptions(command: Command): Command {

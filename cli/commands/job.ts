@@ -25,6 +25,10 @@ export interface JobOptions extends OutputOptions {
   dumpScope?: string[];
   dumpFrom?: string;
   dumpTo?: string;
+  against?: string;
+  depth?: number;
+  coverage?: boolean;
+  device?: string;
 }
 
 const Estimate = z.object({
@@ -58,6 +62,10 @@ export async function job(kind: string, top: string | undefined, options: JobOpt
     defines: pairs(options.define),
     plusargs: options.plusarg,
     dump: dumpOf(options),
+    against: options.against,
+    depth: options.depth,
+    coverage: options.coverage,
+    device: options.device,
   };
   const estimate = await client.call("jobs.estimate", { ...place, ...request }, Estimate);
   const { offerId } = await confirmedOffer(kind, estimate, options);

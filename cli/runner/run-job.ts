@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { KiB, SECOND } from "../../shared/base/limits.ts";
 import { asBuffer, clip } from "../../shared/base/text.ts";
+import { OPTION_NAMES } from "../../shared/jobs/kinds/options.ts";
 import { claimed, heartbeatReply, type Offer } from "../../shared/jobs/protocol/messages.ts";
 import { WAVEFORM_PART_BYTES } from "../../shared/jobs/protocol/plan.ts";
 import { mentionSkipped, withinLimit } from "../../shared/jobs/protocol/skipped.ts";
@@ -13,6 +14,7 @@ import type { HttpClient } from "../client/http.ts";
 import type { ReadyEngine } from "./engines/available.ts";
 import { type EngineResult, type Job, unfinished } from "./engines/common/engine.ts";
 import type { ProjectBuilds } from "./engines/common/kept-builds.ts";
+import { jobOf } from "./engines/common/sides.ts";
 import type { Spool } from "./engines/common/spool.ts";
 
 /** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
@@ -48,12 +50,8 @@ export async function runJob(
 
   let result: EngineResult | undefined;
   try {
-    const job = {
-      plan,
-      builds,
-      files: new Map(files.map(({ path, content }) => [path, Buffer.from(content, "base64")])),
-    };
-    result = await runEngine(engines, job, signal);
+    const bundle = files.map(({ path, content }): [string, Buffer] => [path, Buffer.from(content, "base64")]);
+    result = await runEngine(engines, { ...jobOf(plan, bundle), builds }, signal);
     if (!result) {
       await send("release");
       return `${plan.operation} was stopped`;
@@ -61,7 +59,7 @@ export async function runJob(
     onResult?.();
     // The list, even when empty, tells the gateway that this runner knows the whole plan.
     const { artifacts, skipped = [], ...found } = result;
-    const verdict = { ...found, skipped: withinLimit(skipped) };
+    const verdict = { ...found, skipped: withinLimit(skipped), knownOptions: OPTION_NAMES };
     if (!knowsSkipped.safeParse(claim).success) {
       verdict.summary = mentionSkipped(clip(verdict.summary, 1700), verdict.skipped);
       if (verdict.notRun) verdict.passed = null;

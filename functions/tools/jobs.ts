@@ -23,6 +23,7 @@ import { estimateJob } from "../../shared/jobs/estimate.ts";
 import { jobOffer } from "../../shared/jobs/estimates.ts";
 import { isLive, type Job, jobState } from "../../shared/jobs/jobs.ts";
 import { designKind, ENGINE_NAMES, KIND_NAMES, reportFields } from "../../shared/jobs/kinds/index.ts";
+import { jobOptions } from "../../shared/jobs/kinds/options.ts";
 import { jobDiagnostic, skip, verdict } from "../../shared/jobs/protocol/plan.ts";
 import { logLine, readLog } from "../../shared/jobs/read-log.ts";
 import { rankedDiagnostic } from "../../shared/jobs/results.ts";
@@ -47,6 +48,7 @@ const jobRequest = {
   defines,
   plusargs,
   ...inDraftOrRef,
+  ...jobOptions.shape,
   dump: dumpRequest
     .optional()
     .describe(

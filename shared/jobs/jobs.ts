@@ -5,15 +5,15 @@ import type { Work } from "../base/pacer.ts";
 import { Waiters } from "../base/waiters.ts";
 import type { Emit } from "../call/events.ts";
 import type { RanIn } from "../drafts/store/draft.ts";
-import type { Files } from "../files/files.ts";
 import { fileNotFound } from "../files/refusals.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Database } from "../storage/database.ts";
 import { Tables } from "../storage/module.ts";
 import type { Timers } from "../storage/timers.ts";
+import type { BundleFiles } from "./against.ts";
 import type { Estimate } from "./estimates.ts";
 import { type JobEnding, type JobOutcome, passedOf } from "./outcome.ts";
-import { type Design, jobPlan } from "./protocol/plan.ts";
+import { AGAINST_FOLDER, type Design, jobPlan } from "./protocol/plan.ts";
 import { countSkipped } from "./protocol/skipped.ts";
 import type { JobQueue, JobReport, Reservation } from "./protocol/terms.ts";
 
@@ -127,7 +127,7 @@ export class Jobs extends Tables {
   }
 
   /** Pins the files as they are now, so that later writes do not reach the job. */
-  *add(organizationId: string, reservation: Reservation, inputs: JobInputs, sources: Files): Work<Job> {
+  *add(organizationId: string, reservation: Reservation, inputs: JobInputs, locate: BundleFiles): Work<Job> {
     const { ticket, jobId, projectId, userId, operation, engine, credits } = reservation;
     const { design, notes, manifestVersion, paths, policy } = inputs;
     const deadline = Date.now() + QUEUE_LIFE;
@@ -161,8 +161,9 @@ export class Jobs extends Tables {
     for (const path of paths) {
       yield;
       // Not `readableFile`: a job may have what only Git could bring.
-      const file = sources.find(path);
-      if (!file) throw fileNotFound(sources, path);
+      const { files: sources, path: ownPath } = locate(path);
+      const file = sources.find(ownPath);
+      if (!file) throw fileNotFound(sources, ownPath);
       const blobId = this.#blobs.keep(file.version, () => sources.bytes(file));
       this.database.run(
         "INSERT OR IGNORE INTO job_blobs VALUES (?, 'source', ?, ?, 0)",
@@ -247,7 +248,9 @@ export class Jobs extends Tables {
     );
     return {
       design: jobPlan.parse(JSON.parse(stored.plan)),
-      files: new Map(files.map((file) => [file.path, file])),
+      files: new Map(
+        files.flatMap((file) => (file.path.startsWith(AGAINST_FOLDER) ? [] : [[file.path, file]])),
+      ),
       bytes: ({ version, byteLength }) => this.#blobs.bytes(version, 0, byteLength),
     };
   }

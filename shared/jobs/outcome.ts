@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { givenOptions } from "./kinds/options.ts";
 import type { JobPlan, Skip, Verdict } from "./protocol/plan.ts";
 import { mentionSkipped, skipping, withinLimit } from "./protocol/skipped.ts";
 
@@ -32,6 +33,7 @@ export function endingFor(verdict: Verdict, plan: JobPlan): JobEnding {
   const skipped = withinLimit([
     ...(found.skipped ?? []),
     ...(ignoredDump ? [IGNORED_DUMP] : []),
+    ...ignoredOptions(found, plan),
     ...plan.skipped,
   ]);
   return {
@@ -42,6 +44,14 @@ export function endingFor(verdict: Verdict, plan: JobPlan): JobEnding {
     charged: found.completed || !found.refused,
     repeatable: found.completed && found.repeatable,
   };
+}
+
+function ignoredOptions({ completed, knownOptions = [] }: Verdict, { options, against }: JobPlan): Skip[] {
+  const why =
+    "This job's runner is of an earlier release, and ran as if this had not been given. Upgrade the runner, then run the job again.";
+  return givenOptions({ ...options, against: against?.name })
+    .filter((name) => completed && !knownOptions.includes(name))
+    .map((name) => skipping(`the argument ${name}`, why));
 }
 
 function outcomeOf({ completed, refused, notRun, passed }: Verdict): JobOutcome {

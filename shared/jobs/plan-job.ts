@@ -9,9 +9,11 @@ import type { Settings } from "../files/settings.ts";
 import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import type { Sources } from "../sources/design-files.ts";
 import { type DumpChoice, isBackwards } from "../waves/dump.ts";
+import { selectAgainst, skippedAgainst } from "./against.ts";
 import type { JobModules } from "./feature.ts";
-import { jobKind } from "./kinds/index.ts";
-import type { Command, Design, JobDiagnostic, Skip } from "./protocol/plan.ts";
+import { JOB_KINDS, jobKind } from "./kinds/index.ts";
+import { givenOptions, type JobOptions, optionsIn } from "./kinds/options.ts";
+import { AGAINST_FOLDER, type Command, type Design, type JobDiagnostic, type Skip } from "./protocol/plan.ts";
 import { pairOf } from "./protocol/presence.ts";
 import { skipping, someOf, withinLimit } from "./protocol/skipped.ts";
 import type { JobTerms } from "./protocol/terms.ts";
@@ -28,7 +30,7 @@ const MAX_NOTES = 100;
 
 export type JobWorkspace = JobModules & Sources & WithDrafts & { settings: Settings };
 
-export interface JobRequest extends SelectionRequest {
+export interface JobRequest extends SelectionRequest, JobOptions {
   dump?: boolean | DumpChoice;
   /** For the kind `command`, whose `top` is its target's name. */
   command?: Command;
@@ -55,6 +57,7 @@ export function* planJob(
 ): Work<PlannedJob> {
   const { operation, dump } = request;
   if (typeof dump === "object") checkDump(dump, request);
+  checkOptions(request);
   const inputs = yield* chooseInputs(workspace, sources, request, terms.policy.bundleBytes);
   const { design, files, bundled, notes, systemVerilog, refusal } = inputs;
 
@@ -86,21 +89,41 @@ export function* chooseInputs(
   bundleLimit: number,
 ) {
   const { command, dump } = request;
-  const { design, files, spare, lacks, notes, systemVerilog, refusal } = yield* command
+  const { design, lacks, notes, systemVerilog, ...own } = yield* command
     ? selectAllFiles(sources, request.top ?? "", command)
     : selectSources(sources, request);
+  const other = yield* selectAgainst(workspace, sources, { ...request, top: design.top });
+  const [files, spare] = [
+    [...own.files, ...other.files],
+    [...own.spare, ...other.spare],
+  ];
+  const options = optionsIn({ ...request, against: undefined });
+  if (givenOptions(options).length > 0) design.options = options;
+  if (other.against) design.against = other.against;
   if (dump === false) design.dump = false;
   if (typeof dump === "object") design.dumpChoice = dump;
   const bundled = [...files, ...fitting(spare, bundleLimit - bundleBytes(design, files), !command)];
   const given = new Set(bundled.map(({ path }) => path));
-  design.skipped = withinLimit([
+  const ownFiles = bundled.filter(({ path }) => !path.startsWith(AGAINST_FOLDER));
+  const skipped = [
     ...(sources.commit ? [] : skippedUnsent(workspace.settings.get().settings, sources.files, given, lacks)),
-    ...(yield* skippedPointers(sources.files, bundled)),
+    ...(yield* skippedPointers(sources.files, ownFiles)),
     ...(!command && (lacks.source || lacks.names.length > 0) ? skippedSubmodules(sources.files) : []),
     ...design.skipped,
     ...(command ? skippedSpare(spare, given) : skippedLarge(spare, given)),
-  ]);
-  return { design, files, bundled, notes, systemVerilog, refusal };
+  ];
+  design.skipped = withinLimit([...skipped, ...skippedAgainst(other, skipped)]);
+  return { design, files, bundled, notes, systemVerilog, refusal: own.refusal ?? other.refusal };
+}
+
+function checkOptions(request: JobRequest): void {
+  const unfit = givenOptions(request).find((name) => !jobKind(request.operation).options?.includes(name));
+  if (!unfit) return;
+  const kinds = JOB_KINDS.filter(({ options }) => options?.includes(unfit)).map(({ name }) => name);
+  throw invalidArgument(
+    unfit,
+    `${request.operation} takes no ${unfit}. Leave it out, or set operation to ${kinds.join(" or ")}.`,
+  );
 }
 
 function checkDump(dump: DumpChoice, { operation, command }: JobRequest): void {

@@ -7,6 +7,7 @@ import { counted, formatCount } from "../base/text.ts";
 import type { InWorkspace } from "../call/action.ts";
 import type { Guard } from "../call/guard.ts";
 import { type ChosenSources, draftOrigin } from "../drafts/store/chosen-files.ts";
+import { bundleFiles } from "./against.ts";
 import type { Job } from "./jobs.ts";
 import type { JobWorkspace, PlannedJob } from "./plan-job.ts";
 import type { JobTerms } from "./protocol/terms.ts";
@@ -74,5 +75,5 @@ export function startJob(
     policy: { timeoutSeconds },
     inputsHash,
   };
-  return workspace.jobs.add(organizationId, reservation, inputs, sources.files);
+  return workspace.jobs.add(organizationId, reservation, inputs, bundleFiles(workspace, sources, design));
 }

@@ -4,6 +4,7 @@ import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
 import { chosenFiles, chosenSources, draftOrigin } from "../drafts/store/chosen-files.ts";
+import { bundleFiles } from "./against.ts";
 import { rtlVersionOf } from "./estimate.ts";
 import type { Job } from "./jobs.ts";
 import { type JobContext, requireJobsAllowed, requireRoom } from "./start.ts";
@@ -53,8 +54,9 @@ export function* storeJob(
   const { workspace, principal } = context;
   const sources = yield* chosenSources(workspace, estimate.inDraft ?? { ref: estimate.commit });
   const inputs = { ...estimate, draft: draftOrigin(sources) };
+  const files = bundleFiles(workspace, sources, estimate.design);
   return {
-    job: yield* workspace.jobs.add(principal.organizationId, reservation, inputs, sources.files),
+    job: yield* workspace.jobs.add(principal.organizationId, reservation, inputs, files),
     replayed: false,
   };
 }

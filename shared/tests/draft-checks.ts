@@ -5,8 +5,10 @@ import { map, type Work } from "../base/pacer.ts";
 import type { ChosenSources } from "../drafts/store/chosen-files.ts";
 import type { Draft } from "../drafts/store/draft.ts";
 import type { Job } from "../jobs/jobs.ts";
+import { jobOptions } from "../jobs/kinds/options.ts";
 import type { JobOutcome } from "../jobs/outcome.ts";
 import { chooseInputs, type JobWorkspace, type PlannedJob } from "../jobs/plan-job.ts";
+import type { Design } from "../jobs/protocol/plan.ts";
 import { rtlSettings } from "../rtl/settings.ts";
 import { Tables } from "../storage/module.ts";
 import { jobOfTarget } from "./plan-target.ts";
@@ -18,6 +20,7 @@ export const MAX_CUSTOM_CHECKS = 50;
 export const customRequest = rtlSettings
   .pick({ top: true, parameters: true, defines: true, plusargs: true })
   .extend({ target: z.string(), operation: z.string(), engine: z.string(), paths: z.array(z.string()) })
+  .extend(jobOptions.shape)
   .partial()
   .strip();
 export type CustomRequest = z.output<typeof customRequest>;
@@ -96,9 +99,12 @@ export class DraftChecks extends Tables {
   }
 }
 
-/** While this stays the same, so does every job's plan. It starts with the files' version. */
-export const stateHashOf = ({ settings }: JobWorkspace, { files }: ChosenSources): string =>
-  `${files.manifestVersion()} ${sha256(JSON.stringify(settings.get().settings))}`;
+/**
+ * While this stays the same, so does every job's plan. It starts with the files' version. What a job compares
+ * with can move while the files stay, so the hash of such a job never equals that of the files alone.
+ */
+export const stateHashOf = ({ settings }: JobWorkspace, { files }: ChosenSources, job?: Design): string =>
+  `${files.manifestVersion()} ${sha256(JSON.stringify(settings.get().settings))}${job?.against ? " against" : ""}`;
 
 /** All that a job uses of a project. Unlike the cache's key it leaves out the runner, and the choice of waveform. */
 export function* usedHashOf(

@@ -3,6 +3,7 @@ import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { map, type Work } from "../base/pacer.ts";
 import type { ChosenSources } from "../drafts/store/chosen-files.ts";
+import { optionsIn } from "../jobs/kinds/options.ts";
 import { type JobRequest, type JobWorkspace, planJob, type PlannedJob } from "../jobs/plan-job.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { ReadyJob } from "../jobs/start.ts";
@@ -25,6 +26,8 @@ export function jobOfTarget(sources: ChosenSources, target: Target, overrides: P
   const top = command ? target.name : (target.top ?? undefined);
   const request = {
     ...overrides,
+    ...target.options,
+    ...optionsIn(overrides),
     operation,
     top,
     command,

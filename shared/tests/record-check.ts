@@ -3,6 +3,7 @@ import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip } from "../base/text.ts";
 import type { Job } from "../jobs/jobs.ts";
+import { optionsIn } from "../jobs/kinds/options.ts";
 import type { JobWorkspace } from "../jobs/plan-job.ts";
 import type { ReadyJob } from "../jobs/start.ts";
 import { attemptWork } from "../rtl/manifests/source.ts";
@@ -31,7 +32,7 @@ export function* recordCheck(
   // A job that names no target has the policy's time limit.
   const isAlike = (target: Target) =>
     target.operation === operation && target.top === design.top && target.timeoutSeconds === undefined;
-  const check = { operation, stateHash: stateHashOf(workspace, sources), bundleBytes };
+  const check = { operation, stateHash: stateHashOf(workspace, sources, design), bundleBytes };
 
   for (const target of named ? [named] : targets.filter(isAlike)) {
     if ((target.engine ?? engine) !== engine) continue;
@@ -44,8 +45,11 @@ export function* recordCheck(
   workspace.draftChecks.record(sources, { ...check, name, inputsHash, custom: request }, { job });
 }
 
-function nameOf(subject: string, { parameters, defines, plusargs = [], paths = [], engine }: CustomRequest) {
-  const values = Object.entries({ ...parameters, ...defines }).map(([name, value]) => `${name}=${value}`);
+function nameOf(subject: string, request: CustomRequest) {
+  const { parameters, defines, plusargs = [], paths = [], engine } = request;
+  const values = Object.entries({ ...optionsIn(request), ...parameters, ...defines }).map(
+    ([name, value]) => `${name}=${value}`,
+  );
   const changes = [...values, ...plusargs, ...paths, ...(engine ? [engine] : [])];
   return `${subject} (${changes.length > 0 ? `with ${clip(changes.join(" "), 120)}` : "not a target"})`;
 }

@@ -146,7 +146,7 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
     const check = {
       name: target.name,
       operation: target.operation,
-      stateHash: stateHashOf(workspace, side),
+      stateHash: stateHashOf(workspace, side, "ready" in plan ? plan.ready.design : undefined),
       inputsHash: "ready" in plan ? yield* usedHashOf(plan.ready, target) : null,
       bundleBytes: terms.policy.bundleBytes,
     };

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { OptionName } from "./options.ts";
 
 /** A part of a job's result, as the command line, the console and Slack show it. All of it is plain text. */
 export interface Section {
@@ -31,6 +32,10 @@ export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {
   engines: Record<string, { credits: number; plainVerilog?: true }>;
   /** `all` gives the job a copy of every file, in place of the sources under a top module. */
   sources: SourceRules | "all";
+  /** The arguments that it takes beside the common ones. With `against`, a job in a draft compares with its base. */
+  options?: OptionName[];
+  /** Set if it cannot run without a second design. */
+  defaultAgainst?: "HEAD";
   /** The fields that it adds to `jobs.result`. An engine may leave any of them out. */
   report: Report;
   describe(report: { [Field in keyof Report]?: z.output<Report[Field]> }): Section[];

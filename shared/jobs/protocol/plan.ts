@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { dumpChoice } from "../../waves/dump.ts";
 import { ENGINE_NAMES, KIND_NAMES, reportFields } from "../kinds/index.ts";
+import { jobOptions } from "../kinds/options.ts";
 
 export const MAX_DIAGNOSTICS = 500;
 export const MAX_MESSAGE_LENGTH = 1000;
@@ -55,7 +56,7 @@ export type Command = z.output<typeof command>;
  * The design that an engine is to read. Every path is the project's own.
  * A field with a default may be absent from a stored plan, or from the plan of an older gateway.
  */
-export const design = z.object({
+const oneDesign = z.object({
   top: z.string(),
   /** In the order in which they must be compiled. */
   sources: z.array(z.string()),
@@ -107,6 +108,16 @@ export const design = z.object({
   /** What the choice of sources left out. The gateway adds it to the engine's own list. */
   skipped: z.array(skip).default([]),
 });
+
+/** In a job's bundle, the files at `against` lie in this folder, which no project can have. */
+export const AGAINST_FOLDER = ".git/against/";
+
+export const design = oneDesign.extend({
+  /** The kind's own arguments, if any were given. */
+  options: jobOptions.omit({ against: true }).optional(),
+  /** The design to compare with. `name` is how to call it in a sentence, and a draft's base has no `commit`. */
+  against: z.object({ name: z.string(), commit: z.string().optional(), design: oneDesign }).optional(),
+});
 export type Design = z.output<typeof design>;
 
 export const jobPlan = design.extend({
@@ -140,6 +151,8 @@ export const verdict = z.object({
   failureTime: z.int().min(0).optional(),
   /** Answers a plan's `dumpChoice`, which an earlier runner drops without a word. */
   knowsDumpChoice: z.boolean().optional(),
+  /** The plan's `options` and `against` that the runner knows. An earlier runner drops the others without a word. */
+  knownOptions: z.array(z.string().max(50)).max(50).optional(),
   /**
    * True if the same job would end the same way, so that its result may be cached. An engine sets it to
    * false after a time limit or a lack of memory, and the runner does if the engine's version has changed.

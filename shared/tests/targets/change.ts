@@ -1,6 +1,7 @@
 // What one entry of `bondpad.json` does to one target.
 import { clip } from "../../base/text.ts";
 import { JOB_KINDS } from "../../jobs/kinds/index.ts";
+import { OPTION_NAMES, optionsIn } from "../../jobs/kinds/options.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 import { CONFIG_FILE, type TargetEntry } from "./config-schema.ts";
 import type { Target } from "./target.ts";
@@ -20,6 +21,7 @@ export function asKind(target: Target, operation: string, line: string | undefin
     operation,
     command,
     engine: undefined,
+    options: undefined,
     needs: [],
     lacks: [],
     rtl: isCommand ? {} : target.rtl,
@@ -30,7 +32,11 @@ export function asKind(target: Target, operation: string, line: string | undefin
 export function whyUnfit(field: string, engine: string | undefined, target: Target): string | undefined {
   const { operation } = target;
   const has = `${clip(target.name)} has the operation ${operation}`;
-  const engines = Object.keys(JOB_KINDS.find(({ name }) => name === operation)?.engines ?? {});
+  const kind = JOB_KINDS.find(({ name }) => name === operation);
+  const engines = Object.keys(kind?.engines ?? {});
+  const option = OPTION_NAMES.find((name) => name === field);
+  if (option)
+    return kind?.options?.includes(option) ? undefined : `${has}, which takes no ${field}. Remove it.`;
   if (field === "engine" && !engines.some((each) => each === engine))
     return `${has}, which has no engine ${engine}. ${engines.length > 0 ? `Choose ${engines.join(" or ")}.` : "Remove it."}`;
   const isCommand = operation === "command";
@@ -57,7 +63,8 @@ export function changed(target: Target, entry: TargetEntry): Target {
     artifacts,
     ...rest
   } = entry;
-  const { testbench, top = testbench, ...rtl } = rest;
+  const { against, depth, coverage, device, testbench, top = testbench, ...rtl } = rest;
+  const options = optionsIn({ against, depth, coverage, device });
   const { command } = target;
   return {
     ...target,
@@ -65,6 +72,7 @@ export function changed(target: Target, entry: TargetEntry): Target {
     engine: engine ?? target.engine,
     timeoutSeconds: timeoutSeconds ?? target.timeoutSeconds,
     paths: paths ?? (top === undefined || top === target.top ? target.paths : undefined),
+    ...(Object.keys(options).length > 0 && { options: { ...target.options, ...options } }),
     rtl: merged(target.rtl, rtl),
     command: command && {
       line: command.line,

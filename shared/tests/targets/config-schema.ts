@@ -5,6 +5,7 @@ import { glob } from "../../base/glob.ts";
 import { pathProblem } from "../../base/paths.ts";
 import { publishedSchema } from "../../call/json-schema.ts";
 import { ENGINE_NAMES, KIND_NAMES } from "../../jobs/kinds/index.ts";
+import { jobOptions } from "../../jobs/kinds/options.ts";
 import { rtlSettings } from "../../rtl/settings.ts";
 
 export const CONFIG_FILE = "bondpad.json";
@@ -23,6 +24,7 @@ export const targetEntry = rtlSettings
       .array(anyPath)
       .max(200)
       .describe("Files or folders whose modules win over others of the same name."),
+    ...jobOptions.shape,
     command: z.string().trim().min(1).max(8192).describe("A line for bash. It runs on a copy of the files."),
     cwd: anyPath.describe("The folder in which the command starts."),
     results: projectGlob.describe("The JUnit files that the command must write, from the project's root."),

@@ -1,3 +1,4 @@
+import type { JobOptions } from "../../jobs/kinds/options.ts";
 import type { Command } from "../../jobs/protocol/plan.ts";
 import type { RtlSettings } from "../../rtl/settings.ts";
 
@@ -29,6 +30,8 @@ export interface Target {
   engine?: string;
   timeoutSeconds?: number;
   command?: Command;
+  /** Its kind's own arguments. */
+  options?: JobOptions;
   /** What it needs that Bondpad cannot give, such as a vendor's simulator. A run of all targets leaves it out. */
   needs: string[];
   /** What it needs that the project lacks, such as a submodule. It counts as `not_run`, so no run with it passes. */

@@ -10,6 +10,8 @@ export interface Job {
   plan: JobPlan;
   /** The sources, includes and data files, by their paths in the project. */
   files: Map<string, Uint8Array>;
+  /** The design at `plan.against`, with its own files by their own paths. */
+  against?: Job;
   /** Absent if nothing may be kept, since the runner might not hear when to wipe it. */
   builds?: ProjectBuilds;
 }
