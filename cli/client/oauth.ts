@@ -61,7 +61,7 @@ function loginFrom(url: string, clientId: string, tokens: OAuthTokens): Login {
 }
 
 /** Registers this machine as a client. `finish` takes the query with which the browser comes back. */
-export async function beginLogin(url: string, redirectUri: string) {
+export async function beginLogin(url: string, redirectUri: string, narrowing: URLSearchParams) {
   const server = await discover(url);
   const clientMetadata = {
     client_name: `Bondpad CLI on ${hostname()}`,
@@ -80,6 +80,10 @@ export async function beginLogin(url: string, redirectUri: string) {
   });
   if (authorizationUrl.origin !== url)
     throw new CliError(`${url} has its consent page on another site. Check that it is a Bondpad server.`);
+  if (narrowing.size > 0)
+    authorizationUrl.searchParams.set("resource", `${server.resource}?${narrowing.toString()}`);
+  // An older server ignores the profile, but keeps to the scope.
+  if (narrowing.get("profile") === "read") authorizationUrl.searchParams.set("scope", "cloud.read");
 
   async function finish(answer: URLSearchParams): Promise<Login> {
     if (answer.get("iss") !== url)

@@ -6,6 +6,7 @@ import { replaceLogin } from "../client/login-store.ts";
 import { beginLogin, revoke } from "../client/oauth.ts";
 import type { Login } from "../client/saved-login.ts";
 import { listenOnLoopback } from "../login/loopback.ts";
+import { narrowingOf } from "../login/narrowing.ts";
 
 export interface LoginOptions extends OutputOptions {
   browser: boolean;
@@ -14,9 +15,10 @@ export interface LoginOptions extends OutputOptions {
 
 export async function login(address: string | undefined, options: LoginOptions): Promise<void> {
   const url = address === undefined ? findServer().url : parseServerUrl(address, "That");
+  const narrowing = narrowingOf(address ?? url);
   const loopback = await listenOnLoopback();
   try {
-    const { authorizationUrl, state, finish } = await beginLogin(url, loopback.redirectUri);
+    const { authorizationUrl, state, finish } = await beginLogin(url, loopback.redirectUri, narrowing);
     say(`Open this address in a browser on this machine, and allow access:\n\n${authorizationUrl}\n`);
     if (options.browser && process.stderr.isTTY) openBrowser(authorizationUrl);
     const previous = await loopback.receive(state, options.timeout, async (answer) =>

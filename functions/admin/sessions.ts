@@ -1,6 +1,7 @@
 // What only a person in a browser can do. These have no route under /admin.
 import { z } from "zod";
 import { closedByOthers } from "../../shared/access/availability.ts";
+import { earlierConsent } from "../../shared/access/consents.ts";
 import { startSession } from "../../shared/access/sign-in.ts";
 import { projectNotFound } from "../../shared/base/errors.ts";
 import { label, toolNames, uuid } from "../../shared/base/fields.ts";
@@ -40,13 +41,17 @@ export const consentChoices = defineAdminAction({
   description: "List the tools that a connection could get, and the projects that it could be pinned to.",
   ...inConsole,
   effect: "read",
-  input: {},
+  input: { app: label(200).optional() },
   output: {
+    earlier: earlierConsent.optional(),
     tools: z.array(z.string()),
     projects: z.array(z.object({ projectId: z.string(), name: z.string(), slug: z.string() })),
   },
-  run: (_, { organization: { catalog, policy, projects }, connection, env }) => ({
-    tools: catalog.tools.filter((tool) => !closedByOthers(tool, env, policy)).map((tool) => tool.name),
+  run: ({ app }, { organization: { catalog, consents, policy, projects }, connection, env }) => ({
+    earlier: app === undefined ? undefined : consents.find(connection.user.userId, app),
+    tools: catalog.tools
+      .filter((tool) => !closedByOthers(tool, { catalog, env, policy }))
+      .map((tool) => tool.name),
     projects: projects.list(connection.user).filter(({ state }) => state === "active"),
   }),
 });
@@ -56,16 +61,24 @@ export const grantConsent = defineAdminAction({
   description: "Record a consent, as a connection that OAuth tokens will stand for.",
   ...inConsole,
   effect: "additive",
-  input: { name: label(200), tools: toolNames.min(1), projectId: uuid.optional() },
+  input: {
+    name: label(200),
+    tools: toolNames.min(1),
+    declined: toolNames,
+    choices: earlierConsent,
+    projectId: uuid.optional(),
+  },
   output: { tokenId: z.string(), scopes: z.array(z.string()) },
   run(
-    { name, tools, projectId },
-    { organization: { catalog, connections, projects }, connection: { user, delegated } },
+    { name, tools, declined, choices, projectId },
+    { organization: { catalog, connections, consents, projects }, connection: { user, delegated } },
   ) {
     if (projectId && !projects.find(user, projectId)) throw projectNotFound();
+    consents.remember(user.userId, name, choices);
     // The connection lives as long as its OAuth grant, which is ten minutes until the code is exchanged.
     const details = {
       name,
+      declined,
       projectId,
       userId: user.userId,
       createdBy: user.userId,

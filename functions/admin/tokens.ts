@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { deviceFields, devicePage } from "../../shared/access/account-list.ts";
 import { isAdmin, requireAuthorityOver } from "../../shared/access/accounts.ts";
+import { connectionTools, toolsOf } from "../../shared/access/connection-tools.ts";
+import { device } from "../../shared/access/connections.ts";
 import { CallError, projectNotFound } from "../../shared/base/errors.ts";
 import { label, listPage, projectName, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
@@ -113,15 +115,24 @@ export const revokeToken = defineAdminAction({
 
 export const listTokens = defineAdminAction({
   path: "tokens/list",
-  description: "List your own tokens, OAuth connections and sessions, or another user's.",
+  description:
+    "List your own tokens, OAuth connections and sessions, or another user's. withTools adds what each can call now, and why not the rest.",
   ...forMembers,
   effect: "read",
-  input: { userId: uuid.optional(), ...listPage },
-  output: deviceFields,
-  run({ userId, limit }, context) {
+  input: { userId: uuid.optional(), withTools: z.boolean().optional(), ...listPage },
+  output: { ...deviceFields, devices: z.array(device.extend({ tools: connectionTools.optional() })) },
+  run({ userId, withTools, limit }, context) {
     const holder = context.organization.accounts.get(userId ?? context.principal.userId);
     requireAuthorityOver(context.connection.user, holder);
-    return devicePage(holder.userId, limit, context);
+    const page = devicePage(holder.userId, limit, context);
+    if (!withTools) return page;
+    const { catalog, connections, env, policy } = context.organization;
+    const devices = page.devices.map((entry) => {
+      const connection = entry.toolCount > 0 && connections.withId(entry.id);
+      if (!connection) return entry;
+      return { ...entry, tools: toolsOf({ route: { profile: "full" }, catalog, env, policy, connection }) };
+    });
+    return { ...page, devices };
   },
 });
 

@@ -1,6 +1,7 @@
 // OAuth's authorization endpoint: a person decides which tools an app gets.
 import { AuthorizationError, authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
 import type { z } from "zod";
+import type { EarlierConsent } from "../../shared/access/consents.ts";
 import { settle } from "../../shared/base/errors.ts";
 import { namesProject } from "../../shared/base/slug.ts";
 import { counted } from "../../shared/base/text.ts";
@@ -14,11 +15,12 @@ import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
 import { consoleHandler } from "./ui/app.tsx";
-import { Form, Notice } from "./ui/components.tsx";
+import { Badge, Form, Notice } from "./ui/components.tsx";
 import { AllowOrDeny, ProjectChoice } from "./ui/consent.tsx";
 import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
 import { plainPage } from "./ui/layout.tsx";
 import { readForm, run } from "./ui/session.ts";
+import { WaysRound } from "./ui/ways-round.tsx";
 
 type Identity = z.output<typeof getIdentity.output>;
 
@@ -72,7 +74,11 @@ async function decide(
   consent: ConsentRequest,
   form: URLSearchParams | undefined,
 ) {
-  const [identity, choices] = await Promise.all([run(c, getIdentity), run(c, consentChoices)]);
+  // Many apps register anew each time, so an app is known by its name and by where its access goes.
+  const name = `${consent.client.clientName} (${consent.client.redirectHost.slice(0, 100) || "an app"})`;
+  const [identity, choices] = await Promise.all([run(c, getIdentity), run(c, consentChoices, { app: name })]);
+  const { clientId } = consent.request;
+  const earlier = choices.earlier && asKnownTo(clientId, choices.earlier);
   const offered = catalog.named(choices.tools).filter(consent.asksFor);
   if (form && form.get("decision") !== "allow")
     return c.redirect(authorizationErrorRedirect(consent.request, "access_denied"), 303);
@@ -81,11 +87,12 @@ async function decide(
     (tool) => form?.has("tool", tool.name) && tool.scopes.every((scope) => form.has("scope", scope)),
   );
   if (form && chosen.length > 0) {
-    const { clientName, redirectHost } = consent.client;
-    const name = `${clientName} (${redirectHost.slice(0, 100) || "an app"})`;
+    const boxes = { ...earlier?.boxes, ...boxesOf(form, offered) };
     const { tokenId, scopes } = await run(c, grantConsent, {
       name,
       tools: chosen.map((tool) => tool.name),
+      declined: offered.filter((tool) => !chosen.includes(tool)).map((tool) => tool.name),
+      choices: { clientId, boxes, projectId: form.get("projectId") || undefined },
       projectId: form.get("projectId"),
     });
     return c.redirect(await consent.complete(identity.organization.id, tokenId, scopes), 303);
@@ -111,9 +118,22 @@ async function decide(
           The app's address names a project that you cannot use. Allowing it opens the projects chosen below.
         </Notice>
       )}
-      <ProjectChoice projects={projects} value={form?.get("projectId") ?? pinned?.projectId} />
+      {earlier && (
+        <p class="muted">
+          These are your earlier choices for this app. What it did not ask for then is marked New.
+        </p>
+      )}
+      <ProjectChoice
+        projects={projects}
+        value={form?.get("projectId") ?? pinned?.projectId ?? earlier?.projectId}
+      />
       {SCOPES.map((scope) => (
-        <ScopeChoice scope={scope} tools={offered.filter((tool) => tool.scopes[0] === scope)} sent={form} />
+        <ScopeChoice
+          scope={scope}
+          offered={offered}
+          earlier={earlier?.boxes}
+          sent={form && boxesOf(form, offered)}
+        />
       ))}
       <AllowOrDeny client="The app" />
     </Form>,
@@ -154,31 +174,66 @@ function Introduction({ consent: { client }, identity }: { consent: ConsentReque
   );
 }
 
-/** `sent` is the form as the person last sent it. What they unticked must not come back ticked. */
-function ScopeChoice({ scope, tools, sent }: { scope: Scope; tools: Tool[]; sent?: URLSearchParams }) {
+type Boxes = EarlierConsent["boxes"];
+
+const boxesOf = (form: URLSearchParams, offered: Tool[]): Boxes =>
+  Object.fromEntries(
+    offered.flatMap(({ name, scopes }) => [
+      [name, form.has("tool", name)],
+      ...scopes.map((scope): [string, boolean] => [scope, form.has("scope", scope)]),
+    ]),
+  );
+
+/** Any app can take another's name, so a new registration must be given code and AI afresh. */
+function asKnownTo(clientId: string, earlier: EarlierConsent): EarlierConsent {
+  if (clientId === earlier.clientId) return earlier;
+  const explicit = SCOPES.filter((scope) => !SCOPE_CHOICES[scope].ticked && scope in earlier.boxes);
+  return {
+    ...earlier,
+    boxes: { ...earlier.boxes, ...Object.fromEntries(explicit.map((scope) => [scope, false])) },
+  };
+}
+
+/** What a person unticked, in the form that they just `sent` or an `earlier` one, must not come back ticked. */
+function ScopeChoice({
+  scope,
+  offered,
+  earlier,
+  sent,
+}: {
+  scope: Scope;
+  offered: Tool[];
+  earlier?: Boxes;
+  sent?: Boxes;
+}) {
+  const tools = offered.filter((tool) => tool.scopes[0] === scope);
   if (tools.length === 0) return null;
   const { title, ticked } = SCOPE_CHOICES[scope];
+  const boxes = sent ?? earlier ?? {};
+  const newBadge = (name: string) => earlier && !(name in earlier) && <Badge tone="info">New</Badge>;
+  // A tool that is new under a heading that the person has seen starts unticked.
+  const isFirstTime = !(scope in boxes);
+  const among = offered.map(({ name }) => name);
   return (
     <fieldset class="choices scope">
       <legend>
         <label>
-          <input type="checkbox" name="scope" value={scope} checked={sent?.has("scope", scope) ?? ticked} />{" "}
-          <strong>{title}</strong>{" "}
+          <input type="checkbox" name="scope" value={scope} checked={boxes[scope] ?? ticked} />{" "}
+          <strong>{title}</strong> {newBadge(scope)}
           <code>
             {scope} · {counted(tools.length, "tool")}
           </code>
         </label>
       </legend>
       {tools.map((tool) => (
-        <label>
-          <input
-            type="checkbox"
-            name="tool"
-            value={tool.name}
-            checked={sent?.has("tool", tool.name) ?? true}
-          />{" "}
-          <strong>{tool.title}</strong> <code>{tool.name}</code>
-        </label>
+        <>
+          <label>
+            <input type="checkbox" name="tool" value={tool.name} checked={boxes[tool.name] ?? isFirstTime} />{" "}
+            <strong>{tool.title}</strong> {newBadge(tool.name)}
+            <code>{tool.name}</code>
+          </label>
+          <WaysRound tool={tool.name} among={among} />
+        </>
       ))}
     </fieldset>
   );

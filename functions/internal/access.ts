@@ -32,5 +32,4 @@ export const startsJobs = {
   ...readsJobs,
   effect: "additive",
   needsNoReview: true,
-  alsoDoes: { name: "jobs.submit", group: "jobs" },
 } as const;

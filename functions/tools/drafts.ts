@@ -167,7 +167,6 @@ export const publishToSource = defineTool({
   ...writes,
   effect: "external",
   profiles: ["execute"],
-  alsoDoes: { name: "git.transfer", group: "git" },
   input: { draft },
   output: {
     url: z.string(),

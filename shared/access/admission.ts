@@ -2,15 +2,17 @@
 import { CallError, invalidArgument, projectNotFound, rateLimited } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { isProjectId } from "../base/slug.ts";
-import type { Action } from "../call/action.ts";
+import { type Action, changesState } from "../call/action.ts";
+import { type ClosedTool, doesClosedWork, FILE_TOOLS } from "../call/closed-tools.ts";
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
 import type { AccessRequest } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
 import { isExemptFromReview, requireReviewable } from "../call/review.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
-import { requireAvailable } from "./availability.ts";
+import { closedAmong, requireAvailable } from "./availability.ts";
 import { type Connection, hasExpired } from "./connections.ts";
 import type { AccessModules } from "./feature.ts";
+import { statesItsFileWork, workAskedFor } from "./overlaps.ts";
 import type { OrganizationRecord } from "./policy.ts";
 import type { Project } from "./projects.ts";
 import { requireRole } from "./roles.ts";
@@ -50,7 +52,9 @@ export function admit(
   if (!action) throw argumentError ? CallError.from(argumentError) : catalog.unknownTool(call.action);
   if (action.opensWith !== null && door === "tools") {
     for (const name of [action.opensWith, ...(action.alsoNeeds ?? [])])
-      requireAvailable(catalog.tool(name), { route, env, connection, policy });
+      requireAvailable(catalog.tool(name), { route, catalog, env, connection, policy });
+    const [closed] = closedAmong(workAskedFor(action.name, call.args), { catalog, env, connection, policy });
+    if (closed) throw doesClosedWork(`This call of ${action.name}`, closed);
   }
   if (argumentError) throw CallError.from(argumentError);
 
@@ -72,6 +76,17 @@ export function admit(
 /** Apart from `admit`, since it needs the call's arguments, which `admitAgain` lacks. */
 export function checkReview({ action, project }: Admitted, { kind }: Connection, args: JsonObject): void {
   if (project?.reviewRequired && !isExemptFromReview(kind)) requireReviewable(action, args);
+}
+
+/** The closed tools whose work the Workspace must look for in what this action saves. */
+export function closedFileTools(
+  { catalog, env, policy }: AccessModules,
+  connection: Connection,
+  action: Action,
+): ClosedTool[] {
+  if (DOOR_OF[connection.kind] !== "tools" || !changesState(action) || statesItsFileWork(action.name))
+    return [];
+  return closedAmong(Object.values(FILE_TOOLS), { catalog, env, policy, connection });
 }
 
 /** For work that goes on after its call was admitted. Throws once the connection could no longer make that call. */

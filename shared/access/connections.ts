@@ -17,6 +17,8 @@ export interface Connection {
   user: Account;
   scopes: string[];
   tools: string[];
+  /** The tools that its user unticked at consent. No other tool does their work for it. */
+  declined: string[];
   /** The one project that it is pinned to. */
   projectId: string | null;
   createdAt: number;
@@ -37,6 +39,7 @@ export interface NewConnection {
   delegated?: boolean;
   fromAdminToken?: boolean;
   tools?: Tool[];
+  declined?: string[];
   projectId?: string;
   expiresAt?: number;
 }
@@ -56,10 +59,11 @@ export const device = z.object({
 });
 
 type ConnectionRow = Omit<Account, "name"> &
-  Omit<Connection, "user" | "scopes" | "tools" | "stale" | "delegated" | "fromAdminToken"> & {
+  Omit<Connection, "user" | "scopes" | "tools" | "declined" | "stale" | "delegated" | "fromAdminToken"> & {
     userName: string;
     scopes: string;
     tools: string;
+    declined: string;
     stale: number;
     delegated: number;
     fromAdminToken: number;
@@ -68,7 +72,7 @@ type ConnectionRow = Omit<Account, "name"> &
 const MAX_CONNECTIONS_A_USER = 1000;
 
 const CONNECTIONS = `
-  SELECT c.id, kind, c.name, scopes, tools, project_id AS projectId, c.created_at AS createdAt,
+  SELECT c.id, kind, c.name, scopes, tools, declined, project_id AS projectId, c.created_at AS createdAt,
          expires_at AS expiresAt, c.epoch IS NOT a.epoch AS stale, delegated, from_admin_token AS fromAdminToken,
          a.id AS userId, email, a.name AS userName, role, state
   FROM connections c JOIN accounts a ON a.id = user_id WHERE state = 'active'`;
@@ -82,7 +86,14 @@ function toConnection({ userId, email, userName, role, state, ...row }: Connecti
     delegated: row.delegated === 1,
     fromAdminToken: row.fromAdminToken === 1,
   };
-  return { ...row, ...flags, user, scopes: words(row.scopes), tools: words(row.tools) };
+  return {
+    ...row,
+    ...flags,
+    user,
+    scopes: words(row.scopes),
+    tools: words(row.tools),
+    declined: words(row.declined),
+  };
 }
 
 export const hasExpired = ({ expiresAt }: Connection): boolean => (expiresAt ?? Infinity) <= Date.now();
@@ -136,6 +147,7 @@ export class Connections extends Tables {
         ({
           user: _user,
           stale: _stale,
+          declined: _declined,
           delegated: _delegated,
           fromAdminToken: _descent,
           tools,
@@ -173,8 +185,8 @@ export class Connections extends Tables {
     this.database.run(
       `INSERT INTO connections
          (id, kind, token_hash, name, created_by, delegated, from_admin_token, scopes, tools, project_id, created_at,
-          expires_at, user_id, epoch)
-       SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
+          expires_at, declined, user_id, epoch)
+       SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id, epoch FROM accounts WHERE id = ?`,
       id,
       details.kind,
       tokenHash,
@@ -187,6 +199,7 @@ export class Connections extends Tables {
       details.projectId ?? null,
       Date.now(),
       details.expiresAt ?? null,
+      details.declined?.join(" ") ?? "",
       details.userId,
     );
     return { id, scopes };

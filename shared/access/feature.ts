@@ -10,6 +10,7 @@ import { Records } from "../storage/records.ts";
 import { Accounts } from "./accounts.ts";
 import { Audit } from "./audit.ts";
 import { type Connection, Connections } from "./connections.ts";
+import { Consents } from "./consents.ts";
 import { Grants } from "./grants.ts";
 import { Members } from "./members.ts";
 import { Policy } from "./policy.ts";
@@ -45,6 +46,7 @@ export function openAccess({ database, timers, env, catalog, eraseProject }: Par
       rates: new RateLimiter(),
       policy: new Policy(database),
       accounts: new Accounts(database),
+      consents: new Consents(database),
       members: new Members(database),
       grants: new Grants(database, records, connections),
       restoration: new Restoration(records),

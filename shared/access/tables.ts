@@ -97,3 +97,14 @@ export const REQUIRED_REVIEW = `
   ALTER TABLE connections ADD COLUMN from_admin_token INTEGER NOT NULL DEFAULT 0;
   UPDATE connections SET from_admin_token = 1 WHERE kind IN ('link', 'session');
 `;
+
+export const CONSENTS = `
+  -- The tools that a person unticked at consent. It is empty for older connections, where nobody can tell.
+  ALTER TABLE connections ADD COLUMN declined TEXT NOT NULL DEFAULT '';
+
+  CREATE TABLE consents (
+    user_id TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    app TEXT NOT NULL,
+    choices TEXT NOT NULL,
+    PRIMARY KEY (user_id, app)
+  )`;

@@ -1,4 +1,5 @@
 // The messages that pass between the edge and the Durable Objects.
+import type { ClosedTool } from "./closed-tools.ts";
 import type { Failure, Outcome } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { StoredRecord } from "../storage/records.ts";
@@ -56,6 +57,8 @@ export interface Admission extends Principal {
   ownsProject: boolean;
   /** Required review does not hold the caller to drafts. */
   exemptFromReview?: boolean;
+  /** The change is refused if what it saves is the work of one of these. */
+  closedFileTools?: ClosedTool[];
 }
 
 /** The Organization has either run a call itself, perhaps on a project, or admitted it to a workspace. */

@@ -18,8 +18,6 @@ export interface ToolFacts {
   /** For a tool that names no project: whether a connection pinned to one still has it. */
   worksPinned?: true;
   whileDeleting?: true;
-  /** A tool whose work this one does too. Where the operator or the policy closes that, this one is closed. */
-  alsoDoes?: { name: string; group: string };
 }
 
 export interface DescribedTool extends ToolFacts {

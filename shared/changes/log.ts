@@ -2,6 +2,7 @@ import { CallError } from "../base/errors.ts";
 import { DAY, formatBytes, MiB } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { pastFolder } from "../base/paths.ts";
+import { type ClosedTool, doesClosedWork, FILE_TOOLS } from "../call/closed-tools.ts";
 import type { FileEntry, FileMode } from "../files/files.ts";
 import { TablesWithTimers } from "../storage/module.ts";
 
@@ -34,6 +35,13 @@ export type LoggedFile = {
 const CHANGES = "SELECT number, id, time, author, file_count AS fileCount, is_whole AS isWhole FROM changes";
 const FILES = `SELECT path, before, before_mode AS beforeMode, after, after_mode AS afterMode, renamed_to AS renamedTo
                FROM change_files`;
+/** Which of a change's files show a tool's work. Content that is replaced as a whole counts as a write. */
+const ROWS_SAVED_BY: Record<string, string> = {
+  [FILE_TOOLS.write]: `after IS NOT NULL AND path NOT IN (
+    SELECT renamed_to FROM change_files WHERE change = ?1 AND renamed_to IS NOT NULL)`,
+  [FILE_TOOLS.rename]: "renamed_to IS NOT NULL",
+  [FILE_TOOLS.delete]: "after IS NULL AND renamed_to IS NULL",
+};
 /** Sorts after every path, since none holds a code point above it or is this long. */
 const PAST_ALL = "\u{10ffff}".repeat(257);
 
@@ -88,6 +96,19 @@ export class ChangeLog extends TablesWithTimers<"expireChanges"> {
       if (!last) return;
       from = last.path;
     }
+  }
+
+  /** Runs a recorded change, and throws before it commits if it has done the work of a closed tool. */
+  *refusing<T>(closed: ClosedTool[], change: Work<T>): Work<T> {
+    if (closed.length === 0) return yield* change;
+    const { number } = this.next();
+    const result = yield* change;
+    for (const tool of closed) {
+      const rows = ROWS_SAVED_BY[tool.name];
+      if (rows && this.database.has(`SELECT 1 FROM change_files WHERE change = ?1 AND ${rows}`, number))
+        throw doesClosedWork("Nothing was changed, because this call", tool);
+    }
+    return result;
   }
 
   fileOf(number: number, path: string): LoggedFile | undefined {

@@ -24,8 +24,11 @@ async function startLogin(url: string) {
   return { address, ended };
 }
 
-async function logIn(organization) {
-  const [page, login] = await Promise.all([signedInPage(organization), startLogin(organization.origin)]);
+async function logIn(organization, path = "") {
+  const [page, login] = await Promise.all([
+    signedInPage(organization),
+    startLogin(organization.origin + path),
+  ]);
   await page.goto(login.address);
   await page.getByRole("button", { name: "Allow" }).click();
   await page.getByText("You are logged in").waitFor();
@@ -63,6 +66,19 @@ test("a login serves push and call, is refreshed once by commands that run toget
   expect(existsSync(loginFile())).toBe(false);
   expect((await last.call("projects.list")).response.status).toBe(401);
   expect((await home.run(["logout", "--json"])).json).toEqual({ url: null });
+});
+
+test("a login keeps to its URL's profile and project, or refuses the URL", async () => {
+  const organization = await newOrganization();
+  const [{ slug }] = [await organization.newProject(), await organization.newProject()];
+  expect((await logIn(organization, `/mcp/read?project=${slug}`)).status).toBe(0);
+  const { call } = connection(organization.origin, saved().accessToken);
+  expect((await call("identity.get")).scopes).toEqual(["cloud.read"]);
+  expect((await call("projects.list")).projects).toMatchObject([{ slug }]);
+  expect((await call("members.list")).error.details.gate).toBe("consent");
+  expect((await home.run(["login", `${organization.origin}/mcp/raed`])).stderr).toContain(
+    "cannot be limited",
+  );
 });
 
 test("a new login revokes the last, and a revoked one says to log in again", async () => {

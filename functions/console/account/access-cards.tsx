@@ -1,7 +1,6 @@
 // One account's tokens, connections and sessions, as its holder or an administrator sees them.
 // access-routes.tsx handles the forms.
 import type { z } from "zod";
-import type { device } from "../../../shared/access/connections.ts";
 import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
@@ -12,7 +11,7 @@ import { run } from "../ui/session.ts";
 import { NextPage, RemoveCell, Table } from "../ui/table.tsx";
 import { PROFILE_LABELS } from "./labels.ts";
 
-type Device = z.output<typeof device>;
+type Device = z.output<typeof listTokens.output>["devices"][number];
 
 interface Forms {
   c: EdgeContext;
@@ -48,7 +47,7 @@ const LIFETIMES = [
 
 export async function accessCards(c: EdgeContext, path: string, userId: string) {
   const [{ devices, nextCursor }, { projects }] = await Promise.all([
-    run(c, listTokens, { userId, ...queryOf(c, "cursor") }),
+    run(c, listTokens, { userId, withTools: true, ...queryOf(c, "cursor") }),
     run(c, consentChoices),
   ]);
   return (
@@ -85,7 +84,7 @@ export async function accessCards(c: EdgeContext, path: string, userId: string) 
 }
 
 function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device }) {
-  const { id, name, kind, scopes, toolCount, projectId, createdAt, expiresAt, current } = entry;
+  const { id, name, kind, scopes, tools, projectId, createdAt, expiresAt, current } = entry;
   const pin = projects.find((project) => project.projectId === projectId)?.name ?? "one project";
   return (
     <tr>
@@ -93,10 +92,17 @@ function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device 
         <strong>{name}</strong> <Badge>{KINDS[kind] ?? kind}</Badge>{" "}
         {current && <Badge tone="success">This browser</Badge>}
         {kind in RUNNER_ACCESS && <p class="hint">{RUNNER_ACCESS[kind]}</p>}
-        {toolCount > 0 && (
-          <p class="hint">
-            {counted(toolCount, "tool")} ({scopes.join(", ")}) in {projectId ? pin : "all projects"}
-          </p>
+        {tools && (
+          <details>
+            <summary class="hint">
+              {counted(tools.open.length, "tool")} ({scopes.join(", ")}) in {projectId ? pin : "all projects"}
+            </summary>
+            {[{ reason: "Can call now", tools: tools.open }, ...tools.closed].map((group) => (
+              <p class="hint">
+                <strong>{group.reason}:</strong> {group.tools.join(", ") || "none"}
+              </p>
+            ))}
+          </details>
         )}
         <p class="hint">
           Created <Time value={createdAt} /> ·{" "}

@@ -8,9 +8,12 @@ import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../ui/com
 import { page } from "../ui/layout.tsx";
 import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
 import { readForm, run } from "../ui/session.ts";
+import { WaysRound } from "../ui/ways-round.tsx";
 import { newToolsCard } from "./new-tools.tsx";
 
 const PATH = "/console/admin/policy";
+
+const TOOL_NAMES = allTools.map(({ name }) => name);
 
 const EFFECTS: Record<Effect, { label: string; tone: Tone }> = {
   read: { label: "Reads", tone: "neutral" },
@@ -34,9 +37,9 @@ policyPage.get(PATH, async (c) => {
     { title: "Tool policy", section: PATH },
     <>
       <p class="muted">
-        A tool that is off here is off for every assistant and token, from the next call. The console itself
-        is not affected. Models, AI limits and entitlements are under{" "}
-        <a href="/console/admin/ai">AI policy</a>.
+        A tool that is off here is off for every assistant and token, from the next call. No other tool does
+        its work, except those named beside it. The console itself is not affected. Models, AI limits and
+        entitlements are under <a href="/console/admin/ai">AI policy</a>.
       </p>
       <SuccessNotice c={c} />
       {await newToolsCard(c)}
@@ -138,6 +141,7 @@ function Choice({ tool, decision }: { tool: Tool; decision: Decision }) {
         <Badge tone={tone}>{label}</Badge> {decision === "undecided" && <Badge tone="info">New</Badge>}
         <code>{tool.name}</code>
       </label>
+      <WaysRound tool={tool.name} among={TOOL_NAMES} />
       <input type="hidden" name={`shown.${decision}`} value={tool.name} />
     </>
   );

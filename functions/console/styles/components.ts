@@ -39,6 +39,9 @@ legend { margin-bottom: 0.4rem; padding: 0 }
 .choices label > input { position: absolute; top: 0.55rem; left: 0.5rem }
 .choices strong { margin-right: 0.4rem; font-weight: 540 }
 .choices code { display: block; color: var(--muted); font-size: 0.75rem }
+.ways-round { padding: 0 0.5rem 0.35rem 2.1rem; color: var(--muted) }
+/* It matters once the tool is off. */
+label:has(> input:checked) + .ways-round, .scope:has(> legend input:not(:checked)) > .ways-round { display: none }
 .scope { overflow: hidden; border: 1px solid var(--line); border-radius: 10px }
 /* Floating makes a legend an ordinary item of its fieldset's grid. */
 .scope > legend { float: left; width: 100%; margin: 0; background: var(--sunken) }

@@ -25,6 +25,8 @@ export async function readConsentRequest(env: Env, origin: string, search: strin
   const narrowing = URL.parse(new URLSearchParams(search).get("resource") ?? "")?.searchParams;
   const groups = narrowing?.getAll("groups").flatMap(listOf) ?? [];
   const profile = PROFILES.find((each) => request.resource === origin + PROFILE_ROUTES[each]) ?? "full";
+  // The command line needs a token for /mcp, which alone opens the HTTP API, so it names its profile here.
+  const narrowedTo = PROFILES.find((each) => each === narrowing?.get("profile")) ?? "full";
   const named = knownScopes(request.scope);
   const scopes = named.length > 0 ? named : SCOPES;
 
@@ -38,6 +40,7 @@ export async function readConsentRequest(env: Env, origin: string, search: strin
     /** Whether the client asked for a tool, by its URL and its scopes. */
     asksFor: (tool: Tool) =>
       inProfile(tool, profile) &&
+      inProfile(tool, narrowedTo) &&
       (groups.length === 0 || groups.includes(tool.group)) &&
       tool.scopes.every((scope) => scopes.includes(scope)),
 

@@ -51,7 +51,7 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
     return settle(requestId, () => {
       const organization = this.#open(unauthenticated);
       const connection = authenticate(organization, credential);
-      const gates = { route, env: this.env, connection, policy: organization.policy };
+      const gates = { route, catalog: this.catalog, env: this.env, connection, policy: organization.policy };
       const names = this.catalog.tools.filter((tool) => !closedGate(tool, gates)).map((tool) => tool.name);
       return { names, pinned: Boolean(route.projectId ?? connection.projectId) };
     });

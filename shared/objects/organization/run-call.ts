@@ -1,5 +1,12 @@
 // What the Organization does with an access request: admit the call, and run it if this is its home.
-import { admit, authenticate, checkReview, namedProjectId, withProjectIds } from "../../access/admission.ts";
+import {
+  admit,
+  authenticate,
+  checkReview,
+  closedFileTools,
+  namedProjectId,
+  withProjectIds,
+} from "../../access/admission.ts";
 import type { Connection } from "../../access/connections.ts";
 import type { InOrganization } from "../../access/feature.ts";
 import type { Project } from "../../access/projects.ts";
@@ -58,6 +65,7 @@ async function admitAndRun(
         via: viaOf(connection),
         workspaceBytes: record.workspaceBytes,
         inConsole,
+        closedFileTools: closedFileTools(organization, connection, action),
         ownsProject: project.role === "owner",
         exemptFromReview: isExemptFromReview(connection.kind),
       },

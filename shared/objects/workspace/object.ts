@@ -114,7 +114,8 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
         audit.add(auditRecord(context, "ok"));
         const allowed = principal.exemptFromReview ? reviewLock.unlocked(work) : work;
         const announced = workspace.files.announcing(principal.userId, workspace.git.announcing(allowed));
-        return workspace.recorder.record(authorOf(principal, action.name), announced);
+        const recorded = workspace.recorder.record(authorOf(principal, action.name), announced);
+        return workspace.changes.refusing(principal.closedFileTools ?? [], recorded);
       },
       auditRead: () => audit.addRead(auditRecord(context, "ok")),
       pauses: pausesOf(this.ctx, workspace.database),

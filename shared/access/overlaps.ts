@@ -1,0 +1,122 @@
+// Where one tool does another's work. A closed tool's work is refused wherever a check can tell it apart, and
+// the policy and consent pages name the rest. test/access/switches.test.ts holds this against what tools do.
+import type { JsonObject } from "../base/json.ts";
+import { FILE_TOOLS } from "../call/closed-tools.ts";
+
+const { write, edit, rename, delete: remove } = FILE_TOOLS;
+const [APPLY, REPLACE] = ["workspace.files.apply", "sources.replace"];
+
+/** A tool that always does another's work is closed with it. */
+export const ALWAYS_DOES: Record<string, string> = {
+  [REPLACE]: edit,
+  "drafts.merge": "git.commit",
+  "drafts.publish": "git.transfer",
+  "jobs.run": "jobs.submit",
+  "tests.run": "jobs.submit",
+};
+
+/** The tools whose work a call does because of its arguments. */
+export function workAskedFor(action: string, args: JsonObject): string[] {
+  if (action === "git.merge") return args.abort || args.fastForwardOnly ? [] : ["git.commit"];
+  if (action !== APPLY || !Array.isArray(args.changes)) return [];
+  const ops = new Set(args.changes.map((change) => Reflect.get(Object(change), "op")));
+  return Object.entries(FILE_TOOLS).flatMap(([op, tool]) => (ops.has(op) ? [tool] : []));
+}
+
+/**
+ * These say in their name or arguments what they do to files. Any other action, such as an undo, a merge or a
+ * push, is judged by what it has saved, before that commits.
+ */
+export const statesItsFileWork = (action: string): boolean =>
+  [write, edit, rename, remove, APPLY, REPLACE].includes(action);
+
+const SHELLS = ["terminals.write", "terminals.run"];
+const JOB_STARTERS = ["jobs.submit", "jobs.run", "tests.run"];
+const WAVE_READERS = ["jobs.waveform", "waves.sample", "waves.find", "waves.compare", "waves.trace"];
+
+/** Each tool of a set shows or does much of what the others do. */
+const ALIKE = [
+  ["workspace.files.read", "workspace.files.view", "fetch", "sources.search", "search"],
+  ["git.patch", "git.diff", "git.show.file", "drafts.review"],
+  ["git.history", "git.show", "git.blame"],
+  ["workspace.files.list", "workspace.files.stat", "workspace.manifest.get"],
+  ["sources.hierarchy", "sources.outline", "sources.trace"],
+  ["projects.list", "projects.get"],
+  ["drafts.list", "drafts.review"],
+  ["members.candidates", "organization.iam"],
+  ["jobs.status", "jobs.result", "jobs.list", "tests.result"],
+  ["jobs.log", "jobs.artifact", "jobs.result", "diagnostics.search"],
+  ["jobs.artifact", ...WAVE_READERS],
+  ["runtime.status", "workspace.status"],
+  ["runtime.start", "runtime.resume"],
+  ["git.restore", "workspace.changes.undo"],
+  SHELLS,
+];
+
+/** What reaches a tool's end in a way that no check can tell from the other tool's own work. */
+const REACHED_BY: [tools: string[], by: string[]][] = [
+  [
+    ["workspace.files.read", "workspace.files.view", "fetch", "sources.search", "search"],
+    // An edit quotes the lines around it, and a command job can print any file.
+    ["git.patch", "git.diff", "git.show.file", "drafts.review", "sources.outline", "sources.trace"]
+      .concat(["waves.trace", edit, APPLY, REPLACE, "jobs.run", "tests.run", "ai.chat"])
+      .concat(SHELLS),
+  ],
+  [["workspace.files.list"], ["git.status", "git.show", "search", "sources.search", ...SHELLS]],
+  [
+    ["sources.hierarchy", "sources.outline", "sources.trace"],
+    ["workspace.files.read", "workspace.files.view"],
+  ],
+  [[write], [edit, APPLY, REPLACE, ...SHELLS]],
+  [
+    [edit, REPLACE],
+    [
+      write,
+      APPLY,
+      "git.restore",
+      "workspace.changes.undo",
+      "drafts.merge",
+      "git.merge",
+      "git.switch",
+      ...SHELLS,
+    ],
+  ],
+  [[REPLACE], [edit]],
+  [[rename], [write, APPLY, ...SHELLS]],
+  // A file can be emptied, or moved out of the way.
+  [[remove], [write, edit, rename, APPLY, REPLACE, ...SHELLS]],
+  [[APPLY], [write, edit, rename, remove, REPLACE, ...SHELLS]],
+  [
+    ["git.restore", "workspace.changes.undo", "git.switch", "git.merge", "drafts.merge"],
+    [write, APPLY, ...SHELLS],
+  ],
+  [
+    ["git.stage", "git.unstage"],
+    ["git.merge", "git.switch", "drafts.merge"],
+  ],
+  // These commit a draft, and a fast-forward takes a branch to such a commit.
+  [["git.commit"], ["drafts.submit", "drafts.publish", "git.merge"]],
+  [["drafts.merge"], ["git.merge"]],
+  [["drafts.publish"], ["git.transfer"]],
+  [["jobs.estimate", "jobs.run", "tests.run"], JOB_STARTERS],
+  [JOB_STARTERS, SHELLS],
+  [
+    ["jobs.status", "jobs.result", "tests.result"],
+    ["jobs.run", "tests.run"],
+  ],
+  [["runtime.start", "terminals.open", "terminals.read"], ["terminals.run"]],
+  [["terminals.close"], ["runtime.stop", "terminals.write"]],
+];
+
+/** The tools that can still reach a tool's end while it is closed. */
+export function waysRound(tool: string): string[] {
+  const others = [
+    ...ALIKE.filter((set) => set.includes(tool)).flat(),
+    ...REACHED_BY.flatMap(([tools, by]) => (tools.includes(tool) ? by : [])),
+  ];
+  return [...new Set(others)].filter((other) => other !== tool && ALWAYS_DOES[other] !== tool);
+}
+
+/** The tools that are closed whenever this one is. */
+export const closedWith = (tool: string): string[] =>
+  Object.keys(ALWAYS_DOES).filter((other) => ALWAYS_DOES[other] === tool);
