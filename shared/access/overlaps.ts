@@ -32,12 +32,26 @@ export const statesItsFileWork = (action: string): boolean =>
 
 const SHELLS = ["terminals.write", "terminals.run"];
 const JOB_STARTERS = ["jobs.submit", "jobs.run", "tests.run"];
+const FILE_READERS = [
+  "workspace.files.read",
+  "workspace.files.view",
+  "fetch",
+  "sources.search",
+  "search",
+  "sources.trace",
+  "git.patch",
+  "git.diff",
+  "git.show.file",
+  "drafts.review",
+];
+/** These put whole versions of files in place. */
+const FILE_REPLACERS = ["git.restore", "workspace.changes.undo", "git.switch", "git.merge", "drafts.merge"];
 const WAVE_READERS = ["jobs.waveform", "waves.sample", "waves.find", "waves.compare", "waves.trace"];
 
 /** Each tool of a set shows or does much of what the others do. */
 const ALIKE = [
-  ["workspace.files.read", "workspace.files.view", "fetch", "sources.search", "search"],
-  ["git.patch", "git.diff", "git.show.file", "drafts.review"],
+  FILE_READERS,
+  ["workspace.files.list", "workspace.changes.list", "git.show"],
   ["git.history", "git.show", "git.blame"],
   ["workspace.files.list", "workspace.files.stat", "workspace.manifest.get"],
   ["sources.hierarchy", "sources.outline", "sources.trace"],
@@ -49,46 +63,29 @@ const ALIKE = [
   ["jobs.artifact", ...WAVE_READERS],
   ["runtime.status", "workspace.status"],
   ["runtime.start", "runtime.resume"],
-  ["git.restore", "workspace.changes.undo"],
   SHELLS,
 ];
 
 /** What reaches a tool's end in a way that no check can tell from the other tool's own work. */
 const REACHED_BY: [tools: string[], by: string[]][] = [
+  // An edit quotes the lines around it, and a command job can print any file.
   [
-    ["workspace.files.read", "workspace.files.view", "fetch", "sources.search", "search"],
-    // An edit quotes the lines around it, and a command job can print any file.
-    ["git.patch", "git.diff", "git.show.file", "drafts.review", "sources.outline", "sources.trace"]
-      .concat(["waves.trace", edit, APPLY, REPLACE, "jobs.run", "tests.run", "ai.chat"])
-      .concat(SHELLS),
+    [...FILE_READERS, "sources.outline"],
+    ["sources.outline", "waves.trace", edit, APPLY, REPLACE, "jobs.run", "tests.run", "ai.chat", ...SHELLS],
   ],
-  [["workspace.files.list"], ["git.status", "git.show", "search", "sources.search", ...SHELLS]],
-  [
-    ["sources.hierarchy", "sources.outline", "sources.trace"],
-    ["workspace.files.read", "workspace.files.view"],
-  ],
+  [["workspace.files.list"], ["git.status", "search", "sources.search", ...SHELLS]],
+  [["sources.hierarchy", "sources.outline"], FILE_READERS],
   [[write], [edit, APPLY, REPLACE, ...SHELLS]],
   [
     [edit, REPLACE],
-    [
-      write,
-      APPLY,
-      "git.restore",
-      "workspace.changes.undo",
-      "drafts.merge",
-      "git.merge",
-      "git.switch",
-      ...SHELLS,
-    ],
+    [write, edit, APPLY, ...FILE_REPLACERS, ...SHELLS],
   ],
-  [[REPLACE], [edit]],
   [[rename], [write, APPLY, ...SHELLS]],
   // A file can be emptied, or moved out of the way.
   [[remove], [write, edit, rename, APPLY, REPLACE, ...SHELLS]],
-  [[APPLY], [write, edit, rename, remove, REPLACE, ...SHELLS]],
   [
-    ["git.restore", "workspace.changes.undo", "git.switch", "git.merge", "drafts.merge"],
-    [write, APPLY, ...SHELLS],
+    [APPLY, ...FILE_REPLACERS],
+    [write, edit, rename, remove, APPLY, REPLACE, ...FILE_REPLACERS, ...SHELLS],
   ],
   [
     ["git.stage", "git.unstage"],
@@ -96,7 +93,6 @@ const REACHED_BY: [tools: string[], by: string[]][] = [
   ],
   // These commit a draft, and a fast-forward takes a branch to such a commit.
   [["git.commit"], ["drafts.submit", "drafts.publish", "git.merge"]],
-  [["drafts.merge"], ["git.merge"]],
   [["drafts.publish"], ["git.transfer"]],
   [["jobs.estimate", "jobs.run", "tests.run"], JOB_STARTERS],
   [JOB_STARTERS, SHELLS],

@@ -127,7 +127,18 @@ export const PROBES = {
   "sources.trace": { module: top, signal: "y" },
   search: { query: "assign" },
   fetch: ({ projectId }) => ({ id: `${projectId}/${path}` }),
-  "diagnostics.append": { records: [{ severity: "error", source: "test", message: "A fault." }] },
+  "diagnostics.append": {
+    records: [
+      {
+        id: crypto.randomUUID(),
+        time: new Date().toISOString(),
+        code: "FAULT",
+        severity: "error",
+        source: "test",
+        message: "A fault.",
+      },
+    ],
+  },
   "git.show": ({ head }) => ({ commit: head }),
   "git.show.file": ({ head }) => ({ commit: head, path }),
   "git.diff": edited({ path }),

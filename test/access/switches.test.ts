@@ -6,16 +6,27 @@ import { sampleArguments } from "../support/sample-arguments.ts";
 import { changesBetween, newScene, PROBES, revealed, stateOf, UNOBSERVED } from "./probes.ts";
 
 const DELETE = "workspace.files.delete";
+const SAVERS = ["workspace.files.apply", "workspace.changes.undo", "git.switch", "git.merge", "drafts.merge"];
+
+/** For these, a name on the page is not enough. */
+const REFUSED = {
+  "workspace.files.write": [...SAVERS, "git.restore"],
+  "workspace.files.edit": ["workspace.files.apply", "sources.replace"],
+  "workspace.files.rename": SAVERS,
+  [DELETE]: SAVERS,
+  "git.commit": ["git.merge", "drafts.merge"],
+  "jobs.submit": ["jobs.run", "tests.run"],
+};
 
 async function pageAt(organization, path) {
   const headers = { cookie: await sessionCookie(organization) };
   return (await fetch(organization.origin + path, { headers })).text();
 }
 
-const namedBeside = (html, tool) =>
-  new RegExp(`data-tool="${tool}"[^<]*? ([\\w., ]+) can still reach`)
-    .exec(html.replaceAll(/ it closes .*? too\.|With \S+ off:/g, ""))?.[1]
-    .split(", ") ?? [];
+function namedBeside(html, tool) {
+  const note = new RegExp(`data-tool="${tool}">([^<]*)`).exec(html)?.[1] ?? "";
+  return /(?:off:|too\.) ((?:[\w.]+, )*[\w.]+) can still reach/.exec(note)?.[1].split(", ") ?? [];
+}
 
 test("with each tool closed in turn, no other does its work, or the policy page names it", async () => {
   const organization = await newOrganization();
@@ -54,8 +65,7 @@ test("with each tool closed in turn, no other does its work, or the policy page 
       work.length > 0 && work.every((each) => [...changes, ...shows].includes(each));
     const named = namedBeside(page, name);
     for (const other of runs.filter((run) => run.tool.name !== name && doesIt(run))) {
-      // A tool that only shows things cannot be refused for another's sake, so its name is all there is to check.
-      if (named.includes(other.tool.name) && !name.match(/files\.(write|rename|delete)$/)) continue;
+      if (named.includes(other.tool.name) && !(name in REFUSED)) continue;
       const again = await attempt(other, name);
       if (again.error?.details?.closedTool === name && again.changes.length === 0)
         refused.add(`${name} by ${other.tool.name}`);
@@ -64,14 +74,10 @@ test("with each tool closed in turn, no other does its work, or the policy page 
     }
   }
   expect([...waysRound]).toEqual([]);
-  const deleters = [
-    "workspace.files.apply",
-    "workspace.changes.undo",
-    "git.switch",
-    "git.merge",
-    "drafts.merge",
-  ];
-  expect([...refused]).toEqual(expect.arrayContaining(deleters.map((tool) => `${DELETE} by ${tool}`)));
+  const expected = Object.entries(REFUSED).flatMap(([name, others]) =>
+    others.map((other) => `${name} by ${other}`),
+  );
+  expect(expected.filter((pair) => !refused.has(pair))).toEqual([]);
 }, 120_000);
 
 async function deleteThroughApply(project, who) {
