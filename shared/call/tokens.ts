@@ -39,7 +39,7 @@ export function readToken(shown: string | undefined, door: Door, resource: strin
 }
 
 export function unauthenticated(
-  message = "The token is missing, unknown, expired or revoked. Send a valid one as `Authorization: Bearer TOKEN`.",
+  message = "The token is missing, unknown, expired or revoked. Make a new one in the console, and send it as `Authorization: Bearer TOKEN`.",
 ): CallError {
   return new CallError("UNAUTHENTICATED", message);
 }

@@ -53,6 +53,7 @@ test("an owner adds an inbound hook, sees its secret once and its runs, and dele
   await expectUsable(page);
   await page.getByRole("link", { name: "Open job" }).click();
   await page.getByRole("heading", { name: "Analyze top" }).waitFor();
+  expect(await textOf(page)).toMatch(/Hook\s+<img src=x alt="CI">\s+Branch\s+main\s+Commit\s+[0-9a-f]{7}/);
 
   await page.getByRole("navigation", { name: "Project" }).getByText("Hooks").click();
   await page.getByText("1 of 1 credits").waitFor();

@@ -143,7 +143,7 @@ test("an assistant's fix is returned, revised and merged as one commit", { timeo
   await page.goto(url);
   for (const button of ["Run with a waveform", "Run the base with one, to compare"]) {
     await follow(page, "button", `${button}: ${target}`);
-    await eventually(async () => (await page.reload()).headers().refresh).toBeUndefined();
+    await eventually(() => page.reload().then(() => page.locator("[data-live]").count())).toBe(0);
   }
   const both = page.getByRole("link", { name: `Waveform with the base's over it: ${target}` });
   const viewer = await page.request.get(organization.origin + (await both.getAttribute("href")));

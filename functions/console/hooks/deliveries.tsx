@@ -22,7 +22,8 @@ const FAILED_SO_FAR: [string, Tone] = ["Failed", "warning"];
 
 function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Delivery; mayResend: boolean }) {
   const { deliveryId, eventId, type, timestamp, state, attempts, outcome, nextAttemptAt } = delivery;
-  const hasFailed = state === "pending" && attempts > 0 && Boolean(outcome);
+  // An event that is being sent again still has the outcome of its success.
+  const hasFailed = state === "pending" && !/^(?:2\d\d|ok)$/.test(outcome ?? "ok");
   const [label, tone] = hasFailed ? FAILED_SO_FAR : STATES[state];
   return (
     <tr>

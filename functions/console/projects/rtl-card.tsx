@@ -21,6 +21,7 @@ const factsOf = (rtl: JsonObject): Facts =>
 export const rtlForm = defineForm({
   name: "settings.rtl",
   action: updateSettings,
+  undoable: true,
   current: (_, { workspace }) => factsOf(rtlOf(workspace.settings.get().settings)),
   // The patch starts from what was shown, so that a resend is the same call.
   args({ fields, shown }) {

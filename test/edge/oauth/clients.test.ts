@@ -1,40 +1,27 @@
 // Each official client goes from a bare URL to a tool call, with a person deciding in a real browser.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { expectAccessible, newPage } from "../../support/browser.ts";
 import { newProject, succeeded } from "../../support/gateway.ts";
-import { launch } from "../../support/launch.ts";
 import { listen } from "../../support/listen.ts";
 import { callTool } from "../../support/mcp.ts";
+import { useTrustingGateway } from "../../support/tls.ts";
 import { redirectReceiver } from "./helpers.ts";
 
 const CLIENT_NAME = "<img src=x> Assistant";
 const identity = { name: "bondpad-tests", version: "1" };
 
-let origin, tls;
-beforeAll(async () => {
-  // A metadata document must be at an HTTPS URL.
-  const folder = mkdtempSync(join(inject("scratch"), "tls-"));
-  const request =
-    "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost -addext subjectAltName=DNS:localhost -keyout key -out cert";
-  execFileSync("openssl", request.split(" "), { cwd: folder, stdio: "ignore" });
-  tls = { key: readFileSync(join(folder, "key")), cert: readFileSync(join(folder, "cert")) };
-  vi.stubEnv("NODE_EXTRA_CA_CERTS", join(folder, "cert"));
-  const gateway = await launch(inject("scratch"), { BONDPAD_ALLOWED_HOSTS: "localhost" });
-  vi.unstubAllEnvs();
-  origin = gateway.origin;
-  return () => gateway.stop();
-});
+// A metadata document must be at an HTTPS URL.
+const world = useTrustingGateway();
+let origin;
+beforeAll(() => void ({ origin } = world));
 
 /** Like ChatGPT's, the document offers `private_key_jwt` beside `none`. */
 async function publish(metadata) {
-  const server = createServer(tls, (_, response) => {
+  const server = createServer(world.tls, (_, response) => {
     const document = {
       ...metadata,
       client_id: url,
