@@ -68,7 +68,7 @@ export function createGateway(groups: ToolGroup[]) {
     oauthRoutes,
     slackRoutes,
     consentPages(catalog),
-    slackLinkPage(catalog),
+    slackLinkPage,
     consoleRoutes,
     apiRoutes(catalog),
   ])

@@ -27,7 +27,7 @@ export const linkUser = defineAdminAction({
   ...inConsole,
   effect: "additive",
   input: { ticket, tools: toolNames.min(1), projectId: uuid.optional() },
-  output: { tokenId: z.string() },
+  output: { tokenId: z.string(), responseUrl: z.string() },
   run({ projectId, ...args }, { organization, connection: { user, delegated } }) {
     const { slackLinks, slackTeams, projects, catalog } = organization;
     const person = slackLinks.invited(args.ticket);
@@ -41,7 +41,7 @@ export const linkUser = defineAdminAction({
       delegated,
       projectId,
     });
-    return { tokenId };
+    return { tokenId, responseUrl: person.responseUrl };
   },
 });
 

@@ -3,7 +3,7 @@ import { deviceFields, devicePage } from "../../shared/access/account-list.ts";
 import { isAdmin, requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { connectionTools, toolsOf } from "../../shared/access/connection-tools.ts";
 import { device } from "../../shared/access/connections.ts";
-import { CallError, projectNotFound } from "../../shared/base/errors.ts";
+import { CallError, invalidArgument, projectNotFound } from "../../shared/base/errors.ts";
 import { label, listPage, projectName, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
 import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
@@ -42,6 +42,10 @@ export const createToken = defineAdminAction({
     const user = accounts.active(args.userId ?? principal.userId);
     requireAuthorityOver(connection.user, user);
     if (projectId && !projects.find(connection.user, projectId)) throw projectNotFound();
+    if (projectId && !projects.find(user, projectId)) {
+      const message = `${user.email} is not in that project, so the token could reach nothing. Add them to it first, or choose another.`;
+      throw invalidArgument("projectId", message);
+    }
 
     const tools = profile
       ? catalog.tools.filter((tool) => inProfile(tool, profile))

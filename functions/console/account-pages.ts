@@ -3,7 +3,6 @@ import { accountsPage } from "./account/accounts.tsx";
 import { auditPage } from "./account/audit.tsx";
 import { connectPage } from "./account/connect.tsx";
 import { devicesPage } from "./account/devices.tsx";
-import { newToolsRoute } from "./account/new-tools.tsx";
 import { organizationPage } from "./account/organization.tsx";
 import { policyPage } from "./account/policy.tsx";
 import { providersPage } from "./account/providers.tsx";
@@ -13,6 +12,7 @@ import { aiPages } from "./ai/index.ts";
 import { hooksOverview } from "./hooks/overview.tsx";
 import { slackPage } from "./slack/connect-card.tsx";
 import { consoleHandler } from "./ui/app.tsx";
+import { secretSeenRoute } from "./ui/secret-page.tsx";
 
 export const accountPages = consoleHandler();
 
@@ -27,7 +27,7 @@ for (const handler of [
   accountsPage,
   accountPage,
   policyPage,
-  newToolsRoute,
+  secretSeenRoute,
   organizationPage,
   hooksOverview,
   auditPage,

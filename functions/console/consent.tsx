@@ -15,7 +15,8 @@ import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { consentChoices, grantConsent } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
 import { consoleHandler } from "./ui/app.tsx";
-import { Badge, Form, Notice } from "./ui/components.tsx";
+import { BareForm } from "./ui/bare-form.tsx";
+import { Badge, Notice } from "./ui/components.tsx";
 import { AllowOrDeny, ProjectChoice } from "./ui/consent.tsx";
 import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
 import { plainPage } from "./ui/layout.tsx";
@@ -105,7 +106,7 @@ async function decide(
   return plainPage(
     c,
     `Connect ${consent.client.clientName}`,
-    <Form c={c} action={pathname + search}>
+    <BareForm c={c} action={pathname + search}>
       <Introduction consent={consent} identity={identity} />
       {form && (
         <Notice tone="danger">Tick at least one tool and the heading above it, or deny the request.</Notice>
@@ -136,7 +137,7 @@ async function decide(
         />
       ))}
       <AllowOrDeny client="The app" />
-    </Form>,
+    </BareForm>,
     form && 400,
   );
 }

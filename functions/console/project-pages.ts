@@ -7,7 +7,6 @@ import { commitPages } from "./git/commit.tsx";
 import { historyPages } from "./git/history.tsx";
 import { hooksTab } from "./hooks/index.tsx";
 import { jobsTab } from "./jobs/index.ts";
-import { runtimeRoute } from "./jobs/runtime.tsx";
 import { diagnosticPages } from "./projects/diagnostics.tsx";
 import { filePages } from "./projects/files.tsx";
 import { hierarchyPages } from "./projects/hierarchy.tsx";
@@ -30,10 +29,7 @@ const PROJECT = "/console/projects/:projectId";
 export const projectPages = consoleHandler()
   .route("/", listPages)
   .get("/console/projects", (c) => c.redirect("/console"))
-  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))))
-  // A refused form leaves its own address in the browser, from where it may be opened again.
-  .get(`${PROJECT}/members/:form`, (c) => c.redirect("../members"))
-  .get(`${PROJECT}/settings/:form`, (c) => c.redirect("../settings"));
+  .get(PROJECT, async (c) => c.redirect(homeUrl(await projectOf(c))));
 for (const pages of [
   filePages,
   searchPages,
@@ -53,7 +49,6 @@ for (const pages of [
   viewerPages,
   viewerTools,
   sourcePage,
-  runtimeRoute,
   presenceRoutes,
   memberPages,
   hooksTab,

@@ -14,7 +14,10 @@ import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
 import { endSession, redeemLink } from "../admin/sessions.ts";
 import { callAction } from "../internal/calls.ts";
 import { consoleHandler } from "./ui/app.tsx";
-import { Button, Field, Form, Notice } from "./ui/components.tsx";
+import { BareForm } from "./ui/bare-form.tsx";
+import { Button, Field, Notice } from "./ui/components.tsx";
+import { problemOf } from "./ui/form-problem.tsx";
+import { returnedForms } from "./ui/form-state.ts";
 import { continueTo, plainPage } from "./ui/layout.tsx";
 import { cookies, readForm, run } from "./ui/session.ts";
 
@@ -24,16 +27,11 @@ export const signInPages = consoleHandler();
 
 signInPages.get(SIGN_IN, (c) => signInPage(c));
 
-signInPages.post(SIGN_IN, (c) =>
-  trySignIn(c, async () => {
-    const link = (await readForm(c)).get("link") ?? "";
-    return redeem(c, /bondpad_[\w-]+/.exec(link)?.[0]);
-  }),
-);
+signInPages.post(SIGN_IN, (c) => tryForm(c, "link", (link) => redeem(c, /bondpad_[\w-]+/.exec(link)?.[0])));
 
 signInPages.post(`${SIGN_IN}/provider`, (c) =>
-  trySignIn(c, async () => {
-    const name = ((await readForm(c)).get("name") ?? "").trim().toLowerCase().slice(0, 100);
+  tryForm(c, "name", async (typed) => {
+    const name = typed.trim().toLowerCase().slice(0, 100);
     const organizationId = await directoryOf(c.env).getRecord(signInNameKey(name));
     if (!organizationId) throw noSingleSignOn();
     const [organization, request] = [organizationOf(c.env, organizationId), { name, origin: originOf(c) }];
@@ -83,14 +81,14 @@ signInPages.get(`${SIGN_IN}/:token`, (c) => {
   return plainPage(
     c,
     "Sign in",
-    <Form c={c} action={SIGN_IN}>
+    <BareForm c={c} action={SIGN_IN}>
       <p>
         This link signs you in to Bondpad, once. Go on only if you asked for it, or your administrator sent
         it.
       </p>
       <input type="hidden" name="link" value={c.req.param("token")} />
       <Button>Sign in</Button>
-    </Form>,
+    </BareForm>,
   );
 });
 
@@ -107,6 +105,18 @@ async function trySignIn(c: EdgeContext, signIn: () => Promise<Response>): Promi
   const outcome = await settle(requestIdOf(c), signIn);
   return outcome.error ? signInPage(c, outcome.error) : outcome.value;
 }
+
+/** The same for a form, with the cause beside its one field. A link is a secret, so it does not come back. */
+const tryForm = (c: EdgeContext, field: "link" | "name", signIn: (typed: string) => Promise<Response>) =>
+  trySignIn(c, async () => {
+    const value = (await readForm(c)).get(field) ?? "";
+    const outcome = await settle(requestIdOf(c), () => signIn(value));
+    if (!outcome.error) return outcome.value;
+    const typed = new URLSearchParams(field === "name" ? { name: value } : {});
+    const problem = { ...problemOf(outcome.error), field };
+    returnedForms.set(c, { key: c.req.path, typed, initial: new URLSearchParams(), problem });
+    return signInPage(c);
+  });
 
 async function redeem(c: EdgeContext, link: string | undefined): Promise<Response> {
   const outcome = await settle(requestIdOf(c), async () =>
@@ -158,7 +168,7 @@ function signInPage(c: EdgeContext, failure?: Failure) {
         </Notice>
       )}
       {failure && <Notice tone="danger">{failure.message}</Notice>}
-      <Form c={c} action={SIGN_IN}>
+      <BareForm c={c} action={SIGN_IN}>
         <Field
           label="Sign-in link"
           name="link"
@@ -167,9 +177,9 @@ function signInPage(c: EdgeContext, failure?: Failure) {
           hint="An administrator can send you one. A server that you run prints one when it starts."
         />
         <Button>Sign in with the link</Button>
-      </Form>
+      </BareForm>
       <p class="divider">or</p>
-      <Form c={c} action={`${SIGN_IN}/provider`}>
+      <BareForm c={c} action={`${SIGN_IN}/provider`}>
         <Field
           label="Organization"
           name="name"
@@ -178,7 +188,7 @@ function signInPage(c: EdgeContext, failure?: Failure) {
           hint="Its sign-in name, if it has an identity provider."
         />
         <Button variant="plain">Continue with single sign-on</Button>
-      </Form>
+      </BareForm>
     </>,
     failure && errorStatuses[failure.code],
   );

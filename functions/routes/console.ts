@@ -1,6 +1,7 @@
 import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
 import { accountPages } from "../console/account-pages.ts";
+import { listSoleOwnerships } from "../console/account/account-forms.ts";
 import { findTarget, listOtherRuns } from "../console/jobs/other-runs.ts";
 import { findHookRun } from "../console/jobs/started-by.tsx";
 import { projectPages } from "../console/project-pages.ts";
@@ -17,8 +18,8 @@ import { liveScript } from "../console/ui/live.tsx";
 import { viewerAssets } from "../console/waves/page.tsx";
 import { openJobSource } from "../console/waves/source.tsx";
 import { showChange } from "../internal/changes.ts";
-import { uncommittedActions } from "../internal/uncommitted.ts";
 import { draftActions } from "../internal/drafts.ts";
+import { uncommittedActions } from "../internal/uncommitted.ts";
 
 export const consoleRoutes = consoleHandler()
   .get("/", (c) => c.redirect("/console"))
@@ -38,6 +39,7 @@ export const consoleRoutes = consoleHandler()
 
 /** The internal actions that pages define, for the catalog. */
 export const consoleActions: Action[] = [
+  listSoleOwnerships,
   ...draftActions,
   drawHierarchy,
   findHookRun,

@@ -42,7 +42,7 @@ export class Members extends Tables {
       const message = "A viewer cannot have runtime authority. Make them an editor, or leave runtime out.";
       throw invalidArgument("runtime", message);
     }
-    const current = this.#find(projectId, userId);
+    const current = this.find(projectId, userId);
     if (current?.role === "owner" && role !== "owner") this.#requireAnotherOwner(projectId, userId);
     const kept = current?.role === "editor" && current.runtime;
     const authority = role === "owner" || (role === "editor" && (runtime ?? kept));
@@ -51,18 +51,27 @@ export class Members extends Tables {
   }
 
   hasRuntime(projectId: string, userId: string): boolean {
-    return this.#find(projectId, userId)?.runtime === true;
+    return this.find(projectId, userId)?.runtime === true;
   }
 
   remove(projectId: string, userId: string): void {
-    const current = this.#find(projectId, userId);
+    const current = this.find(projectId, userId);
     if (!current)
       throw new CallError("NOT_FOUND", "That user is not in this project. members.list shows who is.");
     if (current.role === "owner") this.#requireAnotherOwner(projectId, userId);
     this.database.run("DELETE FROM members WHERE project_id = ? AND user_id = ?", projectId, userId);
   }
 
-  #find(projectId: string, userId: string): Member | undefined {
+  /** The names of the projects that have no active owner but this user. */
+  ownedOnlyBy(userId: string): string[] {
+    const query = `
+      SELECT p.name FROM projects p JOIN members m ON m.project_id = p.id JOIN accounts a ON a.id = m.user_id
+      WHERE p.state = 'active' AND m.role = 'owner' AND a.state = 'active'
+      GROUP BY p.id HAVING count(*) = 1 AND min(m.user_id) = ? ORDER BY p.slug`;
+    return this.database.all<{ name: string }>(query, userId).map(({ name }) => name);
+  }
+
+  find(projectId: string, userId: string): Member | undefined {
     const row = this.database.find<MemberRow>(`${MEMBERS} AND user_id = ?`, projectId, userId);
     return row && toMember(row);
   }

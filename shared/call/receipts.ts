@@ -1,7 +1,7 @@
 import { CallError } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson, type JsonObject, parseStoredObject } from "../base/json.ts";
-import { DAY, HOUR } from "../base/limits.ts";
+import { DAY, HOUR, SECOND } from "../base/limits.ts";
 import { TablesWithTimers } from "../storage/module.ts";
 import type { Call, Principal } from "./messages.ts";
 
@@ -16,6 +16,9 @@ export interface ExternalChange {
 /** Stored in place of a result while the outcome of an external change is unknown. */
 const UNCERTAIN = "";
 
+/** Long enough for the second half of a double click, whose browser has dropped the first answer. */
+const SECRET_HELD_FOR = 10 * SECOND;
+
 export interface Receipt extends ExternalChange {
   /** The first call's result, if there was one. */
   replay(): JsonObject | undefined;
@@ -24,6 +27,9 @@ export interface Receipt extends ExternalChange {
 
 /** The results of the last day's changes, so that repeating an `operationId` runs nothing twice. */
 export class Receipts extends TablesWithTimers<"expireReceipts"> {
+  /** The results of forms that hold a secret. They are never stored. */
+  readonly #held = new Map<string, { result: JsonObject; until: number }>();
+
   for(
     { userId }: Principal,
     { action, projectId, generation, operationId, args, form }: Call,
@@ -36,7 +42,11 @@ export class Receipts extends TablesWithTimers<"expireReceipts"> {
     let begun = false;
     return {
       replay: () => (begun ? undefined : this.#replay(key, argumentsHash)),
-      store: (result) => this.#store(key, argumentsHash, JSON.stringify(form?.secret ? {} : result)),
+      store: (result) => {
+        this.#dropOldSecrets();
+        if (form?.secret) this.#held.set(key, { result, until: Date.now() + SECRET_HELD_FOR });
+        this.#store(key, argumentsHash, JSON.stringify(form?.secret ? {} : result));
+      },
       begin: () => {
         // Another call with the same operationId may have got this far meanwhile.
         if (this.#replay(key, argumentsHash)) throw uncertain();
@@ -57,6 +67,10 @@ export class Receipts extends TablesWithTimers<"expireReceipts"> {
     this.database.run("DELETE FROM receipts");
   }
 
+  #dropOldSecrets(): void {
+    for (const [key, { until }] of this.#held) if (until <= Date.now()) this.#held.delete(key);
+  }
+
   #store(key: string, argumentsHash: string, result: string): void {
     const expiresAt = Date.now() + DAY;
     this.database.replace("receipts", key, argumentsHash, result, expiresAt);
@@ -72,7 +86,8 @@ export class Receipts extends TablesWithTimers<"expireReceipts"> {
     if (!stored) return undefined;
     if (stored.argumentsHash === argumentsHash) {
       if (stored.result === UNCERTAIN) throw uncertain();
-      return { ...parseStoredObject(stored.result), replayed: true };
+      this.#dropOldSecrets();
+      return { ...parseStoredObject(stored.result), ...this.#held.get(key)?.result, replayed: true };
     }
     throw new CallError(
       "OPERATION_CONFLICT",

@@ -15,7 +15,7 @@ import { guardedState, ownerSession, REFUSED, requireReview } from "./review-hel
 const FILES = { "top.sv": "module top; endmodule\n" };
 
 const submit = (session, { projectId }, form, fields) =>
-  session.post(`/console/projects/${projectId}/settings/${form}`, fields);
+  session.submit(`/console/projects/${projectId}/settings`, `settings.${form}`, fields);
 const isRequired = async ({ call }) => succeeded(await call("projects.get")).reviewRequired ?? false;
 
 describe("the switch", () => {
@@ -47,7 +47,7 @@ describe("the switch", () => {
       "REVIEW_REQUIRED",
     );
     const made = await consoleSession(organization);
-    const page = await (await made.post("/console/devices/sign-in-link")).text();
+    const page = await (await made.submit("/console/devices", "access.link")).text();
     const descended = await sessionFrom(/class="secret">([^<]+)/.exec(page)[1]);
     for (const session of [made, descended])
       expect(await (await submit(session, project, "review", { required: "false" })).text()).toContain(

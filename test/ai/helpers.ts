@@ -53,7 +53,7 @@ export async function connected({ mock, gateway }, providers = PROVIDERS) {
   for (const provider of providers) {
     const { setupUrl } = succeeded(await owner.call("ai.connections.setup", { provider, generation: 0 }));
     keys[provider] = newKey(mock);
-    expect((await session.post(new URL(setupUrl).pathname, { key: keys[provider] })).status).toBe(303);
+    expect((await session.submit(setupUrl, "ai.save-key", { key: keys[provider] })).status).toBe(303);
   }
   mock.requests.length = 0;
   return {

@@ -99,12 +99,13 @@ test("a link is refused to another user, a second time, and after ten minutes", 
 
 test("the old key stays until a new one is accepted, and no generation recurs", async () => {
   const { owner, session, keys, chat } = await connected(world, ["openai"]);
-  const link = async (generation) => new URL((await setUp(owner, "openai", generation)).setupUrl).pathname;
+  const link = async (generation) =>
+    session.formAt((await setUp(owner, "openai", generation)).setupUrl, "ai.save-key");
   const change = (tool, generation) =>
     owner.call(`ai.connections.${tool}`, { provider: "openai", generation });
-  const path = await link(1);
-  expect((await session.post(path, { key: "wrong" })).status).toBe(502);
-  expect((await session.post(path, { key: "two words" })).status).toBe(400);
+  const send = await link(1);
+  expect((await send({ key: "wrong" })).status).toBe(502);
+  expect((await send({ key: "two words" })).status).toBe(400);
   succeeded(await chat("openai"));
   expect(world.mock.requests.at(-1).key).toBe(keys.openai);
 
@@ -112,11 +113,11 @@ test("the old key stays until a new one is accepted, and no generation recurs", 
     expect((await change(tool, 0)).error.code).toBe("AI_CONNECTION_CONFLICT");
   succeeded(await change("remove", 1));
   expect(await slotOf(owner, "openai")).toMatchObject({ connected: false, generation: 0 });
-  const stale = await session.post(path, { key: newKey(world.mock) });
-  expect(await stale.text()).toContain("AI_CONNECTION_CONFLICT");
+  const stale = await send({ key: newKey(world.mock) });
+  expect(stale.status).toBe(409);
 
   const fresh = await link(0);
-  const twins = await Promise.all([1, 2].map(() => session.post(fresh, { key: newKey(world.mock) })));
+  const twins = await Promise.all([1, 2].map(() => fresh({ key: newKey(world.mock) })));
   expect(new Set(twins.map(({ status }) => status))).toEqual(new Set([303, 404]));
   expect((await slotOf(owner, "openai")).generation).toBe(2);
 });

@@ -4,6 +4,7 @@ import { unpackTar } from "modern-tar";
 import { sha256 } from "../../shared/base/hash.ts";
 import { connection, post, succeeded } from "../support/http.ts";
 import { SECRET } from "../support/launch.ts";
+import { sessionFrom } from "../support/providers.ts";
 
 /** Stands in for a reply that never came. */
 export const NO_REPLY = { error: { code: "NO_REPLY", applied: "maybe" } };
@@ -16,7 +17,7 @@ export async function openWorld(origin) {
   const admin = async (path, body) => succeeded(await post(`${origin}/admin/${path}`, adminToken, body));
   async function enterWith(token) {
     adminToken = token;
-    unprotect = await signIn(origin, (await admin("users/sign-in-link")).signInUrl);
+    unprotect = await signIn((await admin("users/sign-in-link")).signInUrl);
   }
   await enterWith(founded.adminToken);
   await admin("policy/update", { callsPerMinute: 0 });
@@ -91,17 +92,14 @@ async function download({ get }, name, args) {
 }
 
 /** Only the console can switch protection off. */
-async function signIn(origin, signInUrl) {
-  const entry = await fetch(signInUrl, { headers: { "sec-fetch-site": "none" }, redirect: "manual" });
-  const cookie = entry.headers.getSetCookie()[0].split(";")[0];
-  const page = await (await fetch(`${origin}/console`, { headers: { cookie } })).text();
-  const formToken = /name="formToken" value="([^"]+)"/.exec(page)[1];
+async function signIn(signInUrl) {
+  const session = await sessionFrom(signInUrl);
   return async (projectId) => {
-    const response = await fetch(`${origin}/console/projects/${projectId}/settings/nda`, {
-      method: "POST",
-      headers: { cookie },
-      body: new URLSearchParams({ formToken, protected: "false" }),
-      redirect: "manual",
+    const shown = { "NDA protection": "on" };
+    const formTicket = JSON.stringify({ id: crypto.randomUUID(), name: "settings.nda", about: {}, shown });
+    const response = await session.post(`/console/projects/${projectId}/settings`, {
+      formTicket,
+      protected: "false",
     });
     await response.arrayBuffer();
     // A page does not say whether its refusal came before the change.

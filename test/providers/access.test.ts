@@ -60,7 +60,14 @@ test("neither a token made for someone else nor anything that it makes can use t
 
   expect(await (await session.get("/console/providers")).text()).not.toContain(account.login);
   for (const form of ["connect", "disconnect"]) {
-    expect((await session.post(`/console/providers/gitlab/${form}`)).status).toBe(403);
+    const ticket = {
+      id: crypto.randomUUID(),
+      name: `providers.${form}`,
+      about: { provider: "gitlab" },
+      shown: {},
+    };
+    const reply = await session.post("/console/providers", { formTicket: JSON.stringify(ticket) });
+    expect(reply.status).toBe(403);
   }
   succeeded(await list(await account.session.newToken()));
 });

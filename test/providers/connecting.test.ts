@@ -84,7 +84,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
   test("disconnecting revokes the tokens, and works while the provider is down", async () => {
     const organization = await newOrganization(world.gateway.origin);
     const disconnect = async ({ session }) =>
-      (await session.post(`/console/providers/${provider}/disconnect`)).headers.get("location");
+      (await session.submit("/console/providers", "providers.disconnect")).headers.get("location");
     const account = await connectProvider(organization, world[provider]);
     expect(await disconnect(account)).toContain("done=disconnected");
     expect(live(account)).toEqual([]);
@@ -101,7 +101,9 @@ test("another site's form neither connects nor disconnects", async () => {
   const organization = await newOrganization(world.gateway.origin);
   const { session } = await connectProvider(organization, world.github);
   for (const form of ["connect", "disconnect"]) {
-    expect((await session.post(`/console/providers/github/${form}`, { formToken: "x" })).status).toBe(403);
+    expect((await session.submit("/console/providers", `providers.${form}`, { formToken: "x" })).status).toBe(
+      403,
+    );
   }
   expect(await connections(organization)).toHaveLength(1);
 });

@@ -1,6 +1,7 @@
 // A person in a Slack channel, who types commands and presses buttons.
 import { randomUUID } from "node:crypto";
-import { formOf, sessionCookie } from "../edge/oauth/app.ts";
+import { sessionCookie } from "../edge/oauth/app.ts";
+import { filledIn, formsOf } from "../support/forms.ts";
 import { readMessage } from "./block-kit.ts";
 import { signedHeaders } from "./mock.ts";
 
@@ -49,8 +50,8 @@ export function slackUser(slack, organization, team, channel) {
   async function link({ person, ...choices } = {}) {
     const [url] = (await type("link")).links;
     const headers = { cookie: await sessionCookie(organization, person) };
-    const body = formOf(await (await fetch(url, { headers })).text());
-    for (const [name, value] of Object.entries({ decision: "allow", ...choices })) body.set(name, value);
+    const [form] = formsOf(await (await fetch(url, { headers })).text());
+    const body = filledIn(form, choices);
     const page = await (await fetch(url, { method: "POST", headers, body })).text();
     if (!page.includes("Return to Slack")) throw new Error(page);
   }

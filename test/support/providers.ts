@@ -1,5 +1,6 @@
 // A mock GitHub and a mock GitLab on loopback, and people who have connected them through the console.
 import { afterAll, beforeAll, inject } from "vitest";
+import { filledIn, formsOf } from "./forms.ts";
 import { connection, succeeded } from "./http.ts";
 import { launch } from "./launch.ts";
 import { github } from "./providers/github.ts";
@@ -45,15 +46,31 @@ export async function sessionFrom(signInUrl) {
     fetch(origin + path, {
       method: "POST",
       headers: { cookie },
-      body: new URLSearchParams({ formToken, ...fields }),
+      body: fields instanceof URLSearchParams ? fields : new URLSearchParams({ formToken, ...fields }),
       redirect: "manual",
     });
+  /** The form of that name on a page, as a function that sends it and says yes to any question. */
+  async function formAt(path, name, about = {}) {
+    const form = formsOf(await (await get(path)).text()).find(
+      ({ ticket }) =>
+        ticket.name === name && Object.entries(about).every(([key, value]) => ticket.about[key] === value),
+    );
+    if (!form) throw new Error(`${path} has no form ${name}`);
+    return (typed) => post(form.action, filledIn(form, { ...typed, formConfirmed: "true" }));
+  }
+  const submit = async (path, name, typed, about) => (await formAt(path, name, about))(typed);
   return {
     get,
     post,
+    formAt,
+    submit,
     /** A token that the person makes for themselves. */
     async newToken() {
-      const made = await post("/console/devices/tokens", { name: "own", profile: "full" });
+      const made = await submit("/console/devices", "access.token", {
+        expiresInDays: "",
+        name: "own",
+        profile: "full",
+      });
       return connection(origin, /class="secret">([^<]+)/.exec(await made.text())[1]);
     },
   };
@@ -61,7 +78,12 @@ export async function sessionFrom(signInUrl) {
 
 /** Goes to the provider and agrees there. Gives the URL that the browser is sent back to. */
 export async function authorize(session, host, account) {
-  const leaving = await session.post(`/console/providers/${host.name}/connect`);
+  const leaving = await session.submit(
+    "/console/providers",
+    "providers.connect",
+    {},
+    { provider: host.name },
+  );
   host.visitor = account;
   const consent = await fetch(leaving.headers.get("refresh").replace("0; url=", ""));
   return /href="([^"]+)">Authorize/.exec(await consent.text())[1];

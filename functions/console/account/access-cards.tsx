@@ -1,25 +1,21 @@
 // One account's tokens, connections and sessions, as its holder or an administrator sees them.
-// access-routes.tsx handles the forms.
+// access-forms.tsx defines the forms.
 import type { z } from "zod";
 import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consentChoices } from "../../admin/sessions.ts";
 import { listTokens } from "../../admin/tokens.ts";
-import { Badge, Button, Card, ConfirmButton, Field, Form, Select, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, Select, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { run } from "../ui/session.ts";
-import { NextPage, RemoveCell, Table } from "../ui/table.tsx";
+import { NextPage, RemoveButton, Table } from "../ui/table.tsx";
+import { newLink, newToken, revokeDevice, signOut } from "./access-forms.tsx";
 import { PROFILE_LABELS } from "./labels.ts";
 
 type Device = z.output<typeof listTokens.output>["devices"][number];
 
-interface Forms {
+interface WithProjects {
   c: EdgeContext;
-  /** The page, under which its forms are posted. */
-  path: string;
-}
-
-interface WithProjects extends Forms {
   projects: { projectId: string; name: string }[];
 }
 
@@ -45,7 +41,8 @@ const LIFETIMES = [
   { value: "", label: "Never" },
 ];
 
-export async function accessCards(c: EdgeContext, path: string, userId: string) {
+export async function accessCards(c: EdgeContext, userId: string, email: string) {
+  const about = { userId, email };
   const [{ devices, nextCursor }, { projects }] = await Promise.all([
     run(c, listTokens, { userId, withTools: true, ...queryOf(c, "cursor") }),
     run(c, consentChoices),
@@ -58,32 +55,34 @@ export async function accessCards(c: EdgeContext, path: string, userId: string) 
         empty="No connections, tokens or sessions."
       >
         {devices.map((entry) => (
-          <DeviceRow c={c} path={path} projects={projects} entry={entry} />
+          <DeviceRow c={c} projects={projects} entry={entry} />
         ))}
       </Table>
       <NextPage c={c} cursor={nextCursor} />
-      <NewToken c={c} path={path} projects={projects} />
+      <NewToken c={c} about={about} projects={projects} />
       <div class="columns">
         <Card
           title="Sign in on another device"
           description="Makes a console link that works once, within a day."
         >
-          <Form c={c} action={`${path}/sign-in-link`}>
+          <newLink.Form c={c} about={about}>
             <Button variant="plain">Make a sign-in link</Button>
-          </Form>
+          </newLink.Form>
         </Card>
         <Card
           title="Sign out everywhere"
           description="Ends every session, token and connection above, for good."
         >
-          <ConfirmButton c={c} action={`${path}/sign-out`} label="Sign out everywhere" />
+          <signOut.Form c={c} about={about}>
+            <Button variant="danger">Sign out everywhere</Button>
+          </signOut.Form>
         </Card>
       </div>
     </>
   );
 }
 
-function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device }) {
+function DeviceRow({ c, projects, entry }: WithProjects & { entry: Device }) {
   const { id, name, kind, scopes, tools, projectId, createdAt, expiresAt, current } = entry;
   const pin = projects.find((project) => project.projectId === projectId)?.name ?? "one project";
   return (
@@ -115,12 +114,16 @@ function DeviceRow({ c, path, projects, entry }: WithProjects & { entry: Device 
           )}
         </p>
       </td>
-      <RemoveCell c={c} action={`${path}/revoke`} verb="Revoke" of={name} name="tokenId" value={id} />
+      <td>
+        <revokeDevice.Form c={c} about={{ tokenId: id, name }}>
+          <RemoveButton verb="Revoke" of={name} />
+        </revokeDevice.Form>
+      </td>
     </tr>
   );
 }
 
-function NewToken({ c, path, projects }: WithProjects) {
+function NewToken({ c, about, projects }: WithProjects & { about: Record<string, string> }) {
   const access = [
     ...Object.entries(PROFILE_LABELS).map(([value, { name }]) => ({ value, label: name })),
     { value: "admin", label: "Admin operations" },
@@ -135,7 +138,7 @@ function NewToken({ c, path, projects }: WithProjects) {
         title="New token"
         description="For a script, or a client without OAuth. It has this account's roles, and is shown once. One for admin operations opens no tools, and cannot be pinned."
       >
-        <Form c={c} action={`${path}/tokens`} class="row">
+        <newToken.Form c={c} about={about} class="row">
           <Field
             label="Token name"
             name="name"
@@ -148,7 +151,7 @@ function NewToken({ c, path, projects }: WithProjects) {
           <Select label="Pin to a project" name="projectId" options={pins} />
           <Select label="Expires" name="expiresInDays" options={LIFETIMES} value="90" />
           <Button>Create token</Button>
-        </Form>
+        </newToken.Form>
       </Card>
     </div>
   );

@@ -1,13 +1,14 @@
 import type { Account } from "../../../shared/access/accounts.ts";
-import { createUser, listUsers } from "../../admin/users.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { listUsers } from "../../admin/users.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, Select } from "../ui/components.tsx";
-import { filled, queryOf } from "../ui/fields.ts";
+import { Badge, Button, Card, Field, Select } from "../ui/components.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { page } from "../ui/layout.tsx";
-import { showOnce, signInLinkFor } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { run } from "../ui/session.ts";
 import { NextPage, Table } from "../ui/table.tsx";
+import { newAccount } from "./account-forms.ts";
 import { ROLE_LABELS, rolesToGive } from "./labels.ts";
 
 export const ACCOUNTS = "/console/admin/accounts";
@@ -15,9 +16,7 @@ export const ACCOUNTS = "/console/admin/accounts";
 export const AccountState = ({ state }: Pick<Account, "state">) =>
   state === "active" ? <Badge tone="success">Active</Badge> : <Badge>Deactivated</Badge>;
 
-export const accountsPage = consoleHandler();
-
-accountsPage.get(ACCOUNTS, async (c) => {
+async function showAccounts(c: EdgeContext) {
   const [{ accounts, nextCursor }, { organization }] = await Promise.all([
     run(c, listUsers, queryOf(c, "cursor")),
     run(c, getIdentity),
@@ -30,12 +29,12 @@ accountsPage.get(ACCOUNTS, async (c) => {
         title="New account"
         description="You get a sign-in link to pass on. Members see only the projects that they create or are added to. Administrators also manage accounts and the policy."
       >
-        <Form c={c} action={ACCOUNTS} class="row">
+        <newAccount.Form c={c} class="row">
           <Field label="Name" name="name" required maxlength={100} autocomplete="off" />
           <Field label="Email" name="email" type="email" required autocomplete="off" />
           <Select label="Role" name="role" options={rolesToGive(organization.role)} />
           <Button>Create account</Button>
-        </Form>
+        </newAccount.Form>
       </Card>
       <Table caption="Accounts" headings={["Account", "Role", "State"]}>
         {accounts.map(({ userId, name, email, role, state }) => (
@@ -54,14 +53,6 @@ accountsPage.get(ACCOUNTS, async (c) => {
       <NextPage c={c} cursor={nextCursor} />
     </>,
   );
-});
+}
 
-accountsPage.post(ACCOUNTS, async (c) => {
-  const form = await readForm(c);
-  const { signInUrl } = await run(c, createUser, filled(form, "name", "email", "role"));
-  return showOnce(
-    c,
-    { section: ACCOUNTS, path: ACCOUNTS },
-    { title: "Account created", ...signInLinkFor(form.get("email") ?? "", signInUrl) },
-  );
-});
+export const accountsPage = pageWithForms(ACCOUNTS, showAccounts, [newAccount]);

@@ -1,13 +1,26 @@
 // The part of the usage page that only administrators see.
 import { counted, formatCount } from "../../../shared/base/text.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { getCredits } from "../../admin/jobs.ts";
+import { getCredits, setCredits } from "../../admin/jobs.ts";
 import { listUsers } from "../../admin/users.ts";
-import { Badge, Button, Card, Fact, Field, Form } from "../ui/components.tsx";
+import { Badge, Button, Card, Fact, Field } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
+import { backWith } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 
-export const CREDITS_PATH = "/console/usage/credits";
+const limitFacts = (limit: number | null): Facts => ({
+  "Credit limit": limit === null ? "none" : formatCount(limit),
+});
+
+export const creditsForm = defineForm({
+  name: "usage.credits",
+  action: setCredits,
+  undoable: true,
+  current: (_, { organization }) => limitFacts(organization.ledger.balance().limit),
+  done: backWith("saved"),
+});
 
 /** Stands in for the name of a project or an account that is gone, or is not on its list's page. */
 const ShortId = ({ id }: { id: string }) => <code title={id}>{id.slice(0, 8)}</code>;
@@ -40,14 +53,14 @@ export async function creditCards(c: EdgeContext, projects: { projectId: string;
           <Fact label="Left">{left === null ? "No limit" : formatCount(left)}</Fact>
         </dl>
         <div class="row">
-          <Form c={c} action={CREDITS_PATH} class="row">
+          <creditsForm.Form c={c} shown={limitFacts(limit)} class="row">
             <Field label="Credit limit" name="limit" type="number" min="0" value={limit ?? ""} required />
             <Button>Set limit</Button>
-          </Form>
+          </creditsForm.Form>
           {limit !== null && (
-            <Form c={c} action={CREDITS_PATH}>
+            <creditsForm.Form c={c} about={{ limit: "" }} shown={limitFacts(limit)}>
               <Button variant="plain">Remove limit</Button>
-            </Form>
+            </creditsForm.Form>
           )}
         </div>
       </Card>

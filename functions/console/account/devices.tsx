@@ -1,20 +1,16 @@
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { page } from "../ui/layout.tsx";
 import { SuccessNotice } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 import { accessCards } from "./access-cards.tsx";
-import { accessRoutes } from "./access-routes.tsx";
+import { accessForms } from "./access-forms.tsx";
 
 const PATH = "/console/devices";
 
-async function self(c: EdgeContext) {
-  const { user } = await run(c, getIdentity);
-  return { userId: user.id, email: user.email, section: PATH, path: PATH };
-}
-
-export const devicesPage = accessRoutes(PATH, self).get(PATH, async (c) => {
-  const { userId, email } = await self(c);
+async function showDevices(c: EdgeContext) {
+  const { id, email } = (await run(c, getIdentity)).user;
   return page(
     c,
     { title: "Devices", section: PATH },
@@ -24,7 +20,9 @@ export const devicesPage = accessRoutes(PATH, self).get(PATH, async (c) => {
         call.
       </p>
       <SuccessNotice c={c} />
-      {await accessCards(c, PATH, userId)}
+      {await accessCards(c, id, email)}
     </>,
   );
-});
+}
+
+export const devicesPage = pageWithForms(PATH, showDevices, accessForms);

@@ -8,14 +8,12 @@ import { getPolicy, updatePolicy } from "../../admin/policy.ts";
 import { grantTools, listTokens } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { allTools } from "../../tools/index.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Form, Time } from "../ui/components.tsx";
+import { Button, Card, Time } from "../ui/components.tsx";
+import { defineForm, readNow } from "../ui/define-form.tsx";
 import { isAdminRole } from "../ui/layout.tsx";
-import { redirectWith } from "../ui/outcome.tsx";
-import { allPages, readForm, run } from "../ui/session.ts";
-
-const POLICY = "/console/admin/policy";
-const PATH = `${POLICY}/new-tools`;
+import { withOutcome } from "../ui/outcome.tsx";
+import { allPages, run } from "../ui/session.ts";
+import { POLICY_PAGE, toolFacts } from "./policy-forms.ts";
 
 type Device = z.output<typeof device>;
 
@@ -30,6 +28,26 @@ const withinScopes = (names: string[], { scopes }: Device) =>
 const ownTokens = async (c: EdgeContext) =>
   (await allPages(c, listTokens)).flatMap(({ devices }) => devices.filter(({ kind }) => kind === "api"));
 
+export const newToolsForm = defineForm({
+  name: "policy.new-tools",
+  action: updatePolicy,
+  undoable: true,
+  args: ({ fields, shown }) => ({ [fields.deny ? "deny" : "allow"]: Object.keys(shown) }),
+  current: (_, context) => toolFacts(readNow(getPolicy, context).newTools, "new"),
+  // Tokens come after the policy, so that a stale page widens none. A resend finishes what was cut short.
+  async done(_, { c, fields, typed, shown }) {
+    if (fields.deny) return withOutcome(POLICY_PAGE, "saved");
+    for (const token of await ownTokens(c)) {
+      const tools = withinScopes(Object.keys(shown), token);
+      const isLacking =
+        typed.has("token", token.id) &&
+        (await run(c, grantTools, { tokenId: token.id, tools, dryRun: true })).added.length > 0;
+      if (isLacking) await run(c, grantTools, { tokenId: token.id, tools });
+    }
+    return withOutcome(POLICY_PAGE, "turned-on");
+  },
+});
+
 /** The card shows only to an administrator who has tools to decide on. */
 export async function newToolsCard(c: EdgeContext) {
   if (!isAdminRole((await run(c, getIdentity)).organization.role)) return null;
@@ -41,12 +59,11 @@ export async function newToolsCard(c: EdgeContext) {
       title={`An upgrade added ${counted(newTools.length, "tool")}`}
       description="A new tool is off until an administrator allows it and a connection consents to it. Apps and other people's tokens get it when they connect again."
     >
-      <Form c={c} action={PATH}>
+      <newToolsForm.Form c={c} at={POLICY_PAGE} shown={toolFacts(newTools, "new")}>
         <ul>
           {toolsNamed(newTools).map(({ name, title }) => (
             <li>
               {title}: <code>{name}</code>
-              <input type="hidden" name="tool" value={name} />
             </li>
           ))}
         </ul>
@@ -69,30 +86,7 @@ export async function newToolsCard(c: EdgeContext) {
             Keep them off
           </Button>
         </div>
-      </Form>
+      </newToolsForm.Form>
     </Card>
   );
 }
-
-/** Acts on the tools that the page showed, unless someone has decided on them since. */
-export const newToolsRoute = consoleHandler().post(PATH, async (c) => {
-  const form = await readForm(c);
-  const { newTools, deniedTools } = await run(c, getPolicy);
-  const shown = form.getAll("tool");
-  const undecided = shown.filter((name) => newTools.includes(name));
-  if (form.has("deny")) {
-    await run(c, updatePolicy, { deny: undecided });
-    return redirectWith(c, POLICY, "saved");
-  }
-  // The policy comes last, so that the card stays if this is cut short.
-  for (const token of await ownTokens(c)) {
-    const tools = withinScopes(shown, token).filter((name) => !deniedTools.includes(name));
-    if (form.getAll("token").includes(token.id)) await run(c, grantTools, { tokenId: token.id, tools });
-  }
-  await run(c, updatePolicy, { allow: undecided });
-  return redirectWith(
-    c,
-    POLICY,
-    shown.some((name) => deniedTools.includes(name)) ? "partly-on" : "turned-on",
-  );
-});

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Facts } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import {
   getSingleSignOn,
@@ -7,19 +8,52 @@ import {
   setSingleSignOn,
 } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Fact, Field, Form, Notice } from "../ui/components.tsx";
+import { Badge, Button, Card, Fact, Field, Notice } from "../ui/components.tsx";
+import { defineForm, readNow } from "../ui/define-form.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { page } from "../ui/layout.tsx";
-import { runsAction, SuccessNotice } from "../ui/outcome.tsx";
+import { backWith, SuccessNotice } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 
 const PATH = "/console/admin/organization";
 
 type Provider = z.output<typeof getSingleSignOn.output>["provider"];
 
-export const organizationPage = consoleHandler();
+const rename = defineForm({
+  name: "organization.rename",
+  action: renameOrganization,
+  undoable: true,
+  current: (_, { organization }) => ({ Name: organization.policy.record().name }),
+  done: backWith("saved"),
+});
 
-organizationPage.get(PATH, async (c) => {
+const providerFacts = (provider: Provider): Facts =>
+  provider ? { "Sign-in name": provider.name, Issuer: provider.issuer, "Client ID": provider.clientId } : {};
+
+const saveProvider = defineForm({
+  name: "organization.sso",
+  action: setSingleSignOn,
+  undoable: true,
+  secretFields: ["clientSecret"],
+  current: (_, context) => providerFacts(readNow(getSingleSignOn, context).provider),
+  wording: { SLUG_TAKEN: { field: "name" } },
+  done: backWith("saved"),
+});
+
+const removeProvider = defineForm({
+  name: "organization.remove-sso",
+  action: removeSingleSignOn,
+  current: (_, context) => providerFacts(readNow(getSingleSignOn, context).provider),
+  asks: () => ({
+    title: "Turn off single sign-on?",
+    consequences:
+      "The client secret is forgotten. Whoever is signed out then needs a sign-in link from an administrator.",
+    button: "Remove provider",
+  }),
+  done: backWith("sso-removed"),
+});
+
+async function showOrganization(c: EdgeContext) {
   const [{ provider, redirectUri }, { organization }] = await Promise.all([
     run(c, getSingleSignOn),
     run(c, getIdentity),
@@ -37,10 +71,10 @@ organizationPage.get(PATH, async (c) => {
           </>
         }
       >
-        <Form c={c} action={PATH} class="row">
+        <rename.Form c={c} shown={{ Name: organization.name }} class="row">
           <Field label="Organization name" name="name" value={organization.name} required maxlength={100} />
           <Button>Rename</Button>
-        </Form>
+        </rename.Form>
       </Card>
       <Card
         title="Single sign-on"
@@ -68,18 +102,18 @@ organizationPage.get(PATH, async (c) => {
       </Card>
       {organization.role === "owner" && provider && (
         <Card title="Turn off single sign-on" description="Sessions and sign-in links go on working.">
-          <Form c={c} action={`${PATH}/sso/remove`}>
+          <removeProvider.Form c={c} shown={providerFacts(provider)}>
             <Button variant="danger">Remove provider</Button>
-          </Form>
+          </removeProvider.Form>
         </Card>
       )}
     </>,
   );
-});
+}
 
 function ProviderForm({ c, provider }: { c: EdgeContext; provider: Provider }) {
   return (
-    <Form c={c} action={`${PATH}/sso`}>
+    <saveProvider.Form c={c} shown={providerFacts(provider)}>
       <hr />
       <div class="columns">
         <Field
@@ -111,15 +145,8 @@ function ProviderForm({ c, provider }: { c: EdgeContext; provider: Provider }) {
         />
       </div>
       <Button>Save provider</Button>
-    </Form>
+    </saveProvider.Form>
   );
 }
 
-organizationPage.post(PATH, runsAction(renameOrganization, ["name"], PATH));
-
-organizationPage.post(
-  `${PATH}/sso`,
-  runsAction(setSingleSignOn, ["name", "issuer", "clientId", "clientSecret"], PATH),
-);
-
-organizationPage.post(`${PATH}/sso/remove`, runsAction(removeSingleSignOn, [], PATH, "sso-removed"));
+export const organizationPage = pageWithForms(PATH, showOrganization, [rename, saveProvider, removeProvider]);

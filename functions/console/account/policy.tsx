@@ -1,17 +1,18 @@
 import { KiB, MiB } from "../../../shared/base/limits.ts";
 import type { Effect } from "../../../shared/call/action.ts";
 import type { Tool } from "../../../shared/call/tool.ts";
-import { getPolicy, updatePolicy } from "../../admin/policy.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { getPolicy } from "../../admin/policy.ts";
 import { allTools } from "../../tools/index.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, TextArea, type Tone } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, TextArea, type Tone } from "../ui/components.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { Checkbox } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
 import { WaysRound } from "../ui/ways-round.tsx";
-import { newToolsCard } from "./new-tools.tsx";
-
-const PATH = "/console/admin/policy";
+import { newToolsCard, newToolsForm } from "./new-tools.tsx";
+import { POLICY_PAGE, policyFacts, policyForm } from "./policy-forms.ts";
 
 const TOOL_NAMES = allTools.map(({ name }) => name);
 
@@ -25,16 +26,15 @@ const EFFECTS: Record<Effect, { label: string; tone: Tone }> = {
 
 type Decision = "allowed" | "denied" | "undecided";
 
-export const policyPage = consoleHandler();
-
-policyPage.get(PATH, async (c) => {
-  const { allowedTools, newTools, callsPerMinute, workspaceBytes, ...jobs } = await run(c, getPolicy);
+async function showPolicy(c: EdgeContext) {
+  const policy = await run(c, getPolicy);
+  const { allowedTools, newTools, callsPerMinute, workspaceBytes, ...jobs } = policy;
   const decisionOn = ({ name }: Tool): Decision =>
     allowedTools.includes(name) ? "allowed" : newTools.includes(name) ? "undecided" : "denied";
   const byGroup = Map.groupBy(allTools, (tool) => tool.group);
   return page(
     c,
-    { title: "Tool policy", section: PATH },
+    { title: "Tool policy", section: POLICY_PAGE },
     <>
       <p class="muted">
         A tool that is off here is off for every assistant and token, from the next call. No other tool does
@@ -43,7 +43,7 @@ policyPage.get(PATH, async (c) => {
       </p>
       <SuccessNotice c={c} />
       {await newToolsCard(c)}
-      <Form c={c} action={PATH}>
+      <policyForm.Form c={c} shown={policyFacts(policy)}>
         <Card title="Limits">
           <div class="columns">
             <Limit
@@ -76,7 +76,6 @@ policyPage.get(PATH, async (c) => {
           >
             {jobs.jobPolicyText}
           </TextArea>
-          <input type="hidden" name="shown.jobPolicyText" value={jobs.jobPolicyText} />
           <div class="columns">
             <Limit
               label="Source bundle in KiB"
@@ -117,58 +116,28 @@ policyPage.get(PATH, async (c) => {
           ))}
         </Card>
         <Button>Save policy</Button>
-      </Form>
+      </policyForm.Form>
     </>,
   );
-});
-
-function Limit(props: Parameters<typeof Field>[0] & { value: number }) {
-  return (
-    <>
-      <Field type="number" min="0" required {...props} />
-      <input type="hidden" name={`shown.${props.name}`} value={props.value} />
-    </>
-  );
 }
+
+const Limit = (props: Parameters<typeof Field>[0]) => <Field type="number" min="0" required {...props} />;
 
 function Choice({ tool, decision }: { tool: Tool; decision: Decision }) {
   const { label, tone } = EFFECTS[tool.effect];
+  const words = (
+    <>
+      <strong>{tool.title}</strong>
+      <Badge tone={tone}>{label}</Badge> {decision === "undecided" && <Badge tone="info">New</Badge>}
+      <code>{tool.name}</code>
+    </>
+  );
   return (
     <>
-      <label>
-        <input type="checkbox" name="tool" value={tool.name} checked={decision === "allowed"} />
-        <strong>{tool.title}</strong>
-        <Badge tone={tone}>{label}</Badge> {decision === "undecided" && <Badge tone="info">New</Badge>}
-        <code>{tool.name}</code>
-      </label>
+      <Checkbox label={words} name="tool" value={tool.name} checked={decision === "allowed"} />
       <WaysRound tool={tool.name} among={TOOL_NAMES} />
-      <input type="hidden" name={`shown.${decision}`} value={tool.name} />
     </>
   );
 }
 
-/**
- * Only what differs from the form as it was shown is saved. So a page left open decides nothing about a tool
- * that came since, and undoes no other administrator's change.
- */
-policyPage.post(PATH, async (c) => {
-  const form = await readForm(c);
-  const ticked = new Set(form.getAll("tool"));
-  const shownAs = (...decisions: Decision[]) =>
-    decisions.flatMap((decision) => form.getAll(`shown.${decision}`));
-  const changed = (name: string) => (form.get(name) === form.get(`shown.${name}`) ? null : form.get(name));
-  const [callsPerMinute, workspaceMiB] = [changed("callsPerMinute"), changed("workspaceMiB")];
-  const [jobBundleKiB, jobTimeoutSeconds] = [changed("jobBundleKiB"), changed("jobTimeoutSeconds")];
-  // A browser sends every line break as CR LF.
-  const jobPolicyText = changed("jobPolicyText")?.replaceAll("\r\n", "\n");
-  await run(c, updatePolicy, {
-    allow: shownAs("denied", "undecided").filter((name) => ticked.has(name)),
-    deny: shownAs("allowed", "undecided").filter((name) => !ticked.has(name)),
-    ...(callsPerMinute && { callsPerMinute }),
-    ...(workspaceMiB && { workspaceBytes: String(Math.round(Number(workspaceMiB) * MiB)) }),
-    ...(jobPolicyText && { jobPolicyText }),
-    ...(jobBundleKiB && { jobBundleBytes: String(Math.round(Number(jobBundleKiB) * KiB)) }),
-    ...(jobTimeoutSeconds && { jobTimeoutSeconds }),
-  });
-  return redirectWith(c, PATH, "saved");
-});
+export const policyPage = pageWithForms(POLICY_PAGE, showPolicy, [policyForm, newToolsForm]);

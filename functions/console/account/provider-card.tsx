@@ -1,17 +1,49 @@
 import type { z } from "zod";
 import { settle } from "../../../shared/base/errors.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { providerCallbackUrl, PROVIDERS_PAGE } from "../../../shared/providers/authorization.ts";
 import { installUrl } from "../../../shared/providers/github.ts";
-import { findHost, LABELS, type ProviderName, variablesOf } from "../../../shared/providers/hosts.ts";
-import { listProviderInstallations, type listProviders } from "../../tools/members.ts";
-import { Badge, Button, Card, Form, LinkButton, Notice, Time } from "../ui/components.tsx";
+import {
+  findHost,
+  LABELS,
+  provider,
+  type ProviderName,
+  variablesOf,
+} from "../../../shared/providers/hosts.ts";
+import { beginConnecting, disconnectProvider } from "../../admin/providers.ts";
+import { listProviderInstallations, listProviders } from "../../tools/members.ts";
+import { Badge, Button, Card, LinkButton, Notice, Time } from "../ui/components.tsx";
+import { defineForm, readNow } from "../ui/define-form.tsx";
+import { continueTo } from "../ui/layout.tsx";
+import { withOutcome } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 import { Table } from "../ui/table.tsx";
 
 type Connected = z.output<typeof listProviders.output>["connections"][number];
 
 const APPS = { github: "a GitHub App", gitlab: "an OAuth application" };
+
+export const connectForm = defineForm({
+  name: "providers.connect",
+  action: beginConnecting,
+  done({ url }, { c, fields }) {
+    const label = LABELS[provider.parse(fields.provider)];
+    return continueTo(c, url, `Connecting ${label}`, label);
+  },
+});
+
+export const disconnectForm = defineForm({
+  name: "providers.disconnect",
+  action: disconnectProvider,
+  current(about, context): Facts {
+    const found = readNow(listProviders, context).connections.find(
+      (each) => each.provider === about.provider,
+    );
+    return found ? { Account: found.account } : {};
+  },
+  done: ({ revoked }) => withOutcome(PROVIDERS_PAGE, revoked ? "disconnected" : "forgotten"),
+});
 
 function NotSetUp({ c, name }: { c: EdgeContext; name: ProviderName }) {
   const { clientId, clientSecret } = variablesOf(name);
@@ -65,6 +97,7 @@ export async function providerCard(c: EdgeContext, name: ProviderName, connected
   const host = findHost(c.env, name);
   if (!host) return <NotSetUp c={c} name={name} />;
   const works = connected && !connected.reconnectRequired;
+  const place = { c, at: PROVIDERS_PAGE, about: { provider: name } };
   const hasInstallations = works && name === "github";
   const install = hasInstallations && installUrl(c.env, host);
   const description = (
@@ -81,18 +114,18 @@ export async function providerCard(c: EdgeContext, name: ProviderName, connected
       )}
       {hasInstallations && (await installations(c))}
       <div class="actions">
-        <Form c={c} action={`${PROVIDERS_PAGE}/${name}/connect`}>
+        <connectForm.Form {...place}>
           <Button variant={works ? "plain" : "primary"}>
             {connected ? "Reconnect" : `Connect ${LABELS[name]}`}
           </Button>
-        </Form>
+        </connectForm.Form>
         {install && <LinkButton href={install}>Install the app</LinkButton>}
         {connected && (
-          <Form c={c} action={`${PROVIDERS_PAGE}/${name}/disconnect`}>
+          <disconnectForm.Form {...place} shown={{ Account: connected.account }}>
             <Button variant="danger" aria-label={`Disconnect ${LABELS[name]}`}>
               Disconnect
             </Button>
-          </Form>
+          </disconnectForm.Form>
         )}
       </div>
     </Card>

@@ -3,18 +3,16 @@ import { CallError, errorStatuses, type Failure, settle } from "../../../shared/
 import { type EdgeContext, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { PROVIDERS_PAGE as PATH } from "../../../shared/providers/authorization.ts";
 import { ProviderError } from "../../../shared/providers/failures.ts";
-import { LABELS, provider } from "../../../shared/providers/hosts.ts";
-import { beginConnecting, connectProvider, disconnectProvider } from "../../admin/providers.ts";
+import { provider } from "../../../shared/providers/hosts.ts";
+import { connectProvider } from "../../admin/providers.ts";
 import { listProviders } from "../../tools/members.ts";
-import { consoleHandler } from "../ui/app.tsx";
 import { Notice } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { continueTo, page } from "../ui/layout.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { page } from "../ui/layout.tsx";
 import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
-import { providerCard } from "./provider-card.tsx";
-
-const ONE = `${PATH}/:provider`;
+import { run } from "../ui/session.ts";
+import { connectForm, disconnectForm, providerCard } from "./provider-card.tsx";
 
 function providerOf(c: EdgeContext): z.output<typeof provider> {
   const name = provider.safeParse(c.req.param("provider")).data;
@@ -53,18 +51,9 @@ async function showProviders(c: EdgeContext, failure?: Failure) {
   );
 }
 
-export const providersPage = consoleHandler();
+export const providersPage = pageWithForms(PATH, showProviders, [connectForm, disconnectForm]);
 
-providersPage.get(PATH, (c) => showProviders(c));
-
-providersPage.post(`${ONE}/connect`, async (c) => {
-  await readForm(c);
-  const name = providerOf(c);
-  const { url } = await run(c, beginConnecting, { provider: name });
-  return continueTo(c, url, `Connecting ${LABELS[name]}`, LABELS[name]);
-});
-
-providersPage.get(`${ONE}/callback`, async (c) => {
+providersPage.get(`${PATH}/:provider/callback`, async (c) => {
   const name = providerOf(c);
   const { code, state = "", error } = queryOf(c, "code", "state", "error");
   if (error === "access_denied") return redirectWith(c, PATH, "declined");
@@ -75,10 +64,4 @@ providersPage.get(`${ONE}/callback`, async (c) => {
     run(c, connectProvider, { provider: name, code, state }),
   );
   return outcome.error ? showProviders(c, outcome.error) : redirectWith(c, PATH, "connected");
-});
-
-providersPage.post(`${ONE}/disconnect`, async (c) => {
-  await readForm(c);
-  const { revoked } = await run(c, disconnectProvider, { provider: providerOf(c) });
-  return redirectWith(c, PATH, revoked ? "disconnected" : "forgotten");
 });

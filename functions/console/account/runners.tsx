@@ -3,13 +3,14 @@ import { type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { createRunner, listRunners } from "../../admin/jobs.ts";
 import { revokeToken } from "../../admin/tokens.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, optionsOf, Select } from "../ui/components.tsx";
-import { filled, queryOf } from "../ui/fields.ts";
+import { Badge, Button, Card, Field, optionsOf, Select } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
+import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { isAdminRole, page } from "../ui/layout.tsx";
-import { runsAction, showOnce, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
-import { NextPage, Records, RemoveCell } from "../ui/table.tsx";
+import { backWith, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
+import { NextPage, Records, RemoveButton } from "../ui/table.tsx";
 
 const PATH = "/console/runners";
 
@@ -23,6 +24,31 @@ const KINDS = optionsOf({ true: "Pool", false: "Personal" });
 
 type Runner = z.output<typeof listRunners.output>["runners"][number];
 
+const register = defineForm({
+  name: "runners.register",
+  action: createRunner,
+  showOnce: ({ token }, { c, fields: { name = "" } }) => ({
+    title: "Runner registered",
+    section: PATH,
+    name,
+    secret: `BONDPAD_URL=${originOf(c)} BONDPAD_RUNNER_TOKEN=${token} bondpad runner`,
+    advice:
+      "Run this on the machine that is to do the jobs. It holds the runner's token, and whoever has that gets the sources of the jobs that it serves.",
+  }),
+});
+
+const revoke = defineForm({
+  name: "runners.revoke",
+  action: revokeToken,
+  asks: ({ fields: { name } }) => ({
+    title: `Revoke the runner ${name}?`,
+    consequences:
+      "Its token ends for good, on every machine that uses it. The jobs and terminals that it is running are cut off, and queued jobs wait for another runner.",
+    button: "Revoke runner",
+  }),
+  done: backWith("revoked"),
+});
+
 function RunnerRow({ c, runner }: { c: EdgeContext; runner: Runner }) {
   const { tokenId, name, pool, registeredBy, state, engines } = runner;
   return (
@@ -35,14 +61,16 @@ function RunnerRow({ c, runner }: { c: EdgeContext; runner: Runner }) {
         <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>
       </td>
       <td>{engines.join(", ") || <span class="muted">Known once connected</span>}</td>
-      <RemoveCell c={c} action={`${PATH}/revoke`} verb="Revoke" of={name} name="tokenId" value={tokenId} />
+      <td>
+        <revoke.Form c={c} about={{ tokenId, name }}>
+          <RemoveButton verb="Revoke" of={name} />
+        </revoke.Form>
+      </td>
     </tr>
   );
 }
 
-export const runnersPage = consoleHandler();
-
-runnersPage.get(PATH, async (c) => {
+async function showRunners(c: EdgeContext) {
   const [{ organization }, { runners, nextCursor }] = await Promise.all([
     run(c, getIdentity),
     run(c, listRunners, queryOf(c, "cursor")),
@@ -71,30 +99,14 @@ runnersPage.get(PATH, async (c) => {
         title="Register a runner"
         description="A personal runner serves the projects that you own whose execution mode is local. The pool serves those whose mode is cloud, the default."
       >
-        <Form c={c} action={PATH} class="row">
+        <register.Form c={c} class="row">
           <Field label="Runner name" name="name" required maxlength={100} autocomplete="off" />
           {admin && <Select label="Kind" name="pool" options={KINDS} />}
           <Button>Register runner</Button>
-        </Form>
+        </register.Form>
       </Card>
     </>,
   );
-});
+}
 
-runnersPage.post(PATH, async (c) => {
-  const form = await readForm(c);
-  const { token } = await run(c, createRunner, filled(form, "name", "pool"));
-  return showOnce(
-    c,
-    { section: PATH, path: PATH },
-    {
-      title: "Runner registered",
-      name: form.get("name") ?? "",
-      secret: `BONDPAD_URL=${originOf(c)} BONDPAD_RUNNER_TOKEN=${token} bondpad runner`,
-      advice:
-        "Run this on the machine that is to do the jobs. It holds the runner's token, and whoever has that gets the sources of the jobs that it serves.",
-    },
-  );
-});
-
-runnersPage.post(`${PATH}/revoke`, runsAction(revokeToken, ["tokenId"], PATH, "revoked"));
+export const runnersPage = pageWithForms(PATH, showRunners, [register, revoke]);

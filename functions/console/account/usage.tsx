@@ -1,20 +1,20 @@
 import { byteSize } from "../../../shared/base/limits.ts";
 import { formatCount } from "../../../shared/base/text.ts";
-import { setCredits } from "../../admin/jobs.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getUsage } from "../../admin/organization.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../ui/app.tsx";
 import { Badge, Card, Fact } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { isAdminRole, page } from "../ui/layout.tsx";
-import { runsAction, SuccessNotice } from "../ui/outcome.tsx";
+import { SuccessNotice } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
 import { NextPage, Table } from "../ui/table.tsx";
-import { creditCards, CREDITS_PATH } from "./credits.tsx";
+import { creditCards, creditsForm } from "./credits.tsx";
 
 const PATH = "/console/usage";
 
-export const usagePage = consoleHandler().get(PATH, async (c) => {
+async function showUsage(c: EdgeContext) {
   const { projectCount, maxProjects, quota, projects, nextCursor } = await run(
     c,
     getUsage,
@@ -72,9 +72,9 @@ export const usagePage = consoleHandler().get(PATH, async (c) => {
       {isAdminRole(organization.role) && (await creditCards(c, projects))}
     </>,
   );
-});
+}
 
-usagePage.post(CREDITS_PATH, runsAction(setCredits, ["limit"], PATH));
+export const usagePage = pageWithForms(PATH, showUsage, [creditsForm]);
 
 const share = (used: number, limit: number) => (used >= limit ? 1 : used / limit);
 

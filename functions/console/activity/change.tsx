@@ -5,15 +5,16 @@ import { KEPT_BYTES, KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { type Difference, showChange } from "../../internal/changes.ts";
 import { undoChange } from "../../tools/files.ts";
-import { fileDiffs } from "../views/diff.tsx";
 import { FileState } from "../git/parts.tsx";
-import { consoleHandler } from "../ui/app.tsx";
 import { Card, Fact, Notice, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { type Fields, handleForm, Refusal, refused } from "../ui/forms.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { returnedForms } from "../ui/form-state.ts";
+import { Refusal, refused } from "../ui/forms.tsx";
 import { type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { NextPage, Table } from "../ui/table.tsx";
-import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
+import { fileDiffs } from "../views/diff.tsx";
+import { type Change, changeUrl, nameOf, Through, UndoButton, undoForm } from "./parts.tsx";
 
 /** A dry run of an undo blocks the project while it lasts, so the page makes none for a change larger than this. */
 const MAX_TRIED_FILES = 1000;
@@ -27,11 +28,8 @@ const LACKING: Record<NonNullable<Difference["lacking"]>, string> = {
 };
 
 /** The tool's advice names its `paths` argument, which means nothing on a page. */
-const explained = ({ failure }: Refusal): string =>
-  failure.message.replace(
-    "name only the other files in paths",
-    "choose another file below and undo only that",
-  );
+const explained = ({ message }: { message: string }): string =>
+  message.replace("name only the other files in paths", "choose another file below and undo only that");
 
 function gone(error: unknown): never {
   const message = `This change has expired or was cleared. Changes are kept for ${KEPT_FOR}.`;
@@ -54,11 +52,13 @@ async function undoControl(c: EdgeContext, project: Project, change: Change, pat
   if (project.role === "viewer" || change.fileCount > MAX_TRIED_FILES) return button;
   const request = { changeId: change.changeId, ...(path && { paths: [path] }), dryRun: true };
   const tried = await runIn(c, project, undoChange, request).catch(refused);
-  if (tried instanceof Refusal) return <Notice tone="warning">{explained(tried)}</Notice>;
+  if (tried instanceof Refusal) return <Notice tone="warning">{explained(tried.failure)}</Notice>;
   return [tried.notes?.map((note) => <Notice>{note}</Notice>), tried.fileCount > 0 && button];
 }
 
-async function show(c: EdgeContext, refusal?: Refusal) {
+async function show(c: EdgeContext) {
+  const problem = returnedForms.get(c)?.problem;
+  if (problem) problem.message = explained(problem);
   const project = await projectOf(c);
   const filters = queryOf(c, "path", "from");
   const { path } = filters;
@@ -69,7 +69,7 @@ async function show(c: EdgeContext, refusal?: Refusal) {
   return projectPage(
     c,
     project,
-    { tab: "Activity", title, status: refusal?.status },
+    { tab: "Activity", title },
     <>
       {c.req.query("done") === "undo" && (
         <Notice tone="success">
@@ -88,11 +88,7 @@ async function show(c: EdgeContext, refusal?: Refusal) {
             <Time value={time} />
           </Fact>
         </dl>
-        {refusal ? (
-          <Notice tone="danger">{explained(refusal)}</Notice>
-        ) : (
-          await undoControl(c, project, change, path)
-        )}
+        {!problem && (await undoControl(c, project, change, path))}
       </Card>
       {path && (
         <p>
@@ -127,15 +123,4 @@ async function show(c: EdgeContext, refusal?: Refusal) {
   );
 }
 
-async function undo(c: EdgeContext, { operationId }: Fields): Promise<string> {
-  const project = await projectOf(c);
-  const [changeId = "", { path }] = [c.req.param("changeId"), queryOf(c, "path")];
-  const made = await runIn(c, project, undoChange, { changeId, operationId, ...(path && { paths: [path] }) });
-  return made.changeId
-    ? changeUrl(project, made.changeId, { done: "undo" })
-    : changeUrl(project, changeId, path ? { path } : undefined);
-}
-
-export const activityChangePage = consoleHandler()
-  .get("/activity/:changeId", (c) => show(c))
-  .post("/activity/:changeId", (c) => handleForm(c, "undo", (fields) => undo(c, fields), show));
+export const activityChangePage = pageWithForms("/activity/:changeId", show, [undoForm]);

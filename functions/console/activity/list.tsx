@@ -3,10 +3,11 @@ import { KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, ConfirmButton, Field, Notice, Time } from "../ui/components.tsx";
+import { Badge, Button, Field, Notice, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { FormCard, handleForm, Refusal, refused } from "../ui/forms.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { FormCard, Refusal, refused } from "../ui/forms.tsx";
 import { type PageProps, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { NextPage, Table, TimeCell } from "../ui/table.tsx";
 import { type Change, changeUrl, nameOf, Through, UndoButton } from "./parts.tsx";
@@ -42,21 +43,34 @@ function Row({ c, project, change, path }: PageProps & { change: Change; path?: 
   );
 }
 
-function Clear({ c, project, refusal }: PageProps) {
+const clear = defineForm({
+  name: "activity.clear",
+  action: clearChanges,
+  asks: () => ({
+    title: "Clear the activity?",
+    consequences:
+      "Every change so far is erased, with the content that it keeps, and none of them can be undone any more.",
+    button: "Clear",
+  }),
+  done: (_, sent) => projectUrl(sent, "activity?done=clear#clear"),
+});
+
+function Clear({ c }: { c: EdgeContext }) {
   return (
     <FormCard
       name="clear"
       title="Clear the activity"
       description="Erases this list and the content that it keeps, for good. The saved files and Git history stay."
-      refusal={refusal}
       done={c.req.query("done") === "clear" && "The activity was cleared."}
     >
-      <ConfirmButton c={c} action={projectUrl(project, "activity#clear")} label="Clear" />
+      <clear.Form c={c}>
+        <Button variant="danger">Clear</Button>
+      </clear.Form>
     </FormCard>
   );
 }
 
-async function showActivity(c: EdgeContext, refusal?: Refusal) {
+async function showActivity(c: EdgeContext) {
   const project = await projectOf(c);
   const filters = queryOf(c, "path", "cursor");
   const page = await runIn(c, project, listFileChanges, { ...filters, limit: 50 }).catch(refused);
@@ -64,7 +78,7 @@ async function showActivity(c: EdgeContext, refusal?: Refusal) {
   return projectPage(
     c,
     project,
-    { tab: "Activity", status: page instanceof Refusal ? page.status : refusal?.status },
+    { tab: "Activity", status: page instanceof Refusal ? page.status : undefined },
     <>
       <p class="muted">Every change to the saved files can be undone. Changes are kept for {KEPT_FOR}.</p>
       <form class="row" role="search" action={projectUrl(project, "activity")}>
@@ -92,22 +106,9 @@ async function showActivity(c: EdgeContext, refusal?: Refusal) {
           )}
         </div>
       )}
-      {project.role === "owner" && <Clear c={c} project={project} refusal={refusal} />}
+      {project.role === "owner" && <Clear c={c} />}
     </>,
   );
 }
 
-export const activityPages = consoleHandler()
-  .get("/activity", (c) => showActivity(c))
-  .post("/activity", (c) =>
-    handleForm(
-      c,
-      "clear",
-      async () => {
-        const project = await projectOf(c);
-        await runIn(c, project, clearChanges);
-        return projectUrl(project, "activity?done=clear#clear");
-      },
-      showActivity,
-    ),
-  );
+export const activityPages = pageWithForms("/activity", showActivity, [clear]);

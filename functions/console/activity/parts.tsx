@@ -1,7 +1,9 @@
 import type { z } from "zod";
 import type { listedChange } from "../../../shared/changes/list.ts";
+import { undoChange } from "../../tools/files.ts";
 import { urlWith } from "../git/parts.tsx";
-import { Button, Form } from "../ui/components.tsx";
+import { Button } from "../ui/components.tsx";
+import { defineForm, ownAddress } from "../ui/define-form.tsx";
 import { type PageProps, type Project, projectUrl } from "../ui/project.tsx";
 
 export type Change = z.output<typeof listedChange>;
@@ -18,6 +20,19 @@ export const Through = ({ via, tool }: Change) => (
   </>
 );
 
+/** It is sent to the change's own page, whose address says what to undo. */
+export const undoForm = defineForm({
+  name: "activity.undo",
+  action: undoChange,
+  undoable: true,
+  args({ c }) {
+    const path = c.req.query("path");
+    return { changeId: c.req.param("changeId"), ...(path && { paths: [path] }) };
+  },
+  done: ({ changeId }, sent) =>
+    changeId ? projectUrl(sent, `activity/${changeId}?done=undo`) : ownAddress(sent.c),
+});
+
 interface UndoProps extends PageProps {
   change: Change;
   /** Only the part of the change under this path. */
@@ -28,10 +43,12 @@ interface UndoProps extends PageProps {
 export function UndoButton({ c, project, change, path, variant }: UndoProps) {
   if (project.role === "viewer" || change.tooLargeToUndo) return null;
   return (
-    <Form c={c} action={changeUrl(project, change.changeId, path ? { path } : undefined)}>
-      {/* A double click or a resend then gets the first outcome. */}
-      <input type="hidden" name="operationId" value={crypto.randomUUID()} />
+    <undoForm.Form
+      c={c}
+      project={project}
+      at={changeUrl(project, change.changeId, path ? { path } : undefined)}
+    >
       <Button variant={variant}>{path ? "Undo this part" : "Undo"}</Button>
-    </Form>
+    </undoForm.Form>
   );
 }

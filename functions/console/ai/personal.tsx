@@ -5,16 +5,18 @@ import { AI_PAGE, AI_POLICY_PAGE, PROVIDERS } from "../../../shared/ai/endpoints
 import { languageName } from "../../../shared/ai/languages.ts";
 import { settingsConflict } from "../../../shared/ai/policy.ts";
 import { counted, formatCount } from "../../../shared/base/text.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getAiSettings, updateAiSettings } from "../../admin/ai.ts";
 import { listAiConnections, removeAiConnection, setUpAiConnection } from "../../tools/ai.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, Notice, Select } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, Notice, Select } from "../ui/components.tsx";
+import { defineForm, readNow } from "../ui/define-form.tsx";
 import { filled } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { isAdminRole, page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { backWith, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
 
 /** The reply languages that are offered if the policy lists none. `ai/settings/update` takes any tag. */
 const COMMON_LANGUAGES = "ar de en es fr he hi it ja ko nl pl pt ru sv tr uk vi zh-Hans zh-Hant".split(" ");
@@ -22,9 +24,43 @@ const COMMON_LANGUAGES = "ar de en es fr he hi it ja ko nl pl pt ru sv tr uk vi 
 type AiConnection = z.output<typeof listAiConnections.output>["connections"][number];
 type AiSettings = z.output<typeof getAiSettings.output>;
 
-export const personalPage = consoleHandler();
+const setUpKey = defineForm({
+  name: "ai.set-up-key",
+  action: setUpAiConnection,
+  done: ({ setupUrl }) => setupUrl,
+});
 
-personalPage.get(AI_PAGE, async (c) => {
+const removeKey = defineForm({
+  name: "ai.remove-key",
+  action: removeAiConnection,
+  asks: () => ({
+    title: "Remove the key?",
+    consequences:
+      "Bondpad forgets it, and your assistants can no longer ask that provider's models. It is not revoked there.",
+    button: "Remove key",
+  }),
+  done: backWith("disconnected"),
+});
+
+const settingsFacts = ({ maxOutputTokens, language }: AiSettings): Facts => ({
+  "Output limit": String(maxOutputTokens ?? "not set"),
+  "Reply language": language ?? "not set",
+});
+
+const saveSettings = defineForm({
+  name: "ai.settings",
+  action: updateAiSettings,
+  undoable: true,
+  args: ({ typed }) => ({
+    maxOutputTokens: null,
+    language: null,
+    ...filled(typed, "maxOutputTokens", "language"),
+  }),
+  current: (_, context) => settingsFacts(readNow(getAiSettings, context)),
+  done: backWith("saved"),
+});
+
+async function showPersonal(c: EdgeContext) {
   const [{ connections, delegated }, settings, { organization }] = await Promise.all([
     run(c, listAiConnections),
     run(c, getAiSettings),
@@ -68,10 +104,11 @@ personalPage.get(AI_PAGE, async (c) => {
       )}
     </>,
   );
-});
+}
 
 function KeyCard({ c, connection }: { c: EdgeContext; connection: AiConnection }) {
   const { provider, url, connected, generation, reconnectRequired } = connection;
+  const about = { provider, generation: String(generation) };
   return (
     <Card title={PROVIDERS[provider].label} description={url ? new URL(url).host : "No longer offered here."}>
       <p>
@@ -81,18 +118,18 @@ function KeyCard({ c, connection }: { c: EdgeContext; connection: AiConnection }
           <Badge tone={connected ? "success" : "neutral"}>{connected ? "Key saved" : "No key"}</Badge>
         )}
       </p>
-      <Form c={c} action={`${AI_PAGE}/keys`} class="actions">
-        <input type="hidden" name="provider" value={provider} />
-        <input type="hidden" name="generation" value={generation} />
+      <div class="actions">
         {url && (
-          <Button variant={connected ? "plain" : "primary"}>{connected ? "Replace key" : "Add key"}</Button>
+          <setUpKey.Form c={c} about={about}>
+            <Button variant={connected ? "plain" : "primary"}>{connected ? "Replace key" : "Add key"}</Button>
+          </setUpKey.Form>
         )}
         {connected && (
-          <Button variant="danger" name="remove" value="yes">
-            Remove key
-          </Button>
+          <removeKey.Form c={c} about={about}>
+            <Button variant="danger">Remove key</Button>
+          </removeKey.Form>
         )}
-      </Form>
+      </div>
     </Card>
   );
 }
@@ -111,7 +148,7 @@ function Settings({ c, settings }: { c: EdgeContext; settings: AiSettings }) {
   return (
     <Card title="Settings" description={`You have made ${counted(callsToday, "call")}${limit} today (UTC).`}>
       {conflict && <Notice tone="warning">{conflict.message}</Notice>}
-      <Form c={c} action={AI_PAGE}>
+      <saveSettings.Form c={c} shown={settingsFacts(settings)}>
         <div class="columns">
           <Field
             label="Output limit in tokens"
@@ -130,21 +167,9 @@ function Settings({ c, settings }: { c: EdgeContext; settings: AiSettings }) {
           />
         </div>
         <Button>Save settings</Button>
-      </Form>
+      </saveSettings.Form>
     </Card>
   );
 }
 
-personalPage.post(AI_PAGE, async (c) => {
-  const given = filled(await readForm(c), "maxOutputTokens", "language");
-  await run(c, updateAiSettings, { maxOutputTokens: null, language: null, ...given });
-  return redirectWith(c, AI_PAGE, "saved");
-});
-
-personalPage.post(`${AI_PAGE}/keys`, async (c) => {
-  const form = await readForm(c);
-  const slot = filled(form, "provider", "generation");
-  if (!form.has("remove")) return c.redirect((await run(c, setUpAiConnection, slot)).setupUrl, 303);
-  await run(c, removeAiConnection, slot);
-  return redirectWith(c, AI_PAGE, "disconnected");
-});
+export const personalPage = pageWithForms(AI_PAGE, showPersonal, [setUpKey, removeKey, saveSettings]);

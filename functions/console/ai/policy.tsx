@@ -4,20 +4,56 @@ import { AI_POLICY_PAGE as PATH } from "../../../shared/ai/endpoints.ts";
 import type { AiPolicy } from "../../../shared/ai/policy.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import { listOf } from "../../../shared/base/variables.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listAiEntitlements, setAiEntitlement } from "../../admin/ai.ts";
 import { getPolicy, updatePolicy } from "../../admin/policy.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Field, Form, TextArea } from "../ui/components.tsx";
+import { Badge, Button, Card, Field, TextArea } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { filled, queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { Checkbox, Choices } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
-import { redirectWith, runsAction, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
+import { backWith, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
 import { NextPage, Table } from "../ui/table.tsx";
 
-export const aiPolicyPage = consoleHandler();
+const policyFacts = (policy: AiPolicy): Facts => ({
+  "Allowed models": policy.aiModels.join(", ") || "none",
+  "Allowed efforts": policy.aiEfforts.join(", ") || "none",
+  "Calls a day": String(policy.aiDailyCalls),
+  "Highest output limit": String(policy.aiMaxOutputTokens),
+  "Allowed reply languages": policy.aiLanguages.join(", ") || "any",
+  Context: policy.aiAllowContext ? "allowed" : "not allowed",
+});
 
-aiPolicyPage.get(PATH, async (c) => {
+const savePolicy = defineForm({
+  name: "ai.policy",
+  action: updatePolicy,
+  undoable: true,
+  args: ({ typed, fields: { aiModels = "", aiLanguages = "" } }) => ({
+    aiModels: listOf(aiModels),
+    aiEfforts: typed.getAll("aiEfforts"),
+    aiAllowContext: typed.has("aiAllowContext"),
+    aiLanguages: listOf(aiLanguages),
+    ...filled(typed, "aiDailyCalls", "aiMaxOutputTokens"),
+  }),
+  current: (_, { organization }) => policyFacts(organization.ai.policy.current()),
+  done: backWith("saved"),
+});
+
+const entitlementFacts = (entitled: boolean): Facts => ({ Entitlement: entitled ? "on" : "off" });
+
+const entitle = defineForm({
+  name: "ai.entitle",
+  action: setAiEntitlement,
+  undoable: true,
+  current: ({ userId = "" }, { organization }) =>
+    entitlementFacts(organization.ai.people.get(userId).entitled),
+  done: backWith("saved"),
+});
+
+async function showAiPolicy(c: EdgeContext) {
   const [policy, { accounts, nextCursor }] = await Promise.all([
     run(c, getPolicy),
     run(c, listAiEntitlements, queryOf(c, "cursor")),
@@ -44,12 +80,11 @@ aiPolicyPage.get(PATH, async (c) => {
             </td>
             <td>{formatCount(callsToday)}</td>
             <td>
-              <Form c={c} action={`${PATH}/entitlements`}>
-                <input type="hidden" name="userId" value={userId} />
+              <entitle.Form c={c} about={{ userId }} shown={entitlementFacts(entitled)}>
                 <Button variant="plain" name="entitled" value={String(!entitled)}>
                   {entitled ? "Withdraw" : "Entitle"}
                 </Button>
-              </Form>
+              </entitle.Form>
             </td>
           </tr>
         ))}
@@ -57,17 +92,13 @@ aiPolicyPage.get(PATH, async (c) => {
       <NextPage c={c} cursor={nextCursor} />
     </>,
   );
-});
+}
 
 function PolicyForm({ c, policy }: { c: EdgeContext; policy: AiPolicy }) {
   const { aiModels, aiEfforts, aiAllowContext, aiMaxOutputTokens, aiLanguages, aiDailyCalls } = policy;
-  const shown = { aiModels, aiEfforts, aiAllowContext, aiMaxOutputTokens, aiLanguages, aiDailyCalls };
   return (
     <Card title="Limits">
-      <Form c={c} action={PATH}>
-        {Object.entries(shown).map(([name, value]) => (
-          <input type="hidden" name={`shown.${name}`} value={String(value)} />
-        ))}
+      <savePolicy.Form c={c} shown={policyFacts(policy)}>
         <TextArea
           label="Allowed models"
           name="aiModels"
@@ -76,17 +107,13 @@ function PolicyForm({ c, policy }: { c: EdgeContext; policy: AiPolicy }) {
         >
           {aiModels.join("\n")}
         </TextArea>
-        <fieldset>
-          <legend>Allowed efforts</legend>
+        <Choices label="Allowed efforts" name="aiEfforts">
           <div class="actions">
             {effort.options.map((each) => (
-              <label>
-                <input type="checkbox" name="aiEfforts" value={each} checked={aiEfforts.includes(each)} />
-                {each}
-              </label>
+              <Checkbox label={each} name="aiEfforts" value={each} checked={aiEfforts.includes(each)} />
             ))}
           </div>
-        </fieldset>
+        </Choices>
         <div class="columns">
           <Field
             label="Calls a day"
@@ -115,29 +142,11 @@ function PolicyForm({ c, policy }: { c: EdgeContext; policy: AiPolicy }) {
           value={aiLanguages.join(", ")}
           hint="Tags such as en, de, pt-BR. Empty allows any."
         />
-        <label>
-          <input type="checkbox" name="aiAllowContext" checked={aiAllowContext} />
-          Allow context beside the messages
-        </label>
+        <Checkbox label="Allow context beside the messages" name="aiAllowContext" checked={aiAllowContext} />
         <Button>Save AI policy</Button>
-      </Form>
+      </savePolicy.Form>
     </Card>
   );
 }
 
-/** Only what differs from the form as it was shown is saved, so a page left open undoes nobody's change. */
-aiPolicyPage.post(PATH, async (c) => {
-  const form = await readForm(c);
-  const sent = {
-    aiModels: listOf(form.get("aiModels") ?? ""),
-    aiEfforts: form.getAll("aiEfforts"),
-    aiAllowContext: form.has("aiAllowContext"),
-    aiLanguages: listOf(form.get("aiLanguages") ?? ""),
-    ...filled(form, "aiDailyCalls", "aiMaxOutputTokens"),
-  };
-  const changed = Object.entries(sent).filter(([name, value]) => String(value) !== form.get(`shown.${name}`));
-  await run(c, updatePolicy, Object.fromEntries(changed));
-  return redirectWith(c, PATH, "saved");
-});
-
-aiPolicyPage.post(`${PATH}/entitlements`, runsAction(setAiEntitlement, ["userId", "entitled"], PATH));
+export const aiPolicyPage = pageWithForms(PATH, showAiPolicy, [savePolicy, entitle]);

@@ -2,11 +2,11 @@ import type { z } from "zod";
 import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listDeliveries, listSubscriptions, redeliver } from "../../admin/subscriptions.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Form, Notice, Time, type Tone } from "../ui/components.tsx";
+import { Badge, Button, Notice, Time, type Tone } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { projectOf, projectPage, runIn } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
 import { NextPage, Records } from "../ui/table.tsx";
 
 type Delivery = z.output<typeof listDeliveries.output>["deliveries"][number];
@@ -19,6 +19,13 @@ const STATES: Record<Delivery["state"], [string, Tone]> = {
 };
 
 const FAILED_SO_FAR: [string, Tone] = ["Failed", "warning"];
+
+const resend = defineForm({
+  name: "hooks.redeliver",
+  action: redeliver,
+  args: ({ c, fields: { deliveryId } }) => ({ subscriptionId: c.req.param("subscriptionId"), deliveryId }),
+  done: (_, { c }) => `${c.req.path}?done=redeliver`,
+});
 
 function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Delivery; mayResend: boolean }) {
   const { deliveryId, eventId, type, timestamp, state, attempts, outcome, nextAttemptAt } = delivery;
@@ -47,50 +54,41 @@ function DeliveryRow({ c, delivery, mayResend }: { c: EdgeContext; delivery: Del
       </td>
       <td>
         {mayResend && (
-          <Form c={c} action={c.req.path}>
-            <Button variant="plain" name="deliveryId" value={deliveryId} aria-label={`Redeliver ${eventId}`}>
+          <resend.Form c={c} about={{ deliveryId: String(deliveryId) }}>
+            <Button variant="plain" aria-label={`Redeliver ${eventId}`}>
               Redeliver
             </Button>
-          </Form>
+          </resend.Form>
         )}
       </td>
     </tr>
   );
 }
 
-const PATH = "/hooks/outbound/:subscriptionId";
+async function showDeliveries(c: EdgeContext) {
+  const [project, subscriptionId] = [await projectOf(c), c.req.param("subscriptionId")];
+  const [{ subscriptions }, { deliveries, nextCursor }] = await Promise.all([
+    runIn(c, project, listSubscriptions),
+    runIn(c, project, listDeliveries, { subscriptionId, ...queryOf(c, "cursor") }),
+  ]);
+  const { url, state } = subscriptions.find((each) => each.subscriptionId === subscriptionId) ?? {};
+  const mayResend = project.role === "owner" && state === "active" && !project.ndaProtected;
+  return projectPage(
+    c,
+    project,
+    { tab: "Hooks", title: "Deliveries" },
+    <>
+      <h2 class="prose">Deliveries to {url}</h2>
+      {state === "ended" && <Notice tone="warning">This subscription has ended. Add a new one.</Notice>}
+      {c.req.query("done") && <Notice tone="success">The event is being sent again.</Notice>}
+      <Records caption="Deliveries" headings={["Event", "State", "Attempts", ""]} empty="No events yet.">
+        {deliveries.map((delivery) => (
+          <DeliveryRow c={c} delivery={delivery} mayResend={mayResend} />
+        ))}
+      </Records>
+      <NextPage c={c} cursor={nextCursor} />
+    </>,
+  );
+}
 
-export const deliveriesPage = consoleHandler()
-  .get(PATH, async (c) => {
-    const [project, subscriptionId] = [await projectOf(c), c.req.param("subscriptionId")];
-    const [{ subscriptions }, { deliveries, nextCursor }] = await Promise.all([
-      runIn(c, project, listSubscriptions),
-      runIn(c, project, listDeliveries, { subscriptionId, ...queryOf(c, "cursor") }),
-    ]);
-    const { url, state } = subscriptions.find((each) => each.subscriptionId === subscriptionId) ?? {};
-    const mayResend = project.role === "owner" && state === "active" && !project.ndaProtected;
-    return projectPage(
-      c,
-      project,
-      { tab: "Hooks", title: "Deliveries" },
-      <>
-        <h2 class="prose">Deliveries to {url}</h2>
-        {state === "ended" && <Notice tone="warning">This subscription has ended. Add a new one.</Notice>}
-        {c.req.query("done") && <Notice tone="success">The event is being sent again.</Notice>}
-        <Records caption="Deliveries" headings={["Event", "State", "Attempts", ""]} empty="No events yet.">
-          {deliveries.map((delivery) => (
-            <DeliveryRow c={c} delivery={delivery} mayResend={mayResend} />
-          ))}
-        </Records>
-        <NextPage c={c} cursor={nextCursor} />
-      </>,
-    );
-  })
-  .post(PATH, async (c) => {
-    const deliveryId = (await readForm(c)).get("deliveryId");
-    await runIn(c, await projectOf(c), redeliver, {
-      subscriptionId: c.req.param("subscriptionId"),
-      deliveryId,
-    });
-    return c.redirect(`${c.req.path}?done=redeliver`, 303);
-  });
+export const deliveriesPage = pageWithForms("/hooks/outbound/:subscriptionId", showDeliveries, [resend]);

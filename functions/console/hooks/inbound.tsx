@@ -1,15 +1,16 @@
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { preset } from "../../../shared/hooks/inbound/settings.ts";
 import { KIND_OPTIONS } from "../jobs/parts.tsx";
-import { Button, Field, Form, optionsOf, Select } from "../ui/components.tsx";
-import { Checkbox, FormCard, typedIn } from "../ui/forms.tsx";
+import { Button, Field, optionsOf, Select } from "../ui/components.tsx";
+import { Checkbox, FormCard } from "../ui/forms.tsx";
 import { type PageProps, projectUrl } from "../ui/project.tsx";
-import { Records } from "../ui/table.tsx";
+import { Records, RemoveButton } from "../ui/table.tsx";
+import { addHook, dropHook } from "./hook-forms.ts";
 import { type Hook, HookRow, SIGNATURE_LABELS } from "./parts.tsx";
 
 const OPERATIONS = [...KIND_OPTIONS, { value: "test", label: "Run the tests" }];
 
 export function InboundList({ c, project, hooks }: PageProps & { hooks: Hook[] }) {
-  const deleteForm = { c, action: projectUrl(project, "hooks/delete") };
   const urlOf = ({ hookId }: Hook) =>
     project.role === "owner" ? projectUrl(project, `hooks/inbound/${hookId}`) : undefined;
   return (
@@ -19,61 +20,58 @@ export function InboundList({ c, project, hooks }: PageProps & { hooks: Hook[] }
       empty="No inbound hooks."
     >
       {hooks.map((hook) => (
-        <HookRow hook={hook} href={urlOf(hook)} deleteForm={deleteForm} />
+        <HookRow
+          hook={hook}
+          href={urlOf(hook)}
+          deleteForm={
+            <dropHook.Form c={c} about={{ hookId: hook.hookId, name: hook.name }}>
+              <RemoveButton verb="Delete" of={hook.name} />
+            </dropHook.Form>
+          }
+        />
       ))}
     </Records>
   );
 }
 
-export function InboundForm({ c, project, refusal }: PageProps) {
-  const typed = typedIn("create", refusal);
-  const ticked = (name: string) => !typed || typed[name] === "true";
+export function InboundForm({ c }: { c: EdgeContext }) {
   const description =
     "Each push is fetched, fast-forwarded if it is to the current branch, and checked by a job or by its tests. The hook acts as you, and ends when you no longer own the project or sign out everywhere.";
   return (
-    <FormCard name="create" title="Add an inbound hook" description={description} refusal={refusal}>
-      <Form c={c} action={projectUrl(project, "hooks/create#create")}>
+    <FormCard name="create" title="Add an inbound hook" description={description}>
+      <addHook.Form c={c}>
         <div class="row">
-          <Field label="Name" name="name" value={typed?.name} required maxlength={100} autocomplete="off" />
-          <Select
-            label="Signature"
-            name="signature"
-            options={optionsOf(SIGNATURE_LABELS)}
-            value={typed?.signature}
-          />
+          <Field label="Name" name="name" required maxlength={100} autocomplete="off" />
+          <Select label="Signature" name="signature" options={optionsOf(SIGNATURE_LABELS)} />
         </div>
         <div class="row">
-          <Select label="Job" name="operation" options={OPERATIONS} value={typed?.operation} />
-          <Field label="Top module" name="top" value={typed?.top} placeholder="The project's" />
+          <Select label="Job" name="operation" options={OPERATIONS} />
+          <Field label="Top module" name="top" placeholder="The project's" />
         </div>
         <Field
           label="Targets"
           name="targets"
-          value={typed?.targets}
+
           placeholder="All that can run"
           hint="For the tests: names or globs, with spaces between them."
         />
         <div class="row">
-          <Field label="Branch" name="branch" value={typed?.branch} placeholder="Any" />
+          <Field label="Branch" name="branch" placeholder="Any" />
           <Field
             label="Credits a day"
             name="creditsPerDay"
             type="number"
             min={1}
             required
-            value={typed?.creditsPerDay ?? preset.parse({}).creditsPerDay}
+            value={preset.parse({}).creditsPerDay}
           />
         </div>
         <div>
-          <Checkbox label="Fetch from the project's source" name="fetch" checked={ticked("fetch")} />
-          <Checkbox
-            label="Report a commit status there"
-            name="commitStatus"
-            checked={ticked("commitStatus")}
-          />
+          <Checkbox label="Fetch from the project's source" name="fetch" checked />
+          <Checkbox label="Report a commit status there" name="commitStatus" checked />
         </div>
         <Button>Add hook</Button>
-      </Form>
+      </addHook.Form>
     </FormCard>
   );
 }

@@ -6,8 +6,7 @@ import type { Signature } from "../../../shared/hooks/inbound/settings.ts";
 import { kindTitle } from "../../../shared/jobs/kinds/index.ts";
 import type { listHooks } from "../../admin/hooks.ts";
 import type { listSubscriptions } from "../../admin/subscriptions.ts";
-import { Badge, type FormTarget } from "../ui/components.tsx";
-import { RemoveCell } from "../ui/table.tsx";
+import { Badge } from "../ui/components.tsx";
 
 export type Hook = z.output<typeof listHooks.output>["hooks"][number];
 export type Subscription = z.output<typeof listSubscriptions.output>["subscriptions"][number];
@@ -37,7 +36,7 @@ interface RowProps {
   /** The cell that names the project, in a list of several projects. */
   projectCell?: Child;
   /** The form that deletes what the row shows. */
-  deleteForm?: FormTarget;
+  deleteForm?: Child;
 }
 
 const Name = ({ href, text }: { href?: string; text: string }) =>
@@ -54,7 +53,7 @@ export const HookRow = ({ hook, href, projectCell, deleteForm }: RowProps & { ho
     {projectCell}
     <StateCell state={hook.state} />
     <td class="nowrap">{creditsOf(hook)}</td>
-    {deleteForm && <RemoveCell {...deleteForm} verb="Delete" of={hook.name} name="id" value={hook.hookId} />}
+    {deleteForm && <td>{deleteForm}</td>}
   </tr>
 );
 
@@ -68,9 +67,7 @@ export function SubscriptionRow({ href, projectCell, deleteForm, ...row }: RowPr
       {projectCell}
       <StateCell state={row.state} />
       <td class="nowrap">{formatCount(row.pending)} waiting</td>
-      {deleteForm && (
-        <RemoveCell {...deleteForm} verb="Delete" of={row.url} name="id" value={row.subscriptionId} />
-      )}
+      {deleteForm && <td>{deleteForm}</td>}
     </tr>
   );
 }

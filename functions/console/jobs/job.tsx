@@ -1,28 +1,24 @@
 import type { Child } from "hono/jsx";
 import { counted } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { jobOwnership } from "../../internal/jobs.ts";
+import * as jobs from "../../tools/jobs.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { CommitLink } from "../git/parts.tsx";
 import { testRunUrl } from "../tests/parts.tsx";
-import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Fact, Form, Time } from "../ui/components.tsx";
+import { Button, Card, Fact, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
 import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
-import {
-  DraftLink,
-  isLive,
-  JobBadge,
-  type JobStatus,
-  jobUrl,
-  mayCancel,
-  titleOf,
-  Waiting,
-} from "./parts.tsx";
+import { DraftLink, isLive, JobBadge, type JobStatus, mayCancel, titleOf, Waiting } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 import { hookFacts } from "./started-by.tsx";
-import { waveformCard } from "./waveform.tsx";
+import { recordForm, waveformCard } from "./waveform.tsx";
+
+// A job can be started again, and each second of a question would spend the runner's time.
+const cancel = defineForm({ name: "jobs.cancel", action: jobs.cancel, undoable: true });
 
 interface OverviewProps extends PageProps {
   job: JobStatus;
@@ -73,9 +69,9 @@ function Overview({ c, project, job, canCancel, testRunId, hook }: OverviewProps
       {isLive(job) && (
         <div class="actions">
           {canCancel && (
-            <Form c={c} action={`${jobUrl(project, job.jobId)}/cancel`}>
+            <cancel.Form c={c} project={project} about={{ jobId: job.jobId }}>
               <Button variant="danger">Cancel job</Button>
-            </Form>
+            </cancel.Form>
           )}
         </div>
       )}
@@ -83,31 +79,26 @@ function Overview({ c, project, job, canCancel, testRunId, hook }: OverviewProps
   );
 }
 
-export const jobPages = consoleHandler()
-  .get("/jobs/:jobId", async (c) => {
-    const [project, jobId] = [await projectOf(c), c.req.param("jobId")];
-    const job = await runIn(c, project, jobs.status, { jobId });
-    const result = isLive(job)
-      ? undefined
-      : await runIn(c, project, jobs.result, { jobId, ...queryOf(c, "offset") });
-    const canCancel = isLive(job) && !job.cancellationRequested && (await mayCancel(c, project, jobId));
-    const { testRunId } = await runIn(c, project, jobOwnership, { jobId });
-    const hook = await hookFacts(c, project, testRunId ?? jobId);
-    return projectPage(
-      c,
-      project,
-      { tab: "Jobs", title: titleOf(job) },
-      <>
-        <Overview c={c} project={project} job={job} canCancel={canCancel} testRunId={testRunId} hook={hook} />
-        {!result && keepUpToDate(c, "the job ends")}
-        {result && (await waveformCard(c, project, result))}
-        {result && <ResultCards project={project} result={result} />}
-      </>,
-    );
-  })
-  .post("/jobs/:jobId/cancel", async (c) => {
-    await readForm(c);
-    const project = await projectOf(c);
-    const { jobId } = await runIn(c, project, jobs.cancel, { jobId: c.req.param("jobId") });
-    return c.redirect(jobUrl(project, jobId), 303);
-  });
+async function showJob(c: EdgeContext) {
+  const [project, jobId] = [await projectOf(c), c.req.param("jobId") ?? ""];
+  const job = await runIn(c, project, jobs.status, { jobId });
+  const result = isLive(job)
+    ? undefined
+    : await runIn(c, project, jobs.result, { jobId, ...queryOf(c, "offset") });
+  const canCancel = isLive(job) && !job.cancellationRequested && (await mayCancel(c, project, jobId));
+  const { testRunId } = await runIn(c, project, jobOwnership, { jobId });
+  const hook = await hookFacts(c, project, testRunId ?? jobId);
+  return projectPage(
+    c,
+    project,
+    { tab: "Jobs", title: titleOf(job) },
+    <>
+      <Overview c={c} project={project} job={job} canCancel={canCancel} testRunId={testRunId} hook={hook} />
+      {!result && keepUpToDate(c, "the job ends")}
+      {result && (await waveformCard(c, project, result))}
+      {result && <ResultCards project={project} result={result} />}
+    </>,
+  );
+}
+
+export const jobPages = pageWithForms("/jobs/:jobId", showJob, [cancel, recordForm]);

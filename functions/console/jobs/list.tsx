@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import { counted } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { list } from "../../tools/jobs.ts";
-import { consoleHandler } from "../ui/app.tsx";
 import { Empty } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 import { draftLabel, JobBadge, jobUrl, titleOf, withoutAuthority } from "./parts.tsx";
-import { runtimeCard } from "./runtime.tsx";
+import { runtimeCard, runtimeForms } from "./runtime.tsx";
 import { StartForm } from "./start.tsx";
 
 const NoAuthority = ({ project }: { project: Project }) => (
@@ -47,11 +48,13 @@ function JobList({ c, project, found }: PageProps & { found: z.output<typeof lis
   );
 }
 
-export const jobListPage = consoleHandler().get("/jobs", async (c) => {
+async function showJobs(c: EdgeContext) {
   const project = await projectOf(c);
   const found = await runIn(c, project, list, queryOf(c, "cursor")).catch(withoutAuthority);
   const runtime =
     project.role && (await runtimeCard(c, project, found !== undefined && !project.ndaProtected));
   const jobs = found ? <JobList c={c} project={project} found={found} /> : <NoAuthority project={project} />;
   return projectPage(c, project, { tab: "Jobs" }, [jobs, runtime]);
-});
+}
+
+export const jobListPage = pageWithForms("/jobs", showJobs, Object.values(runtimeForms));

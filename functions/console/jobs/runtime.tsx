@@ -1,16 +1,13 @@
-import { CallError } from "../../../shared/base/errors.ts";
 import { formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getRuntime, resumeRuntime, startRuntime, stopRuntime } from "../../tools/runtime.ts";
 import { getWorkspaceStatus } from "../../tools/terminals.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Form, Time } from "../ui/components.tsx";
-import { fileUrl, type Project, projectOf, projectUrl, runIn } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
+import { Badge, Button, Card, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
+import { fileUrl, type Project, runIn } from "../ui/project.tsx";
 import { Records } from "../ui/table.tsx";
 
 const NAMED = 10;
-const CHANGES = { Start: startRuntime, Stop: stopRuntime, Resume: resumeRuntime };
 
 const STATES = {
   none: { label: "Not started", tone: "neutral", changes: ["Start"] },
@@ -21,11 +18,39 @@ const STATES = {
   failed: { label: "Failed", tone: "danger", changes: ["Start"] },
 } as const;
 
+export const runtimeForms = {
+  Start: defineForm({
+    name: "runtime.start",
+    action: startRuntime,
+    current(_, { workspace, env, call }) {
+      const { state, operationId } = workspace.runtimeRecord.status(env);
+      // Its own start has changed the state by the time that it is recorded.
+      return operationId === call.operationId ? (call.form?.shown ?? {}) : { Runtime: STATES[state].label };
+    },
+    asks: ({ fields: { ignoredCount } }) =>
+      ignoredCount === "0"
+        ? undefined
+        : {
+            title: "Start in a fresh folder?",
+            consequences:
+              "The ignored files of the stopped runtime, such as build output, are discarded. Resume keeps them.",
+            button: "Start afresh",
+          },
+  }),
+  Stop: defineForm({ name: "runtime.stop", action: stopRuntime, undoable: true }),
+  Resume: defineForm({ name: "runtime.resume", action: resumeRuntime }),
+};
+
 export async function runtimeCard(c: EdgeContext, project: Project, mayChange: boolean) {
   const { runtime, unsaved, unsavedCount } = await runIn(c, project, getWorkspaceStatus);
   const { ignored = [], ignoredCount = 0 } =
     runtime.state === "stopped" ? await runIn(c, project, getRuntime) : {};
   const { label, tone, changes } = STATES[runtime.state];
+  const placements = {
+    Start: { about: { ignoredCount: String(ignoredCount) }, shown: { Runtime: label } },
+    Stop: {},
+    Resume: { about: { operationId: runtime.operationId ?? "" } },
+  };
   return (
     <Card
       title="Runtime"
@@ -39,18 +64,14 @@ export async function runtimeCard(c: EdgeContext, project: Project, mayChange: b
             If idle, it stops at <Time value={runtime.idleStopAt} />
           </span>
         )}
-        {(mayChange ? changes : []).map((change) => (
-          <Form c={c} action={projectUrl(project, "runtime")}>
-            <input
-              type="hidden"
-              name="operationId"
-              value={(change === "Resume" && runtime.operationId) || crypto.randomUUID()}
-            />
-            <Button variant="plain" name="change" value={change}>
-              {change}
-            </Button>
-          </Form>
-        ))}
+        {(mayChange ? changes : []).map((change) => {
+          const { Form } = runtimeForms[change];
+          return (
+            <Form c={c} project={project} {...placements[change]}>
+              <Button variant="plain">{change}</Button>
+            </Form>
+          );
+        })}
       </div>
       {unsaved.length > 0 && (
         <Records caption="Files that are not in step" headings={["File", "Why"]}>
@@ -79,12 +100,3 @@ export async function runtimeCard(c: EdgeContext, project: Project, mayChange: b
     </Card>
   );
 }
-
-export const runtimeRoute = consoleHandler().post("/runtime", async (c) => {
-  const form = await readForm(c);
-  const project = await projectOf(c);
-  const [, tool] = Object.entries(CHANGES).find(([name]) => name === form.get("change")) ?? [];
-  if (!tool) throw new CallError("INVALID_ARGUMENT", "This form names no change. Open the page again.");
-  await runIn(c, project, tool, { operationId: form.get("operationId") });
-  return c.redirect(projectUrl(project, "jobs"), 303);
-});

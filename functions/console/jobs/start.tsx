@@ -4,13 +4,13 @@ import { byteSize } from "../../../shared/base/limits.ts";
 import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import * as jobs from "../../tools/jobs.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, Fact, Field, Form, Notice, Select, Time } from "../ui/components.tsx";
+import { Button, Card, Fact, Field, Notice, Select, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
 import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
-import { Findings, jobUrl, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
+import { Findings, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
 
 const DUMP_FIELDS = ["scopes", "from", "to"];
 
@@ -55,17 +55,30 @@ interface EstimateProps extends PageProps {
   estimate: z.output<typeof jobs.estimate.output>;
 }
 
+const submit = defineForm({
+  name: "jobs.submit",
+  action: jobs.submit,
+  done: ({ jobId }, sent) => projectUrl(sent, `jobs/${jobId}`),
+  // A conflict over the job's ID is a second press with another offer chosen. The first press made the job.
+  doneDespite: ({ code, details }, sent) =>
+    code === "OPERATION_CONFLICT" && !details?.changed
+      ? projectUrl(sent, `jobs/${sent.fields.jobId}`)
+      : undefined,
+});
+
 function Offers({ c, project, estimate }: EstimateProps) {
-  const { estimateId, operation, top, manifestVersion, offers, policy } = estimate;
+  const { estimateId, manifestVersion, offers, policy } = estimate;
   // The page carries the job's ID, so every press of its button names the same job.
   const jobId = crypto.randomUUID();
-  const hidden = { jobId, estimateId, manifestVersion, policyId: policy.id, policyVersion: policy.version };
-  const request = new URLSearchParams({ operation, top, ...queryOf(c, ...DUMP_FIELDS) }).toString();
+  const about = {
+    jobId,
+    estimateId,
+    policyId: policy.id,
+    policyVersion: String(policy.version),
+    ...(manifestVersion && { manifestVersion }),
+  };
   return (
-    <Form c={c} action={projectUrl(project, `jobs/new?${request}`)}>
-      {Object.entries(hidden).map(([name, value]) => (
-        <input type="hidden" name={name} value={value} />
-      ))}
+    <submit.Form c={c} project={project} about={about}>
       <fieldset>
         <legend>Engine and cost</legend>
         {offers.map(({ offerId, engine, credits }, index) => (
@@ -83,7 +96,7 @@ function Offers({ c, project, estimate }: EstimateProps) {
         <Button>Submit</Button>
         <span class="hint">Submitting accepts the policy and reserves the credits.</span>
       </div>
-    </Form>
+    </submit.Form>
   );
 }
 
@@ -117,11 +130,12 @@ function Estimate({ c, project, estimate }: EstimateProps) {
 }
 
 /** A refused submission is shown above a fresh estimate, since the old one may be what was wrong. */
-async function showEstimate(c: EdgeContext, project: Project, refusal?: Refusal) {
+async function showEstimate(c: EdgeContext) {
+  const project = await projectOf(c);
   const request = queryOf(c, "operation", "top", ...DUMP_FIELDS);
   const asked = { ...queryOf(c, "operation", "top"), dump: dumpOf(request) };
   const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, asked).catch(refused);
-  const problem = found instanceof Refusal ? found : refusal;
+  const problem = found instanceof Refusal ? found : undefined;
   return projectPage(
     c,
     project,
@@ -134,14 +148,4 @@ async function showEstimate(c: EdgeContext, project: Project, refusal?: Refusal)
   );
 }
 
-export const startPages = consoleHandler()
-  .get("/jobs/new", async (c) => showEstimate(c, await projectOf(c)))
-  .post("/jobs/new", async (c) => {
-    const fields = Object.fromEntries(await readForm(c));
-    const project = await projectOf(c);
-    const outcome = await runIn(c, project, jobs.submit, fields).catch(refused);
-    // A conflict is a second press with another offer chosen. The first press made the job.
-    if (outcome instanceof Refusal && outcome.failure.code !== "OPERATION_CONFLICT")
-      return showEstimate(c, project, outcome);
-    return c.redirect(jobUrl(project, fields.jobId ?? ""), 303);
-  });
+export const startPages = pageWithForms("/jobs/new", showEstimate, [submit]);

@@ -2,8 +2,9 @@
 import type { z } from "zod";
 import { projectUrl } from "../../../shared/base/console-urls.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import type * as jobs from "../../tools/jobs.ts";
-import { Button, Card, Form } from "../ui/components.tsx";
+import * as jobs from "../../tools/jobs.ts";
+import { Button, Card } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
 import { findTarget, isWaveform } from "./other-runs.ts";
 
@@ -17,6 +18,19 @@ export const viewerUrl = (project: Project, jobId: string, artifact?: string) =>
 const canRecord = ({ operation, outcome }: { operation: string; outcome?: string }) =>
   operation === "simulate" && (outcome === "failed" || outcome === "unclear");
 
+export const recordForm = defineForm({
+  name: "jobs.record",
+  action: jobs.run,
+  args: ({ fields: { target, ref, draft } }) => ({
+    target,
+    ref: ref || undefined,
+    draft: draft || undefined,
+    dump: true,
+    waitSeconds: 0,
+  }),
+  done: ({ jobId }, sent) => projectUrl(sent, `jobs/${jobId}`),
+});
+
 interface RerunProps {
   c: EdgeContext;
   project: Project;
@@ -29,16 +43,17 @@ interface RerunProps {
 function RerunForm({ c, project, target, commit, draft, base }: RerunProps) {
   const files = draft ? `the draft${base ? "'s base" : ""} as it is now` : "the files as they are saved now";
   return (
-    <Form c={c} action={projectUrl(project, "waves/record")} class="actions">
-      <input type="hidden" name="operationId" value={crypto.randomUUID()} />
-      <input type="hidden" name="target" value={target} />
-      <input type="hidden" name="ref" value={commit ?? base} />
-      <input type="hidden" name="draft" value={draft} />
+    <recordForm.Form
+      c={c}
+      project={project}
+      about={{ target, ref: commit ?? base ?? "", draft: draft ?? "" }}
+      class="actions"
+    >
       <Button>Run again with a waveform</Button>
       <span class="hint">
         It runs {commit ? "the same commit" : files}, and costs what a simulation costs.
       </span>
-    </Form>
+    </recordForm.Form>
   );
 }
 

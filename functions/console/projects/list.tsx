@@ -2,22 +2,24 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listProjects } from "../../tools/browse.ts";
 import { createProject } from "../../tools/projects.ts";
 import { newToolsCard } from "../account/new-tools.tsx";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Field, Form, LinkButton, Notice } from "../ui/components.tsx";
+import { Badge, Button, Field, LinkButton, Notice } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
-import { type Fields, FormCard, handleForm, type Refusal, SearchBox } from "../ui/forms.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { FormCard, SearchBox } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
 import { homeUrl } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
 import { NextPage, Records } from "../ui/table.tsx";
 
-async function showProjects(c: EdgeContext, refusal?: Refusal) {
+const create = defineForm({ name: "projects.create", action: createProject, done: homeUrl });
+
+async function showProjects(c: EdgeContext) {
   const filters = queryOf(c, "query", "after");
   const { projects, nextCursor } = await run(c, listProjects, filters);
-  const typed = refusal?.typed;
   return page(
     c,
-    { title: "Projects", section: "/console", status: refusal?.status },
+    { title: "Projects", section: "/console" },
     <>
       {c.req.query("done") === "delete" && <Notice tone="success">The project was deleted.</Notice>}
       {await newToolsCard(c)}
@@ -48,35 +50,24 @@ async function showProjects(c: EdgeContext, refusal?: Refusal) {
         ))}
       </Records>
       <NextPage c={c} cursor={nextCursor} name="after" />
-      <FormCard
-        name="create"
-        title="New project"
-        description="It starts empty, with you as its owner."
-        refusal={refusal}
-      >
-        <Form c={c} action="/console#create">
+      <FormCard name="create" title="New project" description="It starts empty, with you as its owner.">
+        <create.Form c={c}>
           <div class="row">
-            <Field label="Name" name="name" value={typed?.name} required maxlength={100} />
-            <Field label="Slug" name="slug" value={typed?.slug} placeholder="From the name" />
+            <Field label="Name" name="name" required maxlength={100} />
+            <Field label="Slug" name="slug" placeholder="From the name" />
           </div>
           <Field
             label="Description"
             name="description"
-            value={typed?.description}
+
             maxlength={500}
             placeholder="Optional"
           />
           <Button>Create project</Button>
-        </Form>
+        </create.Form>
       </FormCard>
     </>,
   );
 }
 
-async function create(c: EdgeContext, { name, slug, description }: Fields) {
-  return homeUrl(await run(c, createProject, { name, slug, ...(description && { description }) }));
-}
-
-export const listPages = consoleHandler()
-  .get("/console", (c) => showProjects(c))
-  .post("/console", (c) => handleForm(c, "create", (fields) => create(c, fields), showProjects));
+export const listPages = pageWithForms("/console", showProjects, [create]);

@@ -2,30 +2,15 @@ import type { Member } from "../../../shared/access/members.ts";
 import { projectRole } from "../../../shared/access/projects.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
-import { listCandidates, listMembers, removeMember, setMember } from "../../tools/members.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Form, Notice, Options, Select } from "../ui/components.tsx";
+import { listCandidates, listMembers } from "../../tools/members.ts";
+import { Badge, Button, Notice, Options, Select } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
-import {
-  Checkbox,
-  type Fields,
-  FormCard,
-  handleForm,
-  type Refusal,
-  SearchBox,
-  typedIn,
-} from "../ui/forms.tsx";
-import {
-  mayManage,
-  type PageProps,
-  type Project,
-  projectOf,
-  projectPage,
-  projectUrl,
-  runIn,
-} from "../ui/project.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
+import { Checkbox, FormCard, SearchBox } from "../ui/forms.tsx";
+import { mayManage, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
-import { NextPage, Records } from "../ui/table.tsx";
+import { NextPage, Records, RemoveButton } from "../ui/table.tsx";
+import { addMember, changeMember, dropMember, memberFacts } from "./member-forms.ts";
 
 const RUNTIME = "May run jobs";
 const DONE = new Map([
@@ -33,13 +18,13 @@ const DONE = new Map([
   ["remove", "The member was removed."],
 ]);
 
-function Controls({ c, project, member }: PageProps & { member: Member }) {
+function Controls({ c, member }: { c: EdgeContext; member: Member }) {
   const { userId, name, role, runtime } = member;
+  const place = { c, about: { userId, name }, shown: memberFacts(member) };
   return (
     <>
       <td>
-        <Form c={c} action={projectUrl(project, "members/change")} class="actions">
-          <input type="hidden" name="userId" value={userId} />
+        <changeMember.Form {...place} class="actions">
           <select name="role" aria-label={`Role of ${name}`}>
             <Options options={projectRole.options} value={role} />
           </select>
@@ -47,32 +32,28 @@ function Controls({ c, project, member }: PageProps & { member: Member }) {
           <Button variant="plain" aria-label={`Save the role of ${name}`}>
             Save
           </Button>
-        </Form>
+        </changeMember.Form>
       </td>
       <td>
-        <Form c={c} action={projectUrl(project, "members/remove")}>
-          <input type="hidden" name="userId" value={userId} />
-          <Button variant="danger" aria-label={`Remove ${name}`}>
-            Remove
-          </Button>
-        </Form>
+        <dropMember.Form {...place}>
+          <RemoveButton verb="Remove" of={name} />
+        </dropMember.Form>
       </td>
     </>
   );
 }
 
-async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
+async function addCard(c: EdgeContext, project: Project) {
   const filters = queryOf(c, "query");
   const { candidates, nextCursor } = await runIn(c, project, listCandidates, { ...filters, limit: 50 });
   const people = candidates.map(({ userId, name, email }) => ({
     value: userId,
     label: `${name} (${email})`,
   }));
-  const typed = typedIn("add", refusal);
   const description =
     "A viewer reads the source, an editor also changes it, and an owner also manages the project. Owners may always run jobs, and viewers never.";
   return (
-    <FormCard name="add" title="Add a member" description={description} refusal={refusal}>
+    <FormCard name="add" title="Add a member" description={description}>
       {(nextCursor || filters.query) && (
         <div class="toolbar">
           <SearchBox
@@ -89,20 +70,20 @@ async function addCard(c: EdgeContext, project: Project, refusal?: Refusal) {
             : "Everyone in the organization is already a member."}
         </p>
       ) : (
-        <Form c={c} action={projectUrl(project, "members/add#add")}>
-          <Select label="Person" name="userId" options={people} value={typed?.userId} />
+        <addMember.Form c={c}>
+          <Select label="Person" name="userId" options={people} />
           <div class="row">
-            <Select label="Role" name="role" options={projectRole.options} value={typed?.role} />
-            <Checkbox label={RUNTIME} name="runtime" checked={typed?.runtime === "true"} />
+            <Select label="Role" name="role" options={projectRole.options} />
+            <Checkbox label={RUNTIME} name="runtime" checked={false} />
             <Button>Add member</Button>
           </div>
-        </Form>
+        </addMember.Form>
       )}
     </FormCard>
   );
 }
 
-async function showMembers(c: EdgeContext, refusal?: Refusal) {
+async function showMembers(c: EdgeContext) {
   const [project, { organization }] = await Promise.all([projectOf(c), run(c, getIdentity)]);
   const { members, nextCursor } = await runIn(c, project, listMembers, queryOf(c, "cursor"));
   const manages = mayManage(project, organization.role);
@@ -110,12 +91,11 @@ async function showMembers(c: EdgeContext, refusal?: Refusal) {
   return projectPage(
     c,
     project,
-    { tab: "Members", status: refusal?.status },
+    { tab: "Members" },
     <>
       {!project.role && (
         <Notice>As an administrator you can manage this project. Its content needs a role in it.</Notice>
       )}
-      {refusal && refusal.form !== "add" && <Notice tone="danger">{refusal.failure.message}</Notice>}
       {done && <Notice tone="success">{done}</Notice>}
       <Records caption="Members" headings={manages ? ["Person", "Role", ""] : ["Person", "Role"]}>
         {members.map((member) => (
@@ -125,7 +105,7 @@ async function showMembers(c: EdgeContext, refusal?: Refusal) {
               <p class="muted">{member.email}</p>
             </td>
             {manages ? (
-              <Controls c={c} project={project} member={member} />
+              <Controls c={c} member={member} />
             ) : (
               <td>
                 <Badge>{member.role}</Badge> {member.runtime && <span class="hint">{RUNTIME}</span>}
@@ -134,33 +114,10 @@ async function showMembers(c: EdgeContext, refusal?: Refusal) {
           </tr>
         ))}
       </Records>
-      {!refusal && <NextPage c={c} cursor={nextCursor} />}
-      {manages && (await addCard(c, project, refusal))}
+      <NextPage c={c} cursor={nextCursor} />
+      {manages && (await addCard(c, project))}
     </>,
   );
 }
 
-async function set(c: EdgeContext, { userId, role, runtime }: Fields) {
-  const project = await projectOf(c);
-  // The role decides for all but an editor, so a box left ticked does not stop a change to viewer.
-  await runIn(c, project, setMember, {
-    userId,
-    role,
-    ...(role === "editor" && { runtime: runtime === "true" }),
-  });
-  return projectUrl(project, "members?done=set#content");
-}
-
-async function remove(c: EdgeContext, { userId }: Fields) {
-  const [project, { user }] = await Promise.all([projectOf(c), run(c, getIdentity)]);
-  await runIn(c, project, removeMember, { userId });
-  // Someone who has left can no longer see the project.
-  return userId === user.id ? "/console" : projectUrl(project, "members?done=remove");
-}
-
-export const memberPages = consoleHandler().get("/members", (c) => showMembers(c));
-for (const [form, handle] of Object.entries({ add: set, change: set, remove })) {
-  memberPages.post(`/members/${form}`, (c) =>
-    handleForm(c, form, (fields) => handle(c, fields), showMembers),
-  );
-}
+export const memberPages = pageWithForms("/members", showMembers, [addMember, changeMember, dropMember]);

@@ -4,7 +4,7 @@ import { filePath, positive, uuid } from "../../../shared/base/fields.ts";
 import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Form } from "../ui/components.tsx";
+import { BareForm } from "../ui/bare-form.tsx";
 import { allowOwnScript } from "../ui/headers.ts";
 import { type Project, projectUrl } from "../ui/project.tsx";
 import { readForm, run } from "../ui/session.ts";
@@ -63,10 +63,10 @@ export function presenceReporter(c: EdgeContext, project: Project, path: string)
   allowOwnScript(c);
   return (
     <div hidden>
-      <Form c={c} action={projectUrl(project, "presence")} class="presence">
+      <BareForm c={c} action={projectUrl(project, "presence")} class="presence">
         <input type="hidden" name="tab" value={crypto.randomUUID()} />
         <input type="hidden" name="path" value={path} />
-      </Form>
+      </BareForm>
       <script type="module" src={projectUrl(project, "presence.js")} />
     </div>
   );

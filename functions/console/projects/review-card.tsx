@@ -1,10 +1,11 @@
-import { Badge, Button, Form } from "../ui/components.tsx";
+import { Badge, Button } from "../ui/components.tsx";
 import type { PageProps } from "../ui/project.tsx";
 import { section } from "./settings-cards.tsx";
+import { reviewFacts, reviewForm } from "./settings-forms.ts";
 
 export function RequiredReview(view: PageProps) {
   const { reviewRequired = false, role } = view.project;
-  const { card, form } = section(view, "review", "Saved. It holds from the very next call.");
+  const card = section(view, "review", "Saved. It holds from the very next call.");
   return card(
     "Required review",
     "While it is on, assistants, tokens and Slack can change only drafts, which a person merges here.",
@@ -27,7 +28,7 @@ export function RequiredReview(view: PageProps) {
           <Badge tone={reviewRequired ? "warning" : "neutral"}>{reviewRequired ? "on" : "off"}</Badge>
         </p>
         {role === "owner" ? (
-          <Form {...form}>
+          <reviewForm.Form {...view} shown={reviewFacts(view.project)}>
             <Button
               name="required"
               value={String(!reviewRequired)}
@@ -35,7 +36,7 @@ export function RequiredReview(view: PageProps) {
             >
               {reviewRequired ? "Stop requiring review" : "Require review"}
             </Button>
-          </Form>
+          </reviewForm.Form>
         ) : (
           <p class="muted">Only an owner of the project can change that.</p>
         )}

@@ -1,27 +1,40 @@
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
 import type { getSource } from "../../tools/projects.ts";
-import { Badge, Button, Field, Form, optionsOf, Select } from "../ui/components.tsx";
-import { FormCard, typedIn } from "../ui/forms.tsx";
-import { type PageProps, projectUrl } from "../ui/project.tsx";
+import { Badge, Button, Field, optionsOf, Select } from "../ui/components.tsx";
+import { pageQuery } from "../ui/form-state.ts";
+import { FormCard } from "../ui/forms.tsx";
+import type { PageProps } from "../ui/project.tsx";
+import {
+  deleteForm,
+  detailFacts,
+  detailsForm,
+  forgetSource,
+  ndaFacts,
+  ndaForm,
+  resetFacts,
+  resetForm,
+  sourceFacts,
+  sourceForm,
+} from "./settings-forms.ts";
 
-/** What one settings form needs, by its name: what was typed into it, its card, and the `Form`'s props. */
-export function section({ c, project, refusal }: PageProps, name: string, doneMessage = "Saved.") {
-  const done = c.req.query("done") === name && doneMessage;
-  return {
-    typed: typedIn(name, refusal),
-    card: (title: string, description: Child, content: Child) => (
-      <FormCard name={name} title={title} description={description} refusal={refusal} done={done}>
-        {content}
-      </FormCard>
-    ),
-    form: { c, action: projectUrl(project, `settings/${name}#${name}`) },
-  };
+/** Makes a card of the settings page, which says so when its form has just been saved. */
+export function section({ c }: PageProps, name: string, doneMessage = "Saved.") {
+  return (title: string, description: Child, content: Child) => (
+    <FormCard
+      name={name}
+      title={title}
+      description={description}
+      done={pageQuery(c, "done") === name && doneMessage}
+    >
+      {content}
+    </FormCard>
+  );
 }
 
 export function Details({ editable, ...view }: PageProps & { editable: boolean }) {
-  const { typed, card, form } = section(view, "details");
-  const { name, slug, description } = typed ?? view.project;
+  const card = section(view, "details");
+  const { name, slug, description } = view.project;
   return card(
     "Details",
     <>
@@ -30,7 +43,7 @@ export function Details({ editable, ...view }: PageProps & { editable: boolean }
       <code>{view.project.projectId}</code>
     </>,
     editable ? (
-      <Form {...form}>
+      <detailsForm.Form {...view} shown={detailFacts(view.project)}>
         <Field label="Name" name="name" value={name} required maxlength={100} />
         <Field
           label="Slug"
@@ -41,7 +54,7 @@ export function Details({ editable, ...view }: PageProps & { editable: boolean }
         />
         <Field label="Description" name="description" value={description ?? ""} maxlength={500} />
         <Button>Save details</Button>
-      </Form>
+      </detailsForm.Form>
     ) : (
       <p>
         Its slug is <code>{slug}</code>. An owner can change that, its name and its description.
@@ -52,7 +65,7 @@ export function Details({ editable, ...view }: PageProps & { editable: boolean }
 
 export function Nda(view: PageProps) {
   const { ndaProtected, role } = view.project;
-  const { card, form } = section(view, "nda", "Saved. It holds from the very next call.");
+  const card = section(view, "nda", "Saved. It holds from the very next call.");
   return card(
     "NDA protection",
     "While it is on, no assistant or token can read or change this project's files, settings or diagnostics. Tools still see its name and members, and members still see everything in this console.",
@@ -61,7 +74,7 @@ export function Nda(view: PageProps) {
         Protection is <Badge tone={ndaProtected ? "warning" : "neutral"}>{ndaProtected ? "on" : "off"}</Badge>
       </p>
       {role === "owner" ? (
-        <Form {...form}>
+        <ndaForm.Form {...view} shown={ndaFacts(ndaProtected)}>
           <Button
             name="protected"
             value={String(!ndaProtected)}
@@ -69,7 +82,7 @@ export function Nda(view: PageProps) {
           >
             Switch protection {ndaProtected ? "off" : "on"}
           </Button>
-        </Form>
+        </ndaForm.Form>
       ) : (
         <p class="muted">Only an owner of the project can switch it.</p>
       )}
@@ -81,40 +94,35 @@ const PROVIDERS = optionsOf({ github: "GitHub", gitlab: "GitLab" });
 const MODES = optionsOf({ local: "Local", cloud: "Cloud", altifigence_cloud: "Altifigence Cloud" });
 
 export function Source({ source, executionMode, ...view }: PageProps & z.output<typeof getSource.output>) {
-  const { typed, card, form } = section(view, "source");
-  const shown = typed ?? source;
+  const card = section(view, "source");
+  const place = { ...view, shown: sourceFacts({ source, executionMode }) };
   return card(
     "Source repository",
     "Where this project's repository lives. Recording it transfers nothing.",
     view.project.role === "owner" ? (
-      <Form {...form}>
+      <sourceForm.Form {...place}>
         <Field
           label="Repository URL"
           name="remoteUrl"
           type="url"
-          value={shown?.remoteUrl}
+          value={source?.remoteUrl}
           required
           placeholder="https://github.com/team/chip"
         />
         <div class="row">
-          <Select label="Provider" name="provider" options={PROVIDERS} value={shown?.provider} />
-          <Field label="Branch" name="branch" value={shown?.branch ?? ""} placeholder="Optional" />
-          <Select
-            label="Jobs run in"
-            name="executionMode"
-            options={MODES}
-            value={typed?.executionMode ?? executionMode}
-          />
+          <Select label="Provider" name="provider" options={PROVIDERS} value={source?.provider} />
+          <Field label="Branch" name="branch" value={source?.branch ?? ""} placeholder="Optional" />
+          <Select label="Jobs run in" name="executionMode" options={MODES} value={executionMode} />
         </div>
         <div class="actions">
           <Button>Save repository</Button>
           {source && (
-            <Button variant="danger" name="remove" value="true" formnovalidate>
+            <forgetSource.Button {...place} variant="danger">
               Forget repository
-            </Button>
+            </forgetSource.Button>
           )}
         </div>
-      </Form>
+      </sourceForm.Form>
     ) : (
       <p>
         {source ? (
@@ -133,20 +141,17 @@ const REMOVALS = {
 } as const;
 
 export function Removal({ name, ...view }: PageProps & { name: keyof typeof REMOVALS }) {
-  const { typed, card, form } = section(view, name, "The project is now empty.");
+  const card = section(view, name, "The project is now empty.");
   const [title, description] = REMOVALS[name];
+  const { slug, generation } = view.project;
+  const [form, shown] =
+    name === "reset" ? [resetForm, resetFacts(slug, generation)] : [deleteForm, detailFacts(view.project)];
   return card(
     title,
     description,
-    <Form {...form} class="row">
-      <Field
-        label={`Type ${view.project.slug} to ${name} it`}
-        name="confirm"
-        value={typed?.confirm}
-        required
-        autocomplete="off"
-      />
+    <form.Form {...view} about={{ slug }} shown={shown} class="row">
+      <Field label={`Type ${slug} to ${name} it`} name="confirm" required autocomplete="off" />
       <Button variant="danger">{title}</Button>
-    </Form>,
+    </form.Form>,
   );
 }

@@ -2,15 +2,14 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { getSource } from "../../tools/projects.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
-import { type Fields, handleForm, type Refusal } from "../ui/forms.tsx";
-import { mayManage, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { mayManage, projectOf, projectPage, runIn } from "../ui/project.tsx";
 import { run } from "../ui/session.ts";
 import { RequiredReview } from "./review-card.tsx";
 import { rtlCard, rtlForm } from "./rtl-card.tsx";
 import { Details, Nda, Removal, Source } from "./settings-cards.tsx";
-import { changes } from "./settings-changes.ts";
+import { settingsForms } from "./settings-forms.ts";
 
-async function showSettings(c: EdgeContext, refusal?: Refusal) {
+async function showSettings(c: EdgeContext) {
   const project = await projectOf(c);
   const [{ organization }, source, rtl] = await Promise.all([
     run(c, getIdentity),
@@ -18,11 +17,11 @@ async function showSettings(c: EdgeContext, refusal?: Refusal) {
     project.role && rtlCard(c, project),
   ]);
   const manages = mayManage(project, organization.role);
-  const view = { c, project, refusal };
+  const view = { c, project };
   return projectPage(
     c,
     project,
-    { tab: "Settings", status: refusal?.status },
+    { tab: "Settings" },
     <>
       <Details {...view} editable={manages} />
       <Nda {...view} />
@@ -35,16 +34,4 @@ async function showSettings(c: EdgeContext, refusal?: Refusal) {
   );
 }
 
-export const settingsPages = pageWithForms("/settings", showSettings, [rtlForm]);
-for (const [form, change] of Object.entries(changes)) {
-  settingsPages.post(`/settings/${form}`, (c) => {
-    const handle = async (fields: Fields) => {
-      const project = await projectOf(c);
-      await change(c, project, fields);
-      return form === "delete"
-        ? "/console?done=delete"
-        : projectUrl(project, `settings?done=${form}#${form}`);
-    };
-    return handleForm(c, form, handle, showSettings);
-  });
-}
+export const settingsPages = pageWithForms("/settings", showSettings, [...settingsForms, rtlForm]);

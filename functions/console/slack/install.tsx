@@ -1,5 +1,6 @@
 import { errorStatuses, type Failure, settle } from "../../../shared/base/errors.ts";
 import { counted } from "../../../shared/base/text.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import { type EdgeContext, originOf, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { INSTALL_PAGE as PATH } from "../../../shared/slack/manifest.ts";
 import {
@@ -11,13 +12,44 @@ import {
   slackClient,
   uninstall,
 } from "../../admin/slack.ts";
-import { consoleHandler } from "../ui/app.tsx";
-import { Button, Card, CodeBlock, Field, Form, Notice, Time } from "../ui/components.tsx";
+import { Button, Card, CodeBlock, Field, Notice, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { continueTo, page } from "../ui/layout.tsx";
-import { redirectWith, SuccessNotice } from "../ui/outcome.tsx";
-import { readForm, run } from "../ui/session.ts";
-import { RemoveCell, Table } from "../ui/table.tsx";
+import { backWith, redirectWith, SuccessNotice } from "../ui/outcome.tsx";
+import { run } from "../ui/session.ts";
+import { RemoveButton, Table } from "../ui/table.tsx";
+
+const beginForm = defineForm({
+  name: "slack.begin",
+  action: beginInstalling,
+  done: ({ url }, { c }) => continueTo(c, url, "Adding to Slack", "Slack"),
+});
+
+const installForm = defineForm({
+  name: "slack.install",
+  action: installWithToken,
+  secretFields: ["botToken"],
+  done: backWith("connected"),
+});
+
+const teamFacts = (linkedUsers: number | undefined): Facts =>
+  linkedUsers === undefined ? {} : { Workspace: `installed with ${counted(linkedUsers, "linked user")}` };
+
+const uninstallForm = defineForm({
+  name: "slack.uninstall",
+  action: uninstall,
+  current: (about, { organization }) =>
+    teamFacts(organization.slackTeams.list().find(({ teamId }) => teamId === about.teamId)?.linkedUsers),
+  asks: ({ fields: { name } }) => ({
+    title: `Uninstall Slack from ${name}?`,
+    consequences:
+      "Its bot token, every user's link and each channel's choice of project go with it. After a new installation, everyone must link again.",
+    button: "Uninstall",
+  }),
+  done: backWith("disconnected"),
+});
 
 async function showTeams(c: EdgeContext, failure?: Failure) {
   const [{ manifest }, { teams }] = await Promise.all([run(c, getManifest), run(c, listTeams)]);
@@ -47,14 +79,11 @@ async function showTeams(c: EdgeContext, failure?: Failure) {
                 Installed <Time value={installedAt} /> · {counted(linkedUsers, "linked user")}
               </p>
             </td>
-            <RemoveCell
-              c={c}
-              action={`${PATH}/uninstall`}
-              verb="Uninstall"
-              of={name}
-              name="teamId"
-              value={teamId}
-            />
+            <td>
+              <uninstallForm.Form c={c} at={PATH} about={{ teamId, name }} shown={teamFacts(linkedUsers)}>
+                <RemoveButton verb="Uninstall" of={name} />
+              </uninstallForm.Form>
+            </td>
           </tr>
         ))}
       </Table>
@@ -73,13 +102,13 @@ const Installing = ({ c }: { c: EdgeContext }) => (
   <div class="columns">
     {slackClient(c.env) && (
       <Card title="Install through Slack" description="Slack asks which workspace, and sends you back here.">
-        <Form c={c} action={`${PATH}/begin`}>
+        <beginForm.Form c={c} at={PATH}>
           <Button>Add to Slack</Button>
-        </Form>
+        </beginForm.Form>
       </Card>
     )}
     <Card title="Install with a bot token" description="For an app that you installed in its own workspace.">
-      <Form c={c} action={`${PATH}/install`}>
+      <installForm.Form c={c} at={PATH}>
         <Field
           label="Bot User OAuth Token"
           name="botToken"
@@ -89,34 +118,17 @@ const Installing = ({ c }: { c: EdgeContext }) => (
           hint="On the app's OAuth & Permissions page. It starts with xoxb-."
         />
         <Button>Install</Button>
-      </Form>
+      </installForm.Form>
     </Card>
   </div>
 );
 
-async function install(c: EdgeContext, handle: () => Promise<unknown>) {
-  const { error } = await settle(requestIdOf(c), handle);
-  return error ? showTeams(c, error) : redirectWith(c, PATH, "connected");
-}
-
-export const installPages = consoleHandler()
-  .get(PATH, (c) => showTeams(c))
-  .post(`${PATH}/install`, async (c) => {
-    const botToken = (await readForm(c)).get("botToken");
-    return install(c, () => run(c, installWithToken, { botToken }));
-  })
-  .post(`${PATH}/begin`, async (c) => {
-    await readForm(c);
-    const { url } = await run(c, beginInstalling);
-    return continueTo(c, url, "Adding to Slack", "Slack");
-  })
-  .get(`${PATH}/callback`, (c) => {
+export const installPages = pageWithForms(PATH, showTeams, [beginForm, installForm, uninstallForm]).get(
+  `${PATH}/callback`,
+  async (c) => {
     const { code, state = "" } = queryOf(c, "code", "state");
-    return code
-      ? install(c, () => run(c, installWithCode, { code, state }))
-      : redirectWith(c, PATH, "declined");
-  })
-  .post(`${PATH}/uninstall`, async (c) => {
-    await run(c, uninstall, { teamId: (await readForm(c)).get("teamId") });
-    return redirectWith(c, PATH, "disconnected");
-  });
+    if (!code) return redirectWith(c, PATH, "declined");
+    const { error } = await settle(requestIdOf(c), () => run(c, installWithCode, { code, state }));
+    return error ? showTeams(c, error) : redirectWith(c, PATH, "connected");
+  },
+);

@@ -1,20 +1,21 @@
 // One run: following it, its results, and cancelling it.
 import type { Child } from "hono/jsx";
 import { counted } from "../../../shared/base/text.ts";
+import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.ts";
 import type { RunReport } from "../../../shared/tests/report.ts";
 import { cancelTestRun } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
 import { DraftLink, jobUrl, mayCancel, Waiting } from "../jobs/parts.tsx";
 import { hookFacts } from "../jobs/started-by.tsx";
-import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Card, Fact, Form, Time } from "../ui/components.tsx";
+import { Badge, Button, Card, Fact, Time } from "../ui/components.tsx";
+import { defineForm } from "../ui/define-form.tsx";
+import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
 import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
-import { readForm } from "../ui/session.ts";
 import { Records } from "../ui/table.tsx";
 import { ResultBadge } from "../views/badge.tsx";
-import { LogLink, Needs, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
+import { LogLink, Needs, RunBadge, Warnings } from "./parts.tsx";
 
 /** A live job that the run started, and did not find in the cache. */
 const ownLiveJob = ({ results }: RunReport) =>
@@ -23,6 +24,8 @@ const ownLiveJob = ({ results }: RunReport) =>
       ({ outcome, cached, jobId, beforeJobId }) => (outcome === "pending" && !cached && jobId) || beforeJobId,
     )
     .find(Boolean);
+
+const cancel = defineForm({ name: "tests.cancel", action: cancelTestRun, undoable: true });
 
 function Overview({
   c,
@@ -63,9 +66,9 @@ function Overview({
       {isRunning && (
         <div class="actions">
           {canCancel && (
-            <Form c={c} action={`${testRunUrl(project, runId)}/cancel`}>
+            <cancel.Form c={c} project={project} about={{ runId }}>
               <Button variant="danger">Cancel run</Button>
-            </Form>
+            </cancel.Form>
           )}
         </div>
       )}
@@ -122,35 +125,30 @@ function LeftOut({ run: { leftOut = [], counts } }: { run: RunReport }) {
   );
 }
 
-export const runPages = consoleHandler()
-  .get("/tests/runs/:runId", async (c) => {
-    const project = await projectOf(c);
-    const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
-    const run = await withAllResults(first, (args) => runIn(c, project, tests.result, args));
-    const hook = await hookFacts(c, project, run.runId);
-    const jobId = ownLiveJob(run);
-    const canCancel = jobId !== undefined && (await mayCancel(c, project, jobId));
-    return projectPage(
-      c,
-      project,
-      { tab: "Tests", title: "Test run" },
-      <>
-        <Waiting reason={first.waiting} />
-        <Overview c={c} project={project} run={run} canCancel={canCancel} hook={hook} />
-        {run.state === "running" && keepUpToDate(c, "the run ends")}
-        <Warnings warnings={run.warnings} />
-        <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
-          {run.results.map((result) => (
-            <ResultRow project={project} result={result} />
-          ))}
-        </Records>
-        {run.counts.leftOut > 0 && <LeftOut run={run} />}
-      </>,
-    );
-  })
-  .post("/tests/runs/:runId/cancel", async (c) => {
-    await readForm(c);
-    const [project, runId] = [await projectOf(c), c.req.param("runId")];
-    await runIn(c, project, cancelTestRun, { runId });
-    return c.redirect(testRunUrl(project, runId), 303);
-  });
+async function showRun(c: EdgeContext) {
+  const project = await projectOf(c);
+  const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
+  const run = await withAllResults(first, (args) => runIn(c, project, tests.result, args));
+  const hook = await hookFacts(c, project, run.runId);
+  const jobId = ownLiveJob(run);
+  const canCancel = jobId !== undefined && (await mayCancel(c, project, jobId));
+  return projectPage(
+    c,
+    project,
+    { tab: "Tests", title: "Test run" },
+    <>
+      <Waiting reason={first.waiting} />
+      <Overview c={c} project={project} run={run} canCancel={canCancel} hook={hook} />
+      {run.state === "running" && keepUpToDate(c, "the run ends")}
+      <Warnings warnings={run.warnings} />
+      <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
+        {run.results.map((result) => (
+          <ResultRow project={project} result={result} />
+        ))}
+      </Records>
+      {run.counts.leftOut > 0 && <LeftOut run={run} />}
+    </>,
+  );
+}
+
+export const runPages = pageWithForms("/tests/runs/:runId", showRun, [cancel]);

@@ -3,6 +3,7 @@ import { errorStatuses, type Failure, toFailure } from "../../../shared/base/err
 import { SECOND } from "../../../shared/base/limits.ts";
 import { type EdgeContext, type EdgeEnv, requestIdOf } from "../../../shared/edge/http/edge.ts";
 import { LinkButton } from "./components.tsx";
+import { returnedForms } from "./form-state.ts";
 import { plainPage } from "./layout.tsx";
 import { cookies } from "./session.ts";
 
@@ -31,6 +32,8 @@ export function consoleHandler(): Hono<EdgeEnv> {
 }
 
 function errorPage(c: EdgeContext, { code, message }: Failure) {
+  // The page of a refused form could not be shown, and this says why.
+  returnedForms.delete(c);
   const status = errorStatuses[code];
   if (status === 429) c.header("retry-after", "60");
   const previous = URL.parse(c.req.header("referer") ?? "");

@@ -1,26 +1,9 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
-import { type Child, type JSX, type PropsWithChildren, useId } from "hono/jsx";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { type Child, type JSX, type PropsWithChildren, useContext, useId } from "hono/jsx";
 import type { Tone } from "../views/badge.tsx";
-import { useMistake, useTyped } from "./form-state.ts";
-import { FORM_TOKEN_FIELD, formToken } from "./session.ts";
+import { digest, EnclosingForm, INITIAL, useMistake, useTyped } from "./form-state.ts";
 
 export { Badge, type Tone } from "../views/badge.tsx";
-
-export interface FormTarget {
-  c: EdgeContext;
-  action: string;
-}
-
-/** The class `row` lays fields side by side, and `actions` does the same for buttons. */
-export function Form(props: PropsWithChildren<FormTarget & { id?: string; class?: string }>) {
-  return (
-    <form method="post" action={props.action} id={props.id} class={props.class}>
-      <input type="hidden" name={FORM_TOKEN_FIELD} value={formToken(props.c)} />
-      {props.children}
-    </form>
-  );
-}
 
 interface Labelling {
   label: string;
@@ -51,20 +34,28 @@ function labelled({ label, name, hint }: Labelling, control: (ties: Record<strin
   );
 }
 
+/** Tells a form's handler what a control held at first, so that it knows what the person changed. */
+export const Initial = ({ name, value }: { name: string; value: string }) =>
+  useContext(EnclosingForm) ? <input type="hidden" name={INITIAL + name} value={digest(value)} /> : null;
+
 export function Field({ label, hint, ...input }: Labelling & JSX.IntrinsicElements["input"]) {
   const [value = input.value] = (input.type !== "password" && useTyped(input.name)) || [];
-  return labelled({ label, hint, name: input.name }, (ties) => <input {...ties} {...input} value={value} />);
+  return labelled({ label, hint, name: input.name }, (ties) => [
+    <input {...ties} {...input} value={value} />,
+    <Initial name={input.name} value={String(input.value ?? "")} />,
+  ]);
 }
 
 export function TextArea({ label, hint, children, ...area }: Labelling & JSX.IntrinsicElements["textarea"]) {
   const [text = children] = useTyped(area.name) ?? [];
   // A browser drops the first line break, which must not be the text's own.
-  return labelled({ label, hint, name: area.name }, (ties) => (
+  return labelled({ label, hint, name: area.name }, (ties) => [
     <textarea spellcheck={false} {...ties} {...area}>
       {"\n"}
       {text}
-    </textarea>
-  ));
+    </textarea>,
+    <Initial name={area.name} value={typeof children === "string" ? children : ""} />,
+  ]);
 }
 
 /** An option that is a string is its own label. */
@@ -91,11 +82,12 @@ export function Select(
   props: Labelling & { options: readonly Option[]; value?: string; required?: boolean },
 ) {
   const [value = props.value] = useTyped(props.name) ?? [];
-  return labelled(props, (ties) => (
+  return labelled(props, (ties) => [
     <select {...ties} name={props.name} required={props.required}>
       <Options options={props.options} value={value} />
-    </select>
-  ));
+    </select>,
+    <Initial name={props.name} value={props.value ?? ""} />,
+  ]);
 }
 
 export type ButtonProps = { variant?: "primary" | "danger" | "plain" } & JSX.IntrinsicElements["button"];
@@ -106,16 +98,6 @@ export function Button({ variant = "primary", ...button }: ButtonProps) {
 
 /** A link that looks like a button. */
 export const LinkButton = (link: JSX.IntrinsicElements["a"]) => <a class="button" {...link} />;
-
-/** A button for what cannot be undone. The browser sends it only once the box beside it is ticked. */
-export const ConfirmButton = ({ c, action, label }: FormTarget & { label: string }) => (
-  <Form c={c} action={action} class="actions">
-    <Button variant="danger">{label}</Button>
-    <label>
-      <input type="checkbox" required />I am sure
-    </label>
-  </Form>
-);
 
 /** One term of a `dl`, with its value. */
 export const Fact = ({ label, children }: PropsWithChildren<{ label: string }>) => (

@@ -1,4 +1,5 @@
 // What the two consent pages, OAuth's and Slack's, share.
+import type { Child } from "hono/jsx";
 import { Button, Select } from "./components.tsx";
 
 type Choice = { projectId: string; name: string; slug: string };
@@ -13,7 +14,7 @@ export function ProjectChoice({ projects, value }: { projects: Choice[]; value?:
 }
 
 /** The end of a consent form. `client` names who asks for access, at the start of a sentence. */
-export const AllowOrDeny = ({ client }: { client: string }) => (
+export const AllowOrDeny = ({ client, deny }: { client: string; deny?: Child }) => (
   <>
     <p class="muted">
       {client} never gets more than your own role allows, nor the content of a project under NDA protection.
@@ -23,9 +24,11 @@ export const AllowOrDeny = ({ client }: { client: string }) => (
       <Button name="decision" value="allow">
         Allow
       </Button>
-      <Button variant="plain" name="decision" value="deny">
-        Deny
-      </Button>
+      {deny ?? (
+        <Button variant="plain" name="decision" value="deny">
+          Deny
+        </Button>
+      )}
     </div>
   </>
 );

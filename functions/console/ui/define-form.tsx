@@ -1,13 +1,15 @@
 // A form's one definition, and the markup that sends it. form-page.tsx handles what is sent.
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { z } from "zod";
+import type { Failure } from "../../../shared/base/errors.ts";
 import type { JsonObject } from "../../../shared/base/json.ts";
 import type { Action } from "../../../shared/call/action.ts";
-import { type Facts, facts, type FormCheck } from "../../../shared/call/forms.ts";
+import { facts, type Facts, type FormCheck } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { Button, type ButtonProps, Form } from "./components.tsx";
+import { BareForm } from "./bare-form.tsx";
+import { Button, type ButtonProps } from "./components.tsx";
 import type { Wording } from "./form-problem.tsx";
-import { ReturnedForm, returnedForms } from "./form-state.ts";
+import type { ShownSecret } from "./secret-page.tsx";
 
 /** A form as it was sent. */
 export interface Sent {
@@ -16,6 +18,8 @@ export interface Sent {
   fields: Record<string, string>;
   /** What was typed, for a field that has several values. */
   typed: URLSearchParams;
+  /** Whether the person changed a control from what the page put in it. */
+  edited: (name: string) => boolean;
   shown: Facts;
   /** From the page's address. It is empty outside a project. */
   projectId: string;
@@ -35,13 +39,17 @@ export interface FormDefinition<Result = unknown, Context = unknown> extends For
   /** For what cannot be undone. A destructive action's form must have it, or else `undoable`. */
   asks?(sent: Sent): Question | undefined | Promise<Question | undefined>;
   undoable?: true;
+  /** In place of `asks`: the form itself has the person type what it is about to destroy. */
+  confirmedByTyping?: true;
   wording?: Wording;
   /** Fields that never come back. List every password too. */
   secretFields?: string[];
-  /** The address to go to. By default, the form's page. */
-  done?(result: Result, sent: Sent): string;
-  /** In place of `done`, a page for a result that holds a secret. A resend does not get it. */
-  showOnce?(result: Result, sent: Sent): Response | Promise<Response>;
+  /** The address to go to, or a page. By default, the form's page. It also follows a resend. */
+  done?(result: Result, sent: Sent, isResend: boolean): string | Response | Promise<string | Response>;
+  /** The address to go to after a refusal which means that the thing is done already. */
+  doneDespite?(failure: Failure, sent: Sent): string | undefined;
+  /** In place of `done`, for a result that holds a secret. */
+  showOnce?(result: Result, sent: Sent): ShownSecret;
 }
 
 /** Every form, for the catalog and for tests. */
@@ -81,11 +89,23 @@ export function ownAddress(c: EdgeContext): string {
   return url.pathname + url.search;
 }
 
+/** For `current`: what the read that filled the page gives now. The read must have no `prepare`, and not pause. */
+export const readNow = <Result, Context>(
+  read: Action<Context> & { output: z.ZodType<Result> },
+  context: Context,
+  args: JsonObject = {},
+): Result => read.output.parse(read.run(args, context, undefined));
+
 /** Defines a form that acts once, only on what its page showed, and comes back as typed after a mistake. */
 export function defineForm<Result, Context>(definition: FormDefinition<Result, Context>) {
   const { name, action } = definition;
   if (allForms.some((form) => form.name === name)) throw new TypeError(`Two forms are named ${name}`);
-  if (action.effect === "destructive" && !("asks" in definition) && !definition.undoable)
+  if (
+    action.effect === "destructive" &&
+    !("asks" in definition) &&
+    !definition.undoable &&
+    !definition.confirmedByTyping
+  )
     throw new TypeError(`The form ${name} must ask first, or be undoable`);
   // The question's page must send every field again, and may hold no secret.
   if ("asks" in definition && definition.secretFields)
@@ -99,14 +119,11 @@ export function defineForm<Result, Context>(definition: FormDefinition<Result, C
     definition,
     Form: (props: PropsWithChildren<Placement & { id?: string; class?: string }>) => {
       const { c, about = {}, at = ownAddress(c) } = props;
-      const returned = returnedForms.get(c);
       return (
-        <Form c={c} action={at} id={props.id} class={props.class}>
+        <BareForm c={c} action={at} formKey={keyOf({ name, about })} id={props.id} class={props.class}>
           <input type="hidden" name={TICKET_FIELDS.form} value={ticketFor(props)} />
-          <ReturnedForm.Provider value={returned?.key === keyOf({ name, about }) ? returned : undefined}>
-            {props.children}
-          </ReturnedForm.Provider>
-        </Form>
+          {props.children}
+        </BareForm>
       );
     },
     /** Sends this form from within another of the page, or the one whose ID is `form`. What is typed there stays. */

@@ -6,21 +6,23 @@ import { takesProjectId } from "../../../shared/call/action.ts";
 import { invoke } from "../../../shared/call/invoke.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { consoleHandler } from "./app.tsx";
-import { Button, Form, LinkButton, Notice } from "./components.tsx";
+import { BareForm } from "./bare-form.tsx";
+import { Button, LinkButton } from "./components.tsx";
 import {
   type FormDefinition,
   keyOf,
   ownAddress,
   type Question,
   type Sent,
-  type Ticket,
   ticket,
+  type Ticket,
   TICKET_FIELDS,
 } from "./define-form.tsx";
 import { problemOf } from "./form-problem.tsx";
-import { type Returned, returnedForms } from "./form-state.ts";
+import { INITIAL, isEdited, type Returned, returnedForms } from "./form-state.ts";
 import { refused } from "./forms.tsx";
 import { plainPage } from "./layout.tsx";
+import { secretPage } from "./secret-page.tsx";
 import { consoleCaller, readForm } from "./session.ts";
 
 type Show = (c: EdgeContext) => Promise<Response>;
@@ -48,35 +50,46 @@ async function handle(c: EdgeContext, show: Show, forms: FormDefinition[]): Prom
       "This form is out of date. Nothing was done. Open the page again.",
     );
 
-  const typed = new URLSearchParams(
+  const entries = [...posted].filter(([name]) => !OWN_FIELDS.has(name));
+  const [typed, initial] = [new URLSearchParams(), new URLSearchParams()];
+  for (const [name, value] of entries) {
+    if (name.startsWith(INITIAL)) initial.append(name.slice(INITIAL.length), value);
     // A browser sends every line break as CRLF.
-    [...posted]
-      .filter(([name]) => !OWN_FIELDS.has(name))
-      .map(([name, value]): [string, string] => [name, value.replaceAll("\r\n", "\n")]),
-  );
+    else typed.append(name, value.replaceAll("\r\n", "\n"));
+  }
+  const edited = (name: string) => isEdited({ typed, initial }, name);
   const fields = { ...Object.fromEntries(typed), ...own.about };
-  const sent = { c, fields, typed, shown: own.shown, projectId: c.req.param("projectId") ?? "" };
+  const sent = { c, fields, typed, edited, shown: own.shown, projectId: c.req.param("projectId") ?? "" };
   const isPublic = ([name]: [string, string]) => !holder.secretFields?.includes(name);
   const kept = new URLSearchParams([...typed].filter(isPublic));
   const showAgain = (outcome: Pick<Returned, "problem" | "query">) => {
-    returnedForms.set(c, { key: keyOf(around), typed: kept, ...outcome });
+    returnedForms.set(c, { key: keyOf(around), typed: kept, initial, ...outcome });
     return show(c);
   };
 
+  const operationId = operationIdOf(own, typed);
   let result: JsonObject;
   try {
     const args = (await form.args?.(sent)) ?? takenFields(form, sent);
     const question = posted.has(CONFIRMED) ? undefined : await form.asks?.(sent);
     if (question) return await askFirst(c, question, [...posted].filter(isPublic));
-    result = await act(form, own, sent, args);
+    result = await act(form, own, sent, { operationId, ...args });
   } catch (error) {
-    return showAgain({ problem: problemOf(refused(error).failure, form.wording) });
+    const { failure } = refused(error);
+    const address = form.doneDespite?.(failure, sent);
+    return address ? c.redirect(address, 303) : showAgain({ problem: problemOf(failure, form.wording) });
   }
-  if (form.showOnce)
-    return result.replayed ? shownAlready(c) : form.showOnce(form.action.output.parse(result), sent);
-  const next = new URL(form.done?.(form.action.output.parse(result), sent) ?? ownAddress(c), c.req.url);
+  if (form.showOnce) {
+    // A resend's result is empty once the secret is no longer held.
+    const { data } = form.action.output.safeParse(result);
+    return secretPage(c, operationId, data === undefined ? undefined : form.showOnce(data, sent));
+  }
+  const done = await form.done?.(form.action.output.parse(result), sent, result.replayed === true);
+  if (typeof done === "object") return done;
+  const next = new URL(done ?? ownAddress(c), c.req.url);
   // A redirect would lose what was typed into the form around the button.
-  if (own !== around && next.pathname === new URL(c.req.url).pathname && [...kept.values()].some(Boolean))
+  const hasTyping = [...kept].some(([name, value]) => value && edited(name));
+  if (own !== around && next.pathname === new URL(c.req.url).pathname && hasTyping)
     return showAgain({ query: next.searchParams });
   return c.redirect(next.pathname + next.search + next.hash, 303);
 }
@@ -92,10 +105,10 @@ function operationIdOf(own: Ticket, typed: URLSearchParams): string {
   return hash.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
 
-async function act(form: FormDefinition, own: Ticket, { c, typed, projectId }: Sent, args: JsonObject) {
+async function act(form: FormDefinition, own: Ticket, { c, projectId }: Sent, given: JsonObject) {
   const { action, name } = form;
   const { about, shown, generation } = own;
-  const operationId = operationIdOf(own, typed);
+  const { operationId, ...args } = given;
   const taken = Object.entries({ generation, operationId }).filter(
     ([argument, value]) => value !== undefined && argument in action.arguments.schema.shape,
   );
@@ -104,7 +117,10 @@ async function act(form: FormDefinition, own: Ticket, { c, typed, projectId }: S
     ...(projectId && takesProjectId(action) && { projectId }),
     ...Object.fromEntries(taken),
   };
-  const options = { idempotencyKey: operationId, form: { name, about, shown, secret: "showOnce" in form } };
+  const options = {
+    idempotencyKey: String(operationId),
+    form: { name, about, shown, secret: "showOnce" in form },
+  };
   return unwrap(await invoke(consoleCaller(c), action, all, options));
 }
 
@@ -112,7 +128,7 @@ function askFirst(c: EdgeContext, { title, consequences, button }: Question, fie
   return plainPage(
     c,
     title,
-    <Form c={c} action={ownAddress(c)}>
+    <BareForm c={c} action={ownAddress(c)}>
       {fields.map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
@@ -123,19 +139,6 @@ function askFirst(c: EdgeContext, { title, consequences, button }: Question, fie
         </Button>
         <LinkButton href={ownAddress(c)}>Cancel</LinkButton>
       </div>
-    </Form>,
+    </BareForm>,
   );
 }
-
-const shownAlready = (c: EdgeContext) =>
-  plainPage(
-    c,
-    "Done already",
-    <>
-      <Notice>
-        This form was sent twice, and acted only the first time. Its secret is shown only once. If you did not
-        copy it, remove what the form made, and make another.
-      </Notice>
-      <LinkButton href={ownAddress(c)}>Go back</LinkButton>
-    </>,
-  );

@@ -1,24 +1,17 @@
-// A refusal is shown beside the form that caused it, with what was typed still there.
+// Parts of forms, and what a page does with a refusal.
 import type { Child } from "hono/jsx";
 import { CallError, errorStatuses, type Failure } from "../../../shared/base/errors.ts";
-import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { Button, Card, Notice } from "./components.tsx";
-import { useTyped } from "./form-state.ts";
-import { readForm } from "./session.ts";
+import { Button, Card, Initial, Notice } from "./components.tsx";
+import { useMistake, useTicked } from "./form-state.ts";
 
 export type Fields = Record<string, string>;
 
 /** A failure that the person can mend by changing what they asked for. */
 export class Refusal {
   readonly failure: Failure;
-  readonly typed: Fields;
-  /** The name of the form that was refused. */
-  readonly form: string | undefined;
 
-  constructor(failure: Failure, typed: Fields, form?: string) {
+  constructor(failure: Failure) {
     this.failure = failure;
-    this.typed = typed;
-    this.form = form;
   }
 
   get status() {
@@ -27,46 +20,26 @@ export class Refusal {
 }
 
 /** Turns a caught error into a refusal. One that the person cannot mend is thrown again, for the error page. */
-export function refused(error: unknown, typed: Fields = {}, form?: string): Refusal {
+export function refused(error: unknown): Refusal {
   if (!(error instanceof CallError) || [401, 403, 429].includes(errorStatuses[error.failure.code]))
     throw error;
-  return new Refusal(error.failure, typed, form);
+  return new Refusal(error.failure);
 }
-
-/** Handles a posted form and redirects to the address that `handle` returns, or shows the form's page again. */
-export async function handleForm(
-  c: EdgeContext,
-  form: string,
-  handle: (fields: Fields) => Promise<string>,
-  showAgain: (c: EdgeContext, refusal: Refusal) => Promise<Response>,
-): Promise<Response> {
-  const fields = Object.fromEntries(await readForm(c));
-  try {
-    return c.redirect(await handle(fields), 303);
-  } catch (error) {
-    return showAgain(c, refused(error, fields, form));
-  }
-}
-
-export const typedIn = (form: string, refusal?: Refusal): Fields | undefined =>
-  refusal?.form === form ? refusal.typed : undefined;
 
 interface FormCardProps {
-  /** The form's name, and the fragment that scrolls to it. */
+  /** The fragment that scrolls to it. */
   name: string;
   title: string;
   description?: Child;
-  refusal?: Refusal;
   done?: string | false;
   children: Child;
 }
 
-export function FormCard({ name, title, description, refusal, done, children }: FormCardProps) {
+export function FormCard({ name, title, description, done, children }: FormCardProps) {
   return (
     <div id={name} class="split">
       <Card title={title} description={description}>
         <div class="stack">
-          {refusal?.form === name && <Notice tone="danger">{refusal.failure.message}</Notice>}
           {done && <Notice tone="success">{done}</Notice>}
           {children}
         </div>
@@ -84,11 +57,36 @@ export function SearchBox({ action, label, value }: { action: string; label: str
   );
 }
 
-export function Checkbox({ label, name, checked }: { label: string; name: string; checked: boolean }) {
+interface CheckboxProps {
+  label: Child;
+  name: string;
+  /** For one of several boxes of the same name. */
+  value?: string;
+  checked: boolean;
+}
+
+export function Checkbox({ label, name, value = "true", checked }: CheckboxProps) {
   return (
     <label>
-      <input type="checkbox" name={name} value="true" checked={useTyped(name)?.includes("true") ?? checked} />
+      <input type="checkbox" name={name} value={value} checked={useTicked(name, value) ?? checked} />
       {label}
+      {checked && <Initial name={name} value={value} />}
     </label>
+  );
+}
+
+/** Boxes of one name, with any mistake in the choice. */
+export function Choices({ label, name, children }: { label: string; name: string; children: Child }) {
+  const mistake = useMistake(name, label);
+  return (
+    <fieldset>
+      <legend>{label}</legend>
+      {children}
+      {mistake && (
+        <p class="mistake" role="alert">
+          {mistake}
+        </p>
+      )}
+    </fieldset>
   );
 }

@@ -4,7 +4,8 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getIdentity } from "../../tools/browse.ts";
 import { logo, stylesheet } from "../styles/stylesheet.ts";
-import { Button, Form } from "./components.tsx";
+import { BareForm } from "./bare-form.tsx";
+import { Button } from "./components.tsx";
 import { ProblemNotice } from "./form-problem.tsx";
 import { returnedForms } from "./form-state.ts";
 import { run } from "./session.ts";
@@ -34,7 +35,7 @@ const FOR_ADMINISTRATORS = {
 
 export const isAdminRole = (organizationRole: string) => ["owner", "admin"].includes(organizationRole);
 
-function respond(c: EdgeContext, title: string, body: Child, status: ContentfulStatusCode = 200) {
+function respond(c: EdgeContext, title: string, body: Child, status?: ContentfulStatusCode) {
   const document = (
     <html lang="en">
       <head>
@@ -47,13 +48,27 @@ function respond(c: EdgeContext, title: string, body: Child, status: ContentfulS
       {body}
     </html>
   );
-  return c.html(html`<!doctype html>${document}`, status);
+  return c.html(html`<!doctype html>${document}`, status ?? returnedForms.get(c)?.problem?.status ?? 200);
 }
 
 const Logo = () => <img src={logo.url} alt="" width="26" height="26" />;
 
+/** A page's content, under the problem of a form that came back, unless one of its fields shows that. */
+async function withProblem(c: EdgeContext, content: Child) {
+  const problem = returnedForms.get(c)?.problem;
+  if (!problem) return content;
+  // Only rendering the content tells whether a field shows it.
+  const rendered = raw(await html`${<>{content}</>}`);
+  return [!problem.placed && <ProblemNotice {...problem} />, rendered];
+}
+
 /** A centred card under `title`, with no navigation. Needs no session. */
-export function plainPage(c: EdgeContext, title: string, content: Child, status?: ContentfulStatusCode) {
+export async function plainPage(
+  c: EdgeContext,
+  title: string,
+  content: Child,
+  status?: ContentfulStatusCode,
+) {
   const body = (
     <body class="plain">
       <header class="brand">
@@ -62,7 +77,7 @@ export function plainPage(c: EdgeContext, title: string, content: Child, status?
       </header>
       <main class="card">
         <h1>{title}</h1>
-        {content}
+        {await withProblem(c, content)}
       </main>
     </body>
   );
@@ -98,9 +113,6 @@ export async function page(
   content: Child,
 ) {
   const { user, organization } = await run(c, getIdentity);
-  const problem = returnedForms.get(c)?.problem;
-  // Only rendering the content tells whether one of its fields shows the problem.
-  const rendered = problem ? raw(await html`${<>{content}</>}`) : content;
   const links = (items: Record<string, string>) =>
     Object.entries(items).map(([path, label]) => (
       <a href={path} aria-current={path === section ? "page" : undefined}>
@@ -133,18 +145,17 @@ export async function page(
             <strong>{user.name}</strong>
             <span class="muted">{organization.name}</span>
           </p>
-          <Form c={c} action="/console/sign-out">
+          <BareForm c={c} action="/console/sign-out">
             <Button variant="plain">Sign out</Button>
-          </Form>
+          </BareForm>
         </div>
       </header>
       <main id="content" tabindex={-1}>
         <div class="page-title">{heading ?? <h1>{title}</h1>}</div>
         {tabs}
-        {problem && !problem.placed && <ProblemNotice {...problem} />}
-        {rendered}
+        {await withProblem(c, content)}
       </main>
     </body>
   );
-  return respond(c, title, body, status ?? problem?.status);
+  return respond(c, title, body, status);
 }

@@ -10,17 +10,15 @@ import { type Callable, projectArguments } from "../../internal/calls.ts";
 import { countWaiting } from "../../internal/drafts.ts";
 import { getProject } from "../../tools/browse.ts";
 import { Badge } from "./components.tsx";
-import type { Refusal } from "./forms.tsx";
 import { isAdminRole, page } from "./layout.tsx";
 import { run } from "./session.ts";
 
 export type Project = z.output<typeof getProject.output>;
 
-/** What most parts of a project's page need. `refusal` is that of a form that was just sent. */
+/** What most parts of a project's page need. */
 export interface PageProps {
   c: EdgeContext;
   project: Project;
-  refusal?: Refusal;
 }
 
 export const projectOf = (c: EdgeContext): Promise<Project> =>

@@ -11,7 +11,7 @@ import { readBody } from "../../../shared/edge/http/body.ts";
 import { callerWith, type EdgeContext, originOf } from "../../../shared/edge/http/edge.ts";
 import { type Callable, callAction } from "../../internal/calls.ts";
 
-type CookieName = "session" | "next" | "attempt" | "ended";
+type CookieName = "session" | "next" | "attempt" | "ended" | "seen";
 
 const isSecure = (c: EdgeContext) => originOf(c).startsWith("https:");
 

@@ -1,7 +1,7 @@
 // Tables, the cells that many of them share, and the link to their next page.
 import type { Child } from "hono/jsx";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { Button, Empty, Form, type FormTarget, LinkButton, Time } from "./components.tsx";
+import { Button, Empty, LinkButton, Time } from "./components.tsx";
 
 interface TableProps {
   caption: string;
@@ -46,19 +46,12 @@ export const TimeCell = ({ value }: { value: string | number }) => (
   </td>
 );
 
-/** A cell whose button ends or deletes the thing called `of`. It posts that thing's ID as the field `name`. */
-export function RemoveCell(props: FormTarget & { verb: string; of: string; name: string; value: string }) {
-  const { c, action, verb, of, name, value } = props;
-  return (
-    <td>
-      <Form c={c} action={action}>
-        <Button variant="danger" name={name} value={value} aria-label={`${verb} ${of}`}>
-          {verb}
-        </Button>
-      </Form>
-    </td>
-  );
-}
+/** The button of a row that ends or deletes the thing called `of`. */
+export const RemoveButton = ({ verb, of }: { verb: string; of: string }) => (
+  <Button variant="danger" aria-label={`${verb} ${of}`}>
+    {verb}
+  </Button>
+);
 
 /** A link to this page with `cursor` as its query parameter `name`, or nothing on the last page. */
 export function NextPage(props: { c: EdgeContext; cursor: string | null | undefined; name?: string }) {

@@ -7,10 +7,10 @@ import { draftLabel, JobBadge, type JobStatus, jobUrl, titleOf } from "../jobs/p
 import { asset, serveAssets } from "../styles/stylesheet.ts";
 import { consoleHandler } from "../ui/app.tsx";
 import { Button, LinkButton, Notice, Options } from "../ui/components.tsx";
-import { filled, queryOf } from "../ui/fields.ts";
+import { queryOf } from "../ui/fields.ts";
 import { allowOwnScript } from "../ui/headers.ts";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
-import { formToken, readForm } from "../ui/session.ts";
+import { formToken } from "../ui/session.ts";
 import { outcomeBadge } from "../views/badge.tsx";
 
 const viewerScript = asset("/console/viewer.js", "text/javascript; charset=utf-8", script);
@@ -50,57 +50,45 @@ function CompareForm({
   );
 }
 
-export const viewerPages = consoleHandler()
-  .get("/jobs/:jobId/waves", async (c) => {
-    const [project, jobId] = [await projectOf(c), c.req.param("jobId")];
-    const { against, artifact } = queryOf(c, "against", "artifact");
-    const job = await runIn(c, project, jobs.result, { jobId });
-    const waveform = job.artifacts.find((each) => isWaveform(each) && each.name === (artifact ?? each.name));
-    if (!waveform)
-      throw new CallError("NOT_FOUND", "This job has no such waveform. An old job's may have been dropped.");
-    const { runs } = await runIn(c, project, listOtherRuns, { jobId });
-    const url = jobUrl(project, jobId);
-    allowOwnScript(c);
-    return projectPage(
-      c,
-      project,
-      { tab: "Jobs", title: `Waveform of ${job.top}` },
-      <>
-        <link rel="stylesheet" href={viewerStyles.url} />
-        <div class="actions waves-title">
-          <h2>
-            <a href={url}>{titleOf(job)}</a> <JobBadge job={job} />{" "}
-            <span class="hint">{draftLabel(job)}</span>
-          </h2>
-          <CompareForm runs={runs} against={against} artifact={artifact} />
-          <LinkButton
-            href={`${url}/artifacts/${encodeURIComponent(waveform.name)}`}
-            title="For GTKWave or Surfer"
-          >
-            Download VCD
-          </LinkButton>
-        </div>
-        <div
-          id="viewer"
-          data-job-id={jobId}
-          data-tools-url={projectUrl(project, "waves/tools")}
-          data-source-url={`${url}/source`}
-          data-form-token={formToken(c)}
-        />
-        <noscript>
-          <Notice tone="warning">The viewer needs JavaScript. Without it, download the VCD.</Notice>
-        </noscript>
-        <script type="module" src={viewerScript.url} />
-      </>,
-    );
-  })
-  .post("/waves/record", async (c) => {
-    const request = {
-      ...filled(await readForm(c), "operationId", "target", "ref", "draft"),
-      dump: true,
-      waitSeconds: 0,
-    };
-    const project = await projectOf(c);
-    const { jobId } = await runIn(c, project, jobs.run, request);
-    return c.redirect(jobUrl(project, jobId), 303);
-  });
+export const viewerPages = consoleHandler().get("/jobs/:jobId/waves", async (c) => {
+  const [project, jobId] = [await projectOf(c), c.req.param("jobId")];
+  const { against, artifact } = queryOf(c, "against", "artifact");
+  const job = await runIn(c, project, jobs.result, { jobId });
+  const waveform = job.artifacts.find((each) => isWaveform(each) && each.name === (artifact ?? each.name));
+  if (!waveform)
+    throw new CallError("NOT_FOUND", "This job has no such waveform. An old job's may have been dropped.");
+  const { runs } = await runIn(c, project, listOtherRuns, { jobId });
+  const url = jobUrl(project, jobId);
+  allowOwnScript(c);
+  return projectPage(
+    c,
+    project,
+    { tab: "Jobs", title: `Waveform of ${job.top}` },
+    <>
+      <link rel="stylesheet" href={viewerStyles.url} />
+      <div class="actions waves-title">
+        <h2>
+          <a href={url}>{titleOf(job)}</a> <JobBadge job={job} /> <span class="hint">{draftLabel(job)}</span>
+        </h2>
+        <CompareForm runs={runs} against={against} artifact={artifact} />
+        <LinkButton
+          href={`${url}/artifacts/${encodeURIComponent(waveform.name)}`}
+          title="For GTKWave or Surfer"
+        >
+          Download VCD
+        </LinkButton>
+      </div>
+      <div
+        id="viewer"
+        data-job-id={jobId}
+        data-tools-url={projectUrl(project, "waves/tools")}
+        data-source-url={`${url}/source`}
+        data-form-token={formToken(c)}
+      />
+      <noscript>
+        <Notice tone="warning">The viewer needs JavaScript. Without it, download the VCD.</Notice>
+      </noscript>
+      <script type="module" src={viewerScript.url} />
+    </>,
+  );
+});

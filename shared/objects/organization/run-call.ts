@@ -34,6 +34,10 @@ export async function runCall(organization: OrganizationModules, sent: AccessReq
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     const { code, applied } = error.failure;
+    // A form that deleted a project, or left it, finds no project when it is sent again.
+    const first =
+      code === "PROJECT_NOT_FOUND" && call.form && organization.receipts.for(principal, call)?.replay();
+    if (first) return { result: first };
     if (errorStatuses[code] === 403 || applied === "maybe")
       organization.audit.add(auditRecord({ call, principal }, code));
     throw error;

@@ -66,7 +66,7 @@ await admin("ai/entitlements/set", { userId: accounts[0].userId, entitled: true 
 const { setupUrl } = succeeded(
   await owner.call("ai.connections.setup", { provider: "openai", generation: 0 }),
 );
-await (await consoleSession(server)).post(new URL(setupUrl).pathname, { key: AI_KEY });
+await (await consoleSession(server)).submit(setupUrl, "ai.save-key", { key: AI_KEY });
 const reader = await admin("tokens/create", { name: "Reader", profile: "read" });
 
 const simulate = { operation: "simulate", top: "tb" };
