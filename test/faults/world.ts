@@ -95,12 +95,11 @@ async function download({ get }, name, args) {
 async function signIn(signInUrl) {
   const session = await sessionFrom(signInUrl);
   return async (projectId) => {
-    const shown = { "NDA protection": "on" };
-    const formTicket = JSON.stringify({ id: crypto.randomUUID(), name: "settings.nda", about: {}, shown });
-    const response = await session.post(`/console/projects/${projectId}/settings`, {
-      formTicket,
-      protected: "false",
-    });
+    const page = `/console/projects/${projectId}/settings`;
+    const response = await session
+      .submit(page, "settings.nda", { protected: "false" })
+      .catch(() => undefined);
+    if (!response) return NO_REPLY;
     await response.arrayBuffer();
     // A page does not say whether its refusal came before the change.
     return response.status === 303 ? {} : NO_REPLY;

@@ -3,7 +3,6 @@ import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { jobOwnership } from "../../internal/jobs.ts";
 import * as jobs from "../../tools/jobs.ts";
-import * as jobs from "../../tools/jobs.ts";
 import { CommitLink } from "../git/parts.tsx";
 import { testRunUrl } from "../tests/parts.tsx";
 import { Button, Card, Fact, Time } from "../ui/components.tsx";
