@@ -2,6 +2,8 @@ import { Catalog } from "../shared/call/catalog.ts";
 import { edgeHandler } from "../shared/edge/http/edge.ts";
 import type { ToolGroup } from "../shared/edge/http/group.ts";
 import { aiKeyActions } from "./admin/ai.ts";
+import { exportPage } from "./admin/audit-export.ts";
+import { findProtected } from "./admin/projects.ts";
 import providerActions from "./admin/providers.ts";
 import sessionActions from "./admin/sessions.ts";
 import { beginInstalling, installWithCode } from "./admin/slack.ts";
@@ -35,6 +37,8 @@ export function createGateway(groups: ToolGroup[]) {
     groups.flatMap((group) => group.tools),
     [
       ...adminActions,
+      exportPage,
+      findProtected,
       ...sessionActions,
       ...providerActions,
       ...aiKeyActions,

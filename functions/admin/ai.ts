@@ -6,6 +6,7 @@ import { language } from "../../shared/ai/languages.ts";
 import { checkKey } from "../../shared/ai/models.ts";
 import { aiPolicy, outputTokens, settingsConflict } from "../../shared/ai/policy.ts";
 import { listPage, nextCursor, uuid } from "../../shared/base/fields.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { forAdmins, forMembers, inConsole } from "../internal/access.ts";
@@ -34,6 +35,10 @@ export const setAiEntitlement = defineAdminAction({
   effect: "destructive",
   input: { userId: uuid, entitled: z.boolean() },
   output: { userId: z.string(), entitled: z.boolean() },
+  detail: ({ userId, entitled }, { organization }) => ({
+    account: organization.accounts.get(userId).email,
+    entitled,
+  }),
   run({ userId, entitled }, { organization: { accounts, ai } }) {
     ai.people.entitle(accounts.get(userId).userId, entitled);
     return { userId, entitled };
@@ -71,6 +76,10 @@ export const updateAiSettings = defineAdminAction({
   effect: "destructive",
   input: { maxOutputTokens: outputTokens.nullable().optional(), language: language.nullable().optional() },
   output: settingsFields,
+  detail(args, { organization, principal }) {
+    const { maxOutputTokens, language: chosen } = organization.ai.people.get(principal.userId);
+    return changed({ maxOutputTokens, language: chosen }, args);
+  },
   run(change, context) {
     const { people, policy } = context.organization.ai;
     const userId = keyHolder(context.connection);
@@ -122,6 +131,7 @@ export const submitAiKey = defineAdminAction({
   },
   output: {},
   prepare: (args, context) => checkKey({ ...currentSetup(args.ticket, context).endpoint, key: args.key }),
+  detail: (args, context) => ({ provider: openSetup(args.ticket, context).provider }),
   run(args, context) {
     // The link may have been used, or the key replaced, while the provider answered.
     const { userId, endpoint } = currentSetup(args.ticket, context);

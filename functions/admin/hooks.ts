@@ -76,6 +76,7 @@ export const createHook = defineAdminAction({
   needsNoReview: true,
   input: { name: label(100), signature, ...preset.shape },
   output: { ...shownHook.shape, secret: z.string() },
+  detail: ({ name, operation, fetch }) => ({ hook: name, operation, fetch }),
   run({ name, signature: required, ...asked }, context) {
     const { organization, connection, project } = context;
     if (asked.operation === "test" && asked.top !== undefined)
@@ -109,6 +110,7 @@ export const listHooks = defineAdminAction({
   role: "owner|admin",
   effect: "read",
   home: "project",
+  whileLocked: true,
   input: {},
   output: { hooks: z.array(shownHook) },
   run: (_, context) => ({
@@ -140,6 +142,7 @@ export const deleteHook = defineAdminAction({
   needsNoReview: true,
   input: { hookId },
   output: { hookId: z.string() },
+  detail: (args, context) => ({ hook: hookOfProject(args.hookId, context).name }),
   run(args, context) {
     context.organization.hooks.delete(hookOfProject(args.hookId, context).id);
     return { hookId: args.hookId };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isAdmin } from "../../shared/access/accounts.ts";
 import { requireRole } from "../../shared/access/roles.ts";
 import { label, listPage, nextCursor } from "../../shared/base/fields.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { enginesIn } from "../../shared/jobs/protocol/presence.ts";
 import { forAdmins, forMembers } from "../internal/access.ts";
@@ -14,6 +15,7 @@ export const createRunner = defineAdminAction({
   effect: "additive",
   input: { name: label(100), pool: z.boolean().default(false) },
   output: { tokenId: z.string(), token: z.string() },
+  detail: ({ name, pool }, { connection }) => ({ runner: name, holder: connection.user.email, pool }),
   run({ name, pool }, { organization, connection: { user, ...connection }, principal }) {
     if (pool) requireRole("admin", user);
     const expiresAt = (connection.kind === "admin" && connection.expiresAt) || undefined;
@@ -104,6 +106,8 @@ export const setCredits = defineAdminAction({
   effect: "destructive",
   input: { limit: z.int().min(0).optional() },
   output: balance,
+  detail: ({ limit = null }, { organization }) =>
+    changed({ limit: organization.ledger.balance().limit }, { limit }),
   run({ limit = null }, { organization: { ledger } }) {
     ledger.setLimit(limit);
     return ledger.balance();

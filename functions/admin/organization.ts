@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { auditListing } from "../../shared/access/audit-list.ts";
+import { checkProviderChange } from "../../shared/access/lock-detours.ts";
 import { discover, signInCallbackUrl } from "../../shared/access/openid.ts";
+import type { SingleSignOnSettings } from "../../shared/access/single-sign-on.ts";
 import { label, listPage, nextCursor, slug } from "../../shared/base/fields.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { maxProjects, workspaceQuota } from "../../shared/storage/quota.ts";
@@ -16,6 +19,7 @@ export const renameOrganization = defineAdminAction({
   effect: "destructive",
   input: { name: label(100) },
   output: { name: z.string() },
+  detail: (args, { organization }) => changed({ name: organization.policy.record().name }, args),
   run({ name }, { organization }) {
     organization.policy.rename(name);
     return { name };
@@ -90,8 +94,15 @@ const singleSignOn = ({ organization, call }: OrganizationContext) => ({
 });
 
 /** Whoever chooses the provider can sign in as anyone, owners included. */
-const requireOwner = ({ connection }: OrganizationContext) =>
-  requireAuthorityOver(connection.user, { role: "owner" });
+function requireMayChoose(context: OrganizationContext, next?: SingleSignOnSettings): void {
+  requireAuthorityOver(context.connection.user, { role: "owner" });
+  const present = context.organization.singleSignOn.settings();
+  // A new client secret lets nobody new in.
+  if (next?.issuer !== present?.issuer || next?.clientId !== present?.clientId) checkProviderChange(context);
+}
+
+const providerDetail = ({ organization }: OrganizationContext) =>
+  organization.singleSignOn.settings() ?? { name: null, issuer: null, clientId: null };
 
 export const getSingleSignOn = defineAdminAction({
   path: "sso/get",
@@ -116,13 +127,14 @@ export const setSingleSignOn = defineAdminAction({
     clientSecret: label(2000),
   },
   output: singleSignOnFields,
-  async prepare({ name, issuer }, context) {
-    requireOwner(context);
+  detail: (args, context) => changed(providerDetail(context), args),
+  async prepare({ name, issuer, clientId }, context) {
+    requireMayChoose(context, { name, issuer, clientId });
     await discover(context.env, issuer);
     await context.organization.singleSignOn.claim(context.principal.organizationId, name);
   },
   run(provider, context) {
-    requireOwner(context);
+    requireMayChoose(context, provider);
     context.organization.singleSignOn.set(provider);
     return singleSignOn(context);
   },
@@ -136,8 +148,9 @@ export const removeSingleSignOn = defineAdminAction({
   effect: "destructive",
   input: {},
   output: singleSignOnFields,
+  detail: (_, context) => providerDetail(context),
   run(_, context) {
-    requireOwner(context);
+    requireMayChoose(context);
     context.organization.singleSignOn.remove();
     return singleSignOn(context);
   },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { aiPolicy, aiPolicyChange } from "../../shared/ai/policy.ts";
 import { text, toolNames } from "../../shared/base/fields.ts";
 import { KiB, MiB } from "../../shared/base/limits.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import type { OrganizationContext } from "../../shared/edge/actions/contexts.ts";
 import { workspaceBytes } from "../../shared/storage/quota.ts";
@@ -72,6 +73,19 @@ export const updatePolicy = defineAdminAction({
     ...aiPolicyChange.shape,
   },
   output: policyFields,
+  detail({ allow, deny, ...limits }, context) {
+    const { allowedTools, deniedTools, newTools: _, jobPolicyText, ...before } = wholePolicy(context);
+    const dotted = (given?: string[]) => context.organization.catalog.named(given).map((tool) => tool.name);
+    const denied = dotted(deny);
+    const switchedOn = dotted(allow).filter((name) => !allowedTools.includes(name) && !denied.includes(name));
+    const switchedOff = denied.filter((name) => !deniedTools.includes(name));
+    return {
+      ...(switchedOn.length > 0 && { switchedOn }),
+      ...(switchedOff.length > 0 && { switchedOff }),
+      ...((limits.jobPolicyText ?? jobPolicyText) !== jobPolicyText && { jobPolicyText: "rewritten" }),
+      ...changed(before, limits),
+    };
+  },
   run({ allow, deny, ...limits }, context) {
     const { catalog, policy, jobPolicy, ai } = context.organization;
     const dotted = (given?: string[]) => catalog.named(given).map((tool) => tool.name);

@@ -1,38 +1,92 @@
 import { z } from "zod";
-import type { Connection } from "../../shared/access/connections.ts";
-import { CallError } from "../../shared/base/errors.ts";
-import { workspaceOf } from "../../shared/call/env.ts";
+import { type Connection, isPerson } from "../../shared/access/connections.ts";
+import { copyLock } from "../../shared/access/procedures.ts";
+import { CallError, invalidArgument, settle } from "../../shared/base/errors.ts";
+import { uuid } from "../../shared/base/fields.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
+import { organizationOf, workspaceOf } from "../../shared/call/env.ts";
 import { ask } from "../../shared/call/procedure.ts";
+import { projectLocked, SIGN_IN_AS_A_PERSON } from "../../shared/call/project-lock.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { protectWorkspace, resetWorkspace } from "../../shared/objects/workspace/modules.ts";
 import { setReviewLock } from "../../shared/objects/workspace/procedures.ts";
+import { inConsole } from "../internal/access.ts";
+import { stateOfProject } from "../internal/calls.ts";
 
 export const setNda = defineAdminAction({
   path: "projects/nda",
-  description: "Switch a project's NDA protection on, so that no tool can use its content. Needs its owner.",
+  description:
+    "Switch a project's NDA protection on, so that no tool can use its content. With lock, no connection or admin token can delete or reset it, or change its members or source. Needs its owner.",
   role: "owner",
   effect: "destructive",
   home: "workspace",
   needsNoReview: true,
-  input: { protected: z.boolean() },
-  output: { ndaProtected: z.boolean() },
+  whileLocked: true,
+  input: { protected: z.boolean(), lock: z.boolean().optional() },
+  output: { ndaProtected: z.boolean(), locked: z.boolean() },
+  detail(args, { workspace: { guard } }) {
+    const [{ ndaProtected }, { locked }] = [guard.state(), guard.lock()];
+    return changed({ protected: ndaProtected, locked }, { ...args, locked: willBeLocked(args, locked) });
+  },
   run(args, { workspace, principal }) {
     if (!args.protected && !principal.inConsole) {
       const message =
         "An admin token can only switch protection on. A project owner switches it off in the console.";
       throw new CallError("NDA_SETTINGS_OWNER_REQUIRED", message);
     }
+    if (args.lock && !args.protected)
+      throw invalidArgument("lock", "Only a protected project can be locked.");
+    const wasLocked = workspace.guard.lock().locked;
+    const locked = willBeLocked(args, wasLocked);
+    if (wasLocked && !locked && !principal.isPerson) throw projectLocked(principal.inConsole);
     if (args.protected) protectWorkspace(workspace);
     else workspace.guard.setProtected(false);
-    return { ndaProtected: args.protected };
+    workspace.guard.setLocked(locked);
+    return { ndaProtected: args.protected, locked };
+  },
+  // The Organization holds the members and the source, so the call is not answered until it knows.
+  async followUp(_, { workspace, principal: { organizationId, projectId }, env, call }, result) {
+    const sent = { projectId, lock: workspace.guard.lock() };
+    await ask(organizationOf(env, organizationId), copyLock, sent, call.requestId);
+    return result;
   },
 });
 
-function requirePerson({ kind, fromAdminToken }: Connection): void {
-  if (kind === "session" && !fromAdminToken) return;
+/** Without `lock`, a lock stays as it is for as long as the protection does. */
+const willBeLocked = (args: { protected: boolean; lock?: boolean }, isLocked: boolean) =>
+  args.protected && (args.lock ?? isLocked);
+
+export const findProtected = defineAdminAction({
+  path: "projects/protected",
+  description: "Say which of some projects are under NDA protection, which only their workspaces know.",
+  ...inConsole,
+  effect: "read",
+  input: { projectIds: z.array(uuid).max(50) },
+  output: { protected: z.array(z.string()), unknown: z.array(z.string()) },
+  prepare({ projectIds }, context) {
+    const { organization, connection, call } = context;
+    const visible = projectIds.filter(
+      (id) => organization.projects.find(connection.user, id)?.state === "active",
+    );
+    // One workspace that cannot be read must not take the whole list with it.
+    return Promise.all(
+      visible.map(async (id) => ({
+        id,
+        state: await settle(call.requestId, () => stateOfProject(context, id)),
+      })),
+    );
+  },
+  run: (_, __, found) => ({
+    protected: found.filter(({ state }) => !state.error && state.value.ndaProtected).map(({ id }) => id),
+    unknown: found.filter(({ state }) => state.error).map(({ id }) => id),
+  }),
+});
+
+function requirePerson(connection: Connection): void {
+  if (isPerson(connection)) return;
   const message =
-    kind === "session"
-      ? "This session stems from a link that an admin token made, so it cannot switch required review off. Sign in with single sign-on, or with a link from the operator (organizations/sign-in-link, or the one that bondpad serve prints)."
+    connection.kind === "session"
+      ? `This session stems from a link that an admin token made, so it cannot switch required review off. ${SIGN_IN_AS_A_PERSON}`
       : "An admin token can only switch required review on. A project owner switches it off in the console.";
   throw new CallError("REVIEW_REQUIRED", message);
 }
@@ -44,8 +98,11 @@ export const setReview = defineAdminAction({
   effect: "destructive",
   home: "project",
   needsNoReview: true,
+  whileLocked: true,
   input: { required: z.boolean() },
   output: { reviewRequired: z.boolean() },
+  detail: ({ required }, { project }) =>
+    changed({ reviewRequired: project.reviewRequired ?? false }, { reviewRequired: required }),
   // The Workspace comes first. If the call is cut short between the two, either record still refuses.
   async prepare({ required }, { connection, project, principal, env, call }) {
     if (!required) requirePerson(connection);
@@ -68,6 +125,7 @@ export const resetProject = defineAdminAction({
   reviewAdvice: "An owner can do this in the console. To change files, pass draft.",
   input: { confirm: z.string() },
   output: { generation: z.int() },
+  detail: (_, { workspace }) => ({ filesErased: workspace.files.usage().fileCount }),
   *run({ confirm }, { workspace, principal }) {
     if (confirm !== principal.projectSlug) {
       const message = "confirm is not this project's slug. Check that this is the project you mean to empty.";

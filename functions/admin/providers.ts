@@ -38,6 +38,7 @@ export const connectProvider = defineAdminAction({
   effect: "external",
   input: { provider, code: z.string().max(2048), state: z.string().max(2048) },
   output: {},
+  detail: (args) => ({ provider: args.provider }),
   async prepare({ code, state, ...args }, { connection, env, call }) {
     const host = hostOf(env, args.provider);
     const verifier = unsealState(env, connection.id, host, state);
@@ -59,6 +60,7 @@ export const disconnectProvider = defineAdminAction({
   effect: "external",
   input: { provider },
   output: { revoked: z.boolean() },
+  detail: (args) => ({ provider: args.provider }),
   async prepare(args, { organization: { providerAccounts, providers }, connection, env }) {
     requireProviderAccess(connection);
     const host = hostOf(env, args.provider);

@@ -1,6 +1,7 @@
 // What only a person in a browser can do. These have no route under /admin.
 import { z } from "zod";
 import { closedByOthers } from "../../shared/access/availability.ts";
+import { isPerson } from "../../shared/access/connections.ts";
 import { earlierConsent } from "../../shared/access/consents.ts";
 import { startSession } from "../../shared/access/sign-in.ts";
 import { projectNotFound } from "../../shared/base/errors.ts";
@@ -17,6 +18,11 @@ export const redeemLink = defineAdminAction({
   effect: "additive",
   input: { browser: label(100) },
   output: { token: z.string() },
+  detail: ({ browser }, { connection }) => ({
+    method: "sign-in link",
+    browser,
+    fromAdminToken: connection.fromAdminToken,
+  }),
   run({ browser }, { organization, connection }) {
     organization.connections.revoke(connection.id);
     return startSession(organization, connection.user.userId, browser, connection);
@@ -34,6 +40,16 @@ export const endSession = defineAdminAction({
     organization.connections.revoke(connection.id);
     return {};
   },
+});
+
+export const describeSession = defineAdminAction({
+  path: "sessions/describe",
+  description: "Say whether this session can open a locked project.",
+  ...inConsole,
+  effect: "read",
+  input: {},
+  output: { isPerson: z.boolean() },
+  run: (_, { connection }) => ({ isPerson: isPerson(connection) }),
 });
 
 export const consentChoices = defineAdminAction({
@@ -69,6 +85,7 @@ export const grantConsent = defineAdminAction({
     projectId: uuid.optional(),
   },
   output: { tokenId: z.string(), scopes: z.array(z.string()) },
+  detail: ({ name, tools }) => ({ app: name, tools }),
   run(
     { name, tools, declined, choices, projectId },
     { organization: { catalog, connections, consents, projects }, connection: { user, delegated } },
@@ -90,4 +107,4 @@ export const grantConsent = defineAdminAction({
   },
 });
 
-export default [redeemLink, endSession, consentChoices, grantConsent];
+export default [redeemLink, endSession, describeSession, consentChoices, grantConsent];

@@ -28,6 +28,7 @@ export const linkUser = defineAdminAction({
   effect: "additive",
   input: { ticket, tools: toolNames.min(1), projectId: uuid.optional() },
   output: { tokenId: z.string(), responseUrl: z.string() },
+  detail: ({ tools }) => ({ tools }),
   run({ projectId, ...args }, { organization, connection: { user, delegated } }) {
     const { slackLinks, slackTeams, projects, catalog } = organization;
     const person = slackLinks.invited(args.ticket);

@@ -103,6 +103,7 @@ export const installWithToken = defineAdminAction({
   },
   output: installed,
   prepare: ({ botToken }, context) => claimTeam(botToken, context, context.env.BONDPAD_SLACK_APP_ID?.trim()),
+  detail: (_, __, team) => ({ slackWorkspace: team.name }),
   run: store,
 });
 
@@ -113,6 +114,7 @@ export const uninstall = defineAdminAction({
   effect: "destructive",
   input: { teamId: slackId },
   output: { teamId: z.string() },
+  detail: ({ teamId }, { organization }) => ({ slackWorkspace: organization.slackTeams.get(teamId).name }),
   run({ teamId }, { organization: { slackTeams } }) {
     slackTeams.get(teamId);
     slackTeams.uninstall(teamId);
@@ -171,6 +173,7 @@ export const installWithCode = defineAdminAction({
     });
     return claimTeam(granted.access_token, context);
   },
+  detail: (_, __, team) => ({ slackWorkspace: team.name }),
   run: store,
 });
 

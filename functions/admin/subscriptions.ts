@@ -10,6 +10,12 @@ import { listedSubscription } from "../../shared/hooks/outbound/subscriptions.ts
 const managerReads = { role: "owner|admin", effect: "read", home: "workspace" } as const;
 const subscriptionId = uuid;
 
+/** The rest of a receiver's URL may be a secret. */
+const hostOf = (url?: string | null) => URL.parse(url ?? "")?.host ?? null;
+
+const receiverOf = (all: z.output<typeof listedSubscription>[], id: string) =>
+  hostOf(all.find((each) => each.subscriptionId === id)?.url);
+
 export const createSubscription = defineAdminAction({
   path: "subscriptions/create",
   description: "Send a project's events to a URL, signed with a secret that is shown once. Needs its owner.",
@@ -19,6 +25,7 @@ export const createSubscription = defineAdminAction({
   needsNoReview: true,
   input: { url: z.string().trim().max(2048), events: z.array(eventType).min(1).max(20) },
   output: { subscriptionId: z.string(), secret: z.string() },
+  detail: ({ url, events }) => ({ receiver: hostOf(url), events }),
   run({ url, events }, { workspace, env, principal }) {
     const problem = addressProblem(env, url);
     if (problem) throw new CallError("INVALID_ARGUMENT", `url ${problem}.`, { argument: "url" });
@@ -43,6 +50,9 @@ export const deleteSubscription = defineAdminAction({
   needsNoReview: true,
   input: { subscriptionId },
   output: {},
+  detail: (args, { workspace }) => ({
+    receiver: receiverOf(workspace.subscriptions.list(), args.subscriptionId),
+  }),
   run(args, { workspace }) {
     workspace.subscriptions.remove(args.subscriptionId);
     return {};
@@ -75,6 +85,9 @@ export const redeliver = defineAdminAction({
   needsNoReview: true,
   input: { subscriptionId, deliveryId: positive },
   output: {},
+  detail: (args, { workspace }) => ({
+    receiver: receiverOf(workspace.subscriptions.list(), args.subscriptionId),
+  }),
   run(args, { workspace }) {
     workspace.outbox.redeliver(args.subscriptionId, args.deliveryId);
     return {};

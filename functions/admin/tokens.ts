@@ -2,13 +2,17 @@ import { z } from "zod";
 import { deviceFields, devicePage } from "../../shared/access/account-list.ts";
 import { isAdmin, requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { connectionTools, toolsOf } from "../../shared/access/connection-tools.ts";
-import { device } from "../../shared/access/connections.ts";
+import { type Connection, device } from "../../shared/access/connections.ts";
 import { CallError, invalidArgument, projectNotFound } from "../../shared/base/errors.ts";
 import { label, listPage, projectName, toolNames, uuid } from "../../shared/base/fields.ts";
 import { DAY } from "../../shared/base/limits.ts";
+import type { AuditDetail } from "../../shared/call/audit-detail.ts";
 import { inProfile, PROFILES } from "../../shared/call/profiles.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { forMembers } from "../internal/access.ts";
+
+const detailOfToken = (token?: Connection): AuditDetail =>
+  token ? { token: token.name, holder: token.user.email, kind: token.kind } : {};
 
 export const createToken = defineAdminAction({
   path: "tokens/create",
@@ -31,6 +35,14 @@ export const createToken = defineAdminAction({
     scopes: z.array(z.string()),
     expiresAt: z.string().nullable(),
   },
+  detail: ({ name, userId, admin, profile, tools, expiresInDays }, { organization, principal }) => ({
+    token: name,
+    holder: organization.accounts.get(userId ?? principal.userId).email,
+    kind: admin ? "admin" : "api",
+    ...(profile && { profile }),
+    ...(tools && { tools: organization.catalog.named(tools).map((tool) => tool.name) }),
+    ...(expiresInDays && { expiresInDays }),
+  }),
   run({ name, profile, admin, projectId, expiresInDays, ...args }, { organization, connection, principal }) {
     const { accounts, catalog, connections, projects } = organization;
     if ([profile, args.tools, admin].filter(Boolean).length !== 1 || (admin && projectId)) {
@@ -76,6 +88,14 @@ export const grantTools = defineAdminAction({
   effect: "additive",
   input: { tokenId: uuid, tools: toolNames, dryRun: z.boolean().optional() },
   output: { tokenId: z.string(), added: z.array(z.string()) },
+  detail({ tokenId, tools }, { organization: { catalog, connections } }) {
+    const token = connections.withId(tokenId);
+    const toolsAdded = catalog
+      .named(tools)
+      .map(({ name }) => name)
+      .filter((name) => !token?.tools.includes(name));
+    return { ...detailOfToken(token), toolsAdded };
+  },
   run({ tokenId, tools, dryRun }, { organization: { catalog, connections }, connection }) {
     const token = connections.withId(tokenId);
     // Only its holder can consent for a token, and whoever merely acts as them cannot widen their own.
@@ -106,6 +126,7 @@ export const revokeToken = defineAdminAction({
   effect: "destructive",
   input: { tokenId: uuid },
   output: { tokenId: z.string() },
+  detail: ({ tokenId }, { organization }) => detailOfToken(organization.connections.withId(tokenId)),
   run({ tokenId }, { organization: { connections }, connection: { user } }) {
     const holder = connections.withId(tokenId)?.user;
     if (!holder || (holder.userId !== user.userId && !isAdmin(user))) {

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { accountListing } from "../../shared/access/account-list.ts";
 import { account, email, organizationRole, requireAuthorityOver } from "../../shared/access/accounts.ts";
 import { stemsFromAdminToken } from "../../shared/access/connections.ts";
+import { checkActivation, checkNewAccount, checkNewRole } from "../../shared/access/lock-detours.ts";
 import { createSignInUrl } from "../../shared/access/sign-in.ts";
 import { label, uuid } from "../../shared/base/fields.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineAdminAction } from "../../shared/edge/actions/admin.ts";
 import { forAdmins, forMembers } from "../internal/access.ts";
 
@@ -31,8 +33,11 @@ export const createUser = defineAdminAction({
   effect: "additive",
   input: { email, name: label(100), role: organizationRole },
   output: { userId: z.string(), signInUrl: z.string() },
-  run(details, { organization, connection, call }) {
+  detail: ({ email: address, role }) => ({ account: address, role }),
+  run(details, context) {
+    const { organization, connection, call } = context;
     requireAuthorityOver(connection.user, details);
+    checkNewAccount(context, details);
     const userId = organization.accounts.create(details);
     const descent = { fromAdminToken: stemsFromAdminToken(connection) };
     return {
@@ -49,10 +54,19 @@ export const updateUser = defineAdminAction({
   effect: "destructive",
   input: { userId: uuid, name: label(100).optional(), role: organizationRole.optional() },
   output: account.shape,
-  run({ userId, name, role }, { organization: { accounts }, connection }) {
+  detail(args, { organization: { accounts } }) {
+    const { email: address, name, role } = accounts.get(args.userId);
+    return { account: address, ...changed({ name, role }, args) };
+  },
+  run({ userId, name, role }, context) {
+    const {
+      organization: { accounts },
+      connection,
+    } = context;
     const before = accounts.get(userId);
     requireAuthorityOver(connection.user, before);
     if (role) requireAuthorityOver(connection.user, { role });
+    if (role) checkNewRole(context, before, role);
     // An administrator may hold a token or link of theirs, which must not become an owner's.
     if (role === "owner" && before.role !== "owner") accounts.signOutEverywhere(userId);
     return accounts.update({ ...before, name: name ?? before.name, role: role ?? before.role });
@@ -67,9 +81,15 @@ const stateChange = (path: string, state: "active" | "deactivated", description:
     effect: "destructive",
     input: { userId: uuid },
     output: account.shape,
-    run({ userId }, { organization: { accounts }, connection }) {
+    detail({ userId }, { organization: { accounts } }) {
       const before = accounts.get(userId);
-      requireAuthorityOver(connection.user, before);
+      return { account: before.email, ...changed({ state: before.state }, { state }) };
+    },
+    run({ userId }, context) {
+      const { accounts } = context.organization;
+      const before = accounts.get(userId);
+      requireAuthorityOver(context.connection.user, before);
+      if (state === "active") checkActivation(context, before);
       // The account's sessions and tokens must not work again if it is activated later.
       if (state === "deactivated") accounts.signOutEverywhere(userId);
       return accounts.update({ ...before, state });
@@ -94,6 +114,9 @@ export const signInLink = defineAdminAction({
   effect: "additive",
   input: { userId: uuid.optional() },
   output: { userId: z.string(), signInUrl: z.string() },
+  detail: ({ userId }, { organization, principal }) => ({
+    account: organization.accounts.get(userId ?? principal.userId).email,
+  }),
   run(args, { organization, connection, call }) {
     const { user, delegated } = connection;
     const { userId } = args.userId === undefined ? user : organization.accounts.active(args.userId);
@@ -114,6 +137,7 @@ export const signOutUser = defineAdminAction({
   effect: "destructive",
   input: { userId: uuid },
   output: { userId: z.string() },
+  detail: ({ userId }, { organization }) => ({ account: organization.accounts.get(userId).email }),
   run({ userId }, { organization: { accounts }, connection }) {
     requireAuthorityOver(connection.user, accounts.active(userId));
     accounts.signOutEverywhere(userId);

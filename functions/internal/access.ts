@@ -8,7 +8,7 @@ export const reads = { scope: "read", role: "viewer", effect: "read", home: "wor
 export const writes = { scope: "write", role: "editor", effect: "destructive", home: "workspace" } as const;
 
 /** A tool that shows a project's details or members, also to an administrator who has no role in it. */
-export const readsProject = { ...reads, role: "viewer|admin", home: "project" } as const;
+export const readsProject = { ...reads, role: "viewer|admin", home: "project", whileLocked: true } as const;
 
 /** A tool with which an owner or an administrator changes a project's details or members. */
 export const managesProject = { ...writes, role: "owner|admin", home: "project" } as const;

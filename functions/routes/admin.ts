@@ -1,15 +1,17 @@
 import type { z } from "zod";
 import { CallError, settle } from "../../shared/base/errors.ts";
+import { isObject } from "../../shared/base/json.ts";
 import { clip, nearestName } from "../../shared/base/text.ts";
 import { deploymentSecret } from "../../shared/base/variables.ts";
 import { publishedSchema } from "../../shared/call/json-schema.ts";
 import { logCall } from "../../shared/call/log.ts";
 import { sameSecret } from "../../shared/call/tokens.ts";
 import type { AdminAction } from "../../shared/edge/actions/admin.ts";
-import { serveAction } from "../../shared/edge/http/api-call.ts";
+import { bodyArguments, serveAction } from "../../shared/edge/http/api-call.ts";
 import { readJsonBody } from "../../shared/edge/http/body.ts";
 import {
   bearerOf,
+  callerOf,
   checkedOrigin,
   edgeHandler,
   methodNotAllowed,
@@ -18,6 +20,7 @@ import {
 } from "../../shared/edge/http/edge.ts";
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import ai from "../admin/ai.ts";
+import { exportAudit, exportPage } from "../admin/audit-export.ts";
 import hooks from "../admin/hooks.ts";
 import jobs from "../admin/jobs.ts";
 import { backupRoutes, operatorRoutes } from "../admin/operator.ts";
@@ -46,6 +49,14 @@ export const adminRoutes = edgeHandler();
 
 for (const action of adminActions)
   adminRoutes.all(`/admin/${action.path}`, (c) => serveAction(c, action, "admin"));
+
+adminRoutes.all(`/admin/${exportPage.path}`, async (c) => {
+  if (c.req.method !== "POST") methodNotAllowed("POST");
+  const caller = callerOf(c, "admin");
+  const args = (await bodyArguments(c)) ?? {};
+  if (!isObject(args)) throw new CallError("INVALID_ARGUMENT", "The body must be a JSON object of filters.");
+  return exportAudit(caller, args);
+});
 
 for (const command of [...operatorRoutes, ...backupRoutes]) {
   adminRoutes.all(`/admin/${command.path}`, async (c) => {

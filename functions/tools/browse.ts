@@ -83,12 +83,21 @@ export const getProject = defineTool({
   input: {},
   output: projectDetailFields,
   prepare: (_, context) => stateOfProject(context, context.project.projectId),
-  run: (_, { project }, { generation, ndaProtected, reviewRequired }) => ({
-    ...project,
-    generation,
-    ndaProtected,
-    ...(reviewRequired && { reviewRequired }),
-  }),
+  run(
+    _,
+    { project: { locked = false, ...project }, organization },
+    { generation, ndaProtected, reviewRequired, lock },
+  ) {
+    // The two differ if a change of the lock was cut short. What is shown must be what holds.
+    if (lock.locked !== locked) organization.projects.copyLock(project.projectId, lock);
+    return {
+      ...project,
+      generation,
+      ndaProtected,
+      ...(reviewRequired && { reviewRequired }),
+      ...(lock.locked && { locked: true }),
+    };
+  },
 });
 
 export const list = definePortableTool({

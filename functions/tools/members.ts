@@ -5,6 +5,7 @@ import { projectRole } from "../../shared/access/projects.ts";
 import { CallError } from "../../shared/base/errors.ts";
 import { listPage, nextCursor, text, uuid } from "../../shared/base/fields.ts";
 import { anyContains } from "../../shared/base/text.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { numericId, pageNumber } from "../../shared/providers/api.ts";
@@ -60,6 +61,14 @@ export const setMember = defineTool({
   needsNoReview: true,
   input: { userId: uuid, role: projectRole, runtime: z.boolean().optional() },
   output: member,
+  detail({ userId, role, runtime }, { organization: { members, accounts }, project }) {
+    const before = members.find(project.projectId, userId);
+    return {
+      account: accounts.get(userId).email,
+      role,
+      ...changed({ role: before?.role ?? null, runtime: before?.runtime ?? false }, { role, runtime }),
+    };
+  },
   run: ({ userId, role, runtime }, { organization: { members, accounts }, project }) =>
     members.set(project.projectId, accounts.active(userId), role, runtime),
 });
@@ -72,6 +81,10 @@ export const removeMember = defineTool({
   needsNoReview: true,
   input: { userId: uuid },
   output: { userId: z.string(), removed: z.boolean() },
+  detail: ({ userId }, { organization: { members, accounts }, project }) => ({
+    account: accounts.get(userId).email,
+    role: { before: members.find(project.projectId, userId)?.role ?? null, after: null },
+  }),
   run({ userId }, { organization, project }) {
     organization.members.remove(project.projectId, userId);
     return { userId, removed: true };
@@ -102,7 +115,7 @@ const audit = defineTool({
   name: "audit.list",
   title: "List the audit log",
   description:
-    "List who changed, read or was refused what, newest first. It holds no paths or content. count sums up a minute's reads.",
+    "List who changed, read or was refused what, newest first. It holds no paths or content. count sums up a minute's reads. tool, user, project and via match parts of names.",
   scope: "read",
   ...auditListing,
 });

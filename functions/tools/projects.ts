@@ -2,6 +2,8 @@ import { z } from "zod";
 import { projectDetailFields, projectFields } from "../../shared/access/projects.ts";
 import { label, slug, text } from "../../shared/base/fields.ts";
 import { formatCount } from "../../shared/base/text.ts";
+import { changed } from "../../shared/call/audit-detail.ts";
+import type { ProjectContext } from "../../shared/edge/actions/contexts.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
 import { defineGroup } from "../../shared/edge/http/group.ts";
 import { branchName } from "../../shared/git/objects/names.ts";
@@ -41,6 +43,12 @@ export const updateProject = defineTool({
   needsNoReview: true,
   input: { name: name.optional(), slug: slug.optional(), description: description.nullable().optional() },
   output: projectFields,
+  whileLocked: true,
+  detail: (args, { project }) => ({
+    ...changed({ name: project.name, slug: project.slug }, args),
+    ...(args.description !== undefined &&
+      args.description !== project.description && { description: "rewritten" }),
+  }),
   run: (args, { organization, project }) => organization.projects.update(project, args),
 });
 
@@ -68,6 +76,11 @@ export const getSource = defineTool({
   run: (_, { organization, project }) => organization.sources.get(project.projectId),
 });
 
+function sourceDetail({ organization, project }: ProjectContext) {
+  const { source, executionMode: mode } = organization.sources.get(project.projectId);
+  return { remoteUrl: source?.remoteUrl ?? null, executionMode: mode };
+}
+
 export const setSource = defineTool({
   name: "projects.source.set",
   title: "Set a project's source",
@@ -78,6 +91,7 @@ export const setSource = defineTool({
   reviewAdvice: "An owner can do this in the console. To change files, pass draft.",
   input: { provider, remoteUrl: z.string().max(2048), branch: branchName.optional(), executionMode },
   output: sourceFields,
+  detail: (args, context) => changed(sourceDetail(context), args),
   run: ({ branch = null, ...source }, { organization, project }) =>
     organization.sources.set(project.projectId, { ...source, branch }),
 });
@@ -91,6 +105,7 @@ export const removeSource = defineTool({
   reviewAdvice: "An owner can do this in the console. To change files, pass draft.",
   input: {},
   output: sourceFields,
+  detail: (_, context) => changed(sourceDetail(context), { remoteUrl: null }),
   run: (_, { organization, project }) => organization.sources.remove(project.projectId),
 });
 

@@ -7,10 +7,11 @@ import { type ClosedTool, doesClosedWork, FILE_TOOLS } from "../call/closed-tool
 import { DOOR_OF, wrongDoor } from "../call/doors.ts";
 import type { AccessRequest } from "../call/messages.ts";
 import type { Route } from "../call/profiles.ts";
+import { requirePassage } from "../call/project-lock.ts";
 import { isExemptFromReview, requireReviewable } from "../call/review.ts";
 import { type Credential, unauthenticated } from "../call/tokens.ts";
 import { closedAmong, requireAvailable } from "./availability.ts";
-import { type Connection, hasExpired } from "./connections.ts";
+import { type Connection, hasExpired, isPerson } from "./connections.ts";
 import type { AccessModules } from "./feature.ts";
 import { statesItsFileWork, workAskedFor } from "./overlaps.ts";
 import type { OrganizationRecord } from "./policy.ts";
@@ -70,6 +71,8 @@ export function admit(
     project &&
     organization.members.hasRuntime(project.projectId, connection.user.userId);
   requireRole(action.role, connection.user, project && { ...project, runtime });
+  if (project?.locked)
+    requirePassage(action, { isPerson: isPerson(connection), inConsole: door === "console" });
   return { action, project, record };
 }
 

@@ -102,6 +102,10 @@ export const hasExpired = ({ expiresAt }: Connection): boolean => (expiresAt ?? 
 export const stemsFromAdminToken = ({ kind, fromAdminToken }: Connection): boolean =>
   kind === "admin" || fromAdminToken;
 
+/** Whether this is a console session that no admin token has had a part in. */
+export const isPerson = ({ kind, fromAdminToken }: Connection): boolean =>
+  kind === "session" && !fromAdminToken;
+
 /** A token that was made for someone else must not reach that person's accounts elsewhere. */
 export function requireUndelegated({ delegated }: Connection, forbidden: string): void {
   if (!delegated) return;

@@ -1,9 +1,12 @@
+import type { CallError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { RateLimiter } from "../base/rate-limiter.ts";
 import type { CallContext } from "../call/action.ts";
+import type { AuditDetail } from "../call/audit-detail.ts";
 import type { Catalog } from "../call/catalog.ts";
 import type { Env } from "../call/env.ts";
 import type { OrganizationFeature, Store } from "../call/feature.ts";
+import type { Principal } from "../call/messages.ts";
 import { auditRecord } from "../call/perform.ts";
 import type { Route } from "../call/profiles.ts";
 import { Records } from "../storage/records.ts";
@@ -16,7 +19,7 @@ import { Members } from "./members.ts";
 import { Policy } from "./policy.ts";
 import { Projects } from "./projects.ts";
 import { Restoration } from "./restoration.ts";
-import { MERGE_AFTER_RESTORE, SAVE_BEFORE_RESTORE } from "./restore-sql.ts";
+import { mergeAfterRestore, SAVE_BEFORE_RESTORE } from "./restore-sql.ts";
 import { SingleSignOn } from "./single-sign-on.ts";
 import { SEALED_CLIENT_SECRET } from "./tables.ts";
 
@@ -62,7 +65,10 @@ export function openAccess({ database, timers, env, catalog, eraseProject }: Par
       // Any connection or grant may have been revoked after the backup was made.
       database.run("DELETE FROM connections; DELETE FROM records");
       // Nothing was saved if the organization is new to this deployment.
-      if (database.hasTable("restore_audit")) database.run(MERGE_AFTER_RESTORE);
+      if (!database.hasTable("restore_audit")) return;
+      database.run(
+        mergeAfterRestore(database.column<string>("SELECT name FROM pragma_table_info('restore_audit')")),
+      );
     },
     reclaim(organizationId) {
       const name = singleSignOn.settings()?.name;
@@ -78,12 +84,24 @@ export type AccessModules = ReturnType<typeof openAccess>["modules"];
 export function addToAudit(
   { audit, policy }: AccessModules,
   action: string,
-  who: { userId: string; connectionId: string },
+  who: Omit<Principal, "organizationId">,
   requestId: string = crypto.randomUUID(),
   args: JsonObject = {},
+  detail?: AuditDetail,
 ): void {
   const principal = { organizationId: policy.record().id, ...who };
-  audit.add(auditRecord({ principal, call: { action, requestId, args } }, "ok"));
+  audit.add({ ...auditRecord({ principal, call: { action, requestId, args } }, "ok"), detail });
+}
+
+export function auditRefusedSignIn(
+  { audit, policy }: AccessModules,
+  requestId: string,
+  { failure }: CallError,
+  detail: AuditDetail,
+): void {
+  const principal = { organizationId: policy.record().id, userId: "unknown", connectionId: "unknown" };
+  const call = { action: "admin.sessions.start", requestId, args: {} };
+  audit.addRefusedSignIn({ ...auditRecord({ principal, call }, failure.code), detail });
 }
 
 /** The context of an action in the Organization, with the modules that its code needs. */

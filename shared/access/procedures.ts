@@ -1,7 +1,11 @@
 // What the edge asks of an Organization for signing in: single sign-on, and the OAuth library's records.
+// A Workspace reports its lock here too.
+import { CallError } from "../base/errors.ts";
+import type { AuditDetail } from "../call/audit-detail.ts";
+import type { LockRecord } from "../call/guard.ts";
 import type { Call } from "../call/messages.ts";
 import type { StoredRecord } from "../storage/records.ts";
-import { type AccessModules, addToAudit } from "./feature.ts";
+import { type AccessModules, addToAudit, auditRefusedSignIn } from "./feature.ts";
 import { beginSignIn, finishSignIn, type PendingSignIn } from "./openid.ts";
 import { startSession } from "./sign-in.ts";
 import { noSingleSignOn } from "./single-sign-on.ts";
@@ -26,15 +30,33 @@ interface ProviderAnswer extends Pick<Call, "requestId" | "origin"> {
 export async function finishSingleSignOn(organization: AccessModules, answer: ProviderAnswer) {
   const { singleSignOn, database, env } = organization;
   const provider = singleSignOn.provider();
-  const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
-  return database.transaction(() => {
-    if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
-    organization.restoration.requireNone();
-    const userId = singleSignOn.accountOf(identity);
-    const { token, tokenId } = startSession(organization, userId, answer.browser);
-    addToAudit(organization, "admin.sessions.start", { userId, connectionId: tokenId }, answer.requestId);
-    return token;
-  });
+  const detail: AuditDetail = { method: "single sign-on" };
+  try {
+    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
+    if (identity.verifiedEmail) detail.email = identity.verifiedEmail.slice(0, 254);
+    return database.transaction(() => {
+      if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
+      organization.restoration.requireNone();
+      const userId = singleSignOn.accountOf(identity);
+      const { token, tokenId } = startSession(organization, userId, answer.browser);
+      addToAudit(
+        organization,
+        "admin.sessions.start",
+        { userId, connectionId: tokenId, via: "console" },
+        answer.requestId,
+        {},
+        detail,
+      );
+      return token;
+    });
+  } catch (error) {
+    if (error instanceof CallError) auditRefusedSignIn(organization, answer.requestId, error, detail);
+    throw error;
+  }
+}
+
+export function copyLock({ projects }: AccessModules, sent: { projectId: string; lock: LockRecord }) {
+  projects.copyLock(sent.projectId, sent.lock);
 }
 
 export const getRecord = ({ grants }: AccessModules, key: string) => grants.get(key);
@@ -52,7 +74,11 @@ export function deleteRecord(organization: AccessModules, key: string) {
   return organization.database.transaction(() => {
     const ended = organization.grants.delete(key);
     if (ended)
-      addToAudit(organization, "oauth.revoke", { userId: ended.user.userId, connectionId: ended.id });
+      addToAudit(organization, "oauth.revoke", {
+        userId: ended.user.userId,
+        connectionId: ended.id,
+        via: ended.name,
+      });
   });
 }
 

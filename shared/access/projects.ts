@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { slugFrom } from "../base/slug.ts";
+import type { LockRecord } from "../call/guard.ts";
 import type { Database } from "../storage/database.ts";
 import { TablesWithTimers } from "../storage/module.ts";
 import type { Scheduler } from "../storage/timers.ts";
@@ -19,6 +20,8 @@ export const projectFields = {
   state: z.enum(["active", "deleting"]),
   /** Present only while it is on. */
   reviewRequired: z.boolean().optional(),
+  /** Present only while it is on. */
+  locked: z.boolean().optional(),
 };
 export type Project = z.output<z.ZodObject<typeof projectFields>>;
 
@@ -32,13 +35,17 @@ export interface ProjectChange {
 
 const PROJECTS = `
   SELECT id AS projectId, slug, name, description, role, state,
-    id IN (SELECT project_id FROM required_review) AS needsReview
+    id IN (SELECT project_id FROM required_review) AS needsReview,
+    id IN (SELECT project_id FROM project_locks WHERE locked) AS isLocked
   FROM projects LEFT JOIN members ON project_id = id AND user_id = ?`;
 
-type ProjectRow = Omit<Project, "reviewRequired"> & { needsReview: number };
+type ProjectRow = Omit<Project, "reviewRequired" | "locked"> & { needsReview: number; isLocked: number };
 
-const toProject = ({ needsReview, ...row }: ProjectRow): Project =>
-  needsReview ? { ...row, reviewRequired: true } : row;
+const toProject = ({ needsReview, isLocked, ...row }: ProjectRow): Project => ({
+  ...row,
+  ...(needsReview === 1 && { reviewRequired: true }),
+  ...(isLocked === 1 && { locked: true }),
+});
 
 export class Projects extends TablesWithTimers<"deleteProject"> {
   /** Any project, with the role that a user has in it. */
@@ -107,6 +114,32 @@ export class Projects extends TablesWithTimers<"deleteProject"> {
   requireReview(projectId: string, required: boolean): void {
     if (required) this.database.run("INSERT OR IGNORE INTO required_review VALUES (?)", projectId);
     else this.database.run("DELETE FROM required_review WHERE project_id = ?", projectId);
+  }
+
+  anyRequiresReview(): boolean {
+    return this.database.has("SELECT 1 FROM required_review LIMIT 1");
+  }
+
+  /** Copies a Workspace's lock, unless a later state of it has arrived first. */
+  copyLock(projectId: string, { locked, generation, changes }: LockRecord): void {
+    this.database.run(
+      `INSERT INTO project_locks SELECT id, ?, ?, ? FROM projects WHERE id = ?
+       ON CONFLICT DO UPDATE SET locked = excluded.locked, generation = excluded.generation, changes = excluded.changes
+       WHERE (excluded.generation, excluded.changes) >= (generation, changes)`,
+      Number(locked),
+      generation,
+      changes,
+      projectId,
+    );
+  }
+
+  /** Whether any project is locked, or with `memberId`, any in which that account has a role. */
+  anyLocked(memberId?: string): boolean {
+    return this.database.has(
+      `SELECT 1 FROM project_locks WHERE locked
+       AND (?1 IS NULL OR project_id IN (SELECT project_id FROM members WHERE user_id = ?1)) LIMIT 1`,
+      memberId ?? null,
+    );
   }
 
   beginDeleting(project: Project): Project {

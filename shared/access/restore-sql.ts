@@ -1,6 +1,6 @@
 // What an Organization keeps of its present state when a backup takes its place.
 const AUDIT_COLUMNS =
-  "request_id, time, user_id, connection_id, action, project_id, subject_id, outcome, count";
+  "request_id, time, user_id, connection_id, action, project_id, subject_id, outcome, count, via, project_name, detail";
 
 /** `restore_leftovers` holds timers, which clear away what the backup lacks. Other features add theirs. */
 export const SAVE_BEFORE_RESTORE = `
@@ -10,8 +10,9 @@ export const SAVE_BEFORE_RESTORE = `
     SELECT 'deleteProject' AS task, id AS subject FROM projects
     UNION SELECT task, subject FROM timers WHERE task = 'deleteProject'`;
 
-export const MERGE_AFTER_RESTORE = `
-  INSERT OR IGNORE INTO audit (${AUDIT_COLUMNS}) SELECT * FROM restore_audit;
+/** A restore that an earlier release began has saved fewer of the audit log's columns. */
+export const mergeAfterRestore = (savedColumns: string[]) => `
+  INSERT OR IGNORE INTO audit (${savedColumns.join(", ")}) SELECT * FROM restore_audit;
 
   -- Whoever has left could otherwise come back by single sign-on. One owner must stay, to take the new token.
   DELETE FROM restore_deactivated WHERE id = (

@@ -108,3 +108,23 @@ export const CONSENTS = `
     choices TEXT NOT NULL,
     PRIMARY KEY (user_id, app)
   )`;
+
+export const PROJECT_LOCKS = `
+  -- A copy of each Workspace's lock. "generation" and "changes" are its guard's, and order the copies.
+  CREATE TABLE project_locks (
+    project_id TEXT PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    locked INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
+    changes INTEGER NOT NULL
+  );
+`;
+
+export const AUDIT_DETAIL = `
+  -- The names are copies, so that they outlast the connection and the project.
+  ALTER TABLE audit ADD COLUMN via TEXT;
+  ALTER TABLE audit ADD COLUMN project_name TEXT;
+  ALTER TABLE audit ADD COLUMN detail TEXT; -- JSON
+  UPDATE audit SET
+    via = (SELECT iif(kind = 'session', 'console', name) FROM connections WHERE connections.id = connection_id),
+    project_name = (SELECT name FROM projects WHERE projects.id = audit.project_id);
+`;

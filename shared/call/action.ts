@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import type { Work } from "../base/pacer.ts";
 import type { Quota } from "../storage/quota.ts";
+import type { AuditDetail } from "./audit-detail.ts";
 import type { Door } from "./doors.ts";
 import type { Admission, Call, Principal } from "./messages.ts";
 import type { Cursor } from "./paging.ts";
@@ -71,6 +72,10 @@ export interface Behaviour<Args, Result, Prepared, Context> {
   needsNoReview?: boolean | ((args: JsonObject) => boolean);
   /** The next step when required review refuses it, if that is not to pass `draft`. */
   reviewAdvice?: string;
+  /** True lets connections and admin tokens run it on a locked project. It must neither show content nor widen access. */
+  whileLocked?: boolean;
+  /** What the audit log says of a change. It is asked just before `run`, and gives no path, content or secret. */
+  detail?(args: Args, context: Context, prepared: Prepared): AuditDetail;
   /** Names a result field that no receipt may store, and makes it again when the call is replayed. */
   oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { MINUTE, SECOND } from "../base/limits.ts";
 import type { Database } from "../storage/database.ts";
 import { TablesWithTimers } from "../storage/module.ts";
+import { auditDetail } from "./audit-detail.ts";
 import { type Env, organizationOf } from "./env.ts";
 import type { AuditRecord } from "./messages.ts";
 import { ask } from "./procedure.ts";
@@ -20,6 +21,8 @@ const storedRecord = z.object({
   subjectId: z.string().nullable(),
   outcome: z.string(),
   count: z.number(),
+  via: z.string().optional(),
+  detail: auditDetail.optional(),
 });
 
 export function takeAuditRecords(

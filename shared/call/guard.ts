@@ -13,10 +13,14 @@ export interface GuardRecord extends WorkspaceState {
 export const since = z.object({ generation: z.int(), changes: z.int() });
 export type Since = z.output<typeof since>;
 
+/** Whether the project is locked, and when in the guard's history that was so. */
+export type LockRecord = Since & { locked: boolean };
+
 const flag = z.literal([0, 1]);
 const storedRecord = z.object({
   generation: z.int().min(1),
   protected: flag,
+  locked: flag,
   changes: z.int(),
   deleted: flag,
 });
@@ -40,6 +44,11 @@ export class Guard extends Tables {
   state(): WorkspaceState {
     const stored = this.#stored();
     return { generation: stored.generation, ndaProtected: stored.protected === 1 };
+  }
+
+  lock(): LockRecord {
+    const { locked, generation, changes } = this.#stored();
+    return { locked: locked === 1, generation, changes };
   }
 
   /** Whether events and files may leave the workspace outside a call. */
@@ -76,6 +85,13 @@ export class Guard extends Tables {
   setProtected(value: boolean): void {
     this.database.run(
       "UPDATE guard SET protected = ?1, changes = changes + 1 WHERE protected IS NOT ?1",
+      Number(value),
+    );
+  }
+
+  setLocked(value: boolean): void {
+    this.database.run(
+      "UPDATE guard SET locked = ?1, changes = changes + 1 WHERE locked IS NOT ?1",
       Number(value),
     );
   }

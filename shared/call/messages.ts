@@ -3,6 +3,7 @@ import type { ClosedTool } from "./closed-tools.ts";
 import type { Failure, Outcome } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { StoredRecord } from "../storage/records.ts";
+import type { AuditDetail } from "./audit-detail.ts";
 import type { SentForm } from "./forms.ts";
 import type { Route } from "./profiles.ts";
 import type { Credential } from "./tokens.ts";
@@ -37,6 +38,8 @@ export interface Principal {
   organizationId: string;
   userId: string;
   connectionId: string;
+  /** The app or token, as the logs name it. */
+  via?: string;
 }
 
 /** The Organization's permission to run one call in one workspace. */
@@ -46,7 +49,6 @@ export interface Admission extends Principal {
   projectState: "active" | "deleting";
   /** The caller, as a commit names its author. */
   author: { name: string; email: string };
-  /** The app or token, as the change log names it. */
   via: string;
   /** The policy's storage limit, if it sets one. */
   workspaceBytes: number | null;
@@ -59,6 +61,8 @@ export interface Admission extends Principal {
   exemptFromReview?: boolean;
   /** The change is refused if what it saves is the work of one of these. */
   closedFileTools?: ClosedTool[];
+  /** The caller is in a session that stems from no admin token, and so passes a project's lock. */
+  isPerson?: boolean;
 }
 
 /** The Organization has either run a call itself, perhaps on a project, or admitted it to a workspace. */
@@ -75,6 +79,7 @@ export interface AuditRecord extends Principal {
   outcome: string;
   /** Above 1 where a minute's reads are summed up. */
   count: number;
+  detail?: AuditDetail;
 }
 
 export type OperatorRequest = Pick<Call, "requestId" | "origin">;
@@ -121,6 +126,7 @@ export interface WorkspaceState {
 /** What must outlast a restore. */
 export interface LastingState extends WorkspaceState {
   reviewRequired?: boolean;
+  locked?: boolean;
 }
 
 export interface WorkspaceApi extends ProcedureHost {

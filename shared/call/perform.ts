@@ -6,6 +6,7 @@ import { complete, isWork, type Work, workOf } from "../base/pacer.ts";
 import { isProjectId } from "../base/slug.ts";
 import type { Database } from "../storage/database.ts";
 import { type Action, willChange } from "./action.ts";
+import type { AuditDetail } from "./audit-detail.ts";
 import { type FormCheck, requireAsShown } from "./forms.ts";
 import type { AuditRecord, Call, Principal } from "./messages.ts";
 import type { ExternalChange, Receipt, Receipts } from "./receipts.ts";
@@ -19,7 +20,7 @@ export interface ActionHost {
   /** Throws if the caller may no longer have the result. */
   checkAgain(): void;
   /** Makes a change, and records it. */
-  change(work: Work<JsonObject>): Work<JsonObject>;
+  change(work: Work<JsonObject>, detail: AuditDetail | undefined): Work<JsonObject>;
   auditRead(): void;
   /** If absent, work runs to its end without pausing. */
   pauses?: Pauses;
@@ -106,7 +107,7 @@ function finish<Context extends { call: Call; principal: Principal }>(
   function* change() {
     // An external change has been made by now, and was compared before that.
     if (action.effect !== "external" || !action.prepare) yield* requireAsShown(host.form, call, context);
-    const result = yield* host.change(work);
+    const result = yield* host.change(work, detailOf(action, context, prepared));
     receipt?.store(link ? { ...result, [link.field]: undefined } : result);
     return result;
   }
@@ -119,6 +120,20 @@ function checkAgain(host: ActionHost, changes: boolean): void {
     host.checkAgain();
   } catch (error) {
     throw changes && error instanceof CallError ? CallError.from(maybeApplied(error.failure)) : error;
+  }
+}
+
+/** What a change is about to do. If it names something that does not exist, `run` gives the refusal. */
+function detailOf<Context extends { call: Call }>(
+  action: Action<Context>,
+  context: Context,
+  prepared: unknown,
+) {
+  try {
+    return action.detail?.(context.call.args, context, prepared);
+  } catch (error) {
+    if (error instanceof CallError) return undefined;
+    throw error;
   }
 }
 
@@ -136,6 +151,7 @@ export function auditRecord(
     organizationId: principal.organizationId,
     userId: principal.userId,
     connectionId: principal.connectionId,
+    via: principal.via,
     action: call.action,
     projectId: projectId && isProjectId(projectId) ? projectId : null,
     subjectId: firstId(call.args.userId, result.userId, call.args.tokenId, result.tokenId),

@@ -26,3 +26,7 @@ export const RECEIPTS = `
 export const REVIEW_LOCK = `
   ALTER TABLE guard ADD COLUMN review_required INTEGER NOT NULL DEFAULT 0;
 `;
+
+export const PROJECT_LOCK = `
+  ALTER TABLE guard ADD COLUMN locked INTEGER NOT NULL DEFAULT 0;
+`;

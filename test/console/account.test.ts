@@ -219,8 +219,8 @@ test("the audit log is filtered, and its next page keeps the filters", async () 
   const editor = await project.newMember("editor");
   await Promise.all(Array.from({ length: 32 }, () => project.callAs(editor)("projects.delete")));
   const page = await pageAt("admin/audit", project.organization);
-  await field(page, "Account").selectOption(editor.email);
-  await field(page, "Project").selectOption("Chip");
+  await field(page, "Account").fill(editor.email.slice(2, 12));
+  await field(page, "Project").fill("chi");
   await field(page, "Action").fill("projects.delete");
   await field(page, "Since (UTC)").fill("2020-01-01");
   await press(page, "Filter");

@@ -19,7 +19,11 @@ async function projectWithLongNames() {
   const call = async (name, args) => succeeded(await project.call(name, args));
   const admin = async (route, body) => succeeded(await organization.admin(route, body));
   await call("projects.update", { name: long("P"), description: long("D", 300) });
-  const { userId } = await admin("users/create", { role: "member", name: long("U"), email: `${long("e", 60)}@example.com` });
+  const { userId } = await admin("users/create", {
+    role: "member",
+    name: long("U"),
+    email: `${long("e", 60)}@example.com`,
+  });
   await call("members.set", { userId, role: "editor" });
   await organization.connect({ name: long("T"), projectId });
   await admin("runners/create", { name: long("R") });

@@ -189,6 +189,7 @@ test("the NDA switch holds from the very next tool call, while members still see
   const project = await newProject(DESIGN);
   const read = () => project.call("workspace.files.read", { path: "rtl/top.sv" });
   const page = await open(project, "settings");
+  await page.getByLabel("Lock it too").uncheck();
   await press(page, "Switch protection on");
   expect((await read()).error.code).toBe("NDA_PROJECT_PROTECTED");
   await expectUsable(page);

@@ -1,138 +1,125 @@
-import type { z } from "zod";
-import { formatCount } from "../../../shared/base/text.ts";
+import type { ListedRecord } from "../../../shared/access/audit-list.ts";
+import { DAY } from "../../../shared/base/limits.ts";
+import { formatCount, isoTime } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { exportAudit } from "../../admin/audit-export.ts";
 import { listAudit } from "../../admin/organization.ts";
-import { consentChoices } from "../../admin/sessions.ts";
-import { listUsers } from "../../admin/users.ts";
 import { allTools } from "../../tools/index.ts";
 import { consoleHandler } from "../ui/app.tsx";
-import { Badge, Button, Field, LinkButton, Select, Time } from "../ui/components.tsx";
+import { Badge, Button, Field, LinkButton, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { page } from "../ui/layout.tsx";
-import { allPages, run } from "../ui/session.ts";
+import { consoleCaller, run } from "../ui/session.ts";
 import { NextPage, Table } from "../ui/table.tsx";
+import { actorOf, deedOf, detailsOf } from "./audit-words.ts";
 
 const PATH = "/console/admin/audit";
 
-type AuditRecord = z.output<typeof listAudit.output>["records"][number];
+type Query = Record<string, string>;
 
-/** What to call an account or a project, by its ID. */
-type Names = Map<string, string>;
-type Known = { people: Names; projects: Names };
+const filtersOf = (c: EdgeContext): Query =>
+  queryOf(c, "userId", "projectId", "user", "project", "via", "tool", "since", "until");
 
-export const auditPage = consoleHandler().get(PATH, async (c) => {
-  const query = queryOf(c, "userId", "projectId", "tool", "since", "cursor");
-  const filter = { ...query, ...(query.since && { since: `${query.since}T00:00:00Z` }) };
-  const [{ records, nextCursor }, people, choices] = await Promise.all([
-    run(c, listAudit, filter),
-    emails(c),
-    run(c, consentChoices),
-  ]);
-  const projects = new Map(choices.projects.map(({ projectId, name }) => [projectId, name]));
+/** Both dates are whole days. One that is no date goes on as it is, for the action to refuse. */
+function argumentsOf({ since, until, ...names }: Query): Query {
+  const end = Date.parse(`${until}T00:00:00Z`) + DAY;
+  return {
+    ...names,
+    ...(since && { since: `${since}T00:00:00Z` }),
+    ...(until && { until: Number.isNaN(end) ? until : isoTime(end) }),
+  };
+}
+
+async function showAudit(c: EdgeContext) {
+  const query = filtersOf(c);
+  const { records, nextCursor } = await run(c, listAudit, { ...argumentsOf(query), ...queryOf(c, "cursor") });
+  const exportUrl = (format: string) => `${PATH}/export?${new URLSearchParams({ ...query, format })}`;
   return page(
     c,
     { title: "Audit log", section: PATH },
     <>
-      <p class="muted">
-        Changes, reads of content, and refusals by policy, role or the NDA guard, newest first. It holds no
-        paths or content.
-      </p>
-      <Filters query={query} people={people} projects={projects} />
+      <div class="toolbar">
+        <p class="muted">
+          Changes, sign-ins, reads of content and refusals, newest first. It holds no paths or content.
+        </p>
+        <div class="actions">
+          <LinkButton href={exportUrl("csv")}>Export CSV</LinkButton>
+          <LinkButton href={exportUrl("jsonl")}>Export JSON lines</LinkButton>
+        </div>
+      </div>
+      <Filters query={query} />
       <Table
         caption="Audit records"
-        headings={["Action", "Account and time", "Project", "IDs"]}
+        headings={["What happened", "Project", "When"]}
         empty="No record matches these filters."
       >
         {records.map((record) => (
-          <Row record={record} people={people} projects={projects} />
+          <Row record={record} />
         ))}
       </Table>
       <NextPage c={c} cursor={nextCursor} />
     </>,
   );
-});
-
-async function emails(c: EdgeContext): Promise<Names> {
-  const accounts = (await allPages(c, listUsers)).flatMap((listed) => listed.accounts);
-  return new Map(accounts.map(({ userId, email }) => [userId, email]));
 }
 
-/** The chosen ID is always an option, since a deleted project has records but no name. */
-function options(any: string, names: Names, chosen: string | undefined) {
-  const all = new Map([["", any], ...names]);
-  if (chosen && !all.has(chosen)) all.set(chosen, chosen);
-  return [...all].map(([value, label]) => ({ value, label }));
-}
+export const auditPage = consoleHandler()
+  .get(PATH, showAudit)
+  .get(`${PATH}/export`, (c) =>
+    exportAudit(consoleCaller(c), { ...argumentsOf(filtersOf(c)), ...queryOf(c, "format") }),
+  );
 
-function Filters({ query, people, projects }: Known & { query: Record<string, string> }) {
+function Filters({ query }: { query: Query }) {
+  const part = { placeholder: "Part of a name", maxlength: 100 };
   return (
     <form method="get" action={PATH} class="row card" role="search">
-      <Select
-        label="Account"
-        name="userId"
-        value={query.userId}
-        options={options("Anyone", people, query.userId)}
-      />
-      <Select
-        label="Project"
-        name="projectId"
-        value={query.projectId}
-        options={options("Any project", projects, query.projectId)}
-      />
-      <Field
-        label="Action"
-        name="tool"
-        value={query.tool}
-        list="tools"
-        placeholder="Any action"
-        maxlength={100}
-      />
+      {["userId", "projectId"].map(
+        (name) => query[name] && <input type="hidden" name={name} value={query[name]} />,
+      )}
+      <Field label="Account" name="user" value={query.user} {...part} />
+      <Field label="Project" name="project" value={query.project} {...part} />
+      <Field label="App or token" name="via" value={query.via} {...part} />
+      <Field label="Action" name="tool" value={query.tool} list="tools" {...part} />
       <datalist id="tools">
         {allTools.map(({ name }) => (
           <option value={name} />
         ))}
       </datalist>
       <Field label="Since (UTC)" name="since" type="date" value={query.since} />
+      <Field label="Until (UTC)" name="until" type="date" value={query.until} />
       <Button>Filter</Button>
       {Object.keys(query).length > 0 && <LinkButton href={PATH}>Clear</LinkButton>}
     </form>
   );
 }
 
-function Row({ record, people, projects }: Known & { record: AuditRecord }) {
-  const { time, email, userId, tool, count, projectId, subjectId, outcome, requestId, connectionId } = record;
-  const subject = subjectId && people.get(subjectId);
+function Row({ record }: { record: ListedRecord }) {
+  const { time, tool, count, projectId, projectName, subjectId, outcome, requestId, connectionId } = record;
   const ids = Object.entries({ Request: requestId, Connection: connectionId, Subject: subjectId }).filter(
     ([, id]) => id,
   );
   return (
     <tr>
-      <td>
-        <code>{tool}</code> <Badge tone={outcome === "ok" ? "success" : "danger"}>{outcome}</Badge>{" "}
-        {count > 1 && <Badge>× {formatCount(count)}</Badge>}
-        {subject && <p class="hint">for {subject}</p>}
-      </td>
-      <td>
-        {email ?? userId}
-        <p class="hint">
-          <Time value={time} />
-        </p>
-      </td>
-      <td>
-        {projectId && (
-          <a href={`${PATH}?projectId=${projectId}`}>{projects.get(projectId) ?? projectId.slice(0, 8)}</a>
-        )}
-      </td>
-
-      <td>
+      <td class="prose">
+        <strong>{actorOf(record)}</strong> {deedOf(record)}{" "}
+        {outcome !== "ok" && <Badge tone="danger">{outcome}</Badge>}{" "}
+        {count > 1 && <Badge>{formatCount(count)} times</Badge>}
+        <p>{detailsOf(record).join(" ")}</p>
         <details>
-          <summary class="nowrap muted">Show</summary>
+          <summary class="hint">
+            <code>{tool}</code>
+          </summary>
           {ids.map(([name, id]) => (
             <p class="hint">
-              {name} <code class="nowrap">{id}</code>
+              {name} <code>{id}</code>
             </p>
           ))}
         </details>
+      </td>
+      <td>
+        {projectId && <a href={`${PATH}?projectId=${projectId}`}>{projectName ?? projectId.slice(0, 8)}</a>}
+      </td>
+      <td>
+        <Time value={time} />
       </td>
     </tr>
   );

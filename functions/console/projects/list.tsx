@@ -1,4 +1,5 @@
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { findProtected } from "../../admin/projects.ts";
 import { listProjects } from "../../tools/browse.ts";
 import { createProject } from "../../tools/projects.ts";
 import { newToolsCard } from "../account/new-tools.tsx";
@@ -17,6 +18,7 @@ const create = defineForm({ name: "projects.create", action: createProject, done
 async function showProjects(c: EdgeContext) {
   const filters = queryOf(c, "query", "after");
   const { projects, nextCursor } = await run(c, listProjects, filters);
+  const protection = await run(c, findProtected, { projectIds: projects.map(({ projectId }) => projectId) });
   return page(
     c,
     { title: "Projects", section: "/console" },
@@ -39,6 +41,13 @@ async function showProjects(c: EdgeContext) {
             <td class="prose">
               <a href={homeUrl(project)}>{project.name}</a>{" "}
               {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
+              {protection.protected.includes(project.projectId) && (
+                <Badge tone="warning">NDA protected</Badge>
+              )}
+              {protection.unknown.includes(project.projectId) && (
+                <Badge tone="danger">Protection unknown</Badge>
+              )}
+              {project.locked && <Badge tone="warning">Locked</Badge>}
               {project.reviewRequired && <Badge>Review required</Badge>}
               {project.description && <p class="muted">{project.description}</p>}
             </td>

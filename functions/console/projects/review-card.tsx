@@ -20,7 +20,9 @@ export function RequiredReview(view: PageProps) {
       </ul>
       <p>
         They can still read, run jobs and tests, publish a draft, and manage members as their role allows.
-        Hooks still follow the source, and members still do everything in this console.
+        Hooks still follow the source, and members still do everything in this console. So does whoever holds
+        an admin token, through a sign-in link: they can merge drafts and edit here, but can neither switch
+        this off nor change the identity provider.
       </p>
       <div class="toolbar">
         <p>

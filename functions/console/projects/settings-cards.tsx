@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { z } from "zod";
 import type { getSource } from "../../tools/projects.ts";
-import { Badge, Button, Field, optionsOf, Select } from "../ui/components.tsx";
+import { Button, Field, optionsOf, Select } from "../ui/components.tsx";
 import { pageQuery } from "../ui/form-state.ts";
 import { FormCard } from "../ui/forms.tsx";
 import type { PageProps } from "../ui/project.tsx";
@@ -10,8 +10,6 @@ import {
   detailFacts,
   detailsForm,
   forgetSource,
-  ndaFacts,
-  ndaForm,
   resetFacts,
   resetForm,
   sourceFacts,
@@ -60,33 +58,6 @@ export function Details({ editable, ...view }: PageProps & { editable: boolean }
         Its slug is <code>{slug}</code>. An owner can change that, its name and its description.
       </p>
     ),
-  );
-}
-
-export function Nda(view: PageProps) {
-  const { ndaProtected, role } = view.project;
-  const card = section(view, "nda", "Saved. It holds from the very next call.");
-  return card(
-    "NDA protection",
-    "While it is on, no assistant or token can read or change this project's files, settings or diagnostics. Tools still see its name and members, and members still see everything in this console.",
-    <div class="toolbar">
-      <p>
-        Protection is <Badge tone={ndaProtected ? "warning" : "neutral"}>{ndaProtected ? "on" : "off"}</Badge>
-      </p>
-      {role === "owner" ? (
-        <ndaForm.Form {...view} shown={ndaFacts(ndaProtected)}>
-          <Button
-            name="protected"
-            value={String(!ndaProtected)}
-            variant={ndaProtected ? "danger" : "primary"}
-          >
-            Switch protection {ndaProtected ? "off" : "on"}
-          </Button>
-        </ndaForm.Form>
-      ) : (
-        <p class="muted">Only an owner of the project can switch it.</p>
-      )}
-    </div>,
   );
 }
 

@@ -4,7 +4,7 @@ import type { Project } from "../../../shared/access/projects.ts";
 import { invalidArgument } from "../../../shared/base/errors.ts";
 import type { Facts } from "../../../shared/call/forms.ts";
 import type { ProjectContext } from "../../../shared/edge/actions/contexts.ts";
-import { resetProject, setNda, setReview } from "../../admin/projects.ts";
+import { resetProject, setReview } from "../../admin/projects.ts";
 import { deleteProject, getSource, removeSource, setSource, updateProject } from "../../tools/projects.ts";
 import { defineForm, readNow, type Sent } from "../ui/define-form.tsx";
 import { projectUrl } from "../ui/project.tsx";
@@ -26,16 +26,6 @@ export const detailsForm = defineForm({
   args: ({ fields: { name, slug, description } }) => ({ name, slug, description: description || null }),
   current: (_, { project }) => detailFacts(project),
   done: backTo("details"),
-});
-
-export const ndaFacts = (isOn: boolean): Facts => ({ "NDA protection": isOn ? "on" : "off" });
-
-export const ndaForm = defineForm({
-  name: "settings.nda",
-  action: setNda,
-  undoable: true,
-  current: (_, { workspace }) => ndaFacts(workspace.guard.state().ndaProtected),
-  done: backTo("nda"),
 });
 
 export const reviewFacts = ({ reviewRequired }: Project): Facts => ({
@@ -100,12 +90,4 @@ export const deleteForm = defineForm({
   done: () => "/console?done=delete",
 });
 
-export const settingsForms = [
-  detailsForm,
-  ndaForm,
-  reviewForm,
-  sourceForm,
-  forgetSource,
-  resetForm,
-  deleteForm,
-];
+export const settingsForms = [detailsForm, reviewForm, sourceForm, forgetSource, resetForm, deleteForm];

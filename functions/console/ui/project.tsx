@@ -91,6 +91,10 @@ export async function projectPage(
     <>
       <h1>{project.name}</h1>
       {project.ndaProtected && <Badge tone="warning">NDA protected</Badge>}
+      {project.locked && <Badge tone="warning">Locked</Badge>}
+      {project.ndaProtected && !project.locked && project.role === "owner" && tab !== "Settings" && (
+        <a href={projectUrl(project, "settings#nda")}>Not locked yet</a>
+      )}
       {project.reviewRequired && <Badge>Review required</Badge>}
       {project.state === "deleting" && <Badge tone="danger">Being deleted</Badge>}
       {!project.role && <Badge>No role</Badge>}

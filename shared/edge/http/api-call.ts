@@ -25,7 +25,7 @@ export async function serveAction(c: EdgeContext, action: Action, door: Door): P
 }
 
 /** Ignoring a parameter such as `?dryRun=true` would do what the caller asked not to. */
-function bodyArguments(c: EdgeContext): Promise<unknown> {
+export function bodyArguments(c: EdgeContext): Promise<unknown> {
   if (!/\?./.test(c.req.url)) return readJsonBody(c.req.raw);
   throw new CallError(
     "INVALID_ARGUMENT",

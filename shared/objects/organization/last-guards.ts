@@ -12,6 +12,7 @@ const guardState = z.object({
   generation: z.int(),
   ndaProtected: z.boolean(),
   reviewRequired: z.boolean().optional(),
+  locked: z.boolean().optional(),
 });
 
 const keyOf = (organizationId: string, projectId: string) => `last-guard:${organizationId}/${projectId}`;
@@ -29,8 +30,9 @@ export async function guardOf(
 ): Promise<Partial<LastingState> | undefined> {
   const workspace = workspaceOf(env, organizationId, projectId);
   const outcome = await settle(crypto.randomUUID(), () => ask(workspace, workspaceState, undefined));
-  if (!outcome.error) return outcome.value;
-  if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED") return { ndaProtected: true, reviewRequired: true };
+  if (!outcome.error) return { ...outcome.value, locked: outcome.value.lock.locked };
+  if (outcome.error.code === "NDA_PROTECTION_UNVERIFIED")
+    return { ndaProtected: true, reviewRequired: true, locked: true };
   if (isBeingRestored(outcome.error)) return undefined;
   throw CallError.from(outcome.error);
 }
@@ -43,12 +45,13 @@ export async function saveLastGuard(env: Env, organizationId: string, projectId:
   const noted = await lastGuard(env, organizationId, projectId);
   const present = await guardOf(env, organizationId, projectId);
   if (!present) return;
-  const { generation, ndaProtected, reviewRequired } = { ...noted, ...present };
+  const { generation, ndaProtected, reviewRequired, locked } = { ...noted, ...present };
   if (generation < noted.generation) return;
   const state = {
     generation,
     ndaProtected: ndaProtected || (generation === noted.generation && noted.ndaProtected),
     reviewRequired: reviewRequired || (generation === noted.generation && noted.reviewRequired),
+    locked: locked || (generation === noted.generation && noted.locked),
   };
   const key = keyOf(organizationId, projectId);
   await directoryOf(env).putRecord({ key, value: JSON.stringify(state), expiresAt: null });

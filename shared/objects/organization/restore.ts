@@ -93,12 +93,13 @@ const finish = defineOperatorCommand({
     const before = await lastGuard(context.env, organizationId, projectId);
     const workspace = awaitedWorkspace(ids, projectId, context);
     const end = { restoreId, rowCount, before };
-    const { reports, ...restored } = await ask(workspace, finishLoad, end, context.request.requestId);
+    const { reports, lock, ...restored } = await ask(workspace, finishLoad, end, context.request.requestId);
     const { database, ledger, projects, restoration } = context.open();
     database.transaction(() => {
       for (const report of reports) ledger.record(report);
       ledger.settleAll(projectId);
       if (restored.reviewRequired) projects.requireReview(projectId, true);
+      projects.copyLock(projectId, lock);
       restoration.markRestored(restoreId, projectId);
     });
     return restored;

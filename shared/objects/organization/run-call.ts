@@ -7,8 +7,8 @@ import {
   namedProjectId,
   withProjectIds,
 } from "../../access/admission.ts";
-import type { Connection } from "../../access/connections.ts";
-import type { InOrganization } from "../../access/feature.ts";
+import { type Connection, isPerson } from "../../access/connections.ts";
+import { auditRefusedSignIn, type InOrganization } from "../../access/feature.ts";
 import type { Project } from "../../access/projects.ts";
 import { CallError, errorStatuses } from "../../base/errors.ts";
 import { deploymentSecret } from "../../base/variables.ts";
@@ -24,10 +24,29 @@ import type { OrganizationModules } from "./modules.ts";
 type Context = InOrganization<OrganizationModules> & { project?: Project };
 
 export async function runCall(organization: OrganizationModules, sent: AccessRequest): Promise<Decision> {
+  try {
+    return await authenticateAndRun(organization, sent);
+  } catch (error) {
+    if (
+      sent.credential.door === "sign-in" &&
+      error instanceof CallError &&
+      errorStatuses[error.failure.code] === 401
+    )
+      auditRefusedSignIn(organization, sent.call.requestId, error, { method: "sign-in link" });
+    throw error;
+  }
+}
+
+async function authenticateAndRun(organization: OrganizationModules, sent: AccessRequest): Promise<Decision> {
   const connection = authenticate(organization, sent.credential);
   const accessRequest = withProjectIds(organization, sent);
   const { organizationId } = accessRequest.credential;
-  const principal = { organizationId, userId: connection.user.userId, connectionId: connection.id };
+  const principal = {
+    organizationId,
+    userId: connection.user.userId,
+    connectionId: connection.id,
+    via: viaOf(connection),
+  };
   const call = { ...accessRequest.call, projectId: namedProjectId(accessRequest, connection) };
   try {
     return await admitAndRun(organization, connection, { ...accessRequest, call }, principal);
@@ -72,6 +91,7 @@ async function admitAndRun(
         closedFileTools: closedFileTools(organization, connection, action),
         ownsProject: project.role === "owner",
         exemptFromReview: isExemptFromReview(connection.kind),
+        isPerson: isPerson(connection),
       },
     };
   }
@@ -91,9 +111,9 @@ async function admitAndRun(
         call.args,
       );
     },
-    *change(work) {
+    *change(work, detail) {
       const result = yield* work;
-      organization.audit.add(auditRecord(context, "ok", result));
+      organization.audit.add({ ...auditRecord(context, "ok", result), detail });
       return result;
     },
     // The Organization holds no content, so of its reads only an admin token's are recorded.

@@ -1,4 +1,4 @@
-import { AUDIT_OUTBOX, GUARD, RECEIPTS, REVIEW_LOCK } from "../../call/tables.ts";
+import { AUDIT_OUTBOX, GUARD, PROJECT_LOCK, RECEIPTS, REVIEW_LOCK } from "../../call/tables.ts";
 import { CHANGES } from "../../changes/tables.ts";
 import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
 import { REVIEWS } from "../../drafts/review/tables.ts";
@@ -25,4 +25,5 @@ export const WORKSPACE_MIGRATIONS = [
   JOB_CACHE + TEST_RUNS,
   WAVEFORMS,
   DRAFTS + REVIEWS + REVIEW_LOCK,
+  PROJECT_LOCK,
 ];

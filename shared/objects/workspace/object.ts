@@ -11,6 +11,7 @@ import { Cursor } from "../../call/paging.ts";
 import { pausesOf } from "../../call/pauses.ts";
 import { auditRecord, perform } from "../../call/perform.ts";
 import { procedureNamed } from "../../call/procedure.ts";
+import { requirePassage } from "../../call/project-lock.ts";
 import { requireReviewable } from "../../call/review.ts";
 import { authorOf } from "../../changes/author.ts";
 import { withForgottenDraft } from "../../drafts/store/forgotten.ts";
@@ -88,6 +89,9 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
     if (action?.home !== "workspace") throw this.catalog.unknownTool(sent.action);
     const workspace = this.#open();
     const { guard, audit, reviewLock } = workspace;
+    // The Organization has checked this too, but the project may have been locked since.
+    const checkLock = () => this.#open().guard.lock().locked && requirePassage(action, principal);
+    checkLock();
     const guarded = action.opensWith !== null && !principal.inConsole;
     const record = guarded ? guard.check(sent.generation) : guard.checkGeneration(sent.generation);
 
@@ -109,9 +113,13 @@ export abstract class WorkspaceObject extends DurableObject<Env> implements Work
       database: workspace.database,
       receipts: workspace.receipts,
       form: this.catalog.formOf(call),
-      checkAgain: () => (guarded ? this.#open().guard.checkUnchanged(record) : this.#open().guard.read()),
-      change(work) {
-        audit.add(auditRecord(context, "ok"));
+      checkAgain: () => {
+        if (guarded) this.#open().guard.checkUnchanged(record);
+        else this.#open().guard.read();
+        checkLock();
+      },
+      change(work, detail) {
+        audit.add({ ...auditRecord(context, "ok"), detail });
         const allowed = principal.exemptFromReview ? reviewLock.unlocked(work) : work;
         const announced = workspace.files.announcing(principal.userId, workspace.git.announcing(allowed));
         const recorded = workspace.recorder.record(authorOf(principal, action.name), announced);

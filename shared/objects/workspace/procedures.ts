@@ -23,7 +23,7 @@ export interface WorkspaceHandle {
 export function workspaceState({ open }: WorkspaceHandle) {
   const { guard, reviewLock, files, git, drafts } = open();
   const usage = { ...files.usage(), gitByteLength: git.byteLength(), draftByteLength: drafts.byteLength() };
-  return { ...guard.state(), reviewRequired: reviewLock.isRequired(), usage };
+  return { ...guard.state(), reviewRequired: reviewLock.isRequired(), lock: guard.lock(), usage };
 }
 
 export function setReviewLock({ open }: WorkspaceHandle, required: boolean) {
@@ -80,12 +80,14 @@ export async function finishLoad(
     for (const feature of features) feature.restore();
     guard.nextGeneration(before.generation);
     if (before.ndaProtected) guard.setProtected(true);
+    if (before.locked) guard.setLocked(true);
     if (before.reviewRequired) reviewLock.setRequired(true);
     timers.setAlarm();
     // The Organization's ledger was backed up a moment earlier, and may lack the latest jobs.
     return {
       ...guard.state(),
       ...(reviewLock.isRequired() && { reviewRequired: true }),
+      lock: guard.lock(),
       reports: jobs.reports(),
     };
   });

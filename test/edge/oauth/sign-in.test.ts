@@ -137,9 +137,13 @@ describe("OpenID Connect", () => {
   }
 
   test("signs in the account with the verified address, and from then on only that person", async () => {
-    const { signIn } = await withProvider("first");
+    const { organization, signIn } = await withProvider("first");
     expect(await signIn({ email_verified: false })).toContain("did not confirm your email");
     expect(await signIn({ email: "stranger@example.com" })).toContain("No active account");
+    expect((await organization.admin("audit/list", { tool: "sessions.start" })).records[0]).toMatchObject({
+      outcome: "UNAUTHENTICATED",
+      detail: { method: "single sign-on", email: "stranger@example.com" },
+    });
     expect(await signIn()).toBe("signed in");
     expect(await signIn({ sub: "two" })).toContain("No active account");
     expect(await signIn({ email: "renamed@example.com" })).toBe("signed in");

@@ -5,8 +5,9 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { ORGANIZATION_MIGRATIONS as ORGANIZATION } from "../../../shared/objects/organization/migrations.ts";
 import { WORKSPACE_MIGRATIONS as WORKSPACE } from "../../../shared/objects/workspace/migrations.ts";
 import { Home } from "../../cli/harness.ts";
-import { newProject, ownGateway, post, succeeded } from "../../support/gateway.ts";
+import { connection, newProject, ownGateway, post, succeeded } from "../../support/gateway.ts";
 import { SECRET } from "../../support/launch.ts";
+import { sessionFrom } from "../../support/providers.ts";
 
 const FIXTURES = join(import.meta.dirname, "fixtures");
 const fixturesWith = (file) => readdirSync(FIXTURES).filter((name) => existsSync(join(FIXTURES, name, file)));
@@ -28,6 +29,26 @@ async function expectSameReplies(fixture, { url, token, adminToken }, generation
     );
 }
 
+/** A project that was protected before there were locks stays as it was, until its owner locks it. */
+async function expectOfferedTheLock({ url, token, adminToken, signInUrl }) {
+  const owner = connection(url, token);
+  const [{ projectId }] = (await owner.call("projects.list", { query: "Guarded" })).projects;
+  const { userId } = (await owner.call("members.candidates", { projectId })).candidates[0];
+  const addMember = () => owner.call("members.set", { projectId, userId, role: "viewer" });
+  succeeded(await addMember());
+
+  const session = await sessionFrom(signInUrl);
+  const show = async (path) => (await session.get(`/console/projects/${projectId}/${path}`)).text();
+  expect(await show("files")).toMatch(/NDA protected.*Not locked yet/s);
+  expect(await show("settings")).toContain("Lock the project");
+  const { records } = await post(`${url}/admin/audit/list`, adminToken, { project: "guard", tool: "nda" });
+  expect(records).toMatchObject([{ projectName: "Guarded", detail: null }]);
+
+  succeeded(await post(`${url}/admin/projects/nda`, adminToken, { projectId, protected: true, lock: true }));
+  expect((await addMember()).error.code).toBe("NDA_PROJECT_PROTECTED");
+  expect(await show("settings")).toContain("Unlock");
+}
+
 test.each(fixturesWith("data.tar.gz"))(
   "the data folder of %s opens whole, with its tokens",
   async (fixture) => {
@@ -36,6 +57,7 @@ test.each(fixturesWith("data.tar.gz"))(
     const stored = JSON.parse(readFileSync(join(data, "serve.json"), "utf8"));
     const server = await home.serve(["--no-runner"]);
     await expectSameReplies(fixture, { ...stored, url: server.url }, 1);
+    if (fixture === "schema-8-6") await expectOfferedTheLock(server);
     expect((await home.run(["admin", "backup", "now.gz", "--json"])).json.damage).toEqual([]);
     expect((await home.run(["admin", "secrets", "rotate", "--json"])).json.unreadable).toBe(0);
   },
