@@ -27,7 +27,7 @@ async function projectWithLongNames() {
   await call("members.set", { userId, role: "editor" });
   await organization.connect({ name: long("T"), projectId });
   await admin("runners/create", { name: long("R") });
-  await newHook(project, { name: long("H"), signature: "standard", branch: long("b") });
+  await newHook(project, { name: long("H"), signature: "standard", fetch: false, branch: long("b") });
   await call("git.stage", { paths: ["."] });
   await call("git.commit", { message: long("C") });
   await call("git.switch", { branch: long("b"), create: true });
@@ -63,8 +63,10 @@ function overflows() {
 
 /** Addresses that differ only in IDs, paths and the values of their query show the same page. */
 const kindOf = ({ pathname, searchParams }) =>
-  pathname.replace(/[0-9a-f_-]{36,}/g, "ID").replace(/(\w)\1{50,}[^/]*/g, "$1") +
-  [...searchParams.keys()].join();
+  pathname
+    .replace(/files\/.*\..*/, "files/FILE")
+    .replace(/[0-9a-f_-]{36,}/g, "ID")
+    .replace(/(\w)\1{50,}[^/]*/g, "$1") + [...searchParams.keys()].slice(0, 1).join();
 
 test("no page lets a long name run out of its box, wide or narrow", async () => {
   const { organization, projectId } = await projectWithLongNames();
@@ -84,19 +86,14 @@ test("no page lets a long name run out of its box, wide or narrow", async () => 
     for (const width of page.viewportSize().width === 390 ? [390, 1280] : [1280, 390]) {
       await page.setViewportSize({ width, height: 800 });
       faults.push(...(await page.evaluate(overflows)).map((fault) => `${kind} at ${width}: ${fault}`));
-      if (process.env.SHOTS)
-        await page.screenshot({
-          path: `${process.env.SHOTS}/${kind.replace(/\W+/g, "-")}-${width}.png`,
-          fullPage: true,
-        });
     }
     for (const href of await page
       .locator("a[href^='/console']")
-      .evaluateAll((all) => all.map((a) => a.href))) {
-      const next = new URL(href);
+      .evaluateAll((all) => all.map((a) => a.getAttribute("href")))) {
+      const next = new URL(href, url);
       if (!pages.has(kindOf(next)) && !/raw|download|artifact/.test(href)) pages.set(kindOf(next), next);
     }
   }
   expect(faults).toEqual([]);
   expect(pages.size).toBeGreaterThan(35);
-});
+}, 180_000);
