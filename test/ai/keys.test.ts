@@ -140,6 +140,7 @@ test("the console manages keys, settings, the policy and entitlements", async ()
   await expectUsable(page);
   expect(await admin("ai/settings/get")).toMatchObject({ maxOutputTokens: 300, language: "ko" });
   await press("Remove key");
+  await press("Remove key");
   expect((await slotOf(owner, "openai")).connected).toBe(false);
 
   await page.goto(`${origin}/console/admin/policy`);
@@ -147,6 +148,8 @@ test("the console manages keys, settings, the policy and entitlements", async ()
   await page.getByLabel("Allowed models").fill("openai/gpt-5\nanthropic/*");
   await page.getByLabel("Allow context").uncheck();
   succeeded(await admin("policy/update", { aiDailyCalls: 3 }));
+  await press("Save AI policy");
+  expect(await page.getByRole("alert").innerText()).toContain("and is now 3");
   await press("Save AI policy");
   await press("Withdraw");
   await expectUsable(page);

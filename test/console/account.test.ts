@@ -66,7 +66,7 @@ test("connect gives this deployment's addresses, and usage each project's storag
   );
   expect(await text(page)).toContain("public HTTPS address, which this is not");
   await open(page, "usage");
-  expect(await page.getByRole("row", { name: "Chip" }).innerText()).toMatch(/1\s+2 KiB\s+0 B\s+25%/);
+  expect(await page.getByRole("row", { name: "Chip" }).innerText()).toMatch(/1\s+2 KiB\s+0 B\s+0 B\s+25%/);
 });
 
 test("a token is shown once, has the chosen access, and fails on the call after it is revoked", async () => {
@@ -84,6 +84,7 @@ test("a token is shown once, has the chosen access, and fails on the call after 
   await open(page, "devices");
   expect(await page.content()).not.toContain(nightly.token);
   await press(page, "Revoke nightly");
+  await press(page, "Revoke");
   expect(await statusOfCall(nightly)).toBe(401);
   expect(await text(page)).not.toContain("nightly");
 
@@ -103,7 +104,7 @@ test("a link signs in another device, and signing out everywhere ends it and eve
   await open(phone, "devices");
   expect(await phone.getByText("Console session").count()).toBe(2);
 
-  await phone.getByRole("checkbox").check();
+  await press(phone, "Sign out everywhere");
   await press(phone, "Sign out everywhere");
   expect((await member.call("projects.list")).error.code).toBe("cloud_reauthorization_required");
   await open(page, "devices");
@@ -132,7 +133,7 @@ test("an administrator creates an account, changes it, makes it a token and deac
   });
 
   await follow(page, page.getByRole("link", { name: "Done" }));
-  await field(page, "I am sure").first().check();
+  await press(page, "Deactivate");
   await press(page, "Deactivate");
   expect(await statusOfCall(theirs)).toBe(401);
   expect(await button(page, "Create token").count()).toBe(0);
@@ -146,8 +147,16 @@ test("a member is refused on administrator pages, and an administrator sees no o
   const page = await pageAt("devices", organization, await organization.newPerson());
   expect(await page.getByRole("link", { name: "Accounts" }).count()).toBe(0);
   const formToken = await page.locator("[name=formToken]").first().inputValue();
-  for (const path of ["admin/policy", `${ownerPage}/sign-in-link`, `${ownerPage}/deactivate`]) {
-    const reply = await page.request.post(`${organization.origin}/console/${path}`, { form: { formToken } });
+  const about = { userId: organization.owner.userId };
+  for (const [path, name] of [
+    ["admin/policy", "policy.save"],
+    [ownerPage, "access.link"],
+    [ownerPage, "accounts.deactivate"],
+  ]) {
+    const formTicket = JSON.stringify({ id: crypto.randomUUID(), name, about, shown: {} });
+    const reply = await page.request.post(`${organization.origin}/console/${path}`, {
+      form: { formToken, formTicket, formConfirmed: "true" },
+    });
     expect(await reply.text()).toContain("ROLE_REQUIRED");
   }
   for (const path of [...ADMIN_PAGES, ownerPage]) expect((await open(page, path)).status()).toBe(403);
@@ -160,7 +169,7 @@ test("a member is refused on administrator pages, and an administrator sees no o
   expect(await admin.locator("option").allInnerTexts()).toEqual(["Member", "Administrator"]);
 });
 
-test("a saved policy holds on the next call, and decides only what its form showed and changed", async () => {
+test("a saved policy holds on the next call, and undoes no one else's change", async () => {
   const organization = await newOrganization();
   const forget = (names: string) => organization.sql(`DELETE FROM tool_policy WHERE tool IN (${names})`);
   await forget("'fetch', 'audit.list'");
@@ -175,10 +184,14 @@ test("a saved policy holds on the next call, and decides only what its form show
   await page.getByRole("checkbox", { name: "audit.list" }).check();
   await field(page, "Workspace size in MiB").fill("1.5");
   await press(page, "Save policy");
+  expect(await text(page)).toMatch(/Nothing was done[^]*projects.delete: was on, and is now off/);
+  await press(page, "Save policy");
   expect((await organization.owner.call("projects.list")).error.details.gate).toBe("policy");
   expect(await organization.admin("policy/get")).toMatchObject({
-    deniedTools: ["projects.list", "projects.delete", "fetch"],
-    newTools: ["search"],
+    deniedTools: expect.toSatisfy(
+      (names) => names.toSorted().join() === "fetch,projects.delete,projects.list,search",
+    ),
+    newTools: [],
     callsPerMinute: 900,
     workspaceBytes: 1_572_864,
   });
@@ -210,6 +223,7 @@ test("an owner renames the organization and sets its provider, whose secret is n
   expect(provider).toEqual({ name: "fab", issuer, clientId: "bondpad" });
   expect(await text(page)).toContain(redirectUri);
   expect(await page.content()).not.toContain("not-for-pages");
+  await press(page, "Remove provider");
   await press(page, "Remove provider");
   expect((await organization.admin("sso/get")).provider).toBeNull();
 });

@@ -76,7 +76,7 @@ test("a conflict is explained, a file is undone alone, and an owner clears the r
   expect(await texts(page, ".panel strong")).toEqual(["many/150"]);
 
   await follow(page, "link", "Activity");
-  await page.getByLabel("I am sure").check();
+  await follow(page, "button", "Clear");
   await follow(page, "button", "Clear");
   expect(await page.locator("main").innerText()).toMatch(/No changes are kept[^]*Changes up to/);
   expect((await list(project)).changes).toEqual([]);

@@ -37,7 +37,7 @@ test("an owner adds an inbound hook, sees its secret once and its runs, and dele
   await page.getByLabel("Branch").fill("main");
   await page.getByLabel("Credits a day").fill("1");
   await press(page, "Add hook");
-  await page.getByText("Copy the secret now").waitFor();
+  await page.getByText("Copy it now").waitFor();
   const [url, secret] = await page.locator(".secret").allInnerTexts();
   await expectUsable(page);
 
@@ -59,6 +59,7 @@ test("an owner adds an inbound hook, sees its secret once and its runs, and dele
   await page.getByText("1 of 1 credits").waitFor();
   await expectUsable(page);
   await press(page, `Delete ${MARKUP}`);
+  await press(page, "Delete hook");
   await page.getByText("No inbound hooks.").waitFor();
   expect((await post(url, "")).error.code).toBe("NOT_FOUND");
 });
@@ -94,6 +95,7 @@ test("an owner subscribes, reads the delivery log, redelivers and deletes", asyn
   await page.getByRole("link", { name: "Done" }).click();
   expect(await page.getByRole("row", { name: url }).innerText()).not.toContain("files.changed");
   await press(page, `Delete ${url}`);
+  await press(page, "Delete subscription");
   await page.getByText("Deleted.").waitFor();
   expect(await textOf(page)).not.toContain(url);
 
@@ -121,6 +123,7 @@ test("an administrator sees every project's hooks and can delete one, and an edi
   await page.getByText("Only the project's owners add them").waitFor();
   expect(await page.getByRole("button", { name: "Add" }).count()).toBe(0);
   await press(page, "Delete Nightly");
+  await press(page, "Delete hook");
   await page.getByText("No inbound hooks.").waitFor();
 
   const editor = await signedInPage(organization, await project.newMember("editor"));

@@ -177,6 +177,7 @@ test("registers a runner whose token works, and an administrator revokes it", as
   await press(admin, "Done", "link");
   await expectAccessible(admin);
   await press(admin, "Revoke laptop");
+  await press(admin, "Revoke runner");
   expect((await organization.admin("runners/list")).runners).toMatchObject([{ name: "rack", pool: true }]);
 });
 

@@ -180,8 +180,10 @@ test("adds, changes and removes a member, but keeps the last owner", async () =>
   await press(page, "Save the role of A member");
   expect(await standing()).toBe("editor");
   await press(page, "Remove A member");
+  await press(page, "Remove member");
   expect(await standing()).toBe("PROJECT_NOT_FOUND");
   await press(page, "Remove Owner");
+  await press(page, "Remove member");
   expect(await textOf(page, "[role=alert]")).toContain("owner");
 });
 

@@ -37,6 +37,8 @@ test("an administrator copies the manifest, and installs through Slack or with a
   }
   await expectUsable(page);
   await page.getByRole("button", { name: "Uninstall" }).first().click();
+  await page.getByText("everyone must link again").waitFor();
+  await page.getByRole("button", { name: "Uninstall" }).click();
   await page.getByText("Disconnected.").waitFor();
   expect((await organization.admin("slack/list")).teams).toHaveLength(1);
 
@@ -70,6 +72,7 @@ test("a link names who will be linked, works once, and is revoked under Devices"
   await page.goto(`${organization.origin}/console/devices`);
   expect(await textOf(page)).toMatch(/@designer in Silicon Chat Slack link\s+\d+ tools \(cloud.read\)/);
   await page.getByRole("button", { name: "Revoke @designer" }).click();
+  await page.getByRole("button", { name: "Revoke", exact: true }).click();
   await page.getByText("Revoked.").waitFor();
   expect((await user.type("projects")).shown).toContain("not linked");
 

@@ -1,6 +1,7 @@
 // The real Worker, with what tests need beside it: tools that wait, and a door to each object's database.
 import { mount } from "hono/mount";
 import { z } from "zod";
+import { allForms } from "../../functions/console/ui/define-form.tsx";
 import { createGateway } from "../../functions/gateway.ts";
 import { groups } from "../../functions/tools/index.ts";
 import { defineTool } from "../../shared/edge/actions/tool.ts";
@@ -60,6 +61,16 @@ const testRoutes = edgeHandler().post("/test/sql", async (c) => {
   const { object, name, query } = await c.req.json();
   return c.json(await c.env[object].getByName(name).sql(query));
 });
+testRoutes.get("/test/forms", (c) =>
+  c.json({
+    forms: allForms.map(({ name, action }) => ({
+      name,
+      effect: action.effect,
+      takes: Object.keys(action.arguments.schema.shape),
+    })),
+    routes: released.app.routes.filter(({ method }) => method === "POST").map(({ path }) => path),
+  }),
+);
 for (const group of groups) testRoutes.all(`/test/alone/${group.tools[0].group}/*`, mount(group.fetch));
 
 export default {
