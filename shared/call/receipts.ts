@@ -35,7 +35,8 @@ export class Receipts extends TablesWithTimers<"expireReceipts"> {
     { action, projectId, generation, operationId, args, form }: Call,
   ): Receipt | undefined {
     if (operationId === undefined) return undefined;
-    const key = sha256(JSON.stringify([userId, action, projectId, generation, operationId]));
+    // A form that resets a project is sent again in the next generation.
+    const key = sha256(JSON.stringify([userId, action, projectId, form ? null : generation, operationId]));
     // How long a caller waits is no part of what it asks for. A form's operationId already covers its fields,
     // while its arguments may also hold what the first call has changed.
     const argumentsHash = sha256(canonicalJson(form ? {} : { ...args, waitSeconds: undefined }));

@@ -21,7 +21,13 @@ export const findHookRun = defineAdminAction({
     const run = hookRuns.thatStarted(project.projectId, startedId);
     if (!run) return { hook: null };
     const hook = hooks.get(run.hookId);
-    return { hook: { hookId: hookIdOf(hook.organizationId, hook.id), name: hook.name, branch: run.branch ?? hook.preset.branch } };
+    return {
+      hook: {
+        hookId: hookIdOf(hook.organizationId, hook.id),
+        name: hook.name,
+        branch: run.branch ?? hook.preset.branch,
+      },
+    };
   },
 });
 

@@ -1,10 +1,11 @@
+import { invalidArgument } from "../../../shared/base/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../../shared/base/json.ts";
 import type { Facts } from "../../../shared/call/forms.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { getSettings, updateSettings } from "../../tools/files.ts";
 import { Button, Card, CodeBlock, Field, Notice, TextArea } from "../ui/components.tsx";
 import { defineForm } from "../ui/define-form.tsx";
-import { Checkbox } from "../ui/forms.tsx";
+import { Checkbox, refused } from "../ui/forms.tsx";
 import { type Project, projectUrl, runIn } from "../ui/project.tsx";
 import { listRtlChoices } from "./rtl-choices.ts";
 import { fromFields, OTHER_KEYS, patchBetween, toFields } from "./rtl-fields.ts";
@@ -17,6 +18,15 @@ const rtlOf = ({ rtl }: JsonObject): JsonObject => (isObject(rtl) ? rtl : {});
 
 const factsOf = (rtl: JsonObject): Facts =>
   Object.fromEntries(Object.entries(rtl).map(([key, value]) => [key, JSON.stringify(value)]));
+
+/** The folder joins the include folders, but a mistake in it belongs beside its own field. */
+function requireFolder(folder: string): void {
+  try {
+    fromFields({ includeDirs: folder });
+  } catch (error) {
+    throw invalidArgument("folder", refused(error).failure.message.replace(/^includeDirs\S*/, "The folder"));
+  }
+}
 
 export const rtlForm = defineForm({
   name: "settings.rtl",
@@ -32,6 +42,7 @@ export const rtlForm = defineForm({
     const ticked = Object.keys(fields).flatMap((name) =>
       name.startsWith(ADD) ? name.slice(ADD.length) : [],
     );
+    requireFolder(fields.folder ?? "");
     const includeDirs = [fields.includeDirs, ...ticked, fields.folder].join("\n");
     const rtl = patchBetween(Object.fromEntries(before), fromFields({ ...fields, includeDirs }));
     return { patch: { rtl }, settingsVersion: fields.settingsVersion };
