@@ -34,7 +34,7 @@ function sendProtection(session, { projectId }, fields) {
 
 /** An identity provider that only describes itself. It answers once `beforeReply` has ended. */
 async function providerSettings(beforeReply = async () => {}) {
-  const server = createServer(async (_, response) => {
+  async function describeItself(response) {
     await beforeReply();
     const endpoints = {
       authorization_endpoint: `${issuer}/a`,
@@ -42,7 +42,8 @@ async function providerSettings(beforeReply = async () => {}) {
       jwks_uri: `${issuer}/k`,
     };
     response.setHeader("content-type", "application/json").end(JSON.stringify({ issuer, ...endpoints }));
-  });
+  }
+  const server = createServer((_, response) => void describeItself(response));
   const issuer = `http://127.0.0.1:${await listen(server)}`;
   onTestFinished(() => void server.close());
   return { name: `team-${crypto.randomUUID()}`, issuer, clientId: "bondpad", clientSecret: "one" };

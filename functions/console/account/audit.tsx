@@ -33,7 +33,8 @@ function argumentsOf({ since, until, ...names }: Query): Query {
 async function showAudit(c: EdgeContext) {
   const query = filtersOf(c);
   const { records, nextCursor } = await run(c, listAudit, { ...argumentsOf(query), ...queryOf(c, "cursor") });
-  const exportUrl = (format: string) => `${PATH}/export?${new URLSearchParams({ ...query, format })}`;
+  const exportUrl = (format: string) =>
+    `${PATH}/export?${new URLSearchParams({ ...query, format }).toString()}`;
   return page(
     c,
     { title: "Audit log", section: PATH },

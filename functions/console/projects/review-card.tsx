@@ -22,7 +22,8 @@ export function RequiredReview(view: PageProps) {
         They can still read, run jobs and tests, publish a draft, and manage members as their role allows.
         Hooks still follow the source, and members still do everything in this console. So does whoever holds
         an admin token, through a sign-in link: they can merge drafts and edit here, but can neither switch
-        this off nor change the identity provider.
+        this off nor change the identity provider. A token can still add an owner, who could switch it off
+        after a single sign-on.
       </p>
       <div class="toolbar">
         <p>

@@ -8,7 +8,6 @@ import { resetProject, setReview } from "../../admin/projects.ts";
 import { deleteProject, getSource, removeSource, setSource, updateProject } from "../../tools/projects.ts";
 import { defineForm, readNow, type Sent } from "../ui/define-form.tsx";
 import { projectUrl } from "../ui/project.tsx";
-import { run } from "../ui/session.ts";
 
 const backTo = (card: string) => (_: unknown, sent: Sent) =>
   projectUrl(sent, `settings?done=${card}#${card}`);
