@@ -81,7 +81,6 @@ const REACHED_BY: [tools: string[], by: string[]][] = [
     [write, edit, APPLY, ...FILE_REPLACERS, ...SHELLS],
   ],
   [[rename], [write, APPLY, ...SHELLS]],
-  // A file can be emptied, or moved out of the way.
   [[remove], [write, edit, rename, APPLY, REPLACE, ...SHELLS]],
   [
     [APPLY, ...FILE_REPLACERS],
@@ -103,6 +102,13 @@ const REACHED_BY: [tools: string[], by: string[]][] = [
   [["runtime.start", "terminals.open", "terminals.read"], ["terminals.run"]],
   [["terminals.close"], ["runtime.stop", "terminals.write"]],
 ];
+
+/** Said where the names alone would suggest that a check is missing. */
+export const HOW_REACHED: Record<string, string> = {
+  [write]: "Only a shell can write a whole file. The others change text in one.",
+  [rename]: "Only a shell can rename a file. The others can save a copy.",
+  [remove]: "Only a shell can delete a file. The others can empty or move one.",
+};
 
 /** The tools that can still reach a tool's end while it is closed. */
 export function waysRound(tool: string): string[] {

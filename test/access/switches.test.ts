@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { formOf, newApp, sessionCookie } from "../edge/oauth/app.ts";
 import { newOrganization, newProject, succeeded, tools } from "../support/gateway.ts";
+import { pushedInto } from "../support/git.ts";
 import { heldEngine, poolRunner } from "../support/jobs.ts";
 import { sampleArguments } from "../support/sample-arguments.ts";
 import { changesBetween, newScene, PROBES, revealed, stateOf, UNOBSERVED } from "./probes.ts";
@@ -138,4 +139,19 @@ test("consent starts from the earlier choices, and Devices says what a connectio
   expect(devices).toContain("Unticked at consent: git.commit");
   expect(devices).toContain("Closed with git.commit: drafts.merge<");
   expect(devices).toContain("Not granted: git.blame<");
+});
+
+test("a Git push that would delete a saved file is refused whole", async () => {
+  const project = await newProject();
+  const checkout = await pushedInto(project, { "a.sv": "// A.\n", "b.sv": "// B.\n" });
+  const before = succeeded(await project.call("git.status"));
+  succeeded(await project.organization.admin("policy/update", { deny: [DELETE] }));
+  checkout.commit({ "a.sv": null });
+  expect((await checkout.talk("push", "origin", "main")).output).toContain(`does the work of ${DELETE}`);
+  expect(await project.call("git.status")).toEqual(before);
+  expect(String(await project.bytes("a.sv"))).toBe("// A.\n");
+
+  succeeded(await project.organization.admin("policy/update", { allow: [DELETE] }));
+  await checkout.talk("push", "origin", "main");
+  expect((await project.call("workspace.files.stat", { path: "a.sv" })).error).toBeDefined();
 });

@@ -32,7 +32,7 @@ td .button, td select { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0
 
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0 }
 legend { margin-bottom: 0.4rem; padding: 0 }
-.choices { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 17rem), 1fr)); gap: 0.15rem 0.75rem; align-items: start }
+.choices { display: grid; grid-auto-flow: dense; grid-template-columns: repeat(auto-fill, minmax(min(100%, 17rem), 1fr)); gap: 0.15rem 0.75rem; align-items: start }
 .choices > :not(label) { grid-column: 1 / -1 }
 .choices label:has(> input) { position: relative; display: block; padding: 0.35rem 0.5rem 0.35rem 2.1rem; border-radius: 6px }
 .choices label:hover { background: var(--sunken) }

@@ -1,4 +1,4 @@
-import { closedWith, waysRound } from "../../../shared/access/overlaps.ts";
+import { closedWith, HOW_REACHED, waysRound } from "../../../shared/access/overlaps.ts";
 
 /** What switching a tool off takes with it, and what it leaves. `among` are the tools that could be on. */
 export function WaysRound({ tool, among }: { tool: string; among: string[] }) {
@@ -8,7 +8,7 @@ export function WaysRound({ tool, among }: { tool: string; among: string[] }) {
   return (
     <small class="ways-round" data-tool={tool}>
       With {tool} off:{closed && ` it closes ${closed} too.`}
-      {open && ` ${open} can still reach the same end.`}
+      {open && ` ${open} can still reach the same end. ${HOW_REACHED[tool] ?? ""}`}
     </small>
   );
 }
