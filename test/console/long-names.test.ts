@@ -91,9 +91,14 @@ test("no page lets a long name run out of its box, wide or narrow", async () => 
       .locator("a[href^='/console']")
       .evaluateAll((all) => all.map((a) => a.getAttribute("href")))) {
       const next = new URL(href, url);
-      if (!pages.has(kindOf(next)) && !/raw|download|artifact/.test(href)) pages.set(kindOf(next), next);
+      if (!pages.has(kindOf(next)) && !/raw|download|artifact|export/.test(href)) pages.set(kindOf(next), next);
     }
   }
   expect(faults).toEqual([]);
   expect(pages.size).toBeGreaterThan(35);
+
+  // The measure does see a name that cannot wrap.
+  await page.goto(`${organization.origin}/console/projects/${projectId}/files`);
+  await page.locator("h1").evaluate((heading) => heading.classList.add("nowrap"));
+  expect(await page.evaluate(overflows)).not.toEqual([]);
 }, 180_000);

@@ -81,7 +81,7 @@ const share = (used: number, limit: number) => (used >= limit ? 1 : used / limit
 function Share({ used }: { used: number }) {
   const percent = used > 0 && used < 0.01 ? "<1%" : `${Math.floor(used * 100)}%`;
   return (
-    <span class="actions">
+    <span class="actions nowrap">
       <meter value={used} high={0.9} aria-hidden="true" />
       {percent}
     </span>
