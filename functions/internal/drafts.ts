@@ -51,6 +51,8 @@ export const showDraft = defineInternalAction({
     draft: shownDraft.extend({
       user: z.string(),
       via: z.string(),
+      editors: z.array(z.object({ user: z.string(), via: z.string() })),
+      isUndone: z.boolean(),
       createdAt: z.string(),
       mergeCommit: z.string().nullable(),
       requestUrl: z.string().nullable(),
@@ -77,15 +79,17 @@ export const showDraft = defineInternalAction({
     const [draft] = workspace.drafts.list(undefined, draftId + 1, 1);
     if (draft?.id !== draftId)
       throw new CallError("NOT_FOUND", "This project has no such draft, or no longer keeps it.");
-    const { changes, affects, checks, ...review } = yield* reviewOf(workspace, draft);
-    const { user, via } = draft.author;
+    const { changes, affects, checks, ofCommit, ...review } = yield* reviewOf(workspace, draft);
+    const personOf = ({ user, via }: Draft["author"]) => ({ user: user.name || user.email, via });
     return {
       ...review,
+      warnings: [...review.warnings, ...ofCommit],
       ...(yield* filesToShow(workspace.files, changes, affects, part)),
       draft: {
         ...shownDraft.parse(draft),
-        user: user.name || user.email,
-        via,
+        ...personOf(draft.author),
+        editors: draft.editors.map(personOf),
+        isUndone: workspace.drafts.merges.isUndone(draft),
         createdAt: isoTime(draft.createdAt),
         mergeCommit: draft.mergeCommit,
         requestUrl: draft.requestUrl,

@@ -278,7 +278,9 @@ export const undoChange = defineTool({
     dryRun,
   },
   *run(request, { workspace, quota }) {
-    return yield* undo(workspace, request, quota);
+    const result = yield* undo(workspace, request, quota);
+    const note = result.fileCount > 0 && workspace.drafts.merges.followUndo(request, result.changeId);
+    return note ? { ...result, notes: [...(result.notes ?? []), note] } : result;
   },
 });
 

@@ -32,9 +32,10 @@ import { StoredLog } from "../../shared/jobs/stored-log.ts";
 import { reserveFor, storeJob } from "../../shared/jobs/submit.ts";
 import { isQueued, waitingField, whyWaiting } from "../../shared/jobs/waiting.ts";
 import { rtlSettings } from "../../shared/rtl/settings.ts";
+import { recordSubmitted } from "../../shared/tests/record-check.ts";
 import { startOne } from "../../shared/tests/run-one.ts";
-import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
 import { dumpRequest } from "../../shared/waves/dump.ts";
+import { readWaveform, waveformFields } from "../../shared/waves/waveform-page.ts";
 import { readsJobs, startsJobs } from "../internal/access.ts";
 
 const jobId = uuid;
@@ -164,6 +165,7 @@ export const submit = definePortableTool({
   prepare: reserveFor,
   *run(submission, context) {
     const { job, replayed } = yield* storeJob(submission, context);
+    if (!replayed) yield* recordSubmitted(context.workspace, submission.estimateId, job);
     return { ...statusOf(job), ...(replayed && { replayed }) };
   },
 });

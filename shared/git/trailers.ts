@@ -1,8 +1,8 @@
 // The lines at the end of a commit's message that say how it came about.
 import type { Admission } from "../call/messages.ts";
 
-const KEYS = ["Via", "Merged-by", "Merged-via"] as const;
-export type Trailers = Partial<Record<(typeof KEYS)[number], string>>;
+const KEYS = ["Via", "Changed-by", "Merged-by", "Merged-via"] as const;
+export type Trailers = Partial<Record<(typeof KEYS)[number], string | string[]>>;
 
 /** A line that would pass for one of these trailers, or the line of scissors below which Git looks for none. */
 const MISLEADING = new RegExp(String.raw`^(?=(?:${KEYS.join("|")})[ \t]*:|. -{24} >8 -{24}$)`, "gim");
@@ -14,8 +14,10 @@ export const appOf = ({ via, inConsole, isLocal }: Admission): string | undefine
 
 /** Each value stays on its line, and the message cannot speak in the trailers' name. */
 export function withTrailers(message: string, trailers: Trailers): string {
-  const lines = Object.entries(trailers).flatMap(([key, value]) =>
-    value === undefined ? [] : `${key}: ${value.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim()}`,
+  const lines = Object.entries(trailers).flatMap(([key, values]) =>
+    [...new Set([values ?? []].flat())].map(
+      (value) => `${key}: ${value.replaceAll(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim()}`,
+    ),
   );
   if (lines.length === 0) return message;
   const text = message.replaceAll(MISLEADING, "> ").trimEnd();

@@ -22,7 +22,7 @@ export function* estimateJob(
     terms,
   );
   const offers = planned.offers.map((offer) => ({ offerId: crypto.randomUUID(), ...offer }));
-  const { id, version, text, timeoutSeconds } = terms.policy;
+  const { id, version, text, timeoutSeconds, bundleBytes } = terms.policy;
   const [manifestVersion, { commit }] = [sources.files.manifestVersion(), sources];
   const unusable = { sources: [], modules: [], stubs: "", includes: {}, shadowed: {}, dataNames: {} };
   const stored = workspace.estimates.add({
@@ -34,7 +34,10 @@ export function* estimateJob(
     offers,
     manifestVersion,
     commit,
-    ...(draft !== undefined && { inDraft: { draft, ref } }),
+    ...(draft !== undefined && {
+      inDraft: { draft, ref },
+      asked: { request: JSON.stringify(request), bundleBytes },
+    }),
     rtlVersion: rtlVersionOf(workspace),
     policy: { id, version, timeoutSeconds },
   });

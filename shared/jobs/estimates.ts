@@ -21,6 +21,8 @@ const estimate = z.object({
   commit: z.string().optional(),
   /** Set if they are a draft's, or its base's. */
   inDraft: z.object({ draft: z.string(), ref: z.string().optional() }).optional(),
+  /** In a draft, the request as JSON and the policy's limit on a bundle, by which its job becomes a check. */
+  asked: z.object({ request: z.string(), bundleBytes: z.int() }).optional(),
   /** A hash of the `rtl` settings. */
   rtlVersion: z.string(),
   policy: z.object({ id: z.string(), version: z.int(), timeoutSeconds: z.int() }),

@@ -1,13 +1,15 @@
-// Which check a `jobs.run` in a draft is: a target's if it is that target's very job, and otherwise one of its own.
+// Which check a single job in a draft is: a target's if it is that target's very job, and otherwise one of its own.
 import { CallError } from "../base/errors.ts";
 import type { Work } from "../base/pacer.ts";
 import { clip } from "../base/text.ts";
+import { chosenSources } from "../drafts/store/chosen-files.ts";
 import type { Job } from "../jobs/jobs.ts";
 import { optionsIn } from "../jobs/kinds/options.ts";
-import type { JobWorkspace } from "../jobs/plan-job.ts";
+import { chooseInputs, type JobWorkspace } from "../jobs/plan-job.ts";
 import type { ReadyJob } from "../jobs/start.ts";
 import { attemptWork } from "../rtl/manifests/source.ts";
 import {
+  customRequest,
   type CustomRequest,
   type DraftChecks,
   stateHashOf,
@@ -17,10 +19,28 @@ import {
 import { findTargets } from "./targets/find.ts";
 import type { Target } from "./targets/target.ts";
 
+type Workspace = JobWorkspace & { draftChecks: DraftChecks };
+
+/** For a job that has just been submitted, when the files and settings are still those of its estimate. */
+export function* recordSubmitted(workspace: Workspace, estimateId: string, job: Job): Work<void> {
+  const { inDraft, asked, operation } = workspace.estimates.get(estimateId);
+  if (!inDraft || !asked) return;
+  const request = customRequest.parse(JSON.parse(asked.request));
+  const sources = yield* chosenSources(workspace, inDraft);
+  const { design, bundled } = yield* chooseInputs(
+    workspace,
+    sources,
+    { ...request, operation },
+    asked.bundleBytes,
+  );
+  const ready = { sources, operation, engine: job.engine, design, files: bundled };
+  yield* recordCheck(workspace, request, ready, job, asked.bundleBytes);
+}
+
 export function* recordCheck(
-  workspace: JobWorkspace & { draftChecks: DraftChecks },
+  workspace: Workspace,
   request: CustomRequest,
-  ready: ReadyJob,
+  ready: Pick<ReadyJob, "sources" | "operation" | "engine" | "design" | "files">,
   job: Job,
   bundleBytes: number,
 ): Work<void> {

@@ -10,6 +10,11 @@ import { follow, open, texts } from "./project-pages.ts";
 const LONG = Array.from({ length: 80 }, (_, at) => `line ${at + 1}\n`).join("");
 const submit = async ({ call }, title) => succeeded(await call("drafts.submit", { draft, title }));
 
+async function merge(page) {
+  await follow(page, "button", "Merge");
+  await follow(page, "button", "Merge all the same");
+}
+
 test("a comment follows its line, and a merge takes only what the page showed", async () => {
   const project = await newProject({ ...designWith("a_tb"), "notes.txt": LONG });
   await poolRunner(
@@ -46,10 +51,17 @@ test("a comment follows its line, and a merge takes only what the page showed", 
   );
   expect((await badgesOf(page, ".checks")).filter(({ isGreen }) => isGreen)).toEqual([]);
   await submit(project, "Second");
-  await follow(page, "button", "Merge");
+  await merge(page);
   expect(await page.getByRole("alert").innerText()).toContain("was “<b>First</b>”, and is now “Second”");
   await follow(page, "button", "Merge");
+  expect(await page.locator("main").innerText()).toContain("Checks: 2 out of date.");
+  expect((await reviewOf(project)).state).toBe("submitted");
+  await follow(page, "button", "Merge all the same");
   await page.getByText("Merged as").waitFor();
+  const [{ changeId }] = succeeded(await project.call("workspace.changes.list")).changes;
+  succeeded(await project.call("workspace.changes.undo", { changeId }));
+  await page.reload();
+  await page.getByText("later undone in the saved files").waitFor();
 
   await change(project, { "other.txt": "1\n" });
   await page.reload();

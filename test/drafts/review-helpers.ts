@@ -15,3 +15,8 @@ export async function change({ call }, files) {
 }
 
 export const reviewOf = async ({ call }, offset) => succeeded(await call("drafts.review", { draft, offset }));
+
+export async function commitAll({ call }) {
+  succeeded(await call("git.stage", { paths: ["."] }));
+  succeeded(await call("git.commit", { message: "Start" }));
+}

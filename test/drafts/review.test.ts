@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { newProject, succeeded } from "../support/gateway.ts";
 import { poolRunner } from "../support/jobs.ts";
 import { designWith, instantEngines, testbench } from "../tests/helpers.ts";
-import { change, draft, reviewOf } from "./review-helpers.ts";
+import { change, commitAll, draft, reviewOf } from "./review-helpers.ts";
 
 const FIXED = "module dut(output q); assign q = 0; endmodule\n";
 const byTarget = ({ checks }, field) =>
@@ -10,6 +10,7 @@ const byTarget = ({ checks }, field) =>
 
 async function projectWith(files, decide) {
   const project = await newProject(files);
+  await commitAll(project);
   await poolRunner(project.organization, instantEngines(decide));
   return project;
 }
@@ -146,4 +147,66 @@ test("gives renames, binary files and conflicts, and a long patch in pages", asy
   expect(pages.length).toBeGreaterThan(2);
   for (const page of pages) expect(JSON.stringify(page).length).toBeLessThan(20_000);
   expect(pages.map(({ patch }) => patch).join("")).toContain(long.replaceAll(/^a/gm, "+a"));
+});
+
+test("a submitted job is a check, of its target or of its own", async () => {
+  const project = await projectWith(designWith("a_tb"), () => ({ passed: false, skipped: [] }));
+  await change(project, { "rtl/dut.v": FIXED });
+  for (const defines of [undefined, { EASY: 1 }]) {
+    const request = { draft, operation: "simulate", top: "a_tb", defines };
+    const { estimateId, offers, policy } = succeeded(await project.call("jobs.estimate", request));
+    const [jobId, [{ offerId }]] = [crypto.randomUUID(), offers];
+    const submission = { jobId, estimateId, offerId, policyId: policy.id, policyVersion: policy.version };
+    succeeded(await project.call("jobs.submit", submission));
+    succeeded(await project.call("jobs.status", { jobId, waitSeconds: 20 }));
+  }
+  await change(project, { "README.md": "Words\n" });
+  expect((await reviewOf(project)).checks).toMatchObject([
+    { target: "a_tb", outcome: "failed", current: true },
+    { target: "simulate a_tb (with EASY=1)", outcome: "failed", current: true, custom: true },
+  ]);
+});
+
+test("says beforehand what the commit would lack, and that the design prints its own verdict", async () => {
+  const project = await newProject(designWith("a_tb"));
+  const warnings = async () => (await reviewOf(project)).warnings.join("\n");
+  await change(project, { "rtl/dut.v": 'module dut(output q); initial $display("PASS"); endmodule\n' });
+  expect(await warnings()).toMatch(
+    /prints a verdict there: rtl\/dut\.v[^]*commit nothing, since rtl\/dut\.v/,
+  );
+  expect((await reviewOf(project)).files).toMatchObject([{ affects: "tests" }]);
+  await commitAll(project);
+  expect(await warnings()).not.toContain("commit");
+
+  await project.add({ "rtl/needed.vh": "\n" });
+  succeeded(await project.call("drafts.update", { draft }));
+  await change(project, { ".gitignore": "*.hex\n", "rom.hex": "00\n" });
+  expect(await warnings()).toMatch(/would lack: rtl\/needed\.vh[^]*\.gitignore covers: rom\.hex/);
+});
+
+test("a merge names all who changed the draft, and its undo is told until that is undone", async () => {
+  const project = await newProject();
+  const { projectId, generation, organization } = project;
+  const app = await organization.connect({ name: "Other app" });
+  const author = await project.newMember("editor");
+  const write = (path) => ({ projectId, generation, draft, path, content: "1\n", fileVersion: null });
+  succeeded(await author.call("workspace.files.write", write("a")));
+  succeeded(await app.call("workspace.files.write", write("b")));
+  const { draftVersion } = await reviewOf(project);
+  const { commit } = succeeded(await project.call("drafts.merge", { draft, draftVersion }));
+  const { body } = succeeded(await project.call("git.show", { commit }));
+  expect(body).toMatch(/^Via: .+\nVia: Other app\nChanged-by: Owner </m);
+
+  const isUndone = async () => (await reviewOf(project)).warnings.join().includes("An undo has since");
+  const undo = async ({ changeId }, dryRun) =>
+    succeeded(await project.call("workspace.changes.undo", { changeId, dryRun }));
+  const [merge] = succeeded(await project.call("workspace.changes.list")).changes;
+  expect((await undo(merge, true)).notes.join()).toContain(`${commit.slice(0, 10)} stays`);
+  expect(await isUndone()).toBe(false);
+  const undone = await undo(merge);
+  expect([undone.notes.length, await isUndone()]).toEqual([1, true]);
+  const back = await undo(undone);
+  expect([back.notes, await isUndone()]).toEqual([undefined, false]);
+  await undo(back);
+  expect(await isUndone()).toBe(true);
 });

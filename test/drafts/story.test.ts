@@ -152,7 +152,9 @@ test("an assistant's fix is returned, revised and merged as one commit", { timeo
   await picture(page, "side-by-side");
   await page.goto(url);
   await picture(page, "review");
+  const asks = await page.locator("#warnings").isVisible();
   await follow(page, "button", "Merge");
+  if (asks) await follow(page, "button", "Merge all the same");
   await page.getByText("Merged as").waitFor();
   await picture(page, "merged");
 

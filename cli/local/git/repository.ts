@@ -94,10 +94,6 @@ export class LocalRepository implements Repository {
   }
 
   /** Only the disk limits a checkout. */
-  within<T>(_: Quota, change: () => T): T {
-    return change();
-  }
-
   limiting<T>(_: Quota, change: Work<T>): Work<T> {
     return change;
   }

@@ -70,7 +70,8 @@ function Merge({ c, project, review, hasSource }: DecisionProps) {
   const { draft, checks, warnings, conflicts, isBehind, otherBranch, isOwn, totalFiles } = review;
   const [place, about] = [{ c, project, shown: contentOf(draft) }, { draft: draft.name }];
   const canMerge = conflicts.length === 0 && otherBranch === undefined && totalFiles > 0;
-  const isClean = warnings.length === 0 && checks.every(isCleanPass);
+  const doubts = checks.every(isCleanPass) ? warnings : [`Checks: ${tallyOfChecks(checks)}.`, ...warnings];
+  const isClean = doubts.length === 0;
   const tone = checks.some(({ outcome }) => outcome === "failed")
     ? "danger"
     : isClean
@@ -88,7 +89,7 @@ function Merge({ c, project, review, hasSource }: DecisionProps) {
         {canMerge && (
           <mergeForm.Form
             {...place}
-            about={{ ...about, draftVersion: draft.version }}
+            about={{ ...about, draftVersion: draft.version, doubts: doubts.join("\n") }}
             shown={mergeFactsOf(draft, checks, isBehind)}
           >
             <Button variant={isClean ? "primary" : "plain"}>Merge</Button>

@@ -10,7 +10,7 @@ import { discardDraft, mergeIntoSaved, publishToSource, updateFromSaved } from "
 import * as jobs from "../../tools/jobs.ts";
 import * as tests from "../../tools/tests.ts";
 import { defineForm, type Sent } from "../ui/define-form.tsx";
-import { tallyOfChecks } from "../views/checks.tsx";
+import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
 import { STATES } from "./parts.tsx";
 
 type Shown = z.output<typeof shownDraft>;
@@ -30,7 +30,11 @@ export const mergeFactsOf = (draft: Shown, checks: DraftCheck[], isBehind: boole
   Title: `“${draft.title ?? draft.name}”`,
   Description: { text: "its text", version: sha256(draft.body ?? "") },
   Branch: draft.baseBranch,
-  Checks: tallyOfChecks(checks),
+  // One check may fail just as another passes, which leaves the tally as it was.
+  Checks: {
+    text: tallyOfChecks(checks),
+    version: sha256(JSON.stringify(checks.map(({ target, outcome, current }) => [target, outcome, current]))),
+  },
   "The saved files": isBehind ? "ahead of the draft" : "the draft's base",
 });
 
@@ -74,7 +78,14 @@ export const fileAnchor = (path: string): string => `file-${sha256(path).slice(0
 export const mergeForm = defineForm({
   name: "drafts.merge",
   action: mergeIntoSaved,
-  undoable: true,
+  asks: ({ fields: { draft, doubts } }) =>
+    doubts
+      ? {
+          title: `Merge the draft ${draft} all the same?`,
+          consequences: <ReviewWarnings warnings={doubts.split("\n")} />,
+          button: "Merge all the same",
+        }
+      : undefined,
   *current({ draft: name = "" }: About, { workspace }: WorkspaceContext) {
     const draft = workspace.drafts.get(name);
     const { checks, isBehind } = yield* checksOf(workspace, draft);

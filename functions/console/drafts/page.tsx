@@ -60,8 +60,9 @@ function Heading(props: ReviewProps) {
 function Merged({ project, review: { draft } }: ReviewProps) {
   if (draft.state !== "merged") return null;
   return draft.mergeCommit ? (
-    <Notice tone="success">
-      Merged as <CommitLink project={project} commit={draft.mergeCommit} />.
+    <Notice tone={draft.isUndone ? "warning" : "success"}>
+      Merged as <CommitLink project={project} commit={draft.mergeCommit} />
+      {draft.isUndone && ", and later undone in the saved files"}.
     </Notice>
   ) : (
     <Notice tone="warning">

@@ -47,6 +47,11 @@ export const Timeline = ({ review: { draft, notes } }: ReviewProps) => (
       <li class="muted">
         <Person {...draft} /> began the draft · <Time value={draft.createdAt} />
       </li>
+      {draft.editors.map((editor) => (
+        <li class="muted">
+          <Person {...editor} /> has also changed its files
+        </li>
+      ))}
       {notes.map((note) => (
         <li>{note.text ? <Remark note={note} quotes /> : <Deed note={note} />}</li>
       ))}

@@ -2,14 +2,20 @@
 import type { Work } from "../../base/pacer.ts";
 import { ancestors } from "../../base/paths.ts";
 import { listSome } from "../../base/text.ts";
-import type { Objects } from "../../git/objects/formats.ts";
+import { type Objects, signatureOf } from "../../git/objects/formats.ts";
 import { entryAt, fileIn, flatten } from "../../git/objects/trees.ts";
 import { type Trailers, withTrailers } from "../../git/trailers.ts";
 import type { Draft } from "../store/draft.ts";
 
-export function messageOf({ name, title, body, author }: Draft, trailers?: Trailers): string {
+export function messageOf({ name, title, body, author, editors }: Draft, trailers?: Trailers): string {
   const text = [title ?? `Apply the draft ${name}`, body?.trim()].filter(Boolean).join("\n\n");
-  return withTrailers(text, { Via: author.via, ...trailers });
+  return withTrailers(text, {
+    Via: [author, ...editors].map(({ via }) => via),
+    "Changed-by": editors
+      .filter(({ user }) => user.id !== author.user.id)
+      .map(({ user }) => signatureOf(user)),
+    ...trailers,
+  });
 }
 
 /** A tree's files that keep a new one from a path: one that has the name of a folder above it, or any below it. */

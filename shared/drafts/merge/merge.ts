@@ -5,7 +5,6 @@ import type { Admission } from "../../call/messages.ts";
 import { obstaclesTo, requireNoMerge, saveFiles } from "../../git/checkout.ts";
 import { requireClonable } from "../../git/clonable.ts";
 import { encodeCommit, signatureOf } from "../../git/objects/formats.ts";
-import { ignoredIn } from "../../git/objects/ignore.ts";
 import { BRANCHES } from "../../git/objects/names.ts";
 import {
   type Change,
@@ -13,7 +12,6 @@ import {
   gitConflict,
   headOf,
   type Repository,
-  sameEntry,
   savedEntry,
 } from "../../git/objects/repository.ts";
 import { writeTree } from "../../git/objects/trees.ts";
@@ -21,11 +19,12 @@ import { requireStageable } from "../../git/staging.ts";
 import { appOf } from "../../git/trailers.ts";
 import type { Quota } from "../../storage/quota.ts";
 import type { Draft } from "../store/draft.ts";
-import { requireAuthor } from "../store/drafts.ts";
+import { requireAuthor } from "../store/lookup.ts";
 import { type DraftWorkspace, requireChanges } from "./changes.ts";
 import { ignoredNote, messageOf, named, noteOf, obstaclesIn } from "./committing.ts";
 import { requireResolved } from "./conflicts.ts";
 import { type DraftMergePlan, planDraftMerge } from "./plan.ts";
+import { ignoredAmong, uncommittedAmong } from "./uncommitted.ts";
 
 interface MergeRequest {
   draft: string;
@@ -94,7 +93,7 @@ export function* mergeDraft({ draft, plan }: CheckedMerge, { workspace, principa
     drafts.close(draft, "merged");
 
     // The draft may have changed what is ignored, so that is asked only now.
-    const ignored = yield* ignoredAmong(git, paths);
+    const ignored = yield* ignoredAmong(git, files, paths);
     const tracked = changes.filter(({ path }) => !ignored.has(path));
     const inTheWay = [...unclean.filter((path) => !ignored.has(path)), ...(yield* obstacles(git, tracked))];
     const commits = inTheWay.length === 0 && tracked.length > 0;
@@ -117,27 +116,6 @@ export function* mergeDraft({ draft, plan }: CheckedMerge, { workspace, principa
     changed: changes.length,
     manifestVersion: files.manifestVersion(),
   };
-}
-
-function* uncommittedAmong(git: Repository, paths: Set<string>): Work<string[]> {
-  const unclean = new Set(git.index.staged("").map(({ path }) => path)).intersection(paths);
-  yield* forEach(
-    paths,
-    (path) => sameEntry(git.index.find(path), savedEntry(git, path)) || unclean.add(path),
-  );
-  return [...unclean];
-}
-
-/** As in Git, `.gitignore` covers only what neither the index nor the current commit has. */
-function* ignoredAmong({ index, files }: Repository, paths: Set<string>): Work<Set<string>> {
-  const isIgnored = ignoredIn(files);
-  const staged = new Set(index.staged("").map(({ path }) => path));
-  const ignored = new Set<string>();
-  for (const path of paths) {
-    if (!staged.has(path) && !index.find(path) && (yield* isIgnored(path))) ignored.add(path);
-    yield;
-  }
-  return ignored;
 }
 
 /** Files whose deletion is not committed yet, and which a new file could only be committed without. */

@@ -10,7 +10,7 @@ import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
 import type { Blobs } from "../../storage/blobs.ts";
 import type { Database } from "../../storage/database.ts";
 import { Tables } from "../../storage/module.ts";
-import { type Draft, draftAuthor } from "../store/draft.ts";
+import { type Draft, draftAuthor, draftAuthorOf } from "../store/draft.ts";
 import type { ChangedFile } from "./changed-files.ts";
 
 export const MAX_COMMENT_LENGTH = 4000;
@@ -54,7 +54,7 @@ export class DraftNotes extends Tables {
   }
 
   /** `on` is a line, and the file that it is in. */
-  add(draft: Draft, kind: Kind, { userId, author, via }: Admission, text = "", on?: Place & Content): void {
+  add(draft: Draft, kind: Kind, principal: Admission, text = "", on?: Place & Content): void {
     if (this.database.number("SELECT count(*) FROM draft_notes WHERE draft = ?", draft.id) >= MAX_NOTES) {
       const message = `A draft's timeline holds ${MAX_NOTES} entries, and this one is full. Go on in a new draft.`;
       if (kind === "comment" || kind === "returned")
@@ -64,7 +64,7 @@ export class DraftNotes extends Tables {
     const place = on
       ? [on.path, on.side, on.line, this.#lineOf(on), this.#blobs.idOf(on.version)]
       : [null, null, null, null, null];
-    const who = JSON.stringify({ user: { id: userId, ...author }, via });
+    const who = JSON.stringify(draftAuthorOf(principal));
     this.database.insert("draft_notes", null, draft.id, kind, who, draft.version, text, ...place, Date.now());
   }
 

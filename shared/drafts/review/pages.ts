@@ -6,10 +6,10 @@ import type { Work } from "../../base/pacer.ts";
 import { head } from "../../base/text.ts";
 import { offsetPage } from "../../call/paging.ts";
 import { type Draft, draftState } from "../store/draft.ts";
-import { type DraftCheck, draftCheck } from "./checks.ts";
+import { draftCheck, type DraftCheck } from "./checks.ts";
 import { draftNote } from "./notes.ts";
-import { PatchWriter, type ReviewedFile, reviewedFile } from "./patch.ts";
-import { type DraftConflict, draftConflict, reviewOf, type ReviewWorkspace } from "./review.ts";
+import { PatchWriter, reviewedFile, type ReviewedFile } from "./patch.ts";
+import { draftConflict, type DraftConflict, reviewOf, type ReviewWorkspace } from "./review.ts";
 
 /** About 16,000 characters, since a response holds its result twice. */
 const PAGE_BUDGET = 32 * KiB;
@@ -57,7 +57,10 @@ export function* reviewPage(
   draft: Draft,
   offset: number,
 ): Work<z.output<z.ZodObject<typeof reviewFields>>> {
-  const { changes, affects, checks, conflicts, notes, warnings } = yield* reviewOf(workspace, draft);
+  const { changes, affects, checks, conflicts, notes, warnings, ofCommit } = yield* reviewOf(
+    workspace,
+    draft,
+  );
   const comments = notes
     .filter(({ kind }) => kind === "comment" || kind === "returned")
     .map(({ kind, via: _via, ...note }) => ({
@@ -84,7 +87,7 @@ export function* reviewPage(
     title: draft.title,
     draftVersion: draft.version,
     ...(draft.requestUrl && { requestUrl: draft.requestUrl }),
-    ...(offset === 0 && { body: draft.body || undefined, warnings }),
+    ...(offset === 0 && { body: draft.body || undefined, warnings: [...warnings, ...ofCommit] }),
     totals: {
       comments: comments.length,
       conflicts: conflicts.length,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Admission } from "../../call/messages.ts";
 import { changeAuthor } from "../../changes/author.ts";
 
 export const draftName = z
@@ -14,12 +15,20 @@ export const ranIn = z.object({ id: z.int(), name: z.string(), isBase: z.boolean
 export type RanIn = z.output<typeof ranIn>;
 
 export const draftAuthor = changeAuthor.pick({ user: true, via: true });
+type DraftAuthor = z.output<typeof draftAuthor>;
+
+export const draftAuthorOf = ({ userId, author, via }: Admission): DraftAuthor => ({
+  user: { id: userId, ...author },
+  via,
+});
 
 export type Draft = {
   id: number;
   name: string;
   state: DraftState;
-  author: z.output<typeof draftAuthor>;
+  author: DraftAuthor;
+  /** Who else has changed its files, and the author through another app. */
+  editors: DraftAuthor[];
   title: string | null;
   body: string | null;
   /** Its pull or merge request, once it is published. */
@@ -46,10 +55,14 @@ export type Draft = {
   closedAt: number | null;
 };
 
-export type DraftRow = Omit<Draft, "author" | "hasDiff"> & { author: string; hasDiff: number };
+export type DraftRow = Omit<Draft, "author" | "editors" | "hasDiff"> & {
+  author: string;
+  editors: string;
+  hasDiff: number;
+};
 
 export const DRAFT_ROWS = `
-  SELECT id, name, state, author, title, body, request_url AS requestUrl,
+  SELECT id, name, state, author, editors, title, body, request_url AS requestUrl,
          base, base_version AS baseVersion, base_file_count AS baseFileCount,
          base_byte_length AS baseByteLength, base_branch AS baseBranch, base_commit AS baseCommit, version,
          file_count AS fileCount, byte_length AS byteLength, created_at AS createdAt, updated_at AS updatedAt,
@@ -60,4 +73,5 @@ export const toDraft = (row: DraftRow): Draft => ({
   ...row,
   hasDiff: row.hasDiff === 1,
   author: draftAuthor.parse(JSON.parse(row.author)),
+  editors: draftAuthor.array().parse(JSON.parse(row.editors)),
 });

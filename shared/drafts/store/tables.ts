@@ -90,3 +90,15 @@ export const DRAFTS = `
   CREATE TRIGGER keep_changed_file BEFORE UPDATE ON files ${keepForDrafts("old.path", OLD_ROW)}
   CREATE TRIGGER keep_removed_file BEFORE DELETE ON files ${keepForDrafts("old.path", OLD_ROW)}
 `;
+
+export const DRAFT_HISTORY = `
+  ALTER TABLE drafts ADD COLUMN editors TEXT NOT NULL DEFAULT '[]'; -- JSON: who else has changed it, like author
+
+  -- The change that merged a draft, and each undo of a change that is listed here.
+  CREATE TABLE draft_merges (
+    change TEXT PRIMARY KEY,
+    draft INTEGER NOT NULL REFERENCES drafts ON DELETE CASCADE,
+    undoes INTEGER NOT NULL -- 1 if it takes the merge out, -1 if it reverses all of such a change, and otherwise 0
+  ) WITHOUT ROWID;
+  CREATE INDEX draft_merges_by_draft ON draft_merges (draft);
+`;

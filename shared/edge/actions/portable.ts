@@ -16,9 +16,7 @@ export interface PortableWorkspace
   files: Files;
   git: Repository & {
     byteLength(): number;
-    /** Runs a change, and undoes it if it grows the workspace past its quota. */
-    within<T>(quota: Quota, change: () => T): T;
-    /** Like `within`, for an action's `*run`, whose own transaction undoes the change. */
+    /** Refuses a change that grows the workspace past its quota. The transaction of an action's `*run` undoes it. */
     limiting<T>(quota: Quota, change: Work<T>): Work<T>;
   };
 }

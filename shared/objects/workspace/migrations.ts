@@ -2,7 +2,7 @@ import { AUDIT_OUTBOX, GUARD, PROJECT_LOCK, RECEIPTS, REVIEW_LOCK } from "../../
 import { CHANGES } from "../../changes/tables.ts";
 import { DIAGNOSTICS } from "../../diagnostics/tables.ts";
 import { REVIEWS } from "../../drafts/review/tables.ts";
-import { DRAFTS } from "../../drafts/store/tables.ts";
+import { DRAFT_HISTORY, DRAFTS } from "../../drafts/store/tables.ts";
 import { FILES } from "../../files/tables.ts";
 import { DELTAS, GIT } from "../../git/store/tables.ts";
 import { SUBSCRIPTIONS } from "../../hooks/outbound/tables.ts";
@@ -26,4 +26,5 @@ export const WORKSPACE_MIGRATIONS = [
   WAVEFORMS,
   DRAFTS + REVIEWS + REVIEW_LOCK,
   PROJECT_LOCK,
+  DRAFT_HISTORY,
 ];
