@@ -144,7 +144,7 @@ test("the console manages keys, settings, the policy and entitlements", async ()
   expect((await slotOf(owner, "openai")).connected).toBe(false);
 
   await page.goto(`${origin}/console/admin/policy`);
-  await page.getByRole("link", { name: "AI policy" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "AI policy" }).click();
   await page.getByLabel("Allowed models").fill("openai/gpt-5\nanthropic/*");
   await page.getByLabel("Allow context").uncheck();
   succeeded(await admin("policy/update", { aiDailyCalls: 3 }));

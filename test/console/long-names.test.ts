@@ -91,7 +91,8 @@ test("no page lets a long name run out of its box, wide or narrow", async () => 
       .locator("a[href^='/console']")
       .evaluateAll((all) => all.map((a) => a.getAttribute("href")))) {
       const next = new URL(href, url);
-      if (!pages.has(kindOf(next)) && !/raw|download|artifact|export/.test(href)) pages.set(kindOf(next), next);
+      if (!pages.has(kindOf(next)) && !/raw|download|artifact|export/.test(href))
+        pages.set(kindOf(next), next);
     }
   }
   expect(faults).toEqual([]);
