@@ -4,13 +4,12 @@ import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { jobOwnership } from "../../internal/jobs.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { CommitLink } from "../git/parts.tsx";
-import { testRunUrl } from "../tests/parts.tsx";
 import { Button, Card, Fact, Time } from "../ui/components.tsx";
 import { defineForm } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
-import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { type PageProps, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { DraftLink, isLive, JobBadge, type JobStatus, mayCancel, titleOf, Waiting } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 import { hookFacts } from "./started-by.tsx";
@@ -48,7 +47,7 @@ function Overview({ c, project, job, canCancel, testRunId, hook }: OverviewProps
         )}
         {testRunId && (
           <Fact label="Part of">
-            <a href={testRunUrl(project, testRunId)}>A test run</a>
+            <a href={projectUrl(project, `tests/runs/${testRunId}`)}>A test run</a>
           </Fact>
         )}
         <Fact label="Engine">{job.engine}</Fact>
