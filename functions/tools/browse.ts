@@ -58,7 +58,7 @@ export const listProjects = defineTool({
   scope: "read",
   ...forMembers,
   effect: "read",
-  profiles: ["plugin", "read", "execute"],
+  profiles: ["plugin", "read", "execute", "assist"],
   worksPinned: true,
   input: { after: cursor.optional(), limit: pageSize(30, 50), query: text(z.string().max(200)).optional() },
   output: { projects: z.array(z.object(projectFields)), nextCursor },
@@ -106,7 +106,7 @@ export const list = definePortableTool({
   description:
     'List files in path order, with their versions. folder ("." is the root) lists one level with its subfolders. A glob without / matches at any depth. Pass nextCursor as after.',
   ...reads,
-  profiles: ["plugin", "read", "execute"],
+  profiles: ["plugin", "read", "execute", "assist"],
   input: {
     after: cursor.optional(),
     limit: pageSize(100, 200),

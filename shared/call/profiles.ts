@@ -4,10 +4,11 @@ export const PROFILE_ROUTES = {
   plugin: "/mcp/plugin",
   read: "/mcp/read",
   execute: "/mcp/execute",
+  assist: "/mcp/assist",
 } as const;
 
 export type Profile = keyof typeof PROFILE_ROUTES;
-export const PROFILES = ["full", "plugin", "read", "execute"] as const satisfies Profile[];
+export const PROFILES = ["full", "plugin", "read", "execute", "assist"] as const satisfies Profile[];
 
 export function inProfile(tool: { profiles: Profile[] }, profile: Profile): boolean {
   return profile === "full" || tool.profiles.includes(profile);

@@ -76,7 +76,9 @@ describe("a closed gate refuses", () => {
 
   test.each(each(tools))("%s: profile", async (name, tool) => {
     const others = groups.filter((group) => group !== tool.group);
-    const profiles = ["plugin", "read", "execute"].filter((profile) => !tool.profiles.includes(profile));
+    const profiles = ["plugin", "read", "execute", "assist"].filter(
+      (profile) => !tool.profiles.includes(profile),
+    );
     for (const route of [`/mcp?groups=${others.join()}`, ...profiles.map((profile) => `/mcp/${profile}`)]) {
       const { owner } = project.organization;
       expect(await listed(owner, route)).not.toContain(name.replaceAll(".", "_"));
