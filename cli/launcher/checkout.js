@@ -17,7 +17,7 @@ export function installPackages() {
   // An npm that runs this hands down its own flags, such as those of `npm install --global`.
   const here = ["--prefix", root, "--global=false", "--location=project", "--dry-run=false"];
   const args = ["ci", ...here, "--include=dev", "--no-audit"];
-  refresh("node_modules/.installed", lock, "Installing packages", "npm", args);
+  refresh("node_modules/.lock-hash", lock, "Installing packages", "npm", args);
 }
 
 export function build() {
