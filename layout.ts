@@ -33,6 +33,7 @@ export const LAYOUT = [
   "shared/waves",
   "shared/waves/causes",
   "shared/waves/queries",
+  "shared/coverage",
   "shared/jobs/kinds",
   "shared/jobs/protocol",
   "shared/jobs/selection",

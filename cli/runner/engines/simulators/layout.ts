@@ -75,6 +75,11 @@ export class JobLayout {
     if (plan.operation === "simulate") this.#addData({ files, plan: { ...plan, dataFolders } }, texts);
   }
 
+  /** Any file may be included as a source. */
+  sourceText(path: string): string {
+    return this.#texts.get(path) ?? asToolsRead(this.#job.files.get(path) ?? new Uint8Array());
+  }
+
   /** A line of one of the project's sources, or the empty text. */
   sourceLine(path: string | null, line: number | null): string {
     const text = this.#texts.get(path ?? "") ?? "";

@@ -44,3 +44,34 @@ extern "C" ssize_t __wrap_write(int file, const void* bytes, size_t size) {
   return __real_write(file, bytes, size);
 }
 `;
+
+export const COUNTS_FILE = "coverage.dat";
+
+/**
+ * For a build with coverage. Verilator's `main` writes the counts only if it gets to its end, which a `$stop`,
+ * a `$fatal` or a failed assertion prevents. The file gets its name once it is whole.
+ */
+export const COVERAGE_HARNESS = `
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+#include <verilated_cov.cpp>
+static const std::string counts = std::string(getenv("HOME")) + "/${COUNTS_FILE}";
+static const std::string unfinished = counts + ".part";
+static void writeCounts(void*) {
+  Verilated::threadContextp()->coveragep()->write(unfinished.c_str());
+  rename(unfinished.c_str(), counts.c_str());
+}
+extern "C" int __real_main(int, char**, char**);
+extern "C" int __wrap_main(int argc, char** argv, char** environment) {
+  std::string option = "+verilator+coverage+file+" + unfinished;
+  std::vector<char*> words(argv, argv + argc);
+  words.push_back(&option[0]);
+  words.push_back(nullptr);
+  Verilated::addExitCb(writeCounts, nullptr);
+  const int status = __real_main(argc + 1, words.data(), environment);
+  rename(unfinished.c_str(), counts.c_str());
+  return status;
+}
+`;

@@ -7,9 +7,10 @@ import { type Engine, type EngineResult, type Job, NOWHERE } from "../common/eng
 import { inSandbox, type Prepare, withPreparation } from "../simulators/engine.ts";
 import type { Simulator, SimulatorRun } from "../simulators/run.ts";
 import { maxDumpBytes } from "../common/waveform.ts";
-import { HARNESS } from "./harness.ts";
+import { withCoverage } from "./coverage.ts";
+import { COVERAGE_HARNESS, HARNESS } from "./harness.ts";
 import { sharedLibrary, toolchainOf } from "./library.ts";
-import { BUILD_OPTIONS, makeCommand, MAKEFILE, PROGRAM } from "./makefile.ts";
+import { BUILD_OPTIONS, COVERAGE_OPTIONS, makeCommand, MAKEFILE, PROGRAM } from "./makefile.ts";
 import { VERILATOR_PROGRAMS } from "./programs.ts";
 import { recordingEnvironment, scopesNotFound, TRACE_OPTIONS } from "./recording.ts";
 import { isUpToDate, keyOf, takeBuild } from "./reuse.ts";
@@ -22,6 +23,7 @@ const UNLINKED = /undefined reference to [`'](\w+)/;
 const simulator: Simulator = {
   files: ({ top, otherTops }) => ({
     "harness.cpp": HARNESS,
+    "coverage.cpp": COVERAGE_HARNESS,
     "build.mk": MAKEFILE,
     // Verilator has one top. A hierarchical name finds the others upwards, under their own names.
     "other-tops.sv": otherTops.map((name) => `bind ${top} ${name} ${name} ();\n`).join(""),
@@ -89,7 +91,7 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
       async perform(run) {
         const translated = await translate(run, optionsFor(run));
         const built =
-          translated === 0 ? await run.build(makeCommand(setup, library !== undefined)) : translated;
+          translated === 0 ? await run.build(makeCommand(setup, library !== undefined, plan.coverage)) : translated;
         if (built !== 0) return run.notBuilt(built);
         // The build is taken out now, while none of the project's code has run.
         const build = job.builds && (await takeBuild(run));
@@ -104,6 +106,7 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
 function optionsFor({ plan, layout }: Design): string[] {
   return [
     BUILD_OPTIONS,
+    plan.coverage ? COVERAGE_OPTIONS : [],
     plan.dump === false ? [] : [...TRACE_OPTIONS, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
@@ -116,7 +119,8 @@ async function runProgram(run: SimulatorRun): Promise<EngineResult> {
   const awaitsRecording = run.plan.dumpChoice !== undefined;
   const limited = ["env", `BONDPAD_DUMP_BYTES=${maxDumpBytes(run.sandbox)}`, ...command];
   const result = await run.simulate(limited, { waveform: "waveform.vcd", timing: {}, awaitsRecording });
-  return { ...result, skipped: [...(result.skipped ?? []), ...(await scopesNotFound(run))] };
+  const whole = { ...result, skipped: [...(result.skipped ?? []), ...(await scopesNotFound(run))] };
+  return run.plan.coverage ? withCoverage(run, whole) : whole;
 }
 
 function translate(run: SimulatorRun, options: string[]): Promise<Ending> {

@@ -11,7 +11,7 @@ import { cacheFolder } from "../../../launcher/conda.js";
 import { searchPath } from "../../sandbox/bubblewrap.ts";
 import type { Setup } from "../../sandbox/sandbox.ts";
 import { filesOfProgram, stampOf } from "../common/stamps.ts";
-import { HARNESS } from "./harness.ts";
+import { COVERAGE_HARNESS, HARNESS } from "./harness.ts";
 import { BUILD_OPTIONS, MAKE_OPTIONS, MAKEFILE } from "./makefile.ts";
 import { VERILATOR_PROGRAMS } from "./programs.ts";
 
@@ -27,7 +27,7 @@ const attempts = new Map<string, Promise<void>>();
 /** A hash of all that goes into every build. */
 export function toolchainOf({ tools }: Setup): string {
   const programs = stampOf(tools.flatMap((path, index) => filesOfProgram(path, VERILATOR_PROGRAMS[index])));
-  return sha256(JSON.stringify([programs, HARNESS, MAKEFILE, BUILD_OPTIONS])).slice(0, 32);
+  return sha256(JSON.stringify([programs, HARNESS, COVERAGE_HARNESS, MAKEFILE, BUILD_OPTIONS])).slice(0, 32);
 }
 
 /** The library's folder. Undefined if it cannot be built, or if no sandbox would keep jobs from changing it. */
@@ -63,7 +63,7 @@ async function build(folder: string, { tools }: Setup): Promise<void> {
     promisify(execFile)(program, args, { cwd, env, timeout: BUILD_TIME });
   try {
     for (const path of [cwd, join(scratch, "library")]) await mkdir(path);
-    const files = { "empty.sv": EMPTY_DESIGN, "harness.cpp": HARNESS, "build.mk": MAKEFILE };
+    const files = { "empty.sv": EMPTY_DESIGN, "harness.cpp": HARNESS, "coverage.cpp": COVERAGE_HARNESS, "build.mk": MAKEFILE };
     for (const [name, text] of Object.entries(files)) await writeFile(join(scratch, name), text);
     await run("verilator_bin", ["--timing", "--trace", ...BUILD_OPTIONS, "../empty.sv"]);
     await run("make", [...MAKE_OPTIONS, "LIBRARY=../library", "library"]);

@@ -13,6 +13,8 @@ export const BUILD_OPTIONS = [
   ["-LDFLAGS", `-Wl,${RECORDING_WRAPS}`],
 ].flat();
 
+export const COVERAGE_OPTIONS = ["--coverage-line", "-LDFLAGS", "-Wl,--wrap=main"];
+
 /** Most simulations are shorter than their build, so the build optimizes little. */
 export const MAKE_OPTIONS = [
   "-s",
@@ -27,20 +29,21 @@ export const MAKE_OPTIONS = [
 /**
  * Verilator's headers take longer to compile than a small design does. With `LIBRARY`, they and the usual
  * files of Verilator's runtime come from that folder, which the goal `library` makes. Without it, those
- * files are compiled in one piece with the harness.
+ * files are compiled in one piece with the harness. `COVERAGE` names the object that a build with coverage adds.
  */
 export const MAKEFILE = `
 USUAL = verilated verilated_threads verilated_timing verilated_vcd_c
-APART = $(filter-out $(USUAL), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
+APART = $(filter-out $(USUAL) $(if $(COVERAGE),verilated_cov), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
 ifndef LIBRARY
 
-override VK_GLOBAL_OBJS = harness.o $(APART:=.o)
+override VK_GLOBAL_OBJS = harness.o $(COVERAGE) $(APART:=.o)
 include Vsim.mk
 harness.o: CPPFLAGS += $(patsubst %,-include %.cpp,$(filter $(USUAL), $(VM_GLOBAL_FAST)))
 
 else
 
 # A precompiled header serves only under the flags that it was made with, so every design gets the same.
+override VM_COVERAGE = 0
 override VM_TIMING = 1
 override VM_TRACE = 1
 override VM_TRACE_VCD = 1
@@ -50,10 +53,12 @@ FAST = $(COMPILE) $(OPT_FAST) -include $(LIBRARY)/fast.h
 SLOW = $(COMPILE) $(OPT_SLOW) -include $(LIBRARY)/slow.h
 
 # Clang refuses a precompiled header that has moved, so it reads the text.
-library: $(addprefix $(LIBRARY)/, runtime.o fast.h slow.h $(if $(CFG_GCH_IF_CLANG),, fast.h.gch slow.h.gch))
+library: $(addprefix $(LIBRARY)/, runtime.o coverage.o fast.h slow.h $(if $(CFG_GCH_IF_CLANG),, fast.h.gch slow.h.gch))
 \tchmod -R a+rX $(LIBRARY)
 $(LIBRARY)/runtime.o:
 \t$(COMPILE) $(OPT_FAST) $(USUAL:%=-include %.cpp) ../harness.cpp
+$(LIBRARY)/coverage.o:
+\t$(COMPILE) $(OPT_SLOW) ../coverage.cpp
 $(LIBRARY)/fast.h $(LIBRARY)/slow.h:
 \tprintf '#include "%s.h"\\n' verilated verilated_timing verilated_vcd_c > $@
 $(LIBRARY)/fast.h.gch: $(LIBRARY)/fast.h
@@ -84,7 +89,7 @@ endif
 
 # Of several copies of an inline function, the linker takes the first.
 program: $(OPTIMIZED) $(PLAIN) $(APART:=.o)
-\t$(LINK) $(LDFLAGS) $(OPTIMIZED) $(LIBRARY)/runtime.o $(PLAIN) $(APART:=.o) $(LDLIBS) -o Vsim
+\t$(LINK) $(LDFLAGS) $(OPTIMIZED) $(LIBRARY)/runtime.o $(COVERAGE:%=$(LIBRARY)/%) $(PLAIN) $(APART:=.o) $(LDLIBS) -o Vsim
 
 endif
 `;
@@ -93,8 +98,9 @@ endif
 const WITHOUT_PROJECT =
   'cd .. && chmod 0 project run && "$@"; status=$?; chmod 755 project run; exit $status';
 
-export function makeCommand({ bubblewrap }: Setup, hasLibrary: boolean): string[] {
-  if (!bubblewrap) return ["make", "-C", "../build", ...MAKE_OPTIONS];
+export function makeCommand({ bubblewrap }: Setup, hasLibrary: boolean, coverage = false): string[] {
+  const options = [...MAKE_OPTIONS, ...(coverage ? ["COVERAGE=coverage.o"] : [])];
+  if (!bubblewrap) return ["make", "-C", "../build", ...options];
   const goal = hasLibrary ? [`LIBRARY=${LIBRARY_FOLDER}`, "program"] : [];
-  return ["sh", "-c", WITHOUT_PROJECT, "build", "make", "-C", "build", ...MAKE_OPTIONS, ...goal];
+  return ["sh", "-c", WITHOUT_PROJECT, "build", "make", "-C", "build", ...options, ...goal];
 }
