@@ -6,6 +6,7 @@ import { isoTime } from "../../shared/base/text.ts";
 import type { Admission } from "../../shared/call/messages.ts";
 import { changedFilesOf } from "../../shared/drafts/review/changed-files.ts";
 import { draftCheck } from "../../shared/drafts/review/checks.ts";
+import { evidence } from "../../shared/drafts/review/evidence.ts";
 import {
   changedContentAt,
   draftNote,
@@ -13,6 +14,7 @@ import {
   MAX_COMMENT_LENGTH,
 } from "../../shared/drafts/review/notes.ts";
 import { filesToShow, shownFile } from "../../shared/drafts/review/patch.ts";
+import { unreached } from "../../shared/drafts/review/reached-lines.ts";
 import { draftConflict, reviewOf } from "../../shared/drafts/review/review.ts";
 import { type Draft, draftName, draftState } from "../../shared/drafts/store/draft.ts";
 import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
@@ -71,6 +73,8 @@ export const showDraft = defineInternalAction({
         beforeWaveform: z.boolean(),
       }),
     ),
+    evidence: z.array(evidence),
+    unreached: z.array(unreached),
     files: z.array(shownFile),
     totalFiles: z.int(),
     nextFrom: z.int().nullable(),
@@ -81,10 +85,13 @@ export const showDraft = defineInternalAction({
       throw new CallError("NOT_FOUND", "This project has no such draft, or no longer keeps it.");
     const { changes, affects, checks, ofCommit, ...review } = yield* reviewOf(workspace, draft);
     const personOf = ({ user, via }: Draft["author"]) => ({ user: user.name || user.email, via });
+    const shown = yield* filesToShow(workspace.files, changes, affects, part);
+    const paths = new Set(shown.files.map(({ path }) => path));
     return {
       ...review,
       warnings: [...review.warnings, ...ofCommit],
-      ...(yield* filesToShow(workspace.files, changes, affects, part)),
+      ...shown,
+      unreached: review.unreached.filter(({ path }) => paths.has(path)),
       draft: {
         ...shownDraft.parse(draft),
         ...personOf(draft.author),

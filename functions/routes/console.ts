@@ -2,6 +2,7 @@ import { CallError } from "../../shared/base/errors.ts";
 import type { Action } from "../../shared/call/action.ts";
 import { accountPages } from "../console/account-pages.ts";
 import { listSoleOwnerships } from "../console/account/account-forms.ts";
+import { readJobCoverage } from "../console/jobs/coverage.tsx";
 import { findTarget, listOtherRuns } from "../console/jobs/other-runs.ts";
 import { findHookRun } from "../console/jobs/started-by.tsx";
 import { projectPages } from "../console/project-pages.ts";
@@ -47,6 +48,7 @@ export const consoleActions: Action[] = [
   listOtherRuns,
   listRtlChoices,
   openJobSource,
+  readJobCoverage,
   priceTests,
   reportEditor,
   showChange,

@@ -10,7 +10,8 @@ import { sourceText } from "../sources/source-text.ts";
 const MAX_COMPARISONS = 2e7;
 const TOKENS_PER_STEP = 20_000;
 /** A line with only these has nothing to run. */
-const FRAMING = /^(?:begin|end(?:case|module|function|task|generate|package|interface)?|else|generate|[();,])$/;
+const FRAMING =
+  /^(?:begin|end(?:case|module|function|task|generate|package|interface)?|else|generate|[();,])$/;
 
 /** Line ends and encodings are no change. */
 function plainText(bytes: Uint8Array): string {
@@ -25,7 +26,7 @@ export function* changedCodeLines(before: Uint8Array | undefined, after: Uint8Ar
   const kept =
     before && (yield* within(MAX_COMPARISONS, keptLines(Buffer.from(plainText(before)), Buffer.from(text))));
   const [lines, changed] = [new Lines(text), new Set<number>()];
-  for (let from = 0; ; ) {
+  for (let from = 0; ;) {
     const { texts, starts } = tokenize(text, true, { from, most: TOKENS_PER_STEP });
     for (const [at, token] of texts.entries()) {
       const start = starts[at] ?? 0;

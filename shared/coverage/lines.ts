@@ -10,7 +10,8 @@ export interface LineHits {
 export type FileCoverage = Map<number, LineHits>;
 
 /** A `partial` line ran, and holds a branch that never did, as `if (full) lost <= 1;` may. */
-export type LineState = "reached" | "partial" | "uncovered" | "unmeasured";
+export const lineState = z.enum(["reached", "partial", "uncovered", "unmeasured"]);
+export type LineState = z.output<typeof lineState>;
 
 export function stateOf(line: LineHits | undefined): LineState {
   if (!line) return "unmeasured";

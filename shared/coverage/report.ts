@@ -3,7 +3,15 @@ import { z } from "zod";
 import { KiB } from "../base/limits.ts";
 import { takeFitting } from "../base/response-budget.ts";
 import { counted, formatCount } from "../base/text.ts";
-import { type FileCoverage, type LineRange, lineRange, linesIn, type LineState, rangesOf, stateOf } from "./lines.ts";
+import {
+  type FileCoverage,
+  type LineRange,
+  lineRange,
+  linesIn,
+  type LineState,
+  rangesOf,
+  stateOf,
+} from "./lines.ts";
 
 const [MAX_UNCOVERED, MAX_OTHERS] = [30, 10];
 const LIST_BUDGET = 8 * KiB;
@@ -59,7 +67,9 @@ export function reportCoverage(files: Map<string, FileCoverage>, sources: string
     const [file, isChanged] = [files.get(path), new Set(linesIn(changedByPath.get(path) ?? []))];
     const lines = [...new Set([...(file?.keys() ?? []), ...isChanged])].toSorted((a, b) => a - b);
     for (const [state, those] of Map.groupBy(lines, (line) => stateOf(file?.get(line)))) {
-      const { fresh = [], old = [] } = Object.groupBy(those, (line) => (isChanged.has(line) ? "fresh" : "old"));
+      const { fresh = [], old = [] } = Object.groupBy(those, (line) =>
+        isChanged.has(line) ? "fresh" : "old",
+      );
       all[state] += those.length;
       ofChanged[state] += fresh.length;
       for (const range of rangesOf(path, fresh)) found.push({ ...range, changed: true, state });

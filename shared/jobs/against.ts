@@ -35,9 +35,9 @@ export function* selectAgainst(
   own: ChosenSources,
   request: SelectionRequest & { against?: string },
 ): Work<OtherSide> {
-  const { options = [], defaultAgainst } = jobKind(request.operation);
+  const { options = [], defaultAgainst, comparesLines } = jobKind(request.operation);
   const ref = request.against ?? (own.draft ? undefined : defaultAgainst);
-  const choice = options.includes("against") && comparedWith(own.draft?.name, ref);
+  const choice = options.includes("against") && !comparesLines && comparedWith(own.draft?.name, ref);
   if (!choice) return NONE;
   const name = ref ?? BASE;
   const place = choice.draft === undefined ? clip(name) : "the draft's base";

@@ -28,7 +28,7 @@ export function* estimateJob(
   const stored = workspace.estimates.add({
     operation,
     // Without an offer nothing can be submitted, and the design may be too large to keep.
-    design: reason ? { ...design, ...unusable, against: undefined } : design,
+    design: reason ? { ...design, ...unusable, against: undefined, changedLines: undefined } : design,
     paths: reason ? [] : files.map(({ path }) => path),
     notes,
     offers,

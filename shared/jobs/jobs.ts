@@ -4,6 +4,7 @@ import { DAY, HOUR, SECOND } from "../base/limits.ts";
 import type { Work } from "../base/pacer.ts";
 import { Waiters } from "../base/waiters.ts";
 import type { Emit } from "../call/events.ts";
+import { LCOV_NAME } from "../coverage/lcov.ts";
 import type { RanIn } from "../drafts/store/draft.ts";
 import { fileNotFound } from "../files/refusals.ts";
 import type { Blobs } from "../storage/blobs.ts";
@@ -206,7 +207,7 @@ export class Jobs extends Tables {
       Date.now(),
       job.number,
     );
-    if (state === "cancelled" || !this.#hasWaveform(job)) {
+    if (state === "cancelled" || !this.#pointsAtSources(job)) {
       this.database.run("DELETE FROM job_plans WHERE job = ?", job.number);
       this.database.run(
         "DELETE FROM job_blobs WHERE job = ? AND (kind = 'source' OR ? = 'cancelled')",
@@ -231,13 +232,13 @@ export class Jobs extends Tables {
     this.moved(job);
   }
 
-  #hasWaveform({ number }: Job): boolean {
+  #pointsAtSources({ number }: Job): boolean {
     const query =
-      "SELECT 1 FROM job_blobs WHERE job = ? AND (kind = 'waveform' OR kind = 'artifact' AND name GLOB '*.vcd')";
-    return this.database.has(query, number);
+      "SELECT 1 FROM job_blobs WHERE job = ? AND (kind = 'waveform' OR kind = 'artifact' AND (name GLOB '*.vcd' OR name = ?))";
+    return this.database.has(query, number, LCOV_NAME);
   }
 
-  /** The design and the files that a job ran. They are kept for as long as it has a waveform. */
+  /** The design and the files that a job ran. They are kept for as long as it has a waveform or coverage. */
   sourcesOf({ number }: Job): JobSources | undefined {
     const stored = this.database.find<{ plan: string }>("SELECT plan FROM job_plans WHERE job = ?", number);
     if (!stored) return undefined;

@@ -10,6 +10,7 @@ import { MAX_TEXT_BYTES } from "../files/size-rules.ts";
 import type { Sources } from "../sources/design-files.ts";
 import { type DumpChoice, isBackwards } from "../waves/dump.ts";
 import { selectAgainst, skippedAgainst } from "./against.ts";
+import { addChangedLines } from "./changed-lines.ts";
 import type { JobModules } from "./feature.ts";
 import { JOB_KINDS, jobKind } from "./kinds/index.ts";
 import { givenOptions, type JobOptions, optionsIn } from "./kinds/options.ts";
@@ -27,6 +28,8 @@ import { skippedUnsent } from "./selection/unsent.ts";
 const MAX_PLAN_BYTES = 768 * KiB;
 const MAX_SPARE_NAME_BYTES = 128 * KiB;
 const MAX_NOTES = 100;
+const NO_VERILATOR =
+  "Only Verilator measures coverage, and no connected runner has it. Run `bondpad doctor --install` on a runner's machine, or leave coverage out.";
 
 export type JobWorkspace = JobModules & Sources & WithDrafts & { settings: Settings };
 
@@ -61,13 +64,17 @@ export function* planJob(
   const inputs = yield* chooseInputs(workspace, sources, request, terms.policy.bundleBytes);
   const { design, files, bundled, notes, systemVerilog, refusal } = inputs;
 
-  const engines = Object.entries(jobKind(operation).engines)
-    .filter(([engine]) => terms.runs.includes(pairOf(operation, engine)))
+  const connected = Object.entries(jobKind(operation).engines).filter(([engine]) =>
+    terms.runs.includes(pairOf(operation, engine)),
+  );
+  const engines = connected
+    .filter(([, { lacks = [] }]) => !lacks.some((option) => request[option]))
     .toSorted(([, a], [, b]) => (systemVerilog ? Number(!!a.plainVerilog) - Number(!!b.plainVerilog) : 0));
   const reason =
     refusal ??
     whyTooLarge(design, files, terms) ??
-    (engines.length === 0 ? whyNoRunner(operation, terms) : undefined);
+    (connected.length === 0 ? whyNoRunner(operation, terms) : undefined) ??
+    (engines.length === 0 ? NO_VERILATOR : undefined);
   const bytes = files.reduce((sum, file) => sum + file.byteLength, 0);
   const units = terms.free ? 0 : Math.max(Math.ceil(bytes / MiB), 1);
   return {
@@ -100,6 +107,8 @@ export function* chooseInputs(
   const options = optionsIn({ ...request, against: undefined });
   if (givenOptions(options).length > 0) design.options = options;
   if (other.against) design.against = other.against;
+  if (request.coverage)
+    yield* addChangedLines(workspace, sources, { design, files, against: request.against });
   if (dump === false) design.dump = false;
   if (typeof dump === "object") design.dumpChoice = dump;
   const bundled = [...files, ...fitting(spare, bundleLimit - bundleBytes(design, files), !command)];
@@ -117,6 +126,11 @@ export function* chooseInputs(
 }
 
 function checkOptions(request: JobRequest): void {
+  if (jobKind(request.operation).comparesLines && request.against !== undefined && !request.coverage)
+    throw invalidArgument(
+      "against",
+      "A simulation takes against only with coverage. Set that, or leave against out.",
+    );
   const unfit = givenOptions(request).find((name) => !jobKind(request.operation).options?.includes(name));
   if (!unfit) return;
   const kinds = JOB_KINDS.filter(({ options }) => options?.includes(unfit)).map(({ name }) => name);

@@ -2,7 +2,9 @@
 import { z } from "zod";
 import { counted } from "../base/text.ts";
 import { type DraftCheck, draftCheck } from "../drafts/review/checks.ts";
+import { isInformation } from "../drafts/review/information.ts";
 import { draftState } from "../drafts/store/draft.ts";
+import type { JobOutcome } from "../jobs/outcome.ts";
 import { outcomeLabel } from "./findings.ts";
 import { code, join, link, type Markup, markup, plain } from "./markup.ts";
 import type { SlackView } from "./message.ts";
@@ -19,9 +21,11 @@ export const submittedDraft = z.object({
   warnings: z.array(z.string()),
 });
 
-function checkLine({ target, outcome, current, summary, skipped = 0 }: DraftCheck): Markup {
-  const [mark, label] =
-    outcome === "pending" ? [markup`:hourglass:`, "Still running"] : outcomeLabel(outcome, skipped);
+function checkLine(check: DraftCheck): Markup {
+  const { target, outcome, current, summary, skipped = 0 } = check;
+  const ended = (how: JobOutcome): [Markup, string] =>
+    isInformation(check) ? [markup`:information_source:`, "Not equivalent"] : outcomeLabel(how, skipped);
+  const [mark, label] = outcome === "pending" ? [markup`:hourglass:`, "Still running"] : ended(outcome);
   if (!current)
     return markup`:warning: ${code(target)} Out of date (${label.toLowerCase()} on an earlier version)`;
   return join([

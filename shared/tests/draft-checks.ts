@@ -44,6 +44,10 @@ export type StoredCheck = {
   createdAt: number;
 };
 
+/** What `jobs.run` takes to run a check again. */
+export const requestOf = ({ name, request }: StoredCheck): CustomRequest =>
+  request === "" ? { target: name } : customRequest.parse(JSON.parse(request));
+
 type NewCheck = Pick<StoredCheck, "name" | "operation" | "stateHash" | "inputsHash" | "bundleBytes"> & {
   custom?: CustomRequest;
 };
@@ -106,12 +110,21 @@ export class DraftChecks extends Tables {
 export const stateHashOf = ({ settings }: JobWorkspace, { files }: ChosenSources, job?: Design): string =>
   `${files.manifestVersion()} ${sha256(JSON.stringify(settings.get().settings))}${job?.against ? " against" : ""}`;
 
-/** All that a job uses of a project. Unlike the cache's key it leaves out the runner, and the choice of waveform. */
+/**
+ * All that a job uses of a project. Unlike the cache's key it leaves out the runner, the choice of waveform,
+ * and which lines count as changed.
+ */
 export function* usedHashOf(
   { operation, design, files }: Pick<PlannedJob, "operation" | "design" | "files">,
   target?: Target,
 ): Work<string> {
-  const { dump: _dump, dumpChoice: _choice, engineVersions: _versions, ...used } = design;
+  const {
+    dump: _dump,
+    dumpChoice: _choice,
+    engineVersions: _versions,
+    changedLines: _lines,
+    ...used
+  } = design;
   const contents = yield* map(files, ({ path, version }) => [path, version]);
   return sha256(JSON.stringify([operation, target?.engine, target?.timeoutSeconds, used, contents]));
 }
@@ -121,14 +134,25 @@ export function* usedHashNow(
   workspace: JobWorkspace,
   sources: ChosenSources,
   target: Target | undefined,
-  { target: _name, engine: _engine, ...overrides }: CustomRequest,
+  request: CustomRequest,
   bundleBytes: number,
 ): Work<string | null> {
   if (target && target.lacks.length + target.needs.length > 0) return null;
+  const { refusal, ...planned } = yield* inputsNow(workspace, sources, target, request, bundleBytes);
+  return refusal === undefined ? yield* usedHashOf(planned, target) : null;
+}
+
+/** What a check's job would be given now. Throws if it cannot be planned. */
+export function* inputsNow(
+  workspace: JobWorkspace,
+  sources: ChosenSources,
+  target: Target | undefined,
+  { target: _name, engine: _engine, ...overrides }: CustomRequest,
+  bundleBytes: number,
+) {
   const job = target
     ? jobOfTarget(sources, target, overrides)
     : { sources, request: { ...overrides, operation: overrides.operation ?? "analyze" } };
   const { design, bundled, refusal } = yield* chooseInputs(workspace, job.sources, job.request, bundleBytes);
-  if (refusal !== undefined) return null;
-  return yield* usedHashOf({ operation: job.request.operation, design, files: bundled }, target);
+  return { operation: job.request.operation, design, files: bundled, refusal };
 }

@@ -15,7 +15,8 @@ export function withOffer({ offers, reason, ...planned }: PlannedJob, engine: st
   const offer = offers.find((each) => each.engine === (engine ?? each.engine));
   if (offer) return { ...planned, ...offer };
   const others = offers.map((each) => each.engine).join(", ");
-  throw new CallError("INVALID_ARGUMENT", reason ?? `${engine} is not on offer. Choose from ${others}.`, {
+  const lack = planned.design.options?.coverage ? "cannot measure coverage" : "is not on offer";
+  throw new CallError("INVALID_ARGUMENT", reason ?? `${engine} ${lack}. Choose from ${others}.`, {
     reason: "no_offer",
   });
 }

@@ -72,7 +72,8 @@ function* planOne(
   return yield* planTarget(
     workspace,
     sources,
-    { ...target, engine: engine ?? target.engine },
+    // Coverage chooses its own engine.
+    { ...target, engine: engine ?? (request.coverage ? undefined : target.engine) },
     request,
     terms,
   );

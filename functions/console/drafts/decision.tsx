@@ -1,5 +1,6 @@
 // The end of a draft's page: comment, return, update, merge or discard.
 import { counted } from "../../../shared/base/text.ts";
+import { isInformation } from "../../../shared/drafts/review/information.ts";
 import { MAX_COMMENT_LENGTH } from "../../../shared/drafts/review/notes.ts";
 import { Button, Card, Notice, TextArea } from "../ui/components.tsx";
 import { isCleanPass, tallyOfChecks } from "../views/checks.tsx";
@@ -70,9 +71,10 @@ function Merge({ c, project, review, hasSource }: DecisionProps) {
   const { draft, checks, warnings, conflicts, isBehind, otherBranch, isOwn, totalFiles } = review;
   const [place, about] = [{ c, project, shown: contentOf(draft) }, { draft: draft.name }];
   const canMerge = conflicts.length === 0 && otherBranch === undefined && totalFiles > 0;
-  const doubts = checks.every(isCleanPass) ? warnings : [`Checks: ${tallyOfChecks(checks)}.`, ...warnings];
+  const judged = checks.filter((check) => !isInformation(check));
+  const doubts = judged.every(isCleanPass) ? warnings : [`Checks: ${tallyOfChecks(checks)}.`, ...warnings];
   const isClean = doubts.length === 0;
-  const tone = checks.some(({ outcome }) => outcome === "failed")
+  const tone = judged.some(({ outcome }) => outcome === "failed")
     ? "danger"
     : isClean
       ? "success"

@@ -1,6 +1,7 @@
 // A draft's files: their list, and each one's diff with its comments.
 import type { Child } from "hono/jsx";
 import { counted, formatCount } from "../../../shared/base/text.ts";
+import { linesIn } from "../../../shared/coverage/lines.ts";
 import { lineSide, MAX_COMMENT_LENGTH } from "../../../shared/drafts/review/notes.ts";
 import { FileState } from "../git/parts.tsx";
 import { Badge, Button, Empty, LinkButton, TextArea } from "../ui/components.tsx";
@@ -74,6 +75,9 @@ function Diff({ file, ...props }: ReviewProps & { file: File }) {
   const commentUrl = (at: Side, number: number) =>
     reviewUrl(props, { on: path, side: at, line: String(number) }, "line-comment");
   const alone = c.req.query("path") ? undefined : reviewUrl(props, { path, from: "" }, "files");
+  const marks = review.unreached
+    .filter((range) => range.path === path)
+    .flatMap((range) => Array.from(linesIn([range]), (number) => [number, range.state] as const));
   const cut = isCut && (
     <>
       <strong>Not all of its changes are shown here.</strong>{" "}
@@ -98,6 +102,7 @@ function Diff({ file, ...props }: ReviewProps & { file: File }) {
       }
       sideBySide={c.req.query("view") === "split"}
       below={below}
+      marks={new Map(marks)}
       commentUrl={mayComment ? commentUrl : undefined}
       wholeUrl={alone}
     />

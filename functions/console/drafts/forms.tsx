@@ -1,10 +1,12 @@
 // What a person can do on a draft's page. Tools take a draft's name, so each form also checks that it is the same draft.
 import type { z } from "zod";
+import { invalidArgument } from "../../../shared/base/errors.ts";
 import { sha256 } from "../../../shared/base/hash.ts";
 import type { Facts } from "../../../shared/call/forms.ts";
 import { checksOf, type DraftCheck } from "../../../shared/drafts/review/checks.ts";
 import type { WorkspaceContext } from "../../../shared/edge/actions/contexts.ts";
 import type { PortableContext } from "../../../shared/edge/actions/portable.ts";
+import { customRequest } from "../../../shared/tests/draft-checks.ts";
 import { commentOnDraft, type shownDraft } from "../../internal/drafts.ts";
 import { discardDraft, mergeIntoSaved, publishToSource, updateFromSaved } from "../../tools/drafts.ts";
 import * as jobs from "../../tools/jobs.ts";
@@ -162,6 +164,23 @@ export const recordForm = defineForm({
   done: (_, sent) => backTo(sent, "checks", { follow: "true" }),
 });
 
+/** Its `job` holds the arguments that the review suggested, as JSON. */
+export const measureForm = defineForm({
+  name: "drafts.measure",
+  action: jobs.run,
+  current: sameDraft,
+  args: ({ fields: { draft = "", job = "" } }) => ({ ...suggestedJob(job), draft, waitSeconds: 0 }),
+  done: (_, sent) => backTo(sent, "evidence", { follow: "true" }),
+});
+
+function suggestedJob(json: string) {
+  try {
+    return customRequest.parse(JSON.parse(json));
+  } catch {
+    throw invalidArgument("job", "The form does not name a job. Reload the page, and try again.");
+  }
+}
+
 export const draftForms = [
   commentForm,
   lineCommentForm,
@@ -171,4 +190,5 @@ export const draftForms = [
   discardForm,
   runForm,
   recordForm,
+  measureForm,
 ];

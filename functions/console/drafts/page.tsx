@@ -15,6 +15,7 @@ import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
 import { visible } from "../views/visible.tsx";
 import { ChecksPanel, isUnderWay } from "./checks.tsx";
 import { Conflicts, Decision } from "./decision.tsx";
+import { EvidencePanel } from "./evidence.tsx";
 import { Files } from "./files.tsx";
 import { draftForms } from "./forms.tsx";
 import { mayAct, Person, type ReviewProps, StateBadge } from "./parts.tsx";
@@ -105,6 +106,7 @@ async function showReview(c: EdgeContext) {
       )}
       <Timeline {...props} />
       <ChecksPanel {...props} mayRun={mayRun} />
+      <EvidencePanel {...props} mayRun={mayRun} />
       {follows && keepUpToDate(c, "the checks have ended")}
       <Files {...props} />
       <Decision {...props} hasSource={source !== null} />

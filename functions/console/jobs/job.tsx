@@ -10,6 +10,7 @@ import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
 import { type PageProps, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { coverageCards } from "./coverage.tsx";
 import { DraftLink, isLive, JobBadge, type JobStatus, mayCancel, titleOf, Waiting } from "./parts.tsx";
 import { ResultCards } from "./result.tsx";
 import { hookFacts } from "./started-by.tsx";
@@ -94,7 +95,9 @@ async function showJob(c: EdgeContext) {
       <Overview c={c} project={project} job={job} canCancel={canCancel} testRunId={testRunId} hook={hook} />
       {!result && keepUpToDate(c, "the job ends")}
       {result && (await waveformCard(c, project, result))}
-      {result && <ResultCards project={project} result={result} />}
+      {result && (
+        <ResultCards project={project} result={result} coverage={await coverageCards(c, project, result)} />
+      )}
     </>,
   );
 }

@@ -1,4 +1,5 @@
 // What an ended job found and left.
+import type { Child } from "hono/jsx";
 import type { z } from "zod";
 import { byteSize } from "../../../shared/base/limits.ts";
 import { formatCount } from "../../../shared/base/text.ts";
@@ -72,7 +73,7 @@ function Artifacts({ project, result: { jobId, artifacts } }: Props) {
   );
 }
 
-export function ResultCards({ project, result }: Props) {
+export function ResultCards({ project, result, coverage }: Props & { coverage?: Child }) {
   const { jobId, logEnd, failureLines, diagnostics, artifacts } = result;
   return (
     <>
@@ -91,6 +92,7 @@ export function ResultCards({ project, result }: Props) {
           <CodeBlock>{logEnd}</CodeBlock>
         </Card>
       )}
+      {coverage}
       {diagnostics.length > 0 && <Diagnostics project={project} result={result} />}
       {artifacts.length > 0 && <Artifacts project={project} result={result} />}
     </>

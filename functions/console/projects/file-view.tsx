@@ -21,8 +21,18 @@ export function readText(bytes: Uint8Array): { text: string; encoding: string } 
   return text.includes("\0") ? undefined : { text, encoding };
 }
 
-export function Source(props: { lines: Lines; first: number; last: number; coloured: boolean }) {
-  const { lines, first, last, coloured } = props;
+interface SourceProps {
+  lines: Lines;
+  first: number;
+  last: number;
+  coloured: boolean;
+  /** What stands at the end of a line. */
+  after?: (line: number) => Child;
+  /** For an excerpt: where a line's number leads. */
+  urlOf?: (line: number) => string;
+}
+
+export function Source({ lines, first, last, coloured, after, urlOf }: SourceProps) {
   const rows: Child[] = [];
   let inComment = false;
   for (let number = first; number <= last; number++) {
@@ -31,14 +41,15 @@ export function Source(props: { lines: Lines; first: number; last: number; colou
     let pieces: Child[] = [line];
     if (coloured) ({ pieces, inComment } = highlight(line, inComment));
     rows.push(
-      <div id={`L${number}`}>
+      <div id={urlOf ? undefined : `L${number}`}>
         {/* Thousands of tab stops would trap someone who moves with the Tab key. */}
-        <a href={`#L${number}`} tabindex={-1}>
+        <a href={urlOf?.(number) ?? `#L${number}`} tabindex={-1}>
           {number}
         </a>
         <code>
           {pieces}
           {whole !== line && <mark>… {counted(whole.length - line.length, "more character")}</mark>}
+          {after?.(number)}
         </code>
       </div>,
     );

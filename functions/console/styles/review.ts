@@ -48,8 +48,18 @@ mark.unseen { margin-inline: 1px; padding-inline: 2px; outline: 1px solid var(--
 .checks > li + li, .checks + details { border-top: 1px solid var(--line) }
 .checks > li > .prose { flex: 1 1 20rem }
 .checks dl { flex: none; width: 13rem; gap: 0.2rem 0.75rem; font-size: 0.8125rem }
-.checks .actions { gap: 0.3rem 0.9rem; margin-top: 0.2rem; font-size: 0.8125rem }
-.checks .button, .panel > header .button { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0.8125rem }
+.evidence { padding: 0; list-style: none }
+.evidence > li { max-width: none; margin: 0; padding: 0.7rem 1rem }
+.evidence > li + li { border-top: 1px solid var(--line) }
+:is(.diff, .source) .reach { display: inline-block; margin-left: 2ch; padding: 0 0.4rem; border-radius: 1rem; background: var(--sunken); color: var(--muted); font: 0.6875rem/1.6 system-ui, sans-serif; text-indent: 0; user-select: none }
+:is(.diff, .source) .reach.uncovered { background: var(--danger-soft); color: var(--danger) }
+:is(.diff, .source) .reach.partial { background: var(--warning-soft); color: var(--warning) }
+:is(.diff .line, .source > div):has(.reach.uncovered) { box-shadow: inset 3px 0 var(--danger) }
+:is(.diff .line, .source > div):has(.reach.partial) { box-shadow: inset 3px 0 var(--warning) }
+.source > div:has(.reach.uncovered) { background: var(--danger-soft) }
+.source > div:has(.reach.reached) { box-shadow: inset 3px 0 var(--success) }
+:is(.checks, .evidence) .actions { gap: 0.3rem 0.9rem; margin-top: 0.2rem; font-size: 0.8125rem }
+:is(.checks, .evidence) .button, .panel > header .button { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0.8125rem }
 .panel > details > summary { padding: 0.6rem 1rem; outline-offset: -2px }
 .switch { display: flex; flex-wrap: wrap; gap: 0.2rem 0.9rem }
 .switch a[aria-current] { color: var(--text); font-weight: 600; text-decoration: none }

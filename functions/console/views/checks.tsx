@@ -3,6 +3,7 @@ import type { Child } from "hono/jsx";
 import { formatCount } from "../../../shared/base/words.ts";
 import type { DraftCheck } from "../../../shared/drafts/review/checks.ts";
 import type { CheckSection } from "../../../shared/drafts/review/details.ts";
+import { isInformation } from "../../../shared/drafts/review/information.ts";
 import { Badge, ResultBadge } from "./badge.tsx";
 import { visible } from "./visible.tsx";
 
@@ -16,8 +17,10 @@ const LABELS = {
 
 /** A result that is out of date counts as nothing else. */
 export function tallyOfChecks(checks: DraftCheck[]): string {
-  const groups = Map.groupBy(checks, ({ current, outcome, skipped }) => {
+  const groups = Map.groupBy(checks, (check) => {
+    const { current, outcome, skipped } = check;
     if (!current) return "out of date";
+    if (isInformation(check)) return "not equivalent";
     return outcome === "passed" && skipped ? "passed in part" : LABELS[outcome];
   });
   return (
@@ -66,7 +69,11 @@ export function CheckList<Check extends DraftCheck>({ checks, actions }: ChecksP
             </dd>
             <dt>After</dt>
             <dd>
-              <ResultBadge outcome={check.outcome} skipped={check.skipped} isOld={!check.current} />
+              {isInformation(check) ? (
+                <Badge tone={check.current ? "info" : "neutral"}>Not equivalent</Badge>
+              ) : (
+                <ResultBadge outcome={check.outcome} skipped={check.skipped} isOld={!check.current} />
+              )}
             </dd>
           </dl>
         </li>

@@ -1,7 +1,9 @@
 // One file of a patch, unified or side by side.
 import type { Child } from "hono/jsx";
 import { counted, head } from "../../../shared/base/words.ts";
+import type { LineState } from "../../../shared/coverage/lines.ts";
 import { type MarkedLine, type Pair, pairLines } from "./changed-words.ts";
+import { LineMark } from "./line-mark.tsx";
 import { type DiffLine, type FilePatch, parsePatch } from "./parse-patch.ts";
 import { visible } from "./visible.tsx";
 
@@ -18,9 +20,13 @@ export interface DiffOptions {
   below?: { side: Side; line: number; content: Child }[];
   /** The page with all of the file's lines. */
   wholeUrl?: string;
+  /** What coverage knows of added lines, by their numbers. */
+  marks?: Map<number, LineState>;
 }
 
-function Code({ line: { kind, text: whole, pieces } }: { line: MarkedLine }) {
+function Code({ line, marks }: Pick<DiffOptions, "marks"> & { line: MarkedLine }) {
+  const { kind, text: whole, pieces } = line;
+  const state = kind === "added" ? marks?.get(line.new ?? 0) : undefined;
   const text = head(whole, MAX_LINE_LENGTH);
   const Changed = kind === "added" ? "ins" : "del";
   const all = pieces ?? [{ text: text.slice(1), isChanged: false }];
@@ -33,6 +39,7 @@ function Code({ line: { kind, text: whole, pieces } }: { line: MarkedLine }) {
       })}
       {text.endsWith("\r") && kind !== "same" && <small title="Carriage return"> CR</small>}
       {whole !== text && <mark>… {counted(whole.length - text.length, "more character")}</mark>}
+      {state && <LineMark state={state} />}
     </code>
   );
 }
@@ -53,20 +60,20 @@ function LineNumber({ line, side, commentUrl }: DiffOptions & { line?: DiffLine;
 function Row({ pair: { left, right }, ...options }: DiffOptions & { pair: Pair }) {
   const line = left ?? right;
   if (!line) return null;
-  const { commentUrl } = options;
+  const { commentUrl, marks } = options;
   if (!options.sideBySide || line.kind === "hunk") {
     return (
       <div class={`line ${line.kind}`}>
         <LineNumber line={line} side="old" commentUrl={commentUrl} />
         <LineNumber line={line} side="new" commentUrl={commentUrl} />
-        <Code line={line} />
+        <Code line={line} marks={marks} />
       </div>
     );
   }
   const half = (own: MarkedLine | undefined, side: Side) => (
     <div class={`line ${own?.kind ?? "absent"}`}>
       <LineNumber line={own} side={side} commentUrl={commentUrl} />
-      {own && <Code line={own} />}
+      {own && <Code line={own} marks={marks} />}
     </div>
   );
   return (

@@ -1,4 +1,4 @@
-// A source file as a job ran it, for the lines that the viewer names.
+// A source file as a job ran it, for the lines that the viewer or its coverage names.
 import { z } from "zod";
 import { CallError } from "../../../shared/base/errors.ts";
 import { anyPath, uuid } from "../../../shared/base/fields.ts";
@@ -7,6 +7,7 @@ import { formatCount } from "../../../shared/base/text.ts";
 import { bytes, defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import { sourcesOfJob } from "../../../shared/jobs/sources-of.ts";
 import * as jobs from "../../tools/jobs.ts";
+import { marksOf, readJobCoverage } from "../jobs/coverage.tsx";
 import { jobUrl } from "../jobs/parts.tsx";
 import { readText, Source } from "../projects/file-view.tsx";
 import { consoleHandler } from "../ui/app.tsx";
@@ -37,9 +38,11 @@ export const sourcePage = consoleHandler().get("/jobs/:jobId/source", async (c) 
   const [project, jobId] = [await projectOf(c), c.req.param("jobId")];
   const { path = "", line: asked } = queryOf(c, "path", "line");
   const file = await runIn(c, project, openJobSource, { jobId, path });
+  const [covered] = (await runIn(c, project, readJobCoverage, { jobId, paths: [path] })).files;
   const lines = new Lines(readText(file.bytes)?.text ?? "");
   const line = Math.min(Math.max(Math.floor(Number(asked)) || 1, 1), lines.count);
   const [first, last] = [Math.max(line - LINES_AROUND, 1), Math.min(line + LINES_AROUND, lines.count)];
+  const partAt = (at: number) => `?${new URLSearchParams({ path, line: String(at) }).toString()}#L${at}`;
   const savedFile = <a href={fileUrl(project, path, line)}>Open the saved file</a>;
   return projectPage(
     c,
@@ -60,8 +63,13 @@ export const sourcePage = consoleHandler().get("/jobs/:jobId/source", async (c) 
       <section class="panel">
         <header>
           Lines {formatCount(first)} to {formatCount(last)} of {formatCount(lines.count)}
+          {covered && ". A line without a mark has no coverage point."}
+          <span class="actions">
+            {first > 1 && <a href={partAt(first - 1)}>Earlier lines</a>}
+            {last < lines.count && <a href={partAt(last + 1)}>Later lines</a>}
+          </span>
         </header>
-        <Source lines={lines} first={first} last={last} coloured />
+        <Source lines={lines} first={first} last={last} coloured after={marksOf(covered?.states)} />
       </section>
     </>,
   );

@@ -104,6 +104,7 @@ function* plan({ id, name }: Draft, { branch, tip, target, targetTip }: Branches
     draft,
     url,
     checks: review.checks,
+    evidence: review.evidence,
     warnings: [...warnings, ...review.warnings],
   });
   return { commit, text, warnings };

@@ -2,11 +2,13 @@
 import { clip, counted } from "../../base/text.ts";
 import type { RequestText } from "../../providers/pull-requests.ts";
 import type { DraftCheck } from "../review/checks.ts";
+import type { Evidence } from "../review/evidence.ts";
+import { isInformation, TOPIC_TITLES } from "../review/information.ts";
 import type { Draft } from "../store/draft.ts";
 
-/** GitLab takes 255 characters of title, and GitHub 65,536 of text. The three lengths together stay below that. */
+/** GitLab takes 255 characters of title, and GitHub 65,536 of text. The four lengths together stay below that. */
 const MAX_TITLE_LENGTH = 250;
-const MAX_LIST_LENGTH = 18_000;
+const MAX_LIST_LENGTH = 13_000;
 const MAX_BODY_LENGTH = 24_000;
 
 const LABELS: Record<DraftCheck["outcome"], string> = {
@@ -22,6 +24,7 @@ export interface Described {
   /** Its review page. */
   url: string;
   checks: DraftCheck[];
+  evidence?: Evidence[];
   warnings: string[];
 }
 
@@ -35,7 +38,7 @@ const code = (text: string, length: number) =>
 /** A zero-width space parts a mention, also one that is written as an HTML entity. */
 const withoutMentions = (text: string) => text.replaceAll(/@(?![\s(*])|&(?=#|commat;)/g, "$&\u200b");
 
-export function requestText({ draft, url, checks, warnings }: Described): RequestText {
+export function requestText({ draft, url, checks, evidence = [], warnings }: Described): RequestText {
   const cautions = list(
     warnings.map((warning) => `- ⚠️ ${code(warning, 1500)}`),
     "more warning",
@@ -45,17 +48,33 @@ export function requestText({ draft, url, checks, warnings }: Described): Reques
     `The draft \`${draft.name}\` at version \`${draft.version.slice(0, 12)}\`. [Review it in Bondpad](${url}), where the checks ran. Publishing it again replaces this text.`,
     ...(warnings.length > 0 ? ["### Before you merge", cautions] : []),
     ...(checks.length > 0 ? ["### Checks", list(checks.map(checkLine), "more check")] : []),
+    ...(evidence.length > 0
+      ? ["### Equivalence, coverage and area", list(evidence.map(evidenceLine), "more line")]
+      : []),
     ...(draft.body?.trim() ? ["### From its author", quoted(draft.body.trim())] : []),
   ];
   const title = withoutMentions(oneLine(draft.title ?? "")) || draft.name;
   return { title: clip(title, MAX_TITLE_LENGTH), body: parts.join("\n\n") };
 }
 
-function checkLine({ target, outcome, before, current, summary, skipped, custom }: DraftCheck): string {
+const MARKS: Record<Evidence["state"], string> = {
+  good: "✅",
+  note: "ℹ️",
+  open: "⚠️",
+  stale: "⚠️",
+  missing: "➖",
+};
+
+const evidenceLine = ({ topic, state, text }: Evidence) =>
+  `- ${MARKS[state]} ${TOPIC_TITLES[topic]}: ${code(text, 1500)}`;
+
+function checkLine(check: DraftCheck): string {
+  const { target, outcome, before, current, summary, skipped, custom } = check;
+  const [failure, label] = isInformation(check) ? ["ℹ️", "not equivalent"] : ["❌", LABELS[outcome]];
   const isClean = outcome === "passed" && current && !skipped;
-  const mark = isClean ? "✅" : outcome === "failed" ? "❌" : "⚠️";
+  const mark = isClean ? "✅" : outcome === "failed" ? failure : "⚠️";
   const words = [
-    current ? LABELS[outcome] : `**out of date** (${LABELS[outcome]} on an earlier version)`,
+    current ? label : `**out of date** (${label} on an earlier version)`,
     skipped && `${skipped} skipped`,
     custom && "not a target's own job",
     before && `before the draft: ${LABELS[before]}`,

@@ -10,7 +10,8 @@ import { skip } from "../../jobs/protocol/plan.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { type DraftChecks, MAX_CUSTOM_CHECKS, type StoredCheck } from "../../tests/draft-checks.ts";
 import type { Draft } from "../store/draft.ts";
-import { detailsOf, section } from "./details.ts";
+import { detailsOf, resultOf, section } from "./details.ts";
+import { isInformation } from "./information.ts";
 import { type Sides, sidesOf } from "./side.ts";
 
 const outcome = z.enum([...jobOutcome.options, "pending"]);
@@ -30,12 +31,18 @@ export const draftCheck = z.object({
   details: z.array(section).optional(),
   /** Set for a job that is no target's own, such as one with other parameters. */
   custom: z.literal(true).optional(),
+  /** Set if it failed only by showing two versions to differ. With `custom`, that is information and no fault. */
+  differs: z.literal(true).optional(),
 });
 export type DraftCheck = z.output<typeof draftCheck>;
+
+/** Each check as it is shown, and as it is stored. */
+export type StoredChecks = Map<DraftCheck, StoredCheck>;
 
 export interface Checks {
   /** Whatever is not a current pass comes first. */
   checks: DraftCheck[];
+  stored: StoredChecks;
   /** Every reason not to take the checks for a pass of the merged result, as sentences that hold targets' names. */
   warnings: string[];
   /** Whether the saved files have changed since the draft's base. */
@@ -51,16 +58,20 @@ export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Side
   const holding = yield* stillHolding(stored, draft, sides);
   const keyOf = ({ name, request }: StoredCheck) => `${name} ${request}`;
   const before = new Map([...holding].filter(({ isBefore }) => isBefore).map((each) => [keyOf(each), each]));
-  const checks = stored
+  const pairs = stored
     .filter(({ isBefore }) => !isBefore)
-    .map((check) => show(workspace, check, holding.has(check), before.get(keyOf(check))))
-    .toSorted((a, b) => rank(a) - rank(b) || Number(a.outcome === a.before) - Number(b.outcome === b.before));
+    .map((check) => [show(workspace, check, holding.has(check), before.get(keyOf(check))), check] as const)
+    .toSorted(
+      ([a], [b]) => rank(a) - rank(b) || Number(a.outcome === a.before) - Number(b.outcome === b.before),
+    );
+  const checks = pairs.map(([check]) => check);
   const warnings = [
     ...gapsIn(checks),
     ...(sides ? [...(yield* gapsInTargets(checks, sides)), ...(yield* movedOn(workspace, draft))] : []),
   ];
   return {
     checks,
+    stored: new Map(pairs),
     warnings,
     isBehind: draft.closedAt === null && draft.baseVersion !== workspace.files.manifestVersion(),
   };
@@ -94,7 +105,8 @@ function show(
   before: StoredCheck | undefined,
 ): DraftCheck {
   const skips = z.array(skip).parse(JSON.parse(check.skipped));
-  const [skipped, details] = [countSkipped(skips), detailsOf(workspace, check, skips)];
+  const result = resultOf(workspace, check);
+  const [skipped, details] = [countSkipped(skips), detailsOf(result, check, skips)];
   return {
     target: check.name,
     outcome: check.outcome ?? "pending",
@@ -106,12 +118,20 @@ function show(
     ...(skipped > 0 && { skipped }),
     ...(details.length > 0 && { details }),
     ...(check.request !== "" && { custom: true }),
+    ...(check.operation === "equivalence" &&
+      check.outcome === "failed" &&
+      showsDifference(result) && { differs: true }),
   };
 }
 
+/** A design that does not compile fails too. */
+const showsDifference = (result: ReturnType<typeof resultOf>) =>
+  result !== undefined && result.diagnostics.every(({ severity }) => severity !== "error");
+
 const ORDER = ["failed", "unclear", "not_run", "pending", "passed"];
 const rank = (check: DraftCheck) =>
-  2 * ORDER.indexOf(check.outcome) + Number(check.current && check.skipped === undefined);
+  2 * ORDER.indexOf(isInformation(check) ? "passed" : check.outcome) +
+  Number(check.current && check.skipped === undefined);
 
 const naming = (start: string, names: string[]) =>
   names.length > 0 ? [`${start}: ${listSome(names, 8, 120)}.`] : [];

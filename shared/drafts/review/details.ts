@@ -29,13 +29,17 @@ function shortened({ title, note, rows, names }: Section): CheckSection {
   return { title, note, rows: plain && firstOf(plain, (words) => [words]), names: names && someNames(names) };
 }
 
+/** Undefined until its job has ended, and once that is no longer kept. */
+export function resultOf({ jobs, results }: JobWorkspace, { jobId }: Pick<StoredCheck, "jobId">) {
+  const job = jobId === null ? undefined : jobs.find(jobId);
+  return job && results.find(job);
+}
+
 export function detailsOf(
-  { jobs, results }: JobWorkspace,
+  result: ReturnType<typeof resultOf>,
   check: StoredCheck,
   skips: Skip[],
 ): CheckSection[] {
-  const job = check.jobId === null ? undefined : jobs.find(check.jobId);
-  const result = job && results.find(job);
   return [
     ...(skips.length > 0 ? [{ title: "Skipped", names: skips.map(({ what }) => what) }] : []),
     ...(result ? describeReport({ ...result, operation: check.operation }) : []),

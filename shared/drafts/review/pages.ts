@@ -7,6 +7,7 @@ import { head } from "../../base/text.ts";
 import { offsetPage } from "../../call/paging.ts";
 import { type Draft, draftState } from "../store/draft.ts";
 import { draftCheck, type DraftCheck } from "./checks.ts";
+import { evidence as evidenceEntry } from "./evidence.ts";
 import { draftNote } from "./notes.ts";
 import { PatchWriter, reviewedFile, type ReviewedFile } from "./patch.ts";
 import { draftConflict, type DraftConflict, reviewOf, type ReviewWorkspace } from "./review.ts";
@@ -25,6 +26,7 @@ export const reviewFields = {
   draftVersion: z.string(),
   requestUrl: z.string().optional(),
   warnings: z.array(z.string()).optional(),
+  evidence: z.array(evidenceEntry).optional(),
   totals: z.object({ comments: z.int(), conflicts: z.int(), checks: z.int(), files: z.int() }),
   comments: z.array(comment),
   conflicts: z.array(draftConflict),
@@ -57,7 +59,7 @@ export function* reviewPage(
   draft: Draft,
   offset: number,
 ): Work<z.output<z.ZodObject<typeof reviewFields>>> {
-  const { changes, affects, checks, conflicts, notes, warnings, ofCommit } = yield* reviewOf(
+  const { changes, affects, checks, conflicts, notes, warnings, ofCommit, evidence } = yield* reviewOf(
     workspace,
     draft,
   );
@@ -88,6 +90,7 @@ export function* reviewPage(
     draftVersion: draft.version,
     ...(draft.requestUrl && { requestUrl: draft.requestUrl }),
     ...(offset === 0 && { body: draft.body || undefined, warnings: [...warnings, ...ofCommit] }),
+    ...(offset === 0 && evidence.length > 0 && { evidence }),
     totals: {
       comments: comments.length,
       conflicts: conflicts.length,

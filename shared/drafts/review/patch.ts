@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { MINUTE, MiB } from "../../base/limits.ts";
+import { MiB, MINUTE } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
 import { decodeLeniently, isBinary } from "../../base/text.ts";
 import { unifiedHunks } from "../../diff/hunks.ts";

@@ -11,9 +11,11 @@ import { commitWarnings } from "../merge/uncommitted.ts";
 import type { Draft } from "../store/draft.ts";
 import { type ChangedFile, changedFilesOf } from "./changed-files.ts";
 import { checksOf, type ChecksWorkspace } from "./checks.ts";
+import { comparisonsOf } from "./evidence.ts";
 import type { ReviewModules } from "./feature.ts";
 import { changedContentAt, type Place } from "./notes.ts";
 import type { ReviewedFile } from "./patch.ts";
+import { coverageOf } from "./reached-lines.ts";
 import { sidesOf } from "./side.ts";
 import { testFilesAmong } from "./test-files.ts";
 import { changedVerdicts } from "./verdict-statements.ts";
@@ -55,7 +57,7 @@ export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
   const sides = yield* sidesOf(workspace, draft);
   const changes = yield* changedFilesOf(workspace, draft);
   const { warning, ofCommit = [], ...obstacles } = yield* obstaclesTo(workspace, draft);
-  const { warnings, ...checks } = yield* checksOf(workspace, draft, sides);
+  const { warnings, stored, ...checks } = yield* checksOf(workspace, draft, sides);
   const testFiles = yield* testFilesAmong(workspace, changes, sides);
   const isTest = ({ path, from = path }: ChangedFile) => testFiles.has(path) || testFiles.has(from);
   const asserting = yield* changedVerdicts(
@@ -67,6 +69,13 @@ export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
     return testFiles.has(path) || testFiles.has(from) || asserting.has(path) ? "tests" : undefined;
   }
   const tests = changes.filter((file) => isTest(file) && affects(file) === "tests").map(({ path }) => path);
+  const reviewed = { workspace, sides, checks: stored, changes, isTest };
+  const { evidence: coverage, unreached } = yield* coverageOf(reviewed);
+  const evidence = [
+    ...(yield* comparisonsOf(reviewed, "equivalence")),
+    ...coverage,
+    ...(yield* comparisonsOf(reviewed, "area")),
+  ];
 
   // A file whose changes were all taken back is no longer among them.
   function contentAt(place: Place) {
@@ -92,6 +101,8 @@ export function* reviewOf(workspace: ReviewWorkspace, draft: Draft) {
     changes,
     affects,
     ...checks,
+    evidence,
+    unreached,
     ...obstacles,
     notes,
     /** Warnings about the commit of a merge in Bondpad, which a pull request has no use for. */

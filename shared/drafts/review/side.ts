@@ -3,10 +3,16 @@ import type { Work } from "../../base/pacer.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
 import { attemptWork } from "../../rtl/manifests/source.ts";
 import { withListedFiles } from "../../sources/design-files.ts";
-import { customRequest, stateHashOf, type StoredCheck, usedHashNow } from "../../tests/draft-checks.ts";
+import {
+  inputsNow,
+  requestOf,
+  stateHashOf,
+  type StoredCheck,
+  usedHashNow,
+} from "../../tests/draft-checks.ts";
 import { findTargets } from "../../tests/targets/find.ts";
 import type { FoundTargets, Target } from "../../tests/targets/target.ts";
-import { BASE, type ChosenSources, chosenSources } from "../store/chosen-files.ts";
+import { BASE, chosenSources, type ChosenSources } from "../store/chosen-files.ts";
 import type { Draft } from "../store/draft.ts";
 
 /** A draft's files or its base's, whose targets are looked for at most once. */
@@ -39,14 +45,23 @@ export class DraftSide {
   }
 
   /** Whether the check's job would be given the same files and settings now. */
-  *holds({ name, request, stateHash, inputsHash, bundleBytes }: StoredCheck): Work<boolean> {
+  *holds(check: StoredCheck): Work<boolean> {
+    const { stateHash, inputsHash, bundleBytes } = check;
     if (stateHash === this.#stateHash) return true;
     if (inputsHash === null) return false;
-    const asked = request === "" ? { target: name } : customRequest.parse(JSON.parse(request));
+    const asked = requestOf(check);
     const target = (yield* this.targets()).find((each) => each.name === asked.target);
     if (asked.target !== undefined && !target) return false;
     const now = usedHashNow(this.#workspace, this.#sources, target, asked, bundleBytes);
     return inputsHash === (yield* attemptWork(now));
+  }
+
+  /** The files that the check's job would be given now. Throws if it cannot be planned. */
+  *filesOf(check: StoredCheck): Work<{ path: string }[]> {
+    const asked = requestOf(check);
+    const target = (yield* this.targets()).find((each) => each.name === asked.target);
+    if (asked.target !== undefined && !target) return [];
+    return (yield* inputsNow(this.#workspace, this.#sources, target, asked, check.bundleBytes)).files;
   }
 }
 

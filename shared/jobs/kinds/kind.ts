@@ -27,15 +27,18 @@ export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {
   command?: { name: string; description: string };
   /**
    * In the order in which they are offered, with the price of each MiB of sources that is begun.
-   * One marked `plainVerilog` comes last for a design that uses modern SystemVerilog.
+   * One marked `plainVerilog` comes last for a design that uses modern SystemVerilog. One that `lacks` an
+   * option is not offered for a job that sets it.
    */
-  engines: Record<string, { credits: number; plainVerilog?: true }>;
+  engines: Record<string, { credits: number; plainVerilog?: true; lacks?: OptionName[] }>;
   /** `all` gives the job a copy of every file, in place of the sources under a top module. */
   sources: SourceRules | "all";
   /** The arguments that it takes beside the common ones. With `against`, a job in a draft compares with its base. */
   options?: OptionName[];
   /** Set if it cannot run without a second design. */
   defaultAgainst?: "HEAD";
+  /** Set if `against` gives it only the lines that have changed, and no second design. */
+  comparesLines?: true;
   /** The fields that it adds to `jobs.result`. An engine may leave any of them out. */
   report: Report;
   describe(report: { [Field in keyof Report]?: z.output<Report[Field]> }): Section[];

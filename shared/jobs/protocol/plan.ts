@@ -1,5 +1,6 @@
 // What a job is told and what it reports, as the gateway and the runner both see it.
 import { z } from "zod";
+import { changedLines } from "../../coverage/report.ts";
 import { dumpChoice } from "../../waves/dump.ts";
 import { ENGINE_NAMES, KIND_NAMES, reportFields } from "../kinds/index.ts";
 import { jobOptions } from "../kinds/options.ts";
@@ -117,6 +118,8 @@ export const design = oneDesign.extend({
   options: jobOptions.omit({ against: true }).optional(),
   /** The design to compare with. `name` is how to call it in a sentence, and a draft's base has no `commit`. */
   against: z.object({ name: z.string(), commit: z.string().optional(), design: oneDesign }).optional(),
+  /** For coverage, which lists them first. */
+  changedLines: changedLines.optional(),
 });
 export type Design = z.output<typeof design>;
 

@@ -52,13 +52,17 @@ export function describeChoices(
   notes: SelectionNotes,
   followed: Followed,
   stubbed: Set<string>,
-  { locator, isPreferred }: { locator: Locator; isPreferred: (path: string) => boolean },
+  {
+    locator,
+    isPreferred,
+    forDevice,
+  }: { locator: Locator; isPreferred: (path: string) => boolean; forDevice: boolean },
 ): void {
   const { compilation, unresolved, macroFiles } = followed;
   for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
     if (stubbed.has(name)) {
       const message = `${name} is a stub, by rtl.blackboxes. Its port directions are guessed from its instances, and nothing in it is checked or simulated.`;
-      notes.add("warning", "blackbox", message, use);
+      if (!forDevice) notes.add("warning", "blackbox", message, use);
     } else {
       const message = `No chosen file declares ${name}. If it is a vendor cell, name it in rtl.blackboxes; otherwise add its file, or check rtl.sources, rtl.exclude and rtl.defines.`;
       notes.add("info", "missing-module", message, use);

@@ -5,6 +5,7 @@ import { normalizePath } from "../../base/paths.ts";
 import { clip, formatCount } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import { writeStubs } from "../../rtl/stubs.ts";
+import { isVendorCell } from "../../rtl/vendor-cells.ts";
 import {
   designFiles,
   includeDirsOf,
@@ -16,6 +17,7 @@ import {
 import { Locator } from "../../sources/locator.ts";
 import { jobKind } from "../kinds/index.ts";
 import type { SourceRules } from "../kinds/kind.ts";
+import type { JobOptions } from "../kinds/options.ts";
 import type { Design, JobDiagnostic } from "../protocol/plan.ts";
 import { skipping, withinLimit } from "../protocol/skipped.ts";
 import type { SelectionContext } from "./compilation.ts";
@@ -41,6 +43,8 @@ export interface SelectionRequest {
   parameters?: Record<string, string | number>;
   defines?: Record<string, string | number | boolean>;
   plusargs?: string[];
+  /** With one, vendor cells need no `rtl.blackboxes`, and the engine says which of them the device lacks. */
+  device?: JobOptions["device"];
 }
 
 export interface Selection {
@@ -101,7 +105,8 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
   const { compilation, reached, uses } = followed;
 
   const stubs = yield* stubsFor(context, followed);
-  describeChoices(notes, followed, stubs.names, { locator: context.locator, isPreferred });
+  const forDevice = request.device !== undefined;
+  describeChoices(notes, followed, stubs.names, { locator: context.locator, isPreferred, forDevice });
   const topFile = reached.get(top)?.file;
   const declared = (topFile && index.unit(topFile, top)) ?? { name: top, parameters: [] };
   const fromList = listParameters(list, declared);
@@ -138,7 +143,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     simulates ? skippedRoots(context, followed) : [],
     simulates ? skippedOutsiders(context, followed, top) : [],
     simulates && !rtl.pathDelays ? skippedDelays(followed) : [],
-    skippedStubs([...stubs.names]),
+    forDevice ? [] : skippedStubs([...stubs.names]),
     data?.skipped ?? [],
   ];
   const sourcePaths = followed.sources.map(({ path }) => path);
@@ -200,6 +205,7 @@ export function contextOf(
     rtl.defines,
     request.defines,
   ];
+  const isListed = anyPathMatcher(rtl.blackboxes ?? []);
   return {
     ...known,
     locator: new Locator(sources.files, isExcluded),
@@ -208,7 +214,7 @@ export function contextOf(
     includeDirs: includeDirsOf(rtl, list),
     isExcluded,
     isInSources: anyPathMatcher(rtl.sources ?? []),
-    isBlackbox: anyPathMatcher(rtl.blackboxes ?? []),
+    isBlackbox: (name) => isListed(name) || (request.device !== undefined && isVendorCell(name)),
     spend: budget(),
   };
 }

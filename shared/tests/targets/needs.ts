@@ -7,6 +7,7 @@ import { missingSubmodules } from "../../files/submodules.ts";
 import type { Use } from "../../jobs/selection/compilation.ts";
 import { attemptWork } from "../../rtl/manifests/source.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
+import { isVendorCell, isVendorCore } from "../../rtl/vendor-cells.ts";
 import type { Sources } from "../../sources/design-files.ts";
 import { ListSource } from "../../sources/manifests.ts";
 import type { Surveyed } from "../../sources/survey.ts";
@@ -15,7 +16,6 @@ import { memoryLoads, unbuilt } from "./built-data.ts";
 import { cachedReader, captures } from "./file-facts.ts";
 import type { Modules } from "./modules.ts";
 import type { Target } from "./target.ts";
-import { isVendorCell, isVendorCore } from "./vendor-cells.ts";
 
 type Followed = ResultOf<Modules["follow"]>;
 /** `isWhole` is false if anything is missing, even what is left for the job to report. */

@@ -2,11 +2,11 @@
 import { filter, map, type Work } from "../../base/pacer.ts";
 import { isCondensed } from "../../jobs/selection/large-sources.ts";
 import { childrenOf } from "../../rtl/hierarchy.ts";
+import { isVendorCell } from "../../rtl/vendor-cells.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { VENDORED } from "./candidate.ts";
 import type { Modules } from "./modules.ts";
 import { type Benches, servesTests } from "./testbenches.ts";
-import { isVendorCell } from "./vendor-cells.ts";
 
 /** A file with more roots than this is a library of cells. */
 const MAX_ROOTS_IN_FILE = 20;

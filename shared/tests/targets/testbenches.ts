@@ -2,10 +2,10 @@
 import { filter, forEach, type Work } from "../../base/pacer.ts";
 import { childrenOf } from "../../rtl/hierarchy.ts";
 import { isTestbench, isTestbenchName, stemOf } from "../../rtl/testbenches.ts";
+import { isVendorCell } from "../../rtl/vendor-cells.ts";
 import type { Surveyed } from "../../sources/survey.ts";
 import { type Driven, folderOf } from "./candidate.ts";
 import type { Modules } from "./modules.ts";
-import { isVendorCell } from "./vendor-cells.ts";
 
 /** The most modules under a top that are searched for its stimulus. */
 const MAX_SEARCHED = 200;

@@ -52,6 +52,11 @@ export function layOut(folder, job) {
     "-o",
     "simulation",
   ];
+  const verilated = (...options) =>
+    buildAndRun(
+      `${line("rm", "-rf", objects)} && ${line(verilator, options, "--top-module", plan.top, assigned("-G", plan.parameters), design)}`,
+      [join(objects, "simulation")],
+    );
   return {
     icarus: buildAndRun(
       line(
@@ -66,9 +71,8 @@ export function layOut(folder, job) {
       ),
       ["vvp", "-n", compiled, "-none"],
     ),
-    verilator: buildAndRun(
-      `${line("rm", "-rf", objects)} && ${line(verilator, "--top-module", plan.top, assigned("-G", plan.parameters), design)}`,
-      [join(objects, "simulation")],
-    ),
+    verilator: verilated(),
+    coverage: verilated("--coverage-line"),
+    counts: join(folder, RUN_FOLDER, "coverage.dat"),
   };
 }

@@ -32,7 +32,10 @@ export async function withCoverage(run: SimulatorRun, result: Result): Promise<R
   const points = readPoints(counts.toString("latin1"));
   const tops = new Set([plan.top, ...plan.otherTops]);
   const [files, testbench, foreign] = [new Map<string, FileCoverage>(), new Set<string>(), new Set<string>()];
-  for (const [named, all] of Map.groupBy(points, ({ file }) => layout.projectPath(layout.restore(file)) ?? `\0${file}`)) {
+  for (const [named, all] of Map.groupBy(
+    points,
+    ({ file }) => layout.projectPath(layout.restore(file)) ?? `\0${file}`,
+  )) {
     const own = all.filter(({ module }) => !tops.has(module));
     if (named.startsWith("\0")) {
       // Bondpad's own files lie beside the project, and Verilator's have absolute paths.
@@ -48,7 +51,12 @@ export async function withCoverage(run: SimulatorRun, result: Result): Promise<R
   const changed = plan.changedLines?.ranges.filter(({ path }) => !testbench.has(path)) ?? [];
   const sources = plan.sources.filter((path) => !testbench.has(path));
   const { coverage, ofChanged } = reportCoverage(files, sources, changed);
-  const lcov = Buffer.from([...files.keys()].toSorted().map((path) => lcovRecord(path, files.get(path) ?? new Map())).join(""));
+  const lcov = Buffer.from(
+    [...files.keys()]
+      .toSorted()
+      .map((path) => lcovRecord(path, files.get(path) ?? new Map()))
+      .join(""),
+  );
   const bytes = lcov.subarray(0, artifactLength(lcov));
   const sentences = [
     clip(result.summary, MAX_VERDICT_LENGTH).replace(/[^.?!…]$/, "$&."),

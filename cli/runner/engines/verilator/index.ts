@@ -91,7 +91,9 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
       async perform(run) {
         const translated = await translate(run, optionsFor(run));
         const built =
-          translated === 0 ? await run.build(makeCommand(setup, library !== undefined, plan.coverage)) : translated;
+          translated === 0
+            ? await run.build(makeCommand(setup, library !== undefined, plan.options?.coverage))
+            : translated;
         if (built !== 0) return run.notBuilt(built);
         // The build is taken out now, while none of the project's code has run.
         const build = job.builds && (await takeBuild(run));
@@ -106,7 +108,7 @@ async function simulate(job: Job, signal: AbortSignal, setup: Setup): Promise<En
 function optionsFor({ plan, layout }: Design): string[] {
   return [
     BUILD_OPTIONS,
-    plan.coverage ? COVERAGE_OPTIONS : [],
+    plan.options?.coverage ? COVERAGE_OPTIONS : [],
     plan.dump === false ? [] : [...TRACE_OPTIONS, ...(layout.surelyDumps ? [] : ["../dump.sv"])],
     plan.otherTops.length > 0 ? ["../other-tops.sv"] : [],
   ].flat();
@@ -120,7 +122,7 @@ async function runProgram(run: SimulatorRun): Promise<EngineResult> {
   const limited = ["env", `BONDPAD_DUMP_BYTES=${maxDumpBytes(run.sandbox)}`, ...command];
   const result = await run.simulate(limited, { waveform: "waveform.vcd", timing: {}, awaitsRecording });
   const whole = { ...result, skipped: [...(result.skipped ?? []), ...(await scopesNotFound(run))] };
-  return run.plan.coverage ? withCoverage(run, whole) : whole;
+  return run.plan.options?.coverage ? withCoverage(run, whole) : whole;
 }
 
 function translate(run: SimulatorRun, options: string[]): Promise<Ending> {

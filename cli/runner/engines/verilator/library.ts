@@ -63,7 +63,12 @@ async function build(folder: string, { tools }: Setup): Promise<void> {
     promisify(execFile)(program, args, { cwd, env, timeout: BUILD_TIME });
   try {
     for (const path of [cwd, join(scratch, "library")]) await mkdir(path);
-    const files = { "empty.sv": EMPTY_DESIGN, "harness.cpp": HARNESS, "coverage.cpp": COVERAGE_HARNESS, "build.mk": MAKEFILE };
+    const files = {
+      "empty.sv": EMPTY_DESIGN,
+      "harness.cpp": HARNESS,
+      "coverage.cpp": COVERAGE_HARNESS,
+      "build.mk": MAKEFILE,
+    };
     for (const [name, text] of Object.entries(files)) await writeFile(join(scratch, name), text);
     await run("verilator_bin", ["--timing", "--trace", ...BUILD_OPTIONS, "../empty.sv"]);
     await run("make", [...MAKE_OPTIONS, "LIBRARY=../library", "library"]);

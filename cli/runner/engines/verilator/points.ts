@@ -15,14 +15,19 @@ export interface Point {
 
 export function readPoints(text: string): Point[] {
   return [...text.matchAll(/^C '(.*)' (\d+)$/gm)].flatMap(([, key = "", hits]): Point[] => {
-    const fields = new Map(key.split("\x01").map((field) => [field.split("\x02")[0], field.split("\x02")[1]]));
+    const fields = new Map(
+      key.split("\x01").map((field) => [field.split("\x02")[0], field.split("\x02")[1]]),
+    );
     const module = /^v_(?:line|branch)\/(.*)/.exec(fields.get("page") ?? "")?.[1];
     const [line, column] = [Number(fields.get("l")), Number(fields.get("n") ?? 0)];
     if (module === undefined || !(line > 0) || !Number.isInteger(line + column)) return [];
-    const spans = Array.from((fields.get("S") ?? "").matchAll(/(\d+)(?:-(\d+))?/g), ([, first, last = first]) => ({
-      startLine: Number(first),
-      endLine: Number(last),
-    }));
+    const spans = Array.from(
+      (fields.get("S") ?? "").matchAll(/(\d+)(?:-(\d+))?/g),
+      ([, first, last = first]) => ({
+        startLine: Number(first),
+        endLine: Number(last),
+      }),
+    );
     return [{ file: unescaped(fields.get("f") ?? ""), module, line, column, spans, hits: Number(hits) }];
   });
 }

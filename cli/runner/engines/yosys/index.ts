@@ -3,13 +3,13 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { type Engine, type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
-import { synthesize } from "./synthesize.ts";
+import { measureArea } from "./area.ts";
 import { countInWords } from "./triage.ts";
 
 const packages = () => [dirname(createRequire(import.meta.url).resolve("@yowasp/yosys"))];
 
 export const slang: Engine = { needs: [], packages, runs: { analyze: withinTime(analyze) } };
-export const yosys: Engine = { needs: [], packages, runs: { synthesize: withinTime(synthesize) } };
+export const yosys: Engine = { needs: [], packages, runs: { synthesize: withinTime(measureArea) } };
 
 function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult>): Run {
   return async (job, signal) => {

@@ -1,12 +1,12 @@
-import { stripVTControlCharacters } from "node:util";
-import { z } from "zod";
-import { clip, decode } from "../../../../shared/base/text.ts";
+import { clip, listSome } from "../../../../shared/base/text.ts";
+import type { Statistics } from "../../../../shared/jobs/kinds/synthesize.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import { dataLinks } from "../common/data-links.ts";
 import type { EngineResultOf, Job } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { realFindings, warningsFor } from "./findings.ts";
+import type { Device } from "./flows.ts";
 import {
   DESIGN,
   DIAGNOSTICS_FILE,
@@ -21,31 +21,24 @@ import { CHECK_NETLIST, printOnly } from "./printout.ts";
 import { asSynthesisReads } from "./rewrites.ts";
 import { Signals } from "./signals.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
+import { countedPasses, readStatistics, STATISTICS_FILES } from "./statistics.ts";
 import { runInThread } from "./threads.ts";
 import { countInWords, summarize, triage } from "./triage.ts";
 import { artifact, crashed, rejected, stopped } from "./verdicts.ts";
 import type { YosysResult } from "./yosys-thread.ts";
 
-const MAX_MAPPED_WORDS = 64;
 const MAX_ATTEMPTS = 8;
-const STATISTICS = "statistics~";
 
-const script = (options: string) =>
+const script = (options: string, device: Device | undefined) =>
   [
     `${READ} --no-proc --ignore-timing --ignore-assertions ${options} ${DESIGN}`,
     // The front end's own last passes, with the checks before anything is optimized away.
     "proc_clean; tribuf; proc_rmdead; proc_prune; proc_init; proc_rom; tee -q proc_mux; proc_clean",
     CHECK_NETLIST,
     "opt_expr -keepdc; opt_clean",
-    // The passes of `synth`, except that a RAM stays one cell: as flip-flops it would take minutes.
-    "tee -q synth -auto-top -run :fine; opt -fast -full",
-    `memory_map r:SIZE<=${MAX_MAPPED_WORDS}`,
-    "tee -q opt -full; tee -q techmap; tee -q opt -fast; tee -q abc; opt -fast",
-    `tee -q -o ${STATISTICS} stat -json`,
+    countedPasses(device),
     printOnly("write_verilog -noattr"),
   ].join("; ");
-
-const statistics = z.object({ design: z.object({ num_cells_by_type: z.record(z.string(), z.int()) }) });
 
 /** An `initial` block that cannot be synthesized. With no `at`, all of them. */
 interface Ignored {
@@ -67,14 +60,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
   if (obstacle) return stopped(`Yosys does not support the construct at ${formatPosition(obstacle)}`, ran);
   if (ran.ending === "failed") return { ...rejected(top, found, ran), skipped };
 
-  const text = stripVTControlCharacters(decode(ran.outputs.get(STATISTICS) ?? new Uint8Array()));
-  const cells = Object.entries(statistics.parse(JSON.parse(text)).design.num_cells_by_type);
-  const count = (type: RegExp) => cells.reduce((sum, [name, each]) => sum + (type.test(name) ? each : 0), 0);
-  const counts = {
-    cells: count(/^(?!\$scopeinfo)/),
-    flipFlops: count(/^\$_(?:S|AL)?D?FF/),
-    latches: count(/^\$_(?:DLATCH|SR_)/),
-  };
+  const { statistics: counts, memories } = readStatistics(ran, job.plan.options?.device);
   const signals = new Signals(inputs);
   const findings = realFindings(ran.findings ?? [], signals).filter(
     ({ code, isUnread }) => code !== "latch" || (counts.latches > 0 && !isUnread),
@@ -86,15 +72,13 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
   ]);
   const latches = findings.filter(({ code }) => code === "latch");
   const latchSignals = latches.slice(0, 20).map(({ signal: name }) => clip(name, 199));
-  const memories = count(/^\$mem/);
   const kept = memories === 0 ? "" : `, and kept ${countInWords(memories, "memory array")} whole`;
-  const size = `${countInWords(counts.cells, "cell")}, with ${countInWords(counts.flipFlops, "flip-flop")} and ${countInWords(counts.latches, "latch")}`;
   const lacksData = ignored.some((each) => readsData(each, inputs));
   const doubt = lacksData ? " An initial block that reads a data file was ignored, so this is no pass." : "";
   return {
     completed: true,
     passed: lacksData ? null : true,
-    summary: `Synthesis gave ${size}${kept}.${doubt} ${summarize(top, diagnostics)}`,
+    summary: `Synthesis${counts.device ? ` for ${counts.device}` : ""} gave ${describeSize(counts)}${kept}.${doubt} ${summarize(top, diagnostics)}`,
     diagnostics,
     skipped: [...ignored.map(skipOf), ...skipped],
     statistics: { ...counts, latchSignals },
@@ -102,12 +86,32 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
   };
 }
 
+function describeSize(counts: Omit<Statistics, "latchSignals">): string {
+  const { cells, luts, flipFlops, latches, rams = 0, lutRams = 0, dsps = 0, otherCells = {} } = counts;
+  const [registers, latched] = [countInWords(flipFlops, "flip-flop"), countInWords(latches, "latch")];
+  if (luts === undefined) return `${countInWords(cells, "cell")}, with ${registers} and ${latched}`;
+  const others = Object.entries(otherCells).map(([type, count]) => `${count} ${type}`);
+  const parts = [
+    countInWords(luts, "LUT"),
+    registers,
+    countInWords(rams, "block RAM"),
+    lutRams > 0 && countInWords(lutRams, "LUT RAM"),
+    countInWords(dsps, "DSP"),
+    latches > 0 && latched,
+    others.length > 0 && `other cells (${listSome(others, 6, 40)})`,
+  ];
+  return new Intl.ListFormat("en-GB").format(parts.filter((part) => part !== false));
+}
+
 /** Initial values shape the netlist, so an initial block is dropped only when it stands in the way. */
 async function runYosys(inputs: Inputs, signal: AbortSignal) {
   const run = async (options: string): Promise<{ ran: YosysResult; found: JobDiagnostic[] }> => {
     const files = new Map([...dataFiles(inputs.job), ...inputs.files(asSynthesisReads)]);
-    const outputs = [DIAGNOSTICS_FILE, STATISTICS];
-    const ran = await runInThread({ script: script(options), files, outputs }, signal);
+    const outputs = [DIAGNOSTICS_FILE, ...STATISTICS_FILES];
+    const ran = await runInThread(
+      { script: script(options, inputs.job.plan.options?.device), files, outputs },
+      signal,
+    );
     return { ran, found: slangDiagnostics(printedBy(ran), inputs) };
   };
   const ignored: Ignored[] = [];

@@ -5,7 +5,7 @@ const XILINX =
 const INTEL =
   "alt(?:syncram|pll|dpram|ddio_\\w+|lvds_\\w+|shift_taps|mult_\\w+|clkctrl|era_\\w+)|lpm_\\w+|[sd]cfifo\\w*|(?:cyclone|stratix|arria|fiftyfivenm|twentynm)\\w*_\\w+";
 const LATTICE =
-  "SB_[A-Z0-9_]+|TRELLIS_\\w+|EHXPLL[A-Z]|DP16KD|OSC[GH]|[IO]DDRX\\w+|USRMCLK|JTAGG|DCCA|GSR|PUR";
+  "SB_[A-Z0-9_]+|TRELLIS_\\w+|EHXPLL[A-Z]|P?DP(?:16KD|W16KD)|CCU2C|PFUMX|L6MUX21|MULT18X18[CD]|ALU54B|OSC[GH]|[IO]DDRX\\w+|USRMCLK|JTAGG|DCCA|GSR|PUR";
 const GOWIN = "rPLL|PLLVR|Gowin_\\w+|OSER\\d+|[ET]LVDS_\\w+";
 const PROCESSES = "(?:sky130|gf180mcu|sg13g2)_\\w+|DW\\d*_\\w+";
 
