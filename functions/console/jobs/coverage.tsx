@@ -14,6 +14,8 @@ import {
 import { describeShare } from "../../../shared/coverage/report.ts";
 import { bytes, defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { reportOf } from "../../../shared/jobs/kinds/index.ts";
+import { simulate } from "../../../shared/jobs/kinds/simulate.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { readText, Source } from "../projects/file-view.tsx";
 import { type Project, runIn } from "../ui/project.tsx";
@@ -68,11 +70,8 @@ export function marksOf(known: z.output<typeof states> = []) {
   };
 }
 
-export async function coverageCards(
-  c: EdgeContext,
-  project: Project,
-  { jobId, coverage }: z.output<typeof jobs.result.output>,
-) {
+export async function coverageCards(c: EdgeContext, project: Project, result: { jobId: string }) {
+  const [{ jobId }, { coverage }] = [result, reportOf(simulate, result)];
   if (!coverage) return null;
   const ranges = coverage.uncovered.slice(0, MAX_EXCERPTS);
   const { totals, files } = await runIn(c, project, readJobCoverage, {

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { byteSize } from "../../../shared/base/limits.ts";
 import { counted, formatCount } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
+import { OPTION_NAMES } from "../../../shared/jobs/kinds/options.ts";
 import * as jobs from "../../tools/jobs.ts";
 import { Button, Card, Fact, Field, Notice, Select, Time } from "../ui/components.tsx";
 import { defineForm } from "../ui/define-form.tsx";
@@ -10,6 +11,7 @@ import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { type Fields, Refusal, refused } from "../ui/forms.tsx";
 import { type PageProps, type Project, projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
+import { chosenOptions, optionFields } from "./option-fields.tsx";
 import { Findings, KIND_OPTIONS, SkippedCard, titleOf } from "./parts.tsx";
 
 const DUMP_FIELDS = ["scopes", "from", "to"];
@@ -33,6 +35,7 @@ export function StartForm({ project, request = {} }: { project: Project; request
       <form class="row" action={projectUrl(project, "jobs/new")}>
         <Select label="Operation" name="operation" options={KIND_OPTIONS} value={request.operation} />
         <Field label="Top module" name="top" value={request.top} placeholder="Automatic" />
+        {optionFields(request)}
         {request.operation === "simulate" && (
           <>
             <Field
@@ -132,8 +135,8 @@ function Estimate({ c, project, estimate }: EstimateProps) {
 /** A refused submission is shown above a fresh estimate, since the old one may be what was wrong. */
 async function showEstimate(c: EdgeContext) {
   const project = await projectOf(c);
-  const request = queryOf(c, "operation", "top", ...DUMP_FIELDS);
-  const asked = { ...queryOf(c, "operation", "top"), dump: dumpOf(request) };
+  const request = queryOf(c, "operation", "top", ...DUMP_FIELDS, ...OPTION_NAMES);
+  const asked = { ...queryOf(c, "operation", "top"), ...chosenOptions(request), dump: dumpOf(request) };
   const found = project.ndaProtected ? null : await runIn(c, project, jobs.estimate, asked).catch(refused);
   const problem = found instanceof Refusal ? found : undefined;
   return projectPage(

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
-import { describeChange } from "../../jobs/kinds/synthesize.ts";
+import { reportOf } from "../../jobs/kinds/index.ts";
+import { describeChange, synthesize } from "../../jobs/kinds/synthesize.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
 import { attemptWork } from "../../rtl/manifests/source.ts";
 import { hasSource } from "../../sources/design-files.ts";
@@ -63,7 +64,7 @@ function sameness(check: DraftCheck): Finding {
 }
 
 function area(check: DraftCheck, workspace: JobWorkspace): Finding {
-  const { statistics, change } = resultOf(workspace, check) ?? {};
+  const { statistics, change } = reportOf(synthesize, resultOf(workspace, check));
   if (!statistics || !change) return undecided(check);
   const doubt =
     check.outcome === "passed" && !check.skipped

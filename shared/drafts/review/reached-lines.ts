@@ -8,6 +8,8 @@ import { addLcov, LCOV_NAME } from "../../coverage/lcov.ts";
 import { type FileCoverage, formatRange, lineRange, rangesOf, stateOf } from "../../coverage/lines.ts";
 import { describeChanged, noLines } from "../../coverage/report.ts";
 import { MAX_TEXT_BYTES } from "../../files/size-rules.ts";
+import { reportOf } from "../../jobs/kinds/index.ts";
+import { simulate } from "../../jobs/kinds/simulate.ts";
 import { requestOf } from "../../tests/draft-checks.ts";
 import type { DraftCheck } from "./checks.ts";
 import { resultOf } from "./details.ts";
@@ -42,7 +44,10 @@ export function* coverageOf(reviewed: Reviewed): Work<{ evidence: Evidence[]; un
   const asked = [...checks].filter(([check, stored]) => {
     const { target, coverage } = requestOf(stored);
     const byTarget = targets.find(({ name }) => name === target)?.options?.coverage;
-    return stored.operation === "simulate" && (coverage ?? byTarget ?? resultOf(workspace, check)?.coverage);
+    return (
+      stored.operation === "simulate" &&
+      (coverage ?? byTarget ?? reportOf(simulate, resultOf(workspace, check)).coverage)
+    );
   });
 
   const changed = new Set(changes.map(({ path }) => path));

@@ -42,5 +42,9 @@ export const reportFields = Object.fromEntries(
 );
 export const anyReport = z.object(reportFields);
 
+/** One kind's fields of a result, with their types. */
+export const reportOf = <Report extends z.ZodRawShape>({ report }: JobKind<Report>, result: object = {}) =>
+  z.object(report).partial().parse(result);
+
 export const describeReport = (result: { operation: string }): Section[] =>
   findKind(result.operation)?.describe(anyReport.parse(result)) ?? [];

@@ -52,7 +52,7 @@ test("a device's counts are Yosys's own, with the primitives that the design nam
     wire both;
     SB_LUT4 #(.LUT_INIT(16'h8000)) all(both, a[0], a[1], a[2], a[3]);
     SB_DFF held(.C(clk), .D(both), .Q(y));
-    SB_GB global(.USER_SIGNAL_TO_GLOBAL_BUFFER(en), .GLOBAL_BUFFER_OUTPUT(s));
+    SB_GB wide(.USER_SIGNAL_TO_GLOBAL_BUFFER(en), .GLOBAL_BUFFER_OUTPUT(s));
     always @(posedge clk) r <= y;
   endmodule`;
   const { statistics, skipped } = await run(jobFor(text, { device: "ice40" }));
@@ -70,7 +70,7 @@ test("a device names the cells that it lacks, and counts a latch that became a L
   const text = `module top(input en, input [8:0] a, b, output reg l, output [17:0] p, output o);
     always @* if (en) l = a[0];
     assign p = a * b;
-    SB_GB global(.USER_SIGNAL_TO_GLOBAL_BUFFER(en), .GLOBAL_BUFFER_OUTPUT(o));
+    SB_GB wide(.USER_SIGNAL_TO_GLOBAL_BUFFER(en), .GLOBAL_BUFFER_OUTPUT(o));
   endmodule`;
   expect(await run(jobFor(text, { device: "ecp5" }))).toMatchObject({
     statistics: { device: "ecp5", dsps: 1, latches: 1, latchSignals: ["l"], otherCells: { SB_GB: 1 } },

@@ -18,6 +18,7 @@ export const PROJECT = "project";
 const RUN = "run";
 const RUN_ROOT = `${RUN}/_/_/_/_`;
 
+const IN_SANDBOX = new RegExp(`^(?:/[^/]+)*?/${PROJECT}/`);
 const PLAIN_NAME = /^[\w.][\w.-]*$/;
 const ALIAS = /__alias\d+__(?:\.s?v)?/g;
 const WRITTEN_NAME = /\$(?:dumpfile|fopen|writemem[hb])\s*\(\s*(?:\{|\$sformatf\s*\()?\s*"([\w./-]*\/)/g;
@@ -123,9 +124,13 @@ export class JobLayout {
       : text.replace(ALIAS, (alias) => this.#originals.get(alias) ?? alias);
   }
 
-  /** The project's file that a tool means, if it means one. Verilator's assertions leave the folder out. */
+  /**
+   * The project's file that a tool means, if it means one. Verilator's assertions leave the folder out, and it
+   * gives an include that lies beside its source an absolute path.
+   */
   projectPath(named: string): string | null {
-    const path = posix.relative(`/${PROJECT}`, posix.join("/", PROJECT, named));
+    const inside = named.replace(IN_SANDBOX, "");
+    const path = posix.relative(`/${PROJECT}`, posix.join("/", PROJECT, inside));
     if (this.#job.files.has(path)) return path;
     const [only = null, other] = this.#byName.get(path) ?? [];
     return other === undefined ? only : null;

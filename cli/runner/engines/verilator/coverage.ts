@@ -10,11 +10,13 @@ import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { EngineResultOf } from "../common/engine.ts";
 import type { SimulatorRun } from "../simulators/run.ts";
 import { COUNTS_FILE } from "./harness.ts";
-import { linesOfPoints, readPoints } from "./points.ts";
+import { linesOfPoints, type Point, readPoints } from "./points.ts";
 
 const MAX_COUNTS_BYTES = 64 * MiB;
 /** Leaves room in a summary for the sentences on coverage. */
 const MAX_VERDICT_LENGTH = 1400;
+/** Bondpad's own sources lie beside the project, and Verilator has a package of its own. */
+const TOOLS_OWN = /^\.\.\/[\w-]+\.sv$|\/verilated_std\w*\.sv$/;
 
 type Result = EngineResultOf<"simulate">;
 
@@ -30,19 +32,7 @@ export async function withCoverage(run: SimulatorRun, result: Result): Promise<R
   }
 
   const points = readPoints(counts.toString("latin1"));
-  const tops = new Set([plan.top, ...plan.otherTops]);
-  const [files, testbench, foreign] = [new Map<string, FileCoverage>(), new Set<string>(), new Set<string>()];
-  for (const [named, all] of Map.groupBy(
-    points,
-    ({ file }) => layout.projectPath(layout.restore(file)) ?? `\0${file}`,
-  )) {
-    const own = all.filter(({ module }) => !tops.has(module));
-    if (named.startsWith("\0")) {
-      // Bondpad's own files lie beside the project, and Verilator's have absolute paths.
-      if (own.length > 0 && !/^\0(?:\.\.)?\//.test(named)) foreign.add(named.slice(1));
-    } else if (own.length === 0) testbench.add(named);
-    else files.set(named, linesOfPoints(own, new Lines(layout.sourceText(named)).count));
-  }
+  const { files, testbench, foreign } = byFile(points, run);
   if (foreign.size > 0) {
     const why = "A `line directive gives code this name, which is no file of the job.";
     skipped.push(skipping(`the coverage of ${someOf([...foreign])}`, why));
@@ -51,12 +41,7 @@ export async function withCoverage(run: SimulatorRun, result: Result): Promise<R
   const changed = plan.changedLines?.ranges.filter(({ path }) => !testbench.has(path)) ?? [];
   const sources = plan.sources.filter((path) => !testbench.has(path));
   const { coverage, ofChanged } = reportCoverage(files, sources, changed);
-  const lcov = Buffer.from(
-    [...files.keys()]
-      .toSorted()
-      .map((path) => lcovRecord(path, files.get(path) ?? new Map()))
-      .join(""),
-  );
+  const lcov = Buffer.from(Array.from(files, ([path, lines]) => lcovRecord(path, lines)).join(""));
   const bytes = lcov.subarray(0, artifactLength(lcov));
   const sentences = [
     clip(result.summary, MAX_VERDICT_LENGTH).replace(/[^.?!…]$/, "$&."),
@@ -70,4 +55,23 @@ export async function withCoverage(run: SimulatorRun, result: Result): Promise<R
     coverage,
     artifacts: [...result.artifacts, { name: LCOV_NAME, bytes, truncated: bytes.length < lcov.length }],
   };
+}
+
+/** `testbench` are the files whose points all lie in a top, and `foreign` the names that are no file's. */
+function byFile(points: Point[], { plan, layout }: SimulatorRun) {
+  const tops = new Set([plan.top, ...plan.otherTops]);
+  const inDesign = ({ module }: Point) => !tops.has(module);
+  const [byPath, foreign] = [new Map<string, Point[]>(), new Set<string>()];
+  for (const [named, some] of Map.groupBy(points, ({ file }) => layout.restore(file))) {
+    const path = layout.projectPath(named);
+    if (path !== null) byPath.set(path, [...(byPath.get(path) ?? []), ...some]);
+    else if (some.some(inDesign) && !TOOLS_OWN.test(named)) foreign.add(named);
+  }
+  const [files, testbench] = [new Map<string, FileCoverage>(), new Set<string>()];
+  for (const path of [...byPath.keys()].toSorted()) {
+    const own = byPath.get(path)?.filter(inDesign) ?? [];
+    if (own.length === 0) testbench.add(path);
+    else files.set(path, linesOfPoints(own, new Lines(layout.sourceText(path)).count));
+  }
+  return { files, testbench, foreign };
 }

@@ -57,6 +57,9 @@ export const COVERAGE_HARNESS = `
 #include <string>
 #include <vector>
 #include <verilated_cov.cpp>
+#if __has_include(<verilated_covergroup.cpp>)
+#include <verilated_covergroup.cpp>
+#endif
 static const std::string counts = std::string(getenv("HOME")) + "/${COUNTS_FILE}";
 static const std::string unfinished = counts + ".part";
 static void writeCounts(void*) {

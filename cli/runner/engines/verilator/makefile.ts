@@ -33,7 +33,7 @@ export const MAKE_OPTIONS = [
  */
 export const MAKEFILE = `
 USUAL = verilated verilated_threads verilated_timing verilated_vcd_c
-APART = $(filter-out $(USUAL) $(if $(COVERAGE),verilated_cov), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
+APART = $(filter-out $(USUAL) $(if $(COVERAGE),verilated_cov verilated_covergroup), $(VM_GLOBAL_FAST) $(VM_GLOBAL_SLOW))
 ifndef LIBRARY
 
 override VK_GLOBAL_OBJS = harness.o $(COVERAGE) $(APART:=.o)

@@ -45,7 +45,7 @@ export function linesOfPoints(points: Point[], lineCount: number): FileCoverage 
   const file: FileCoverage = new Map();
   const pointsOnLine = new Map<number, number>();
   for (const [place, copies] of Map.groupBy(points, ({ line, column }) => `${line},${column}`)) {
-    const hits = copies.reduce((sum, copy) => sum + copy.hits, 0);
+    const hits = copies.reduce((most, copy) => Math.max(most, copy.hits), 0);
     // A `line directive, or the simulation itself, can put any number into the file.
     const spans = copies.flatMap((copy) => copy.spans.filter(({ endLine }) => endLine <= lineCount));
     const code = new Set(linesIn(spans));
