@@ -102,7 +102,6 @@ test("a review adds up the coverage checks that hold, and offers what is missing
     "never ran",
   ]);
   await expectUsable(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT + "1.png", fullPage: true });
 
   await change(project, { "tb/a_tb.v": testbench("a_tb", "") });
   expect(await about("coverage")).toMatchObject([
@@ -116,7 +115,6 @@ test("a review adds up the coverage checks that hold, and offers what is missing
 
   await page.goto(page.url().replace(/drafts\/1.*/, `jobs/${jobId}`));
   await expectUsable(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT + "2.png", fullPage: true });
   await follow(page, "link", "rtl/dut.v:6");
   expect(await texts(page, ".source > :has(.uncovered) > a")).toEqual(["6", "8"]);
 

@@ -15,20 +15,19 @@ export function chosenOptions(request: Fields): Fields {
   );
 }
 
-const DEVICES = jobOptions.shape.device.unwrap().options.map((name) => [name, name] as const);
+const NONE = { value: "", label: "None" };
+const DEVICES = [NONE, ...jobOptions.shape.device.unwrap().options.map((value) => ({ value, label: value }))];
 
 const FIELDS: Record<OptionName, (value: string | undefined) => Child> = {
   coverage: (value) => (
-    <Select label="Coverage" name="coverage" options={{ "": "None", true: "Lines" }} value={value} />
-  ),
-  device: (value) => (
     <Select
-      label="Device"
-      name="device"
-      options={{ "": "None", ...Object.fromEntries(DEVICES) }}
+      label="Coverage"
+      name="coverage"
+      options={[NONE, { value: "true", label: "Lines" }]}
       value={value}
     />
   ),
+  device: (value) => <Select label="Device" name="device" options={DEVICES} value={value} />,
   against: (value) => (
     <Field label="Compare with" name="against" value={value} placeholder="A branch, tag or commit" />
   ),

@@ -26,7 +26,7 @@ const FILES = {
   \`include "late.svh"
 endmodule
 `.replaceAll("\n", "\r\n"),
-  "rtl/late.svh": "always @(posedge clk)\n  if (N == 1)\n    $write;\n",
+  "rtl/late.svh": "always @(posedge clk)\n  if (N == 1)\n    $fflush;\n",
   "rtl/unused.sv": "module unused(input a, output logic b); always @(posedge a) b <= 1; endmodule\n",
   "tb/tb.sv": `module tb;
   logic clk = 0; logic [1:0] op = 0;
