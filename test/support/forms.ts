@@ -13,6 +13,7 @@ function controlsOf(html) {
     if (tag === "select") {
       const options = inner.match(/<option [^>]*>/g).map(attributesOf);
       control.value = (options.find((option) => "selected" in option) ?? options[0]).value;
+      control.lastOption = options.at(-1).value;
     }
     return control;
   });
