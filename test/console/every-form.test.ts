@@ -90,8 +90,10 @@ function crawler(session, within, met) {
 
 /** What a person would type: the scene's value, any text where one is required, or another name. */
 function typing({ controls }, known = {}) {
-  const textOf = ({ name, required, value, lastOption = "typed" }) =>
-    known[name] ?? ((required !== undefined && !value) || name === "name" ? lastOption : undefined);
+  const textOf = ({ name, type, required, value, lastOption = "typed" }) =>
+    known[name] ??
+    (type === "radio" && required !== undefined ? value : undefined) ??
+    ((required !== undefined && !value) || name === "name" ? lastOption : undefined);
   const fields = controls
     .filter(({ type }) => type !== "hidden")
     .map((control) => [control.name, textOf(control)]);
