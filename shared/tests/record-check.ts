@@ -67,8 +67,8 @@ export function* recordCheck(
 
 function nameOf(subject: string, request: CustomRequest) {
   const { parameters, defines, plusargs = [], paths = [], engine } = request;
-  const values = Object.entries({ ...optionsIn(request), ...parameters, ...defines }).map(
-    ([name, value]) => `${name}=${value}`,
+  const values = Object.entries({ ...optionsIn(request), ...parameters, ...defines }).map(([name, value]) =>
+    name === "coverage" && value === true ? name : `${name}=${value}`,
   );
   const changes = [...values, ...plusargs, ...paths, ...(engine ? [engine] : [])];
   return `${subject} (${changes.length > 0 ? `with ${clip(changes.join(" "), 120)}` : "not a target"})`;

@@ -15,7 +15,7 @@ program
   .option("--top <module>", "the module to analyze, or else the root")
   .option("--mib <size>", "the size of the long waveform, or else 256")
   .option("--limits", "also take in Git packs at each of their limits")
-  .option("--only <names...>", "the files of test/bench/stalls to run, or else all")
+  .option("--only <names...>", "the files of test/bench/stalls or test/bench/proofs to run, or else all")
   .parse();
 
 // npm runs scripts in the package's folder, but a path is meant from where the command was typed.

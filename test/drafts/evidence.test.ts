@@ -86,6 +86,8 @@ test("a review adds up the coverage checks that hold, and offers what is missing
   ]);
   expect((await about("coverage"))[0].text).toContain("Never ran: rtl/dut.v:6, rtl/dut.v:8.");
 
+  expect((await reviewOf(project)).warnings).toContain("Never run in this draft: a_tb, lint:dut.");
+
   const page = await open(project, "drafts/1");
   await follow(page, "button", "Measure a_tb");
   await eventually(async () => (await about("coverage")).map(({ state }) => state)).toEqual(["note"]);

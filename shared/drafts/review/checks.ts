@@ -8,7 +8,12 @@ import { jobOutcome } from "../../jobs/outcome.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
 import { skip } from "../../jobs/protocol/plan.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
-import { type DraftChecks, MAX_CUSTOM_CHECKS, type StoredCheck } from "../../tests/draft-checks.ts";
+import {
+  type DraftChecks,
+  MAX_CUSTOM_CHECKS,
+  requestOf,
+  type StoredCheck,
+} from "../../tests/draft-checks.ts";
 import type { Draft } from "../store/draft.ts";
 import { detailsOf, resultOf, section } from "./details.ts";
 import { isInformation } from "./information.ts";
@@ -67,7 +72,15 @@ export function* checksOf(workspace: ChecksWorkspace, draft: Draft, known?: Side
   const checks = pairs.map(([check]) => check);
   const warnings = [
     ...gapsIn(checks),
-    ...(sides ? [...(yield* gapsInTargets(checks, sides)), ...(yield* movedOn(workspace, draft))] : []),
+    ...(sides
+      ? [
+          ...(yield* gapsInTargets(
+            pairs.map(([, check]) => check),
+            sides,
+          )),
+          ...(yield* movedOn(workspace, draft)),
+        ]
+      : []),
   ];
   return {
     checks,
@@ -155,10 +168,17 @@ function gapsIn(checks: DraftCheck[]): string[] {
   ];
 }
 
-function* gapsInTargets(checks: DraftCheck[], { own, base }: Sides): Work<string[]> {
+function* gapsInTargets(checks: StoredCheck[], { own, base }: Sides): Work<string[]> {
   const found = yield* own.found();
   if (found instanceof CallError) return [`The draft's targets cannot be read. ${clip(found.message, 600)}`];
-  const run = new Set(checks.filter(({ custom }) => !custom).map(({ target }) => target));
+  // A target that ran with coverage, and no other change, has run.
+  const run = new Set(
+    checks
+      .map(requestOf)
+      .flatMap(({ target, coverage: _coverage, ...changes }) =>
+        target !== undefined && Object.keys(changes).length === 0 ? target : [],
+      ),
+  );
   const names = new Set(found.targets.map(({ name }) => name));
   const earlier = (yield* base.targets()).map(({ name }) => name);
   const unrun = found.targets.filter(({ name }) => !run.has(name));

@@ -83,7 +83,10 @@ export function* comparisonsOf(reviewed: Reviewed, topic: "equivalence" | "area"
     topic === "area" ? (["synthesize", area] as const) : (["equivalence", sameness] as const);
   const own = [...checks].filter(([, stored]) => stored.operation === operation);
   const found: Evidence[] = own.slice(0, MAX_PER_TOPIC).map(([check, stored]) => {
-    const { state, text } = read(check, workspace);
+    const { state, text } = read(
+      { ...check, target: check.target.replace(/ \(not a target\)$/, "") },
+      workspace,
+    );
     const base = { topic, ...(check.jobId && { jobId: check.jobId }) };
     if (check.current) return { ...base, state, text };
     return {
@@ -106,13 +109,13 @@ export function* comparisonsOf(reviewed: Reviewed, topic: "equivalence" | "area"
       : found;
   for (const [, stored] of own) {
     if (unseen.size === 0) break;
-    const used = yield* attemptWork(sides.own.filesOf(stored));
+    const used = yield* attemptWork(sides.own.comparedBy(stored));
     if (!(used instanceof CallError)) for (const { path } of used) unseen.delete(path);
   }
   if (unseen.size === 0) return found;
   const tops = yield* topsFor([...unseen.values()], sides);
   const run = tops.slice(0, MAX_SUGGESTED).map((top) => ({ operation, top }));
-  const text = `Not checked for ${listSome([...unseen.keys()], 5, 200)}.`;
+  const text = `Not compared with the base: ${listSome([...unseen.keys()], 5, 200)}.`;
   return [...found, { topic, state: "missing", text, ...(run.length > 0 && { run }) }];
 }
 

@@ -56,12 +56,19 @@ export class DraftSide {
     return inputsHash === (yield* attemptWork(now));
   }
 
-  /** The files that the check's job would be given now. Throws if it cannot be planned. */
-  *filesOf(check: StoredCheck): Work<{ path: string }[]> {
+  /** The files that the check's job would now compare with the base's. Throws if it cannot be planned. */
+  *comparedBy(check: StoredCheck): Work<{ path: string }[]> {
     const asked = requestOf(check);
     const target = (yield* this.targets()).find((each) => each.name === asked.target);
     if (asked.target !== undefined && !target) return [];
-    return (yield* inputsNow(this.#workspace, this.#sources, target, asked, check.bundleBytes)).files;
+    const { design, files } = yield* inputsNow(
+      this.#workspace,
+      this.#sources,
+      target,
+      asked,
+      check.bundleBytes,
+    );
+    return design.against?.commit === undefined ? files : [];
   }
 }
 
