@@ -5,9 +5,10 @@ import { clip, isoTime } from "../../shared/base/text.ts";
 import type { WorkspaceContext } from "../../shared/edge/actions/contexts.ts";
 import { defineInternalAction } from "../../shared/edge/actions/internal.ts";
 import { isLive } from "../../shared/jobs/jobs.ts";
-import { gapsOf, runReport } from "../../shared/tests/overall.ts";
+import { runReport } from "../../shared/tests/overall.ts";
 import { reportRun, skippedBy } from "../../shared/tests/report.ts";
 import { hashOfSettings, MAX_KEPT_RUNS, type TestRun } from "../../shared/tests/runs.ts";
+import { gapsOf } from "../../shared/tests/tally.ts";
 
 const RECENT_RUNS = 10;
 

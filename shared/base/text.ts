@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { closest, distance } from "fastest-levenshtein";
-import { head } from "./words.ts";
+import { clip, head } from "./words.ts";
 
 export * from "./words.ts";
 
@@ -38,11 +38,6 @@ const startsTwoBytes = (bytes: Uint8Array, at: number): boolean =>
 
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-
-/** Shortens a caller's text for quoting in a message. */
-export function clip(text: string, length = 80): string {
-  return text.length > length ? `${head(text, length)}…` : text;
-}
 
 /** The first `most` names, each cut to `length`, as in "a, b and 3 more". */
 export function listSome(names: string[], most: number, length: number): string {

@@ -14,3 +14,8 @@ export const formatCount = (count: number): string => count.toLocaleString("en-U
 /** A count with its noun, such as "1,200 files". The noun's plural must add an s. */
 export const counted = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Shortens a caller's text for quoting in a message. */
+export function clip(text: string, length = 80): string {
+  return text.length > length ? `${head(text, length)}…` : text;
+}

@@ -1,8 +1,9 @@
 // A test run, as Slack shows it.
 import { CallError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { gapsOf, outcomeOfTests, runReport, withAllResults } from "../tests/overall.ts";
+import { runReport, withAllResults } from "../tests/overall.ts";
 import type { RunReport } from "../tests/report.ts";
+import { gapsOf, outcomeOfTests } from "../tests/tally.ts";
 import { consoleLink, type ConsoleProject, outcomeLabel } from "./findings.ts";
 import { code, join, type Markup, markup, plain } from "./markup.ts";
 import type { SlackView } from "./message.ts";

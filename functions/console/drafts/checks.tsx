@@ -1,14 +1,10 @@
-import { counted } from "../../../shared/base/text.ts";
 import { jobKind, KIND_NAMES } from "../../../shared/jobs/kinds/index.ts";
 import { jobUrl } from "../jobs/parts.tsx";
 import { viewerUrl } from "../jobs/waveform.tsx";
 import { Button } from "../ui/components.tsx";
-import { CheckList, isCleanPass, tallyOfChecks } from "../views/checks.tsx";
+import { CheckList, tallyOfChecks } from "../views/checks.tsx";
 import { identityOf, recordForm, runForm } from "./forms.tsx";
 import { mayAct, type Review, type ReviewProps, reviewUrl } from "./parts.tsx";
-
-/** With more checks than this, those that passed before and after are folded. */
-const MAX_UNFOLDED = 4;
 
 type Check = Review["checks"][number];
 
@@ -69,11 +65,6 @@ export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolea
   const { checks, draft } = review;
   const isOpen = draft.state === "open" || draft.state === "submitted";
   const mayStart = mayRun && mayAct(props) && !project.ndaProtected;
-  const isQuiet = (check: Check) =>
-    checks.length > MAX_UNFOLDED && isCleanPass(check) && check.before === "passed" && !check.waveform;
-  const { quiet = [], notable = [] } = Object.groupBy(checks, (check) =>
-    isQuiet(check) ? "quiet" : "notable",
-  );
   const actions = (check: Check) => mayRun && <Actions {...props} check={check} mayStart={mayStart} />;
   return (
     <section class="panel" id="checks">
@@ -95,13 +86,7 @@ export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolea
       {checks.length > 0 && !isOpen && (
         <p>As they stood when the draft was closed. Targets that never ran are not listed.</p>
       )}
-      {notable.length > 0 && <CheckList checks={notable} actions={actions} />}
-      {quiet.length > 0 && (
-        <details>
-          <summary>{counted(quiet.length, "check")} that passed before and after</summary>
-          <CheckList checks={quiet} actions={actions} />
-        </details>
-      )}
+      <CheckList checks={checks} actions={actions} isNotable={({ waveform }) => Boolean(waveform)} />
     </section>
   );
 }

@@ -1,12 +1,13 @@
 // A draft's files: their list, and each one's diff with its comments.
 import type { Child } from "hono/jsx";
-import { counted, formatCount } from "../../../shared/base/text.ts";
+import { counted } from "../../../shared/base/text.ts";
 import { linesIn } from "../../../shared/coverage/lines.ts";
 import { lineSide, MAX_COMMENT_LENGTH } from "../../../shared/drafts/review/notes.ts";
 import { FileState } from "../git/parts.tsx";
-import { Badge, Button, Empty, LinkButton, TextArea } from "../ui/components.tsx";
+import { Button, Empty, LinkButton, TextArea } from "../ui/components.tsx";
 import { Table } from "../ui/table.tsx";
 import { FileDiff, type Side } from "../views/diff.tsx";
+import { Affects, Counts } from "../views/draft-marks.tsx";
 import { parsePatch } from "../views/parse-patch.ts";
 import { visible } from "../views/visible.tsx";
 import { contentOf, fileAnchor, lineCommentForm } from "./forms.tsx";
@@ -14,18 +15,6 @@ import { mayAct, type Review, type ReviewProps, reviewUrl } from "./parts.tsx";
 import { Remark } from "./timeline.tsx";
 
 type File = Review["files"][number];
-
-const Counts = ({ added, removed = 0 }: Pick<File, "added" | "removed">) =>
-  added === undefined ? null : (
-    <span class="nowrap">
-      <span class="more">+{formatCount(added)}</span> <span class="fewer">−{formatCount(removed)}</span>
-    </span>
-  );
-
-const Affects = ({ affects }: File) =>
-  affects ? (
-    <Badge tone="warning">{affects === "tests" ? "Changes a test" : "Changes the targets"}</Badge>
-  ) : null;
 
 function LineComment({
   path,

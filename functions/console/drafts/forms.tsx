@@ -13,7 +13,7 @@ import * as jobs from "../../tools/jobs.ts";
 import * as tests from "../../tools/tests.ts";
 import { defineForm, type Sent } from "../ui/define-form.tsx";
 import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
-import { STATES } from "./parts.tsx";
+import { STATES } from "../views/draft-marks.tsx";
 
 type Shown = z.output<typeof shownDraft>;
 type About = Record<string, string>;

@@ -4,8 +4,9 @@ import { consoleHandler } from "../ui/app.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
+import { StateBadge, STATES } from "../views/draft-marks.tsx";
 import { visible } from "../views/visible.tsx";
-import { Person, StateBadge, STATES } from "./parts.tsx";
+import { Person } from "./parts.tsx";
 
 const NONE =
   "No drafts. An assistant begins one by passing draft to a tool that changes files, and asks for your review with drafts.submit.";

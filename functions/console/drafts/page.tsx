@@ -12,13 +12,14 @@ import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
 import { projectOf, projectPage, projectUrl, runIn } from "../ui/project.tsx";
 import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
+import { StateBadge } from "../views/draft-marks.tsx";
 import { visible } from "../views/visible.tsx";
 import { ChecksPanel, isUnderWay } from "./checks.tsx";
 import { Conflicts, Decision } from "./decision.tsx";
 import { EvidencePanel } from "./evidence.tsx";
 import { Files } from "./files.tsx";
 import { draftForms } from "./forms.tsx";
-import { mayAct, Person, type ReviewProps, StateBadge } from "./parts.tsx";
+import { mayAct, Person, type ReviewProps } from "./parts.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const OUTCOMES = new Map([

@@ -1,11 +1,9 @@
 // What the pages of drafts share.
 import type { z } from "zod";
 import { draftUrl } from "../../../shared/base/console-urls.ts";
-import type { DraftState } from "../../../shared/drafts/store/draft.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import type { showDraft } from "../../internal/drafts.ts";
 import type { Project } from "../ui/project.tsx";
-import { Badge, type Tone } from "../views/badge.tsx";
 
 export type Review = z.output<typeof showDraft.output>;
 
@@ -14,17 +12,6 @@ export interface ReviewProps {
   project: Project;
   review: Review;
 }
-
-export const STATES: Record<DraftState, [string, Tone]> = {
-  submitted: ["Waiting for review", "info"],
-  open: ["In progress", "neutral"],
-  merged: ["Merged", "success"],
-  discarded: ["Discarded", "danger"],
-};
-
-export const StateBadge = ({ state }: { state: DraftState }) => (
-  <Badge tone={STATES[state][1]}>{STATES[state][0]}</Badge>
-);
 
 export const Person = ({ user, via }: { user: string; via: string }) => (
   <>

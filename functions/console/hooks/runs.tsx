@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { outcomeOfRun } from "../../../shared/hooks/inbound/runs.ts";
 import { noSuchHook } from "../../../shared/hooks/inbound/settings.ts";
-import { tallyOf } from "../../../shared/tests/overall.ts";
+import { tallyOf } from "../../../shared/tests/tally.ts";
 import { listHookRuns, listHooks } from "../../admin/hooks.ts";
 import { jobUrl } from "../jobs/parts.tsx";
 import { testRunUrl } from "../tests/parts.tsx";

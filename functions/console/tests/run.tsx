@@ -2,20 +2,20 @@
 import type { Child } from "hono/jsx";
 import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { gapsOf, tallyOf, withAllResults } from "../../../shared/tests/overall.ts";
+import { withAllResults } from "../../../shared/tests/overall.ts";
 import type { RunReport } from "../../../shared/tests/report.ts";
+import { gapsOf, tallyOf } from "../../../shared/tests/tally.ts";
 import { cancelTestRun } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
 import { DraftLink, jobUrl, mayCancel, Waiting } from "../jobs/parts.tsx";
 import { hookFacts } from "../jobs/started-by.tsx";
-import { Badge, Button, Card, Fact, Time } from "../ui/components.tsx";
+import { Button, Card, Fact, Time } from "../ui/components.tsx";
 import { defineForm } from "../ui/define-form.tsx";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { keepUpToDate } from "../ui/live.tsx";
-import { type PageProps, type Project, projectOf, projectPage, runIn } from "../ui/project.tsx";
-import { Records } from "../ui/table.tsx";
-import { ResultBadge } from "../views/badge.tsx";
-import { LogLink, Needs, RunBadge, Warnings } from "./parts.tsx";
+import { type PageProps, projectOf, projectPage, runIn } from "../ui/project.tsx";
+import { RunBadge, RunResults } from "../views/test-results.tsx";
+import { LogLink } from "./parts.tsx";
 
 /** A live job that the run started, and did not find in the cache. */
 const ownLiveJob = ({ results }: RunReport) =>
@@ -76,55 +76,6 @@ function Overview({
   );
 }
 
-function ResultRow({ project, result }: { project: Project; result: RunReport["results"][number] }) {
-  const { target, summary, jobId, cached, before, failedCases } = result;
-  return (
-    <tr>
-      <td class="prose">
-        {jobId ? <a href={jobUrl(project, jobId)}>{target}</a> : <strong>{target}</strong>}
-        <p class="message hint">{summary}</p>
-        {failedCases && (
-          <ul class="hint">
-            {failedCases.map(({ name, message }) => (
-              <li>
-                <code>{name}</code> {message}
-              </li>
-            ))}
-          </ul>
-        )}
-      </td>
-      <td class="nowrap">
-        <ResultBadge {...result} /> {cached && <Badge>Cached</Badge>}
-        {before && (
-          <p class="hint">
-            Before: <ResultBadge outcome={before} isOld />
-          </p>
-        )}
-      </td>
-      <td class="nowrap">
-        <LogLink project={project} result={result} />
-      </td>
-    </tr>
-  );
-}
-
-function LeftOut({ run: { leftOut = [], counts } }: { run: RunReport }) {
-  const unlisted = counts.leftOut - leftOut.length;
-  return (
-    <Card title="Left out" description="These did not run, and the result says nothing about them.">
-      <ul>
-        {leftOut.map(({ target, needs }) => (
-          <li class="prose">
-            <strong>{target}</strong>
-            <Needs needs={needs} />
-          </li>
-        ))}
-        {unlisted > 0 && <li>{counted(unlisted, "more target")}</li>}
-      </ul>
-    </Card>
-  );
-}
-
 async function showRun(c: EdgeContext) {
   const project = await projectOf(c);
   const first = await runIn(c, project, tests.result, { runId: c.req.param("runId"), waitSeconds: 0 });
@@ -140,13 +91,11 @@ async function showRun(c: EdgeContext) {
       <Waiting reason={first.waiting} />
       <Overview c={c} project={project} run={run} canCancel={canCancel} hook={hook} />
       {run.state === "running" && keepUpToDate(c, "the run ends")}
-      <Warnings warnings={run.warnings} />
-      <Records caption="Results" headings={["Target", "Outcome", ""]} empty="No target ran.">
-        {run.results.map((result) => (
-          <ResultRow project={project} result={result} />
-        ))}
-      </Records>
-      {run.counts.leftOut > 0 && <LeftOut run={run} />}
+      <RunResults
+        run={run}
+        jobUrl={(id) => jobUrl(project, id)}
+        log={(result) => <LogLink project={project} result={result} />}
+      />
     </>,
   );
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { counted } from "../../../shared/base/text.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
-import { tallyOf } from "../../../shared/tests/overall.ts";
+import { tallyOf } from "../../../shared/tests/tally.ts";
 import { testHistory } from "../../internal/tests.ts";
 import * as tests from "../../tools/tests.ts";
 import { draftLabel, withoutAuthority } from "../jobs/parts.tsx";
@@ -21,7 +21,8 @@ import {
 } from "../ui/project.tsx";
 import { NextPage, Records, TimeCell } from "../ui/table.tsx";
 import { ResultBadge } from "../views/badge.tsx";
-import { LogLink, Needs, RunBadge, testRunUrl, Warnings } from "./parts.tsx";
+import { Needs, RunBadge, Warnings } from "../views/test-results.tsx";
+import { LogLink, testRunUrl } from "./parts.tsx";
 
 type Listing = z.output<typeof tests.list.output>;
 type History = z.output<typeof testHistory.output>;

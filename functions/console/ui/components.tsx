@@ -4,6 +4,7 @@ import type { Tone } from "../views/badge.tsx";
 import { digest, EnclosingForm, INITIAL, useMistake, useTyped } from "./form-state.ts";
 
 export { Badge, type Tone } from "../views/badge.tsx";
+export { Card, Empty, Notice } from "../views/boxes.tsx";
 
 interface Labelling {
   label: string;
@@ -106,30 +107,6 @@ export const Fact = ({ label, children }: PropsWithChildren<{ label: string }>) 
     <dd>{children}</dd>
   </>
 );
-
-export function Notice({ tone = "info", children }: PropsWithChildren<{ tone?: Tone }>) {
-  return (
-    <div class={`notice tone-${tone}`} role={tone === "danger" ? "alert" : "status"}>
-      {children}
-    </div>
-  );
-}
-
-export function Card(props: PropsWithChildren<{ title: string; description?: Child }>) {
-  return (
-    <section class="card">
-      <header>
-        <h2>{props.title}</h2>
-        {props.description && <p>{props.description}</p>}
-      </header>
-      {props.children}
-    </section>
-  );
-}
-
-export function Empty({ children }: PropsWithChildren) {
-  return <div class="empty">{children}</div>;
-}
 
 /** Shows a time in UTC, since a page that runs no script cannot learn the reader's time zone. */
 export function Time({ value }: { value: string | number }) {

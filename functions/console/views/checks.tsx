@@ -1,11 +1,14 @@
 // A draft's checks, as `drafts.review` gives them.
 import type { Child } from "hono/jsx";
-import { formatCount } from "../../../shared/base/words.ts";
+import { counted, formatCount } from "../../../shared/base/words.ts";
 import type { DraftCheck } from "../../../shared/drafts/review/checks.ts";
 import type { CheckSection } from "../../../shared/drafts/review/details.ts";
 import { isInformation } from "../../../shared/drafts/review/information.ts";
 import { Badge, ResultBadge } from "./badge.tsx";
 import { visible } from "./visible.tsx";
+
+/** With more checks than this, those that passed before and after are folded. */
+const MAX_UNFOLDED = 4;
 
 const LABELS = {
   failed: "did not pass",
@@ -44,9 +47,11 @@ interface ChecksProps<Check> {
   checks: Check[];
   /** Links and buttons for a check, where there is a place for them to lead. */
   actions?: (check: Check) => Child;
+  /** Keeps a check in sight that would otherwise be folded. */
+  isNotable?: (check: Check) => boolean;
 }
 
-export function CheckList<Check extends DraftCheck>({ checks, actions }: ChecksProps<Check>) {
+function Checks<Check extends DraftCheck>({ checks, actions }: ChecksProps<Check>) {
   return (
     <ul class="checks">
       {checks.map((check) => (
@@ -79,6 +84,25 @@ export function CheckList<Check extends DraftCheck>({ checks, actions }: ChecksP
         </li>
       ))}
     </ul>
+  );
+}
+
+export function CheckList<Check extends DraftCheck>({ checks, actions, isNotable }: ChecksProps<Check>) {
+  const isQuiet = (check: Check) =>
+    checks.length > MAX_UNFOLDED && isCleanPass(check) && check.before === "passed" && !isNotable?.(check);
+  const { quiet = [], notable = [] } = Object.groupBy(checks, (check) =>
+    isQuiet(check) ? "quiet" : "notable",
+  );
+  return (
+    <>
+      {notable.length > 0 && <Checks checks={notable} actions={actions} />}
+      {quiet.length > 0 && (
+        <details>
+          <summary>{counted(quiet.length, "check")} that passed before and after</summary>
+          <Checks checks={quiet} actions={actions} />
+        </details>
+      )}
+    </>
   );
 }
 

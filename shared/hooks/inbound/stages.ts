@@ -6,7 +6,7 @@ import { CallError, type Failure } from "../../base/errors.ts";
 import { jobOffer } from "../../jobs/estimates.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
 import { statusFields } from "../../jobs/status.ts";
-import { tallyOf } from "../../tests/overall.ts";
+import { tallyOf } from "../../tests/tally.ts";
 import { type HookRun, outcomeOfRun } from "./runs.ts";
 import type { Preset } from "./settings.ts";
 import { refOf, type Stage, type StageContext, takeCredits, verdictOf } from "./stage.ts";

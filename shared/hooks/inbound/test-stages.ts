@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import { NO_RUNNER } from "../../tests/choose.ts";
-import { creditsRequired, gapsOf, outcomeOfTests, runReport, withAllResults } from "../../tests/overall.ts";
+import { creditsRequired, runReport, withAllResults } from "../../tests/overall.ts";
+import { gapsOf, outcomeOfTests } from "../../tests/tally.ts";
 import { refOf, type Stage, takeCredits, verdictOf } from "./stage.ts";
 
 const listed = z.object({ targets: z.array(z.object({ needs: z.array(z.string()) })) });

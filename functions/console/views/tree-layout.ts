@@ -1,5 +1,5 @@
 // Places a hierarchy's nodes: a column for each depth, and a row for each leaf.
-import { clip } from "../../../shared/base/text.ts";
+import { clip } from "../../../shared/base/words.ts";
 import type { HierarchyEntry } from "../../../shared/rtl/hierarchy.ts";
 
 export const NODE_HEIGHT = 48;

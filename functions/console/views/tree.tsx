@@ -1,12 +1,10 @@
-import { fileName } from "../../../shared/base/paths.ts";
 import type { HierarchyEntry } from "../../../shared/rtl/hierarchy.ts";
-import { fileUrl, type Project } from "../ui/project.tsx";
 import { COLUMN_GAP, layOut, type Node, NODE_HEIGHT, PADDING, shortName } from "./tree-layout.ts";
 
 const HALF = NODE_HEIGHT / 2;
 
-interface Links {
-  project: Project;
+export interface Links {
+  fileUrl: (path: string, line?: number) => string;
   /** The address of the same picture from another root. */
   rootUrl: (module: string) => string;
 }
@@ -18,7 +16,7 @@ function wires({ x, y, width, children }: Node): string {
 }
 
 /** The upper half leads to the module's declaration, and the lower half to where it is instantiated. */
-function Box({ node: { entry, x, y, width }, project, rootUrl }: Links & { node: Node }) {
+function Box({ node: { entry, x, y, width }, fileUrl, rootUrl }: Links & { node: Node }) {
   const { module, instance, depth, state, declaredAt, path, line } = entry;
   const name = (
     <text class="module" x={PADDING} y={20}>
@@ -34,7 +32,7 @@ function Box({ node: { entry, x, y, width }, project, rootUrl }: Links & { node:
     <g class={depth === 0 ? "root" : state} transform={`translate(${x} ${y})`}>
       <rect class="box" width={width} height={NODE_HEIGHT} rx={7} />
       {declaredAt ? (
-        <a href={fileUrl(project, declaredAt.path, declaredAt.line)}>
+        <a href={fileUrl(declaredAt.path, declaredAt.line)}>
           <title>{`Module ${module}, ${declaredAt.path}:${declaredAt.line}`}</title>
           <rect class="target" width={width} height={HALF} />
           {name}
@@ -42,11 +40,11 @@ function Box({ node: { entry, x, y, width }, project, rootUrl }: Links & { node:
       ) : (
         name
       )}
-      <a href={fileUrl(project, path, line)}>
+      <a href={fileUrl(path, line)}>
         <title>{`${depth === 0 ? "Root" : "Instance"} ${instance}, ${path}:${line}`}</title>
         <rect class="target" y={HALF} width={width} height={HALF} />
         <text class="instance" x={PADDING} y={37}>
-          {shortName(depth === 0 ? fileName(path) : instance)}
+          {shortName(depth === 0 ? path.slice(path.lastIndexOf("/") + 1) : instance)}
         </text>
       </a>
       {(state === "repeated" || state === "missing") && note(state)}
