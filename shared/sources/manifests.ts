@@ -17,6 +17,8 @@ import { type CoreLibrary, type CoreSource, readLibrary } from "../rtl/manifests
 import { readCoreList } from "../rtl/manifests/core-list.ts";
 import { isBenderPath, isCorePath, mistakeIn } from "../rtl/manifests/source.ts";
 import { Mistake } from "../rtl/manifests/yaml.ts";
+import { readSbyList } from "../rtl/sby/list.ts";
+import { isSbyPath } from "../rtl/sby/tasks.ts";
 import type { RtlSettings } from "../rtl/settings.ts";
 import { olderText, sourceText } from "./source-text.ts";
 
@@ -65,10 +67,11 @@ export class ListSource implements CoreSource, BenderSource {
     this.respell = respeller(files);
   }
 
-  /** A `.f` file, a core or a Bender package, by its name. */
+  /** A `.f` file, a core, a Bender package or a SymbiYosys task, by its name. */
   *list(path: string, rtl: RtlSettings): Work<FileList> {
     if (isCorePath(path)) return yield* readCoreList(path, rtl, this);
     if (isBenderPath(path)) return yield* readBenderList(path, rtl, this);
+    if (isSbyPath(path)) return readSbyList(path, rtl.coreTarget, this);
     return readFileList(path, rtl.variables ?? {}, this);
   }
 

@@ -18,6 +18,8 @@ export interface SourceRules {
   readsData: boolean;
   /** Checkers that `bind` puts into the design count, and are `skipped` if they are left out. */
   binds: boolean;
+  /** `FORMAL` is defined in the place of `SYNTHESIS`, and without a file list every bound checker is compiled. */
+  isFormal?: true;
 }
 
 export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {

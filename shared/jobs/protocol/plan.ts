@@ -104,6 +104,21 @@ const oneDesign = z.object({
       submodules: z.array(z.string()).default([]),
     })
     .optional(),
+  /** What a `.sby` task asks of a proof. */
+  task: z
+    .object({
+      mode: z.enum(["prove", "bmc", "cover"]),
+      depth: z.int(),
+      /** The results that count as a pass, such as `fail`. */
+      expects: z.array(z.string()),
+      /** Whether inputs may change between the edges of even a single clock. */
+      isMulticlock: z.boolean(),
+      /** By source, the defines that it is read without. */
+      unset: z.record(z.string(), z.array(z.string())),
+      /** What is not done, and could turn the verdict. */
+      omissions: z.array(z.string()),
+    })
+    .optional(),
   /** The versions of the engine that the result may be cached for. */
   engineVersions: z.array(z.string()).optional(),
   /** What the choice of sources left out. The gateway adds it to the engine's own list. */

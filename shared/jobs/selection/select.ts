@@ -167,6 +167,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
       dumpsWaveform: uses.some(({ mention }) => mention.kind === "dump"),
       skipped: withinLimit(skipped.flat()),
       timescale: list?.timescale,
+      ...(rules.isFormal && list?.task && { task: list.task }),
       pathDelays: rtl.pathDelays,
       passPattern: rtl.passPattern,
       failPattern: rtl.failPattern,
@@ -199,8 +200,9 @@ export function contextOf(
   const rtl = sources.settings.rtl();
   const { list } = known;
   const isExcluded = anyPathMatcher(rtl.exclude ?? []);
+  const { simulates, isFormal } = rulesOf(request);
   const defines = [
-    { SYNTHESIS: !rulesOf(request).simulates },
+    isFormal ? { FORMAL: true, SYNTHESIS: false } : { SYNTHESIS: !simulates },
     Object.fromEntries(list?.defines ?? []),
     rtl.defines,
     request.defines,
@@ -224,14 +226,15 @@ function* followTops(
   context: SelectionContext,
   top: string,
   listed: FileEntry[],
-  { simulates, binds }: SourceRules,
+  { simulates, binds, isFormal }: SourceRules,
 ) {
   const [otherTops, given]: [string[], FileEntry[]] = [[], [...listed]];
   for (let round = 1; ; round++) {
     const followed = yield* follow(context, [top, ...otherTops], given);
     if (!binds || round === MAX_ROUNDS) return { followed, otherTops };
+    const takesAll = isFormal && !context.list;
     const bound = bindingFiles(context, followed).filter(
-      (file) => context.isPreferred(file.path) && !given.includes(file),
+      (file) => (takesAll || context.isPreferred(file.path)) && !given.includes(file),
     );
     const further = simulates
       ? [

@@ -9,6 +9,7 @@ import type { Place } from "./syntax.ts";
 
 /** What a file's text depends on, besides itself. */
 export interface Surroundings {
+  keepsAttributes?: true;
   /** A macro's definition where the file starts. */
   macro(name: string): string | undefined;
   include(name: string, from: string): { path: string; text: string } | undefined;
@@ -68,7 +69,12 @@ export class Preprocessor {
       } else if (text[0] === "`") index = yield* this.#directive(source, tokens, index, at);
       else if (this.#isSkipping()) continue;
       else if (this.#isInAttribute) this.#isInAttribute = text !== ")" || texts[index - 1] !== "*";
-      else if (text === "(" && source[start + 1] === "*" && texts[index + 2] !== ")")
+      else if (
+        text === "(" &&
+        source[start + 1] === "*" &&
+        texts[index + 2] !== ")" &&
+        !this.#around.keepsAttributes
+      )
         this.#isInAttribute = true;
       else {
         const whole = wholeToken(source, start, text);

@@ -5,6 +5,7 @@ import { filter, forEach, map, type Work } from "../../base/pacer.ts";
 import { listSome } from "../../base/text.ts";
 import type { FileEntry } from "../../files/files.ts";
 import { respeller } from "../../files/spelling.ts";
+import { isSbyPath } from "../../rtl/sby/tasks.ts";
 import { hasSource, type Sources, withListedFiles } from "../../sources/design-files.ts";
 import { isVhdlFile } from "../../sources/vhdl.ts";
 import { unlessVendored, withUniqueNames } from "./candidate.ts";
@@ -48,14 +49,12 @@ function* discover(sources: Sources, warnings: string[]) {
   warnings.push(...manifests.warnings);
   const made = yield* findMakeTests(sources, yield* filesOf(isMakefile), warnings);
   const python = yield* pythonTests(sources, yield* filesOf((path) => path.endsWith(".py")), made);
-  const proofs = yield* map(yield* filesOf((path) => path.endsWith(".sby")), (file) =>
-    sbyTests(sources, file),
-  );
+  const proofs = yield* sbyTests(sources, yield* filesOf(isSbyPath), warnings);
   const verilog = yield* readModules(sources, warnings);
   const programs = yield* filesOf((path) => /\.(?:cpp|cc|cxx)$/.test(path));
   const harnesses = verilog ? [yield* harnessTests(sources, programs, verilog)] : [];
 
-  const others = [made, python, ...proofs, ...harnesses];
+  const others = [made, python, proofs, ...harnesses];
   const driven = others.flatMap((each) => each.driven);
   const vhdl = yield* map(yield* filesOf(isVhdlFile), (file) => vhdlTests(sources, file, driven));
   const scripts = yield* filesOf((path) => isMakefile(path) || /\.(?:sh|f|do|tcl)$/.test(path), []);

@@ -1,39 +1,56 @@
-// SymbiYosys's tasks. They are listed so that nobody takes a run without them for the whole.
+// SymbiYosys's tasks.
+import { CallError } from "../../base/errors.ts";
+import type { Work } from "../../base/pacer.ts";
 import type { FileEntry } from "../../files/files.ts";
+import { attempt } from "../../rtl/manifests/source.ts";
+import { readSbyList, textOfSby } from "../../rtl/sby/list.ts";
+import { readTask } from "../../rtl/sby/tasks.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
 import type { Sources } from "../../sources/design-files.ts";
+import { ListSource } from "../../sources/manifests.ts";
 import type { Candidate, Driven } from "./candidate.ts";
-import { cachedReader, captures } from "./file-facts.ts";
-import { words } from "./make-expressions.ts";
+import { gapsOf, judgingSettings } from "./manifest-lists.ts";
 
-const read = cachedReader((text) => {
-  const tasks = new Set<string>();
-  let [inTasks, inPython] = [false, false];
-  for (const line of text.split("\n").map((each) => each.trim())) {
-    if (line.startsWith("--pycode-")) inPython = line === "--pycode-begin--";
-    else if (line.startsWith("[")) inTasks = line === "[tasks]";
-    else if (inTasks && !inPython && !line.startsWith("#")) {
-      // A line is a task and its tags, or several tasks, a colon and their tags. A pattern only adds tags.
-      const [before = "", tags] = line.split(":");
-      for (const task of words(before).slice(0, tags === undefined ? 1 : undefined))
-        if (!/[(?*.[\]|)]/.test(task)) tasks.add(task);
+const MAX_TASKS = 200;
+
+export function* sbyTests(
+  sources: Sources,
+  files: FileEntry[],
+  warnings: string[],
+): Work<{ targets: Candidate[]; driven: Driven[] }> {
+  const source = new ListSource(sources.files, sources.outlines.manifests);
+  const { blackboxes } = judgingSettings(sources);
+  const [targets, driven]: [Candidate[], Driven[]] = [[], []];
+  for (const { path } of files) {
+    const all = attempt(() => readTask(textOfSby(path, source), ""));
+    const { names = [], defaults = [] } = all instanceof CallError ? {} : all;
+    if (names.length > MAX_TASKS)
+      warnings.push(`Only the first ${MAX_TASKS} tasks of ${path} are targets. Split it.`);
+    for (const task of names.length > 0 ? names.slice(0, MAX_TASKS) : [undefined]) {
+      yield;
+      const list = attempt(() => readSbyList(path, task, source));
+      const isBroken = list instanceof CallError;
+      const { needs, lacks } = isBroken
+        ? { needs: [], lacks: [`a task that can be read (${list.message})`] }
+        : gapsOf(list);
+      const isOnRequest = task !== undefined && !defaults.includes(task) && needs.length === 0;
+      const [top = null] = isBroken ? [] : list.tops;
+      if (top) driven.push({ name: top, by: path });
+      targets.push({
+        name: `sby:${stemOf(path)}${task === undefined ? "" : `:${task}`}`,
+        operation: "prove",
+        origin: "sby",
+        top,
+        path,
+        rtl: {
+          fileList: path,
+          ...(task !== undefined && { coreTarget: task }),
+          ...(blackboxes && { blackboxes }),
+        },
+        needs: isOnRequest ? ["its top in bondpad.json, since it is not a default task"] : needs,
+        lacks,
+      });
     }
   }
-  return { tasks: [...tasks], tops: captures(text, /-top[ \t]+(\w+)/g) };
-});
-
-export function sbyTests(sources: Sources, file: FileEntry): { targets: Candidate[]; driven: Driven[] } {
-  const { tasks, tops } = read(sources, file);
-  const { path } = file;
-  const targets = (tasks.length > 0 ? tasks.map((task) => `:${task}`) : [""]).map((suffix): Candidate => ({
-    name: `sby:${stemOf(path)}${suffix}`,
-    operation: "prove",
-    origin: "sby",
-    top: tops.length === 1 ? (tops[0] ?? null) : null,
-    path,
-    rtl: {},
-    needs: ["SymbiYosys, whose tasks this release cannot run"],
-    lacks: [],
-  }));
-  return { targets, driven: tops.map((name) => ({ name, by: path })) };
+  return { targets, driven };
 }

@@ -110,7 +110,7 @@ test("proofs, VHDL and pytest are listed with what they need", () => {
     ...["fifo:bmc", "fifo:cover", "fifo:prove", "plain"].map((name) => [
       `sby:${name}`,
       "prove",
-      expect.stringContaining("this release cannot run"),
+      expect.stringContaining("a [script] that reads Verilog"),
     ]),
     ["uart_tb", "command", expect.stringContaining("ghdl -r")],
   ]);

@@ -4,12 +4,17 @@ import { dirname } from "node:path";
 import { type Engine, type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { measureArea } from "./area.ts";
+import { prove } from "./prove.ts";
 import { countInWords } from "./triage.ts";
 
 const packages = () => [dirname(createRequire(import.meta.url).resolve("@yowasp/yosys"))];
 
 export const slang: Engine = { needs: [], packages, runs: { analyze: withinTime(analyze) } };
-export const yosys: Engine = { needs: [], packages, runs: { synthesize: withinTime(measureArea) } };
+export const yosys: Engine = {
+  needs: [],
+  packages,
+  runs: { prove: withinTime(prove), synthesize: withinTime(measureArea) },
+};
 
 function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult>): Run {
   return async (job, signal) => {

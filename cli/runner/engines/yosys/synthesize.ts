@@ -139,7 +139,7 @@ async function runYosys(inputs: Inputs, signal: AbortSignal) {
 }
 
 /** The engine's file system passes over each `..`, so a name that has one is stored without it. */
-function dataFiles(job: Job): [string, Uint8Array][] {
+export function dataFiles(job: Job): [string, Uint8Array][] {
   // The first link for a name is the best, and a map keeps the last.
   return [...dataLinks(job)].toReversed().flatMap(([name, path]) => {
     const bytes = job.files.get(path);
