@@ -83,17 +83,22 @@ export function bestFirst(
   merits: (file: FileEntry) => boolean[] = () => [],
 ): FileEntry[] {
   if (candidates.length < 2) return candidates;
-  const own = from.split("/").slice(0, -1);
   const scored = candidates.map((file) => {
     const folders = file.path.split("/").slice(0, -1);
-    let shared = 0;
-    while (shared < folders.length && folders[shared] === own[shared]) shared++;
+    const shared = sharedFolders(file.path, from);
     const all = [...merits(file), !isTestbenchPath(file.path), /generic/i.test(file.path)];
     const merit = all.reduce((sum, holds) => 2 * sum + Number(holds), 0);
     // A path has fewer than a thousand folders, so each term outweighs all that follow it.
     return { file, score: merit * 1e6 + shared * 1e3 - folders.length };
   });
   return scored.toSorted((a, b) => b.score - a.score).map(({ file }) => file);
+}
+
+/** How many folders two files' paths have in common, from the root on. */
+export function sharedFolders(path: string, other: string): number {
+  let shared = 0;
+  for (let at = 0; at < path.length && path[at] === other[at]; at++) if (path[at] === "/") shared++;
+  return shared;
 }
 
 /** The folder from which `name` leads to a file that `bySuffix` found. */

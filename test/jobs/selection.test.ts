@@ -220,3 +220,20 @@ describe("limits", () => {
     expect(select(Object.fromEntries(chain)).design.sources).toHaveLength(5000);
   });
 });
+
+test("a choice among variants of the top settles the parts beside it, and no others", () => {
+  const variant = (folder: string) => ({
+    [`${folder}/tb/top.v`]: unit("top", `pad p (); ram r (); // ${folder}`),
+    [`${folder}/rtl/pad.v`]: unit("pad", `// ${folder}`),
+  });
+  const rams = { "low/fpga/ram.v": unit("ram", "// a"), "low/x/asic/ram.v": unit("ram", "// b") };
+  const selection = select(
+    { ...variant("low"), ...variant("high"), ...rams },
+    { ...TOP, paths: ["low/tb/top.v"] },
+  );
+  expect(paths(selection)).toContain("low/rtl/pad.v");
+  expect(selection.design.skipped.map(({ what }) => what)).toEqual(["ram in low/x/asic/ram.v"]);
+  expect(selection.notes.map(({ message }) => message)).toContain(
+    "pad is taken from low/rtl/pad.v, not from high/rtl/pad.v.",
+  );
+});

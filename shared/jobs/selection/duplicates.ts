@@ -1,6 +1,7 @@
 // Where several files declare one name, or one include's name fits several files.
 import { posix } from "node:path";
 import { PRECEDENCE } from "../../sources/list-order.ts";
+import { sharedFolders } from "../../sources/locator.ts";
 import type { Design, Skip } from "../protocol/plan.ts";
 import { skipping, someOf } from "../protocol/skipped.ts";
 import type { Compilation, Declared, SelectionContext } from "./compilation.ts";
@@ -58,8 +59,31 @@ export function exactIncludes({ files, includes }: Compilation): Design["include
   );
 }
 
+export type IsOtherVariant = (other: string, chosen: string) => boolean;
+
+/**
+ * Variants of a design often lie side by side, each with its own top and parts under the same names. Where `paths`
+ * chose one of those tops, it also chose the parts that lie with it over those that lie with another.
+ */
+export function otherVariants({ index, isPreferred, spend }: SelectionContext, top: string): IsOtherVariant {
+  const tops = index.declaring(top).map(({ path }) => path);
+  const [own, another] = tops.filter(isPreferred);
+  const rest = tops.filter((path) => path !== own);
+  if (own === undefined || another !== undefined || rest.length === 0) return () => false;
+  const nearerToOwn = (path: string) =>
+    sharedFolders(path, own) - rest.reduce((most, each) => Math.max(most, sharedFolders(path, each)), 0);
+  return (other, chosen) => {
+    spend(rest.length);
+    return nearerToOwn(chosen) > 0 && nearerToOwn(other) < 0;
+  };
+}
+
 /** The choices between different files that neither `paths` nor the file list made. */
-export function guessedChoices(context: SelectionContext, { compilation }: Followed): Skip[] {
+export function guessedChoices(
+  context: SelectionContext,
+  { compilation }: Followed,
+  isOtherVariant: IsOtherVariant,
+): Skip[] {
   const compiled = new Set(compilation.rivals.map(({ file, mention }) => `${mention.name} ${file.path}`));
   const clashing = clashingNames(compilation);
   return [...compilation.choices.values()].flatMap(({ name, candidates: [chosen, ...others] }) => {
@@ -67,7 +91,7 @@ export function guessedChoices(context: SelectionContext, { compilation }: Follo
     const precedence = compilation.precedence(chosen.path, name);
     const equals = others.filter(({ path, version }) => {
       const other = compilation.precedence(path, name);
-      if (version === chosen.version) return false;
+      if (version === chosen.version || isOtherVariant(path, chosen.path)) return false;
       // A simulator keeps what a library's file has declared already, whatever the file's name.
       const cameFirst = precedence >= PRECEDENCE.libraryFolder && compiled.has(`${name} ${path}`);
       return other <= precedence || cameFirst;
@@ -78,7 +102,10 @@ export function guessedChoices(context: SelectionContext, { compilation }: Follo
     const paths = someOf(open.map(({ path }) => path));
     const advice = context.list ? "give paths or change the list" : "give paths or set rtl.exclude";
     return [
-      skipping(`${name} in ${paths}`, `${name} is taken from ${chosen.path}. To take another, ${advice}.`),
+      skipping(
+        `${name} in ${paths}`,
+        `${name} is taken from ${chosen.path}, so no part of the design is missing. If another ${name} was meant, ${advice}.`,
+      ),
     ];
   });
 }

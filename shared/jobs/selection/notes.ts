@@ -3,7 +3,7 @@ import { clip, listSome } from "../../base/text.ts";
 import type { Locator } from "../../sources/locator.ts";
 import { type JobDiagnostic, MAX_MESSAGE_LENGTH } from "../protocol/plan.ts";
 import type { Use } from "./compilation.ts";
-import { clashingNames } from "./duplicates.ts";
+import { clashingNames, type IsOtherVariant } from "./duplicates.ts";
 import type { Followed } from "./follow.ts";
 import type { SourceIndex } from "./source-index.ts";
 
@@ -55,8 +55,14 @@ export function describeChoices(
   {
     locator,
     isPreferred,
+    isOtherVariant,
     forDevice,
-  }: { locator: Locator; isPreferred: (path: string) => boolean; forDevice: boolean },
+  }: {
+    locator: Locator;
+    isPreferred: (path: string) => boolean;
+    isOtherVariant: IsOtherVariant;
+    forDevice: boolean;
+  },
 ): void {
   const { compilation, unresolved, macroFiles } = followed;
   for (const [name, [use]] of Map.groupBy(unresolved, ({ mention }) => mention.name)) {
@@ -83,7 +89,10 @@ export function describeChoices(
     notes.add("info", "missing-macro", `The macro ${name} is not defined. rtl.defines can give it.`, use);
   const clashing = clashingNames(compilation);
   for (const { name, use, candidates } of compilation.choices.values()) {
-    const isChosenByPaths = candidates.every(({ path }, at) => isPreferred(path) === (at === 0));
+    const [taken = "", ...rest] = candidates.map(({ path }) => path);
+    const isChosenByPaths = rest.every(
+      (path) => !isPreferred(path) && (isPreferred(taken) || isOtherVariant(path, taken)),
+    );
     if (clashing.has(name)) continue;
     const [chosen, ...others] = candidates.map(({ path }) => clip(path, 200));
 

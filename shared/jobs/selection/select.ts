@@ -22,7 +22,14 @@ import type { Design, JobDiagnostic } from "../protocol/plan.ts";
 import { skipping, withinLimit } from "../protocol/skipped.ts";
 import type { SelectionContext } from "./compilation.ts";
 import { dataFolders, namedData, spareData } from "./data-files.ts";
-import { clashingFiles, disputedFiles, exactIncludes, guessedChoices, shadowedUnits } from "./duplicates.ts";
+import {
+  clashingFiles,
+  disputedFiles,
+  exactIncludes,
+  guessedChoices,
+  otherVariants,
+  shadowedUnits,
+} from "./duplicates.ts";
 import { follow, type Followed } from "./follow.ts";
 import { withLargeSources } from "./large-sources.ts";
 import { skippedBinds, skippedDelays, skippedOfList, skippedOrder, skippedStubs } from "./left-out.ts";
@@ -106,7 +113,13 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
 
   const stubs = yield* stubsFor(context, followed);
   const forDevice = request.device !== undefined;
-  describeChoices(notes, followed, stubs.names, { locator: context.locator, isPreferred, forDevice });
+  const isOtherVariant = otherVariants(context, top);
+  describeChoices(notes, followed, stubs.names, {
+    locator: context.locator,
+    isPreferred,
+    isOtherVariant,
+    forDevice,
+  });
   const topFile = reached.get(top)?.file;
   const declared = (topFile && index.unit(topFile, top)) ?? { name: top, parameters: [] };
   const fromList = listParameters(list, declared);
@@ -137,7 +150,7 @@ export function* selectSources(project: Sources, request: SelectionRequest): Wor
     skippedOrder(followed),
     skippedMacroFiles(context, followed),
     clashingFiles(followed),
-    guessedChoices(context, followed),
+    guessedChoices(context, followed, isOtherVariant),
     disputedFiles(context, followed),
     binds ? skippedBinds(bindingFiles(context, followed), list !== undefined) : [],
     simulates ? skippedRoots(context, followed) : [],
