@@ -160,7 +160,7 @@ export class Artifacts extends Tables {
     const row = this.#find(
       job,
       (name) => name.endsWith(".vcd") && name === (wanted ?? name),
-      `Job ${job.jobId} has no ${wanted === undefined ? "waveform: it may have failed to compile, or run without a dump, as in tests.run" : "such waveform"}.`,
+      `Job ${job.jobId} has no ${wanted === undefined ? "waveform: it may have failed to compile, or run without a dump, as in tests.run. To record one, give its target to jobs.run" : "such waveform"}.`,
     );
     if (row.storedBytes !== null) return this.waveforms.open(job, row.name, row.storedBytes);
     // An earlier release's runner sent only the VCD's start.

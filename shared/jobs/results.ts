@@ -24,6 +24,7 @@ const PAGE_SIZE = 50;
 const ROW_BUDGET = 2048 * KiB;
 /** One noisy job must not push everything else out of the project's history. */
 const MAX_IN_HISTORY = 100;
+const MAX_EARLIER_JOBS = 5;
 
 /** Lines move with every edit, so they do not make a diagnostic another one. */
 const identityOf = ({ severity, code, path, message }: JobDiagnostic) =>
@@ -40,7 +41,10 @@ export class Results extends Tables {
 
   /** `notes` tell how the sources were chosen. */
   save(job: Job, found: Verdict, notes: JobDiagnostic[]): void {
-    const known = this.#lastDiagnostics(job);
+    const known = this.#knownDiagnostics(job);
+    // With nothing to compare with, no warning can be called new.
+    const isUnseen = (diagnostic: JobDiagnostic) =>
+      known ? !known.has(identityOf(diagnostic)) : diagnostic.severity === "error";
     const rank = ({ severity, new: isNew }: z.output<typeof rankedDiagnostic>) =>
       (severity === "error" ? 0 : 2) + Number(!isNew);
     const [errors, others] = [true, false].map((wanted) =>
@@ -52,7 +56,7 @@ export class Results extends Tables {
       ...(others ?? []),
       ...notes.filter((note) => !isNotable(note)),
     ]
-      .map((diagnostic) => ({ ...diagnostic, new: !known.has(identityOf(diagnostic)) }))
+      .map((diagnostic) => ({ ...diagnostic, new: isUnseen(diagnostic) }))
       .toSorted((a, b) => rank(a) - rank(b));
     const diagnostics = takeFitting(ranked, MAX_DIAGNOSTICS, ROW_BUDGET).taken;
     this.database.run(
@@ -106,16 +110,30 @@ export class Results extends Tables {
     };
   }
 
-  /** The diagnostics of the last job with the same kind, top and engine. Another engine words everything differently. */
-  #lastDiagnostics({ top, operation, engine }: Job): Set<string> {
-    const last = this.database.find<{ json: string }>(
-      `SELECT json FROM job_results JOIN jobs ON number = job
-       WHERE top = ? AND operation = ? AND engine = ? AND state = 'succeeded' ORDER BY ended_at DESC, number DESC LIMIT 1`,
+  /**
+   * The diagnostics of the last job with the same kind, top and engine. Another engine words everything differently.
+   * A job that had errors may have stopped before its warnings, and one of another commit had other files, so
+   * then the job before it counts too.
+   */
+  #knownDiagnostics({ top, operation, engine, commitId }: Job): Set<string> | undefined {
+    const earlier = this.database.all<{ json: string; commitId: string | null }>(
+      `SELECT json, commit_id AS commitId FROM job_results JOIN jobs ON number = job
+       WHERE top = ? AND operation = ? AND engine = ? AND state = 'succeeded' ORDER BY ended_at DESC, number DESC LIMIT ?`,
       top,
       operation,
       engine,
+      MAX_EARLIER_JOBS,
     );
-    return new Set(last ? stored.parse(JSON.parse(last.json)).diagnostics.map(identityOf) : []);
+    if (earlier.length === 0) return undefined;
+    const known = new Set<string>();
+    for (const [index, row] of earlier.entries()) {
+      const { diagnostics } = stored.parse(JSON.parse(row.json));
+      // An error that was mended is new when it comes back.
+      for (const each of diagnostics)
+        if (index === 0 || each.severity !== "error") known.add(identityOf(each));
+      if (row.commitId === commitId && diagnostics.every(({ severity }) => severity !== "error")) break;
+    }
+    return known;
   }
 }
 
@@ -125,7 +143,7 @@ export function requireEnded(job: Job): void {
   if (!isLive(job)) return;
   throw new CallError(
     "JOB_NOT_READY",
-    `This job is still ${job.state}. Wait for it with jobs.status and waitSeconds.`,
+    `This job is still ${job.state}. Wait for it with jobs.result and waitSeconds.`,
     { state: job.state },
   );
 }

@@ -9,6 +9,9 @@ const skips = z.array(skip);
 
 export const statusFields = {
   jobId: z.string(),
+  passed: z.boolean().nullable().optional(),
+  outcome: jobOutcome.optional(),
+  summary: z.string().optional(),
   state: jobState,
   /** Not a fixed list, since another release may have stored the job. */
   operation: z.string(),
@@ -21,9 +24,6 @@ export const statusFields = {
   settlement: z.enum(["pending", "settled"]),
   /** The credits that are reserved while the job is live, and afterwards what it cost. */
   credits: z.int(),
-  passed: z.boolean().nullable().optional(),
-  outcome: jobOutcome.optional(),
-  summary: z.string().optional(),
   skipped: skips.optional(),
   createdAt: z.string(),
   endedAt: z.string().optional(),
@@ -31,8 +31,11 @@ export const statusFields = {
 
 export function statusOf(job: Job): z.output<z.ZodObject<typeof statusFields>> {
   const { jobId, state, operation, engine, top, manifestVersion, outcome, summary, endedAt } = job;
+  const hasVerdict = endedAt !== null && outcome;
   return {
     jobId,
+    // The verdict comes first, since a job that ran and found a failure has the state "succeeded".
+    ...(hasVerdict && { passed: passedOf(outcome), outcome, summary: summary ?? "" }),
     state,
     operation,
     engine,
@@ -44,13 +47,9 @@ export function statusOf(job: Job): z.output<z.ZodObject<typeof statusFields>> {
     settlement: job.settled ? "settled" : "pending",
     credits: isLive(job) || job.charged ? job.credits : 0,
     createdAt: new Date(job.createdAt).toISOString(),
-    ...(endedAt !== null &&
-      outcome && {
-        passed: passedOf(outcome),
-        outcome,
-        summary: summary ?? "",
-        skipped: skips.parse(JSON.parse(job.skipped)),
-        endedAt: new Date(endedAt).toISOString(),
-      }),
+    ...(hasVerdict && {
+      skipped: skips.parse(JSON.parse(job.skipped)),
+      endedAt: new Date(endedAt).toISOString(),
+    }),
   };
 }

@@ -6,22 +6,42 @@ import { pairOf } from "../jobs/protocol/presence.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { Target } from "./targets/target.ts";
 
+/** The targets whose name is this one behind a core, a kind or a folder. */
+const endingIn = (targets: Target[], name: string) =>
+  targets.filter((target) => target.name.endsWith(`:${name}`) || target.name.endsWith(`/${name}`));
+
+/**
+ * The target of a name, or the only one whose name ends in it, as `aes:tb_aes` does in `tb_aes`. Lint is not
+ * found that way, since its pass would be taken for a test's.
+ */
+export function targetNamed(targets: Target[], name: string): Target | undefined {
+  const [only, another] = endingIn(targets, name).filter((target) => !isLint(target));
+  return targets.find((target) => target.name === name) ?? (another ? undefined : only);
+}
+
 /** A name that is a target's means that one alone. Anything else is a glob for names, and with a `/` for their files too. */
 export function matching(targets: Target[], pattern: string): Target[] {
-  const named = targets.filter(({ name }) => name === pattern);
-  if (named.length > 0) return named;
+  const named = targetNamed(targets, pattern);
+  if (named?.name === pattern) return [named];
   const matches = globMatcher(pattern);
   // A name has its folder only where it would not be unique without.
   const isForPaths = pattern.includes("/");
-  return targets.filter(({ name, path }) => matches(name) || (isForPaths && path !== null && matches(path)));
+  const found = targets.filter(
+    ({ name, path }) => matches(name) || (isForPaths && path !== null && matches(path)),
+  );
+  return found.length === 0 && named ? [named] : found;
 }
 
 export function noSuchTarget(targets: Target[], pattern: string): CallError {
-  const nearest = nearestName(
-    pattern,
-    targets.map(({ name }) => name),
-  );
-  const hint = nearest === undefined ? "" : ` Did you mean ${nearest}?`;
+  const longer = endingIn(targets, pattern).map(({ name }) => name);
+  const nearest =
+    longer[0] ??
+    nearestName(
+      pattern,
+      targets.map(({ name }) => name),
+    );
+  const meant = longer.length > 1 ? `one of ${listSome(longer, 10, 300)}` : nearest;
+  const hint = meant === undefined ? "" : ` Did you mean ${meant}?`;
   return new CallError("NOT_FOUND", `No target matches ${clip(pattern)}.${hint} tests.list shows them all.`, {
     nearest,
   });

@@ -8,6 +8,7 @@ import { optionsIn } from "../jobs/kinds/options.ts";
 import { chooseInputs, type JobWorkspace } from "../jobs/plan-job.ts";
 import type { ReadyJob } from "../jobs/start.ts";
 import { attemptWork } from "../rtl/manifests/source.ts";
+import { targetNamed } from "./choose.ts";
 import {
   customRequest,
   type CustomRequest,
@@ -39,7 +40,7 @@ export function* recordSubmitted(workspace: Workspace, estimateId: string, job: 
 
 export function* recordCheck(
   workspace: Workspace,
-  request: CustomRequest,
+  asked: CustomRequest,
   ready: Pick<ReadyJob, "sources" | "operation" | "engine" | "design" | "files">,
   job: Job,
   bundleBytes: number,
@@ -48,7 +49,8 @@ export function* recordCheck(
   if (!sources.draft) return;
   const found = yield* attemptWork(findTargets(sources));
   const targets = found instanceof CallError ? [] : found.targets;
-  const named = targets.find(({ name }) => name === request.target);
+  const named = asked.target === undefined ? undefined : targetNamed(targets, asked.target);
+  const request = named ? { ...asked, target: named.name } : asked;
   // A job that names no target has the policy's time limit.
   const isAlike = (target: Target) =>
     target.operation === operation && target.top === design.top && target.timeoutSeconds === undefined;

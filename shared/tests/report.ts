@@ -35,9 +35,10 @@ const count = z.int();
 
 export const runFields = {
   runId: z.string(),
-  state: z.enum(["running", "succeeded", "cancelled"]),
   passed: z.boolean().nullable(),
   summary: z.string(),
+  /** How to get the waveform of a failed simulation. */
+  hint: z.string().optional(),
   counts: z.object({
     passed: count,
     failed: count,
@@ -50,6 +51,7 @@ export const runFields = {
   nextOffset: z.int().nullable(),
   leftOut: z.array(z.object({ target: z.string(), needs: z.array(z.string()) })).optional(),
   warnings: z.array(z.string()).optional(),
+  state: z.enum(["running", "succeeded", "cancelled"]),
   credits: z.int(),
   manifestVersion: z.string(),
   commit: z.string().optional(),
@@ -102,20 +104,32 @@ export function reportRun(
   const { runId, credits, manifestVersion, commit, against } = run;
   return {
     runId,
-    state: isRunning ? "running" : wasCancelled ? "cancelled" : "succeeded",
     ...verdictOf(run, own, counts, isRunning),
+    ...(offset === 0 && waveformHint(run, own)),
     counts,
     results: entries,
     nextOffset,
     ...(offset === 0 && counts.leftOut > 0 && { leftOut: takeFitting(leftOut, 100, 24 * KiB).taken }),
     ...(offset === 0 &&
       run.warnings.length > 0 && { warnings: takeFitting(run.warnings, 20, 16 * KiB).taken }),
+    // After the verdict, since a run whose tests failed has "succeeded" too.
+    state: isRunning ? "running" : wasCancelled ? "cancelled" : "succeeded",
     credits,
     manifestVersion,
     commit,
     ...showRanIn(run.draft),
     against,
     createdAt: isoTime(run.createdAt),
+  };
+}
+
+function waveformHint({ draft: ranIn, commit }: TestRun, results: TargetResult[]) {
+  const failed = results.find(({ outcome, operation }) => outcome === "failed" && operation === "simulate");
+  if (!failed) return undefined;
+  const { draft, ref = commit } = showRanIn(ranIn) ?? {};
+  const place = [draft && `, the draft ${draft}`, ref && `, the ref ${ref}`].filter(Boolean).join("");
+  return {
+    hint: `A test run records no waveform. For one, call jobs_run with the target ${clip(failed.target, 300)}${place}, and give that job's jobId to the waves tools.`,
   };
 }
 

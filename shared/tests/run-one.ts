@@ -14,7 +14,7 @@ import {
   startJob,
 } from "../jobs/start.ts";
 import { MAX_LIVE_JOBS } from "../jobs/submit.ts";
-import { noSuchTarget } from "./choose.ts";
+import { noSuchTarget, targetNamed } from "./choose.ts";
 import { customRequest, type DraftChecks } from "./draft-checks.ts";
 import { planTarget, withOffer } from "./plan-target.ts";
 import { recordCheck } from "./record-check.ts";
@@ -54,7 +54,7 @@ function* planOne(
     return { ...withOffer(planned, engine), sources, timeoutSeconds: terms.policy.timeoutSeconds };
   }
   const { targets } = yield* findTargets(sources);
-  const target = targets.find((each) => each.name === name);
+  const target = targetNamed(targets, name);
   if (!target) throw noSuchTarget(targets, name);
   const fixed = (["operation", "top"] as const).find(
     (field) => (request[field] ?? target[field]) !== target[field],

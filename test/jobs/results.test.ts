@@ -32,6 +32,7 @@ test("errors come first, then what the last job did not have, and all enter the 
     diagnostics: [found("warning", "old", 9), found("warning", "fresh"), found("error", "broken")],
   });
   expect(result).toMatchObject({ state: "succeeded", passed: false });
+  expect(JSON.stringify(result)).toMatch(/"outcome":"failed".*"state":"succeeded"/);
   expect(result.diagnostics.map(({ message, new: isNew }) => [message, isNew])).toEqual([
     ["broken", true],
     ["fresh", true],
@@ -43,6 +44,17 @@ test("errors come first, then what the last job did not have, and all enter the 
     "slang fresh",
     "slang old",
   ]);
+});
+
+test("a warning is not new in a first job, or after a job that stopped at an error", async () => {
+  const project = await withHeldEngine();
+  const newOnes = async (...diagnostics) =>
+    (await project.finishWith({ diagnostics })).diagnostics
+      .filter((each) => each.new)
+      .map(({ message }) => message);
+  expect(await newOnes(found("warning", "old"))).toEqual([]);
+  expect(await newOnes(found("error", "syntax"))).toEqual(["syntax"]);
+  expect(await newOnes(found("warning", "old"), found("warning", "fresh"))).toEqual(["fresh"]);
 });
 
 test("many diagnostics come in pages", async () => {

@@ -64,7 +64,10 @@ test("against gives each outcome at another commit, and runs what is the same th
     await project.write("tb/a_tb.v", testbench("a_tb", '$display("FAIL");'), { fileVersion: version }),
   );
   await project.add({ "tb/new_tb.v": testbench("new_tb") });
-  expect((await project.run({ against: "HEAD" })).results).toMatchObject([
+  const failed = await project.run({ against: "HEAD" });
+  expect(failed.hint).toContain("call jobs_run with the target a_tb,");
+  expect(JSON.stringify(failed)).toMatch(/"passed":false.*"state":"succeeded"/);
+  expect(failed.results).toMatchObject([
     { target: "a_tb", outcome: "failed", before: "passed" },
     { target: "lint:dut", outcome: "passed", before: "passed" },
     { target: "new_tb", outcome: "passed", before: "not_run" },
