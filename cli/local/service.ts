@@ -5,6 +5,7 @@ import { formatBytes, MAX_REQUEST_BYTES } from "../../shared/base/limits.ts";
 import { namesProject } from "../../shared/base/slug.ts";
 import { Catalog } from "../../shared/call/catalog.ts";
 import { splitArguments } from "../../shared/call/invoke.ts";
+import { mcpName } from "../../shared/call/tool.ts";
 import { listedTool } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
 import type { ToolFolders } from "../runner/sandbox/tool-folders.ts";
@@ -57,6 +58,10 @@ export class LocalService implements ToolService {
       const { draft: _draft, ...properties } = isObject(inputSchema.properties) ? inputSchema.properties : {};
       return { ...listed, inputSchema: { ...inputSchema, properties } };
     });
+  }
+
+  reach() {
+    return { tools: this.#allowed.map(({ definition }) => mcpName(definition)), pinned: true };
   }
 
   call(name: string, sent: unknown) {

@@ -11,12 +11,13 @@ export interface Welcome {
 
 /** What a person needs to connect a first client. */
 export function welcome({ url, token, signInUrl, projectId, cloneUrl, dataFolder }: Welcome): string {
-  const bondpad = { type: "http", url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
+  const bondpad = { type: "http", url: `${url}/mcp/assist`, headers: { Authorization: `Bearer ${token}` } };
   const facts = table([
-    ["  MCP, every tool", `${url}/mcp`],
+    ["  MCP, for a chat", `${url}/mcp/assist`],
     ["  MCP, read only", `${url}/mcp/read`],
     ["  MCP, edit and run", `${url}/mcp/execute`],
-    ["  ChatGPT plugin", `${url}/mcp/plugin`],
+    ["  MCP, browse only", `${url}/mcp/plugin`],
+    ["  MCP, every tool", `${url}/mcp`],
     ["  HTTP API", `${url}/api/openapi.json`],
     ["  Token", token],
     ...(projectId ? [["  Project", projectId]] : []),
@@ -28,7 +29,7 @@ export function welcome({ url, token, signInUrl, projectId, cloneUrl, dataFolder
     `Bondpad is running at ${url}`,
     facts,
     `Sign in to the console with this link, which works once:\n\n  ${signInUrl}`,
-    "To connect an MCP client, paste this into its configuration:",
+    "To let an assistant find, fix, test and submit drafts, paste this into its MCP configuration:",
     JSON.stringify({ mcpServers: { bondpad } }, null, 2),
     `Try \`${program} call projects.list\` in another terminal. Ctrl-C stops the server.`,
   ].join("\n\n");

@@ -59,6 +59,7 @@ export const listProjects = defineTool({
   ...forMembers,
   effect: "read",
   profiles: ["plugin", "read", "execute", "assist"],
+  inAssist: { omits: ["limit"] },
   worksPinned: true,
   input: { after: cursor.optional(), limit: pageSize(30, 50), query: text(z.string().max(200)).optional() },
   output: { projects: z.array(z.object(projectFields)), nextCursor },
@@ -107,6 +108,7 @@ export const list = definePortableTool({
     'List files in path order, with their versions. folder ("." is the root) lists one level with its subfolders. A glob without / matches at any depth. Pass nextCursor as after.',
   ...reads,
   profiles: ["plugin", "read", "execute", "assist"],
+  inAssist: { omits: ["limit"] },
   input: {
     after: cursor.optional(),
     limit: pageSize(100, 200),

@@ -185,6 +185,11 @@ const edit = definePortableTool({
     "Replace literal text in a file: in order, all edits or none. Each oldText must match once, unless all is set. Line ends are kept. Returns a diff; dryRun saves nothing.",
   ...writes,
   profiles: ["execute", "assist"],
+  inAssist: {
+    omits: ["dryRun"],
+    description:
+      "Replace literal text in a file: all edits in order, or none. Each oldText must match once, unless all is set. fileVersion is the version that the last view or edit gave. Returns a diff.",
+  },
   input: { path: filePath, fileVersion: sha256Field, edits, dryRun, ...inDraft },
   output: { ...savedFile, diff: z.string(), diffTruncated: z.boolean().optional(), dryRun },
   *run({ draft, dryRun, ...file }, context) {
@@ -201,6 +206,11 @@ const apply = definePortableTool({
     "Change many files atomically, in order. write takes content (null fileVersion creates), edit takes edits, rename takes newPath. dryRun saves nothing.",
   ...writes,
   profiles: ["execute", "assist"],
+  inAssist: {
+    omits: ["dryRun"],
+    description:
+      "Change many files atomically, in order. write takes content (null fileVersion creates), edit takes edits, rename takes newPath.",
+  },
   input: {
     changes: z.array(change).min(1).max(1000),
     manifestVersion: sha256Field.optional(),

@@ -13,7 +13,7 @@ import { sampleWaveform, sampleFields, sampleInput } from "../../shared/waves/qu
 import { readViewRequest, viewField, viewOf } from "../../shared/waves/view.ts";
 import { readsJobs } from "../internal/access.ts";
 
-const artifact = z.string().max(64).optional().describe("Which VCD, if a command left several.");
+const artifact = z.string().max(64).optional().describe("Which VCD, of several.");
 
 export const sample = definePortableTool({
   name: "waves.sample",

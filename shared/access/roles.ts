@@ -34,7 +34,7 @@ export function requireRole(role: Role, user: Account, project?: ProjectAccess):
   if (hasRole(role, user, project)) return;
   const needed = role === "runtime" ? "owner, or editor with runtime authority" : role.replace("|", " or ");
   const message = project
-    ? `This needs the role ${needed}, and yours in this project is ${project.role ?? "none"}. A project owner or an administrator can change that with members.set.`
+    ? `This needs the role ${needed}, and yours in this project is ${project.role ?? "none"}. A project owner or an administrator can change the project's members.`
     : "This needs an administrator of the organization. Ask one to do it.";
   throw new CallError("ROLE_REQUIRED", message, { role });
 }

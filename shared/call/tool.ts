@@ -9,6 +9,8 @@ export interface ToolFacts {
   name: string;
   title: string;
   description: string;
+  /** Optional arguments that the profile `assist` does not list, and a description that does without them. */
+  inAssist?: { omits: string[]; description?: string };
   scope: WithoutPrefix<Scope>;
   alsoScopes?: readonly WithoutPrefix<Scope>[];
   role: Role;

@@ -124,5 +124,5 @@ export function binaryNote(files: Files, file: FileEntry): string | undefined {
   if (!isBinary(start)) return undefined;
   const isUtf16 = (start[0] === 0xff && start[1] === 0xfe) || (start[0] === 0xfe && start[1] === 0xff);
   const kind = isUtf16 ? "UTF-16 text, which shows here once it is saved as UTF-8" : "a binary file";
-  return `This is ${kind}. workspace.files.read gives its bytes in base64.`;
+  return `This is ${kind}. Its bytes can be read only as base64, or downloaded in the console.`;
 }

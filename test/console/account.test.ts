@@ -62,7 +62,7 @@ test("connect gives this deployment's addresses, and usage each project's storag
   succeeded(await organization.admin("policy/update", { workspaceBytes: 8192 }));
   const page = await pageAt("connect", organization);
   expect(await text(page)).toContain(
-    `claude mcp add --transport http bondpad ${organization.origin}/mcp/execute`,
+    `claude mcp add --transport http bondpad ${organization.origin}/mcp/assist`,
   );
   expect(await text(page)).toContain("public HTTPS address, which this is not");
   await open(page, "usage");

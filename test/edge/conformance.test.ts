@@ -18,8 +18,10 @@ const scenariosThatDoNotApply = [
   /^json-schema-2020-12$/,
   // No tool has an x-mcp-header argument.
   /^http-custom-header-server-validation$/,
-  // Tools are the only capability that the server declares.
-  /^(prompts|resources|completion|logging)-/,
+  // These get the suite's fixture prompts by name.
+  /^prompts-get-/,
+  // The server does not declare these capabilities.
+  /^(resources|completion|logging)-/,
   /^sep-2164-resource-not-found$/,
   // The server is stateless: it issues no MCP-Session-Id, and has no stream to resume.
   /^server-session-lifecycle$/,
@@ -28,17 +30,19 @@ const scenariosThatDoNotApply = [
 
 /** For each version, the scenarios that apply, and in each the checks that do not. */
 const versions = {
-  "2025-06-18": { "server-initialize": [], ping: [], "tools-list": [] },
+  "2025-06-18": { "server-initialize": [], ping: [], "tools-list": [], "prompts-list": [] },
   "2025-11-25": {
     "server-initialize": [],
     ping: [],
     "tools-list": [],
+    "prompts-list": [],
     "dns-rebinding-protection": [],
     // In this version the scenario stops at once without an MCP-Session-Id.
     "server-sse-multiple-streams": ["server-sse-multiple-streams-session"],
   },
   "2026-07-28": {
     "tools-list": [],
+    "prompts-list": [],
     "dns-rebinding-protection": [],
     "http-header-validation": [],
     "server-sse-multiple-streams": [],
@@ -51,8 +55,7 @@ const versions = {
       "sep-2575-server-sends-tools-list-changed-on-subscription",
     ],
     caching: [
-      // The server has no prompts and no resources.
-      "sep-2549-prompts-list-caching-hints",
+      // The server has no resources.
       "sep-2549-resources-list-caching-hints",
       "sep-2549-resources-templates-list-caching-hints",
       "sep-2549-resources-read-caching-hints",

@@ -12,13 +12,15 @@ import { run } from "../ui/session.ts";
 import { PROFILE_LABELS } from "./labels.ts";
 
 const PATH = "/console/connect";
-const NARROWEST_FIRST: Profile[][] = [
+const RECOMMENDED = "assist";
+const OTHERS: Profile[][] = [
   ["plugin", "read"],
   ["execute", "full"],
 ];
 
 export const connectPage = consoleHandler().get(PATH, async (c) => {
   const origin = originOf(c);
+  const url = origin + PROFILE_ROUTES[RECOMMENDED];
   const { tools: names } = await run(c, consentChoices);
   const allowed = allTools.filter(({ name }) => names.includes(name));
   return page(
@@ -41,7 +43,8 @@ export const connectPage = consoleHandler().get(PATH, async (c) => {
         title="Addresses"
         description="Each offers one profile of tools. Any of them works in any client."
       >
-        {NARROWEST_FIRST.map((pair) => (
+        <Address origin={origin} profile={RECOMMENDED} allowed={allowed} />
+        {OTHERS.map((pair) => (
           <div class="columns">
             {pair.map((profile) => (
               <Address origin={origin} profile={profile} allowed={allowed} />
@@ -50,11 +53,11 @@ export const connectPage = consoleHandler().get(PATH, async (c) => {
         ))}
       </Card>
       <div class="columns">
-        <ChatGpt url={origin + PROFILE_ROUTES.plugin} />
-        <Claude url={origin + PROFILE_ROUTES.execute} />
+        <ChatGpt url={url} />
+        <Claude url={url} />
       </div>
-      <ClaudeCode url={origin + PROFILE_ROUTES.execute} />
-      <Cursor url={origin + PROFILE_ROUTES.execute} />
+      <ClaudeCode url={url} />
+      <Cursor url={url} />
       {await slackCard(c)}
       <Scripts origin={origin} />
     </>,
@@ -66,6 +69,12 @@ const Address = ({ origin, profile, allowed }: { origin: string; profile: Profil
     <h3>
       {PROFILE_LABELS[profile].name}{" "}
       <Badge>{counted(allowed.filter((tool) => inProfile(tool, profile)).length, "tool")}</Badge>
+      {profile === RECOMMENDED && (
+        <>
+          {" "}
+          <Badge tone="success">Recommended</Badge>
+        </>
+      )}
     </h3>
     <p class="hint">{PROFILE_LABELS[profile].offers}</p>
     <CodeBlock>{origin + PROFILE_ROUTES[profile]}</CodeBlock>
@@ -73,10 +82,7 @@ const Address = ({ origin, profile, allowed }: { origin: string; profile: Profil
 );
 
 const ChatGpt = ({ url }: { url: string }) => (
-  <Card
-    title="ChatGPT"
-    description="On the web. Needs a public HTTPS address. To let it edit, use the Edit and run address instead."
-  >
+  <Card title="ChatGPT" description="On the web. Needs a public HTTPS address.">
     <ol>
       <li>
         Open <strong>Plugins</strong>, press <strong>+</strong>, then <strong>Add custom MCP server</strong>.

@@ -1,5 +1,7 @@
+import { isObject } from "../../base/json.ts";
 import { changesState, takesProjectId } from "../../call/action.ts";
 import { publishedSchema } from "../../call/json-schema.ts";
+import type { Profile } from "../../call/profiles.ts";
 import { mcpName, type Tool } from "../../call/tool.ts";
 
 export type ListedTool = ReturnType<typeof describe>;
@@ -12,6 +14,25 @@ export function listedTool(tool: Tool, pinned = false): ListedTool {
   const listing = made.get(tool) ?? describe(tool, pinned);
   made.set(tool, listing);
   return listing;
+}
+
+/** These guard a script against races and repeats. In a chat, a file's version and a draft's review do that. */
+const FOR_SCRIPTS = ["generation", "manifestVersion", "operationId"];
+
+/** `assist` lists only the arguments that a chat needs. The others work there as everywhere. */
+export function listedOn(profile: Profile, tool: Tool, pinned: boolean): ListedTool {
+  const listing = listedTool(tool, pinned);
+  const { inputSchema } = listing;
+  if (profile !== "assist" || !isObject(inputSchema.properties)) return listing;
+  const { description = tool.description, omits = [] } = tool.inAssist ?? {};
+  const properties = Object.entries(inputSchema.properties).filter(
+    ([name]) => !FOR_SCRIPTS.includes(name) && !omits.includes(name),
+  );
+  return {
+    ...listing,
+    description,
+    inputSchema: { ...inputSchema, properties: Object.fromEntries(properties) },
+  };
 }
 
 function describe(tool: Tool, pinned: boolean) {

@@ -1,5 +1,5 @@
 import { CallError } from "../../base/errors.ts";
-import { clip, nearestName } from "../../base/text.ts";
+import { clip, listSome, nearestName } from "../../base/text.ts";
 import { tagTarget } from "./formats.ts";
 import { BRANCHES, DRAFT_REFS, isObjectId, REMOTES, TAGS } from "./names.ts";
 import { headOf, type Repository } from "./repository.ts";
@@ -81,9 +81,9 @@ function abbreviated(repository: Repository, name: string): string | undefined {
 
 function unknownRevision(repository: Repository, name: string): CallError {
   const known = listRefs(repository).map((ref) => ref.name);
-  let advice = `Did you mean ${nearestName(name, known)}? git.refs lists the names.`;
+  let advice = `Did you mean ${nearestName(name, known)}? The names are ${listSome(known, 10, 80)}.`;
   if (/^[0-9a-f]{7,}$/i.test(name)) advice = "git.history lists the commits.";
   else if (/^[0-9a-f]{1,3}$/i.test(name)) advice += " A hash needs at least four digits.";
-  if (known.length === 0) advice = "This repository has no commits yet. Make one with git.commit.";
+  if (known.length === 0) advice = "This repository has no commits yet, so there are only its files.";
   return new CallError("NOT_FOUND", `There is no branch, tag or commit ${clip(name)}. ${advice}`);
 }

@@ -21,7 +21,7 @@ export function* conditionOf(waveform: Waveform, expression: Expression): Work<C
   const lookedBackAt = new Set(earlier.flatMap(namesIn));
   const operands = (yield* chooseEach(waveform, names, "when")).map((chosen, at) => {
     if (chosen.signal.type === "event")
-      throw refusal(`${chosen.name} is an event, which has no value`, "jobs.waveform lists its firings.");
+      throw refusal(`${chosen.name} is an event, which has no value`, "Search for a signal that it changes.");
     return { chosen, looksBack: lookedBackAt.has(names[at] ?? "") };
   });
   const operandOf: OperandOf = (part) => {

@@ -39,7 +39,9 @@ export function describeCoverage(waveform: Waveform, from: number, to: number): 
   if (startTime === null || to > endTime) told.push({ from: endTime + 1, to: null, why: stop });
   const sentences = describeUnrecorded(waveform, told);
   if (untold > 0)
-    sentences.push(`Later gaps in this range: ${formatCount(untold)}. jobs.waveform lists them.`);
+    sentences.push(
+      `Later gaps in this range: ${formatCount(untold)}. Start at a later time to see the next.`,
+    );
   return sentences;
 }
 

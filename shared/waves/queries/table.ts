@@ -100,7 +100,7 @@ export class Table {
       ...this.#notes,
       ...about("Reals and strings are not in hex", (_, column) => this.#textual.has(column)),
       ...about("null means that no value was recorded", (_, column) => this.#valueless.has(column)),
-      ...about("Events have no value, and jobs.waveform lists their firings", isEvent),
+      ...about("Events have no value, so their firings are not shown", isEvent),
     ];
   }
 

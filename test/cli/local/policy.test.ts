@@ -12,6 +12,9 @@ test.each([false, true])(
     const folder = newFolder();
     const local = await serveFolder(folder, [], { modern });
     expect(local.client.getInstructions()).toContain("one folder of this machine");
+    expect((await local.client.listPrompts()).prompts).toMatchObject([
+      { name: "explain_module", arguments: [{ name: "module" }] },
+    ]);
     expect(local.tools.map(({ name }) => name)).toEqual(
       expect.arrayContaining(["sources_search", "git_status"]),
     );

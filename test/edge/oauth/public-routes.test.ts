@@ -7,7 +7,7 @@ const origin = String(inject("origin"));
 const getJson = async (url) => (await fetch(url)).json();
 
 describe("discovery", () => {
-  test.each(["/mcp", "/mcp/plugin", "/mcp/read", "/mcp/execute?groups=files"])(
+  test.each(["/mcp", "/mcp/plugin", "/mcp/read", "/mcp/assist", "/mcp/execute?groups=files"])(
     "a 401 on %s leads to metadata for that exact URL",
     async (route) => {
       const { response } = await rpc({ origin, token: "" }, "ping", {}, { route });

@@ -6,6 +6,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { Home } from "../../cli/harness.ts";
 import { expectUsable, newPage } from "../../support/browser.ts";
 import { connection, succeeded } from "../../support/gateway.ts";
+import { rpc } from "../../support/mcp.ts";
 
 const NEW = ["workspace.changes.list", "workspace.changes.undo"];
 
@@ -56,6 +57,20 @@ test("serve names them until its flag turns them on, for the token that clients 
   expect(via).toBe("bondpad serve");
   expect(await client.call(NEW[1], { ...place, changeId })).toMatchObject({ manifestVersion });
   expect((await server.admin("policy/get")).deniedTools).toEqual(["projects.delete"]);
+});
+
+test("an earlier token gains no tool on /mcp/assist, even once the policy allows them all", async () => {
+  const server = await home.serve(["--no-runner"]);
+  await server.admin("policy/update", { allow: (await server.admin("policy/get")).newTools });
+  const earlier = { origin: server.url, token: stored.token };
+  const on = async (route, method, params) => (await rpc(earlier, method, params, { route })).result;
+  const namesOn = async (route) => (await on(route, "tools/list")).tools.map(({ name }) => name);
+  const names = await namesOn("/mcp/assist");
+  expect(names).toContain("workspace_files_view");
+  expect(names).not.toContain("drafts_submit");
+  expect(await namesOn("/mcp")).toEqual(expect.arrayContaining(names));
+  const call = { name: "drafts_list", arguments: await placeOf(server) };
+  expect((await on("/mcp/assist", "tools/call", call)).content[0].text).toContain('"gate":"consent"');
 });
 
 test("one button in the console turns them on, for serve's token and those that are ticked", async () => {
