@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { clip } from "../../../../shared/base/text.ts";
 import { describeChange } from "../../../../shared/jobs/kinds/synthesize.ts";
+import { MAX_DIAGNOSTICS } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
 import type { EngineResultOf, Job } from "../common/engine.ts";
 import { withPrimitives } from "./primitives.ts";
@@ -36,9 +37,10 @@ export async function measureArea(job: Job, signal: AbortSignal): Promise<Result
 async function forDevice(given: Job, signal: AbortSignal): Promise<Result> {
   const device = given.plan.options?.device;
   if (!device) return synthesize(given, signal);
-  const { job, skipped } = await withPrimitives(given, device, signal);
+  const { job, skipped, notes } = await withPrimitives(given, device, signal);
   const result = await synthesize(job, signal);
-  return { ...result, skipped: [...(result.skipped ?? []), ...skipped] };
+  const diagnostics = [...result.diagnostics.slice(0, MAX_DIAGNOSTICS - notes.length), ...notes];
+  return { ...result, diagnostics, skipped: [...(result.skipped ?? []), ...skipped] };
 }
 
 function isSameDesign(own: Job, other: Job): boolean {

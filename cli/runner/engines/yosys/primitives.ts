@@ -1,54 +1,48 @@
 // A stub's ports are guessed. For a device's own cells Yosys knows better, so their stubs are written again.
-import { z } from "zod";
+import { stripVTControlCharacters } from "node:util";
 import { decode } from "../../../../shared/base/text.ts";
-import type { Skip } from "../../../../shared/jobs/protocol/plan.ts";
+import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping, someOf } from "../../../../shared/jobs/protocol/skipped.ts";
 import { isVendorCell } from "../../../../shared/rtl/vendor-cells.ts";
-import type { Job } from "../common/engine.ts";
+import { type Job, NOWHERE } from "../common/engine.ts";
 import { type Device, DEVICES } from "./flows.ts";
 import { runInThread } from "./threads.ts";
 
-const cell = z.object({
-  parameter_default_values: z.record(z.string(), z.string()).default({}),
-  ports: z.record(
-    z.string(),
-    z.object({ direction: z.string(), bits: z.array(z.unknown()).transform(({ length }) => length) }),
-  ),
-});
-type Cell = z.output<typeof cell>;
-const library = z.object({ modules: z.record(z.string(), cell) });
+/** Reading one takes seconds, and it holds nothing of a project. By cell, its declaration as RTLIL. */
+const libraries = new Map<Device, Map<string, string>>();
+const ROUNDED = "integer ";
+const END = "bondpad~library";
 
-/** Reading one takes seconds, and it holds nothing of a project. */
-const libraries = new Map<Device, Map<string, Cell>>();
-
-async function cellsOf(device: Device, signal: AbortSignal): Promise<Map<string, Cell>> {
+async function cellsOf(device: Device, signal: AbortSignal): Promise<Map<string, string>> {
   const known = libraries.get(device);
   if (known) return known;
-  const script = `${DEVICES[device].library}; tee -q blackbox =*; tee -q write_json`;
-  const text = decode((await runInThread({ script, files: new Map(), outputs: [] }, signal)).stdout);
-  const json = text.slice(text.indexOf("{\n"), text.lastIndexOf("}") + 1);
-  const cells = new Map(Object.entries(library.parse(JSON.parse(json)).modules));
+  const script = `${DEVICES[device].library}; tee -q blackbox =*; setattr -unset src =*; dump =*; log ${END}`;
+  const { stdout } = await runInThread({ script, files: new Map(), outputs: [] }, signal);
+  const text = stripVTControlCharacters(decode(stdout));
+  if (!text.trimEnd().endsWith(END)) throw new Error("Yosys did not list the device's cells.");
+  const modules = text.matchAll(/^module \\(\S+)\n([^]*?)^end$/gm);
+  const cells = new Map(Array.from(modules, ([, name = "", body = ""]) => [name, body]));
   libraries.set(device, cells);
   return cells;
 }
 
-/** Yosys writes a number as its bits, and puts a space after a text that could be taken for some. */
-const literal = (value: string) =>
-  /^[01xz]+$/.test(value)
-    ? `${value.length}'b${value}`
-    : JSON.stringify(value.replace(/^([01xz]* *) $/, "$1"));
-
 /** It keeps the parameters that the instances set. Every instance gets each of them, so their defaults matter. */
-function declare(name: string, guessed: string, { parameter_default_values: defaults, ports }: Cell): string {
-  const known = new Map(Object.entries(defaults));
-  const parameters = Array.from(
-    guessed.matchAll(/parameter (\S+) +=/g),
-    ([, each = ""]) => `parameter \\${each.replace(/^\\/, "")} = ${literal(known.get(each) ?? "0")}`,
-  ).join(", ");
-  const list = Object.entries(ports).map(
-    ([port, { direction, bits }]) => `${direction} wire [${bits - 1}:0] \\${port} `,
+function declare(name: string, guessed: string, rtlil: string): string {
+  const defaults = new Map(
+    Array.from(rtlil.matchAll(/^ +parameter \\(\S+) (.+)$/gm), ([, each, value = ""]) => [
+      each,
+      value.replace(/^(\d+)'s?/, "$1'b"),
+    ]),
   );
-  return `(* blackbox *) module ${name} ${parameters && `#(${parameters}) `}(${list.join(", ")}); endmodule\n`;
+  const parameters = Array.from(
+    guessed.matchAll(/parameter \\?(\S+) +=/g),
+    // RTLIL has no default for a real, and the front end passes none on, so it is rounded.
+    ([, each]) => `parameter ${defaults.has(each) ? "" : ROUNDED}\\${each} = ${defaults.get(each) ?? 0}`,
+  ).join(", ");
+  const ports = [...rtlil.matchAll(/^ +wire (?:width (\d+) )?.*?\b(input|output|inout) (\d+) .*?(\\\S+)$/gm)]
+    .toSorted((a, b) => Number(a[3]) - Number(b[3]))
+    .map(([, width = 1, direction, , port]) => `${direction} wire [${Number(width) - 1}:0] ${port} `);
+  return `(* blackbox *) module ${name} ${parameters && `#(${parameters}) `}(${ports.join(", ")}); endmodule\n`;
 }
 
 /** `skipped` names the cells that will not be counted as the device's. */
@@ -56,14 +50,14 @@ export async function withPrimitives(
   job: Job,
   device: Device,
   signal: AbortSignal,
-): Promise<{ job: Job; skipped: Skip[] }> {
+): Promise<{ job: Job; skipped: Skip[]; notes: JobDiagnostic[] }> {
   const { plan } = job;
-  const cells = plan.stubs === "" ? new Map<string, Cell>() : await cellsOf(device, signal);
+  const cells = plan.stubs === "" ? new Map<string, string>() : await cellsOf(device, signal);
   const stubbed: string[] = [];
   const stubs = plan.stubs.replaceAll(/^.*? module (\S+) .*\n/gm, (guessed, name: string) => {
     stubbed.push(name);
     const known = cells.get(name);
-    return known ? declare(name, guessed, known) : guessed;
+    return known === undefined ? guessed : declare(name, guessed, known);
   });
   const foreign = stubbed.filter((name) => !cells.has(name));
   const modelled = plan.modules.filter((name) => isVendorCell(name) && !stubbed.includes(name));
@@ -79,5 +73,12 @@ export async function withPrimitives(
         "The project declares a module of this name, which is synthesized in its place. If that is a model for simulation, leave it out with rtl.exclude.",
       ),
   ].filter((skip) => skip !== false);
-  return { job: { ...job, plan: { ...plan, stubs } }, skipped };
+  const rounded = Array.from(
+    stubs.matchAll(new RegExp(`parameter ${ROUNDED}\\\\(\\S+)`, "g")),
+    ([, name = ""]) => name,
+  );
+  const message = `netlist.v has ${someOf(rounded)} rounded to whole numbers. No count depends on that.`;
+  const notes: JobDiagnostic[] =
+    rounded.length > 0 ? [{ severity: "info", code: "rounded-parameter", message, ...NOWHERE }] : [];
+  return { job: { ...job, plan: { ...plan, stubs } }, skipped, notes };
 }
