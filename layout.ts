@@ -99,6 +99,7 @@ export const LAYOUT = [
   "cli/runner/engines/yosys/model",
   "cli/runner/engines/yosys/assertions",
   "cli/runner/engines/yosys/proof",
+  "cli/runner/engines/yosys/compare",
   "cli/runner/engines/yosys",
   "cli/runner/engines/icarus",
   "cli/runner/engines/verilator",

@@ -33,7 +33,9 @@ async function ask(graph: Graph, question: Question, signal: AbortSignal): Promi
   if (isFalse) return { clearSteps: Infinity };
   // With its option for a first step, `bmc3` no longer says how far it got.
   const search = steps ? `bmc3 -g -F ${steps.to}` : "pdr";
-  const commands = `write_blif m.blif;read_aiger q.aig;${search} -T ${Math.ceil(seconds)};write_cex -a run;read_blif m.blif`;
+  // Merging may leave no register, and the checkers want one. It may also make the goal a constant, which only bmc3 sees.
+  const merging = question.merges ? "scorr;addflop;bmc3 -F 4 -T 1;" : "";
+  const commands = `write_blif m.blif;read_aiger q.aig;${merging}${search} -T ${Math.ceil(seconds)};write_cex -a run;read_blif m.blif`;
   // The commands are given in line, since the WebAssembly build traps when a script file opens another file.
   const script = `read_rtlil m.il; abc -script +${commands.replaceAll(" ", ",")}`;
   const files = new Map<string, string | Uint8Array>().set("m.il", INVERTER).set("q.aig", bytes);
@@ -53,9 +55,11 @@ async function ask(graph: Graph, question: Question, signal: AbortSignal): Promi
     if (!firstSteps(graph, run, [goal]).has(goal)) throw new Unmodelled("the solver's run does not replay");
     return { run, clearSteps: 0 };
   }
-  if (!steps) return /^(?:ABC: )?Property proved\./m.test(said) ? { clearSteps: Infinity } : undefined;
   if (/Explored all reachable states/.test(said)) return { clearSteps: Infinity };
+  if (!steps) return /^(?:ABC: )?Property proved\./m.test(said) ? { clearSteps: Infinity } : undefined;
   const [, frames, limit] =
-    /No output asserted in (\d+) frames\.( Resource limit reached \(timeout)?/.exec(said) ?? [];
+    /No output asserted in (\d+) frames\.( Resource limit reached \(timeout)?/.exec(
+      said.slice(said.lastIndexOf("+ bmc3")),
+    ) ?? [];
   return frames ? { clearSteps: Math.max(steps.from, Number(frames) - (limit ? 1 : 0)) } : undefined;
 }

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { type Engine, type EngineResult, type Job, type Run, unfinished } from "../common/engine.ts";
 import { analyze } from "./analyze.ts";
 import { measureArea } from "./area.ts";
+import { equivalence } from "./equivalence.ts";
 import { prove } from "./prove.ts";
 import { countInWords } from "./triage.ts";
 
@@ -13,7 +14,11 @@ export const slang: Engine = { needs: [], packages, runs: { analyze: withinTime(
 export const yosys: Engine = {
   needs: [],
   packages,
-  runs: { prove: withinTime(prove), synthesize: withinTime(measureArea) },
+  runs: {
+    equivalence: withinTime(equivalence),
+    prove: withinTime(prove),
+    synthesize: withinTime(measureArea),
+  },
 };
 
 function withinTime(run: (job: Job, signal: AbortSignal) => Promise<EngineResult>): Run {

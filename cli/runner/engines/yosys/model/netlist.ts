@@ -12,6 +12,7 @@ const cell = z.object({
   parameters: values,
   attributes: values,
   connections: z.record(z.string(), nets),
+  port_directions: values.optional(),
 });
 export type Cell = z.output<typeof cell>;
 

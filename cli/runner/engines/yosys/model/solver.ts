@@ -8,6 +8,8 @@ export interface Question {
   steps?: { from: number; to: number };
   /** The registers among this many first nodes start at any value. */
   loose?: number;
+  /** First merges the signals that are always equal, which pays when the circuit holds two like designs. */
+  merges?: boolean;
   seconds: number;
 }
 

@@ -7,7 +7,7 @@ import type { Circuit } from "./circuit.ts";
 import type { Signal } from "./nets.ts";
 import { replay, type Run } from "./run.ts";
 
-const STEP_TIME = 10;
+export const STEP_TIME = 10;
 
 /** The last moment of a step, whose values the next edge sees. */
 export const endOf = (step: number): number => (step + 1) * STEP_TIME - 1;
@@ -37,6 +37,10 @@ export function waveformOf(circuit: Circuit, run: Run, top: string): Artifact {
     if (time === end) break;
     time += clock === undefined ? STEP_TIME : STEP_TIME / 2;
   }
+  return vcdArtifact(lines);
+}
+
+export function vcdArtifact(lines: string[]): Artifact {
   const vcd = Buffer.from(`${lines.join("\n")}\n`);
   const indexed = new Spool();
   const indexer = new Indexer((bytes) => indexed.write(bytes));
@@ -45,9 +49,10 @@ export function waveformOf(circuit: Circuit, run: Run, top: string): Artifact {
   return { ...cutArtifact("waveform.vcd", vcd), indexed };
 }
 
-const codeOf = (index: number) => `n${index.toString(36)}`;
+export const codeOf = (index: number) => `n${index.toString(36)}`;
 
-function declarations(signals: Signal[], top: string): string[] {
+/** `signals` are sorted by name. Without a `top`, their names begin with their outermost scope. */
+export function declarations(signals: Signal[], top = ""): string[] {
   const lines: string[] = [];
   const open: string[] = [];
   const enter = (scopes: string[]) => {
