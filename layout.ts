@@ -63,6 +63,8 @@ export const LAYOUT = [
   "functions/admin",
   "functions/console/styles",
   "functions/console/views",
+  // The views in the chat, which draw those in a browser.
+  "viewer/chat",
   "functions/console/ui",
   "functions/console/ai",
   "functions/console/slack",

@@ -24,5 +24,7 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
-const workerMetafile: unknown = JSON.parse(readFileSync("dist/worker/bundle-meta.json", "utf8"));
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices([workerMetafile, metafile]));
+const others = ["dist/worker/bundle-meta.json", "dist/viewer-meta.json"].map((path): unknown =>
+  JSON.parse(readFileSync(path, "utf8")),
+);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", thirdPartyNotices([...others, metafile]));

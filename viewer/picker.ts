@@ -27,7 +27,7 @@ export class Picker {
     let timer: number | undefined;
     filter.addEventListener("input", () => {
       clearTimeout(timer);
-      timer = setTimeout(() => void this.#filter(filter).catch(state.report), TYPING_PAUSE);
+      timer = window.setTimeout(() => void this.#filter(filter).catch(state.report), TYPING_PAUSE);
     });
     this.element = html(
       "div",

@@ -25,6 +25,7 @@ import { listedOn } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
 import { serveStreamableHttp, unreadableMessage } from "../../shared/edge/mcp/streamable-http.ts";
 import { withListedNames } from "../../shared/edge/mcp/tool-names.ts";
+import { viewPage } from "./view-page.ts";
 
 export function mcpRoutes(catalog: Catalog) {
   const handler = edgeHandler();
@@ -54,6 +55,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
     instructions: instructionsFor(profile, pinned),
     list: () => names.map((name) => listedOn(profile, catalog.tool(name), pinned)),
     reach: () => ({ tools: names.map((name) => mcpName({ name })), pinned }),
+    viewPages: viewPage,
     async call(name, args) {
       const tool = catalog.findTool(name);
       const outcome = await (tool

@@ -3,6 +3,7 @@ import { changesState, takesProjectId } from "../../call/action.ts";
 import { publishedSchema } from "../../call/json-schema.ts";
 import type { Profile } from "../../call/profiles.ts";
 import { mcpName, type Tool } from "../../call/tool.ts";
+import { viewMeta } from "./views.ts";
 
 export type ListedTool = ReturnType<typeof describe>;
 
@@ -52,6 +53,6 @@ function describe(tool: Tool, pinned: boolean) {
     },
     securitySchemes,
     // Clients whose SDK drops unknown fields look for the schemes here.
-    _meta: { securitySchemes },
+    _meta: { securitySchemes, ...viewMeta(tool.name) },
   };
 }

@@ -5,6 +5,7 @@ import { VERSION } from "../../base/version.ts";
 import type { ListedTool } from "./listing.ts";
 import { getPrompt, listPrompts, type Reach } from "./prompts.ts";
 import { toolResult } from "./result.ts";
+import { serveViews, type ViewPages } from "./views.ts";
 
 export interface ToolService {
   instructions: string;
@@ -12,6 +13,8 @@ export interface ToolService {
   /** Decides which prompts are offered. */
   reach(): Reach;
   call(name: string, args: unknown): Promise<Outcome<JsonObject>>;
+  /** Only a gateway has views. */
+  viewPages?: ViewPages;
 }
 
 export const SERVER_INFO = { name: "bondpad", title: "Bondpad", version: VERSION };
@@ -28,5 +31,6 @@ export function mcpServer(service: ToolService): McpServer {
   mcp.server.setRequestHandler("prompts/get", ({ params }) =>
     getPrompt(service.reach(), params.name, params.arguments),
   );
+  if (service.viewPages) serveViews(mcp, service.viewPages);
   return mcp;
 }

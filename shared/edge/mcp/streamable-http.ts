@@ -28,6 +28,12 @@ export async function serveStreamableHttp(
   if (Array.isArray(body) && body.length > MAX_BATCH) {
     return protocolError(INVALID_REQUEST, `A batch can have ${MAX_BATCH} messages. Split it.`);
   }
+  if (
+    Array.isArray(body) &&
+    body.some((message) => isObject(message) && message.method === "resources/read")
+  ) {
+    return protocolError(INVALID_REQUEST, "A resource can fill a response. Send resources/read alone.");
+  }
   const call = plainCall(body);
   const server = call ? new OneCallServer(service, call) : mcpServer(service);
   if (await isModern(request, parsedBody, call)) {

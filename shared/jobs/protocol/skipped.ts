@@ -1,7 +1,10 @@
 import { KiB } from "../../base/limits.ts";
 import { takeFitting } from "../../base/response-budget.ts";
 import { clip, listSome } from "../../base/text.ts";
+import { countSkipped } from "./count-skipped.ts";
 import { MAX_SKIPPED, type Skip } from "./plan.ts";
+
+export { countSkipped } from "./count-skipped.ts";
 
 /** The list is not paged, and must fit in a job's status beside a page of diagnostics. */
 const BUDGET = 24 * KiB;
@@ -18,10 +21,6 @@ export function withinLimit(skipped: Skip[]): Skip[] {
   const rest = distinct.splice(Math.min(taken.length, MAX_SKIPPED - 1));
   return [...distinct, skipping(`${countSkipped(rest)} more`, rest.map(({ what }) => what).join("; "))];
 }
-
-/** How many things were skipped, including those that `withinLimit` folded into one entry. */
-export const countSkipped = (skipped: Skip[]): number =>
-  skipped.reduce((count, { what }) => count + Number(/^(\d{1,9}) more$/.exec(what)?.[1] ?? 1), 0);
 
 /** Adds what was skipped to a summary, so that no summary reads as clean when something was left out. */
 export function mentionSkipped(summary: string, skipped: Skip[]): string {
