@@ -71,10 +71,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
           ));
       failures.push(outcome.error);
       // The other routes keep the wording of the HTTP API, which released scripts may match.
-      const shown =
-        outcome.error && profile === "assist"
-          ? { error: withListedNames(outcome.error, catalog, args ?? loose) }
-          : outcome;
+      const shown = profile === "assist" ? withListedNames(outcome, catalog, args ?? loose) : outcome;
       return fit?.(shown, tool) ?? shown;
     },
   };

@@ -42,7 +42,7 @@ export class StoredLog {
       at < 0 ? undefined : [endOf(blocks[at - 1]), (blocks[at]?.firstLine ?? 0) - 1].map(formatCount);
     if (gap) this.note = `The log was too long to keep whole: lines ${gap.join(" to ")} are missing.`;
     else if (isCut)
-      this.note = "The log was cut at 8 MiB, so its later lines are missing. jobs.result has its end.";
+      this.note = "The log was cut at 8 MiB, so its later lines are missing. jobs_result has its end.";
   }
 
   /** The number of the first line that was kept, from this one on. */

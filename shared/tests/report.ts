@@ -170,7 +170,7 @@ function verdictOf(
         80,
       )}.`,
     warnings.length > 0 && `Further targets may be missing: see ${counted(warnings.length, "warning")}.`,
-    isRunning && "Wait for the rest with tests.result.",
+    isRunning && "Wait for the rest with tests_result.",
   ];
   const passed = counts.failed > 0 ? false : (allPassed && !isRunning) || null;
   return { passed, summary: sentences.filter(Boolean).join(" ") };

@@ -52,6 +52,8 @@ test("takes unlisted arguments, and its errors name tools as the list does", asy
   expect(await messageOf("tests_run", { targets: ["git.patch"] })).toMatch(
     /matches git\.patch\. tests_list shows/,
   );
+  const { files } = await callTool(client, "workspace_files_view", { files: [{ path: "absent/file.v" }] });
+  expect(files[0].error.message).toContain("workspace_files_list shows");
   expect(await messageOf("jobs_runn", {})).toContain("Did you mean jobs_run?");
   expect(await messageOf("git_commit", { message: "m" })).toMatch(/^git_commit is not available/);
 });
