@@ -14,7 +14,7 @@ export async function portsOf(files, design) {
 export async function compare(before, after, design = {}) {
   const [against, { plan, files }] = [jobFor(before, design), jobFor(after, design)];
   const result = await run({
-    plan: { ...plan, against: { name: "HEAD", design: against.plan } },
+    plan: { ...plan, timeoutSeconds: 160, against: { name: "HEAD", design: against.plan } },
     files,
     against,
   });

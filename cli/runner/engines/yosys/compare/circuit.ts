@@ -46,7 +46,7 @@ export class Circuit {
         if (direction === "input") nets.drive(bits[at] ?? "x", outside);
         else nets.driveFromOutside(bits[at] ?? "x", outside);
       });
-      if (direction !== "input") this.outputs.set(name, this.#seen(bits));
+      if (direction !== "input") this.outputs.set(name, this.#seen(bits, direction === "inout"));
     }
 
     const memoryOf = ({ type, parameters }: Cell) =>
@@ -99,8 +99,9 @@ export class Circuit {
   }
 
   /** The level of each bit while it is driven, and then whether it floats. */
-  #seen(bits: Net[]): Word {
-    const { value, floats } = this.nets;
+  #seen(bits: Net[], isInout: boolean): Word {
+    const { value } = this.nets;
+    const floats = isInout ? this.nets.released : this.nets.floats;
     return [...bits.map((bit) => this.#machine.graph.and(value(bit), not(floats(bit)))), ...bits.map(floats)];
   }
 
@@ -164,7 +165,9 @@ export class Circuit {
     declaration: string,
   ): void {
     const ports = Object.entries(connections).toSorted(([a], [b]) => (a < b ? -1 : 1));
-    const inputs = ports.flatMap(([port, nets]) => (ways?.[port] === "output" ? [] : this.#seen(nets)));
+    const inputs = ports.flatMap(([port, nets]) =>
+      ways?.[port] === "output" ? [] : this.#seen(nets, ways?.[port] !== "input"),
+    );
     const outputs = ports.flatMap(([port, nets]) =>
       (ways?.[port] === "input" ? [] : nets).map((net) => {
         const value = this.#machine.unknown();

@@ -13,6 +13,7 @@ export class Nets {
   readonly #xFloats: boolean;
   readonly #values = new Map<Net, Bit>();
   readonly #floats = new Map<Net, Bit>();
+  readonly #released = new Map<Net, Bit>();
   readonly #drivers = new Map<Net, Driver[]>();
   readonly #pads = new Map<Net, Bit>();
 
@@ -26,11 +27,15 @@ export class Nets {
     return net === "0" ? FALSE : net === "1" ? TRUE : this.#machine.unknown();
   };
 
-  /** Whether nothing in the design drives it. */
+  /** Whether it is `z`. An inout never is, since the outside drives it when the design does not. */
   readonly floats = (net: Net): Bit => {
     if (typeof net === "number") return this.#wireIn(this.#floats, net);
     return net === "z" || (net === "x" && this.#xFloats) ? TRUE : FALSE;
   };
+
+  /** Whether nothing in the design drives it. */
+  readonly released = (net: Net): Bit =>
+    typeof net === "number" ? this.#wireIn(this.#released, net) : this.floats(net);
 
   drive(net: Net, value: Bit, floats?: () => Bit): void {
     if (typeof net === "string") throw new Unmodelled("a constant has a driver");
@@ -57,7 +62,9 @@ export class Nets {
   connect(): void {
     const { graph } = this.#machine;
     for (const [net, wire] of this.#values) graph.drive(wire, this.#resolved(net, wire));
-    for (const [net, wire] of this.#floats) graph.drive(wire, graph.all(this.#floatsOf(net)));
+    for (const [net, wire] of this.#released) graph.drive(wire, graph.all(this.#floatsOf(net)));
+    for (const [net, wire] of this.#floats)
+      graph.drive(wire, this.#pads.has(net) ? FALSE : graph.all(this.#floatsOf(net)));
   }
 
   #floatsOf(net: Net): Bit[] {
