@@ -9,13 +9,27 @@ const PASSED = {
   summary: "",
   jobId: null,
 };
-const textOf = ({ checks = [], warnings = [], ...draft }) =>
+const textOf = ({ checks = [], warnings = [], evidence = [], ...draft }) =>
   requestText({
     draft: { name: "fix", version: "abc", ...draft },
     url: "https://example.com/1",
     checks,
     warnings,
+    evidence,
   });
+
+test("a difference from the base is information, unless a target demands that there is none", () => {
+  const differing = { ...PASSED, outcome: "failed", before: null, differs: true };
+  const { body } = textOf({
+    checks: [{ ...differing, custom: true }, differing],
+    evidence: [{ topic: "coverage", state: "note", text: "Never ran: @a`.v:3." }],
+  });
+  expect(body.match(/^- .*/gm)).toEqual([
+    "- ℹ️ `uart` not equivalent · not a target's own job",
+    "- ❌ `uart` did not pass",
+    "- ℹ️ Coverage: `Never ran: @aˋ.v:3.`",
+  ]);
+});
 
 test("only a current pass that skipped nothing is green", () => {
   const changes = [{}, { current: false }, { skipped: 2 }, { outcome: "pending" }];

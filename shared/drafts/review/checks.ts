@@ -15,7 +15,7 @@ import {
   type StoredCheck,
 } from "../../tests/draft-checks.ts";
 import type { Draft } from "../store/draft.ts";
-import { detailsOf, resultOf, section } from "./details.ts";
+import { comparisonIn, detailsOf, resultOf, section } from "./details.ts";
 import { isInformation } from "./information.ts";
 import { type Sides, sidesOf } from "./side.ts";
 
@@ -131,15 +131,9 @@ function show(
     ...(skipped > 0 && { skipped }),
     ...(details.length > 0 && { details }),
     ...(check.request !== "" && { custom: true }),
-    ...(check.operation === "equivalence" &&
-      check.outcome === "failed" &&
-      showsDifference(result) && { differs: true }),
+    ...(check.outcome === "failed" && comparisonIn(result)?.differing?.length && { differs: true }),
   };
 }
-
-/** A design that does not compile fails too. */
-const showsDifference = (result: ReturnType<typeof resultOf>) =>
-  result !== undefined && result.diagnostics.every(({ severity }) => severity !== "error");
 
 const ORDER = ["failed", "unclear", "not_run", "pending", "passed"];
 const rank = (check: DraftCheck) =>

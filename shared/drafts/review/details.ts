@@ -35,6 +35,19 @@ export function resultOf({ jobs, results }: JobWorkspace, { jobId }: Pick<Stored
   return job && results.find(job);
 }
 
+const comparison = z.object({
+  equivalence: z
+    .object({
+      against: z.string(),
+      differing: z.array(z.string()).optional(),
+      assumes: z.array(z.string()).optional(),
+    })
+    .optional(),
+});
+
+/** What an equivalence job found. One that fails for an error in the design names nothing as `differing`. */
+export const comparisonIn = (result: object = {}) => comparison.parse(result).equivalence;
+
 export function detailsOf(
   result: ReturnType<typeof resultOf>,
   check: StoredCheck,

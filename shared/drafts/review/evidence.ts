@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
-import { listSome } from "../../base/text.ts";
+import { clip, listSome } from "../../base/text.ts";
 import { reportOf } from "../../jobs/kinds/index.ts";
 import { describeChange, synthesize } from "../../jobs/kinds/synthesize.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
@@ -12,7 +12,7 @@ import { isRtlFile } from "../../sources/source-text.ts";
 import { requestOf } from "../../tests/draft-checks.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import type { DraftCheck, StoredChecks } from "./checks.ts";
-import { resultOf } from "./details.ts";
+import { comparisonIn, resultOf } from "./details.ts";
 import type { Sides } from "./side.ts";
 
 export const MAX_SUGGESTED = 5;
@@ -48,19 +48,23 @@ type Finding = Pick<Evidence, "state" | "text">;
 function undecided({ target, outcome, summary }: DraftCheck): Finding {
   return {
     state: "open",
-    text: outcome === "pending" ? `${target} is under way.` : `${target} has no answer. ${summary}`,
+    text: outcome === "pending" ? `${target} is under way.` : `${target} does not settle it. ${summary}`,
   };
 }
 
-function sameness(check: DraftCheck): Finding {
-  const { target, outcome, summary, skipped, differs } = check;
-  if (outcome === "passed")
-    return { state: skipped ? "open" : "good", text: `${target}: equivalent. ${summary}` };
-  if (!differs) return undecided(check);
-  const meaning = check.custom
-    ? "which is as it should be if the draft means to change behaviour"
+function sameness(check: DraftCheck, workspace: JobWorkspace): Finding {
+  const { target, outcome, summary, skipped, differs, custom } = check;
+  const found = comparisonIn(resultOf(workspace, check));
+  if (found && outcome === "passed") {
+    const caveats = [...(found.assumes ?? []), ...(skipped ? ["Its job left something out."] : [])];
+    const text = [`${target}: equivalent to ${found.against}.`, ...caveats].join(" ");
+    return { state: skipped ? "open" : "good", text: clip(text, 1000) };
+  }
+  if (!found || !differs) return undecided(check);
+  const meaning = custom
+    ? "as it should be if the draft means to change behaviour"
     : "though this target demands it";
-  return { state: "note", text: `${target}: not equivalent, ${meaning}. ${summary}` };
+  return { state: "note", text: `${target}: not equivalent to ${found.against}, ${meaning}. ${summary}` };
 }
 
 function area(check: DraftCheck, workspace: JobWorkspace): Finding {
