@@ -123,3 +123,25 @@ test("a review adds up the coverage checks that hold, and offers what is missing
   await page.goto(page.url().replace(/jobs\/.*/, "jobs/new?operation=simulate&top=a_tb&coverage=true"));
   expect(await texts(page, "fieldset strong")).toEqual(["verilator"]);
 });
+
+test("a difference from the base is told apart from an error, and from a proof", async () => {
+  const project = await newProject(designWith("a_tb"));
+  let found;
+  await poolRunner(project.organization, [{ ...instantEngines(() => found)[0], name: "yosys" }]);
+  await change(project, { [PATH]: CHANGED });
+  async function reviewAfter(passed, report) {
+    found = { passed, equivalence: report && { against: "the base", ...report } };
+    succeeded(await project.call("jobs.run", { draft, operation: "equivalence", top: "dut" }));
+    const { checks, evidence } = await reviewOf(project);
+    return [checks[0].differs, ...evidence.filter(({ topic }) => topic === "equivalence")];
+  }
+  expect(await reviewAfter(false)).toMatchObject([undefined, { state: "open" }]);
+  expect(await reviewAfter(true, { assumes: ["It starts from reset."] })).toMatchObject([
+    undefined,
+    { state: "good", text: "equivalence dut: equivalent to the base. It starts from reset." },
+  ]);
+  expect(await reviewAfter(false, { differing: ["q"] })).toMatchObject([
+    true,
+    { state: "note", text: expect.stringContaining("not equivalent to the base, as it should be if") },
+  ]);
+});

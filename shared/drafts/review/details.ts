@@ -1,7 +1,8 @@
 // A check's details come from its kind's own `describe`, so a new kind of job needs nothing here.
 import { z } from "zod";
 import { clip, formatCount } from "../../base/text.ts";
-import { describeReport } from "../../jobs/kinds/index.ts";
+import { equivalence } from "../../jobs/kinds/equivalence.ts";
+import { describeReport, reportOf } from "../../jobs/kinds/index.ts";
 import type { Section } from "../../jobs/kinds/kind.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
 import type { Skip } from "../../jobs/protocol/plan.ts";
@@ -35,18 +36,8 @@ export function resultOf({ jobs, results }: JobWorkspace, { jobId }: Pick<Stored
   return job && results.find(job);
 }
 
-const comparison = z.object({
-  equivalence: z
-    .object({
-      against: z.string(),
-      differing: z.array(z.string()).optional(),
-      assumes: z.array(z.string()).optional(),
-    })
-    .optional(),
-});
-
 /** What an equivalence job found. One that fails for an error in the design names nothing as `differing`. */
-export const comparisonIn = (result: object = {}) => comparison.parse(result).equivalence;
+export const comparisonIn = (result?: object) => reportOf(equivalence, result).equivalence;
 
 export function detailsOf(
   result: ReturnType<typeof resultOf>,

@@ -77,10 +77,10 @@ test("coverage names the lines that never ran, however a simulation ends", { tim
     .text.match(/^(?:# SystemC|C ').*\n/gm)
     .join("");
   const theirs = hitsByVerilator(counts);
-  const [alias] = Object.keys(theirs).filter((path) => path.includes("__alias"));
+  const ofFile = (path) => Object.entries(theirs).find(([named]) => named.endsWith(path))[1];
   expect(hitsByLine(artifact(shown, "coverage.info").text)).toEqual({
-    [DUT]: theirs[alias],
-    "rtl/late.svh": theirs["rtl/late.svh"],
+    [DUT]: ofFile(DUT),
+    "rtl/late.svh": ofFile("rtl/late.svh"),
   });
 
   for (const failed of [await run("+fatal"), await run("+hang", { timeoutSeconds: 1 })])

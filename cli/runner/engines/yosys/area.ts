@@ -1,5 +1,6 @@
 // A synthesis job: the design, for its device if it has one, and the change since `against`.
 import { isDeepStrictEqual } from "node:util";
+import { canonicalJson } from "../../../../shared/base/json.ts";
 import { clip } from "../../../../shared/base/text.ts";
 import { describeChange } from "../../../../shared/jobs/kinds/synthesize.ts";
 import { MAX_DIAGNOSTICS } from "../../../../shared/jobs/protocol/plan.ts";
@@ -46,7 +47,7 @@ async function forDevice(given: Job, signal: AbortSignal): Promise<Result> {
 function isSameDesign(own: Job, other: Job): boolean {
   const inputs = ({ plan, files }: Job) => {
     const { against: _against, skipped: _skipped, engineVersions: _versions, dump: _dump, ...design } = plan;
-    return [JSON.parse(JSON.stringify(design)), files];
+    return [canonicalJson(design), files];
   };
   return isDeepStrictEqual(inputs(own), inputs(other));
 }
