@@ -21,7 +21,7 @@ const TOOLS_OWN = /^\.\.\/[\w-]+\.sv$|\/verilated_std\w*\.sv$/;
 type Result = EngineResultOf<"simulate">;
 
 export async function withCoverage(run: SimulatorRun, result: Result): Promise<Result> {
-  const { plan, layout, sandbox } = run;
+  const { plan, sandbox } = run;
   const skipped = [...(result.skipped ?? [])];
   const counts = await sandbox.read(COUNTS_FILE, MAX_COUNTS_BYTES + 1);
   if (!counts || counts.length > MAX_COUNTS_BYTES) {
