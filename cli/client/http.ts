@@ -3,7 +3,7 @@ import type * as z from "zod/mini";
 import { type JsonObject, tryParseJson } from "../base/json.ts";
 import {
   connectionFailure,
-  credentialHeader,
+  requestHeaders,
   type Endpoint,
   parseFailure,
   parseReply,
@@ -28,7 +28,7 @@ export class HttpClient implements ToolCaller {
 
   /** The header's value, for Git to send. */
   async authorization(): Promise<string> {
-    return (await credentialHeader(this.#endpoint)).authorization ?? "";
+    return (await requestHeaders(this.#endpoint)).authorization ?? "";
   }
 
   call<T>(tool: string, args: Body, result: z.ZodMiniType<T>): Promise<T> {
@@ -50,12 +50,13 @@ export class HttpClient implements ToolCaller {
   }
 
   #send(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
-    return withinRateLimit(async () => {
+    const attempt = async () => {
       const reply = await this.#request(route, body);
       const { statusCode = 0 } = reply;
       if (statusCode >= 200 && statusCode < 300) return reply;
       throw parseFailure(await this.#text(reply), statusCode, this.#endpoint);
-    });
+    };
+    return this.#endpoint.waitsWhenLimited === false ? attempt() : withinRateLimit(attempt);
   }
 
   async #request(route: string, body?: string | Uint8Array): Promise<IncomingMessage> {
@@ -66,7 +67,7 @@ export class HttpClient implements ToolCaller {
       : process.getBuiltinModule("node:http");
     const headers = {
       "content-type": "application/json",
-      ...(await credentialHeader(this.#endpoint)),
+      ...(await requestHeaders(this.#endpoint)),
     };
     return new Promise((resolve, reject) => {
       request(url + route, { method: body ? "POST" : "GET", headers }, resolve)

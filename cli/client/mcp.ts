@@ -12,7 +12,7 @@ import { CliError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import {
   connectionFailure,
-  credentialHeader,
+  requestHeaders,
   type Endpoint,
   parseFailure,
   parseReply,
@@ -71,7 +71,7 @@ export class McpClient implements ToolCaller {
   async #fetch(url: string | URL, init?: RequestInit): Promise<Response> {
     const headers = {
       ...Object.fromEntries(new Headers(init?.headers)),
-      ...(await credentialHeader(this.#endpoint)),
+      ...(await requestHeaders(this.#endpoint)),
     };
     const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {
       throw connectionFailure(error, this.#endpoint);

@@ -14,13 +14,17 @@ import type { OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { SECOND } from "../../shared/base/limits.ts";
 import { CliError } from "../base/errors.ts";
 import { printable } from "../base/terminal.ts";
-import { connectionFailure } from "./replies.ts";
+import { connectionFailure, USER_AGENT } from "./replies.ts";
 import { type Login, logInAgain } from "./saved-login.ts";
 
 const GRANT_ENDED = ["invalid_grant", "invalid_client"];
 
 const fetchFn = (url: string | URL, init?: RequestInit): Promise<Response> =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(20 * SECOND) }).catch((error: unknown) => {
+  fetch(url, {
+    ...init,
+    headers: { ...Object.fromEntries(new Headers(init?.headers)), ...USER_AGENT },
+    signal: AbortSignal.timeout(20 * SECOND),
+  }).catch((error: unknown) => {
     throw connectionFailure(error, { url: new URL(url).origin });
   });
 

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
+import { VERSION } from "../../shared/base/version.ts";
 import { CliError, errorCode, errorMessage, isRefusal, ServerError } from "../base/errors.ts";
 import { JsonObject, tryParseJson } from "../base/json.ts";
 import { say } from "../base/terminal.ts";
@@ -12,11 +13,16 @@ export interface Endpoint {
   token?: string | (() => Promise<string>);
   /** What to do if the server refuses the token. */
   tokenAdvice?: string;
+  /** False for a caller that holds a lease, which a wait could outlast. */
+  waitsWhenLimited?: boolean;
 }
 
-export async function credentialHeader({ token }: Endpoint): Promise<{ authorization?: string }> {
-  if (!token) return {};
-  return { authorization: `Bearer ${typeof token === "string" ? token : await token()}` };
+/** Cloudflare's Browser Integrity Check, which is on by default, challenges a request that names no agent. */
+export const USER_AGENT = { "user-agent": `Bondpad/${VERSION}` };
+
+export async function requestHeaders({ token }: Endpoint): Promise<Record<string, string>> {
+  if (!token) return USER_AGENT;
+  return { ...USER_AGENT, authorization: `Bearer ${typeof token === "string" ? token : await token()}` };
 }
 
 export interface ToolCaller {
@@ -57,6 +63,10 @@ export function parseFailure(body: string, status: number, endpoint: Endpoint): 
   const reply = ErrorReply.safeParse(tryParseJson(body));
   if (reply.success)
     return new ServerError(reply.data.error, status === 401 ? endpoint.tokenAdvice : undefined);
+  if (status === 403)
+    return new CliError(
+      `Something in front of ${endpoint.url} refused the request (HTTP 403), such as a firewall or Cloudflare's bot settings. Its operator must let it through.`,
+    );
   return new CliError(
     `${endpoint.url} failed without saying why (HTTP ${status}). Check that it is a Bondpad server, and read its log.`,
   );
@@ -75,7 +85,7 @@ export function connectionFailure(error: unknown, { url }: Endpoint): CliError {
   );
 }
 
-/** Repeats a call that the rate limit refused before it ran, after the wait that the server asks for. */
+/** Repeats a call that a rate limit or an overload refused before it ran, after the wait that the server asks for. */
 export async function withinRateLimit<T>(attempt: () => Promise<T>): Promise<T> {
   for (let retries = 3; ; retries--) {
     try {
@@ -84,7 +94,11 @@ export async function withinRateLimit<T>(attempt: () => Promise<T>): Promise<T> 
       if (retries === 0 || !isRefusal(error, "cloud_rate_limited") || error.refusal.applied !== "no")
         throw error;
       const seconds = Number(error.refusal.details?.retryAfterSeconds ?? 60);
-      say(`This token has used up its calls for the minute. Waiting ${seconds} seconds…`);
+      const isOverload = error.refusal.details?.reason === "overloaded";
+      const cause = isOverload
+        ? "The server is overloaded"
+        : "This token has used up its calls for the minute";
+      say(`${cause}. Waiting ${seconds} seconds…`);
       await sleep(seconds * SECOND);
     }
   }

@@ -1,7 +1,7 @@
 import { WebSocket } from "ws";
 import { SECOND } from "../../shared/base/limits.ts";
 import { KEEP_ALIVE } from "../../shared/jobs/protocol/messages.ts";
-import type { Endpoint } from "./replies.ts";
+import { type Endpoint, USER_AGENT } from "./replies.ts";
 
 const PING_EVERY = 20 * SECOND;
 
@@ -22,7 +22,7 @@ export function dial(
   on: { open(): void; message(text: string): void },
 ): GatewaySocket {
   const socket = new WebSocket(url.replace(/^http/, "ws") + route, {
-    headers: { authorization: `Bearer ${token}` },
+    headers: { ...USER_AGENT, authorization: `Bearer ${token}` },
     handshakeTimeout: 10 * SECOND,
     perMessageDeflate: false,
   });

@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import * as z from "zod/mini";
 import { SECOND } from "../../shared/base/limits.ts";
 import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
-import { CliError, errorMessage } from "../base/errors.ts";
+import { CliError } from "../base/errors.ts";
 import { type OutputOptions, print, printable, printJson, table } from "../base/terminal.ts";
-import { findServer } from "../client/find-server.ts";
+import { type Check, checkDeployment } from "../client/check-deployment.ts";
 import { ENGINES, OPTIONAL_PROGRAMS, PROGRAMS } from "../runner/engines/available.ts";
 import {
   BUBBLEWRAP,
@@ -15,22 +14,13 @@ import {
   missingProgram,
 } from "../runner/sandbox/programs.ts";
 
-interface Check {
-  name: string;
-  ok: boolean;
-  /** What was found, or how to get what was not. */
-  detail: string;
-}
-
-const CHECK_TIMEOUT = 5 * SECOND;
 /** A Python program can take seconds to start on a busy machine. */
 const PROGRAM_TIMEOUT = 20 * SECOND;
-const health = z.object({ status: z.literal("ok"), version: z.string() });
 
 /** Says what this machine has and lacks. A lack is no failure: much of Bondpad needs none of it. */
 export async function doctor(options: OutputOptions & { install?: boolean | string }): Promise<void> {
   if (options.install) installMissing([...PROGRAMS, ...extrasNamed(options.install)]);
-  const checks = await Promise.all([
+  const found = await Promise.all([
     Promise.resolve({ name: "Node", ok: true, detail: `${process.versions.node} (${process.execPath})` }),
     checkSandbox(),
     ...[...PROGRAMS, ...OPTIONAL_PROGRAMS].map((program) =>
@@ -38,8 +28,9 @@ export async function doctor(options: OutputOptions & { install?: boolean | stri
     ),
     checkProgram("nsenter", findProgram("nsenter"), "Run `sudo apt-get install util-linux`."),
     checkProgram("Git", findProgram("git"), "Run `sudo apt-get install git`."),
-    checkServer(),
+    checkDeployment(),
   ]);
+  const checks = found.flat();
   if (options.json) return printJson({ checks });
   print(table(checks.map(({ name, ok, detail }) => [ok ? "ok" : "missing", name, printable(detail)])));
   print(["", ...KIND_NAMES.map(needsOf), "Terminals need the sandbox and nsenter."].join("\n"));
@@ -79,18 +70,5 @@ async function checkProgram(name: string, path: string | undefined, advice: stri
     return { name, ok: true, detail: `${/\d+(?:\.\d+)+/.exec(stdout)?.[0] ?? "found"} (${path})` };
   } catch {
     return { name, ok: false, detail: `${path} does not run. Remove it. ${advice}` };
-  }
-}
-
-async function checkServer(): Promise<Check> {
-  const name = "Server";
-  let url: string | undefined;
-  try {
-    url = findServer().url;
-    const reply = await fetch(`${url}/health`, { signal: AbortSignal.timeout(CHECK_TIMEOUT) });
-    return { name, ok: true, detail: `${health.parse(await reply.json()).version} (${url})` };
-  } catch (error) {
-    const noAnswer = url && `Bondpad does not answer at ${url}. Start it, or correct BONDPAD_URL.`;
-    return { name, ok: false, detail: noAnswer ?? errorMessage(error) };
   }
 }

@@ -19,6 +19,9 @@ import type { Spool } from "./engines/common/spool.ts";
 
 /** How long a request is retried. It is longer than a lease, after which the job is another runner's. */
 const RETRY_PERIOD = 30 * SECOND;
+const RETRY_DELAY = SECOND / 2;
+/** Long enough to relieve an overloaded gateway, and short enough for several tries within a lease. */
+const OVERLOAD_DELAY = 2 * SECOND;
 /** Many jobs end sooner, and so need no heartbeat at all. A cancellation can wait this long. */
 const FIRST_HEARTBEAT = SECOND / 2;
 /** An artifact up to this size travels with the verdict, which saves a request and a write to disk. */
@@ -131,12 +134,16 @@ async function keepLease(send: Send, stop: AbortController): Promise<void> {
 
 /** Retries long enough to outlast a gateway's restart. Every request is safe to repeat, and a refusal is final. */
 async function withRetries<T>(request: () => Promise<T>, shutdown: AbortSignal): Promise<T> {
-  for (const end = Date.now() + RETRY_PERIOD; ; await sleep(SECOND / 2)) {
+  for (const end = Date.now() + RETRY_PERIOD; ;) {
     try {
       return await request();
     } catch (error) {
-      const isFinal = error instanceof ServerError && !isRefusal(error, "UNAVAILABLE", "INTERNAL");
+      // No rate limit holds for a runner, so this code can only mean an overload.
+      const isOverload = isRefusal(error, "cloud_rate_limited");
+      const isFinal =
+        !isOverload && error instanceof ServerError && !isRefusal(error, "UNAVAILABLE", "INTERNAL");
       if (isFinal || shutdown.aborted || Date.now() > end) throw error;
+      await sleep(isOverload ? OVERLOAD_DELAY : RETRY_DELAY);
     }
   }
 }

@@ -27,7 +27,7 @@ export function startRunner(
   runtimeSetup?: RuntimeSetup,
   slotCount = 1,
 ): Runner {
-  const client = new HttpClient(endpoint);
+  const client = new HttpClient({ ...endpoint, waitsWhenLimited: false });
   const shutdown = new AbortController();
   const online = Promise.withResolvers<void>();
   const runtimes = runtimeSetup && new Runtimes(endpoint, runtimeSetup, log);

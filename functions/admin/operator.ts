@@ -1,12 +1,19 @@
 // The routes of the operator commands. They take the deployment secret, since no account may exist yet.
 import pMap from "p-map";
 import { z } from "zod";
-import { unwrap } from "../../shared/base/errors.ts";
+import { CallError, unwrap } from "../../shared/base/errors.ts";
 import { uuid } from "../../shared/base/fields.ts";
 import type { JsonObject } from "../../shared/base/json.ts";
 import { type Env, organizationOf } from "../../shared/call/env.ts";
 import type { OperatorRequest } from "../../shared/call/messages.ts";
 import { organizationIds, registerOrganization } from "../../shared/call/organizations.ts";
+import {
+  JURISDICTIONS,
+  LOCATIONS,
+  newOrganizationId,
+  placementOf,
+  within,
+} from "../../shared/call/placement.ts";
 import { validate } from "../../shared/call/validation.ts";
 import {
   createOrganization,
@@ -50,15 +57,26 @@ async function inEveryOrganization(command: OperatorCommand, env: Env, request: 
   );
 }
 
-const newOrganization = z.strictObject(newOrganizationFields);
+const newOrganization = z.strictObject({
+  ...newOrganizationFields,
+  jurisdiction: z.enum(JURISDICTIONS).optional(),
+  location: z.enum(LOCATIONS).optional(),
+});
 
 export const operatorRoutes: (OperatorRoute & { description: string })[] = [
   {
     path: createOrganization.path,
-    description: "Create an organization and its owner, and get the owner's admin token.",
+    description:
+      "Create an organization and its owner, and get the owner's admin token. On Cloudflare, jurisdiction and location say where its data lies, for good.",
     input: newOrganization,
     async run(sent, env, request) {
-      const details = { organizationId: crypto.randomUUID(), ...validate(newOrganization, sent) };
+      const { jurisdiction, location, ...fields } = validate(newOrganization, sent);
+      if (!within(env.ORGANIZATION, jurisdiction)) {
+        const message =
+          "Only Cloudflare has jurisdictions, and this server keeps all data on its own machine. Leave jurisdiction out.";
+        throw new CallError("NOT_SUPPORTED_HERE", message);
+      }
+      const details = { organizationId: newOrganizationId({ jurisdiction, location }), ...fields };
       await registerOrganization(env, details.organizationId);
       return unwrap(await runInOrganization(createOrganization, details, env, request));
     },
@@ -82,6 +100,7 @@ export const operatorRoutes: (OperatorRoute & { description: string })[] = [
         .filter(({ outcome }) => outcome.error?.code !== "NOT_FOUND")
         .map(({ organizationId, outcome }) => ({
           organizationId,
+          ...placementOf(organizationId),
           ...(outcome.error ? { problem: outcome.error.message } : outcome.value),
         }));
       return { organizations };

@@ -83,7 +83,9 @@ export const getUsage = defineAdminAction({
 });
 
 const singleSignOnFields = {
-  provider: z.object({ name: z.string(), issuer: z.string(), clientId: z.string() }).nullable(),
+  provider: z
+    .object({ name: z.string(), issuer: z.string(), clientId: z.string(), trustEmails: z.boolean() })
+    .nullable(),
   /** The address that an administrator registers with the provider. */
   redirectUri: z.string(),
 };
@@ -97,12 +99,28 @@ const singleSignOn = ({ organization, call }: OrganizationContext) => ({
 function requireMayChoose(context: OrganizationContext, next?: SingleSignOnSettings): void {
   requireAuthorityOver(context.connection.user, { role: "owner" });
   const present = context.organization.singleSignOn.settings();
-  // A new client secret lets nobody new in.
-  if (next?.issuer !== present?.issuer || next?.clientId !== present?.clientId) checkProviderChange(context);
+  // A new client secret lets nobody new in, and neither does ending the trust in addresses.
+  if (!isSameClient(present, next) || (next?.trustEmails && !present?.trustEmails))
+    checkProviderChange(context);
+}
+
+type Client = Pick<SingleSignOnSettings, "issuer" | "clientId">;
+
+const isSameClient = (one?: Client, other?: Client) =>
+  one?.issuer === other?.issuer && one?.clientId === other?.clientId;
+
+/** Trust that a call leaves out stays with the same provider, and never passes to another. */
+function withTrust<Sent extends Client & { trustEmails?: boolean }>(
+  sent: Sent,
+  { organization }: OrganizationContext,
+) {
+  const present = organization.singleSignOn.settings();
+  const kept = isSameClient(present, sent) && present?.trustEmails === true;
+  return { ...sent, trustEmails: sent.trustEmails ?? kept };
 }
 
 const providerDetail = ({ organization }: OrganizationContext) =>
-  organization.singleSignOn.settings() ?? { name: null, issuer: null, clientId: null };
+  organization.singleSignOn.settings() ?? { name: null, issuer: null, clientId: null, trustEmails: false };
 
 export const getSingleSignOn = defineAdminAction({
   path: "sso/get",
@@ -117,7 +135,7 @@ export const getSingleSignOn = defineAdminAction({
 export const setSingleSignOn = defineAdminAction({
   path: "sso/set",
   description:
-    "Let accounts sign in through an OpenID Connect provider. name is what people type to reach it. Needs an owner.",
+    "Let accounts sign in through an OpenID Connect provider. name is what people type to reach it. trustEmails accepts addresses that it does not mark as verified or unverified. Needs an owner.",
   ...forAdmins,
   effect: "destructive",
   input: {
@@ -125,15 +143,17 @@ export const setSingleSignOn = defineAdminAction({
     issuer: z.url({ protocol: /^https?$/, error: "must be the provider's HTTPS URL" }).max(500),
     clientId: label(500),
     clientSecret: label(2000),
+    trustEmails: z.boolean().optional(),
   },
   output: singleSignOnFields,
-  detail: (args, context) => changed(providerDetail(context), args),
-  async prepare({ name, issuer, clientId }, context) {
-    requireMayChoose(context, { name, issuer, clientId });
-    await discover(context.env, issuer);
-    await context.organization.singleSignOn.claim(context.principal.organizationId, name);
+  detail: (args, context) => changed(providerDetail(context), withTrust(args, context)),
+  async prepare(args, context) {
+    requireMayChoose(context, withTrust(args, context));
+    await discover(context.env, args.issuer);
+    await context.organization.singleSignOn.claim(context.principal.organizationId, args.name);
   },
-  run(provider, context) {
+  run(args, context) {
+    const provider = withTrust(args, context);
     requireMayChoose(context, provider);
     context.organization.singleSignOn.set(provider);
     return singleSignOn(context);

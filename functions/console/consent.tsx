@@ -18,8 +18,8 @@ import { consoleHandler } from "./ui/app.tsx";
 import { BareForm } from "./ui/bare-form.tsx";
 import { Badge, Notice } from "./ui/components.tsx";
 import { AllowOrDeny, ProjectChoice } from "./ui/consent.tsx";
-import { pageHeaders, setContentPolicy } from "./ui/headers.ts";
-import { plainPage } from "./ui/layout.tsx";
+import { pageHeaders } from "./ui/headers.ts";
+import { continueTo, plainPage } from "./ui/layout.tsx";
 import { readForm, run } from "./ui/session.ts";
 import { WaysRound } from "./ui/ways-round.tsx";
 
@@ -57,7 +57,7 @@ export function consentPages(catalog: Catalog) {
 /** Anyone can register an app, so a redirect for visitors who are signed out would be an open one (RFC 9700, 4.11.2). */
 async function returnToApp(c: EdgeContext, url: string, fault: string) {
   const identity = await settle(requestIdOf(c), () => run(c, getIdentity));
-  if (!identity.error) return c.redirect(url, 303);
+  if (!identity.error) return leaveFor(c, url);
   const content = (
     <>
       <p role="alert">The app's request is not valid: {fault.replace(/\.$/, "")}. Nothing was shared.</p>
@@ -82,7 +82,7 @@ async function decide(
   const earlier = choices.earlier && asKnownTo(clientId, choices.earlier);
   const offered = catalog.named(choices.tools).filter(consent.asksFor);
   if (form && form.get("decision") !== "allow")
-    return c.redirect(authorizationErrorRedirect(consent.request, "access_denied"), 303);
+    return leaveFor(c, authorizationErrorRedirect(consent.request, "access_denied"));
 
   const chosen = offered.filter(
     (tool) => form?.has("tool", tool.name) && tool.scopes.every((scope) => form.has("scope", scope)),
@@ -96,10 +96,9 @@ async function decide(
       choices: { clientId, boxes, projectId: form.get("projectId") || undefined },
       projectId: form.get("projectId"),
     });
-    return c.redirect(await consent.complete(identity.organization.id, tokenId, scopes), 303);
+    return leaveFor(c, await consent.complete(identity.organization.id, tokenId, scopes));
   }
 
-  setContentPolicy(c, policySource(consent.request.redirectUri));
   const { pathname, search } = new URL(c.req.url);
   const [{ projects }, { projectName }] = [choices, consent];
   const pinned = projects.find((project) => namesProject(projectName ?? "", project));
@@ -142,10 +141,10 @@ async function decide(
   );
 }
 
-/** The browser follows the form's redirect only to where the page's policy allows. Not every host can be named there. */
-function policySource(redirectUri: string): string {
-  const { origin, protocol } = new URL(redirectUri);
-  return /^https?:\/\/[a-z0-9.-]+(?::\d+)?$/.test(origin) ? origin : protocol;
+/** A callback may redirect again, as Claude's does to its app, so the form is never answered with a redirect. */
+function leaveFor(c: EdgeContext, url: string) {
+  if (c.req.method !== "POST") return c.redirect(url, 303);
+  return continueTo(c, url, "Returning to the app", new URL(url).host || "the app");
 }
 
 function Introduction({ consent: { client }, identity }: { consent: ConsentRequest; identity: Identity }) {

@@ -21,7 +21,7 @@ import {
 import { sharedResponse } from "../../shared/edge/mcp/batch.ts";
 import { instructionsFor } from "../../shared/edge/mcp/instructions.ts";
 import { withListReplies } from "../../shared/edge/mcp/list-replies.ts";
-import { listedOn } from "../../shared/edge/mcp/listing.ts";
+import { listedOn, strictListing } from "../../shared/edge/mcp/listing.ts";
 import type { ToolService } from "../../shared/edge/mcp/server.ts";
 import { serveStreamableHttp, unreadableMessage } from "../../shared/edge/mcp/streamable-http.ts";
 import { withListedNames } from "../../shared/edge/mcp/tool-names.ts";
@@ -35,6 +35,7 @@ export function mcpRoutes(catalog: Catalog) {
 
 async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promise<Response> {
   const caller = { ...callerOf(c, "tools", profile), route: routeOf(c, catalog, profile) };
+  const isStrict = wantsStrictSchemas(c);
   if (c.req.method !== "POST") methodNotAllowed("POST");
   const body = await settle(caller.requestId, () => readJsonBody(c.req.raw));
 
@@ -53,7 +54,10 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
   const { names = [], pinned = false } = offer ?? {};
   const service: ToolService = {
     instructions: instructionsFor(profile, pinned),
-    list: () => names.map((name) => listedOn(profile, catalog.tool(name), pinned)),
+    list: () =>
+      names
+        .map((name) => listedOn(profile, catalog.tool(name), pinned))
+        .map((listed) => (isStrict ? strictListing(listed) : listed)),
     reach: () => ({ tools: names.map((name) => mcpName({ name })), pinned }),
     viewPages: viewPage,
     async call(name, args) {
@@ -75,7 +79,7 @@ async function serve(c: EdgeContext, catalog: Catalog, profile: Profile): Promis
       return fit?.(shown, tool) ?? shown;
     },
   };
-  const response = await withListReplies(c.req.raw, message, [profile, offer], () =>
+  const response = await withListReplies(c.req.raw, message, [profile, offer, isStrict], () =>
     serveStreamableHttp(service, c.req.raw, message),
   );
 
@@ -111,10 +115,10 @@ function setLooseArgumentsAside(message: unknown): { message: unknown; loose?: u
 
 /** A mistyped parameter is refused, because ignoring it would offer more than the URL's author meant. */
 function routeOf(c: EdgeContext, catalog: Catalog, profile: Profile): Route {
-  const { groups, project, ...others } = c.req.queries();
+  const { groups, project, schemas: _, ...others } = c.req.queries();
   const [unknown] = Object.keys(others);
   if (unknown !== undefined)
-    throw badUrl(`${clip(unknown)} is not a parameter of this URL. It takes groups and project.`);
+    throw badUrl(`${clip(unknown)} is not a parameter of this URL. It takes groups, project and schemas.`);
 
   const names = groups?.flatMap(listOf);
   if (names && (names.length === 0 || names.some((name) => !catalog.groups.includes(name)))) {
@@ -124,6 +128,12 @@ function routeOf(c: EdgeContext, catalog: Catalog, profile: Profile): Route {
   if (project && !projectId)
     throw badUrl("project must be one project's ID or slug. projects.list gives them.");
   return { profile, groups: names, projectId };
+}
+
+function wantsStrictSchemas(c: EdgeContext): boolean {
+  const schemas = c.req.query("schemas");
+  if (schemas !== undefined && schemas !== "strict") throw badUrl("schemas must be strict, or left out.");
+  return schemas === "strict";
 }
 
 const badUrl = (message: string) => new CallError("INVALID_ARGUMENT", message);

@@ -92,7 +92,7 @@ function delegate(c: EdgeContext, { body, exchangesCode, onRefusal }: Delegation
   const { method, path } = c.req;
   const request = new Request(originOf(c) + path, { method, headers, ...(method === "POST" && { body }) });
   const env = { OAUTH_KV: new OAuthStore(c.env, { exchangesCode }) };
-  return authorizationServer(originOf(c), onRefusal).fetch(request, env, c.executionCtx);
+  return authorizationServer(c.env, originOf(c), onRefusal).fetch(request, env, c.executionCtx);
 }
 
 /** OAuth clients read `error` as a string, so Bondpad's own refusals take that form here. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { chat, chatInput, chatOutput } from "../../shared/ai/chat.ts";
+import { chat, chatInput, chatOutput, collectAnswer, keepAnswer } from "../../shared/ai/chat.ts";
 import { defaultAmong, effort } from "../../shared/ai/efforts.ts";
 import { aiProvider as provider, endpointOf, findEndpoint } from "../../shared/ai/endpoints.ts";
 import { keyHolder } from "../../shared/ai/keys.ts";
@@ -73,7 +73,7 @@ export const setUpAiConnection = defineTool({
     const setup = ai.setups.begin({ userId, ...args });
     return { setupUrl: ai.setups.urlOf(call.origin, setup), expiresAt: iso(setup.expiresAt) };
   },
-  oneTimeLink: {
+  unstored: {
     field: "setupUrl",
     remake(args, { organization: { ai }, connection, call }, kept) {
       const expiresAt = Date.parse(String(kept.expiresAt));
@@ -147,15 +147,16 @@ const aiChat = defineTool({
   name: "ai.chat",
   title: "Ask an AI model",
   description:
-    "Send messages, and any context (64 KiB; 128 KiB in all), with the user's own key. First confirm the provider, model and content with the user: the provider may charge. Never resend an uncertain call. finishReason length means that the output limit ended the answer.",
+    "Send messages, and any context (64 KiB; 128 KiB in all), with the user's own key. First confirm the provider, model and content with the user: the provider may charge. Pass an operationId: after a time-out, the same call collects the answer for 10 minutes, uncharged. Never resend an uncertain call without it. finishReason length means that the output limit ended the answer.",
   ...forMembers,
   scope: "ai.infer",
   effect: "external",
-  takesOperationId: false,
   input: chatInput,
   output: chatOutput,
   prepare: chat,
-  run: (_, __, answer) => answer,
+  run: keepAnswer,
+  repeatWaits: true,
+  unstored: { field: "text", remake: collectAnswer },
 });
 
 export default defineGroup("ai", [

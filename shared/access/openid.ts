@@ -5,8 +5,15 @@ import { SECOND } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
 import { allowsHttp } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
+import { settlesEmail, verifiedEmailIn } from "./email-claims.ts";
 
-export type Provider = { issuer: string; clientId: string; clientSecret: string };
+export interface Provider {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+  /** An owner's word that an address counts as verified when the provider does not say whether it is. */
+  trustEmails: boolean;
+}
 
 export interface Identity {
   subject: string;
@@ -61,29 +68,29 @@ export async function beginSignIn(env: Env, { issuer, clientId }: Provider, orig
   return { url: url.href, pending };
 }
 
+/** `isKnown` tells whether a subject has an account already, and so needs no address. */
 export async function finishSignIn(
   env: Env,
   provider: Provider,
-  origin: string,
-  query: string,
-  pending: PendingSignIn,
+  { origin, query, pending }: { origin: string; query: string; pending: PendingSignIn },
+  isKnown: (subject: string) => boolean,
 ): Promise<Identity> {
   const server = await discover(env, provider.issuer);
   const client = { client_id: provider.clientId };
   const options = requestOptions(env, provider.issuer);
-  const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
-  const secret = (takesBasic ? oauth.ClientSecretBasic : oauth.ClientSecretPost)(provider.clientSecret);
 
   return withProvider("did not complete the sign-in", async () => {
     const answer = oauth.validateAuthResponse(server, client, new URLSearchParams(query), pending.state);
-    const reply = await oauth.authorizationCodeGrantRequest(
-      server,
-      client,
-      secret,
-      answer,
-      signInCallbackUrl(origin),
-      pending.verifier,
-      options,
+    const reply = await withSecret(server, provider.clientSecret, (secret) =>
+      oauth.authorizationCodeGrantRequest(
+        server,
+        client,
+        secret,
+        answer,
+        signInCallbackUrl(origin),
+        pending.verifier,
+        options,
+      ),
     );
     const tokens = await oauth.processAuthorizationCodeResponse(server, client, reply, {
       expectedNonce: pending.nonce,
@@ -91,21 +98,35 @@ export async function finishSignIn(
     });
     const claims = oauth.getValidatedIdTokenClaims(tokens);
     if (!claims) throw new Error("no ID token");
-    // By the specification a provider may keep the address out of the ID token.
-    const person = claims.email
-      ? claims
-      : await oauth.processUserInfoResponse(
-          server,
-          client,
-          claims.sub,
-          await oauth.userInfoRequest(server, client, tokens.access_token, options),
-        );
-    return {
-      subject: claims.sub,
-      verifiedEmail:
-        person.email_verified === true && typeof person.email === "string" ? person.email : undefined,
-    };
+    const subject = claims.sub;
+    if (isKnown(subject)) return { subject, verifiedEmail: verifiedEmailIn([claims], false) };
+    if (settlesEmail(claims) || !server.userinfo_endpoint)
+      return { subject, verifiedEmail: verifiedEmailIn([claims], provider.trustEmails) };
+
+    // A provider may keep the address out of the ID token, or like Okta only whether it is verified.
+    const asked = await oauth.userInfoRequest(server, client, tokens.access_token, options);
+    const userInfo = await oauth.processUserInfoResponse(server, client, subject, asked);
+    return { subject, verifiedEmail: verifiedEmailIn([claims, userInfo], provider.trustEmails) };
   });
+}
+
+/**
+ * Sends the secret in the body where that is offered, since Google does not decode Basic credentials as OAuth
+ * encodes them. Other providers offer both ways and hold a client to one, so Basic is tried after a refusal.
+ */
+async function withSecret(
+  { token_endpoint_auth_methods_supported: offered = [] }: oauth.AuthorizationServer,
+  secret: string,
+  send: (secret: oauth.ClientAuth) => Promise<Response>,
+): Promise<Response> {
+  if (offered.includes("client_secret_post")) {
+    const reply = await send(oauth.ClientSecretPost(secret));
+    const isRefused =
+      reply.status === 401 || (!reply.ok && (await reply.clone().text()).includes('"invalid_client"'));
+    if (!isRefused || !offered.includes("client_secret_basic")) return reply;
+    await reply.body?.cancel();
+  }
+  return send(oauth.ClientSecretBasic(secret));
 }
 
 async function withProvider<T>(failure: string, work: () => Promise<T>): Promise<T> {

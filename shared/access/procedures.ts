@@ -32,10 +32,11 @@ export async function finishSingleSignOn(organization: AccessModules, answer: Pr
   const provider = singleSignOn.provider();
   const detail: AuditDetail = { method: "single sign-on" };
   try {
-    const identity = await finishSignIn(env, provider, answer.origin, answer.query, answer.pending);
+    const identity = await finishSignIn(env, provider, answer, (subject) => singleSignOn.knows(subject));
     if (identity.verifiedEmail) detail.email = identity.verifiedEmail.slice(0, 254);
     return database.transaction(() => {
-      if (singleSignOn.settings()?.issuer !== provider.issuer) throw noSingleSignOn();
+      const now = singleSignOn.settings();
+      if (now?.issuer !== provider.issuer || now.trustEmails !== provider.trustEmails) throw noSingleSignOn();
       organization.restoration.requireNone();
       const userId = singleSignOn.accountOf(identity);
       const { token, tokenId } = startSession(organization, userId, answer.browser);

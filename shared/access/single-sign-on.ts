@@ -12,6 +12,7 @@ export type SingleSignOnSettings = {
   name: string;
   issuer: string;
   clientId: string;
+  trustEmails: boolean;
 };
 
 export const signInNameKey = (name: string): string => `sign-in-name:${name}`;
@@ -28,17 +29,21 @@ export class SingleSignOn extends Tables {
   }
 
   settings(): SingleSignOnSettings | undefined {
-    return this.database.find<SingleSignOnSettings>(
-      "SELECT name, issuer, client_id AS clientId FROM single_sign_on",
+    const stored = this.database.find<{ name: string; issuer: string; clientId: string; trust: number }>(
+      "SELECT name, issuer, client_id AS clientId, trust_emails AS trust FROM single_sign_on",
     );
+    if (!stored) return undefined;
+    const { trust, ...settings } = stored;
+    return { ...settings, trustEmails: trust === 1 };
   }
 
   provider(): Provider {
-    const stored = this.database.find<Provider>(
-      "SELECT issuer, client_id AS clientId, client_secret AS clientSecret FROM single_sign_on",
+    const settings = this.settings();
+    if (!settings) throw noSingleSignOn();
+    const { secret } = this.database.one<{ secret: string }>(
+      "SELECT client_secret AS secret FROM single_sign_on",
     );
-    if (!stored) throw noSingleSignOn();
-    return { ...stored, clientSecret: decrypt(this.#env, SECRET_PLACE, stored.clientSecret) };
+    return { ...settings, clientSecret: decrypt(this.#env, SECRET_PLACE, secret) };
   }
 
   /** A name stays with its first organization, so that nobody else can later receive its people. */
@@ -47,17 +52,24 @@ export class SingleSignOn extends Tables {
     throw new CallError("SLUG_TAKEN", `Another organization signs in as ${name}. Choose another name.`);
   }
 
-  set({ name, issuer, clientId, clientSecret }: SingleSignOnSettings & Provider): void {
+  set({ name, issuer, clientId, clientSecret, trustEmails }: SingleSignOnSettings & Provider): void {
     // A provider may know one person by another subject for each client.
     const before = this.settings();
     if (before?.issuer !== issuer || before.clientId !== clientId) this.remove();
     this.database.run("DELETE FROM single_sign_on");
     const secret = encrypt(this.#env, SECRET_PLACE, clientSecret);
-    this.database.insert("single_sign_on", name, issuer, clientId, secret);
+    this.database.insert("single_sign_on", name, issuer, clientId, secret, Number(trustEmails));
   }
 
   remove(): void {
     this.database.run("DELETE FROM single_sign_on; UPDATE accounts SET provider_subject = NULL");
+  }
+
+  knows(subject: string): boolean {
+    return this.database.has(
+      "SELECT 1 FROM accounts WHERE provider_subject = ? AND state = 'active'",
+      subject,
+    );
   }
 
   /** The first sign-in finds the account by its verified address. From then on only that subject opens it. */
@@ -77,7 +89,7 @@ export class SingleSignOn extends Tables {
     if (account) return account.id;
     const cause = verifiedEmail
       ? `No active account here belongs to ${verifiedEmail}.`
-      : "Your identity provider did not confirm your email address.";
+      : "Your identity provider did not confirm your email address. If it never does, an owner can choose to trust its addresses.";
     throw new CallError("UNAUTHENTICATED", `${cause} Ask an administrator for an account or a sign-in link.`);
   }
 }

@@ -82,6 +82,10 @@ export const SINGLE_SIGN_ON = `
   ALTER TABLE accounts ADD COLUMN provider_subject TEXT;
 `;
 
+export const TRUSTED_EMAILS = `
+  ALTER TABLE single_sign_on ADD COLUMN trust_emails INTEGER NOT NULL DEFAULT 0;
+`;
+
 export const SEALED_CLIENT_SECRET: SealedColumn = {
   table: "single_sign_on",
   column: "client_secret",

@@ -7,6 +7,7 @@ import { text } from "../base/fields.ts";
 import { formatBytes, KiB, MAX_RESPONSE_BYTES } from "../base/limits.ts";
 import type { ArgumentsOf } from "../call/action.ts";
 import { auditRecord } from "../call/perform.ts";
+import { type ExternalChange, receiptKey } from "../call/receipts.ts";
 import { effort, type Effort } from "./efforts.ts";
 import { AI_POLICY_PAGE, aiProvider, type KeyedEndpoint } from "./endpoints.ts";
 import { AiProviderError } from "./failures.ts";
@@ -62,29 +63,56 @@ export interface Question {
   maxOutputTokens: number;
 }
 
-export async function chat(args: Chat, context: InOrganization<AiModules>): Promise<ChatAnswer> {
+type Context = InOrganization<AiModules>;
+
+export async function chat(args: Chat, context: Context, charge: ExternalChange): Promise<ChatAnswer> {
   const { endpoint, question } = admit(args, context);
+  charge.begin();
   try {
     return await ask(endpoint, question);
   } catch (error) {
-    // The call path does not record a provider's refusal, but the content has left all the same.
-    if (error instanceof CallError && error.failure.applied === "no")
+    if (error instanceof CallError && error.failure.applied === "no") {
+      charge.withdraw();
+      // The call path does not record a provider's refusal, but the content has left all the same.
       context.organization.audit.add(auditRecord(context, error.failure.code));
+    }
     throw error;
   }
 }
 
-/** Never awaits. The call is counted last, so that a refusal costs nothing. */
-function admit(args: Chat, { organization: { ai }, connection, env }: InOrganization<AiModules>) {
-  checkArguments(args);
+/** Only a call with an `operationId` can be repeated, so no other answer is stored. */
+export function keepAnswer(
+  _: Chat,
+  { organization, principal, call }: Context,
+  answer: ChatAnswer,
+): ChatAnswer {
+  if (call.operationId !== undefined) organization.ai.answers.keep(receiptKey(principal, call), answer.text);
+  return answer;
+}
+
+/** The text of an earlier call's answer, for a caller who could make that call now. */
+export function collectAnswer(args: Chat, context: Context): string {
+  const { organization, principal, call, env } = context;
+  entitledPerson(context);
+  admitChoice(env, organization.ai.policy.current(), args);
+  return organization.ai.answers.collect(receiptKey(principal, call));
+}
+
+function entitledPerson({ organization, connection }: Context) {
   const userId = keyHolder(connection);
-  const [person, policy] = [ai.people.get(userId), ai.policy.current()];
-  if (!person.entitled) {
-    throw new CallError(
-      "AI_NOT_ENTITLED",
-      `You have no AI entitlement. An administrator can give it at ${AI_POLICY_PAGE}.`,
-    );
-  }
+  const person = organization.ai.people.get(userId);
+  if (person.entitled) return { userId, person };
+  throw new CallError(
+    "AI_NOT_ENTITLED",
+    `You have no AI entitlement. An administrator can give it at ${AI_POLICY_PAGE}.`,
+  );
+}
+
+/** Never awaits. The call is counted last, so that a refusal costs nothing. */
+function admit(args: Chat, context: Context) {
+  checkArguments(args);
+  const [{ ai }, { env }] = [context.organization, context];
+  const [{ userId, person }, policy] = [entitledPerson(context), ai.policy.current()];
   const conflict = settingsConflict(policy, person);
   if (conflict) throw conflict;
   const question: Question = {

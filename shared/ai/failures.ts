@@ -18,6 +18,8 @@ const MESSAGES = {
   redirected: "% redirects elsewhere, and Bondpad does not follow. The operator must check its URL.",
   timeout: "% did not answer in time.",
   unreachable: "% could not be reached, or broke the connection.",
+  blocked:
+    "Cloudflare stopped the request before it reached %, so your key is not the cause. The operator must check its URL, and any firewall in front of it.",
   unavailable: "% has a fault of its own.",
   cut_short: "% broke off its reply, so none of it is returned.",
   malformed_reply: "% sent a reply that is incomplete, or that its API does not describe.",

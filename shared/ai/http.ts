@@ -2,6 +2,7 @@
 import { DAY, MiB, SECOND } from "../base/limits.ts";
 import { textWithin } from "../base/streams.ts";
 import { withTimeout } from "../base/timeout.ts";
+import { cloudflareFault } from "../providers/cloudflare.ts";
 import type { AiEndpoint, AiProvider } from "./endpoints.ts";
 import { type AiFailureReason, AiProviderError } from "./failures.ts";
 
@@ -31,6 +32,8 @@ export async function exchange({ provider, timeout }: AiEndpoint, request: Reque
 
 function refusalOf(provider: AiProvider, { status, headers }: Response, text: string): AiProviderError {
   const refusal = (reason: AiFailureReason) => new AiProviderError(provider, reason, { status });
+  const fault = cloudflareFault({ status, headers, text });
+  if (fault) return refusal(fault);
   // Google answers a wrong key with 400, and an empty account is a 400 at Anthropic and a 429 at OpenAI.
   if (status === 400 && text.includes('"API_KEY_INVALID"')) return refusal("key_refused");
   if (status === 400 && text.includes("credit balance is too low")) return refusal("out_of_credit");

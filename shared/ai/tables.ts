@@ -32,6 +32,21 @@ export const AI = `
   ) WITHOUT ROWID;
 `;
 
+export const AI_ANSWERS = `
+  CREATE TABLE ai_answers (
+    receipt_key TEXT PRIMARY KEY,
+    text TEXT NOT NULL, -- encrypted
+    expires_at INTEGER NOT NULL
+  );
+`;
+
+export const SEALED_ANSWER: SealedColumn = {
+  table: "ai_answers",
+  column: "text",
+  keys: ["receipt_key"],
+  place: (key) => `ai answer ${key}`,
+};
+
 export const SEALED_KEY: SealedColumn = {
   table: "ai_keys",
   column: "key",

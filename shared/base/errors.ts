@@ -1,4 +1,5 @@
 import { logFault } from "./log.ts";
+import { flagsOf } from "./object-faults.ts";
 
 const STATUS = {
   INVALID_ARGUMENT: 400,
@@ -108,12 +109,15 @@ export async function settle<T>(requestId: string, work: () => T | Promise<T>): 
 
 export function toFailure(error: unknown, requestId: string): Failure {
   if (error instanceof CallError) return error.failure;
-  // The runtime marks the errors of an object that is swamped, or that restarted during the call.
-  if (error instanceof Error && "overloaded" in error && error.overloaded) {
-    return rateLimited("The server is overloaded.").failure;
-  }
   logFault(error, { requestId });
-  if (error instanceof Error && "retryable" in error && error.retryable) {
+  const flags = flagsOf(error);
+  if (flags.includes("overloaded")) {
+    const message =
+      "The server is overloaded; your own rate limit is not the cause. Wait 5 seconds, then try again.";
+    const details = { reason: "overloaded", retryAfterSeconds: 5 };
+    return { code: "cloud_rate_limited", message, applied: "no", details };
+  }
+  if (flags.length > 0) {
     return { code: "UNAVAILABLE", message: "Storage was briefly unreachable. Try again.", applied: "no" };
   }
   const message = `Bondpad failed unexpectedly. If it happens again, give the operator request ID ${requestId}.`;

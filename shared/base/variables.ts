@@ -9,6 +9,7 @@ export interface Variables {
   BONDPAD_ALLOWED_ORIGINS?: string;
   BONDPAD_ALLOWED_HOSTS?: string;
   BONDPAD_PUBLIC_RATE?: string;
+  BONDPAD_CLIENT_METADATA?: string;
   BONDPAD_LOG?: string;
   BONDPAD_DISABLED_GROUPS?: string;
   BONDPAD_DISABLED_TOOLS?: string;

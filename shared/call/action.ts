@@ -76,8 +76,10 @@ export interface Behaviour<Args, Result, Prepared, Context> {
   whileLocked?: boolean;
   /** What the audit log says of a change. It is asked just before `run`, and gives no path, content or secret. */
   detail?(args: Args, context: Context, prepared: Prepared): AuditDetail;
-  /** Names a result field that no receipt may store, and makes it again when the call is replayed. */
-  oneTimeLink?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
+  /** True has a repeat wait for the call with its `operationId` that is still under way, and then get its result. */
+  repeatWaits?: boolean;
+  /** Names a result field that no receipt may store, such as a one-time link, and makes it again for a replay. */
+  unstored?: { field: string; remake(args: Args, context: Context, kept: JsonObject): string };
 }
 
 export interface Action<Context = CallContext> extends Behaviour<JsonObject, JsonObject, unknown, Context> {
@@ -104,6 +106,10 @@ export const takesProjectId = (action: { home: Home; projectIn?: unknown }): boo
   action.home !== "organization" && !action.projectIn;
 
 export const changesState = ({ effect }: { effect: Effect }): boolean => !effect.endsWith("read");
+
+/** An internal action that counts as a read may still move its series on, as each piece of an upload does. */
+export const isSafeToRepeat = (action: Pick<Action, "name" | "effect" | "opensWith">): boolean =>
+  !changesState(action) && (action.opensWith === null || action.opensWith === action.name);
 
 /** A dry run changes nothing, whatever its tool's effect. */
 export const willChange = (action: { effect: Effect }, call: Call): boolean =>

@@ -2,8 +2,10 @@
 import { CallError, type Failure, maybeApplied, type Outcome, toFailure, unwrap } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { SECOND } from "../base/limits.ts";
+import { logFault } from "../base/log.ts";
+import { withRetries } from "../base/object-faults.ts";
 import { isProjectId } from "../base/slug.ts";
-import { type Action, type InternalAction, takesProjectId, willChange } from "./action.ts";
+import { type Action, type InternalAction, isSafeToRepeat, takesProjectId, willChange } from "./action.ts";
 import { type Env, organizationOf, workspaceOf } from "./env.ts";
 import type { SentForm } from "./forms.ts";
 import type { Since } from "./guard.ts";
@@ -107,11 +109,15 @@ function log(caller: Caller, call: Call, startedAt: number, failure?: Failure): 
 
 /** The tools that a caller may call on its route. Throws if its token does not work. */
 export async function offeredTools({ env, credential, route, requestId }: Caller): Promise<ToolOffer> {
-  await requireOrganization(env, credential.organizationId);
-  return unwrap(
-    await organizationOf(env, credential.organizationId).availableTools(credential, route, requestId),
-  );
+  async function attempt() {
+    await requireOrganization(env, credential.organizationId);
+    return organizationOf(env, credential.organizationId).availableTools(credential, route, requestId);
+  }
+  return unwrap(await withRetries(attempt, logRetry(requestId)));
 }
+
+const logRetry = (requestId: string) => (error: unknown) =>
+  logFault(error, { requestId, outcome: "retried" });
 
 type SplitArguments = Pick<Call, "args" | "projectId" | "generation" | "operationId">;
 
@@ -157,11 +163,12 @@ async function send(
   const changes = action !== undefined && willChange(action, accessRequest.call);
   let mayHaveRun = false;
   const withhold = (failure: Failure) => ({ error: changes && mayHaveRun ? maybeApplied(failure) : failure });
-  try {
+  const askOrganization = (request: AccessRequest) => organizationOf(env, organizationId).call(request);
+
+  async function attempt(): Promise<Outcome<JsonObject>> {
     await requireOrganization(env, organizationId);
-    const organization = organizationOf(env, organizationId);
     mayHaveRun = action?.home !== "workspace";
-    const decision = await organization.call(accessRequest);
+    const decision = await askOrganization(accessRequest);
     if (decision.error) return decision;
     const { projectId } = "result" in decision.value ? decision.value : decision.value.admission;
     if (projectId) onProject?.(projectId);
@@ -176,10 +183,22 @@ async function send(
     // after it.
     for (;;) {
       const outcome = await within(RECHECK_EVERY, running);
-      const again = await organization.call(recheckOf(accessRequest, admission));
+      const again = await withRetries(
+        () => askOrganization(recheckOf(accessRequest, admission)),
+        logRetry(requestId),
+      );
       if (again.error) return withhold(again.error);
       if (outcome) return outcome;
     }
+  }
+
+  try {
+    // Anything but a read is tried again only while it has not been sent to its home.
+    return await withRetries(
+      attempt,
+      logRetry(requestId),
+      () => !action || isSafeToRepeat(action) || !mayHaveRun,
+    );
   } catch (error) {
     return withhold(toFailure(error, requestId));
   }

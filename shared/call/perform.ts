@@ -38,7 +38,12 @@ export async function perform<Context extends { call: Call; principal: Principal
   context: Context,
   host: ActionHost,
 ): Promise<JsonObject> {
-  const started = await prepareAndRun(action, context, host);
+  const started = await (action.repeatWaits
+    ? host.receipts.inTurn(context.principal, context.call, (hasWaited) => {
+        if (hasWaited) checkAgain(host, true);
+        return prepareAndRun(action, context, host);
+      })
+    : prepareAndRun(action, context, host));
   // The receipt of a secret holds nothing to follow up.
   if (!action.followUp || (started.replayed && context.call.form?.secret)) return started;
   try {
@@ -91,10 +96,10 @@ function finish<Context extends { call: Call; principal: Principal }>(
   // The receipt is looked up before any version check, and again after `prepare`, during which another call
   // with the same operationId may have finished.
   const kept = receipt?.replay();
-  const link = action.oneTimeLink;
+  const { unstored } = action;
   const replay =
-    kept && link && !call.form?.secret
-      ? { [link.field]: link.remake(call.args, context, kept), ...kept }
+    kept && unstored && !call.form?.secret
+      ? { [unstored.field]: unstored.remake(call.args, context, kept), ...kept }
       : kept;
   const work = workOf(() => replay ?? action.run(call.args, context, prepared));
   const pauses = types.isGeneratorFunction(Reflect.get(action, "run")) ? host.pauses : undefined;
@@ -108,7 +113,7 @@ function finish<Context extends { call: Call; principal: Principal }>(
     // An external change has been made by now, and was compared before that.
     if (action.effect !== "external" || !action.prepare) yield* requireAsShown(host.form, call, context);
     const result = yield* host.change(work, detailOf(action, context, prepared));
-    receipt?.store(link ? { ...result, [link.field]: undefined } : result);
+    receipt?.store(unstored ? { ...result, [unstored.field]: undefined } : result);
     return result;
   }
   if (replay || !willChange(action, call)) return pauses?.read(read()) ?? complete(read());

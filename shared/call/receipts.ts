@@ -25,18 +25,37 @@ export interface Receipt extends ExternalChange {
   store(result: JsonObject): void;
 }
 
+/** A form that resets a project is sent again in the next generation, so its key leaves that out. */
+export const receiptKey = (
+  { userId }: Principal,
+  { action, projectId, generation, operationId, form }: Call,
+): string => sha256(JSON.stringify([userId, action, projectId, form ? null : generation, operationId]));
+
 /** The results of the last day's changes, so that repeating an `operationId` runs nothing twice. */
 export class Receipts extends TablesWithTimers<"expireReceipts"> {
   /** The results of forms that hold a secret. They are never stored. */
   readonly #held = new Map<string, { result: JsonObject; until: number }>();
 
-  for(
-    { userId }: Principal,
-    { action, projectId, generation, operationId, args, form }: Call,
-  ): Receipt | undefined {
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  /** Runs the calls that share an `operationId` one after another. */
+  async inTurn<T>(principal: Principal, call: Call, run: (hasWaited: boolean) => Promise<T>): Promise<T> {
+    if (call.operationId === undefined) return run(false);
+    const key = receiptKey(principal, call);
+    const afterWait = () => run(true);
+    const running = this.#underWay.get(key)?.then(afterWait, afterWait) ?? run(false);
+    this.#underWay.set(key, running);
+    try {
+      return await running;
+    } finally {
+      if (this.#underWay.get(key) === running) this.#underWay.delete(key);
+    }
+  }
+
+  for(principal: Principal, call: Call): Receipt | undefined {
+    const { operationId, args, form } = call;
     if (operationId === undefined) return undefined;
-    // A form that resets a project is sent again in the next generation.
-    const key = sha256(JSON.stringify([userId, action, projectId, form ? null : generation, operationId]));
+    const key = receiptKey(principal, call);
     // How long a caller waits is no part of what it asks for. A form's operationId already covers its fields,
     // while its arguments may also hold what the first call has changed.
     const argumentsHash = sha256(canonicalJson(form ? {} : { ...args, waitSeconds: undefined }));

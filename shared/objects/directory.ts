@@ -12,7 +12,7 @@ const MIGRATIONS = [RECORDS + TIMERS];
 /** What belongs to no organization: the list of them, OAuth clients, sign-in names and the public routes' rates. */
 export class Directory extends DurableObject<Env> implements DirectoryApi {
   readonly #database = new Database(this.ctx.storage, MIGRATIONS);
-  readonly #timers = new Timers<"expireRecords">(this.#database, this.ctx.storage);
+  readonly #timers = Timers.open<"expireRecords">(this.#database, this.ctx.storage);
   readonly #records = new Records(this.#database, this.#timers);
   readonly #rates = new RateLimiter();
 

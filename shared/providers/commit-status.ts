@@ -1,5 +1,6 @@
 // A verdict, shown beside its commit at the provider. A later status of the same name replaces it there.
 import { z } from "zod";
+import { ProviderError } from "./failures.ts";
 import type { UserClient } from "./remote-access.ts";
 
 export const commitStatus = z.object({
@@ -28,5 +29,10 @@ export async function postCommitStatus(
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify({ ...fields, description, target_url: url }),
+  }).catch((error: unknown) => {
+    // GitLab takes one status of a commit at a time, and has not stored one that it answers with 409.
+    const isBusy =
+      host.provider === "gitlab" && error instanceof ProviderError && error.failure.details?.status === 409;
+    throw isBusy ? new ProviderError(host.provider, "busy", { status: 409 }) : error;
   });
 }

@@ -27,6 +27,9 @@ const MESSAGES = {
   timeout: "% did not answer in time. Try again later.",
   unreachable:
     "% could not be reached, or broke the connection. Try again. A host on a private address must be in BONDPAD_ALLOWED_HOSTS.",
+  blocked:
+    "Cloudflare stopped the request before it reached %, so your access there is not the cause. The operator must check the provider's URL, and any firewall in front of it.",
+  busy: "% is making another change to the same thing. Try again.",
   unavailable: "% has a fault of its own. Try again later.",
   malformed_reply:
     "% sent a reply that its API does not describe. The operator must check the provider's URL.",

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { DAY, MiB, SECOND } from "../base/limits.ts";
 import { textWithin } from "../base/streams.ts";
 import { withTimeout } from "../base/timeout.ts";
+import { cloudflareFault } from "./cloudflare.ts";
 import { ProviderError } from "./failures.ts";
 import type { Host, ProviderName } from "./hosts.ts";
 
@@ -40,7 +41,9 @@ export async function requestProvider(
     });
     const text = await textWithin(response, MAX_REPLY_BYTES);
     if (text === undefined) throw new ProviderError(provider, "reply_too_large");
-    return { status: response.status, headers: response.headers, text };
+    const reply = { status: response.status, headers: response.headers, text };
+    if (cloudflareFault(reply)) throw refusalOf(provider, reply);
+    return reply;
   });
 }
 
@@ -62,6 +65,8 @@ export function resultOf<T>(provider: ProviderName, reply: Reply, shape: z.ZodTy
 
 /** What a status of 300 or more means, from the API or from Git over HTTP. */
 export function refusalOf(provider: ProviderName, { status, headers, text }: Reply): ProviderError {
+  const fault = cloudflareFault({ status, headers, text });
+  if (fault) return new ProviderError(provider, fault, { status });
   const spent = headers.get("x-ratelimit-remaining") === "0";
   // GitHub also limits with 403, and may show a secondary limit only in its message.
   if (

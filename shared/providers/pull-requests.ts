@@ -141,7 +141,7 @@ export class PullRequests {
     try {
       return (await this.#client(this.#dialect.path(this.#fullName) + rest, shape, options)).result;
     } catch (error) {
-      if (!(error instanceof ProviderError)) throw error;
+      if (!(error instanceof ProviderError) || error.reason === "blocked") throw error;
       const status = Number(error.failure.details?.status);
       // A duplicate is 422 at GitHub, and 409 at GitLab.
       if ([400, 409, 422].includes(status))

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { CallError } from "../base/errors.ts";
 import { SECOND } from "../base/limits.ts";
+import { retryAfter } from "../base/retry-after.ts";
 import { withTimeout } from "../base/timeout.ts";
 import { isServiceUrl, misconfigured } from "../base/variables.ts";
 import type { Env } from "../call/env.ts";
@@ -16,19 +17,22 @@ export const slackId = z.string().regex(/^[A-Z0-9]{1,32}$/, "must be a Slack ID,
 /** `reason` is Slack's own error code, `http_<status>`, `timeout`, `unreachable` or `malformed_reply`. */
 export class SlackError extends CallError {
   readonly reason: string;
+  /** After a 429, the milliseconds to wait. */
+  readonly pause: number | undefined;
 
-  constructor(reason: string) {
+  constructor(reason: string, pause?: number) {
     const advice = ADVICE[reason] ?? "Try again in a while.";
     super("PROVIDER_ERROR", `The request to Slack failed with ${reason}. ${advice}`, {
       provider: "slack",
       reason,
     });
     this.reason = reason;
+    this.pause = pause;
   }
 
   /** Slack is known not to have acted, and may do so later. */
   get isTransient(): boolean {
-    return /^(?:unreachable|http_(?:429|5\d\d)|rate_?limited|service_unavailable)$/.test(this.reason);
+    return /^(?:unreachable|http_5\d\d|rate_?limited|service_unavailable)$/.test(this.reason);
   }
 }
 
@@ -76,6 +80,7 @@ async function post(url: string, body: object, authorization?: string) {
       signal,
     });
     const reply = { status: response.status, headers: response.headers, text: await response.text() };
+    if (reply.status === 429) throw new SlackError("ratelimited", retryAfter(reply.headers));
     if (reply.status !== 200) throw new SlackError(`http_${reply.status}`);
     const refusal = jsonOfReply(
       reply,

@@ -1,6 +1,7 @@
 // What a subscribed channel is told. Like an event, it holds IDs and counts, and of the project only its slug.
 // A submitted draft is the exception, and is read as the person who subscribed the channel.
 import { CallError, errorStatuses } from "../base/errors.ts";
+import { SECOND } from "../base/limits.ts";
 import { organizationOf } from "../call/env.ts";
 import type { Event } from "../call/events.ts";
 import { backgroundCaller, invoke } from "../call/invoke.ts";
@@ -16,6 +17,9 @@ import type { SlackModules } from "./post-result.ts";
 
 /** Slack's errors that no retry can fix, which end the subscription. */
 const GONE = /^(?:channel_not_found|is_archived|not_in_channel|account_inactive|token_revoked)$/;
+
+/** Slack takes one message a second in a channel, and does not promise to show those of a burst. */
+const MESSAGE_GAP = SECOND;
 
 export interface Notification {
   teamId: string;
@@ -101,9 +105,9 @@ export async function notifyChannel(
   const message = toMessage(view, `News of ${project.slug}`);
   try {
     await postMessage(env, slackTeams.botToken(teamId), channelId, message);
-    return { result: "delivered", outcome: "ok" };
+    return { result: "delivered", outcome: "ok", pause: MESSAGE_GAP };
   } catch (error) {
     if (!(error instanceof SlackError)) throw error;
-    return { result: GONE.test(error.reason) ? "gone" : "failed", outcome: error.reason };
+    return { result: GONE.test(error.reason) ? "gone" : "failed", outcome: error.reason, pause: error.pause };
   }
 }

@@ -34,7 +34,6 @@ export const isBeingRestored = ({ details }: Pick<Failure, "details">): boolean 
 /** A Durable Object's SQLite database. Opening it applies the migrations that it lacks. */
 export class Database {
   readonly version: number;
-  readonly wasMigrated: boolean;
   readonly #storage: Storage;
   readonly #sql: Storage["sql"];
   #writes = 0;
@@ -47,8 +46,7 @@ export class Database {
     this.version = migrations.length;
     const version = storage.kv.get(VERSION_KEY) ?? 0;
     if (version > migrations.length) throw version === LOADING ? beingRestored() : newerData();
-    this.wasMigrated = version < migrations.length;
-    if (!this.wasMigrated) return;
+    if (version === migrations.length) return;
     this.transaction(() => {
       for (const migration of migrations.slice(version)) this.run(migration);
       storage.kv.put(VERSION_KEY, migrations.length);

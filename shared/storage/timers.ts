@@ -19,6 +19,13 @@ export class Timers<Task extends string> {
     this.#storage = storage;
   }
 
+  /** The timers of an object that is opening. Cloudflare drops an alarm after six failed retries, so it is set again. */
+  static open<Task extends string>(database: Database, storage: Pick<DurableObjectStorage, "setAlarm">) {
+    const timers = new Timers<Task>(database, storage);
+    timers.setAlarm();
+    return timers;
+  }
+
   /** Makes sure that a task runs by the given time. */
   schedule(task: Task, due: number, subject = ""): void {
     const waiting = this.#database.has(

@@ -127,6 +127,7 @@ test("an admin token cannot get itself a person's session, even by a call that b
 
   const replies = await Promise.all([
     admin("sso/remove"),
+    admin("sso/set", { ...settings, trustEmails: true }),
     admin("users/create", { email: "new@example.com", name: "New", role: "admin" }),
     admin("users/update", { userId: outsider.userId, role: "admin" }),
     admin("users/activate", { userId: member.userId }),
@@ -136,8 +137,11 @@ test("an admin token cannot get itself a person's session, even by a call that b
   succeeded(await admin("sso/set", { ...settings, clientSecret: "two" }));
 
   const reviewed = await newProject({}, gateway.origin);
+  const own = await providerSettings();
+  succeeded(await reviewed.organization.admin("sso/set", own));
   await requireReview(reviewed);
-  expect((await reviewed.organization.admin("sso/set", settings)).error.code).toBe("REVIEW_REQUIRED");
+  for (const change of [settings, { ...own, trustEmails: true }])
+    expect((await reviewed.organization.admin("sso/set", change)).error.code).toBe("REVIEW_REQUIRED");
 });
 
 test("holds when only the Workspace has recorded it, and outlasts the restore of an earlier backup", async () => {

@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import { request } from "node:http";
 import { describe, expect, test } from "vitest";
 import { effortsOf } from "../../shared/ai/efforts.ts";
 import { connection, ownGateway, succeeded } from "../support/gateway.ts";
@@ -118,6 +120,75 @@ test("an answer is withheld from a token that was revoked meanwhile, and the cal
   expect(await sql("SELECT outcome FROM audit WHERE action = 'ai.chat'")).toEqual([
     { outcome: "UNAUTHENTICATED" },
   ]);
+});
+
+test("a reply that Cloudflare wrote blames neither the key nor the provider", async () => {
+  const { chat } = await connected(world, ["openai"]);
+  for (const [page, reason, applied] of [
+    [[403, "error code: 1003"], "blocked", "no"],
+    [[403, '<!DOCTYPE html><div id="cf-error-details"></div>'], "blocked", "no"],
+    [[530, "error code: 1016"], "unreachable", "maybe"],
+    [[403, '{"error":"error code: 1003"}'], "forbidden", "no"],
+  ]) {
+    world.mock.next = { page };
+    expect((await chat("openai")).error).toMatchObject({ applied, details: { reason } });
+  }
+});
+
+test("a repeat collects the answer that a client gave up on, for its own user and for ten minutes", async () => {
+  const { chat, owner, admin, sql, origin, newPerson } = await connected(world, ["openai"]);
+  const [again, { promise, resolve }] = [{ operationId: randomUUID() }, Promise.withResolvers()];
+  world.mock.next = { wait: promise, answer: "paid for" };
+  const headers = { authorization: `Bearer ${owner.token}`, "content-type": "application/json" };
+  const send = (more) =>
+    request(`${origin}/api/ai/chat`, { method: "POST", headers })
+      .on("error", () => {})
+      .end(JSON.stringify(question("openai", more)));
+  const first = send(again);
+  await expect.poll(() => world.mock.requests).toHaveLength(1);
+  first.destroy();
+  const waiting = chat("openai", again);
+  succeeded(await owner.call("projects.list"));
+  resolve();
+  expect(await waiting).toMatchObject({ text: "paid for", replayed: true });
+  await sql("EVICT").catch(() => {});
+  expect(await chat("openai", again)).toMatchObject({ text: "paid for", usage: { totalTokens: 18 } });
+  const stored = [await sql("SELECT * FROM ai_answers"), await sql("SELECT * FROM receipts")];
+  expect(JSON.stringify(stored)).not.toContain("paid for");
+
+  const refusal = async (more?) => (await chat("openai", { ...again, ...more })).error.code;
+  const other = await newPerson("owner");
+  expect((await other.call("ai.chat", question("openai", again))).error.code).toBe("ROLE_REQUIRED");
+  const { token } = succeeded(
+    await other.admin("tokens/create", { name: "t", profile: "full", userId: owner.userId }),
+  );
+  expect((await connection(origin, token).call("ai.chat", question("openai", again))).error.code).toBe(
+    "ROLE_REQUIRED",
+  );
+  expect(await refusal({ context: "other" })).toBe("OPERATION_CONFLICT");
+  const entitle = async (entitled) =>
+    succeeded(await admin("ai/entitlements/set", { userId: owner.userId, entitled }));
+  await entitle(false);
+  expect(await refusal()).toBe("AI_NOT_ENTITLED");
+  await entitle(true);
+  await sql("UPDATE timers SET due = 0 WHERE task = 'expireAiAnswer'");
+  await sql("ALARM");
+  expect(await refusal()).toBe("NOT_FOUND");
+  expect(world.mock.requests).toHaveLength(1);
+
+  succeeded(await chat("openai"));
+  expect(await sql("SELECT * FROM ai_answers")).toEqual([]);
+});
+
+test("a repeat asks the provider again only after a refusal that cost nothing", async () => {
+  const { chat } = await connected(world, ["openai"]);
+  const again = { operationId: randomUUID() };
+  for (const status of [429, 500]) {
+    world.mock.next = { status };
+    expect((await chat("openai", again)).error.details.status).toBe(status);
+  }
+  expect((await chat("openai", again)).error.code).toBe("OPERATION_UNCERTAIN");
+  expect(world.mock.requests).toHaveLength(2);
 });
 
 test("an answer is whole, or not returned", async () => {

@@ -125,7 +125,7 @@ export const ANSWER = "The reset is answered here.";
 
 /**
  * `requests` holds all that arrived. `next` scripts the next reply: `answer`, `whole`, an error's `status`,
- * `cut` (as "connection" or "json"), a `raw` status and body, or a promise to `wait` for.
+ * `cut` (as "connection" or "json"), a `raw` status and JSON, a status and text as a `page`, or a promise to `wait` for.
  */
 export async function startMock(port = 0) {
   const mock = { keys: new Set(), requests: [], next: undefined };
@@ -137,13 +137,14 @@ export async function startMock(port = 0) {
     const sent = await text(request);
     const [key, body] = [api.keyIn(request.headers), sent && JSON.parse(sent)];
     mock.requests.push({ provider, path, key, body });
-    const { answer = ANSWER, whole = true, status, cut, raw, wait } = mock.next ?? {};
+    const { answer = ANSWER, whole = true, status, cut, raw, page, wait } = mock.next ?? {};
     mock.next = undefined;
     await wait;
 
     const reply = (code, value, headers) =>
       response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(value));
     if (!mock.keys.has(key)) return reply(...api.wrongKey(key));
+    if (page) return response.writeHead(page[0]).end(page[1]);
     if (raw) return reply(...raw);
     // The worst that a provider could do: quote all that it was sent.
     if (status)

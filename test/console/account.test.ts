@@ -218,9 +218,10 @@ test("an owner renames the organization and sets its provider, whose secret is n
     "Client secret": "not-for-pages",
   };
   for (const [label, value] of Object.entries(settings)) await field(page, label).fill(value);
+  await page.getByLabel("Trust addresses").check();
   await press(page, "Save provider");
   const { provider, redirectUri } = await organization.admin("sso/get");
-  expect(provider).toEqual({ name: "fab", issuer, clientId: "bondpad" });
+  expect(provider).toEqual({ name: "fab", issuer, clientId: "bondpad", trustEmails: true });
   expect(await text(page)).toContain(redirectUri);
   expect(await page.content()).not.toContain("not-for-pages");
   await press(page, "Remove provider");

@@ -232,3 +232,38 @@ test("an unknown tool's hint names one that the URL offers", async () => {
   const { tools } = (await rpc(owner, "tools/list", {}, { route: "/mcp/read" })).result;
   expect(tools.map(({ name }) => name)).toContain(nearest.replaceAll(".", "_"));
 });
+
+/** The places at which OpenAI's Agents SDK gives up making a schema strict. */
+const openObjectsIn = (node, at) =>
+  Object.entries(node).flatMap(([key, value]) => {
+    if (typeof value !== "object" || !value) return [];
+    const isOpen = value.type === "object" && value.additionalProperties !== false;
+    return isOpen ? [`${at}.${key}`] : openObjectsIn(value, `${at}.${key}`);
+  });
+
+test("?schemas=strict lists only schemas that can be made strict, and their forms are accepted", async () => {
+  const { organization, projectId, call } = await newProject();
+  const ask = async (method, params, route?) =>
+    (await rpc(organization.owner, method, params, { route })).result;
+  const open = (listed) =>
+    listed.tools.flatMap(({ name, inputSchema }) => openObjectsIn({ inputSchema }, name));
+  expect(open(await ask("tools/list", {}))).toContain(
+    "workspace_settings_update.inputSchema.properties.patch",
+  );
+  const strict = await ask("tools/list", {}, "/mcp?schemas=strict");
+  expect(open(strict)).toEqual([]);
+
+  const { name, inputSchema } = strict.tools.find((tool) => tool.name === "workspace_settings_update");
+  expect(inputSchema.properties).toMatchObject({
+    patch: { type: "string" },
+    generation: { anyOf: [{}, { type: "null" }] },
+  });
+  const { settingsVersion } = await call("workspace.settings.get");
+  const filled = { projectId, generation: null, operationId: null, settingsVersion, patch: '{"a":{"b":1}}' };
+  await ask("tools/call", { name, arguments: filled }, "/mcp?schemas=strict");
+  expect((await call("workspace.settings.get")).settings).toEqual({ a: { b: 1 } });
+  const { arguments: run } = tools.find((tool) => tool.name === "jobs.run");
+  expect(run.parse({ operation: "simulate", parameters: '{"W":8}', defines: null }).parameters).toEqual({
+    W: 8,
+  });
+});

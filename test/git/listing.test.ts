@@ -27,7 +27,9 @@ const header = (service) => Buffer.concat([lines([`# service=git-${service}`]), 
 const advertised = (git, service, version) =>
   git(`${service} --stateless-rpc --advertise-refs .`, { version });
 const list = (service, reply, answer) =>
-  listBranches(`git-${service}`, inPieces(reply), (command) => inPieces(answer(command)), malformed);
+  listBranches(`git-${service}`, inPieces(reply), (command) => inPieces(answer(command)), malformed).then(
+    ({ branches }) => branches,
+  );
 
 test.each([
   ["upload-pack", 0, true],

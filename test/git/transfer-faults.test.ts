@@ -23,6 +23,8 @@ const pushesSent = () => world.github.requests.filter(({ kind }) => kind === "pu
 test.each([
   ["refs", "rate limit", "rate_limited"],
   ["refs", "server error", "unavailable"],
+  ["refs", "Cloudflare's refusal", "blocked"],
+  ["api", "Cloudflare's time-out", "unreachable"],
   ["refs", "redirect", "redirected"],
   ["refs", "web page", "malformed_reply"],
   ["ls-refs", "web page", "malformed_reply"],
@@ -91,12 +93,16 @@ test("a token that is revoked between the check and the pack says to connect aga
 test("a push that is declined or forbidden changes nothing, and its operationId stays free", async () => {
   const { remote, push, state, before, theirs } = await readyToPush();
   const operationId = randomUUID();
-  remote.declinePushes();
-  for (let attempt = 0; attempt < 2; attempt++) {
+  for (const seconds of [0, 1.2]) {
+    remote.declinePushes(seconds);
     expect((await push({ operationId })).error).toMatchObject({
       code: "GIT_CONFLICT",
       applied: "no",
-      details: { reason: "push_rejected" },
+      details: {
+        reason: "push_rejected",
+        providerReason: "pre-receive hook declined",
+        providerMessage: "This branch is protected.",
+      },
     });
   }
   remote.readOnly = true;
@@ -105,6 +111,16 @@ test("a push that is declined or forbidden changes nothing, and its operationId 
     details: { reason: "forbidden" },
   });
   expect([remote.tip(), await state()]).toEqual([theirs, before]);
+});
+
+test("a host that offers no side bands is not asked for them", async () => {
+  const { remote, push, ours } = await readyToPush();
+  world.github.fail("refs", async (honest) => {
+    const reply = await honest();
+    return { ...reply, body: String(reply.body).replace("side-band-64k", "other-feature") };
+  });
+  succeeded(await push());
+  expect([remote.tip(), world.github.requests.at(-1).body.includes("side-band")]).toEqual([ours, false]);
 });
 
 test("a commit that reaches the source during a push is not overwritten", async () => {

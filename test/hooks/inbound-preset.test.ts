@@ -186,6 +186,17 @@ test("a provider's fault and a missing runner are waited out, and in the end giv
   expect(await jobs()).toHaveLength(1);
 });
 
+test("a status that GitLab answers with 409 is sent again", async () => {
+  const { project, remote, hook } = await withHook(world.gitlab, world.gateway.origin);
+  remote.statusIsLocked = true;
+  const accepted = await hook.push(remote.commit({ "a.txt": "a" }));
+  await eventually(hook.runs).toMatchObject([{ stage: "report", problem: { code: "PROVIDER_ERROR" } }]);
+  remote.statusIsLocked = false;
+  await letRetryCome(project.organization);
+  expect(await hook.finished(accepted)).not.toHaveProperty("problem");
+  expect(remote.statuses).toMatchObject([{ state: "success" }]);
+});
+
 test("kill -9 during the fetch, and after the submission, still gives one job and one status", async () => {
   const gateway = await killableGateway(world.variables);
   const { project, remote, hook, jobs, engine, state } = await withHook(world.github, gateway.origin, {

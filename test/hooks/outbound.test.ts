@@ -85,6 +85,28 @@ test("a failure is tried again under its ID, from 5 seconds on, for three days, 
   expect(receiver.requests.map(({ id }) => id)).toEqual(Array.from({ length: 5 }, () => eventId));
 });
 
+test("429 pauses the whole subscription for as long as it asks, and the order is kept", async () => {
+  const project = await freshProject();
+  let status = 429;
+  const receiver = await subscribedReceiver(project, FILES, () => status);
+  await save(project, { a: "1" });
+  await eventually(receiver.log).toMatchObject([{ state: "pending", outcome: "429" }]);
+  status = 200;
+  for (const content of "23") await save(project, { a: content });
+  await project.sql("UPDATE timers SET due = 0 WHERE task = 'deliverEvents'");
+  await project.sql("ALARM");
+  const log = (await receiver.log()).toReversed();
+  for (const { nextAttemptAt } of log)
+    expect((Date.parse(nextAttemptAt) - Date.parse(log[0].lastAttemptAt)) / 1000).toBeCloseTo(600, 0);
+  expect(receiver.requests).toHaveLength(1);
+
+  await project.sql(
+    "UPDATE subscriptions SET paused_until = 0; UPDATE timers SET due = 0 WHERE task = 'deliverEvents'",
+  );
+  await project.sql("ALARM");
+  await eventually(() => receiver.taken.map(({ id }) => id)).toEqual(log.map(({ eventId }) => eventId));
+});
+
 test("a redirect is not followed, and 410 ends the subscription", async () => {
   const project = await freshProject();
   const [moved, gone] = [

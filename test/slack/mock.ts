@@ -99,7 +99,8 @@ export async function startSlack() {
     const body = await text(request);
     if (pathname === "/oauth/v2/authorize") return authorize(Object.fromEntries(searchParams));
     const method = methods[pathname.replace("/api/", "")];
-    if (method) return [200, JSON.stringify(method(request.headers, body)), "application/json"];
+    const reply = method?.(request.headers, body);
+    if (reply) return [reply.error === "ratelimited" ? 429 : 200, JSON.stringify(reply), "application/json"];
     const inbox = inboxes.get(slack.url + pathname);
     if (!inbox || inbox.messages.length >= 5) return [404, "used_url"];
     const status = await inbox.answer();
@@ -113,7 +114,9 @@ export async function startSlack() {
 
   const server = createServer((request, response) => {
     void answer(request).then(([status, body, type = "text/plain"]) =>
-      response.writeHead(status, { "content-type": type }).end(body),
+      response
+        .writeHead(status, { "content-type": type, ...(status === 429 && { "retry-after": "30" }) })
+        .end(body),
     );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -36,6 +36,9 @@ test("a bad or stale signature, an oversize body and a foreign response URL run 
     413,
     expect.stringContaining("256 KiB"),
   ]);
+  // Slack does not sign this check.
+  const check = await send(`${body}&ssl_check=1`, { "content-type": "application/x-www-form-urlencoded" });
+  expect([check.status, await check.text()]).toEqual([200, ""]);
   expect((await send("payload=%7B")).status).toBe(400);
   // The mock itself, under a name that is not the configured one.
   const foreign = await send(user.commandBody("use chip", inbox.id.replace("127.0.0.1", "localhost")));

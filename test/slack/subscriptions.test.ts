@@ -71,7 +71,6 @@ test.each([
     "uninstalled",
     "ended",
   ],
-  ["a rate limit", ({ channel }) => (channel.answer = () => "ratelimited"), "ratelimited", "active"],
 ])("after %s, the log says why", async (_, change, outcome, state) => {
   const scene = await ready(world);
   const { project, organization } = scene;
@@ -83,4 +82,21 @@ test.each([
     organization.admin("subscriptions/deliveries", { projectId: project.projectId, subscriptionId });
   await expect.poll(async () => JSON.stringify(await log()), { timeout: 10_000 }).toContain(outcome);
   expect(await subscriptionsOf(project)).toMatchObject([{ state }]);
+});
+
+test("a channel gets one message a second, and none for as long as a 429 asks", async () => {
+  const { user, project, organization, channel } = await ready(world);
+  await user.type("subscribe files.changed");
+  channel.answer = () => (channel.messages.length > 1 ? "ratelimited" : undefined);
+  for (const name of "abc") await project.add({ [name]: "" });
+  const [{ subscriptionId }] = await subscriptionsOf(project);
+  const log = async () =>
+    (await organization.admin("subscriptions/deliveries", { projectId: project.projectId, subscriptionId }))
+      .deliveries;
+  await expect.poll(log).toMatchObject([{ attempts: 0 }, { outcome: "ratelimited" }, { state: "delivered" }]);
+  const [third, second, first] = await log();
+  const secondsBetween = (from, to) => (Date.parse(to) - Date.parse(from)) / 1000;
+  expect(secondsBetween(first.lastAttemptAt, second.lastAttemptAt)).toBeGreaterThan(0.5);
+  expect(secondsBetween(second.lastAttemptAt, third.nextAttemptAt)).toBeCloseTo(30, 0);
+  expect(await subscriptionsOf(project)).toMatchObject([{ state: "active" }]);
 });

@@ -20,7 +20,9 @@ export async function subscribedReceiver(project, events, answer = async () => 2
         requests.push(received);
         const status = await answer(received);
         if (status === 200) taken.push(received);
-        response.writeHead(status, { location: "/elsewhere" }).end();
+        response
+          .writeHead(status, { location: "/elsewhere", ...(status === 429 && { "retry-after": "600" }) })
+          .end();
       },
       () => {},
     );

@@ -93,6 +93,8 @@ const opened = (Base) =>
       if (query === "ALARM") return this.alarm().then(() => []);
       // Unlike ALARM, this leaves it to the runtime, which never runs two at once.
       if (query === "RING") return this.ctx.storage.setAlarm(Date.now()).then(() => []);
+      // As Cloudflare does after six failed retries.
+      if (query === "DROP ALARM") return this.ctx.storage.deleteAlarm().then(() => []);
       if (query === "EVICT") return this.ctx.abort("evicted");
       return this.modules?.database.all(query) ?? this.ctx.storage.sql.exec(query).toArray();
     }

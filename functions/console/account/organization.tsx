@@ -11,6 +11,7 @@ import { getIdentity } from "../../tools/browse.ts";
 import { Badge, Button, Card, Fact, Field, Notice } from "../ui/components.tsx";
 import { defineForm, readNow } from "../ui/define-form.tsx";
 import { pageWithForms } from "../ui/form-page.tsx";
+import { Checkbox } from "../ui/forms.tsx";
 import { page } from "../ui/layout.tsx";
 import { backWith, SuccessNotice } from "../ui/outcome.tsx";
 import { run } from "../ui/session.ts";
@@ -28,13 +29,21 @@ const rename = defineForm({
 });
 
 const providerFacts = (provider: Provider): Facts =>
-  provider ? { "Sign-in name": provider.name, Issuer: provider.issuer, "Client ID": provider.clientId } : {};
+  provider
+    ? {
+        "Sign-in name": provider.name,
+        Issuer: provider.issuer,
+        "Client ID": provider.clientId,
+        "Unconfirmed addresses": provider.trustEmails ? "trusted" : "refused",
+      }
+    : {};
 
 const saveProvider = defineForm({
   name: "organization.sso",
   action: setSingleSignOn,
   undoable: true,
   secretFields: ["clientSecret"],
+  args: ({ typed, fields }) => ({ ...fields, trustEmails: typed.has("trustEmails") }),
   current: (_, context) => providerFacts(readNow(getSingleSignOn, context).provider),
   wording: { SLUG_TAKEN: { field: "name" } },
   done: backWith("saved"),
@@ -144,6 +153,15 @@ function ProviderForm({ c, provider }: { c: EdgeContext; provider: Provider }) {
           hint="It is never shown, so enter it with every change."
         />
       </div>
+      <Checkbox
+        label="Trust addresses that the provider does not confirm"
+        name="trustEmails"
+        checked={provider?.trustEmails ?? false}
+      />
+      <p class="muted">
+        For Entra ID without the claim xms_edov. Whoever can set an address there can then take the account
+        that has it here, so tick this only if none but your administrators can.
+      </p>
       <Button>Save provider</Button>
     </saveProvider.Form>
   );

@@ -33,13 +33,14 @@ export const slackRoutes = edgeHandler().all(EVENTS_ROUTE, async (c) => {
   if (c.req.method !== "POST") methodNotAllowed("POST");
   requireKnownHost(c);
   const bytes = await readBody(c.req.raw, MAX_BODY);
-  requireSignature(c.env, c.req.raw.headers, bytes);
   const [body, fingerprint] = [decode(bytes), sha256(bytes)];
-  if (c.req.header("content-type")?.startsWith("application/json"))
-    return handleEvent(c, parseJson(body, "The event"), fingerprint);
-
   const form = Object.fromEntries(new URLSearchParams(body));
-  if (form.ssl_check) return c.body(null);
+  const isJson = c.req.header("content-type")?.startsWith("application/json");
+  // Slack does not sign its check of the certificate, so nothing else in such a request is read.
+  if (!isJson && form.ssl_check === "1") return c.body(null);
+  requireSignature(c.env, c.req.raw.headers, bytes);
+  if (isJson) return handleEvent(c, parseJson(body, "The event"), fingerprint);
+
   if (form.payload === undefined) return handleCommand(c, form, fingerprint);
   const { sender, action, value } = parsePayload(
     buttonPress,

@@ -1,6 +1,5 @@
 import { CallError } from "../../base/errors.ts";
 import type { Work } from "../../base/pacer.ts";
-import { clip } from "../../base/text.ts";
 import type { InWorkspace } from "../../call/action.ts";
 import { type Env, organizationOf } from "../../call/env.ts";
 import type { Guard, Since } from "../../call/guard.ts";
@@ -96,7 +95,7 @@ export async function openSource(context: SourceContext, since: Since, branch: s
       const refusal = await exchange.remote.push(branch, branches.get(branch), commit, pack).catch(explain);
       if (refusal === undefined) return;
       const message = `${access.fullName} refused the push to ${branch}. If someone has just pushed there, publish again. Otherwise a rule there forbids the branch or its commits.`;
-      throw gitConflict("push_rejected", message, { providerReason: clip(refusal, 200) });
+      throw gitConflict("push_rejected", message, refusal);
     },
   };
 }

@@ -101,7 +101,8 @@ export function replyFailure(c: EdgeContext, error: Failure): Response {
 
 export function replyHeaders(c: EdgeContext, failure?: Failure): Record<string, string> {
   const headers: Record<string, string> = { "cache-control": "no-store", "x-request-id": requestIdOf(c) };
-  if (failure?.code === "cloud_rate_limited") headers["retry-after"] = "60";
+  if (failure?.code === "cloud_rate_limited")
+    headers["retry-after"] = String(Number(failure.details?.retryAfterSeconds ?? 60));
   if (failure?.code === "METHOD_NOT_ALLOWED") headers.allow = String(failure.details?.allow);
   const challenge = failure && challengeFor(c, failure);
   if (challenge) headers["www-authenticate"] = challenge;

@@ -3,6 +3,7 @@ import { changesState, takesProjectId } from "../../call/action.ts";
 import { publishedSchema } from "../../call/json-schema.ts";
 import type { Profile } from "../../call/profiles.ts";
 import { mcpName, type Tool } from "../../call/tool.ts";
+import { strictable } from "./strict-schema.ts";
 import { viewMeta } from "./views.ts";
 
 export type ListedTool = ReturnType<typeof describe>;
@@ -35,6 +36,12 @@ export function listedOn(profile: Profile, tool: Tool, pinned: boolean): ListedT
     inputSchema: { ...inputSchema, properties: Object.fromEntries(properties) },
   };
 }
+
+/** The same tool for a client that makes its input schemas strict. */
+export const strictListing = (listed: ListedTool): ListedTool => ({
+  ...listed,
+  inputSchema: { ...strictable(listed.inputSchema), type: "object" },
+});
 
 function describe(tool: Tool, pinned: boolean) {
   const { schema } = tool.arguments;

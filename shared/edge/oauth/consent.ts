@@ -15,7 +15,7 @@ export type ConsentRequest = Awaited<ReturnType<typeof readConsentRequest>>;
 
 /** Throws an AuthorizationError that has a `redirectTo` only if its redirect is the client's own. */
 export async function readConsentRequest(env: Env, origin: string, search: string) {
-  const helpers = authorizationServer(origin).getOAuthApi({ OAUTH_KV: new OAuthStore(env) });
+  const helpers = authorizationServer(env, origin).getOAuthApi({ OAUTH_KV: new OAuthStore(env) });
   const { request, client } = await explained(async () => {
     const parsed = await helpers.parseAuthRequest(new Request(origin + OAUTH_ROUTES.authorize + search));
     return { request: requirePkce(parsed), client: await helpers.describeConsent(parsed) };
@@ -72,7 +72,7 @@ async function explained<T>(read: () => Promise<T>): Promise<T> {
     if (error instanceof CimdFetchError) {
       throw new CallError(
         "INVALID_ARGUMENT",
-        "The app's metadata document could not be fetched, or is not valid. Nothing was shared. Tell the app's maker.",
+        "The app's metadata document could not be fetched, or is not valid. Nothing was shared. If the app's host refuses this server, the operator can set BONDPAD_CLIENT_METADATA=off, and you can then add the connection again. Otherwise tell the app's maker.",
       );
     }
     if (!(error instanceof AuthorizationError) || error.redirectTo) throw error;

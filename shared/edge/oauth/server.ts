@@ -2,6 +2,7 @@
 import { OAuthAuthorizationServer } from "@cloudflare/workers-oauth-provider";
 import { CallError } from "../../base/errors.ts";
 import { DAY, HOUR, SECOND } from "../../base/limits.ts";
+import { misconfigured, type Variables } from "../../base/variables.ts";
 import { PROFILE_ROUTES } from "../../call/profiles.ts";
 import { SCOPES } from "../../call/scopes.ts";
 import type { OAuthStore } from "./store.ts";
@@ -16,8 +17,15 @@ export interface OAuthEnv {
   OAUTH_KV: OAuthStore;
 }
 
+/** A document's host may refuse this deployment's address. Clients that are offered no documents register instead. */
+function readsMetadataDocuments({ BONDPAD_CLIENT_METADATA: setting }: Variables): boolean {
+  if (setting && setting !== "on" && setting !== "off")
+    throw misconfigured("BONDPAD_CLIENT_METADATA", "on or off");
+  return setting !== "off";
+}
+
 /** `onRefusal` hears the library's own reason for each OAuth error. */
-export function authorizationServer(origin: string, onRefusal?: (reason: string) => void) {
+export function authorizationServer(env: Variables, origin: string, onRefusal?: (reason: string) => void) {
   if (!/^https:|^http:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?::|$)/.test(origin)) {
     throw new CallError(
       "UNAVAILABLE",
@@ -32,7 +40,7 @@ export function authorizationServer(origin: string, onRefusal?: (reason: string)
     tokenEndpoint: origin + OAUTH_ROUTES.token,
     clientRegistrationEndpoint: origin + OAUTH_ROUTES.register,
     scopesSupported: [...SCOPES],
-    clientIdMetadataDocumentEnabled: true,
+    clientIdMetadataDocumentEnabled: readsMetadataDocuments(env),
     // Cursor and other desktop clients return through a scheme of their own.
     allowPrivateUseRedirectUris: true,
     accessTokenTTL: HOUR / SECOND,

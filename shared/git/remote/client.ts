@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { CallError } from "../../base/errors.ts";
 import { KiB, MiB } from "../../base/limits.ts";
-import { streamOf } from "../../base/streams.ts";
+import { streamOf, textWithin } from "../../base/streams.ts";
 import { decode } from "../../base/text.ts";
 import { ProviderError } from "../../providers/failures.ts";
 import { refusalOf } from "../../providers/http.ts";
@@ -12,14 +12,20 @@ import { BRANCHES } from "../objects/names.ts";
 import { MAX_PACK_BYTES } from "../wire/pack.ts";
 import { BANDS, FLUSH, lines, PacketReader } from "../wire/pkt-line.ts";
 import { listBranches } from "./listing.ts";
+import { type PushRefusal, readPushReport } from "./push-report.ts";
 
 type Body = Uint8Array | AsyncGenerator<Uint8Array>;
 
 const MAX_LISTING_BYTES = 8 * MiB;
+/** Most of it is what the host's hooks print. */
+const MAX_REPORT_BYTES = 8 * MiB;
+const MAX_REFUSAL_BYTES = 64 * KiB;
 
 export class RemoteClient {
   readonly #access: RemoteAccess;
   readonly #timeout: number;
+  /** What the host offered in its last listing. */
+  #capabilities: string[] = [];
 
   /** `timeout` is how long the provider may be silent. */
   constructor(access: RemoteAccess, timeout: number) {
@@ -28,15 +34,20 @@ export class RemoteClient {
   }
 
   /** The commit of each branch. */
-  branches(forPush: boolean): Promise<Map<string, string>> {
+  async branches(forPush: boolean): Promise<Map<string, string>> {
     const service = forPush ? "git-receive-pack" : "git-upload-pack";
     // Version 2 can list the branches alone, without a host's many refs for reviews. It has no push.
     const headers: Record<string, string> = forPush ? {} : { "git-protocol": "version=2" };
     const url = `${this.#access.url}/info/refs?service=${service}`;
     const post = (command: Uint8Array) => this.#call(service, command, MAX_LISTING_BYTES, headers);
-    return listBranches(service, this.#exchange(url, headers, undefined, MAX_LISTING_BYTES), post, () =>
-      this.#malformed(),
+    const { branches, capabilities } = await listBranches(
+      service,
+      this.#exchange(url, headers, undefined, MAX_LISTING_BYTES),
+      post,
+      () => this.#malformed(),
     );
+    this.#capabilities = capabilities;
+    return branches;
   }
 
   /** The pack that brings `want` to a repository that has `haves`. */
@@ -60,21 +71,22 @@ export class RemoteClient {
   }
 
   /** Undefined if the branch moved, and otherwise the provider's reason. Throws if it gave no answer. */
-  async push(branch: string, from: string | undefined, to: string, pack: AsyncIterable<Uint8Array>) {
+  async push(
+    branch: string,
+    from: string | undefined,
+    to: string,
+    pack: AsyncIterable<Uint8Array>,
+  ): Promise<PushRefusal | undefined> {
+    // Without side bands a host is silent while its hooks run, and drops what they print.
+    const hasBands = this.#capabilities.includes("side-band-64k");
+    const wanted = hasBands ? "report-status side-band-64k" : "report-status";
     async function* request() {
-      yield Buffer.concat([
-        lines([`${from ?? NO_OBJECT} ${to} ${BRANCHES}${branch}\0 report-status`]),
-        FLUSH,
-      ]);
+      yield Buffer.concat([lines([`${from ?? NO_OBJECT} ${to} ${BRANCHES}${branch}\0 ${wanted}`]), FLUSH]);
       yield* pack;
     }
-    const reply = this.#call("git-receive-pack", request(), 64 * KiB);
-    const reader = new PacketReader(reply, () => this.#malformed());
-    const [unpacked = "", verdict = ""] = await reader.section(10).finally(() => reply.return(undefined));
-    if (verdict === `ok ${BRANCHES}${branch}`) return undefined;
-    if (verdict.startsWith("ng ")) return verdict.split(" ").slice(2).join(" ");
-    if (/^(?:unpack (?!ok)|ERR )/.test(unpacked)) return unpacked;
-    throw this.#malformed();
+    const reply = this.#call("git-receive-pack", request(), MAX_REPORT_BYTES);
+    const expected = { provider: this.#access.provider, ref: BRANCHES + branch, hasBands };
+    return readPushReport(reply, expected).finally(() => reply.return(undefined));
   }
 
   #call(service: string, body: Body, limit: number, more?: Record<string, string>) {
@@ -111,8 +123,10 @@ export class RemoteClient {
         redirect: "manual",
         signal: abort.signal,
       });
-      if (response.status !== 200)
-        throw refusalOf(provider, { status: response.status, headers: response.headers, text: "" });
+      if (response.status !== 200) {
+        const text = await textWithin(response, MAX_REFUSAL_BYTES).catch(() => undefined);
+        throw refusalOf(provider, { status: response.status, headers: response.headers, text: text ?? "" });
+      }
       let length = 0;
       for await (const part of watched(response.body ?? [])) {
         length += part.length;

@@ -12,13 +12,13 @@ const LS_REFS = Buffer.concat([
   FLUSH,
 ]);
 
-/** The commit of each branch. `advertisement` is the reply to `info/refs`, and `post` sends a command to `service`. */
+/** The commit of each branch, and in version 0 what the server can do. `advertisement` is the reply to `info/refs`, and `post` sends a command to `service`. */
 export async function listBranches(
   service: string,
   advertisement: Reply,
   post: (command: Uint8Array) => Reply,
   malformed: Refusal,
-): Promise<Map<string, string>> {
+): Promise<{ branches: Map<string, string>; capabilities: string[] }> {
   const { texts, flushes } = await readWhole(advertisement, malformed);
   const hasHeader = texts[0] === `# service=${service}`;
   let refs = texts.slice(Number(hasHeader));
@@ -34,7 +34,7 @@ export async function listBranches(
     if (!isObjectId(id) || !name) throw malformed("a line is no ref");
     if (name.startsWith(BRANCHES) && !name.endsWith("^{}")) branches.set(name.slice(BRANCHES.length), id);
   }
-  return branches;
+  return { branches, capabilities: refs[0]?.split("\0")[1]?.split(" ") ?? [] };
 }
 
 /** A reply must end in a flush, or one that was cut short would pass for a listing with fewer branches. */

@@ -134,7 +134,7 @@ async function pushBranch(
   if (refusal === undefined) return { access, branch, commit, pushed: true };
   externalChange.withdraw();
   const message = `${access.fullName} refused the push to ${branch}. The branch may be protected there: push another, and open a review.`;
-  throw gitConflict("push_rejected", message, { providerReason: clip(refusal, 200) });
+  throw gitConflict("push_rejected", message, refusal);
 }
 
 /** Records where the provider's branch is. A fetch into an empty workspace also checks it out. */

@@ -12,7 +12,14 @@ import type { Preset } from "./settings.ts";
 import { refOf, type Stage, type StageContext, takeCredits, verdictOf } from "./stage.ts";
 import { TEST_STAGES } from "./test-stages.ts";
 
-const TRANSIENT_PROVIDER_FAULTS = ["rate_limited", "timeout", "unreachable", "unavailable", "damaged_pack"];
+const TRANSIENT_PROVIDER_FAULTS = [
+  "rate_limited",
+  "busy",
+  "timeout",
+  "unreachable",
+  "unavailable",
+  "damaged_pack",
+];
 const TRANSIENT_FAULTS = ["UNAVAILABLE", "INTERNAL", "cloud_rate_limited", "ESTIMATE_STALE"];
 
 /** Whether the same stage may succeed later. */

@@ -45,8 +45,10 @@ export const loggedDelivery = z.object({
   nextAttemptAt: z.string().nullable(),
 });
 
+/** A pause puts off when each delivery is due, and leaves the stored times, and so their order, as they are. */
 const DELIVERIES = `
-  SELECT number, subscription_id AS subscriptionId, event_id AS eventId, event, queued_at AS queuedAt, due,
+  SELECT number, subscription_id AS subscriptionId, event_id AS eventId, event, queued_at AS queuedAt,
+         max(due, (SELECT paused_until FROM subscriptions WHERE id = subscription_id)) AS due,
          state, attempts, streak, tried_at AS triedAt, outcome FROM deliveries`;
 
 export const eventOf = (delivery: Delivery): Event => event.parse(JSON.parse(delivery.event));
@@ -66,7 +68,7 @@ export class Deliveries extends Tables {
   /** The pending delivery that is due first. */
   next(subscriptionId: string, except: Delivered[] = []): Delivery | undefined {
     const query = `${DELIVERIES} WHERE subscription_id = ? AND due IS NOT NULL
-                   AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY due, number LIMIT 1`;
+                   AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY deliveries.due, number LIMIT 1`;
     const numbers = except.map(({ delivery }) => delivery.number);
     return this.database.find<Delivery>(query, subscriptionId, JSON.stringify(numbers));
   }
@@ -79,6 +81,12 @@ export class Deliveries extends Tables {
     const due = Date.now() + Math.min(FIRST_RETRY * 2 ** delivery.streak, LONGEST_RETRY);
     if (due > delivery.queuedAt + GIVE_UP_AFTER) this.#record(delivery, outcome, "failed", null);
     else this.#record(delivery, outcome, "pending", due);
+  }
+
+  /** The receiver has asked for a pause. The delivery keeps its place, so that no later one overtakes it. */
+  putOff(delivery: Delivery, outcome: string, until: number): void {
+    if (until > delivery.queuedAt + GIVE_UP_AFTER) this.#record(delivery, outcome, "failed", null);
+    else this.#record(delivery, outcome, "pending", null);
   }
 
   /** The receiver is up, so what it missed need not wait out a long back-off. */
@@ -142,8 +150,8 @@ export class Deliveries extends Tables {
   }
 
   /**
-   * Records an attempt. A delivery that was dropped meanwhile is not tried again. The subscription is matched
-   * too, since a deleted delivery's number may be reused.
+   * Records an attempt. Without a `due`, a pending delivery keeps its own. One that was dropped meanwhile is not
+   * tried again. The subscription is matched too, since a deleted delivery's number may be reused.
    */
   #record(
     { number, subscriptionId }: Delivery,
@@ -152,7 +160,8 @@ export class Deliveries extends Tables {
     due: number | null,
   ): void {
     this.database.run(
-      `UPDATE deliveries SET attempts = attempts + 1, streak = streak + 1, tried_at = ?1, outcome = ?2, state = ?3, due = ?4
+      `UPDATE deliveries SET attempts = attempts + 1, streak = streak + 1, tried_at = ?1, outcome = ?2, state = ?3,
+         due = iif(?3 = 'pending', coalesce(?4, due), NULL)
        WHERE number = ?5 AND subscription_id = ?6 AND (due IS NOT NULL OR ?3 = 'delivered')`,
       Date.now(),
       outcome,

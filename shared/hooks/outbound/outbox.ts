@@ -79,13 +79,15 @@ export class Outbox {
         Number(delivery.due) <= Date.now() &&
         guard.isOpen();
       ) {
-        const { result, outcome } = await sendEvent(
+        const { result, outcome, pause } = await sendEvent(
           env,
           senders,
           subscriptions.get(subscriptionId),
           delivery,
         );
+        if (pause) subscriptions.pause(subscriptionId, Date.now() + pause);
         if (result === "delivered") delivered.push({ delivery, outcome });
+        else if (pause) deliveries.putOff(delivery, outcome, Date.now() + pause);
         else deliveries.failed(delivery, outcome);
         anyDelivered ||= result === "delivered";
         if (recordedAt + BATCH_DELAY < Date.now()) {

@@ -52,7 +52,7 @@ export class Subscriptions extends Tables {
     const subscriptionId = crypto.randomUUID();
     const secret = newWebhookSecret();
     this.database.run(
-      "INSERT INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+      "INSERT INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)",
       subscriptionId,
       organizationId,
       projectId,
@@ -63,6 +63,11 @@ export class Subscriptions extends Tables {
       Date.now(),
     );
     return { subscriptionId, secret };
+  }
+
+  /** None of its events is sent before that time. */
+  pause(subscriptionId: string, until: number): void {
+    this.database.run("UPDATE subscriptions SET paused_until = ? WHERE id = ?", until, subscriptionId);
   }
 
   find(subscriptionId: string): Subscription | undefined {

@@ -30,6 +30,10 @@ export const SUBSCRIPTIONS = `
   CREATE INDEX deliveries_by_due ON deliveries (subscription_id, due);
 `;
 
+export const SUBSCRIPTION_PAUSES = `
+  ALTER TABLE subscriptions ADD COLUMN paused_until INTEGER NOT NULL DEFAULT 0;
+`;
+
 export const SEALED_SIGNING_SECRET: SealedColumn = {
   table: "subscriptions",
   column: "secret",

@@ -2,6 +2,7 @@
 import { Webhook } from "standardwebhooks";
 import { CallError } from "../../base/errors.ts";
 import { SECOND } from "../../base/limits.ts";
+import { retryAfter } from "../../base/retry-after.ts";
 import type { Env } from "../../call/env.ts";
 import type { Event } from "../../call/events.ts";
 import { addressProblem } from "./addresses.ts";
@@ -15,6 +16,8 @@ export interface SendResult {
   result: "delivered" | "failed" | "gone";
   /** What the delivery log shows. It never quotes the receiver. */
   outcome: string;
+  /** For how many milliseconds the receiver wants no event at all. */
+  pause?: number;
 }
 
 /** The senders for targets that are not URLs, keyed by the part before the colon. */
@@ -49,7 +52,7 @@ async function sendToUrl(
   // The operator may have taken its host off the list since.
   if (addressProblem(env, subscription.target)) return { result: "failed", outcome: "address refused" };
   const now = new Date();
-  const { status, ok, body } = await fetch(subscription.target, {
+  const { status, ok, headers, body } = await fetch(subscription.target, {
     method: "POST",
     headers: {
       "content-type": "application/json",
@@ -63,6 +66,7 @@ async function sendToUrl(
     signal: AbortSignal.timeout(TIMEOUT),
   });
   await body?.cancel();
+  if (status === 429) return { result: "failed", outcome: "429", pause: retryAfter(headers) };
   if (status === 410) return { result: "gone", outcome: "410" };
   return { result: ok ? "delivered" : "failed", outcome: String(status) };
 }

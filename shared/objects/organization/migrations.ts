@@ -6,8 +6,9 @@ import {
   PROJECT_LOCKS,
   REQUIRED_REVIEW,
   SINGLE_SIGN_ON,
+  TRUSTED_EMAILS,
 } from "../../access/tables.ts";
-import { AI } from "../../ai/tables.ts";
+import { AI, AI_ANSWERS } from "../../ai/tables.ts";
 import { RECEIPTS } from "../../call/tables.ts";
 import { INBOUND_HOOKS } from "../../hooks/inbound/tables.ts";
 import { LEDGER } from "../../jobs/queue/tables.ts";
@@ -29,4 +30,5 @@ export const ORGANIZATION_MIGRATIONS = [
   REQUIRED_REVIEW,
   CONSENTS,
   PROJECT_LOCKS + AUDIT_DETAIL,
+  TRUSTED_EMAILS + AI_ANSWERS,
 ];

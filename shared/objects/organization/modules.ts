@@ -33,7 +33,7 @@ function openCore({ database, timers }: Store<CoreTask>) {
 
 export function openOrganization(state: DurableObjectState, env: Env, catalog: Catalog) {
   const database = new Database(state.storage, ORGANIZATION_MIGRATIONS);
-  const timers = new Timers(database, state.storage);
+  const timers = Timers.open(database, state.storage);
   const core = openCore({ database, timers });
   const access = openAccess({ database, timers, env, catalog, eraseProject });
   const providers = openProviders(access.modules);

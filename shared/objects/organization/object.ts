@@ -38,9 +38,8 @@ export abstract class OrganizationObject extends DurableObject<Env> implements O
   /** Hooks and Slack results call back in here. Through a stub, each such call adds to a depth that Cloudflare limits. */
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    const getByName = (name: string) =>
-      name === this.modules?.policy.record().id ? this : env.ORGANIZATION.getByName(name);
-    this.env = { ...env, ORGANIZATION: { getByName } };
+    const ownOrganization = (id: string) => (id === this.modules?.policy.record().id ? this : undefined);
+    this.env = { ...env, ownOrganization };
   }
 
   call(accessRequest: AccessRequest) {

@@ -5,7 +5,7 @@ import { REVIEWS } from "../../drafts/review/tables.ts";
 import { DRAFT_HISTORY, DRAFTS } from "../../drafts/store/tables.ts";
 import { FILES } from "../../files/tables.ts";
 import { DELTAS, GIT } from "../../git/store/tables.ts";
-import { SUBSCRIPTIONS } from "../../hooks/outbound/tables.ts";
+import { SUBSCRIPTION_PAUSES, SUBSCRIPTIONS } from "../../hooks/outbound/tables.ts";
 import { JOB_CACHE, JOBS, OUTCOMES, WAVEFORMS } from "../../jobs/tables.ts";
 import { RUNTIME } from "../../runtime/tables.ts";
 import { BLOBS, TIMERS } from "../../storage/tables.ts";
@@ -27,4 +27,5 @@ export const WORKSPACE_MIGRATIONS = [
   DRAFTS + REVIEWS + REVIEW_LOCK,
   PROJECT_LOCK,
   DRAFT_HISTORY,
+  SUBSCRIPTION_PAUSES,
 ];

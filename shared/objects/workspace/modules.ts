@@ -58,9 +58,7 @@ function openCore({ database, timers, env }: Store<CoreTask> & { env: Env }) {
 
 export function openWorkspace(state: DurableObjectState, env: Env) {
   const database = new Database(state.storage, WORKSPACE_MIGRATIONS);
-  const timers = new Timers(database, state.storage);
-  // A migration may have left work to a timer.
-  if (database.wasMigrated) timers.setAlarm();
+  const timers = Timers.open(database, state.storage);
   const core = openCore({ database, timers, env });
   const blobs: Blobs = new Blobs(database, (gitId) => git.modules.git.objects.read(gitId).bytes);
   const store = { database, timers, env, blobs, ...core.modules };

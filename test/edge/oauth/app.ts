@@ -23,6 +23,10 @@ export function formOf(html) {
   );
 }
 
+/** Where the answer to the consent form sends the browser. */
+export const destinationOf = ({ headers }) =>
+  headers.get("refresh")?.replace("0; url=", "") ?? headers.get("location");
+
 export async function newApp(organization, { person, metadata } = {}) {
   const { origin } = organization;
   const registration = {
@@ -69,7 +73,7 @@ export async function newApp(organization, { person, metadata } = {}) {
   }
 
   const code = async (parameters, edit) =>
-    new URL((await submit(parameters, edit)).headers.get("location")).searchParams.get("code");
+    new URL(destinationOf(await submit(parameters, edit))).searchParams.get("code");
   const token = async (fields) => {
     const text = await (
       await fetch(`${origin}/oauth/token`, { method: "POST", body: given({ client_id, ...fields }) })

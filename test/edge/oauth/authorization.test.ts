@@ -2,10 +2,10 @@ import { createServer } from "node:http";
 import { describe, expect, inject, test } from "vitest";
 import { newOrganization, newProject } from "../../support/gateway.ts";
 import { listen } from "../../support/listen.ts";
-import { formOf, newApp, REDIRECT } from "./app.ts";
+import { destinationOf, formOf, newApp, REDIRECT } from "./app.ts";
 
 const origin = String(inject("origin"));
-const answerOf = (response) => Object.fromEntries(new URL(response.headers.get("location")).searchParams);
+const answerOf = (response) => Object.fromEntries(new URL(destinationOf(response)).searchParams);
 
 describe("an authorization request", () => {
   test.each([{ redirect_uri: "https://other.example/callback" }, { client_id: "unknown" }])(
@@ -62,9 +62,9 @@ describe("an authorization request", () => {
     const app = await newApp(await newOrganization(), {
       metadata: { redirect_uris: ["http://localhost/callback"] },
     });
-    expect(
-      (await app.submit({ redirect_uri: "http://localhost:41234/callback" })).headers.get("location"),
-    ).toMatch(/^http:\/\/localhost:41234\/callback\?code=/);
+    expect(destinationOf(await app.submit({ redirect_uri: "http://localhost:41234/callback" }))).toMatch(
+      /^http:\/\/localhost:41234\/callback\?code=/,
+    );
   });
 
   test("that is denied goes back as access_denied, and leaves no connection", async () => {
@@ -82,7 +82,7 @@ describe("an authorization request", () => {
     ["a page without the form's token", (form) => form.delete("formToken"), {}],
   ])("posted from %s is refused", async (_, edit, headers) => {
     const response = await (await newApp(await newOrganization())).submit({}, edit, headers);
-    expect([response.status, response.headers.get("location")]).toEqual([403, null]);
+    expect([response.status, destinationOf(response)]).toEqual([403, null]);
     expect(await response.text()).toContain("another site");
   });
 

@@ -1,10 +1,13 @@
 import { createServer } from "node:http";
 import { Provider } from "oidc-provider";
 import { beforeAll, describe, expect, inject, test } from "vitest";
+import { verifiedEmailIn } from "../../../shared/access/email-claims.ts";
 import { expectAccessible, newPage, signedInPage } from "../../support/browser.ts";
 import { newOrganization, succeeded } from "../../support/gateway.ts";
 import { launch } from "../../support/launch.ts";
 import { listen } from "../../support/listen.ts";
+import { newApp } from "./app.ts";
+import { hostedProvider } from "./hosted-providers.ts";
 
 const pathOf = (page) => new URL(page.url()).pathname;
 
@@ -88,7 +91,10 @@ describe("OpenID Connect", () => {
   const SECRET = "the client's secret at the provider";
   let origin;
   beforeAll(async () => {
-    const gateway = await launch(inject("scratch"), { BONDPAD_ALLOWED_HOSTS: "localhost" });
+    const gateway = await launch(inject("scratch"), {
+      BONDPAD_ALLOWED_HOSTS: "localhost",
+      BONDPAD_CLIENT_METADATA: "off",
+    });
     origin = gateway.origin;
     return () => gateway.stop();
   });
@@ -170,6 +176,54 @@ describe("OpenID Connect", () => {
         await organization.admin("sso/get"),
       ]),
     ).not.toContain(SECRET);
+  });
+
+  const hosted = async (dialect) => hostedProvider(await newOrganization(origin), dialect);
+
+  test.each(["okta", "google"])("takes only a verified address from %s", async (dialect) => {
+    const { signIn, set } = await hosted(dialect);
+    succeeded(await set({ trustEmails: true }));
+    expect(await signIn({ verified: false })).toContain("did not confirm");
+    succeeded(await set({ trustEmails: false }));
+    expect(await signIn({ verified: true })).toBe("signed in");
+  });
+
+  test("needs userinfo only for a first sign-in, and never takes its failure for silence", async () => {
+    const { signIn, set } = await hosted("okta");
+    succeeded(await set({ trustEmails: true }));
+    expect(await signIn({ verified: true, userInfoIsDown: true })).toContain("did not complete");
+    expect(await signIn({ verified: true })).toBe("signed in");
+    expect(await signIn({ verified: true, userInfoIsDown: true })).toBe("signed in");
+  });
+
+  test("takes Entra ID's xms_edov, or without it an owner's trust, which passes to no other client", async () => {
+    expect(await (await hosted("entra")).signIn({ verified: true })).toBe("signed in");
+    const { signIn, set } = await hosted("entra");
+    expect(await signIn({})).toContain("did not confirm");
+    succeeded(await set({ trustEmails: true }));
+    expect((await set({})).provider.trustEmails).toBe(true);
+    expect(await signIn({ verified: false })).toContain("did not confirm");
+    expect(await signIn({})).toBe("signed in");
+    expect((await set({ clientId: "other" })).provider.trustEmails).toBe(false);
+  });
+
+  test.each([
+    [[{ email: "a" }, { email: "b", email_verified: true }], false, "b"],
+    [[{ email: "a" }, { email_verified: true }], false, undefined],
+    [[{ email_verified: true }, { email: "a" }], false, undefined],
+    [[{ email_verified: false }, { email: "a", email_verified: true }], true, undefined],
+    [[{ email: "a", email_verified: false, xms_edov: true }], true, undefined],
+    [[{ email: "a", email_verified: "false" }], true, undefined],
+    [[{ email: "a", email_verified: null }], true, undefined],
+    [[{ preferred_username: "a", xms_edov: true }], true, undefined],
+  ])("of the claims %j (trusted: %s), the address %s counts", (sources, trusted, email) => {
+    expect(verifiedEmailIn(sources, trusted)).toBe(email);
+  });
+
+  test("with metadata documents off, clients are told to register, and can", async () => {
+    const metadata = await (await fetch(`${origin}/.well-known/oauth-authorization-server`)).json();
+    expect(metadata.client_id_metadata_document_supported).toBe(false);
+    succeeded(await (await (await newApp(await newOrganization(origin))).connect()).call("projects.list"));
   });
 
   test("refuses an answer that this browser did not ask for", async () => {

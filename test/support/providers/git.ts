@@ -68,9 +68,10 @@ export function bareRepository(root, fullName) {
       const commit = git(["commit-tree", "-m", "Odd", write("tree", entry("40000", name, folder))]);
       git(["update-ref", "refs/heads/main", commit]);
     },
-    declinePushes() {
-      tip();
-      const script = "#!/bin/sh\necho 'This branch is protected.' >&2\nexit 1\n";
+    /** While the hook waits, Git sends a keep-alive each second to a client that has asked for side bands. */
+    declinePushes(seconds = 0) {
+      git(["config", "receive.keepAlive", "1"]);
+      const script = `#!/bin/sh\nsleep ${seconds}\necho 'This branch is protected.' >&2\nexit 1\n`;
       writeFileSync(join(path, "hooks", "pre-receive"), script, { mode: 0o755 });
     },
   };

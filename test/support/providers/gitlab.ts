@@ -22,6 +22,8 @@ function setStatus(repository, commit, { headers, body }) {
   if (!["pending", "running", "success", "failed", "canceled"].includes(status.state))
     return json({ error: "state does not have a valid value" }, 400);
   if (!repository.has(commit)) return json({ message: "404 Commit Not Found" }, 404);
+  if (repository.statusIsLocked)
+    return json({ message: "Another update to this commit status is in progress" }, 409);
   return json({ id: repository.statuses.push({ commit, ...status }), status: status.state }, 201);
 }
 

@@ -38,6 +38,8 @@ export function paged(url, all, defaultSize) {
 const faults = (dialect) => ({
   "rate limit": () => dialect.rateLimited(),
   "server error": () => ({ status: 500, body: "<h1>secret_ words from the provider</h1>" }),
+  "Cloudflare's refusal": () => ({ status: 403, body: "error code: 1003" }),
+  "Cloudflare's time-out": () => ({ status: 522, body: "error code: 522" }),
   redirect: () => redirect("/elsewhere", 307),
   "web page": () => ({ status: 200, headers: { "content-type": "text/html" }, body: "<p>secret_ words</p>" }),
   "huge reply": () => json({ padding: "x".repeat(5 << 20) }),
