@@ -117,6 +117,21 @@ describe("forms", () => {
     expect(result.skipped).toEqual([]);
   });
 
+  test("assertions in subroutines, interfaces and loops reach the solver", async () => {
+    const result = await prove(`interface bus(input v); always @* in_interface: assert (!v); endinterface
+      module top(input clk, input [1:0] a);
+        reg r; initial begin r <= 1; $display("start"); end
+        function automatic f(input v); in_function: assert (!v); return v; endfunction
+        task t(input v); in_task: assert (!v); endtask
+        wire w = f(a[0]);
+        bus b(a[0]);
+        always @(posedge clk) begin t(a[1]); r <= r; starts: assert (r); end
+        for (genvar i = 0; i < 2; i++) in_loop: assert property (@(posedge clk) i == 0 || !a[i]);
+      endmodule`);
+    const { starts, ...others } = statuses(result);
+    expect([starts, Object.values(others)]).toEqual(["proved", Array(4).fill("failed 0")]);
+  });
+
   test("in the first cycle $past has a variable's declared value, or else any", async () => {
     const result = await prove(
       counter(`known: assert property (@(posedge clk) $initstate |-> $stable(n));

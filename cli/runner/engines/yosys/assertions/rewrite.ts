@@ -3,6 +3,7 @@ import type { Place } from "../../../../../shared/rtl/logic/syntax.ts";
 import { declarationsIn, type Declaration, lookupAt } from "./declarations.ts";
 import { type Expanded, OFF, ON } from "./expand.ts";
 import { replacementAt, SPECIAL_WIRES } from "./functions.ts";
+import { PRINTS, type Process, processAt } from "./processes.ts";
 import { nameFor, probe, readStatement, type Statement } from "./statement.ts";
 import {
   actionEnd,
@@ -12,7 +13,6 @@ import {
   inside,
   isName,
   past,
-  statementEnd,
   type Tokens,
   Unsupported,
 } from "./tokens.ts";
@@ -32,8 +32,6 @@ export interface Found {
   changes: (Place & { what: string })[];
 }
 
-const PRINTS =
-  /^\$(?:f?(?:display|write|strobe|monitor)[bho]?|dump\w+|info|warning|error|fatal|finish|stop|fflush|fclose|timeformat)$/;
 const NOTHING = "begin end";
 const ROLES: Record<string, Statement["role"]> = { assume: "assume", restrict: "assume", cover: "cover" };
 
@@ -47,7 +45,7 @@ export class Rewriter {
   readonly #blocks: string[] = [];
   /** What goes before the end of the module, if one is open. */
   #closing: Set<string> | undefined;
-  #process: { tokens: Tokens; to: number; obstacle?: string } | undefined;
+  #process: Process | undefined;
   /** Up to here, the text is left out. */
   #offUntil = 0;
 
@@ -60,7 +58,7 @@ export class Rewriter {
   #step(at: number): number {
     const tokens = this.#tokens;
     const token = tokens[at] ?? "";
-    if (at >= (this.#process?.to ?? 0)) this.#process = this.#processAt(at);
+    if (at >= (this.#process?.to ?? 0)) this.#process = processAt(tokens, at);
     const declaration = this.#declarations.get(at);
     if (declaration) return declaration.to;
     if (token === OFF || token === ON) {
@@ -87,7 +85,9 @@ export class Rewriter {
       this.#closing = undefined;
     }
     const isInitial = this.#process?.tokens[0] === "initial";
-    const isChecking = isInitial && this.#checksOnly(this.#process?.tokens ?? []);
+    const isChecking = isInitial && !this.#process?.obstacle;
+    // The front end takes only `=` for an initial value.
+    if (this.#process?.deferred?.has(at)) return this.#emit("=", at);
     // In an initial block these two refuse a parameter.
     if (this.#process && PRINTS.test(token) && !(isInitial && !isChecking && /error|fatal/.test(token)))
       return this.#emit(NOTHING, at, past(tokens, at, ";"));
@@ -102,44 +102,6 @@ export class Rewriter {
       at,
       replacement?.to,
     );
-  }
-
-  #processAt(at: number) {
-    const tokens = this.#tokens;
-    const word = tokens[at] ?? "";
-    const isImport =
-      tokens[at - 1]?.startsWith('"') || /^(?:context|pure|extern|import|export)$/.test(tokens[at - 1] ?? "");
-    const isUnit =
-      /^(?:function|task|class|checker|program)$/.test(word) && !isImport && tokens[at - 1] !== "typedef";
-    const isBlock = /^(?:always(?:_comb|_ff|_latch)?|initial|final)$/.test(word);
-    if (!isUnit && !isBlock) return undefined;
-    const to = isUnit ? past(tokens, at, `end${word}`) : statementEnd(tokens, at + 1);
-    const own = tokens.slice(at, to);
-    if (word === "initial" && !this.#checksOnly(own))
-      return {
-        tokens: own,
-        to,
-        obstacle: "its initial block also assigns, waits or calls. Give it a block of its own",
-      };
-    return {
-      tokens: own,
-      to,
-      obstacle: /^(?:final|class|checker|program)$/.test(word) ? `it lies in a ${word} block` : undefined,
-    };
-  }
-
-  #checksOnly(block: Tokens): boolean {
-    let hasCheck = false;
-    for (let at = 1; at < block.length;) {
-      const [token = "", condition] = [block[at], conditionOf(block, at)];
-      const isLabel = block[at + 1] === ":" || block[at - 1] === ":";
-      hasCheck ||= condition !== undefined;
-      if (condition !== undefined) at = actionEnd(block, after(block, condition));
-      else if (isLabel || PRINTS.test(token) || /^(?:begin|end|if|else|for|[(:;])$/.test(token))
-        at = after(block, at);
-      else return false;
-    }
-    return hasCheck;
   }
 
   #isCaseItem = (at: number) =>

@@ -29,7 +29,7 @@ export const idOfProbe = (format = ""): number => Number(/^bondpad (\d+) /.exec(
 /** For a statement without a label. */
 export function nameFor(word: string, condition: Tokens, lookup: Lookup): string {
   if (lookup(condition[0] ?? "")) return condition[0] ?? "";
-  const text = condition.join(" ").replaceAll(/(?<=[([!~@.]|##|\$\w+) | (?=[)[\],.])/g, "");
+  const text = condition.join(" ").replaceAll(/(?<=[([!~@.:]|##|\$\w+) | (?=[)[\],.:])/g, "");
   return clip(`${word} (${text})`, 80);
 }
 

@@ -2,6 +2,7 @@
 import type { PropertyStatus } from "../../../../../shared/jobs/kinds/prove.ts";
 import type { Statement } from "../assertions/statement.ts";
 import type { Circuit } from "../model/circuit.ts";
+import type { Bit } from "../model/graph.ts";
 import { firstSteps } from "../model/run.ts";
 import type { Solver } from "../model/solver.ts";
 import type { Check, Checks } from "./checks.ts";
@@ -35,8 +36,16 @@ export interface Judgement {
   isLate: boolean;
 }
 
-/** What is only of interest beside the verdict gets this long. */
-const EXTRA_SECONDS = 5;
+/** How long what cannot change the verdict may take: covers, and the other assertions after a failure. */
+const EXTRA_SECONDS = 15;
+
+/** The status of a goal that is reached, one that never is, and one that is undecided. */
+const STATUSES = {
+  assertions: ["failed", "proved", "bounded"],
+  covers: ["covered", "unreached", "unreached"],
+} as const;
+
+const goalsOf = (checks: Check[]) => checks.map(({ goal }) => goal);
 
 export async function judge(
   circuit: Circuit,
@@ -45,54 +54,34 @@ export async function judge(
   wanted: Wanted,
 ): Promise<Judgement> {
   const { graph } = circuit;
+  const { assertions, covers } = checks;
   const { mode, depth } = wanted;
   const deadline = Date.now() + wanted.seconds * 1000;
   const secondsLeft = () => (deadline - Date.now()) / 1000;
-  const extra = () => Math.min(EXTRA_SECONDS, secondsLeft() / 2);
   let isLate = false;
-  const search = async (goals: number[], seconds: number, mostAreReached = true) => {
-    const each = new Search(graph, solve, goals, seconds);
-    if (mode !== "prove" || mostAreReached) await each.within(depth);
-    if (mode === "prove") await each.always(mostAreReached ? 0 : depth);
-    isLate ||= each.open.length > 0 && (mode === "prove" || each.clearSteps < depth);
-    return each;
+  const isShort = (search: Search) =>
+    search.open.length > 0 && (mode === "prove" || search.clearSteps < depth);
+  /** For goals of which most can be reached. */
+  const lookFor = async (goals: Bit[], seconds: number, secondsAfterRun?: number) => {
+    const search = new Search(graph, solve, goals, seconds, secondsAfterRun);
+    await search.within(depth);
+    if (mode === "prove") await search.always(0);
+    isLate ||= isShort(search);
+    return search;
   };
-  const judgedBy = (
-    found: Search,
-    list: Check[],
-    [hit, never, open]: [PropertyStatus, PropertyStatus, PropertyStatus],
-  ) =>
-    list.map((check): Judged => {
-      const [{ statement, goal }, reached] = [check, found.reached.get(check.goal)];
-      if (reached) return { statement, check, reached, status: hit, step: reached.step };
-      return found.impossible.has(goal)
-        ? { statement, status: never, step: null }
-        : { statement, status: open, step: found.clearSteps };
-    });
-  const covering = async (seconds: number) =>
-    judgedBy(
-      await search(
-        checks.covers.map(({ goal }) => goal),
-        seconds,
-      ),
-      checks.covers,
-      ["covered", "unreached", "unreached"],
-    );
 
-  const { assertions } = checks;
   if (mode === "cover") {
-    const covers = await covering(secondsLeft());
-    return { judged: [...failuresOnTheWay(circuit, assertions, covers), ...covers], idle: [], isLate };
+    const judged = judgedBy(await lookFor(goalsOf(covers), secondsLeft()), checks, "covers");
+    return { judged: [...failuresOnTheWay(circuit, assertions, judged), ...judged], idle: [], isLate };
   }
-  const found = await search(
-    assertions.map(({ goal }) => goal),
-    secondsLeft() * 0.8,
-    false,
-  );
-  const judged = judgedBy(found, assertions, ["failed", "proved", "bounded"]);
+  const failures = new Search(graph, solve, goalsOf(assertions), secondsLeft() * 0.8, EXTRA_SECONDS);
+  await (mode === "prove" ? failures.always(depth) : failures.within(depth));
+  isLate ||= isShort(failures);
+  const judged = judgedBy(failures, checks, "assertions");
+
   let vacuous: string | undefined;
   let idle: Statement[] = [];
-  if (found.reached.size === 0 && assertions.length > 0) {
+  if (failures.reached.size === 0 && assertions.length > 0 && !isLate) {
     vacuous = await whyVacuous(
       circuit,
       solve,
@@ -102,25 +91,37 @@ export async function judge(
     );
     const concurrent = assertions.filter(({ statement }) => statement.isConcurrent);
     const some = graph.any(assertions.map(({ trigger }) => trigger));
-    const triggers = await search(
-      vacuous ? [] : [some, ...concurrent.map(({ trigger }) => trigger)],
-      extra(),
-    );
-    const isIdle = (bit: number) =>
-      !vacuous &&
-      (triggers.impossible.has(bit) ||
-        (mode === "bmc" && !triggers.reached.has(bit) && triggers.clearSteps >= depth));
+    const goals = vacuous ? [] : [some, ...concurrent.map(({ trigger }) => trigger)];
+    const triggers = await lookFor(goals, secondsLeft() / 2, EXTRA_SECONDS);
+    const isIdle = (bit: Bit) =>
+      triggers.impossible.has(bit) || (triggers.open.includes(bit) && !isShort(triggers));
     idle = concurrent.filter(({ trigger }) => isIdle(trigger)).map(({ statement }) => statement);
-    if (isIdle(some))
-      vacuous = "No assertion ever has anything to check: each is disabled, or its condition is never met.";
+    if (!triggers.reached.has(some))
+      vacuous ??= isIdle(some)
+        ? "No assertion ever has anything to check: each is disabled, or its condition is never met."
+        : "The time ran out before a run was found in which any assertion has something to check.";
   }
-  if (wanted.withCovers) judged.push(...(await covering(extra())));
-  return { judged, vacuous, idle, isLate: isLate || vacuous?.startsWith("The time") === true };
+  if (wanted.withCovers)
+    judged.push(
+      ...judgedBy(await lookFor(goalsOf(covers), Math.min(EXTRA_SECONDS, secondsLeft())), checks, "covers"),
+    );
+  // Doubt about the assumptions may come from a lack of time.
+  return { judged, vacuous, idle, isLate: isLate || vacuous !== undefined };
+}
+
+function judgedBy(search: Search, checks: Checks, kind: keyof typeof STATUSES): Judged[] {
+  const [hit, never, open] = STATUSES[kind];
+  return checks[kind].map((check) => {
+    const [{ statement, goal }, reached] = [check, search.reached.get(check.goal)];
+    if (reached) return { statement, check, reached, status: hit, step: reached.step };
+    const isNever = search.impossible.has(goal);
+    return { statement, status: isNever ? never : open, step: isNever ? null : search.clearSteps };
+  });
 }
 
 /** A run to a cover must keep to the assertions too. */
 function failuresOnTheWay({ graph }: Circuit, assertions: Check[], covers: Judged[]): Judged[] {
-  const goals = assertions.map(({ goal }) => goal);
+  const goals = goalsOf(assertions);
   const runs = covers.flatMap(({ reached }) =>
     reached ? [{ ...reached, hits: firstSteps(graph, reached.run, goals) }] : [],
   );

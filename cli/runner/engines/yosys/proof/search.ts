@@ -28,9 +28,12 @@ export class Search {
   readonly #graph: Graph;
   readonly #solve: Solver;
   readonly #goals: Bit[];
-  readonly #deadline: number;
+  readonly #secondsAfterRun: number;
+  #deadline: number;
 
-  constructor(graph: Graph, solve: Solver, goals: Bit[], seconds: number) {
+  /** Once a run is found, the search goes on for at most `secondsAfterRun`. */
+  constructor(graph: Graph, solve: Solver, goals: Bit[], seconds: number, secondsAfterRun = seconds) {
+    this.#secondsAfterRun = secondsAfterRun;
     [this.#graph, this.#solve, this.#goals] = [graph, solve, [...new Set(goals)]];
     this.#deadline = Date.now() + seconds * 1000;
   }
@@ -69,6 +72,7 @@ export class Search {
   }
 
   #record(run: Run): void {
+    this.#deadline = Math.min(this.#deadline, Date.now() + this.#secondsAfterRun * 1000);
     for (const [goal, step] of firstSteps(this.#graph, run, this.open))
       this.reached.set(goal, { run: { ...run, steps: run.steps.slice(0, step + 1) }, step });
   }
