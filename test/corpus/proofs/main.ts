@@ -42,7 +42,10 @@ async function run(files, { sby, task }) {
   while (!result.outcome)
     result = await project.call("jobs.result", { jobId: result.jobId, waitSeconds: 45 });
   console.log(
-    `  ${result.outcome} in ${((performance.now() - start) / 1000).toFixed(1)} s. ${result.summary}`,
+    "  %s in %d s. %s",
+    result.outcome,
+    Math.round((performance.now() - start) / 1000),
+    result.summary,
   );
   return result;
 }

@@ -41,7 +41,7 @@ const repeat = (body, min, max) => ({
   text: `(${body.text} [*${min}:${max}])`,
   ends(trace, at, known) {
     const rounds = [[at - 1]];
-    for (const _ of range(1, max))
+    while (rounds.length <= max)
       rounds.push(distinct(rounds.at(-1).flatMap((end) => body.ends(trace, end + 1, known))));
     return distinct(rounds.slice(min).flat());
   },

@@ -18,7 +18,7 @@ test("random properties fail in just the cycles that the standard's definitions 
     );
     for (const [index, { text, failures }] of properties.entries()) {
       const found = rows.flatMap((row, step) => (row[index] ? [step] : []));
-      expect(found, text).toEqual(failures(trace));
+      expect([text, found]).toEqual([text, failures(trace)]);
       count += found.length;
     }
   }
@@ -40,7 +40,7 @@ test("operators, selects and memories give what Icarus gives, wherever that is n
       pairs.filter(([, y]) => operator !== "**" || y === "b").map(([x, y]) => `${x} ${operator} ${y}`),
     ),
     ..."- ~ ! & | ^ ~^ ~& ~|".split(" ").flatMap((operator) => [`${operator}a`, `${operator}s`]),
-    ...["a[b]", "a[b +: 2]", "a[b -: 3]", "a[t]", "a[t +: 3]", "b[0] ? s : t", "m[b]", "r", "c", "l"],
+    ..."a[b], a[b +: 2], a[b -: 3], a[t], a[t +: 3], b[0] ? s : t, m[b], r, c, l".split(", "),
   ];
   const design = `module top(input clk, input [6:0] a, input [2:0] b, input signed [5:0] s, input signed [2:0] t);
     reg [6:0] m [2:6]; reg [7:0] r = 0; reg [6:0] c, l;

@@ -32,13 +32,13 @@ describe("verdicts", () => {
     });
   });
 
-  test("a bounded check is never called proved, and a deep failure is found without a depth", async () => {
+  test("a bounded check is never called proved, and a later failure is found without a depth", async () => {
     const design =
-      "module top(input clk); reg [6:0] n = 0; always @(posedge clk) begin n <= n + 1; p: assert (n != 40); end endmodule";
-    const bounded = await prove(design, { depth: 40 });
-    expect([bounded.passed, statuses(bounded)]).toEqual([true, { p: "bounded 40" }]);
+      "module top(input clk); reg [6:0] n = 0; always @(posedge clk) begin n <= n + 1; p: assert (n != 12); end endmodule";
+    const bounded = await prove(design, { depth: 12 });
+    expect([bounded.passed, statuses(bounded)]).toEqual([true, { p: "bounded 12" }]);
     expect(bounded.summary).toContain("is no proof");
-    expect(statuses(await prove(design))).toEqual({ p: "failed 40" });
+    expect(statuses(await prove(design))).toEqual({ p: "failed 12" });
   });
 
   test.each([

@@ -62,7 +62,8 @@ export function memoryOf(parts: Parts, memory: Netlist["memories"][string], cell
     return Array.from({ length: width }, (_bit, at) => {
       const acting = writes.map(({ enables }, port) => graph.and(hits[port] ?? FALSE, enables[at] ?? FALSE));
       const next = (held: Bit) =>
-        writes.reduce((value, { data: { [at]: bit = FALSE }, winsOver }, port) => {
+        writes.reduce((value, { data, winsOver }, port) => {
+          const bit = data[at] ?? FALSE;
           // Two blocks that write different values at once are in a race.
           const rival = graph.any(acting.slice(0, port).filter((_, other) => !winsOver(other)));
           const written = rival === FALSE ? bit : graph.mux(graph.and(rival, graph.free("x")), value, bit);

@@ -10,6 +10,7 @@ export interface Reached {
 
 /** Induction this deep settles most designs whose authors have stated their invariants. */
 const SHALLOW = 4;
+const DEEP = 300;
 const QUICK_SECONDS = 2;
 
 /** True from a step on. */
@@ -61,6 +62,8 @@ export class Search {
     await this.#induct(SHALLOW);
     await this.#reach(this.open, Math.min(QUICK_SECONDS, this.#secondsLeft));
     for (let steps = SHALLOW; steps < depth;) await this.#induct((steps = Math.min(4 * steps, depth)));
+    // A counter can hide a failure far down, where a plain search finds it sooner.
+    await this.within(DEEP, 1 / 6);
     await this.#reach(this.open, this.#secondsLeft / (this.open.length > 1 ? 2 : 1));
     // One hard goal must not keep the others open.
     for (const [at, goal] of (this.open.length > 1 ? this.open : []).entries())
