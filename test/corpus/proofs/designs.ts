@@ -43,6 +43,8 @@ export const DESIGNS = [
     ...BEDROCK,
     sby: "soc/picorv32/test/fv/fifo.sby",
     source: "dsp/fifo.v",
+    // Its assertions index 8 words with 4 bits, which reads x.
+    outcome: "failed",
     fault: { from: "last_write <= din;", to: "last_write <= ~din;", at: "dout == f_second_data" },
   },
   {

@@ -58,7 +58,7 @@ for (const design of designs) {
   const files = filesOf(design);
   const text = files[source].toString();
   if (!text.includes(fault.from)) program.error(`${source} lacks ${fault.from}.`);
-  passes += Number((await run(files, design)).outcome === "passed");
+  passes += Number((await run(files, design)).outcome === (design.outcome ?? "passed"));
 
   const { outcome, properties = [] } = await run(
     { ...files, [source]: text.replace(fault.from, fault.to) },
@@ -71,6 +71,6 @@ for (const design of designs) {
   console.log(`  ${fault.at} is ${isRight ? "" : "NOT "}among the first to fail, which are ${first.length}.`);
 }
 console.log(
-  `Of ${designs.length} designs ${passes} pass, and ${finds} faults fail at the expected assertion.`,
+  `Of ${designs.length} designs ${passes} end as expected, and ${finds} faults fail at the expected assertion.`,
 );
 process.exit(passes === designs.length && finds === designs.length ? 0 : 1);
