@@ -39,8 +39,9 @@ async function run(files, { sby, task }) {
   let result = await project.call("jobs.run", {
     target: ["sby", basename(sby, ".sby"), task].filter(Boolean).join(":"),
   });
-  while (!result.outcome)
-    result = await project.call("jobs.result", { jobId: result.jobId, waitSeconds: 45 });
+  const { jobId } = result;
+  while (!result.outcome) result = await project.call("jobs.status", { jobId, waitSeconds: 45 });
+  result = await project.call("jobs.result", { jobId });
   console.log(
     "  %s in %d s. %s",
     result.outcome,

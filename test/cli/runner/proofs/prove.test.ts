@@ -79,10 +79,11 @@ describe("verdicts", () => {
 
 describe("forms", () => {
   test("declarations, defaults, macros, binds and free values", async () => {
-    const result = await prove({
-      "top.sv": counter(""),
-      "macros.svh": "`define HOLDS(name, what) \\\n name: assert property (what);",
-      "checks.sv": `\`include "macros.svh"
+    const result = await prove(
+      {
+        "top.sv": counter(""),
+        "macros.svh": "`define HOLDS(name, what) \\\n name: assert property (what);",
+        "checks.sv": `\`include "macros.svh"
       module checks #(parameter N = 2) (input clk, rst, en, input [3:0] n);
         default clocking cb @(posedge clk); endclocking
         default disable iff (rst);
@@ -107,8 +108,10 @@ describe("forms", () => {
         // synthesis translate_on
       endmodule
       bind top checks bound(.*);`,
-    });
-    const failed = result.properties.filter(({ status }) => status !== "proved");
+      },
+      { depth: 8 },
+    );
+    const failed = result.properties.filter(({ status, step }) => status !== "bounded" || step !== 8);
     expect(failed.map(({ name, path, line }) => `${name} ${path}:${line}`)).toEqual([
       "moves checks.sv:16",
       "by_three checks.sv:8",

@@ -75,9 +75,12 @@ export async function judge(
     return { judged: [...failuresOnTheWay(circuit, assertions, judged), ...judged], idle: [], isLate };
   }
   const failures = new Search(graph, solve, goalsOf(assertions), secondsLeft() * 0.8, EXTRA_SECONDS);
-  await (mode === "prove" ? failures.always(depth) : failures.within(depth));
+  await (mode === "prove" ? failures.always(depth) : failures.upTo(depth));
   isLate ||= isShort(failures);
-  const judged = judgedBy(failures, checks, "assertions");
+  // With a bound, the assumptions are checked only that far, so nothing is called proved.
+  const judged = judgedBy(failures, checks, "assertions").map((each): Judged =>
+    mode === "bmc" && each.status === "proved" ? { ...each, status: "bounded", step: depth } : each,
+  );
 
   let vacuous: string | undefined;
   let idle: Statement[] = [];

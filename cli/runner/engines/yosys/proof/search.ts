@@ -47,7 +47,7 @@ export class Search {
   async within(steps: number, share = 1): Promise<void> {
     while (this.open.length > 0 && this.clearSteps < steps) {
       const { run, clearSteps } = await this.#solve({
-        goal: this.#graph.any(this.open),
+        goal: this.#withLemmas(this.#graph.any(this.open)),
         steps: { from: this.clearSteps, to: steps },
         seconds: this.#secondsLeft * share,
       });
@@ -55,6 +55,12 @@ export class Search {
       if (!run) return;
       this.#record(run);
     }
+  }
+
+  /** As `within`, for goals of which most are false. What induction proves is spared a long search. */
+  async upTo(steps: number): Promise<void> {
+    if (steps > 2 * SHALLOW) await this.#induct(SHALLOW);
+    await this.within(steps);
   }
 
   /** Decides all goals, as far as the time allows. Induction goes as deep as `depth`. */
