@@ -17,9 +17,9 @@ const MAX_GUESSES = 3;
 const RUN_ON = 16;
 
 export interface Effort {
-  solverOf(graph: Graph): Solver;
+  solverOf: (graph: Graph) => Solver;
   /** What the next question may take. */
-  seconds(): number;
+  seconds: () => number;
   /** How many steps to search where there is no proof. */
   depth: number;
 }
