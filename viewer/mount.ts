@@ -16,6 +16,8 @@ export interface Options {
   /** Gets the whole view once it is open, and after each change. Mounting that view shows the same again. */
   onChange: (view: View) => void;
   sourceUrl?: SourceUrl;
+  /** Starts with the hierarchy closed at any width, where the chart needs all the room. */
+  isCompact?: boolean;
 }
 
 /** Below this width the hierarchy starts closed, and opens above the chart. viewer.css has the same number. */
@@ -69,7 +71,7 @@ function assemble(
   root: HTMLElement,
   state: State,
   comparison: Comparison | undefined,
-  { onChange, sourceUrl }: Options,
+  { onChange, sourceUrl, isCompact }: Options,
 ) {
   let isDue = false;
   function redraw() {
@@ -85,7 +87,7 @@ function assemble(
     picker.element.hidden = !isShown;
     toggle.ariaExpanded = String(isShown);
   }
-  showPicker(root.clientWidth > NARROW_PIXELS);
+  showPicker(!isCompact && root.clientWidth > NARROW_PIXELS);
   const [controls, strip, status] = [toolbar(state, toggle), overview(state), readings(state, chart)];
   const drivers = driversPanel(state, () => chart.list.focus(), sourceUrl);
   const message = html("p", { class: "wv-message", role: "alert" });

@@ -18,11 +18,12 @@ const scenariosThatDoNotApply = [
   /^json-schema-2020-12$/,
   // No tool has an x-mcp-header argument.
   /^http-custom-header-server-validation$/,
-  // These get the suite's fixture prompts by name.
+  // These get the suite's fixture prompts and resources by name.
   /^prompts-get-/,
+  /^resources-(read|templates-read)/,
   // The server does not declare these capabilities.
-  /^(resources|completion|logging)-/,
-  /^sep-2164-resource-not-found$/,
+  /^(completion|logging)-/,
+  /^resources-(un)?subscribe$/,
   // The server is stateless: it issues no MCP-Session-Id, and has no stream to resume.
   /^server-session-lifecycle$/,
   /^server-sse-polling$/,
@@ -30,12 +31,19 @@ const scenariosThatDoNotApply = [
 
 /** For each version, the scenarios that apply, and in each the checks that do not. */
 const versions = {
-  "2025-06-18": { "server-initialize": [], ping: [], "tools-list": [], "prompts-list": [] },
+  "2025-06-18": {
+    "server-initialize": [],
+    ping: [],
+    "tools-list": [],
+    "prompts-list": [],
+    "resources-list": [],
+  },
   "2025-11-25": {
     "server-initialize": [],
     ping: [],
     "tools-list": [],
     "prompts-list": [],
+    "resources-list": [],
     "dns-rebinding-protection": [],
     // In this version the scenario stops at once without an MCP-Session-Id.
     "server-sse-multiple-streams": ["server-sse-multiple-streams-session"],
@@ -43,7 +51,9 @@ const versions = {
   "2026-07-28": {
     "tools-list": [],
     "prompts-list": [],
+    "resources-list": [],
     "dns-rebinding-protection": [],
+    "sep-2164-resource-not-found": [],
     "http-header-validation": [],
     "server-sse-multiple-streams": [],
     "server-stateless": [
@@ -54,12 +64,7 @@ const versions = {
       "sep-2575-server-sends-prompts-list-changed-on-subscription",
       "sep-2575-server-sends-tools-list-changed-on-subscription",
     ],
-    caching: [
-      // The server has no resources.
-      "sep-2549-resources-list-caching-hints",
-      "sep-2549-resources-templates-list-caching-hints",
-      "sep-2549-resources-read-caching-hints",
-    ],
+    caching: [],
   },
 };
 

@@ -179,6 +179,7 @@ test("the hierarchy draws every page, follows the theme, and asks nothing while 
   expect(calls).toEqual([]);
   await press("Show the hierarchy");
   await says("55 instances under top");
+  expect(await view.locator(".drawing").evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
   await view.locator(".root a").first().click();
   await says(`module top; // ${MARKUP}`);
 

@@ -137,7 +137,7 @@ function Draft({ review, hasChanged }: Props & { hasChanged: boolean }) {
       )}
       <Checks review={review} />
       {evidence && (
-        <details>
+        <details open={evidence.some((entry) => entry.state !== "missing")}>
           <summary>Equivalence, coverage and area</summary>
           <EvidenceList evidence={evidence} />
         </details>

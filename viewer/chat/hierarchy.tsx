@@ -9,6 +9,8 @@ import type { Fields, Session } from "./session.ts";
 
 const [LINES_BEFORE, LINES_AFTER] = [3, 14];
 
+const narrow = matchMedia("(width < 560px)");
+
 type Page = Drawn & { nextOffset: number | null; snapshotSha256: string };
 type Viewed = { files: { text?: string; note?: string; error?: { message: string } }[] };
 
@@ -36,7 +38,7 @@ startView({
       const root = chosenRoot;
       const args = { root: root ?? firstRoot, glob, includeTestbenches, draft, ref };
       const first = await session.call<Page>("sources.hierarchy", args);
-      if (root !== chosenRoot || !isNew([root, first])) return "settled";
+      if (root !== chosenRoot || !isNew([root, narrow.matches, first])) return "settled";
       const entries = (await session.pages("sources.hierarchy", args, first)).flatMap((page) => page.entries);
       if (root !== chosenRoot) return "settled";
       render(
@@ -50,6 +52,7 @@ startView({
           )}
           <Design
             design={{ ...first, entries }}
+            isIndented={narrow.matches}
             fileUrl={(path, line = 1) => link({ path, line: String(line) })}
             rootUrl={(module) => link({ root: module })}
           />
@@ -60,6 +63,7 @@ startView({
       return "settled";
     };
 
+    const redraw = () => void refresh().catch((error: unknown) => session.end(messageOf(error)));
     drawing.addEventListener("click", (event) => {
       const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
       if (!href) return;
@@ -68,8 +72,9 @@ startView({
       if (path)
         return void excerpt.show(`${path}:${line}`, linesAround(session, { draft, ref }, path, Number(line)));
       chosenRoot = root;
-      refresh().catch((error: unknown) => session.end(messageOf(error)));
+      redraw();
     });
+    narrow.addEventListener("change", redraw);
     return refresh;
   },
 });

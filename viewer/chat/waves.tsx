@@ -47,11 +47,25 @@ startView({
 
     function showViewer() {
       isShown = true;
-      void mount(viewer, { view, callTool: (name, given) => session.call(name, given), onChange: () => {} });
+      void mount(viewer, {
+        view,
+        callTool: (name, given) => session.call(name, given),
+        onChange: () => {},
+        isCompact: true,
+      });
     }
 
     function draw(job: Job | undefined) {
-      render(job ? <Heading job={job} /> : <ResultBadge outcome="pending" />, heading);
+      render(
+        job ? (
+          <Heading job={job} />
+        ) : (
+          <h1>
+            The job <ResultBadge outcome="pending" />
+          </h1>
+        ),
+        heading,
+      );
       if (isShown) return;
       const hasWaveform = job?.artifacts.some(({ name }) => name.endsWith(".vcd"));
       session.element.replaceChildren(heading, ...(hasWaveform || isComparison ? [viewer] : []));

@@ -13,11 +13,15 @@ h1 .badge { vertical-align: 0.1em }
 [hidden] { display: none !important }
 main > button, #waves > button { min-height: 1.75rem; padding-block: 0.1rem; font-size: 0.8125rem }
 .mode { position: absolute; top: 0.65rem; right: 0.75rem }
-.mode:not([hidden]) ~ * .heading { padding-right: 5.5rem }
+.mode:not([hidden]) ~ * .heading:not(.actions) > h1, .mode:not([hidden]) ~ * .heading.actions { min-height: 1.75rem; padding-right: 5.5rem }
 .capped, .drawing { max-height: var(--most); overflow: auto; outline-offset: -2px }
 .capped > * { flex: none }
 .card { padding: 0.75rem 1rem }
 details > .evidence > li { padding-inline: 0 }
 .excerpt-panel { outline: 0 }
+.excerpt-panel > header { flex-wrap: nowrap }
+.excerpt-panel .button { flex: none }
+/* A chat is narrower than the console. */
+@media (min-width: 560px) { :root:not(.fullscreen) .tree { zoom: 0.8 } }
 .excerpt-panel .source > div > a { width: 7ch }
 `;

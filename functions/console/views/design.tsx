@@ -15,7 +15,12 @@ const STATES = [
 
 export type Drawn = Omit<ResultOf<typeof wholeHierarchy>, "tree"> & { entries: HierarchyEntry[] };
 
-export function Design({ design, fileUrl, rootUrl }: Links & { design: Drawn }) {
+export function Design({
+  design,
+  isIndented,
+  fileUrl,
+  rootUrl,
+}: Links & { design: Drawn; isIndented?: boolean }) {
   const { entries, candidates, duplicates, totalDuplicates, warnings = [] } = design;
   const states = STATES.filter(({ state }) => entries.some((entry) => entry.state === state));
   return (
@@ -33,7 +38,7 @@ export function Design({ design, fileUrl, rootUrl }: Links & { design: Drawn }) 
             </span>
             <span>Each name links to its source line.</span>
           </header>
-          <TreeDrawing entries={entries} fileUrl={fileUrl} rootUrl={rootUrl} />
+          <TreeDrawing entries={entries} isIndented={isIndented} fileUrl={fileUrl} rootUrl={rootUrl} />
         </section>
       )}
       {states.length > 0 && (

@@ -1,5 +1,5 @@
 import type { HierarchyEntry } from "../../../shared/rtl/hierarchy.ts";
-import { COLUMN_GAP, layOut, type Node, NODE_HEIGHT, PADDING, shortName } from "./tree-layout.ts";
+import { layOut, type Node, NODE_HEIGHT, PADDING, shortName } from "./tree-layout.ts";
 
 const HALF = NODE_HEIGHT / 2;
 
@@ -7,12 +7,6 @@ export interface Links {
   fileUrl: (path: string, line?: number) => string;
   /** The address of the same picture from another root. */
   rootUrl: (module: string) => string;
-}
-
-/** The lines from a node to its children, drawn at right angles as in a schematic. */
-function wires({ x, y, width, children }: Node): string {
-  const trunk = x + width + COLUMN_GAP / 2;
-  return children.map((child) => `M${x + width} ${y + HALF}H${trunk}V${child.y + HALF}H${child.x}`).join("");
 }
 
 /** The upper half leads to the module's declaration, and the lower half to where it is instantiated. */
@@ -57,12 +51,16 @@ function Box({ node: { entry, x, y, width }, fileUrl, rootUrl }: Links & { node:
   );
 }
 
-export function TreeDrawing({ entries, ...links }: Links & { entries: HierarchyEntry[] }) {
-  const { nodes, width, height } = layOut(entries);
+export function TreeDrawing({
+  entries,
+  isIndented,
+  ...links
+}: Links & { entries: HierarchyEntry[]; isIndented?: boolean }) {
+  const { nodes, wires, width, height } = layOut(entries, isIndented);
   return (
     <div class="scroller drawing">
       <svg class="tree" width={width} height={height} role="group" aria-label="Module hierarchy">
-        <path class="wire" d={nodes.map(wires).join("")} />
+        <path class="wire" d={wires} />
         {nodes.map((node) => (
           <Box node={node} {...links} />
         ))}
