@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline/promises";
 import * as z from "zod/mini";
 import { formatBytes } from "../../shared/base/limits.ts";
+import { kindVerb } from "../../shared/jobs/kinds/index.ts";
 import { CliError } from "../base/errors.ts";
 import { count, type OutputOptions, printable, printJson, say } from "../base/terminal.ts";
 import { authorize, findServer } from "../client/find-server.ts";
@@ -116,7 +117,7 @@ async function confirmedOffer(
     throw new CliError(printable(reason ?? `${options.engine} is not on offer. Choose from ${offered}.`));
   }
   say(
-    `To ${kind} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
+    `To ${kindVerb(kind)} ${printable(top)} (${count(sources.files, "file")}, ${formatBytes(sources.bytes)}) with ${offer.engine} costs ${count(offer.credits, "credit")}.`,
   );
   if (options.yes) return offer;
 

@@ -7,7 +7,7 @@ import { logFault } from "../../shared/base/log.ts";
 import type { Action } from "../../shared/call/action.ts";
 import type { Call } from "../../shared/call/messages.ts";
 import type { PortableContext } from "../../shared/edge/actions/portable.ts";
-import { KIND_NAMES } from "../../shared/jobs/kinds/index.ts";
+import { KIND_NAMES, kindVerb } from "../../shared/jobs/kinds/index.ts";
 import type { Offer } from "../../shared/jobs/protocol/messages.ts";
 import type {
   EngineVersions,
@@ -66,7 +66,7 @@ export class LocalJobs implements JobQueue {
     // The next call searches again, since the user may install the engine meanwhile.
     this.#found = undefined;
     const lacks = missing.map(({ what, advice }) => `${what} is missing. ${advice}`);
-    throw notSupportedHere(`This machine cannot ${kind}. ${lacks.join(" ")}`);
+    throw notSupportedHere(`This machine cannot ${kindVerb(kind)}. ${lacks.join(" ")}`);
   }
 
   async terms(): Promise<JobTerms> {

@@ -12,7 +12,7 @@ import { type DumpChoice, isBackwards } from "../waves/dump.ts";
 import { selectAgainst, skippedAgainst } from "./against.ts";
 import { addChangedLines } from "./changed-lines.ts";
 import type { JobModules } from "./feature.ts";
-import { JOB_KINDS, jobKind } from "./kinds/index.ts";
+import { JOB_KINDS, jobKind, kindVerb } from "./kinds/index.ts";
 import { givenOptions, type JobOptions, optionsIn } from "./kinds/options.ts";
 import { AGAINST_FOLDER, type Command, type Design, type JobDiagnostic, type Skip } from "./protocol/plan.ts";
 import { pairOf } from "./protocol/presence.ts";
@@ -203,7 +203,7 @@ function whyTooLarge(design: Design, files: FileEntry[], { policy }: JobTerms): 
 
 export function whyNoRunner(kind: string, { runs, usesOwnRunners }: JobTerms): string {
   if (runs.length > 0)
-    return `No connected runner can ${kind === "command" ? "run commands" : kind}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
+    return `No connected runner can ${kind === "command" ? "run commands" : kindVerb(kind)}. Run \`bondpad doctor\` on a runner's machine to see what it lacks.`;
   return usesOwnRunners
     ? "This project runs jobs only on its owners' own runners, and none is connected. An owner can start one with `bondpad runner`."
     : "No runner of the organization's pool is connected. An administrator can start one with `bondpad runner`.";

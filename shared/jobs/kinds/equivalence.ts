@@ -8,6 +8,7 @@ const names = z.array(z.string().max(200)).max(MAX_NAMED).optional();
 
 export const equivalence = defineJobKind({
   title: "Equivalence",
+  verb: "compare",
   command: { name: "equiv", description: "prove that a design still behaves as at another ref, taking it" },
   engines: { yosys: { credits: 2 } },
   sources: { simulates: false, readsData: true, binds: false },

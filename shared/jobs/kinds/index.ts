@@ -30,6 +30,8 @@ const findKind = (name: string) => JOB_KINDS.find((each) => each.name === name);
 
 export const kindTitle = (name: string): string => findKind(name)?.title ?? name;
 
+export const kindVerb = (name: string): string => findKind(name)?.verb ?? name;
+
 export function jobKind(name: string) {
   const kind = findKind(name);
   if (!kind) throw new TypeError("A job is of a kind that this release lacks");

@@ -25,6 +25,8 @@ export interface SourceRules {
 export interface JobKind<Report extends z.ZodRawShape = z.ZodRawShape> {
   /** Its label in the console. */
   title: string;
+  /** For a sentence such as "To compare uart_top costs…", if its name is no verb. */
+  verb?: string;
   /** Its command on the command line. A kind without one runs only as a target. */
   command?: { name: string; description: string };
   /**
