@@ -158,7 +158,14 @@ describe("user text", () => {
 describe("synthesize", () => {
   test("counts cells, flip-flops and latches, and gives the netlist", async () => {
     const result = await check({ "top.sv": LATCH }, { operation: "synthesize" });
-    expect(result.statistics).toEqual({ cells: 6, flipFlops: 2, latches: 4, latchSignals: ["q"] });
+    expect(result.statistics).toEqual({
+      cells: 6,
+      flipFlops: 2,
+      latches: 4,
+      memoryBits: 0,
+      logicDepth: 0,
+      latchSignals: ["q"],
+    });
     expect(places(result)).toEqual(["latch top.sv:2"]);
     expect(result.artifacts).toMatchObject([{ name: "netlist.v", truncated: false }]);
     expect(Buffer.from(result.artifacts[0]?.bytes ?? []).toString()).toMatch(
