@@ -12,7 +12,7 @@ export interface Script {
 
 /** These change how a design is written down, and not what it does. */
 const HARMLESS =
-  /^(?:proc(?: -norom| -noopt)*|flatten|clean|opt(?:_\w+)?(?: -(?:fast|full|keepdc|purge|fine|share_all))*|memory(?:_map|_nordff|_collect)?(?: -no\w+)*|dffunmap|async2sync|wreduce|techmap|stat|check|log .*)$/;
+  /^(?:proc(?: -norom| -noopt)*|flatten|clean|opt(?:_\w+)?(?: -(?:fast|full|keepdc|purge|fine|share_all))*|memory(?:_map|_nordff|_collect)?(?: -no\w+)*|dffunmap|async2sync|wreduce|techmap|stat|check|plugin -i slang(?:\.so)?|log .*)$/;
 const HARMLESS_OPTION =
   /^-(?:sv\d*|vlog\w+|defer|no(?:verific|mem2reg|rdff|mem|opt)|mem2reg|noautowire|flatten|check|simcheck|smtcheck|auto-top|ifx)$/;
 
@@ -22,7 +22,7 @@ export function readScript(lines: string[]): Script {
   const commands = lines.flatMap((line) => line.replace(/\s#.*/, "").split(/;+(?:\s|$)/)).map(wordsOf);
   for (const words of commands.filter(({ length }) => length > 0)) {
     const [command = "", ...rest] = words;
-    const reads = /^(?:read(?:_verilog)?|verilog_defines)$/.test(command);
+    const reads = /^(?:read(?:_verilog|_slang)?|verilog_defines)$/.test(command);
     const isKnown = reads
       ? read(script, defines, command, rest)
       : /^(?:hierarchy|prep|chparam)$/.test(command) && elaborate(script, command, rest);
@@ -47,6 +47,8 @@ function read(script: Script, lasting: Map<string, string>, command: string, wor
   let isKnown = true;
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (word === "-formal") defines.set("FORMAL", "1");
+    else if (word === "--top") script.top = words.shift();
+    else if (word === "--std") words.shift();
     else if (word.startsWith("-D")) define(defines, word.slice(2) || words.shift());
     // Every folder of the task's files is searched for includes.
     else if (word === "-I" || word === "-incdir") words.shift();

@@ -48,9 +48,13 @@ export const DESIGNS = [
     fault: { from: "last_write <= din;", to: "last_write <= ~din;", at: "dout == f_second_data" },
   },
   {
-    ...BEDROCK,
-    sby: "soc/picorv32/test/fv/shortfifo.sby",
-    source: "dsp/shortfifo.v",
-    fault: { from: "last = ~(|raddr)", to: "last = ~raddr[0]", at: "last == (f_fill == 1)" },
+    repository: "pulp-platform/common_cells",
+    commit: "62a689b4789694d14c37c740203f5f518308e3b5",
+    sby: "formal/lzc.sby",
+    source: "src/cc_lzc.sv",
+    others: /^(?:include\/|src\/cc_pkg.sv|formal\/cc_lzc_)/,
+    // Its authors try every width up to 64.
+    parameters: { MaxWidth: 8 },
+    fault: { from: "~sel_nodes[0]", to: "sel_nodes[0]", at: "empty_o == ~(|in_i)" },
   },
 ];

@@ -22,25 +22,26 @@ const home = mkdtempSync(join(tmpdir(), "bondpad-proofs-"));
 process.on("exit", () => rmSync(home, { recursive: true, force: true }));
 process.env.XDG_STATE_HOME = join(home, "state");
 
-function filesOf({ repository, commit, sby, source }) {
+function filesOf({ repository, commit, sby, source, others }) {
   try {
     const clone = checkoutFolder(resolve(process.env.INIT_CWD ?? "", program.args[0]), repository);
-    return readCommit(clone, commit, (path) => path === sby || path === source);
+    return readCommit(clone, commit, (path) => path === sby || path === source || others?.test(path));
   } catch {
     return program.error(`Name a folder that holds a clone of ${repository} with ${commit}, as OWNER+NAME.`);
   }
 }
 
-async function run(files, { sby, task }) {
+async function run(files, { sby, task, parameters }) {
   const folder = mkdtempSync(join(home, "project-"));
   writeFiles(folder, files);
   await using project = openProject(folder);
   const start = performance.now();
   let result = await project.call("jobs.run", {
     target: ["sby", basename(sby, ".sby"), task].filter(Boolean).join(":"),
+    parameters,
   });
   const { jobId } = result;
-  while (!result.outcome) result = await project.call("jobs.status", { jobId, waitSeconds: 45 });
+  while (!result.outcome) result = await project.call("jobs.status", { jobId, waitSeconds: 25 });
   result = await project.call("jobs.result", { jobId });
   console.log(
     "  %s in %d s. %s",
@@ -67,7 +68,8 @@ for (const design of designs) {
   );
   const first = properties.filter(({ status, step }) => status === "failed" && step === properties[0].step);
   const isRight =
-    outcome === "failed" && first.some(({ line }) => text.split("\n")[line - 1].includes(fault.at));
+    outcome === "failed" &&
+    first.some(({ path, line }) => files[path].toString().split("\n")[line - 1].includes(fault.at));
   finds += Number(isRight);
   console.log(`  ${fault.at} is ${isRight ? "" : "NOT "}among the first to fail, which are ${first.length}.`);
 }

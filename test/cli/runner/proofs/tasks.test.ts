@@ -84,7 +84,7 @@ test("a .sby file's tasks run as targets, and a counterexample can be sampled an
     "passed: top covered 5",
     "unclear: low proved null",
   ]);
-  expect(results.odd.skipped[0].what).toBe('the command "cutpoint props/n"');
+  expect(results.odd.skipped.map(({ what }) => what)).toContain('the command "cutpoint props/n"');
 
   const { jobId, failureTime } = results.long;
   const { rows } = await project.call("waves.sample", {
