@@ -1,7 +1,7 @@
 // The model checkers of ABC, which is part of the WebAssembly Yosys.
 import { decode } from "../../../../shared/base/text.ts";
 import { aigerOf } from "./model/aiger.ts";
-import { FALSE, type Graph, Unmodelled } from "./model/graph.ts";
+import { FALSE, type Graph, TRUE, Unmodelled } from "./model/graph.ts";
 import { firstSteps } from "./model/run.ts";
 import type { Answer, Question, Solver } from "./model/solver.ts";
 import { runInThread } from "./threads.ts";
@@ -17,6 +17,7 @@ export const abcSolver =
   async (question) => {
     const unanswered = { clearSteps: question.steps?.from ?? 0 };
     if (question.goal === FALSE) return { clearSteps: Infinity };
+    if (question.goal === TRUE) return { run: { nodes: [], steps: [""] }, clearSteps: 0 };
     if (question.seconds <= 0) return unanswered;
     const late = AbortSignal.timeout(Math.ceil(question.seconds + GRACE_SECONDS) * 1000);
     try {
