@@ -46,7 +46,7 @@ async function chatAbout(project, who = project.organization.owner) {
     /** Lets minutes pass until the view has asked again. */
     saysInTime: (text) =>
       eventually(() => page.clock.fastForward(60_000).then(() => main.textContent())).toContain(text),
-    async expectSound() {
+    expectSound: async () => {
       const frame = page.frames()[1];
       expect(await frame.evaluate("[document.images.length, document.documentElement.scrollWidth]")).toEqual([
         0, 390,

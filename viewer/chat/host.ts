@@ -72,6 +72,7 @@ export async function connect(): Promise<void> {
     method: "ui/initialize",
     params: {
       appInfo: { name: "bondpad", version: page.dataset.version ?? "" },
+      // oxlint-disable-next-line typescript/no-deprecated -- The extension asks for both, while hosts read only this one.
       appCapabilities: { availableDisplayModes: ["inline", "fullscreen"] },
       protocolVersion: PROTOCOL_VERSION,
     },

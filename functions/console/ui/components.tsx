@@ -1,6 +1,5 @@
 // The parts that pages are made of. Their styles are in styles/components.ts.
 import { type Child, type JSX, type PropsWithChildren, useContext, useId } from "hono/jsx";
-import type { Tone } from "../views/badge.tsx";
 import { digest, EnclosingForm, INITIAL, useMistake, useTyped } from "./form-state.ts";
 
 export { Badge, type Tone } from "../views/badge.tsx";
