@@ -2,16 +2,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { findChromium } from "./chromium.ts";
+import { launchOptions } from "./chromium.ts";
 import { succeeded } from "./gateway.ts";
-
-const QUIET = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
@@ -20,7 +12,7 @@ let browser;
 
 /** A page in a browser that has no cookies yet. `options` are Playwright's, such as `viewport` or `colorScheme`. */
 export async function newPage(options) {
-  browser ??= chromium.launch({ executablePath: findChromium(), args: QUIET });
+  browser ??= chromium.launch(launchOptions());
   const context = await (await browser).newContext(options);
   context.setDefaultTimeout(15_000);
   onTestFinished(() => context.close());

@@ -5,11 +5,21 @@ import { delimiter, join } from "node:path";
 /** The headless shell draws pages as the whole browser does, and opens them for much less CPU time. */
 const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
 export function findChromium() {
   const folders = process.env.PATH.split(delimiter);
   const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
   return process.env.CHROMIUM_PATH || onPath.find(existsSync);
 }
+
+export const launchOptions = () => ({ executablePath: findChromium(), args: QUIET });
 
 /** Installs Debian's Chromium where that needs no password, as on a CI machine. Elsewhere it says what to do. */
 export function ensureChromium() {

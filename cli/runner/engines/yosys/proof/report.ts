@@ -116,7 +116,8 @@ function whyOpen({ wanted: { mode, depth }, vacuous, plan }: Proof, all: Judged[
 }
 
 function causeOf(circuit: Circuit, failure: Judged): string {
-  if (dependsOn(circuit, failure, ["x", "undriven"])) return " That depends on an x, such as a read outside an array, or on an undriven wire.";
+  if (dependsOn(circuit, failure, ["x", "undriven"]))
+    return " That depends on an x, such as a read outside an array, or on an undriven wire.";
   return dependsOn(circuit, failure, ["initial"])
     ? " That depends on how a register or $past starts. No reset is implied: if one comes first, add `initial assume (rst);` or the like."
     : "";
