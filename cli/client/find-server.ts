@@ -30,6 +30,12 @@ export function findServer(): Server {
   const login = readLogin();
   const named = process.env.BONDPAD_URL;
   const url = named ? parseServerUrl(named, "BONDPAD_URL") : (login?.url ?? servers[0]?.url);
+  const limit = named && limitOf(named);
+  if (limit && (limit !== login?.limitedTo || process.env.BONDPAD_TOKEN)) {
+    throw new CliError(
+      `BONDPAD_URL cannot limit a command to a profile, groups or a project: only a token or a login can. Set it to ${url} and use a token with those limits, or run \`bondpad login\` with BONDPAD_TOKEN unset.`,
+    );
+  }
   if (url) {
     const local = servers.find((server) => server.url === url);
     return { url, local, login: login?.url === url ? login : undefined };
@@ -53,7 +59,7 @@ export function authorize(
     return { url, token: given, tokenAdvice: `Check that ${variable} is current, and meant for ${url}.` };
   }
   if (login && credential === "token")
-    return { url, token: accessTokens(login), tokenAdvice: logInAgain(url) };
+    return { url, token: accessTokens(login), tokenAdvice: logInAgain(login) };
   const stored = local && readDataFile(local.dataFolder)[credential];
   if (!stored) throw new CliError(`${url} needs a credential. ${WAY_TO_GET[credential](url)}`);
   return {
@@ -67,4 +73,11 @@ export function parseServerUrl(text: string, source: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol)) return url.origin;
   throw new CliError(`${source} is not an HTTP address. Write it as in http://127.0.0.1:8787.`);
+}
+
+/** The address in one spelling, if it is an MCP address that opens less than the whole server. */
+export function limitOf(address: string): string | undefined {
+  const { origin, pathname, search } = new URL(address);
+  const path = pathname.replace(/\/+$/, "");
+  return path.startsWith("/mcp/") || search ? origin + (path || "/mcp") + search : undefined;
 }

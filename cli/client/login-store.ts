@@ -20,9 +20,11 @@ async function withLoginLock<T>(change: (current: Login | undefined) => T | Prom
   }
 }
 
-export function refreshLogin(url: string): Promise<Login> {
+export function refreshLogin(saved: Login): Promise<Login> {
+  const { url } = saved;
   return withLoginLock(async (current) => {
-    if (current?.url !== url) throw new CliError(`You are no longer logged in to ${url}. ${logInAgain(url)}`);
+    if (current?.url !== url)
+      throw new CliError(`You are no longer logged in to ${url}. ${logInAgain(saved)}`);
     // Another command may have refreshed it while this one waited.
     if (isFresh(current)) return current;
     const login = await refresh(current);

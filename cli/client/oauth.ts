@@ -109,15 +109,15 @@ export async function beginLogin(url: string, redirectUri: string, narrowing: UR
   return { authorizationUrl: authorizationUrl.href, state, finish };
 }
 
-export async function refresh({ url, clientId, refreshToken }: Login): Promise<Login> {
+export async function refresh({ url, limitedTo, clientId, refreshToken }: Login): Promise<Login> {
   const request = { ...(await discover(url)), clientInformation: { client_id: clientId }, refreshToken };
   const tokens = await refreshAuthorization(url, request).catch((error: unknown) => {
     if (error instanceof OAuthError && GRANT_ENDED.includes(error.errorCode)) {
-      throw new CliError(`Your login has expired or was revoked. ${logInAgain(url)}`);
+      throw new CliError(`Your login has expired or was revoked. ${logInAgain({ url, limitedTo })}`);
     }
     return explain(error);
   });
-  return loginFrom(url, clientId, tokens);
+  return { ...loginFrom(url, clientId, tokens), limitedTo };
 }
 
 /** Revoking the refresh token ends the whole grant. */

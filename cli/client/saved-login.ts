@@ -6,6 +6,8 @@ import { readJson, stateFolder } from "../base/storage.ts";
 
 const Login = z.object({
   url: z.string(),
+  /** The address that limits it to a profile, groups or a project. */
+  limitedTo: z.optional(z.string()),
   clientId: z.string(),
   accessToken: z.string(),
   refreshToken: z.string(),
@@ -20,7 +22,10 @@ export const readLogin = (): Login | undefined => readJson(loginFile(), Login);
 
 export const isFresh = ({ expiresAt }: Login): boolean => expiresAt - Date.now() > 5 * MINUTE;
 
-export const logInAgain = (url: string): string => `Log in again with \`bondpad login ${url}\`.`;
+/** It repeats the login's limits. They are quoted where a shell would read their `?` and `&`. */
+export function logInAgain({ url, limitedTo = url }: Pick<Login, "url" | "limitedTo">): string {
+  return `Log in again with \`bondpad login ${limitedTo.includes("?") ? `"${limitedTo}"` : limitedTo}\`.`;
+}
 
 /** Gives a working access token for each request, however long the command runs. */
 export function accessTokens(saved: Login): () => Promise<string> {
@@ -29,7 +34,7 @@ export function accessTokens(saved: Login): () => Promise<string> {
   return async () => {
     if (!isFresh(login)) {
       refreshing ??= import("./login-store.ts")
-        .then(({ refreshLogin }) => refreshLogin(saved.url))
+        .then(({ refreshLogin }) => refreshLogin(saved))
         .finally(() => (refreshing = undefined));
       login = await refreshing;
     }

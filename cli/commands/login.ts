@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { CliError, errorMessage } from "../base/errors.ts";
 import { type OutputOptions, print, printJson, say } from "../base/terminal.ts";
-import { findServer, parseServerUrl } from "../client/find-server.ts";
+import { findServer, limitOf, parseServerUrl } from "../client/find-server.ts";
 import { replaceLogin } from "../client/login-store.ts";
 import { beginLogin, revoke } from "../client/oauth.ts";
 import type { Login } from "../client/saved-login.ts";
@@ -13,16 +13,26 @@ export interface LoginOptions extends OutputOptions {
   timeout: number;
 }
 
-export async function login(address: string | undefined, options: LoginOptions): Promise<void> {
-  const url = address === undefined ? findServer().url : parseServerUrl(address, "That");
-  const narrowing = narrowingOf(address ?? url);
+/** Where to log in when no address is given. It keeps the limits that the variable or the last login has. */
+function usualAddress(): string {
+  const named = process.env.BONDPAD_URL;
+  const limit = named && URL.canParse(named) && limitOf(named);
+  if (limit) return limit;
+  const { url, login: last } = findServer();
+  return last?.limitedTo ?? url;
+}
+
+export async function login(given: string | undefined, options: LoginOptions): Promise<void> {
+  const address = given ?? usualAddress();
+  const url = parseServerUrl(address, "That");
+  const [narrowing, limitedTo] = [narrowingOf(address), limitOf(address)];
   const loopback = await listenOnLoopback();
   try {
     const { authorizationUrl, state, finish } = await beginLogin(url, loopback.redirectUri, narrowing);
     say(`Open this address in a browser on this machine, and allow access:\n\n${authorizationUrl}\n`);
     if (options.browser && process.stderr.isTTY) openBrowser(authorizationUrl);
     const previous = await loopback.receive(state, options.timeout, async (answer) =>
-      replaceLogin(await finish(answer)),
+      replaceLogin({ ...(await finish(answer)), limitedTo }),
     );
     if (previous) await revokeForgotten(previous).catch((error: unknown) => say(errorMessage(error)));
   } finally {
@@ -30,7 +40,7 @@ export async function login(address: string | undefined, options: LoginOptions):
   }
   if (process.env.BONDPAD_TOKEN) say("BONDPAD_TOKEN is set, and commands use it instead of this login.");
   if (options.json) printJson({ url });
-  else print(`Logged in to ${url}.`);
+  else print(`Logged in to ${limitedTo ?? url}.`);
 }
 
 export async function logout({ json }: OutputOptions): Promise<void> {

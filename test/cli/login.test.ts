@@ -79,6 +79,12 @@ test("a login keeps to its URL's profile and project, or refuses the URL", async
   expect((await home.run(["login", `${organization.origin}/mcp/raed`])).stderr).toContain(
     "cannot be limited",
   );
+
+  const address = `${organization.origin}/mcp/read?project=${slug}`;
+  const listAt = (BONDPAD_URL) => home.run(["call", "projects.list"], { env: { BONDPAD_URL } });
+  expect((await listAt(`${organization.origin}/mcp/plugin`)).stderr).toContain("BONDPAD_URL cannot limit");
+  await organization.sql("DELETE FROM connections WHERE kind = 'oauth'");
+  expect((await listAt(address)).stderr).toContain(`bondpad login "${address}"`);
 });
 
 test("a new login revokes the last, and a revoked one says to log in again", async () => {
