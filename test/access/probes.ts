@@ -26,13 +26,19 @@ export async function newScene(organization) {
   return { ...project, must, file, commit, head: await commit() };
 }
 
-export async function stateOf({ sql, must }) {
+export async function stateOf({ sql, must, call }) {
+  if ((await call("projects.get")).error) return { isGone: true };
   const saved = await sql("SELECT path, sha256 FROM files JOIN blobs ON blobs.id = blob_id");
   const { branch, head, entries } = await must("git.status");
-  const [details, members, jobs, drafts, settings] = await Promise.all(
-    ["projects.get", "members.list", "jobs.list", "drafts.list", "workspace.settings.get"].map((tool) =>
-      must(tool),
-    ),
+  const [details, members, jobs, drafts, settings, { source }] = await Promise.all(
+    [
+      "projects.get",
+      "members.list",
+      "jobs.list",
+      "drafts.list",
+      "workspace.settings.get",
+      "projects.source.get",
+    ].map((tool) => must(tool)),
   );
   return {
     files: new Map((saved.rows ?? saved).map(({ path, sha256 }) => [path, sha256])),
@@ -40,6 +46,7 @@ export async function stateOf({ sql, must }) {
     head,
     staged: entries.filter(({ index }) => index).length,
     name: details.name,
+    source,
     members: members.members.length,
     jobs: jobs.jobs.length,
     drafts: drafts.drafts.map(({ state }) => state).join(),
@@ -54,6 +61,7 @@ export const revealed = (reply) =>
   );
 
 export function changesBetween({ files: before, ...was }, { files: after, ...now }) {
+  if (now.isGone) return ["ends the project"];
   const gone = [...before.keys()].filter((path) => !after.has(path));
   const added = [...after.keys()].filter((path) => !before.has(path));
   const moved = gone.some((from) => added.some((to) => before.get(from) === after.get(to)));
@@ -66,6 +74,8 @@ export function changesBetween({ files: before, ...was }, { files: after, ...now
     commits: was.branch === now.branch && was.head !== now.head,
     stages: now.staged > was.staged,
     [`makes a draft ${now.drafts}`]: was.drafts !== now.drafts,
+    "sets the source": Boolean(now.source && !was.source),
+    "removes the source": Boolean(was.source && !now.source),
     "adds a member": now.members > was.members,
     "removes a member": now.members < was.members,
     ...Object.fromEntries(
@@ -95,10 +105,16 @@ async function onBranch(scene, op) {
   await scene.must("git.switch", { branch });
 }
 
+const SOURCE = { provider: "github", remoteUrl: "https://github.com/team/chip", executionMode: "cloud" };
 const draft = "idea";
 const inDraft = (args) => async (scene) => (await change(scene, "edit", { draft }), { draft, ...args });
 const edited = (args) => async (scene) => (await change(scene, "edit"), args);
 const job = async ({ call }) => ({ jobId: await submitJob(call, { top: "top" }) });
+async function cancelledJob(scene) {
+  const args = await job(scene);
+  await scene.must("jobs.cancel", args);
+  return { ...args, waitSeconds: 10 };
+}
 const [path, top] = ["top.sv", "top"];
 
 /** Each probe sets a scene up and gives the arguments. A tool's first probe shows its own work. */
@@ -117,6 +133,9 @@ export const PROBES = {
     settingsVersion: (await must("workspace.settings.get")).settingsVersion,
   }),
   "projects.update": { name: "Another" },
+  "projects.source.set": SOURCE,
+  "projects.source.remove": async ({ must }) => (await must("projects.source.set", SOURCE), {}),
+  "projects.delete": {},
   "sources.search": { query: "assign" },
   "sources.replace": async ({ file }) => ({
     query: "assign y =",
@@ -178,13 +197,17 @@ export const PROBES = {
   "tests.run": { waitSeconds: 0 },
   "jobs.status": job,
   "jobs.cancel": job,
+  "jobs.result": cancelledJob,
+  "tests.result": async ({ must }) => ({
+    runId: (await must("tests.run", { waitSeconds: 0 })).runId,
+    waitSeconds: 0,
+  }),
 };
 
-/** These need a provider, a shell or an engine's output, or end the project, so their effects are not seen here. */
-export const UNOBSERVED =
-  `projects.delete projects.source.set git.transfer drafts.publish providers.installations
-  providers.repositories jobs.result jobs.artifact jobs.waveform jobs.log tests.result waves.sample waves.find
+/** These need a provider, a shell or an engine's output, so their effects are not seen here. */
+export const UNOBSERVED = `git.transfer drafts.publish providers.installations
+  providers.repositories jobs.artifact jobs.waveform jobs.log waves.sample waves.find
   waves.compare waves.trace runtime.start runtime.resume terminals.open terminals.read terminals.write
   terminals.resize terminals.close terminals.run ai.connections.setup ai.connections.remove ai.models.list ai.chat`.split(
-    /\s+/,
-  );
+  /\s+/,
+);

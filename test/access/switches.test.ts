@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formOf, newApp, sessionCookie } from "../edge/oauth/app.ts";
-import { newOrganization, newProject, succeeded, tools } from "../support/gateway.ts";
+import { newOrganization, newProject, ownGateway, succeeded, tools } from "../support/gateway.ts";
 import { pushedInto } from "../support/git.ts";
 import { heldEngine, poolRunner } from "../support/jobs.ts";
 import { sampleArguments } from "../support/sample-arguments.ts";
@@ -109,6 +109,33 @@ test("a tool is closed by the policy or by unticking, and not by being absent or
     gate: "policy",
     closedTool: DELETE,
   });
+});
+
+test("whoever closes jobs.submit and git.transfer, no tool submits a job or pushes a draft", async () => {
+  const closed = ["jobs.submit", "git.transfer"];
+  const doers = { "jobs.run": closed[0], "tests.run": closed[0], "drafts.publish": closed[1] };
+  async function expectClosed(organization, gate, connect = () => organization.owner) {
+    const project = await organization.newProject({ "top.sv": "module top; endmodule\n" });
+    const call = project.callAs(await connect());
+    for (const [name, closedTool] of Object.entries(doers)) {
+      const args = name === "drafts.publish" ? { draft: "idea" } : { waitSeconds: 0 };
+      expect((await call(name, args)).error?.details, `${name}, ${gate}`).toEqual({ gate, closedTool });
+    }
+    expect(succeeded(await project.call("jobs.list")).jobs).toEqual([]);
+  }
+
+  const organization = await newOrganization();
+  const app = await newApp(organization);
+  await expectClosed(organization, "consent", () =>
+    app.connect({}, (form) => {
+      form.append("scope", "cloud.execute");
+      for (const tool of closed) form.delete("tool", tool);
+    }),
+  );
+  succeeded(await organization.admin("policy/update", { deny: closed }));
+  await expectClosed(organization, "policy");
+  const { origin } = await ownGateway({ BONDPAD_DISABLED_TOOLS: closed.join() });
+  await expectClosed(await newOrganization(origin), "catalog");
 });
 
 test("consent starts from the earlier choices, and Devices says what a connection can call", async () => {
