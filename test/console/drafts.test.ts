@@ -35,7 +35,8 @@ test("a comment follows its line, and a merge takes only what the page showed", 
   await follow(page, "link", "Comment on line 30");
   await page.locator("#line-comment textarea").fill("<img src=x>");
   await follow(page, "button", "Add comment");
-  await follow(page, "button", "Run the checks");
+  await follow(page, "link", "Run the checks");
+  await follow(page, "button", /^Run for \d+ credits?$/);
   await eventually(() => page.reload().then(() => texts(page, "[data-live]"))).toEqual([]);
   expect(await texts(page, ".diff aside .message")).toEqual(["<img src=x>"]);
   await expectUsable(page);

@@ -1,9 +1,10 @@
+import { draftUrl } from "../../../shared/base/console-urls.ts";
 import { jobKind, KIND_NAMES } from "../../../shared/jobs/kinds/index.ts";
 import { jobUrl } from "../jobs/parts.tsx";
 import { viewerUrl } from "../jobs/waveform.tsx";
-import { Button } from "../ui/components.tsx";
+import { Button, LinkButton } from "../ui/components.tsx";
 import { CheckList, tallyOfChecks } from "../views/checks.tsx";
-import { identityOf, recordForm, runForm } from "./forms.tsx";
+import { identityOf, recordForm } from "./forms.tsx";
 import { mayAct, type Review, type ReviewProps, reviewUrl } from "./parts.tsx";
 
 type Check = Review["checks"][number];
@@ -61,7 +62,7 @@ export const isUnderWay = ({ checks }: Review): boolean =>
   checks.some(({ outcome, before }) => outcome === "pending" || before === "pending");
 
 export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolean }) {
-  const { c, project, review } = props;
+  const { project, review } = props;
   const { checks, draft } = review;
   const isOpen = draft.state === "open" || draft.state === "submitted";
   const mayStart = mayRun && mayAct(props) && !project.ndaProtected;
@@ -76,11 +77,7 @@ export function ChecksPanel({ mayRun, ...props }: ReviewProps & { mayRun: boolea
             <a href={reviewUrl(props, { follow: crypto.randomUUID().slice(0, 8) }, "checks")}>Follow them</a>
           )}
         </div>
-        {mayStart && (
-          <runForm.Form c={c} project={project} about={{ draft: draft.name }} shown={identityOf(draft)}>
-            <Button variant="plain">Run the checks</Button>
-          </runForm.Form>
-        )}
+        {mayStart && <LinkButton href={`${draftUrl(project, draft)}/checks`}>Run the checks</LinkButton>}
       </header>
       {checks.length === 0 && <p>Nothing has tested this draft.</p>}
       {checks.length > 0 && !isOpen && (

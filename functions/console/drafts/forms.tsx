@@ -10,7 +10,6 @@ import { customRequest } from "../../../shared/tests/draft-checks.ts";
 import { commentOnDraft, type shownDraft } from "../../internal/drafts.ts";
 import { discardDraft, mergeIntoSaved, publishToSource, updateFromSaved } from "../../tools/drafts.ts";
 import * as jobs from "../../tools/jobs.ts";
-import * as tests from "../../tools/tests.ts";
 import { defineForm, type Sent } from "../ui/define-form.tsx";
 import { ReviewWarnings, tallyOfChecks } from "../views/checks.tsx";
 import { STATES } from "../views/draft-marks.tsx";
@@ -40,7 +39,7 @@ export const mergeFactsOf = (draft: Shown, checks: DraftCheck[], isBehind: boole
   "The saved files": isBehind ? "ahead of the draft" : "the draft's base",
 });
 
-const sameDraft = ({ draft = "" }: About, { workspace }: PortableContext) =>
+export const sameDraft = ({ draft = "" }: About, { workspace }: PortableContext) =>
   identityOf(workspace.drafts.getOpen(draft));
 const sameContent = ({ draft = "" }: About, { workspace }: WorkspaceContext) =>
   contentOf(workspace.drafts.get(draft));
@@ -142,14 +141,6 @@ export const discardForm = defineForm({
   done: (_, sent) => backTo(sent, ""),
 });
 
-export const runForm = defineForm({
-  name: "drafts.runChecks",
-  action: tests.run,
-  current: sameDraft,
-  args: ({ fields: { draft = "" } }) => ({ draft, waitSeconds: 0 }),
-  done: (_, sent) => backTo(sent, "checks", { follow: "true" }),
-});
-
 export const recordForm = defineForm({
   name: "drafts.recordWaveform",
   action: jobs.run,
@@ -188,7 +179,6 @@ export const draftForms = [
   updateForm,
   publishForm,
   discardForm,
-  runForm,
   recordForm,
   measureForm,
 ];

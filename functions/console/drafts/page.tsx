@@ -20,6 +20,7 @@ import { EvidencePanel } from "./evidence.tsx";
 import { Files } from "./files.tsx";
 import { draftForms } from "./forms.tsx";
 import { mayAct, Person, type ReviewProps } from "./parts.tsx";
+import { runChecksPage } from "./run-checks.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const OUTCOMES = new Map([
@@ -115,4 +116,7 @@ async function showReview(c: EdgeContext) {
   );
 }
 
-export const reviewPages = pageWithForms("/drafts/:draftId{[0-9]{1,15}}", showReview, draftForms);
+export const reviewPages = pageWithForms("/drafts/:draftId{[0-9]{1,15}}", showReview, draftForms).route(
+  "/",
+  runChecksPage,
+);

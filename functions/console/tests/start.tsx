@@ -1,6 +1,7 @@
 // Starting a test run, after seeing what it costs.
 import { z } from "zod";
 import { counted, formatCount } from "../../../shared/base/text.ts";
+import { inDraft } from "../../../shared/drafts/store/chosen-files.ts";
 import { defineInternalAction } from "../../../shared/edge/actions/internal.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { priceRun, runTermsOf } from "../../../shared/tests/start-run.ts";
@@ -15,7 +16,7 @@ export const priceTests = defineInternalAction({
   name: "tests.price",
   opensWith: "tests.run",
   role: "runtime",
-  input: { targets: z.array(z.string().min(1).max(300)).max(1) },
+  input: { targets: z.array(z.string().min(1).max(300)).max(1), ...inDraft },
   output: z.object({
     credits: z.int(),
     creditsLeft: z.int().nullable(),
@@ -31,6 +32,29 @@ export const priceTests = defineInternalAction({
 
 const targetsOf = (target: string | undefined) => (target ? [target] : []);
 
+export const PRICE_WORDING = {
+  INSUFFICIENT_CREDITS:
+    "Nothing ran: it costs more than the page showed, or than the organization has left. These are the figures now. An administrator can raise the limit.",
+};
+
+type Price = z.output<typeof priceTests.output>;
+
+export function PriceFacts({ credits, creditsLeft, fresh, cached, notRun }: Price) {
+  return (
+    <dl>
+      <Fact label="To run">{counted(fresh, "target")}</Fact>
+      {cached > 0 && <Fact label="Unchanged, and free">{counted(cached, "target")}</Fact>}
+      {notRun > 0 && <Fact label="Cannot run">{counted(notRun, "target")}</Fact>}
+      <Fact label="Cost">{counted(credits, "credit")}</Fact>
+      <Fact label="Credits left">{creditsLeft === null ? "No limit" : formatCount(creditsLeft)}</Fact>
+    </dl>
+  );
+}
+
+export const RunButton = ({ credits }: Price) => (
+  <Button>{credits > 0 ? `Run for ${counted(credits, "credit")}` : "Run for free"}</Button>
+);
+
 const startForm = defineForm({
   name: "tests.start",
   action: tests.run,
@@ -39,10 +63,7 @@ const startForm = defineForm({
     maxCredits: Number(fields.credits),
     waitSeconds: 0,
   }),
-  wording: {
-    INSUFFICIENT_CREDITS:
-      "Nothing ran: it costs more than the page showed, or than the organization has left. These are the figures now. An administrator can raise the limit.",
-  },
+  wording: PRICE_WORDING,
   done: ({ runId }, sent) => projectUrl(sent, `tests/runs/${runId}`),
 });
 
@@ -55,21 +76,19 @@ async function showPrice(c: EdgeContext) {
     const notice = <Notice tone="danger">{price.failure.message}</Notice>;
     return projectPage(c, project, { ...frame, status: price.status }, notice);
   }
-  const { credits, creditsLeft, fresh, cached, notRun } = price;
   return projectPage(
     c,
     project,
     frame,
     <Card title={title} description="It tests the saved files, and spends no more than is shown here.">
-      <dl>
-        <Fact label="To run">{counted(fresh, "target")}</Fact>
-        {cached > 0 && <Fact label="Unchanged, and free">{counted(cached, "target")}</Fact>}
-        {notRun > 0 && <Fact label="Cannot run">{counted(notRun, "target")}</Fact>}
-        <Fact label="Cost">{counted(credits, "credit")}</Fact>
-        <Fact label="Credits left">{creditsLeft === null ? "No limit" : formatCount(creditsLeft)}</Fact>
-      </dl>
-      <startForm.Form c={c} project={project} about={{ target, credits: String(credits) }} class="actions">
-        <Button>{credits > 0 ? `Run for ${counted(credits, "credit")}` : "Run for free"}</Button>
+      <PriceFacts {...price} />
+      <startForm.Form
+        c={c}
+        project={project}
+        about={{ target, credits: String(price.credits) }}
+        class="actions"
+      >
+        <RunButton {...price} />
         <LinkButton href={projectUrl(project, "tests")}>Cancel</LinkButton>
       </startForm.Form>
     </Card>,
