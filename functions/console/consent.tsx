@@ -12,8 +12,10 @@ import { type EdgeContext, originOf, requestIdOf } from "../../shared/edge/http/
 import { limitPublicRate } from "../../shared/edge/http/public-rate.ts";
 import { type ConsentRequest, readConsentRequest } from "../../shared/edge/oauth/consent.ts";
 import { OAUTH_ROUTES } from "../../shared/edge/oauth/server.ts";
-import { consentChoices, grantConsent } from "../admin/sessions.ts";
+import { CodeAlreadyUsed } from "../../shared/edge/oauth/store.ts";
+import { consentChoices } from "../admin/sessions.ts";
 import { getIdentity } from "../tools/browse.ts";
+import { grantOnce, mistakeIn, sentAlready, Showing, ToolsMistake } from "./consent-form.tsx";
 import { consoleHandler } from "./ui/app.tsx";
 import { BareForm } from "./ui/bare-form.tsx";
 import { Badge, Notice } from "./ui/components.tsx";
@@ -47,6 +49,7 @@ export function consentPages(catalog: Catalog) {
         form,
       );
     } catch (error) {
+      if (error instanceof CodeAlreadyUsed) return sentAlready(c);
       if (error instanceof AuthorizationError && error.redirectTo)
         return returnToApp(c, error.redirectTo, error.description);
       throw error;
@@ -87,9 +90,9 @@ async function decide(
   const chosen = offered.filter(
     (tool) => form?.has("tool", tool.name) && tool.scopes.every((scope) => form.has("scope", scope)),
   );
-  if (form && chosen.length > 0) {
+  if (form && !mistakeIn(c, form, chosen, choices.projects)) {
     const boxes = { ...earlier?.boxes, ...boxesOf(form, offered) };
-    const { tokenId, scopes } = await run(c, grantConsent, {
+    const { tokenId, scopes } = await grantOnce(c, form, {
       name,
       tools: chosen.map((tool) => tool.name),
       declined: offered.filter((tool) => !chosen.includes(tool)).map((tool) => tool.name),
@@ -107,9 +110,7 @@ async function decide(
     `Connect ${consent.client.clientName}`,
     <BareForm c={c} action={pathname + search}>
       <Introduction consent={consent} identity={identity} />
-      {form && (
-        <Notice tone="danger">Tick at least one tool and the heading above it, or deny the request.</Notice>
-      )}
+      <Showing />
       {offered.length === 0 && (
         <Notice tone="danger">Your organization allows none of the tools that this app asks for.</Notice>
       )}
@@ -127,6 +128,7 @@ async function decide(
         projects={projects}
         value={form?.get("projectId") ?? pinned?.projectId ?? earlier?.projectId}
       />
+      <ToolsMistake />
       {SCOPES.map((scope) => (
         <ScopeChoice
           scope={scope}

@@ -12,8 +12,13 @@ import { workspaceState } from "../../shared/objects/workspace/procedures.ts";
 export type Callable<Result> = Action & { output: z.ZodType<Result> };
 
 /** Runs an action through the call path, and returns its typed result or throws its refusal. */
-export async function callAction<Result>(caller: Caller, action: Callable<Result>, args: JsonObject) {
-  return action.output.parse(unwrap(await invoke(caller, action, args)));
+export async function callAction<Result>(
+  caller: Caller,
+  action: Callable<Result>,
+  args: JsonObject,
+  idempotencyKey?: string,
+) {
+  return action.output.parse(unwrap(await invoke(caller, action, args, { idempotencyKey })));
 }
 
 /** The arguments that name a project to an action: its ID, and its generation if the action takes one. */

@@ -8,7 +8,9 @@ import type { Connection, Connections } from "./connections.ts";
 
 // The fields that Bondpad reads of the library's records, as its storage schema documents them.
 const accessToken = z.object({ audience: z.string(), scope: z.array(z.string()), expiresAt: z.number() });
-const grant = z.object({ refreshTokenId: z.string().optional() });
+const grant = z.object({ refreshTokenId: z.string().optional(), authCodeWrappedKey: z.string().optional() });
+
+const awaitsExchange = (stored: string) => grant.parse(JSON.parse(stored)).authCodeWrappedKey !== undefined;
 
 const REPLAY_MEMORY = 30 * DAY;
 
@@ -47,8 +49,9 @@ export class Grants {
 
   put(record: StoredRecord, expected?: string | null): boolean {
     if (expected !== undefined && this.get(record.key) !== expected) return false;
-    this.#records.put(record);
     const holder = readKey(record.key);
+    if (holder?.isGrant && awaitsExchange(record.value) && !this.#takesCode(record.key)) return false;
+    this.#records.put(record);
     if (!holder?.isGrant) return true;
 
     this.#connections.expireAt(holder.connectionId, record.expiresAt);
@@ -74,6 +77,13 @@ export class Grants {
   /** The key of the grant that once had this refresh token. */
   issuerOf(refreshTokenHash: string): string | null {
     return this.#records.get(`issued:${refreshTokenHash}`);
+  }
+
+  /** A consent that is sent again gets another code, but only until its connection has been used or has ended. */
+  #takesCode(grantKey: string): boolean {
+    const others = this.#records.keys(grantKey.slice(0, grantKey.lastIndexOf(":") + 1));
+    const grants = others.flatMap((key) => this.#records.get(key) ?? []);
+    return this.#connectionOf(grantKey) !== undefined && grants.every(awaitsExchange);
   }
 
   #connectionOf(key: string): Connection | undefined {

@@ -1,6 +1,5 @@
 // Serves a page together with its forms.
 import { CallError, unwrap } from "../../../shared/base/errors.ts";
-import { sha256 } from "../../../shared/base/hash.ts";
 import { type JsonObject, parseJson } from "../../../shared/base/json.ts";
 import { takesProjectId } from "../../../shared/call/action.ts";
 import { invoke } from "../../../shared/call/invoke.ts";
@@ -19,7 +18,7 @@ import {
   TICKET_FIELDS,
 } from "./define-form.tsx";
 import { problemOf } from "./form-problem.tsx";
-import { INITIAL, isEdited, type Returned, returnedForms } from "./form-state.ts";
+import { INITIAL, isEdited, operationIdOf, type Returned, returnedForms } from "./form-state.ts";
 import { refused } from "./forms.tsx";
 import { plainPage } from "./layout.tsx";
 import { secretPage } from "./secret-page.tsx";
@@ -67,7 +66,7 @@ async function handle(c: EdgeContext, show: Show, forms: FormDefinition[]): Prom
     return show(c);
   };
 
-  const operationId = operationIdOf(own, typed);
+  const operationId = operationIdOf(own, [...typed]);
   let result: JsonObject;
   try {
     const args = (await form.args?.(sent)) ?? takenFields(form, sent);
@@ -98,12 +97,6 @@ const takenFields = ({ action }: FormDefinition, { fields }: Sent) =>
   Object.fromEntries(
     Object.entries(fields).filter(([name, value]) => value !== "" && name in action.arguments.schema.shape),
   );
-
-/** The same fields from the same showing of a page are one operation, which its receipt lets run only once. */
-function operationIdOf(own: Ticket, typed: URLSearchParams): string {
-  const hash = sha256(JSON.stringify([own, [...typed]]));
-  return hash.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
-}
 
 async function act(form: FormDefinition, own: Ticket, { c, projectId }: Sent, given: JsonObject) {
   const { action, name } = form;

@@ -39,6 +39,12 @@ export const INITIAL = "initial.";
 
 export const digest = (value: string) => sha256(value.replaceAll("\r\n", "\n")).slice(0, 16);
 
+/** The same fields from the same showing of a page are one operation, which its receipt lets run only once. */
+export function operationIdOf(showing: unknown, fields: unknown): string {
+  const hash = sha256(JSON.stringify([showing, fields]));
+  return hash.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
 /** Whether the person changed a control. */
 export const isEdited = ({ typed, initial }: Pick<Returned, "typed" | "initial">, name: string) =>
   typed.getAll(name).map(digest).join() !== initial.getAll(name).join();

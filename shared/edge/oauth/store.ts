@@ -6,7 +6,7 @@ import { readKey } from "../../call/oauth-keys.ts";
 import { organizationExists } from "../../call/organizations.ts";
 import { ask } from "../../call/procedure.ts";
 
-/** A code's exchange lost the race to another exchange of the same code. */
+/** A code's exchange lost the race to another exchange of the same code, or a consent was sent again too late. */
 export class CodeAlreadyUsed extends Error {}
 
 /**
