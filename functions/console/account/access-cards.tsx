@@ -9,7 +9,7 @@ import { Badge, Button, Card, Field, Select, Time } from "../ui/components.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { run } from "../ui/session.ts";
 import { NextPage, RemoveButton, Table } from "../ui/table.tsx";
-import { newLink, newToken, revokeDevice, signOut } from "./access-forms.tsx";
+import { newestOf, newLink, newToken, revokeDevice, signOut } from "./access-forms.tsx";
 import { PROFILE_LABELS } from "./labels.ts";
 
 type Device = z.output<typeof listTokens.output>["devices"][number];
@@ -47,6 +47,9 @@ export async function accessCards(c: EdgeContext, userId: string, email: string)
     run(c, listTokens, { userId, withTools: true, ...queryOf(c, "cursor") }),
     run(c, consentChoices),
   ]);
+  const fromStart = c.req.query("cursor")
+    ? (await run(c, listTokens, { userId, limit: 1 })).devices
+    : devices;
   return (
     <>
       <Table
@@ -73,7 +76,7 @@ export async function accessCards(c: EdgeContext, userId: string, email: string)
           title="Sign out everywhere"
           description="Ends every session, token and connection above, for good."
         >
-          <signOut.Form c={c} about={about}>
+          <signOut.Form c={c} about={about} shown={newestOf(fromStart)}>
             <Button variant="danger">Sign out everywhere</Button>
           </signOut.Form>
         </Card>

@@ -1,8 +1,9 @@
 // What the forms of access-cards.tsx do. Each is about the account's `userId` and `email`.
 import { invalidArgument } from "../../../shared/base/errors.ts";
-import { createToken, revokeToken } from "../../admin/tokens.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
+import { createToken, listTokens, revokeToken } from "../../admin/tokens.ts";
 import { signInLink, signOutUser } from "../../admin/users.ts";
-import { defineForm, type Sent } from "../ui/define-form.tsx";
+import { defineForm, readNow, type Sent } from "../ui/define-form.tsx";
 import { filled } from "../ui/fields.ts";
 import { backWith } from "../ui/outcome.tsx";
 
@@ -67,9 +68,14 @@ export const newLink = defineForm({
   showOnce: ({ signInUrl }, sent) => ({ title: "Link created", ...signInLinkFor(sent, signInUrl) }),
 });
 
+/** The list has the newest first, so that one tells whether anything has been added since. */
+export const newestOf = ([device]: { id: string; name: string }[]): Facts =>
+  device ? { "The newest access": { text: `“${device.name}”`, version: device.id } } : {};
+
 export const signOut = defineForm({
   name: "access.sign-out",
   action: signOutUser,
+  current: ({ userId }, context) => newestOf(readNow(listTokens, context, { userId, limit: 1 }).devices),
   asks: ({ fields: { email } }) => ({
     title: `Sign ${email} out everywhere?`,
     consequences:

@@ -1,10 +1,11 @@
 import { counted } from "../../../shared/base/text.ts";
+import type { Facts } from "../../../shared/call/forms.ts";
 import { KEPT_FOR } from "../../../shared/changes/log.ts";
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { clearChanges } from "../../admin/projects.ts";
 import { listFileChanges } from "../../tools/files.ts";
 import { Badge, Button, Field, Notice, Time } from "../ui/components.tsx";
-import { defineForm } from "../ui/define-form.tsx";
+import { defineForm, readNow } from "../ui/define-form.tsx";
 import { queryOf } from "../ui/fields.ts";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { FormCard, Refusal, refused } from "../ui/forms.tsx";
@@ -43,9 +44,17 @@ function Row({ c, project, change, path }: PageProps & { change: Change; path?: 
   );
 }
 
+/** Changes are only ever added at one end, so the latest stands for all that a clearing would erase. */
+function latestOf({ changes: [change] }: { changes: Change[] }): Facts {
+  if (!change) return {};
+  const text = `${counted(change.fileCount, "file")} by ${nameOf(change)} at ${change.time.slice(11, 19)} UTC`;
+  return { "The latest change": { text, version: change.changeId } };
+}
+
 const clear = defineForm({
   name: "activity.clear",
   action: clearChanges,
+  current: (_, context) => latestOf(readNow(listFileChanges, context, { limit: 1 })),
   asks: () => ({
     title: "Clear the activity?",
     consequences:
@@ -55,7 +64,7 @@ const clear = defineForm({
   done: (_, sent) => projectUrl(sent, "activity?done=clear#clear"),
 });
 
-function Clear({ c }: { c: EdgeContext }) {
+function Clear({ c, project, shown }: PageProps & { shown: Facts }) {
   return (
     <FormCard
       name="clear"
@@ -63,7 +72,7 @@ function Clear({ c }: { c: EdgeContext }) {
       description="Erases this list and the content that it keeps, for good. The saved files and Git history stay."
       done={c.req.query("done") === "clear" && "The activity was cleared."}
     >
-      <clear.Form c={c}>
+      <clear.Form c={c} project={project} shown={shown}>
         <Button variant="danger">Clear</Button>
       </clear.Form>
     </FormCard>
@@ -73,6 +82,8 @@ function Clear({ c }: { c: EdgeContext }) {
 async function showActivity(c: EdgeContext) {
   const project = await projectOf(c);
   const filters = queryOf(c, "path", "cursor");
+  // It is read first, so that it is never a later change than the list shows.
+  const latest = latestOf(await runIn(c, project, listFileChanges, { limit: 1 }));
   const page = await runIn(c, project, listFileChanges, { ...filters, limit: 50 }).catch(refused);
   const { path } = filters;
   return projectPage(
@@ -106,7 +117,7 @@ async function showActivity(c: EdgeContext) {
           )}
         </div>
       )}
-      {project.role === "owner" && <Clear c={c} />}
+      {project.role === "owner" && <Clear c={c} project={project} shown={latest} />}
     </>,
   );
 }

@@ -21,6 +21,12 @@ export const addHook = defineForm({
     commitStatus: typed.has("commitStatus"),
     targets: fields.targets?.match(/\S*[^\s,]/g) ?? undefined,
   }),
+  wording: {
+    no_source: {
+      field: "fetch",
+      message: "This project has no source to fetch from. Set one under Settings, or untick this.",
+    },
+  },
   showOnce: ({ name, signature, url, secret }) => ({
     title: "Hook added",
     section: "/console",

@@ -34,7 +34,7 @@ export function InboundList({ c, project, hooks }: PageProps & { hooks: Hook[] }
   );
 }
 
-export function InboundForm({ c }: { c: EdgeContext }) {
+export function InboundForm({ c, hasSource }: { c: EdgeContext; hasSource: boolean }) {
   const description =
     "Each push is fetched, fast-forwarded if it is to the current branch, and checked by a job or by its tests. The hook acts as you, and ends when you no longer own the project or sign out everywhere.";
   return (
@@ -67,9 +67,15 @@ export function InboundForm({ c }: { c: EdgeContext }) {
           />
         </div>
         <div>
-          <Checkbox label="Fetch from the project's source" name="fetch" checked />
-          <Checkbox label="Report a commit status there" name="commitStatus" checked />
+          <Checkbox label="Fetch from the project's source" name="fetch" checked={hasSource} />
+          <Checkbox label="Report a commit status there" name="commitStatus" checked={hasSource} />
         </div>
+        {!hasSource && (
+          <p class="hint">
+            This project has no source repository to fetch from, so a hook can check only commits that the
+            project already has. You can set one under Settings.
+          </p>
+        )}
         <Button>Add hook</Button>
       </addHook.Form>
     </FormCard>

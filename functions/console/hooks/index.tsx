@@ -1,6 +1,7 @@
 import type { EdgeContext } from "../../../shared/edge/http/edge.ts";
 import { listHooks } from "../../admin/hooks.ts";
 import { listSubscriptions } from "../../admin/subscriptions.ts";
+import { getSource } from "../../tools/projects.ts";
 import { Notice } from "../ui/components.tsx";
 import { pageWithForms } from "../ui/form-page.tsx";
 import { SuccessNotice } from "../ui/outcome.tsx";
@@ -13,9 +14,10 @@ import { runsPage } from "./runs.tsx";
 
 async function showHooks(c: EdgeContext) {
   const project = await projectOf(c);
-  const [{ hooks }, { subscriptions }] = await Promise.all([
+  const [{ hooks }, { subscriptions }, { source }] = await Promise.all([
     runIn(c, project, listHooks),
     runIn(c, project, listSubscriptions),
+    runIn(c, project, getSource),
   ]);
   const view = { c, project };
   const owns = project.role === "owner";
@@ -35,7 +37,7 @@ async function showHooks(c: EdgeContext) {
       <SuccessNotice c={c} />
       <h2>Inbound</h2>
       <InboundList {...view} hooks={hooks} />
-      {owns && <InboundForm c={c} />}
+      {owns && <InboundForm c={c} hasSource={source !== null} />}
       <h2>Outbound</h2>
       <OutboundList {...view} subscriptions={subscriptions} />
       {owns && <OutboundForm c={c} />}

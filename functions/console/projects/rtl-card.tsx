@@ -62,9 +62,14 @@ const Choices = ({ id, values }: { id: string; values: string[] }) => (
 );
 
 async function editor(c: EdgeContext, project: Project, rtl: JsonObject, settingsVersion: string) {
-  const { modules, folders, headerFolders, fileLists, isPartial } = await runIn(c, project, listRtlChoices);
   const { fields, rest } = toFields(rtl);
   const included = new Set(fields.includeDirs?.split("\n"));
+  const { modules, folders, headerFolders, fileLists, isPartial, doubts } = await runIn(
+    c,
+    project,
+    listRtlChoices,
+    { top: fields.top, includeDirs: [...included] },
+  );
   const offered = headerFolders.filter((folder) => !included.has(folder)).slice(0, MAX_BOXES);
   const unset = (key: string, otherwise?: string) => (key in rest ? "Set in the JSON below" : otherwise);
   const line = (label: string, name: string, list: string, placeholder: string) => (
@@ -85,6 +90,7 @@ async function editor(c: EdgeContext, project: Project, rtl: JsonObject, setting
   return (
     <rtlForm.Form c={c} project={project} shown={factsOf(rtl)}>
       <input type="hidden" name="settingsVersion" value={settingsVersion} />
+      {doubts.length > 0 && <Notice tone="warning">{doubts.join(" ")}</Notice>}
       <Choices id="modules" values={modules} />
       <Choices id="folders" values={folders} />
       <Choices id="file-lists" values={fileLists} />

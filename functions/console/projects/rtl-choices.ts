@@ -14,15 +14,17 @@ const names = z.array(z.string());
 export const listRtlChoices = defineInternalAction({
   name: "console.rtl-choices",
   opensWith: "sources.hierarchy",
-  input: {},
+  input: { top: z.string().optional(), includeDirs: names },
   output: z.object({
     modules: names,
     folders: names,
     headerFolders: names,
     fileLists: names,
     isPartial: z.boolean(),
+    /** The settings that name something which the project lacks. */
+    doubts: names,
   }),
-  *run(_, { workspace: { files, outlines } }) {
+  *run({ top, includeDirs }, { workspace: { files, outlines } }) {
     const [modules, folders, headerFolders, fileLists] = [
       new Set<string>(),
       new Set<string>(),
@@ -43,8 +45,14 @@ export const listRtlChoices = defineInternalAction({
       if (!isModuleFile(path) || (bytes += file.byteLength) > MAX_BYTES) continue;
       for (const { kind, name } of outlines.of(file).units) if (kind === "module") modules.add(name);
     }
+    const doubts = includeDirs
+      .filter((folder) => folder !== "" && folder !== "." && files.countIn(folder.replace(/\/$/, "")) === 0)
+      .map((folder) => `No saved file is in the include folder ${folder}.`);
+    if (top !== undefined && bytes <= MAX_BYTES && !modules.has(top))
+      doubts.unshift(`No module named ${top} was found in the saved Verilog files. Check the top module.`);
     const some = (all: Set<string>) => [...all].sort().slice(0, MAX_CHOICES);
     return {
+      doubts,
       modules: some(modules),
       folders: some(folders),
       headerFolders: some(headerFolders),

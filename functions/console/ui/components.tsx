@@ -47,14 +47,15 @@ export function Field({ label, hint, ...input }: Labelling & JSX.IntrinsicElemen
 }
 
 export function TextArea({ label, hint, children, ...area }: Labelling & JSX.IntrinsicElements["textarea"]) {
-  const [text = children] = useTyped(area.name) ?? [];
+  const initial = typeof children === "string" ? children : "";
+  const [text = initial] = useTyped(area.name) ?? [];
   // A browser drops the first line break, which must not be the text's own.
   return labelled({ label, hint, name: area.name }, (ties) => [
     <textarea spellcheck={false} {...ties} {...area}>
       {"\n"}
       {text}
     </textarea>,
-    <Initial name={area.name} value={typeof children === "string" ? children : ""} />,
+    <Initial name={area.name} value={initial} />,
   ]);
 }
 

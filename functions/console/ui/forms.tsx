@@ -66,12 +66,27 @@ interface CheckboxProps {
 }
 
 export function Checkbox({ label, name, value = "true", checked }: CheckboxProps) {
+  // A mistake in one of several boxes of a name stands in their `Choices`.
+  const mistake = value === "true" && typeof label === "string" ? useMistake(name, label) : undefined;
   return (
-    <label>
-      <input type="checkbox" name={name} value={value} checked={useTicked(name, value) ?? checked} />
-      {label}
-      {checked && <Initial name={name} value={value} />}
-    </label>
+    <>
+      <label>
+        <input
+          type="checkbox"
+          name={name}
+          value={value}
+          checked={useTicked(name, value) ?? checked}
+          {...(mistake && { "aria-invalid": "true", autofocus: true })}
+        />
+        {label}
+        {checked && <Initial name={name} value={value} />}
+      </label>
+      {mistake && (
+        <p class="mistake" role="alert">
+          {mistake}
+        </p>
+      )}
+    </>
   );
 }
 
