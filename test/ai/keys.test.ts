@@ -43,7 +43,7 @@ test("keys go in through the browser, and neither they nor a prompt are kept or 
     await page.getByText("Connected.").waitFor();
     seen.push(await page.content());
 
-    const answered = await owner.call("ai.chat", question(provider), { "idempotency-key": "kept?" });
+    const answered = await owner.call("ai.chat", question(provider), { "idempotency-key": provider });
     expect(answered.text).toBe(ANSWER);
     seen.push(answered, await owner.call("ai.connections.list"), await owner.call("ai.models.list"));
     for (const next of [{ status: 400 }, { status: 500 }, { cut: "json", answer: PROMPT + key }]) {
