@@ -56,10 +56,9 @@ export async function wellFilled() {
   let holds = false;
   const untilCancelled = (signal) =>
     new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
-  await poolRunner(
-    organization,
-    instantEngines((_, signal) => (holds ? untilCancelled(signal) : { passed: false })),
-  );
+  const engines = instantEngines((_, signal) => (holds ? untilCancelled(signal) : { passed: false }));
+  // A draft's page offers jobs that only Yosys does.
+  await poolRunner(organization, [...engines, { ...engines[0], name: "yosys" }]);
   await project.add(designWith("a_tb"));
   await call("git.stage", { paths: ["."] });
   await call("git.commit", { message: "Design" });

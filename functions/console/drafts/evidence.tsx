@@ -38,6 +38,9 @@ export function EvidencePanel({ mayRun, ...props }: ReviewProps & { mayRun: bool
     <section class="panel" id="evidence">
       <header>
         <h2>Equivalence, coverage and area</h2>
+        {mayRun && mayStart && evidence.some(({ run }) => run?.length) && (
+          <span class="muted">Each button starts a job at once, which costs credits.</span>
+        )}
       </header>
       <EvidenceList evidence={evidence} actions={mayRun ? actions : undefined} />
     </section>
