@@ -19,10 +19,10 @@ const pageOf = ({ projectId }, rest) => `/console/projects/${projectId}/${rest}`
 
 async function outsideWorld() {
   const [host, slack, ai] = await Promise.all([startHost(github), startSlack(), startMock()]);
-  onTestFinished(async () => {
+  onTestFinished(() => {
     slack[Symbol.dispose]();
     ai.stop();
-    await host.stop();
+    host.stop();
   });
   // It serves as an identity provider, and as the receiver of events.
   const server = await serveHttp((_, response) =>
