@@ -1,6 +1,6 @@
 // Where one tool does another's work. A closed tool's work is refused wherever a check can tell it apart, and
 // the policy and consent pages name the rest. test/access/switches.test.ts holds this against what tools do.
-import type { JsonObject } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { FILE_TOOLS } from "../call/closed-tools.ts";
 
 const { write, edit, rename, delete: remove } = FILE_TOOLS;
@@ -19,7 +19,7 @@ export const ALWAYS_DOES: Record<string, string> = {
 export function workAskedFor(action: string, args: JsonObject): string[] {
   if (action === "git.merge") return args.abort || args.fastForwardOnly ? [] : ["git.commit"];
   if (action !== APPLY || !Array.isArray(args.changes)) return [];
-  const ops = new Set(args.changes.map((change) => Reflect.get(Object(change), "op")));
+  const ops = new Set(args.changes.filter(isObject).map(({ op }) => op));
   return Object.entries(FILE_TOOLS).flatMap(([op, tool]) => (ops.has(op) ? [tool] : []));
 }
 

@@ -14,7 +14,7 @@ export interface Prompt {
   /** It is offered only where all of these tools are. */
   needs: string[];
   /** A step that names another tool depends on `has`. */
-  steps(has: (...tools: string[]) => boolean): (string | false)[];
+  steps: (has: (...tools: string[]) => boolean) => (string | false)[];
 }
 
 type Has = Parameters<Prompt["steps"]>[0];

@@ -11,7 +11,7 @@ const STEPS = 6000;
 export function simulate(files, { top, ports, parameters = {} }, body) {
   const all = Object.entries(ports);
   const outputs = all.filter(([, { direction }]) => direction !== "input").map(([name]) => name);
-  const values = Object.entries(parameters).map(([name, value]) => `.${name}(${value})`);
+  const values = Object.entries<number>(parameters).map(([name, value]) => `.${name}(${value})`);
   // A clock that went from x to its first value would have an edge at time 0.
   const startOf = (name) => new RegExp(`(?<=\\b${name}) = (?:'b)?[01](?=;)`).exec(body)?.[0] ?? "";
   const bench = `\`timescale 1ns/1ns
@@ -49,7 +49,7 @@ export function randomBody({ ports, clocks, resets }) {
     ([name, { direction }]) => direction === "input" && !clocks.includes(name) && !(name in resets),
   );
   const resetIf = (condition) =>
-    Object.entries(resets)
+    Object.entries<number>(resets)
       .map(([name, level]) => `${name} = (${condition}) == ${level};`)
       .join(" ");
   // Small values and opcodes with few bits set are the ones that lead somewhere.

@@ -4,7 +4,7 @@ const block = (label) => new RegExp(`always @\\(posedge clk\\) begin : ${label}[
 const added = (module) => [/endmodule/, `endmodule\n${module}\n`];
 
 /** The design, what is done, and the edits. */
-export const REWRITES = [
+export const REWRITES: [string, string, unknown[]][] = [
   [
     "uart",
     "rename every register",
