@@ -1,5 +1,5 @@
 // Finds out which goals can be true. Each is judged alone: one that can be true is never assumed false.
-import { type Bit, type Graph, not, TRUE } from "../model/graph.ts";
+import { type Bit, type Graph, not, REGISTER, TRUE } from "../model/graph.ts";
 import { firstSteps, type Run } from "../model/run.ts";
 import type { Solver } from "../model/solver.ts";
 
@@ -95,6 +95,7 @@ export class Search {
 
   /** Proves the most goals that are false after any `steps` steps in which all of them were. */
   async #induct(steps: number): Promise<void> {
+    if (this.clearSteps === 0 && this.open.length > 0) await this.#inductAtOnce(steps);
     await this.within(steps, 1 / 3);
     const graph = this.#graph;
     for (let goals = this.open; goals.length > 0 && this.clearSteps >= steps;) {
@@ -107,6 +108,28 @@ export class Search {
       const broken = firstSteps(graph, run, goals);
       goals = goals.filter((each) => !broken.has(each));
     }
+  }
+
+  /**
+   * Starting the solver takes longer than most inductions, so the base and the step are first tried as one
+   * question: is a goal first true after `steps` steps from any state, or sooner from the real start?
+   */
+  async #inductAtOnce(steps: number): Promise<void> {
+    const [graph, goals] = [this.#graph, this.open];
+    const [some, loose] = [graph.any(goals), graph.size];
+    const registers = graph.cone([some]).filter((node) => graph.kinds[node] === REGISTER);
+    // At the real start, every register of the graph is zero.
+    const starts = graph.all([not(fromStep(graph, 1)), ...registers.map((node) => not(2 * node))]);
+    const counts = graph.any([starts, graph.wasEver(starts), fromStep(graph, steps)]);
+    const { run, clearSteps } = await this.#solve({
+      goal: graph.all([some, not(graph.wasEver(some)), counts]),
+      loose,
+      steps: { from: 0, to: steps + 1 },
+      seconds: Math.min(QUICK_SECONDS, this.#secondsLeft / 3),
+    });
+    this.clearSteps = Math.min(run ? run.steps.length - 1 : clearSteps, steps);
+    if (run && run.steps.length <= steps) this.#record(run);
+    if (clearSteps > steps) for (const each of goals) this.impossible.add(each);
   }
 
   /** Property-directed reachability finds invariants of its own, and runs of any length. */
