@@ -17,7 +17,8 @@ const SCRIPT = [
   // A module with no body stands for a cell that is defined elsewhere, so its inputs matter.
   `${READ} --no-proc --ignore-timing --ignore-assertions --empty-blackboxes ${DESIGN}`,
   "proc_clean; proc_rmdead; proc_prune; proc_init; tee -q proc_mux; proc_clean; flatten",
-  "setattr -unset src -unset hdlname; tee -q write_json",
+  // `json` prints in one piece what `write_json` prints line by line, which takes longer than all the rest.
+  "setattr -unset src -unset hdlname; json",
 ].join("; ");
 
 export interface ComparedDesign extends Lowered {
