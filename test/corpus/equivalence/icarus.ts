@@ -35,6 +35,17 @@ export function simulate(files, { top, ports, parameters = {} }, body) {
   }
 }
 
+/** Gives a value at power-up, `'0` or `'1`, to each plain `reg` that has none. */
+export const poweredUp = (files, value) =>
+  Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [
+      path,
+      text.replaceAll(/(?<=^\s*reg\s+(?:\[[^\]]*\]\s*)?)\w+(?:\s*,\s*\w+)*(?=\s*;)/gm, (names) =>
+        names.replaceAll(/\w+/g, `$& = ${value}`),
+      ),
+    ]),
+  );
+
 /** Whether any bit differs that is 0 or 1 in `before`. */
 export const differ = (before, after) =>
   before.some(

@@ -6,7 +6,7 @@ import { mutantsOf } from "../faults/mutations.ts";
 import { readCommit } from "../lint/repository.ts";
 import { compare, portsOf } from "./compare.ts";
 import { DESIGNS } from "./designs.ts";
-import { differ, randomBody, replayBody, simulate } from "./icarus.ts";
+import { differ, poweredUp, randomBody, replayBody, simulate } from "./icarus.ts";
 import { REWRITES, rewritten } from "./rewrites.ts";
 
 const LEAST_PROVED = 27;
@@ -85,7 +85,7 @@ for (const [name, what, edits] of chosen) {
 const faults = {};
 const count = (kind, column) => {
   for (const row of [kind, "all"])
-    (faults[row] ??= { faults: 0, refuted: 0, replayed: 0, unclear: 0, proved: 0 })[column]++;
+    (faults[row] ??= { faults: 0, refuted: 0, replayed: 0, poweredUp: 0, unclear: 0, proved: 0 })[column]++;
 };
 const all = Object.values(designs);
 for (let turn = 0; (faults.all?.faults ?? 0) < Number(values.faults); turn++) {
@@ -99,10 +99,14 @@ for (let turn = 0; (faults.all?.faults ?? 0) < Number(values.faults); turn++) {
   if (!fault) continue;
   const { passed, summary, vcd, failureTime } = await compare(design.files, after, design);
   const body = vcd && replayBody(design, vcd, failureTime);
-  const isReplayed = vcd && differ(simulate(design.files, design, body), simulate(after, design, body));
+  const shows = (edit) =>
+    differ(simulate(edit(design.files), design, body), simulate(edit(after), design, body));
   count(fault.kind, "faults");
   count(fault.kind, passed === null ? "unclear" : passed ? "proved" : "refuted");
-  if (isReplayed) count(fault.kind, "replayed");
+  if (vcd && shows((files) => files)) count(fault.kind, "replayed");
+  // In Icarus one x in an operand makes a whole sum x, even the bits that do not depend on it.
+  else if (vcd && ["'0", "'1"].every((value) => shows((files) => poweredUp(files, value))))
+    count(fault.kind, "poweredUp");
   else console.error(`${design.name} ${fault.path}:${fault.line}, ${fault.from} to ${fault.to}: ${summary}`);
 }
 console.table({ rewrites });
