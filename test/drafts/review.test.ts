@@ -90,7 +90,14 @@ test("a job with other defines does not stand for its target, and a check says w
   expect(warnings).toContain("Passed, but skipped something: a_tb (with EASY=1 A=2).");
 });
 
-test("points out what the tests use, whatever its name", async () => {
+test.each([
+  ["its lint target", {}],
+  ["no lint target", { "lint:*": null }],
+  [
+    "a proof and a comparison",
+    { p: { operation: "prove", top: "dut" }, e: { operation: "equivalence", top: "dut" } },
+  ],
+])("points out what the tests use, whatever its name, where the design has %s", async (_, targets) => {
   const bench = testbench("top_tb", '$readmemh("golden.hex", m);').replace(
     "wire q;",
     "wire q; scoreboard s();",
@@ -108,7 +115,7 @@ test("points out what the tests use, whatever its name", async () => {
     "check/drive.py": "",
     Makefile: "",
     "tb/README.md": "",
-    "bondpad.json": "{}",
+    "bondpad.json": JSON.stringify({ targets }),
   };
   const project = await newProject(files);
   await change(project, Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `${text}\n`])));

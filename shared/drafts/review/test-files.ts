@@ -3,6 +3,7 @@ import { CallError } from "../../base/errors.ts";
 import { MiB } from "../../base/limits.ts";
 import type { Work } from "../../base/pacer.ts";
 import { fileName } from "../../base/paths.ts";
+import type { FileEntry } from "../../files/files.ts";
 import { chooseInputs, type JobWorkspace } from "../../jobs/plan-job.ts";
 import { attemptWork } from "../../rtl/manifests/source.ts";
 import { stemOf } from "../../rtl/testbenches.ts";
@@ -19,6 +20,8 @@ const DOCUMENT =
   /\.(?:md|rst|adoc|pdf|png|jpe?g|gif|svg)$|(?:^|\/)(?:readme|licen[cs]e|changelog)(?:\.txt)?$/i;
 /** File lists, manifests, scripts and harnesses. */
 const RUNS_TESTS = /\.(?:f|flist|vc|core|sby|py|sh|tcl|do|cpp|cc|cxx|vlt)$|(?:^|\/)Bender\.yml$/i;
+/** The operations that run no test's code. */
+const OF_DESIGNS = new Set(["analyze", "synthesize", "equivalence"]);
 /** Any policy's bundle is smaller, so no file that a job might read is overlooked. */
 const ANY_BUNDLE = 1024 * MiB;
 
@@ -46,7 +49,7 @@ export function* testFilesAmong(
 function* usedByTests(workspace: JobWorkspace, side: DraftSide, open: Set<string>): Work<string[]> {
   if (open.size === 0) return [];
   const targets = yield* side.targets();
-  const tests = targets.filter(({ operation }) => operation !== "analyze" && operation !== "synthesize");
+  const tests = targets.filter(({ operation }) => !OF_DESIGNS.has(operation));
   const found = [
     ...tests.map(({ path }) => path),
     ...targets.flatMap(({ rtl }) => [rtl.fileList, rtl.expect]),
@@ -60,10 +63,22 @@ function* usedByTests(workspace: JobWorkspace, side: DraftSide, open: Set<string
 
   // What a lint target reads is the design.
   const design = new Set<string>();
-  const benches = new Set(tests.map(({ top, command }) => !command && top));
-  for (const target of targets.filter(({ operation, top }) => operation === "analyze" && !benches.has(top))) {
+  const benches = new Set(
+    tests.map(({ operation, top, command }) => operation === "simulate" && !command && top),
+  );
+  const lints = targets.filter(({ operation, top }) => operation === "analyze" && !benches.has(top));
+  // Without one, it is the RTL that holds no testbench, has ports and is not named as a test's.
+  const isDesign = (file: FileEntry) =>
+    isRtlFile(file.path) &&
+    !looksLikeTest(file.path) &&
+    hasSource(file) &&
+    !side.sources.outlines
+      .of(file)
+      .units.some(({ name, kind, ports }) => benches.has(name) || (kind === "module" && ports.length === 0));
+  for (const target of lints.length > 0 ? lints : tests) {
     if (open.size === 0) break;
-    for (const { path } of yield* inputsOf(target)) {
+    const inputs = yield* inputsOf(target);
+    for (const { path } of lints.length > 0 ? inputs : inputs.filter(isDesign)) {
       design.add(path);
       if (isModuleFile(path)) open.delete(path);
     }

@@ -14,6 +14,8 @@ const property = z.object({
   status: z.enum(STATUSES),
   /** From 0, where it failed or was covered. If it is bounded or unreached, how many steps were searched. */
   step: z.int().nullable(),
+  /** Where below the top it failed. Other instances may fail too. */
+  instance: z.string().max(200).optional(),
 });
 
 function statusInWords({ status, step }: z.output<typeof property>): string {
@@ -36,7 +38,7 @@ export const prove = defineJobKind({
   describe({ properties = [], premises }) {
     const rows = properties.map((each): [string, string] => [
       `${each.path}:${each.line}`,
-      `${each.name}: ${statusInWords(each)}`,
+      `${each.name}: ${statusInWords(each)}${each.instance ? ` in ${each.instance}` : ""}`,
     ]);
     return [
       ...(rows.length > 0 ? [{ title: "Properties", rows }] : []),

@@ -7,7 +7,7 @@ import type { Expression, Place, Process, Statement, TimingEvent } from "../../r
 import { statementsIn } from "../../rtl/logic/walk.ts";
 import { own, unsized } from "../../rtl/values/term.ts";
 import { type Decision, lastLineOf, type Read, type Write } from "./evidence.ts";
-import { racesWith } from "./races.ts";
+import { raceWith } from "./races.ts";
 import { MAX_STATEMENTS, Replay } from "./replay.ts";
 import type { Run } from "./run.ts";
 
@@ -76,7 +76,7 @@ export function attemptsAt(run: Run, link: Link, time: number): (() => Work<Repl
     function* () {
       return (last = yield* atEdge(time, () => false));
     },
-    () => atEdge(time, (variable, edge) => racesWith(run, variable, edge)),
+    () => atEdge(time, (variable, edge) => raceWith(run, variable, edge) !== undefined),
     // A clock that a register makes comes after the other registers' changes.
     () => atEdge(time, () => true),
     // The last edge's assignments may still wait for their delay.

@@ -15,20 +15,26 @@ function sourcesOf(link: Link): Iterable<Named> | undefined {
   return new Reads().add(link.assignment.value, link.scope).signals;
 }
 
-/** Whether a signal changes at this time through blocking assignments alone, so that an edge may see the change. */
-export function racesWith(run: Run, variable: Named, edge: number): boolean {
+/**
+ * Whether a signal changes at this time through blocking assignments alone, so that an edge may see the change.
+ * It is `unknown` if no source makes the change, as with the inputs of a proof or a cocotb test.
+ */
+export function raceWith(run: Run, variable: Named, edge: number): "race" | "unknown" | undefined {
   const changes = (each: Named) => run.change({ variable: each, word: "" }, edge)?.time === edge;
-  if (!run.design || !changes(variable)) return false;
+  if (!run.design || !changes(variable)) return undefined;
   const signals = new Set([variable]);
+  let isAssigned = false;
   for (const signal of signals) {
     for (const link of complete(run.design.driversOf(signal))) {
       const sources = sourcesOf(link);
       const isComputed =
         link.within?.process.kind === "always_comb" || link.within?.process.events?.length === 0;
-      if (!sources && (link.kind !== "assignment" || !link.assignment.isBlocking || isComputed)) return false;
+      if (!sources && (link.kind !== "assignment" || !link.assignment.isBlocking || isComputed))
+        return undefined;
+      isAssigned ||= !sources;
       for (const source of sources ?? []) if (changes(source)) signals.add(source);
     }
-    if (signals.size > MAX_SIGNALS) return false;
+    if (signals.size > MAX_SIGNALS) return undefined;
   }
-  return true;
+  return isAssigned ? "race" : "unknown";
 }

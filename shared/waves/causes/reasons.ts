@@ -16,7 +16,7 @@ import {
 } from "./evidence.ts";
 import { decisionsAbout, explain, type Explanation } from "./explain.ts";
 import { extract } from "./parts.ts";
-import { racesWith } from "./races.ts";
+import { raceWith } from "./races.ts";
 import type { Run } from "./run.ts";
 
 const MAX_LISTED = 4;
@@ -166,10 +166,12 @@ function fromExplanation(run: Run, part: Part, explanation: Explanation, changed
   const edge = replays.find((each) => each.writes.some((write) => write === writes[0]))?.edge;
   const clocks = new Set(replays.flatMap(({ triggers }) => triggers.map(({ variable }) => variable)));
   const racing = edge
-    ? reason.inputs.find(
-        ({ variable, via, time }) =>
-          !via && (time < edge || !clocks.has(variable)) && racesWith(run, variable, edge),
-      )
+    ? reason.inputs.find(({ variable, via, time }) => {
+        if (via || (time >= edge && clocks.has(variable))) return false;
+        const race = raceWith(run, variable, edge);
+        // A change from outside the sources counts only if the edge saw it.
+        return race === "race" || (race === "unknown" && time >= edge);
+      })
     : undefined;
   const race =
     racing && `${racing.variable.declaration.name} changes together with the clock, which is a race.`;

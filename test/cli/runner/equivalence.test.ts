@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unseenChanges } from "../../../cli/runner/engines/yosys/compare/caveats.ts";
 import { compare, portsOf } from "../../corpus/equivalence/compare.ts";
 import { differ, replayBody, simulate } from "../../corpus/equivalence/icarus.ts";
 
@@ -89,6 +90,13 @@ test.each([
     "+ 2",
     /Not matched: q/,
   ],
+  [
+    "an initial block that waits",
+    "reg q; initial begin q = 0; @(posedge clk) q = 1; end assign y = q;",
+    "q = 0",
+    "q = 1",
+    /initial block assigns and waits/,
+  ],
   ["a loop", "assign y = a;", "= a", "= a ^ y", /combinational loop runs through y/],
   ["a second driver", "assign y = a;", ";", "; assign y = ~a;", /more than one driver/],
   ["a syntax error", "assign y = a;", "= a", "= ", /cannot be read: top.sv:2/],
@@ -121,4 +129,27 @@ test("an inout is compared in what it drives and in what is read from it", async
 test("a change that only a simulator sees is named", async () => {
   const { passed, skipped } = await changed("assign y = a;", "assign", "assign #2");
   expect([passed, skipped.map(({ what }) => what)]).toEqual([true, ["the changes in delays"]]);
+});
+
+test.each([
+  ["delays", "assign #D y = a;", "#D", "#(2 * D)"],
+  ["drive strengths", "assign y = a;", "assign", "assign (weak0, weak1)"],
+  ["code that a define turns on or off", "`ifndef SYNTHESIS\n`ifdef V\n`endif\ny = a;\n`endif", "= a", "= b"],
+  ["races between clocked blocks", "always @(posedge c) q <= a; always @(posedge c) y <= q;", "q <=", "q ="],
+  [undefined, "`ifndef G\n`define G\nsub #(1) u();\n`endif", "1", "2"],
+])("what is said of an unseen change: %s", (what, text, from, to) => {
+  const skipped = unseenChanges({ before: [text], after: [text.replace(from, to)] });
+  expect(skipped.map((skip) => skip.what)).toEqual(what ? [`the changes in ${what}`] : []);
+});
+
+test("a proof names the changes that can break an instance", async () => {
+  const [before, after] = ["P = 1, Q = 2)(input a, b, output", "Q = 2, P = 1)(input b, a, output signed"].map(
+    (header) => ({
+      "top.sv": `module top #(parameter ${header} [1:0] y); assign y = {a, b}; endmodule
+        module unused; reg q; initial #1 q = 0; endmodule`,
+    }),
+  );
+  const { passed, summary } = await compare(before, after);
+  expect(passed).toBe(true);
+  expect(summary).toMatch(/order of its ports changed \(b.*a\).*signedness of y.*2 parameters changed/);
 });

@@ -3,6 +3,7 @@ import { clip, decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { isRtlFile } from "../../../../shared/sources/source-text.ts";
 import type { Job } from "../common/engine.ts";
+import { isMarked, withWaitsMarked } from "./assertions/waits.ts";
 import type { Lowered } from "./compare/circuit.ts";
 import { elaborate } from "./elaborate.ts";
 import { DESIGN, DIAGNOSTICS_FILE, formatPosition, Inputs, READ } from "./inputs.ts";
@@ -48,7 +49,9 @@ export async function lowerToCompare(job: Job, signal: AbortSignal): Promise<Com
 
 async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDesign | Unlowered> {
   const { job } = inputs;
-  const sources = inputs.files((text, isPlain) => withOpenCells(asSynthesisReads(text, isPlain)));
+  const sources = inputs.files((text, isPlain) =>
+    withWaitsMarked(withOpenCells(asSynthesisReads(text, isPlain))),
+  );
   const files = new Map([...dataFiles(job), ...sources]);
   const ran = await runInThread({ script: SCRIPT, files, outputs: [DIAGNOSTICS_FILE] }, signal);
   if (ran.ending === "crashed")
@@ -69,6 +72,11 @@ async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDes
   if (json.includes('"__proto__"')) return { reason: "something is named __proto__. Rename it", errors };
   const netlist = readNetlist(Buffer.from(json));
   if (!netlist || "blackbox" in netlist.attributes) return { reason: "its top is a black box", errors };
+  if (isMarked(netlist.netnames))
+    return {
+      reason: "an initial block assigns and waits for a delay or an event, which is not modelled",
+      errors,
+    };
   const paths = [...job.files.keys()].filter((path) => isRtlFile(path) || job.plan.sources.includes(path));
   const texts = paths.map((path) => inputs.text(path));
   return {

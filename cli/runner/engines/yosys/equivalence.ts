@@ -8,6 +8,7 @@ import { abcSolver } from "./abc.ts";
 import { assumptionsOf, LOST_Z, unseenChanges } from "./compare/caveats.ts";
 import { Comparison, type Decision, type Effort } from "./compare/decide.ts";
 import { Pair } from "./compare/pair.ts";
+import { changesForInstances } from "./compare/ports.ts";
 import { againstScope, waveformOf } from "./compare/waveform.ts";
 import { lowerToCompare } from "./compared-design.ts";
 import { Unmodelled } from "./model/graph.ts";
@@ -94,8 +95,10 @@ export async function equivalence(job: Job, signal: AbortSignal): Promise<Result
       });
     }
     const assumes = assumptionsOf(pair, decision.resets, job.plan.parameters);
-    const summary = `${top} is proved equivalent to ${name}, at ${countInWords(pair.outputs.length, "output")} and for all time. ${assumes.slice(0, decision.resets.length > 0 ? 2 : 1).join(" ")}`;
-    return result({ passed: true, summary, assumes });
+    const outside = changesForInstances(top, { before, after });
+    const said = [...outside, ...assumes.slice(0, decision.resets.length > 0 ? 2 : 1)];
+    const summary = `${top} is proved equivalent to ${name}, at ${countInWords(pair.outputs.length, "output")} and for all time. ${said.join(" ")}`;
+    return result({ passed: true, summary, assumes: [...outside, ...assumes] });
   } catch (error) {
     if (!(error instanceof Unmodelled)) throw error;
     return result(unclear(clip(error.message, 600)));

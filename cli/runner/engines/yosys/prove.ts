@@ -31,7 +31,10 @@ export async function prove(job: Job, signal: AbortSignal): Promise<EngineResult
 async function attempt(job: Job, signal: AbortSignal): Promise<EngineResultOf<"prove">> {
   const { plan } = job;
   const deadline = Date.now() + plan.timeoutSeconds * SHARE_OF_TIME * 1000;
-  const { ran, netlist, errors, statements, statementAt, hidden, changes } = await readFormal(job, signal);
+  const { ran, netlist, errors, statements, statementAt, hidden, changes, unheeded } = await readFormal(
+    job,
+    signal,
+  );
   if (ran.ending === "crashed") return crashed();
   if (!netlist) {
     const [first] = errors;
@@ -66,6 +69,7 @@ async function attempt(job: Job, signal: AbortSignal): Promise<EngineResultOf<"p
         skipping(what, "The model lacks this, so neither a proof nor a failure is sure."),
       ),
       ...skippedOf(checks, hidden),
+      ...unheeded,
     ],
   };
 }

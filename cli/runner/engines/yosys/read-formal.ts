@@ -2,8 +2,11 @@
 // that the others are still judged.
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import type { Job } from "../common/engine.ts";
+import { droppedCheckers } from "./assertions/dropped.ts";
 import { expand } from "./assertions/expand.ts";
 import { type Found, type Line, Rewriter } from "./assertions/rewrite.ts";
+import { unheededIn } from "./assertions/unheeded.ts";
+import { isMarked } from "./assertions/waits.ts";
 import { plainVerilogIn } from "./dialect.ts";
 import { DESIGN, DIAGNOSTICS_FILE, Inputs, READ, type SourcePosition } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
@@ -54,11 +57,17 @@ export async function readFormal(job: Job, signal: AbortSignal) {
     if (refused.size + plainVerilog.size > before && attempt < MAX_ATTEMPTS) continue;
 
     const json = ran.ending === "finished" ? ran.outputs.get(NETLIST) : undefined;
+    const netlist = json && readNetlist(json);
     return {
-      ...found,
+      statements: found.statements,
+      changes: [
+        ...found.changes.filter(({ mark }) => mark === undefined || isMarked(netlist?.netnames ?? {}, mark)),
+        ...droppedCheckers(sources),
+      ],
+      unheeded: unheededIn(sources),
       ran,
       hidden,
-      netlist: json && readNetlist(json),
+      netlist,
       errors: errors.map((error) => ({
         ...error,
         path: lineAt(error)?.path ?? null,

@@ -53,6 +53,13 @@ describe("verdicts", () => {
       "always @* assume (rst); assert property (@(posedge clk) disable iff (rst) n == 12);",
       "ever has anything to check",
     ],
+    ["reg q = 1; initial #20 q = 0; always @* assert (!q);", "the waits of an initial block at top.sv:4"],
+    [
+      `always @* assert (n < 10);
+      /* synthesis translate_off */ wire w = en; outer u(w); /* synthesis translate_on */
+      endmodule module outer(input v); inner u(v); endmodule module inner(input v); always @* assert (v);`,
+      "the assertions of outer, used in a translate_off region",
+    ],
     ["always @(posedge clk) assert (n < 10) else n <= 12;", "action assigns"],
     [
       "always @* assert (n != 2); assume property (@(posedge clk) en until rst);",
@@ -63,6 +70,20 @@ describe("verdicts", () => {
       passed: null,
       summary: expect.stringContaining(why),
     });
+  });
+
+  test("a failure names its instance, and what is no assertion is said to be unchecked", async () => {
+    const result = await prove(`${counter(`for (genvar i = 0; i < 3; i++) begin : g leaf u(en && i == 1); end
+      narrow: assert property (@(posedge clk) $sampled(n + 4'd15) + 5'd0 == n + 5'd15);
+      always @(n) if (n == 3) $fatal;`)}
+      module leaf(input v); always @* low: assert (!v); endmodule
+      module unused; reg q; initial #1 q = 0; endmodule`);
+    expect(statuses(result)).toEqual({ low: "failed 0", narrow: "failed 1" });
+    expect(result.properties.map(({ instance }) => instance)).toEqual(["top.g[1].u", undefined]);
+    expect([result.passed, skips(result)]).toEqual([
+      false,
+      ["sensitivity lists", "the checks that are no assertions"],
+    ]);
   });
 
   test("no reset is implied, and a failure says when it needs one", async () => {

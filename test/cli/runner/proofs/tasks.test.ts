@@ -97,6 +97,7 @@ test("a .sby file's tasks run as targets, and a counterexample can be sampled an
   expect(steps).toContainEqual(
     expect.objectContaining({ signal: "props.dut.n", value: "6", path: "rtl/count.v", line: 2 }),
   );
+  expect(JSON.stringify(steps)).not.toContain("a race");
 });
 
 test("Python that chooses lines is followed, and any other is not guessed at", () => {

@@ -1,8 +1,11 @@
 // The system functions of assertions that the front end lacks, in terms of those that it has.
 import { after, inside, split, type Tokens } from "./tokens.ts";
 
-/** Wires that are added to each module that uses them. The model knows them by their attributes. */
+export const HERE = "bondpad$here";
+
+/** Wires that are added to each module that uses them. The model knows them by their names or attributes. */
 export const SPECIAL_WIRES = new Map([
+  [HERE, `wire ${HERE};`],
   ["bondpad$initstate", "(* initstate *) wire bondpad$initstate;"],
   ["bondpad$gclk", "(* gclk *) wire bondpad$gclk;"],
 ]);
@@ -17,7 +20,8 @@ const CALLS = new Map<string, (value: string) => string>([
   ["$fell", (value) => `(!1'(${value}) && $past(1'(${value})))`],
   ["$stable", (value) => `($past(${value}) == (${value}))`],
   ["$changed", (value) => `($past(${value}) != (${value}))`],
-  ["$sampled", (value) => `(${value})`],
+  // The cast keeps the operand at its own width, whatever surrounds the call.
+  ["$sampled", (value) => `(type(${value})'(${value}))`],
   ["$onehot", (value) => `($countones(${value}) == 1)`],
   ["$onehot0", (value) => `($countones(${value}) <= 1)`],
 ]);

@@ -1,6 +1,7 @@
 // Writes a source again, with a probe in the place of each assertion.
 import type { Place } from "../../../../../shared/rtl/logic/syntax.ts";
 import { declarationsIn, type Declaration, lookupAt } from "./declarations.ts";
+import { droppedUntil } from "./dropped.ts";
 import { type Expanded, OFF, ON } from "./expand.ts";
 import { replacementAt, SPECIAL_WIRES } from "./functions.ts";
 import { PRINTS, type Process, processAt } from "./processes.ts";
@@ -16,6 +17,7 @@ import {
   type Tokens,
   Unsupported,
 } from "./tokens.ts";
+import { assignsAndWaits, markOf } from "./waits.ts";
 
 /** A line of the new text, with where it came from. */
 export interface Line extends Place {
@@ -28,8 +30,8 @@ export interface Found {
   statements: Statement[];
   /** By a statement's `id`, why the front end would not take it. */
   refused: Map<number, string>;
-  /** Where the design does something that the model does not. */
-  changes: (Place & { what: string })[];
+  /** Where the design does something that the model does not. One with a `mark` may lie in an unused module. */
+  changes: (Place & { what: string; mark?: number })[];
 }
 
 const NOTHING = "begin end";
@@ -62,9 +64,7 @@ export class Rewriter {
     const declaration = this.#declarations.get(at);
     if (declaration) return declaration.to;
     if (token === OFF || token === ON) {
-      // What only checks is kept. Other code for simulation is no part of the circuit.
-      const end = token === OFF ? tokens.indexOf(ON, at) + 1 || tokens.length : 0;
-      if (end > this.#offUntil && assigns(tokens.slice(at, end))) this.#offUntil = end;
+      this.#offUntil = Math.max(this.#offUntil, droppedUntil(tokens, at));
       return at + 1;
     }
     const isLabel = isName(token) && tokens[at + 1] === ":" && !this.#isCaseItem(at);
@@ -86,6 +86,11 @@ export class Rewriter {
     }
     const isInitial = this.#process?.tokens[0] === "initial";
     const isChecking = isInitial && !this.#process?.obstacle;
+    if (token === "initial" && at >= this.#offUntil && assignsAndWaits(this.#process?.tokens ?? [])) {
+      const mark = this.#found.changes.length;
+      this.#closing?.add(`wire ${markOf(mark)};`);
+      this.#found.changes.push({ ...this.#placeOf(at), what: "the waits of an initial block", mark });
+    }
     // The front end takes only `=` for an initial value.
     if (this.#process?.deferred?.has(at)) return this.#emit("=", at);
     // In an initial block these two refuse a parameter.
@@ -150,7 +155,9 @@ export class Rewriter {
         process?.tokens,
       );
       statement.logic = logic;
-      text = `${process ? "" : `always @(${clock ?? "*"} ) `}${probe(statement.id, operands)}`;
+      // A function may be called for a constant, and can then read no wire.
+      const isPlaced = this.#closing !== undefined && process?.tokens[0] !== "function";
+      text = `${process ? "" : `always @(${clock ?? "*"} ) `}${probe(statement.id, operands, isPlaced)}`;
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
       statement.whyUnsupported = error.message;

@@ -3,6 +3,7 @@
 import { clip } from "../../../../../shared/base/text.ts";
 import type { Place } from "../../../../../shared/rtl/logic/syntax.ts";
 import type { Lookup } from "./declarations.ts";
+import { HERE } from "./functions.ts";
 import { type Property, PropertyReader } from "./property.ts";
 import { inside, isName, type Tokens, Unsupported } from "./tokens.ts";
 
@@ -21,8 +22,9 @@ export interface Statement extends Place {
   hasNoProbe?: true;
 }
 
-export const probe = (id: number, operands: string[] = []): string =>
-  `$display("bondpad ${id} %b", {${["1'b0", ...operands.toReversed()].join(", ")}});`;
+/** `isPlaced` adds a wire of the module, whose name in the netlist tells the instance. */
+export const probe = (id: number, operands: string[] = [], isPlaced = false): string =>
+  `$display("bondpad ${id} %b", {${[isPlaced ? HERE : "1'b0", ...operands.toReversed()].join(", ")}});`;
 
 export const idOfProbe = (format = ""): number => Number(/^bondpad (\d+) /.exec(format)?.[1]);
 
@@ -62,7 +64,7 @@ export function readStatement(condition: Tokens, isConcurrent: boolean, lookup: 
 }
 
 /** The names that a block assigns with `=`, but for the counters of its loops. */
-function blockingTargets(process: Tokens): string[] {
+export function blockingTargets(process: Tokens): string[] {
   const statements = process
     .join(" ")
     .replaceAll(/\bfor \([^;]*;[^;]*;[^)]*\)/g, ";")

@@ -3,6 +3,7 @@ import { counted, listSome } from "../../../../../shared/base/text.ts";
 import type { Skip } from "../../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../../shared/jobs/protocol/skipped.ts";
 import type { Place } from "../../../../../shared/rtl/logic/syntax.ts";
+import { HERE } from "../assertions/functions.ts";
 import type { Circuit } from "../model/circuit.ts";
 import type { Freedom } from "../model/graph.ts";
 import { firstSteps } from "../model/run.ts";
@@ -41,6 +42,17 @@ export const dependsOn = ({ graph }: Circuit, { check, reached }: Judged, unknow
   check !== undefined &&
   reached !== undefined &&
   !firstSteps(graph, reached.run, [check.goal], { unknown }).has(check.goal);
+
+/** The instance below the top in which a run breaks an assertion first. */
+export function failingInstance({ graph, netlist }: Circuit, { check, reached }: Judged): string | undefined {
+  if (!check || !reached) return undefined;
+  const goals = check.instances.map(({ goal }) => goal);
+  const [first] = goals.length === 1 ? goals : firstSteps(graph, reached.run, goals).keys();
+  const net = check.instances.find(({ goal }) => goal === first)?.net;
+  return Object.keys(netlist.netnames)
+    .find((name) => name.endsWith(`.${HERE}`) && netlist.netnames[name]?.bits[0] === net)
+    ?.slice(0, -HERE.length - 1);
+}
 
 export function skippedOf({ unsupported, absent }: Checks, hidden: Place[]): Skip[] {
   const kinds = { assume: "assumption", assert: "assertion", cover: "cover" };

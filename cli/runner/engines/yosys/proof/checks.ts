@@ -5,7 +5,7 @@ import { idOfProbe, type Statement } from "../assertions/statement.ts";
 import { Unsupported } from "../assertions/tokens.ts";
 import type { Circuit } from "../model/circuit.ts";
 import { type Bit, FALSE, not, TRUE } from "../model/graph.ts";
-import type { Cell } from "../model/netlist.ts";
+import type { Cell, Net } from "../model/netlist.ts";
 
 /** A statement, in all the instances that the design has of it. */
 export interface Check {
@@ -15,6 +15,8 @@ export interface Check {
   /** True when an assertion has something to check. */
   trigger: Bit;
   isClocked: boolean;
+  /** For each, the net that tells where it lies, and its own goal, which takes no heed of the assumptions. */
+  instances: { net: Net | undefined; goal: Bit }[];
 }
 
 export interface Checks {
@@ -45,7 +47,8 @@ export function checksOf(circuit: Circuit, statements: Statement[]): Checks {
         graph.any(each.map((one) => one.goal)),
         graph.any(each.map((one) => one.trigger)),
       ];
-      checks.push({ statement, goal, trigger, isClocked: each.every(({ isClocked }) => isClocked) });
+      const isClocked = each.every((one) => one.isClocked);
+      checks.push({ statement, goal, trigger, isClocked, instances: each });
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
       unsupported.push({ ...statement, whyUnsupported: error.message });
@@ -91,6 +94,7 @@ function watch(circuit: Circuit, statement: Statement, probe: Cell) {
     statement.role === "cover" ? monitor.succeeds(property, start) : monitor.fails(property, start);
   const counts = graph.and(tick, isEnabled);
   return {
+    net: probe.connections.ARGS?.at(-1),
     goal: graph.and(event, counts),
     trigger: graph.and(graph.any(monitor.triggers), counts),
     isClocked,

@@ -9,7 +9,7 @@ import type { Statement } from "../assertions/statement.ts";
 import type { Circuit } from "../model/circuit.ts";
 import type { Freedom } from "../model/graph.ts";
 import { endOf, waveformOf } from "../model/waveform.ts";
-import { dependsOn, placeOf, premisesOf } from "./caveats.ts";
+import { dependsOn, failingInstance, placeOf, premisesOf } from "./caveats.ts";
 import type { Checks } from "./checks.ts";
 import type { Judged, Judgement, Wanted } from "./judge.ts";
 
@@ -59,17 +59,23 @@ export function report(proof: Proof): EngineResultOf<"prove"> {
   const tally = [...Map.groupBy(all, ({ status }) => status)].map(
     ([status, { length }]) => `${length} ${status}`,
   );
-  const properties = all.map(({ statement: { name, path, line }, status, step }) => ({
-    name: clip(name, 199),
-    path,
-    line,
-    status,
-    step,
-  }));
+  const instances = new Map(
+    failures.flatMap((each) => {
+      const name = failingInstance(circuit, each);
+      return name ? [[each, clip(`${plan.top}.${name}`, 199)]] : [];
+    }),
+  );
+  const properties = all.map((each) => {
+    const [{ statement, status, step }, instance] = [each, instances.get(each)];
+    const { name, path, line } = statement;
+    return { name: clip(name, 199), path, line, status, step, ...(instance && { instance }) };
+  });
+  const where = failure && instances.has(failure) ? ` in ${instances.get(failure)}` : "";
   const { taken, more } = takeFitting(properties, MAX_PROPERTIES, 40 * KiB);
   const summary = [
     doubts.length > 0 && `No verdict. ${doubts.join(" ")}`,
-    failure && `${named(failure.statement)} fails at step ${failure.step}.${causeOf(circuit, failure)}`,
+    failure &&
+      `${named(failure.statement)} fails at step ${failure.step}${where}.${causeOf(circuit, failure)}`,
     tally.length > 0 && `${plan.top}: ${tally.join(", ")}.`,
     passed &&
       holds &&
