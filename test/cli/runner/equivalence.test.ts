@@ -31,6 +31,15 @@ test.each([
     "@* if (en) q =",
     "@(posedge clk) if (en) q <=",
   ],
+  [
+    "a bit that only the asynchronous reset assigns",
+    `reg [3:0] q; always @(posedge clk or posedge rst)
+      if (rst) begin : clear // All four bits.
+        \`ifndef NONE q <= 4; \`endif
+      end else q[1:0] <= a; assign y = q;`,
+    "q <= 4",
+    "q <= 8",
+  ],
   ["a memory's address", MEMORY, "m[a[1:0]]", "m[a[2:1]]"],
   ["a value that becomes x", "assign y = en ? a : 0;", ": 0", ": 'x"],
   ["an output that no longer floats", "assign y = en ? a : 'z;", "en ?", "en || rst ?"],

@@ -9,6 +9,7 @@ import { elaborate } from "./elaborate.ts";
 import { DESIGN, DIAGNOSTICS_FILE, formatPosition, Inputs, READ } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { readNetlist } from "./model/netlist.ts";
+import { withResetsRepeated } from "./resets.ts";
 import { asSynthesisReads, withOpenCells } from "./rewrites.ts";
 import { errorsIn, printedBy, slangDiagnostics, yosysError } from "./slang-diagnostics.ts";
 import { dataFiles } from "./synthesize.ts";
@@ -50,7 +51,7 @@ export async function lowerToCompare(job: Job, signal: AbortSignal): Promise<Com
 async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDesign | Unlowered> {
   const { job } = inputs;
   const sources = inputs.files((text, isPlain) =>
-    withWaitsMarked(withOpenCells(asSynthesisReads(text, isPlain))),
+    withResetsRepeated(withWaitsMarked(withOpenCells(asSynthesisReads(text, isPlain)))),
   );
   const files = new Map([...dataFiles(job), ...sources]);
   const ran = await runInThread({ script: SCRIPT, files, outputs: [DIAGNOSTICS_FILE] }, signal);

@@ -11,6 +11,7 @@ import { plainVerilogIn } from "./dialect.ts";
 import { DESIGN, DIAGNOSTICS_FILE, Inputs, READ, type SourcePosition } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { readNetlist } from "./model/netlist.ts";
+import { withResetsRepeated } from "./resets.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
 import { dataFiles } from "./synthesize.ts";
 import { runInThread } from "./threads.ts";
@@ -35,7 +36,7 @@ export async function readFormal(job: Job, signal: AbortSignal) {
     const ran = await runInThread(
       {
         script: SCRIPT,
-        files: new Map([...dataFiles(job), ...inputs.files()]),
+        files: new Map([...dataFiles(job), ...inputs.files(withResetsRepeated)]),
         outputs: [DIAGNOSTICS_FILE, NETLIST],
       },
       signal,

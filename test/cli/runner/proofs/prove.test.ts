@@ -92,6 +92,14 @@ describe("verdicts", () => {
     expect((await prove(design("initial assume (rst);"))).passed).toBe(true);
   });
 
+  test("a bit that only an asynchronous reset assigns keeps that value", async () => {
+    const { properties } = await prove(`module top(input clk, rst, d); reg [1:0] q;
+      always @(posedge clk or posedge rst) if (rst) q <= 2; else q[0] <= d;
+      initial assume (rst);
+      always @* begin kept: assert (q[1]); moves: assert (!q[0]); end endmodule`);
+    expect(statuses({ properties })).toEqual({ kept: "proved", moves: expect.stringMatching(/^failed/) });
+  });
+
   test("a mistake in the design fails at its own line", async () => {
     const { passed, diagnostics } = await prove(counter("\n\nassign nope[1] = 0;"));
     expect([passed, diagnostics[0].line]).toEqual([false, 6]);
