@@ -28,25 +28,22 @@ export default async function coverage({ scratch }) {
   await runner.online;
 
   /** The first job pays for what a runner does once, such as compiling Yosys. */
-  async function row(name, request, field, byHand) {
+  async function row(name, request, field, rounds, byHand) {
     const measured = () => milliseconds(async () => assert.ok((await runJob(call, request))[field]));
     await measured();
-    const figures = await compare(
-      { measured, against: () => milliseconds(byHand) },
-      { warmUps: 0, rounds: 1 },
-    );
+    const figures = await compare({ measured, against: () => milliseconds(byHand) }, { warmUps: 0, rounds });
     return { name, unit: "ms", atMost: 1.3, ...figures };
   }
   const simulation = { operation: "simulate", top: "mixer0_tb", coverage: true, dump: false };
   const synthesis = { operation: "synthesize", top: "mixer0", device: "ice40" };
   try {
     return [
-      await row("coverage : Verilator and verilator_coverage", simulation, "coverage", async () => {
+      await row("coverage : Verilator and verilator_coverage", simulation, "coverage", 1, async () => {
         const commands = layOut(scratch, job);
         await promisify(exec)(commands.coverage);
         hitsByVerilator(readFileSync(commands.counts, "utf8"));
       }),
-      await row("synthesis for iCE40 : Yosys", synthesis, "statistics", () =>
+      await row("synthesis for iCE40 : Yosys", synthesis, "statistics", 3, () =>
         cellsByYosys(
           Object.fromEntries(files),
           "read_slang -j 1 --top mixer0 rtl/mixer0.v",

@@ -45,7 +45,7 @@ export default async function equivalence({ scratch }) {
       assert.equal(ending, "finished", log);
     });
   try {
-    const figures = await compare({ measured, against }, { warmUps: 1, rounds: 2 });
+    const figures = await compare({ measured, against }, { warmUps: 1, rounds: 5 });
     return [{ name: "equivalence : Yosys's equiv passes", unit: "ms", atMost: 1.3, ...figures }];
   } finally {
     await runner.stop();
