@@ -18,6 +18,7 @@ const isClock = (name: string) => /(^|_)a?(clk|clock)($|_?i$)/i.test(leafOf(name
 const isReset = (name: string) => /(^|_)[an]?(rst|reset)/i.test(leafOf(name));
 /** By custom a name in capitals is a parameter, which never changes. */
 const isParameter = (name: string) => !/[a-z]/.test(leafOf(name));
+const ageOf = (scope: string) => Number(/^against_?$/.test(scope));
 const isArrayWord = (name: string) => /\[\d+\]$/.test(name);
 
 /** The signals of the outermost scope that has more than a few, and of those above it. */
@@ -49,9 +50,9 @@ export async function open(callTool: CallTool, given: View) {
     differences: [],
     note: `Not compared. ${messageOf(error)}`,
   });
-  const [root, failureTime, other, comparison] = await Promise.all([
+  const [root, { failureTime, outputs }, other, comparison] = await Promise.all([
     tools.list({}),
-    tools.failureTime(),
+    tools.failure(),
     against ? new Tools(callTool, { ...given, jobId: against }).list({}) : undefined,
     against ? tools.compare(against).catch(unable) : undefined,
   ]);
@@ -64,8 +65,13 @@ export async function open(callTool: CallTool, given: View) {
 
   let { rows, selected } = given;
   if (!rows) {
-    const outer = (await outerSignals(tools, root)).sort(byName);
-    const differing = differences.map(({ signal }) => signal);
+    // A counterexample to equivalence holds two designs. The new one comes first.
+    const designs = outputs.length > 0 ? root.names.toSorted(([a], [b]) => ageOf(a) - ageOf(b)) : root.names;
+    const outer = (await outerSignals(tools, { ...root, names: designs })).sort(byName);
+    const differing = [
+      ...outputs.slice(0, FIRST_DIFFERENCES).flatMap((output) => designs.map(([top]) => `${top}.${output}`)),
+      ...differences.map(({ signal }) => signal),
+    ];
     const names = [
       ...new Set([...outer.filter(isClock).slice(0, 1), ...differing, ...outer.filter(isReset), ...outer]),
     ];

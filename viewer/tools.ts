@@ -114,9 +114,12 @@ export class Tools {
     return found?.entries ?? [];
   }
 
-  async failureTime() {
-    const result = z.object({ failureTime: number });
-    return (await this.#ask("jobs.result", {}, result)).failureTime ?? undefined;
+  /** `outputs` are those that differ in a counterexample to equivalence. */
+  async failure() {
+    const comparison = z.object({ differing: z.nullish(z.array(z.string())) });
+    const result = z.object({ failureTime: number, equivalence: z.nullish(comparison) });
+    const { failureTime, equivalence } = await this.#ask("jobs.result", {}, result);
+    return { failureTime: failureTime ?? undefined, outputs: equivalence?.differing ?? [] };
   }
 
   compare(against: string) {

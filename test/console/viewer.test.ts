@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { findEngines } from "../../cli/runner/engines/available.ts";
+import { change, draft } from "../drafts/review-helpers.ts";
 import { expectUsable } from "../support/browser.ts";
 import { eventually } from "../support/eventually.ts";
 import { newProject, succeeded } from "../support/gateway.ts";
@@ -164,4 +165,22 @@ test("the viewer's route reaches only its own tools, from its own page, for thos
   expect((await ask(owner, "jobs.result", "stale")).error).toContain("another site");
   const viewer = await open(project, "members", await project.newMember("viewer"));
   expect((await ask(viewer, "jobs.result")).error).toMatch(/role/i);
+});
+
+test("a counterexample to equivalence opens with the output of both designs", async () => {
+  const design = (value) => `module top(input a, b, c, d, e, output y); assign y = ${value}; endmodule\n`;
+  const project = await newProject({ "top.v": design("a") });
+  const { engines } = await findEngines(false);
+  await poolRunner(
+    project.organization,
+    engines.filter(({ name }) => name === "yosys"),
+  );
+  await change(project, { "top.v": design("b") });
+  const { jobId } = succeeded(
+    await project.call("jobs.run", { operation: "equivalence", top: "top", draft }),
+  );
+  const page = await open(project, `jobs/${jobId}/waves`);
+  await atRest(page);
+  const names = await page.locator(".wv-row [title]").evaluateAll((all) => all.map(({ title }) => title));
+  expect(names.filter((name) => name.includes(".")).slice(0, 3)).toEqual(["top.y", "against.y", "top.a"]);
 });
