@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withWaitsMarked } from "../../../cli/runner/engines/yosys/assertions/waits.ts";
 import { unseenChanges } from "../../../cli/runner/engines/yosys/compare/caveats.ts";
 import { compare, portsOf } from "../../corpus/equivalence/compare.ts";
 import { differ, replayBody, simulate } from "../../corpus/equivalence/icarus.ts";
@@ -104,7 +105,7 @@ test.each([
     "reg q; initial begin q = 0; @(posedge clk) q = 1; end assign y = q;",
     "q = 0",
     "q = 1",
-    /initial block assigns and waits/,
+    /a block waits on its way/,
   ],
   ["a loop", "assign y = a;", "= a", "= a ^ y", /combinational loop runs through y/],
   ["a second driver", "assign y = a;", ";", "; assign y = ~a;", /more than one driver/],
@@ -161,4 +162,17 @@ test("a proof names the changes that can break an instance", async () => {
   const { passed, summary } = await compare(before, after);
   expect(passed).toBe(true);
   expect(summary).toMatch(/order of its ports changed \(b.*a\).*signedness of y.*2 parameters changed/);
+});
+
+test.each([
+  ["always begin @(posedge c) q <= 1; @(posedge c) q <= 0; end", true],
+  ["always @(posedge c) begin q <= 1; #25 q <= 0; end", true],
+  ["always @(posedge c) q <= repeat (2) @(posedge c) 1;", true],
+  ["task t; #20 q = 0; endtask task u; t; endtask initial u;", true],
+  ["always @(posedge c) if (r) #1 q <= 0; else q <= #1 d;", false],
+  ["always @* begin q = d; assert property (@(posedge c) q); end", false],
+  ["initial begin #5 $finish; end", false],
+  ["`ifdef A\nalways @(posedge c)\n`else\nalways @(negedge c)\n`endif\nq <= d;", false],
+])("whether a block waits on its way: %s", (text, waits) => {
+  expect(withWaitsMarked(text) !== text).toBe(waits);
 });

@@ -75,7 +75,7 @@ async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDes
   if (!netlist || "blackbox" in netlist.attributes) return { reason: "its top is a black box", errors };
   if (isMarked(netlist.netnames))
     return {
-      reason: "an initial block assigns and waits for a delay or an event, which is not modelled",
+      reason: "a block waits on its way for a delay or an event, which is not modelled",
       errors,
     };
   const paths = [...job.files.keys()].filter((path) => isRtlFile(path) || job.plan.sources.includes(path));

@@ -53,7 +53,11 @@ describe("verdicts", () => {
       "always @* assume (rst); assert property (@(posedge clk) disable iff (rst) n == 12);",
       "ever has anything to check",
     ],
-    ["reg q = 1; initial #20 q = 0; always @* assert (!q);", "the waits of an initial block at top.sv:4"],
+    ["reg q = 1; initial #20 q = 0; always @* assert (!q);", "the waits of the block at top.sv:4"],
+    [
+      "reg q = 0; always @(posedge clk) begin q <= 1; @(posedge clk) q <= 0; end always @* assert (!q);",
+      "the waits",
+    ],
     [
       `always @* assert (n < 10);
       /* synthesis translate_off */ wire w = en; outer u(w); /* synthesis translate_on */

@@ -17,7 +17,7 @@ import {
   type Tokens,
   Unsupported,
 } from "./tokens.ts";
-import { assignsAndWaits, markOf } from "./waits.ts";
+import { markOf, waitingBlocks } from "./waits.ts";
 
 /** A line of the new text, with where it came from. */
 export interface Line extends Place {
@@ -43,6 +43,7 @@ export class Rewriter {
   readonly #places: Place[];
   readonly #found: Found;
   readonly #declarations: Map<number, Declaration>;
+  readonly #waiting: Map<number, Tokens>;
   /** The `begin` and `case` blocks that are open. */
   readonly #blocks: string[] = [];
   /** What goes before the end of the module, if one is open. */
@@ -54,6 +55,7 @@ export class Rewriter {
   constructor({ tokens, places }: Expanded, found: Found) {
     [this.#tokens, this.#places, this.#found] = [tokens, places, found];
     this.#declarations = declarationsIn(tokens);
+    this.#waiting = waitingBlocks(tokens);
     for (let at = 0; at < tokens.length;) at = this.#step(at);
   }
 
@@ -86,10 +88,10 @@ export class Rewriter {
     }
     const isInitial = this.#process?.tokens[0] === "initial";
     const isChecking = isInitial && !this.#process?.obstacle;
-    if (token === "initial" && at >= this.#offUntil && assignsAndWaits(this.#process?.tokens ?? [])) {
+    if (this.#waiting.has(at) && at >= this.#offUntil) {
       const mark = this.#found.changes.length;
       this.#closing?.add(`wire ${markOf(mark)};`);
-      this.#found.changes.push({ ...this.#placeOf(at), what: "the waits of an initial block", mark });
+      this.#found.changes.push({ ...this.#placeOf(at), what: "the waits of the block", mark });
     }
     // The front end takes only `=` for an initial value.
     if (this.#process?.deferred?.has(at)) return this.#emit("=", at);

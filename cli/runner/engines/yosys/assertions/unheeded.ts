@@ -8,6 +8,7 @@ import { actionEnd, after, conditionOf, inside, statementEnd, type Tokens } from
 const REASONS = {
   "the checks that are no assertions":
     "A proof does not tell whether $error or $fatal is reached, or a unique or priority case is broken. Write an assertion for each",
+  delays: "Each is taken to end before the next step",
   "sensitivity lists": "A block is taken to run whenever anything that it reads changes, as in synthesis",
 };
 
@@ -30,6 +31,7 @@ function* search(tokens: Tokens): Generator<[keyof typeof REASONS, number]> {
     if (/^always(?:_comb|_ff|_latch)?$/.test(token)) blockEnd = statementEnd(tokens, at + 1);
     if (at < blockEnd && /^(?:\$error|\$fatal|unique0?|priority)$/.test(token))
       yield ["the checks that are no assertions", at];
+    if (token === "#" && (at < blockEnd || tokens[at - 1] === "assign")) yield ["delays", at];
     const events = token === "always" && tokens[at + 2] === "(" ? inside(tokens, at + 2).join(" ") : "";
     if (events && !/edge\b|\*|\$global_clock/.test(events)) yield ["sensitivity lists", at];
   }
