@@ -1,7 +1,18 @@
 // The front end makes a flip-flop only of the bits that a block assigns at its clock edge. One that is assigned
 // only under an asynchronous reset is left undriven, with no warning, and its reset value is lost.
+import { decode } from "../../../../shared/base/text.ts";
 import { tokenize } from "../../../../shared/rtl/tokenize.ts";
 import { after, statementEnd, type Tokens } from "./assertions/tokens.ts";
+import type { YosysResult } from "./yosys-thread.ts";
+
+export const RESET_BITS = "resets~";
+export const COUNT_RESET_BITS = `tee -q -o ${RESET_BITS} stat -width -json`;
+
+/** Grows with the bits that had an asynchronous reset at `COUNT_RESET_BITS`, which lists each more than once. */
+export function resetBitsIn({ outputs }: YosysResult): number {
+  const counts = decode(outputs.get(RESET_BITS) ?? new Uint8Array()).matchAll(/"\$al?dff_(\d+)": +(\d+)/g);
+  return Array.from(counts).reduce((sum, [, width, cells]) => sum + Number(width) * Number(cells), 0);
+}
 
 /**
  * Repeats each reset branch in the clocked one: `if (c) R else S` becomes `if (c) R else if (c) R else S`.

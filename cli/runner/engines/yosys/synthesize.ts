@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { clip, listSome } from "../../../../shared/base/text.ts";
 import type { Statistics } from "../../../../shared/jobs/kinds/synthesize.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
@@ -6,7 +7,6 @@ import { dataLinks } from "../common/data-links.ts";
 import type { EngineResultOf, Job } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
 import { realFindings, warningsFor } from "./findings.ts";
-import type { Device } from "./flows.ts";
 import {
   DESIGN,
   DIAGNOSTICS_FILE,
@@ -18,6 +18,7 @@ import {
 } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { CHECK_NETLIST, printOnly } from "./printout.ts";
+import { COUNT_RESET_BITS, RESET_BITS, resetBitsIn, withResetsRepeated } from "./resets.ts";
 import { asSynthesisReads } from "./rewrites.ts";
 import { Signals } from "./signals.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
@@ -25,19 +26,19 @@ import { countedPasses, readStatistics, STATISTICS_FILES } from "./statistics.ts
 import { runInThread } from "./threads.ts";
 import { countInWords, summarize, triage } from "./triage.ts";
 import { artifact, crashed, rejected, stopped } from "./verdicts.ts";
-import type { YosysResult } from "./yosys-thread.ts";
+import type { YosysRequest, YosysResult } from "./yosys-thread.ts";
 
 const MAX_ATTEMPTS = 8;
 
-const script = (options: string, device: Device | undefined) =>
+/** It ends by counting the flip-flops that have an asynchronous reset. */
+const lowering = (options: string) =>
   [
     `${READ} --no-proc --ignore-timing --ignore-assertions ${options} ${DESIGN}`,
     // The front end's own last passes, with the checks before anything is optimized away.
     "proc_clean; tribuf; proc_rmdead; proc_prune; proc_init; proc_rom; tee -q proc_mux; proc_clean",
     CHECK_NETLIST,
     "opt_expr -keepdc; opt_clean",
-    countedPasses(device),
-    printOnly("write_verilog -noattr"),
+    COUNT_RESET_BITS,
   ].join("; ");
 
 /** An `initial` block that cannot be synthesized. With no `at`, all of them. */
@@ -106,12 +107,7 @@ function describeSize(counts: Omit<Statistics, "latchSignals">): string {
 /** Initial values shape the netlist, so an initial block is dropped only when it stands in the way. */
 async function runYosys(inputs: Inputs, signal: AbortSignal) {
   const run = async (options: string): Promise<{ ran: YosysResult; found: JobDiagnostic[] }> => {
-    const files = new Map([...dataFiles(inputs.job), ...inputs.files(asSynthesisReads)]);
-    const outputs = [DIAGNOSTICS_FILE, ...STATISTICS_FILES];
-    const ran = await runInThread(
-      { script: script(options, inputs.job.plan.options?.device), files, outputs },
-      signal,
-    );
+    const ran = await runFlow(inputs, options, signal);
     return { ran, found: slangDiagnostics(printedBy(ran), inputs) };
   };
   const ignored: Ignored[] = [];
@@ -136,6 +132,22 @@ async function runYosys(inputs: Inputs, signal: AbortSignal) {
     // The error may lie in a task or a macro that an initial block uses.
     return { ...(await run("--ignore-initial")), ignored: [{ cause: first }] };
   }
+}
+
+/** Repeated reset branches can cost gates, so they are used only if flip-flops would otherwise be lost. */
+async function runFlow(inputs: Inputs, options: string, signal: AbortSignal): Promise<YosysResult> {
+  const outputs = [DIAGNOSTICS_FILE, RESET_BITS, ...STATISTICS_FILES];
+  const run = (script: string, sources: YosysRequest["files"]) =>
+    runInThread({ script, files: new Map([...dataFiles(inputs.job), ...sources]), outputs }, signal);
+  const passes = countedPasses(inputs.job.plan.options?.device);
+  const whole = `${lowering(options)}; ${passes}; ${printOnly("write_verilog -noattr")}`;
+  const plain = inputs.files(asSynthesisReads);
+  const ran = await run(whole, plain);
+  if (ran.ending !== "finished") return ran;
+  const repeated = inputs.files((text, isPlain) => withResetsRepeated(asSynthesisReads(text, isPlain)));
+  if (isDeepStrictEqual(plain, repeated)) return ran;
+  const lowered = await run(lowering(options), repeated);
+  return resetBitsIn(lowered) > resetBitsIn(ran) ? run(whole, repeated) : ran;
 }
 
 /** The engine's file system passes over each `..`, so a name that has one is stored without it. */
