@@ -156,6 +156,14 @@ function readsComputedName(code: Code, call: number): boolean {
   return !isWritten && !code.at(from).startsWith('"');
 }
 
+/** Whether what follows a list of parameters shows it to be a class's or an interface's: an instance has ports. */
+function isOfType(code: Code, at: number): boolean {
+  if (code.at(at) === "::") return true;
+  let end = at + 1;
+  while (code.at(end) === "[") end = code.next(end);
+  return code.isName(at) && [";", ",", "=", ")"].includes(code.at(end));
+}
+
 function useAt(code: Code, index: number): Kind | undefined {
   const isPlain = (at: number) => code.isName(at) && !VERILOG_KEYWORDS.has(code.at(at));
   const [before, after] = [code.at(index - 1), code.at(index + 1)];
@@ -163,7 +171,8 @@ function useAt(code: Code, index: number): Kind | undefined {
   // A block's label and a function's type stand where an instance's module does.
   if (before === ":" && /^(?:begin|end|fork|join)/.test(code.at(index - 2))) return undefined;
   const sure = ["function", "automatic", "static", "class", "extends"].includes(before) ? "name" : "instance";
-  if (after === "#") return code.at(index + 2) === "(" ? sure : "name";
+  if (after === "#")
+    return code.at(index + 2) === "(" && !isOfType(code, code.next(index + 2)) ? sure : "name";
   if (isPlain(index + 1)) {
     const connections = code.at(index + 2) === "[" ? code.next(index + 2) : index + 2;
     return code.at(connections) === "(" && !isKeyword(after) ? sure : "name";
