@@ -1,7 +1,7 @@
 // Which targets a caller means, and what each needs before it can run.
 import { CallError } from "../base/errors.ts";
 import { globMatcher } from "../base/glob.ts";
-import { clip, listSome, nearestName } from "../base/text.ts";
+import { clip, counted, listSome, nearestName } from "../base/text.ts";
 import { pairOf } from "../jobs/protocol/presence.ts";
 import type { JobTerms } from "../jobs/protocol/terms.ts";
 import type { Target } from "./targets/target.ts";
@@ -32,7 +32,9 @@ export function matching(targets: Target[], pattern: string): Target[] {
   return found.length === 0 && named ? [named] : found;
 }
 
-export function noSuchTarget(targets: Target[], pattern: string): CallError {
+export function noSuchTarget(targets: Target[], pattern: string, hidden: Target[] = []): CallError {
+  const hides = describeHidden(matching(hidden, pattern));
+  if (hides) return new CallError("NOT_FOUND", `No target matches ${clip(pattern)}. ${hides}`);
   const longer = endingIn(targets, pattern).map(({ name }) => name);
   const nearest =
     longer[0] ??
@@ -48,11 +50,11 @@ export function noSuchTarget(targets: Target[], pattern: string): CallError {
 }
 
 /** Throws for a pattern that matches nothing, so that a misspelt test is not taken to have passed. */
-export function chooseTargets(targets: Target[], patterns: string[]): Target[] {
+export function chooseTargets(targets: Target[], patterns: string[], hidden: Target[] = []): Target[] {
   const chosen = new Set(
     patterns.flatMap((pattern) => {
       const found = matching(targets, pattern);
-      if (found.length === 0) throw noSuchTarget(targets, pattern);
+      if (found.length === 0) throw noSuchTarget(targets, pattern, hidden);
       return found;
     }),
   );
@@ -62,6 +64,18 @@ export function chooseTargets(targets: Target[], patterns: string[]): Target[] {
 export const MAX_TARGETS = 400;
 
 const isLint = ({ operation }: Target) => operation === "analyze";
+
+/** A sentence on the targets that `bondpad.json` hides, since a pass says nothing of them. */
+export function describeHidden(hidden: Target[]): string | undefined {
+  if (hidden.length === 0) return undefined;
+  const tests = hidden.filter((target) => !isLint(target)).map(({ name }) => name);
+  const lint = hidden.length - tests.length;
+  const parts = [
+    tests.length > 0 && `${counted(tests.length, "test")} (${listSome(tests, 3, 80)})`,
+    lint > 0 && `the lint of ${counted(lint, "design")}`,
+  ];
+  return `bondpad.json hides ${parts.filter(Boolean).join(" and ")}.`;
+}
 
 /** The lint targets for which a run has no room. A library has one for each module, and its tests come first. */
 export function excessLint(targets: Target[]): Target[] {

@@ -64,8 +64,8 @@ type Counts = RunReport["counts"];
 
 const outcomeOf = ({ outcome }: TargetResult) => outcome ?? "pending";
 const rank = (result: TargetResult) => LABELS.findIndex(([name]) => name === outcomeOf(result));
-export const skippedBy = ({ skipped }: TargetResult) =>
-  countSkipped(z.array(skip).parse(JSON.parse(skipped)));
+const skipsOf = ({ skipped }: TargetResult) => z.array(skip).parse(JSON.parse(skipped));
+export const skippedBy = (result: TargetResult) => countSkipped(skipsOf(result));
 const withCases = z.object({ cases: testCases.optional() });
 
 export function reportRun(
@@ -142,7 +142,7 @@ const LABELS = [
 ] as const;
 
 function verdictOf(
-  { leftOut, warnings }: TestRun,
+  { leftOut, hides, warnings }: TestRun,
   results: TargetResult[],
   counts: Counts,
   isRunning: boolean,
@@ -155,20 +155,25 @@ function verdictOf(
   const tally = LABELS.filter(([name]) => counts[name] > 0).map(
     ([name, label]) => `${formatCount(counts[name])} ${label}`,
   );
-  const partial = results.filter((result) => result.outcome === "passed" && skippedBy(result) > 0).length;
+  const partial = results.filter((result) => result.outcome === "passed" && skippedBy(result) > 0);
+  const skips = [...new Set(partial.flatMap(skipsOf).map(({ what }) => what))];
   const sentences = [
     results.length > 0 ? `${tally.join(", ")}.` : "Nothing ran.",
-    results.length + leftOut.length === 0 && "No target was found. Name the project's tests in bondpad.json.",
+    results.length + leftOut.length === 0 &&
+      !hides &&
+      "No target was found. Name the project's tests in bondpad.json.",
     results.some(({ outcome, summary }) => outcome === "unclear" && summary?.includes("rtl.passOn")) &&
       `A target's rtl settings go in bondpad.json, as in {"targets": {"*": {"passOn": "finish"}}} for testbenches that only assert.`,
     onlyLint && "Only lint ran, and no test.",
-    partial > 0 && `${formatCount(partial)} of the passes skipped something.`,
+    partial.length > 0 &&
+      `${formatCount(partial.length)} of the passes skipped something: ${listSome(skips, 3, 100)}.`,
     leftOut.length > 0 &&
       `Left out for what they need: ${listSome(
         leftOut.map(({ target }) => target),
         3,
         80,
       )}.`,
+    hides,
     warnings.length > 0 && `Further targets may be missing: see ${counted(warnings.length, "warning")}.`,
     isRunning && "Wait for the rest with tests_result.",
   ];

@@ -53,9 +53,9 @@ function* planOne(
     );
     return { ...withOffer(planned, engine), sources, timeoutSeconds: terms.policy.timeoutSeconds };
   }
-  const { targets } = yield* findTargets(sources);
+  const { targets, hidden } = yield* findTargets(sources);
   const target = targetNamed(targets, name);
-  if (!target) throw noSuchTarget(targets, name);
+  if (!target) throw noSuchTarget(targets, name, hidden);
   const fixed = (["operation", "top"] as const).find(
     (field) => (request[field] ?? target[field]) !== target[field],
   );

@@ -19,6 +19,8 @@ const runDetails = z.object({
   against: z.string().optional(),
   credits: z.int(),
   leftOut: z.array(z.object({ target: z.string(), operation: z.string(), needs: z.array(z.string()) })),
+  /** A sentence on the targets that `bondpad.json` kept out of it. */
+  hides: z.string().optional(),
   warnings: z.array(z.string()),
 });
 export type RunDetails = z.output<typeof runDetails>;

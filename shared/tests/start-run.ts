@@ -21,7 +21,15 @@ import {
   startJob,
 } from "../jobs/start.ts";
 import { withListedFiles } from "../sources/design-files.ts";
-import { chooseTargets, excessLint, lostTests, MAX_TARGETS, needsOf } from "./choose.ts";
+import {
+  chooseTargets,
+  describeHidden,
+  excessLint,
+  lostTests,
+  matching,
+  MAX_TARGETS,
+  needsOf,
+} from "./choose.ts";
 import { type DraftChecks, stateHashOf, usedHashOf } from "./draft-checks.ts";
 import { inputsHashOf, planTarget } from "./plan-target.ts";
 import { hashOfSettings, type TestRun, type TestRuns } from "./runs.ts";
@@ -61,9 +69,9 @@ function* planRun(request: RunRequest, context: Context, terms: RunTerms) {
   const { workspace } = context;
   requireJobsAllowed(context);
   const sources = yield* listedSourcesAt(context, request);
-  const { targets, warnings } = yield* findTargets(sources);
+  const { targets, hidden, warnings } = yield* findTargets(sources);
   const cannotRun = (target: Target) => target.lacks.length === 0 && needsOf(target, terms).length > 0;
-  const named = request.targets?.length ? chooseTargets(targets, request.targets) : undefined;
+  const named = request.targets?.length ? chooseTargets(targets, request.targets, hidden) : undefined;
   const runnable = named ?? targets.filter((target) => !cannotRun(target));
   const excess = new Set(named ? [] : excessLint(runnable));
   if (excess.size > 0)
@@ -102,7 +110,10 @@ function* planRun(request: RunRequest, context: Context, terms: RunTerms) {
     operation: target.operation,
     needs: excess.has(target) ? ["a run with fewer targets"] : needsOf(target, terms),
   }));
-  return { sources, before, entries, jobs, fresh, credits, leftOut, warnings };
+  const hides = describeHidden(
+    named ? [...new Set(request.targets?.flatMap((pattern) => matching(hidden, pattern)))] : hidden,
+  );
+  return { sources, before, entries, jobs, fresh, credits, leftOut, hides, warnings };
 }
 
 /** What a run would cost now, and how many of its targets would run, be free, or not run. */
@@ -116,7 +127,7 @@ export function* priceRun(request: RunRequest, context: Context, terms: RunTerms
 
 export function* startRun(request: RunRequest, context: Context, terms: RunTerms): Work<TestRun> {
   const { workspace } = context;
-  const { sources, before, entries, jobs, fresh, credits, leftOut, warnings } = yield* planRun(
+  const { sources, before, entries, jobs, fresh, credits, leftOut, hides, warnings } = yield* planRun(
     request,
     context,
     terms,
@@ -134,6 +145,7 @@ export function* startRun(request: RunRequest, context: Context, terms: RunTerms
     against: before?.commit,
     credits,
     leftOut,
+    hides,
     warnings,
   });
   for (const { target, isBefore, plan } of entries) {

@@ -8,6 +8,7 @@ import { jobOutcome } from "../../jobs/outcome.ts";
 import type { JobWorkspace } from "../../jobs/plan-job.ts";
 import { skip } from "../../jobs/protocol/plan.ts";
 import { countSkipped } from "../../jobs/protocol/skipped.ts";
+import { describeHidden } from "../../tests/choose.ts";
 import {
   type DraftChecks,
   MAX_CUSTOM_CHECKS,
@@ -177,6 +178,7 @@ function* gapsInTargets(checks: StoredCheck[], { own, base }: Sides): Work<strin
   const earlier = (yield* base.targets()).map(({ name }) => name);
   const unrun = found.targets.filter(({ name }) => !run.has(name));
   const isTest = ({ operation }: { operation: string }) => operation !== "analyze";
+  const hides = describeHidden(found.hidden.filter(isTest));
   return [
     ...naming(
       "Never run in this draft",
@@ -188,6 +190,7 @@ function* gapsInTargets(checks: StoredCheck[], { own, base }: Sides): Work<strin
       "No longer in the draft, or renamed",
       [...new Set([...earlier, ...run])].filter((name) => !names.has(name)),
     ),
+    ...(hides ? [hides] : []),
     ...(found.targets.some(isTest) ? [] : ["The draft has no test, so at most lint can check it."]),
     ...found.warnings.slice(0, 3).map((warning) => `Further targets may be missing. ${clip(warning, 400)}`),
   ];

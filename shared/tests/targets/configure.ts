@@ -17,7 +17,7 @@ export function* configure(
   entries: ConfigEntry[],
   project: RtlSettings,
   modules: ModuleTargets | undefined,
-): Work<Target[]> {
+): Work<{ kept: Target[]; hidden: Target[] }> {
   const targets = new Map(
     found.map((target) => [target.name, { target, applied: new Array<ConfigEntry>() }]),
   );
@@ -37,15 +37,17 @@ export function* configure(
 
   const problems: Problems = new Map();
   const kept: Target[] = [];
+  const hidden: Target[] = [];
   for (const { target, applied } of targets.values()) {
     const result = applied.length > 0 ? yield* withEntries(target, applied, problems) : target;
     const own = applied.find(({ key }) => key === target.name);
     if (own ? own.value !== null : applied.every(({ value }) => value !== null)) kept.push(result);
+    else hidden.push(target);
     yield;
   }
   for (const [entry, fields] of problems)
     for (const [field, problem] of fields) if (problem) throw entry.mistake(problem, field);
-  return kept;
+  return { kept, hidden };
 }
 
 /** Why each field of an entry fits none of its targets, or undefined once it has fitted one. */

@@ -37,10 +37,10 @@ export function* findTargets(project: Sources): Work<FoundTargets> {
   const warnings: string[] = [];
   const { found, modules } = yield* discover(sources, warnings);
   const targets: Target[] = [];
-  for (const target of yield* configure(found, entries, sources.settings.rtl(), modules))
-    targets.push(modules ? yield* modules.withNeeds(target) : target);
+  const { kept, hidden } = yield* configure(found, entries, sources.settings.rtl(), modules);
+  for (const target of kept) targets.push(modules ? yield* modules.withNeeds(target) : target);
   warnings.push(...unusedSettings(sources.settings.rtl(), found, targets));
-  return { targets: targets.sort((a, b) => (a.name < b.name ? -1 : 1)), warnings };
+  return { targets: targets.sort((a, b) => (a.name < b.name ? -1 : 1)), hidden, warnings };
 }
 
 function* discover(sources: Sources, warnings: string[]) {

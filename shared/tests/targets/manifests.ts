@@ -17,7 +17,7 @@ const MAX_WARNINGS = 20;
 
 const MAY_HOLD_TESTS = /(?:\b|_)(?:sim|simulation|tb|tests?|testbench|lint)(?:\b|_)/i;
 
-export function* findManifestTargets(sources: Sources): Work<FoundTargets> {
+export function* findManifestTargets(sources: Sources): Work<Omit<FoundTargets, "hidden">> {
   const source = new ListSource(sources.files, sources.outlines.manifests);
   const isExcluded = anyPathMatcher(sources.settings.rtl().exclude ?? []);
   const isOwn = (path: string) => !VENDORED.test(path) && !isExcluded(path);

@@ -41,6 +41,8 @@ export interface Target {
 export interface FoundTargets {
   /** In the order of their names, which are unique. */
   targets: Target[];
+  /** Those that `bondpad.json` sets to null. */
+  hidden: Target[];
   /** What could hold further targets and was not read, each as a sentence. */
   warnings: string[];
 }
