@@ -60,6 +60,9 @@ startView({
               {filesOf(run)} <RunBadge run={run} gaps={gapsOf(run)} />
             </h1>
             <p class="muted">{run.state === "running" ? `${tallyOf(run.counts)}.` : run.summary}</p>
+            <p class="hint">
+              It ran on the files as they were on {new Date(run.createdAt).toLocaleString()}.
+            </p>
           </div>
           {run.waiting && <Notice tone="warning">{run.waiting}</Notice>}
           <div class="stack capped" tabindex={0}>

@@ -30,6 +30,7 @@ function Heading({ job }: { job: Job }) {
         </span>
       </h1>
       <p class="muted">{summary}</p>
+      <p class="hint">It ran on the files as they were on {new Date(job.createdAt).toLocaleString()}.</p>
     </div>
   );
 }
