@@ -62,6 +62,11 @@ export class Indexer {
     return this.#isFull;
   }
 
+  /** True once it has met a time that is too large to give exactly, and so reads no further. */
+  get hasLateTimes(): boolean {
+    return this.#slices?.reader.stop === "time_limit";
+  }
+
   /** The bytes must stay as they are until the next call has returned. */
   add(bytes: Uint8Array): void {
     const { pieceBytes, maxVcdBytes, maxStoredBytes } = this.#options;

@@ -223,3 +223,10 @@ ${lines(1400, (at) => `${at % 2}! ${Number(at > 1000)}l\n#${at + 1}`)}\n`);
     }
   });
 });
+
+test("a search that ends with a waveform, before the simulation does, says so", () => {
+  const { endsEarly, nextFrom, note } = find(open(`${VCD}#${2n ** 60n}\n0!\n`), { when: "clk" });
+  expect([endsEarly, nextFrom]).toEqual([true, null]);
+  expect(note).toContain("The rest of the simulation was not searched");
+  expect(find(open(VCD), { when: "clk" })).not.toHaveProperty("endsEarly");
+});

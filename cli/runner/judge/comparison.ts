@@ -2,7 +2,7 @@
 import type { Sign } from "./failures.ts";
 
 const KEYWORD =
-  /\b(?:(exp(?:ect(?:ed|ing))?|wanted|should be|golden|instead of)|got|act(?:ual)?|received|observed|obtained|found|was|read|but is)(?:_\w+)?\b/gi;
+  /\b(?:(exp(?:ect(?:ed|ing))?|wanted|should be|golden|instead of)|got|act(?:ual)?|received|observed|saw|obtained|found|was|read|but is)(?:_\w+)?\b/gi;
 const VALUE = String.raw`-?(?:\$|0x|\d*'s?[bdh])?[\da-fxz_]+(?:\.\d+)?(?![\w'])`;
 /** A value may follow its signal's name. */
 const NEXT_VALUE = new RegExp(

@@ -1,11 +1,12 @@
 // The verdict on a simulation. Most testbenches exit 0 whatever happens, so their output counts too.
 import { stripVTControlCharacters } from "node:util";
 import { RE2JS } from "re2js";
-import { clip } from "../../../shared/base/text.ts";
+import { clip, formatCount } from "../../../shared/base/text.ts";
 import type { JobPlan } from "../../../shared/jobs/protocol/plan.ts";
 import { Comparisons } from "./comparison.ts";
 import { Doubts } from "./doubts.ts";
 import type { ExpectedOutput } from "./expected-output.ts";
+import { FailureCount } from "./failure-count.ts";
 import { type LineReport, readReport } from "./report.ts";
 import { Tally } from "./tally.ts";
 import type { PassScope } from "./wording.ts";
@@ -55,6 +56,7 @@ export class Judge {
   readonly #doubts = new Doubts();
   readonly #tally = new Tally();
   readonly #comparisons = new Comparisons();
+  readonly #failures = new FailureCount();
   #failure: string | undefined;
   /** The design's first error message, which its testbench may have provoked. */
   #complaint: string | undefined;
@@ -74,6 +76,19 @@ export class Judge {
     return first === undefined ? undefined : quote(first);
   }
 
+  /** How many lines have reported a failure. */
+  get failureCount(): number {
+    return this.#failures.count;
+  }
+
+  /** What a summary can add to the first failure. The last is often the testbench's own total. */
+  get laterFailures(): string | undefined {
+    const { count, last, isFull } = this.#failures;
+    if (count < 2 || last === undefined) return undefined;
+    if (isFull) return `At least ${formatCount(count)} lines report a failure.`;
+    return `${formatCount(count)} lines report a failure, the last ${quote(last)}`;
+  }
+
   /** The last line that reported a pass. */
   get pass(): string | undefined {
     return this.#pass?.line;
@@ -86,12 +101,13 @@ export class Judge {
   /** The simulator's own report of an error, which fails whatever the settings are. */
   readError(line: string): void {
     this.#failure ??= line;
+    this.#failures.add(line, () => true);
   }
 
   /** `message` is the line without the simulator's prefix, such as that of `$info`. */
   read(line: string, message = line): void {
     this.#options.expected?.read(line);
-    if (this.#failure !== undefined) return;
+    if (this.#failure !== undefined) return this.#failures.add(line, () => this.#reportsAgain(line, message));
     if (this.#failPattern?.test(line)) this.#failure = line;
     if (this.#pass?.isLast && !CLOSING_LINE.test(line)) this.#pass.isLast = false;
     if (!this.#failPattern || !this.#passPattern) {
@@ -99,6 +115,7 @@ export class Judge {
       else for (const sentence of message.split(/(?<=[.;!]) +/)) this.#readSentence(sentence, sentence);
     }
     if (this.#passPattern?.test(line)) this.#notePass(line, "all", false);
+    this.#failures.add(line, () => this.#failure !== undefined);
   }
 
   verdict(end: End, stop?: Stop): Judgement {
@@ -130,6 +147,9 @@ export class Judge {
         `the simulation ran out of events before its $finish, so it may be stuck.${last} If it ends so, print a last line and set rtl.passPattern to it.`,
       );
     }
+    // "Failed 0 of 1000 tests" would read as a failure.
+    if (pass?.countsNone && /^\W*fail/i.test(stripVTControlCharacters(pass.line)))
+      return passed(`no failure is counted in ${quote(pass.line)}`);
     if (pass) return passed(quote(pass.line));
     if (this.#rules.passOn) return passed("the simulation finished, and no failure was reported.");
     const lacking = this.#passPattern
@@ -155,6 +175,12 @@ export class Judge {
     return unclear(
       `the simulation called $stop after ${quote(pass.line)}. Set rtl.passPattern to the line that ends a good run.`,
     );
+  }
+
+  #reportsAgain(line: string, printed: string): boolean {
+    if (this.#failPattern) return this.#failPattern.test(line);
+    const message = stripVTControlCharacters(printed.slice(0, MAX_SENTENCE));
+    return readReport(message, this.#comparisons.read(message))?.failure === "failure";
   }
 
   #readSentence(line: string, printed: string): void {

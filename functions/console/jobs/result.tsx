@@ -80,7 +80,10 @@ export function ResultCards({ project, result, coverage }: Props & { coverage?: 
       <SkippedCard title="Skipped" skipped={result.skipped} />
       {describeReport(result).map(ReportSection)}
       {failureLines && failureLines.length > 0 && (
-        <Card title="Around the first failure">
+        <Card
+          title="Around the first failure"
+          description="Later lines are among them if they report a failure too."
+        >
           <CodeBlock>{failureLines.map(({ text }) => text).join("\n")}</CodeBlock>
         </Card>
       )}

@@ -160,7 +160,7 @@ export const verdict = z.object({
   diagnostics: z.array(jobDiagnostic).max(MAX_DIAGNOSTICS),
   ...reportFields,
   logEnd: z.string().max(4000).optional(),
-  /** The log's lines around the first failure. */
+  /** The log's lines around the first failure, then later ones that report a failure. */
   failureLines: z
     .array(z.object({ line: z.int(), text: z.string().max(300) }))
     .max(20)

@@ -30,6 +30,8 @@ export const findFields = {
   timescale: z.string().nullable(),
   times: z.array(z.int()),
   ...tableFields,
+  /** Set if the search reached the end of a waveform that stops before the simulation did. */
+  endsEarly: z.literal(true).optional(),
   searchedTo: z.int(),
   nextFrom: z.int().nullable(),
   note: z.string().optional(),
@@ -85,10 +87,13 @@ export function* findTimes(
   // That a whole waveform ends where the search did goes without saying.
   const searchedTo = nextFrom === undefined ? endTime : nextFrom - 1;
   const coverage = describeCoverage(waveform, from, Math.max(searchedTo, from));
+  const endsEarly = nextFrom === undefined && waveform.stop !== "after_end";
+  if (endsEarly) coverage.push("The rest of the simulation was not searched, and may have more.");
   return {
     timescale,
     times,
     ...table?.fields(),
+    ...(endsEarly && { endsEarly }),
     searchedTo,
     nextFrom: nextFrom ?? null,
     ...noteOf([...notes, ...coverage, ...(table?.notes() ?? [])]),

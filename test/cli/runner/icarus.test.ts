@@ -203,3 +203,8 @@ test.each([
     summary: expect.stringContaining(advice),
   });
 });
+
+test("a waveform whose times are too large to read says so in the job", async () => {
+  const result = await simulate(`reg a; #5 a = 1; #(64'd1 << 60) a = 0; ${PASS} $finish;`);
+  expect(result).toMatchObject({ passed: true, skipped: [{ what: "the end of the waveform" }] });
+});

@@ -327,7 +327,10 @@ describe("with no pattern set", () => {
 
   test.each(PASSES)("%s is a pass", (line) => {
     for (const dress of dressings)
-      expect(judge([dress(line)])).toEqual({ passed: true, summary: `Passed: "${line}"` });
+      expect(judge([dress(line)])).toEqual({
+        passed: true,
+        summary: expect.toBeOneOf([`Passed: "${line}"`, `Passed: no failure is counted in "${line}"`]),
+      });
   });
 
   test.each([

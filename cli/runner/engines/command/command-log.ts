@@ -69,6 +69,7 @@ export class CommandLog {
     // The end of a long command tells whether it goes on.
     if (this.#echoes.isEcho(whole.length > MAX_READ ? line + whole.slice(-1) : line)) return;
     this.#note(line);
+    const { failureCount } = this.judge;
     const isMakeError = MAKE_ERROR.test(line);
     if (this.cocotb.read(line) || MAKE_IDLE.test(line)) this.judge.read(whole, "");
     else if (UNOPENED.test(line)) this.first.unopened ??= line;
@@ -79,7 +80,7 @@ export class CommandLog {
       const said = this.#chatter.strip(line);
       this.judge.read(whole, said && said + whole.slice(MAX_READ));
     }
-    if (isMakeError || this.#hasFailure) this.log.markFailure();
+    if (isMakeError || this.#hasFailure) this.log.markFailure(this.judge.failureCount > failureCount);
   }
 
   get #hasFailure(): boolean {

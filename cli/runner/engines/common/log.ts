@@ -6,15 +6,19 @@ import type { Artifact } from "./engine.ts";
 
 const END_LENGTH = 4000;
 const [LINES_BEFORE, LINES_AFTER] = [5, 5];
+/** Where more lines report failures, they take the place of most of those around the first. */
+const [FEW_AROUND, MAX_LATER_FAILURES] = [2, 10];
+const HARMLESS = /^\W*(?:$|ok\b|pass(?:ed)?\b)/i;
 /** Where even the packed log is too long, this much of it is its end, and its middle is dropped. */
 const PACKED_END_BYTES = 2 * MiB;
 
 type Block = { bytes: Buffer; firstLine: number; lineCount: number };
 const sizeOf = (parts: Buffer[]) => parts.reduce((sum, part) => sum + part.length, 0);
 
-/** A job's log, in bounded memory: its artifacts, its end, and the lines around its first failure. */
+/** A job's log, in bounded memory: its artifacts, its end, and the lines that show its failures. */
 export class Log {
   readonly #failureLines: { line: number; text: string }[] = [];
+  readonly #laterFailures: { line: number; text: string }[] = [];
   readonly #name: string;
   /** The log's start, for the plain artifact. */
   readonly #plain: Block[] = [];
@@ -26,6 +30,7 @@ export class Log {
   #openLength = 0;
   #count = 0;
   #lastWanted = 0;
+  #buildLines = 0;
 
   constructor(name: string) {
     this.#name = name;
@@ -39,18 +44,34 @@ export class Log {
       this.#failureLines.push({ line: this.#count, text: clip(line, 299) });
   }
 
-  /** Says that the line added last reports a failure. Only the first call counts. */
-  markFailure(): void {
-    if (this.#lastWanted > 0) return;
+  /** Says that the lines so far are the compiler's, and so no part of a later failure. */
+  endBuild(): void {
+    this.#buildLines = this.#count;
+  }
+
+  /** Says that the line added last reports a failure. After the first call, only those with `isAnother` count. */
+  markFailure(isAnother = false): void {
+    if (this.#lastWanted > 0) {
+      if (isAnother && this.#laterFailures.length < MAX_LATER_FAILURES)
+        this.#laterFailures.push({ line: this.#count, text: clip(this.#open.at(-1) ?? "", 299) });
+      return;
+    }
     this.#lastWanted = this.#count + LINES_AFTER;
-    const lines = this.#lastLines(LINES_BEFORE + 1);
+    const lines = this.#lastLines(Math.min(LINES_BEFORE + 1, this.#count - this.#buildLines));
     const first = this.#count - lines.length + 1;
     this.#failureLines.push(...lines.map((line, index) => ({ line: first + index, text: clip(line, 299) })));
   }
 
   /** The verdict's `failureLines`, for a job that has failed at a marked line. */
   failure(passed: boolean | null) {
-    return passed === false && this.#failureLines.length > 0 ? { failureLines: this.#failureLines } : {};
+    if (passed !== false || this.#failureLines.length === 0) return {};
+    if (this.#laterFailures.length === 0) return { failureLines: this.#failureLines };
+    const first = this.#lastWanted - LINES_AFTER;
+    const around = this.#failureLines.filter(
+      ({ line, text }) => line === first || (Math.abs(line - first) <= FEW_AROUND && !HARMLESS.test(text)),
+    );
+    const distinct = new Map([...around, ...this.#laterFailures].map((each) => [each.line, each]));
+    return { failureLines: [...distinct.values()].toSorted((a, b) => a.line - b.line) };
   }
 
   get end(): string {

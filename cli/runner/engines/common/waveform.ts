@@ -71,6 +71,10 @@ export class WaveformCollector {
     return { ...artifact, truncated };
   }
 
+  get hasLateTimes(): boolean {
+    return this.#file.indexer.hasLateTimes;
+  }
+
   get #offset(): number {
     return this.#file.length - this.#file.overlap.length;
   }

@@ -15,12 +15,13 @@ import { type EngineResult, type Job, NOWHERE, OUT_OF_RESOURCES } from "../commo
 import { LineSplitter } from "../common/line-splitter.ts";
 import { Log } from "../common/log.ts";
 import { maxDumpBytes, WaveformCollector } from "../common/waveform.ts";
+import { withDetail } from "./failure-detail.ts";
 import { FailureTime, type Timing } from "./failure-time.ts";
 import { type JobLayout, PROJECT } from "./layout.ts";
 import { Marks } from "./marks.ts";
 import { type OutputSyntax, Transcript } from "./transcript.ts";
 import { unjudgedOutput } from "./unjudged.ts";
-import { NEVER_RECORDED } from "./unrecorded.ts";
+import { LATE_TIMES, NEVER_RECORDED } from "./unrecorded.ts";
 
 const MAX_BUILD_LINES = 20_000;
 
@@ -135,6 +136,7 @@ export class SimulatorRun {
 
   async simulate(command: string[], { fileBytes, waveform, timing, awaitsRecording }: SimulateOptions) {
     const { job, layout, simulator, onUnopened } = this.#parts;
+    this.#report.log.endBuild();
     const transcript = new Transcript(job, simulator, {
       withoutPath: (text) => layout.withoutPath(text),
       diagnose: (line) => this.#diagnose(line, true),
@@ -164,6 +166,8 @@ export class SimulatorRun {
     if (awaitsRecording && !marks.hasRecorded) this.skipped.push(NEVER_RECORDED);
     const empty = await transcript.files.empty(layout, this.sandbox, Object.keys(this.plan.dataNames));
     const judgement = this.#judge(transcript, ending, empty);
+    if (judgement.passed === false)
+      judgement.summary = withDetail(judgement.summary, transcript, this.diagnostics, layout);
     this.skipped.push(...transcript.skipped, ...transcript.files.skipped(layout, empty));
     if (judgement.passed && this.plan.passOn) this.skipped.push(...unjudgedOutput(transcript));
     const result = this.#notRun() ?? this.result({ completed: true, ...judgement });
@@ -175,6 +179,7 @@ export class SimulatorRun {
     const path = pathOfDump();
     const artifact = path && (await collector.finish(path, "waveform.vcd", isPart));
     if (artifact) result.artifacts.push(artifact);
+    if (collector.hasLateTimes) result.skipped = [...(result.skipped ?? []), LATE_TIMES];
     return result;
   }
 

@@ -45,6 +45,8 @@ export class Transcript {
   /** Where the simulator says that `$stop` was called. */
   stoppedAt: { path: string; line: number } | undefined;
   waveform: string | undefined;
+  /** The last line that was printed before the first failure. It often has the values. */
+  beforeFailure: string | undefined;
   readonly #syntax: OutputSyntax;
   readonly #listener: TranscriptListener;
   /** The start of a line that a probe broke into. */
@@ -93,10 +95,12 @@ export class Transcript {
     else if (severity === "warning" || OWN_WARNING.test(printed))
       (this.warnings ??= { count: 0, first: printed }).count++;
     const unopened = isOfLoading ? this.#syntax.unopened.exec(printed) : null;
+    const { failureCount } = this.judge;
     if (unopened) this.#noteUnopened(unopened[1] ?? `that a variable with no value names to ${unopened[2]}`);
     else if (severity === "error") this.judge.readError(printed);
     else this.judge.read(printed, printed.replace(this.#syntax.prefix, ""));
-    if (this.judge.hasSeenFailure) this.#listener.log.markFailure();
+    if (this.judge.hasSeenFailure) this.#listener.log.markFailure(this.judge.failureCount > failureCount);
+    else if (printed.trim() !== "") this.beforeFailure = printed;
   }
 
   /** A remark may follow, on the same line, what a `$write` left there. */

@@ -28,3 +28,8 @@ export const NEVER_RECORDED = skipping(
   "the waveform",
   "Nothing was recorded: the simulation ended before dump.from, or dump.to lies before it. A time without a unit counts in the simulation's precision. The verdict does not depend on it.",
 );
+
+export const LATE_TIMES = skipping(
+  "the end of the waveform",
+  "Its times pass 2^53 units, so the waves tools and the viewer cannot read it from there on, though the file itself is whole. Give the testbench a `timescale, or a coarser precision. The verdict does not depend on it.",
+);
