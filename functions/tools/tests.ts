@@ -9,6 +9,7 @@ import { defineGroup } from "../../shared/edge/http/group.ts";
 import { revision } from "../../shared/git/objects/names.ts";
 import { isQueued, waitingField, whyWaiting } from "../../shared/jobs/waiting.ts";
 import { describeHidden, matching, needsOf } from "../../shared/tests/choose.ts";
+import { isOutdated } from "../../shared/tests/outdated.ts";
 import { reportRun, runFields } from "../../shared/tests/report.ts";
 import { runTermsOf, startRun } from "../../shared/tests/start-run.ts";
 import { findTargets } from "../../shared/tests/targets/find.ts";
@@ -118,10 +119,11 @@ export const result = definePortableTool({
   ...readsJobs,
   profiles: ["execute", "assist"],
   input: { runId: uuid, waitSeconds: waitSeconds.default(45), offset: offset.default(0) },
-  output: { ...runFields, ...waitingField },
+  output: { ...runFields, ...waitingField, outdated: z.literal(true).optional() },
   prepare: (args, context) => awaitRun(context, args.runId, args.waitSeconds),
   run: (args, { workspace }, terms) => ({
     ...reportRun(workspace, workspace.testRuns.get(args.runId), args.offset),
+    ...(isOutdated(workspace, workspace.testRuns.get(args.runId)) && { outdated: true as const }),
     ...whyWaiting(queuedJobs(workspace, args.runId), terms),
   }),
 });

@@ -156,7 +156,7 @@ function verdictOf(
     ([name, label]) => `${formatCount(counts[name])} ${label}`,
   );
   const partial = results.filter((result) => result.outcome === "passed" && skippedBy(result) > 0);
-  const skips = [...new Set(partial.flatMap(skipsOf).map(({ what }) => what))];
+  const [firstSkip] = partial.flatMap(skipsOf);
   const sentences = [
     results.length > 0 ? `${tally.join(", ")}.` : "Nothing ran.",
     results.length + leftOut.length === 0 &&
@@ -165,8 +165,8 @@ function verdictOf(
     results.some(({ outcome, summary }) => outcome === "unclear" && summary?.includes("rtl.passOn")) &&
       `A target's rtl settings go in bondpad.json, as in {"targets": {"*": {"passOn": "finish"}}} for testbenches that only assert.`,
     onlyLint && "Only lint ran, and no test.",
-    partial.length > 0 &&
-      `${formatCount(partial.length)} of the passes skipped something: ${listSome(skips, 3, 100)}.`,
+    firstSkip &&
+      `${formatCount(partial.length)} of the passes skipped something, such as ${clip(firstSkip.what, 120)}: ${clip(firstSkip.why, 240)}`,
     leftOut.length > 0 &&
       `Left out for what they need: ${listSome(
         leftOut.map(({ target }) => target),

@@ -137,6 +137,13 @@ test("views lead from a failing test to a reviewed fix, until the project is pro
   await change(project, { "counter.v": counter(3) });
   await saysInTime("The draft has changed since");
   await says("Out of date");
+  await run.replay();
+  await says("Tests of the saved files");
+  expect(await view.locator("main").textContent()).not.toContain("since this run");
+  await show("tests_run", { targets, draft });
+  await says("Tests of draft");
+  await change(project, { "counter.v": counter(4) });
+  await saysInTime("has changed since this run");
 
   await comparison.replay();
   await view.locator(".wv[aria-busy=false]").waitFor();

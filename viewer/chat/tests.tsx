@@ -12,7 +12,7 @@ import type { Session } from "./session.ts";
 
 const LOG_LINES = 20;
 
-type Run = RunReport & { waiting?: string };
+type Run = RunReport & { waiting?: string; outdated?: true };
 
 async function endOfLog(session: Session, jobId: string): Promise<Lines> {
   const { lines, totalLines, note } = await session.call<Lines & { totalLines: number }>("jobs.log", {
@@ -64,6 +64,11 @@ startView({
               It ran on the files as they were on {new Date(run.createdAt).toLocaleString()}.
             </p>
           </div>
+          {run.outdated && (
+            <Notice tone="warning">
+              A file or a setting has changed since this run, so it may no longer hold.
+            </Notice>
+          )}
           {run.waiting && <Notice tone="warning">{run.waiting}</Notice>}
           <div class="stack capped" tabindex={0}>
             <RunResults run={run} log={log} />

@@ -180,7 +180,8 @@ export class Judge {
   #reportsAgain(line: string, printed: string): boolean {
     if (this.#failPattern) return this.#failPattern.test(line);
     const message = stripVTControlCharacters(printed.slice(0, MAX_SENTENCE));
-    return readReport(message, this.#comparisons.read(message))?.failure === "failure";
+    const sign = readReport(message, this.#comparisons.read(message))?.failure;
+    return sign === "failure" || sign === "event";
   }
 
   #readSentence(line: string, printed: string): void {
