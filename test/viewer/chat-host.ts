@@ -40,7 +40,7 @@ async function embed({ html, args, result, context }) {
 export async function chatIn(page, client) {
   const { tools } = await client.listTools();
   const toolOf = (name) => tools.find((tool) => tool.name === name);
-  const [calls, problems] = [[], []];
+  const [calls, problems, answers] = [[], [], []];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => problems.push(`Loaded ${request.url()}`));
@@ -51,7 +51,9 @@ export async function chatIn(page, client) {
     if (!annotations.readOnlyHint || !_meta["openai/widgetAccessible"]) problems.push(`Called ${name}`);
     for (const key of Object.keys(args))
       if (!(key in inputSchema.properties)) problems.push(`${name} lists no ${key}`);
-    return client.callTool({ name, arguments: args });
+    const answer = client.callTool({ name, arguments: args });
+    answers.push(answer);
+    return answer;
   });
   await page.setContent('<!doctype html><body style="margin: 0">');
   await page.evaluate(`${outputFiles[0].text}; window.apps = apps; 0`);
@@ -77,6 +79,7 @@ export async function chatIn(page, client) {
     calls,
     problems,
     show,
+    answered: () => Promise.allSettled(answers),
     view: page.frameLocator("iframe"),
     change: (context) => page.evaluate((change) => window.bridge.sendHostContextChange(change), context),
   };

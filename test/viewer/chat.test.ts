@@ -43,9 +43,13 @@ async function chatAbout(project, who = project.organization.owner) {
     show: (name, args) => chat.show(name, { projectId: project.slug, ...args }),
     press: (name) => chat.view.getByRole("button", { name, exact: true }).click(),
     says: (text) => eventually(() => main.textContent()).toContain(text),
-    /** Lets minutes pass until the view has asked again. */
+    /** Lets minutes pass until the view has asked again, but none while it awaits an answer, which would time out. */
     saysInTime: (text) =>
-      eventually(() => page.clock.fastForward(60_000).then(() => main.textContent())).toContain(text),
+      eventually(async () => {
+        await page.clock.fastForward(60_000);
+        await chat.answered();
+        return main.textContent();
+      }).toContain(text),
     expectSound: async () => {
       const frame = page.frames()[1];
       expect(await frame.evaluate("[document.images.length, document.documentElement.scrollWidth]")).toEqual([

@@ -77,7 +77,9 @@ describe("a sample", () => {
   test("says what is no hex, and why a value is missing", () => {
     const { rows, note } = at(120, "level", "state", "done", "late");
     expect(rows).toEqual([[120, "-2", "busy", null, null]]);
-    expect(note).toMatch(/not in hex: level, state.*no value was recorded: late.*firings: done/);
+    expect(note).toMatch(
+      /not in hex: level, state.*no value was recorded: late.*firings are not shown: done/,
+    );
   });
 
   test.each([
