@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withWaitsMarked } from "../../../cli/runner/engines/yosys/assertions/waits.ts";
+import { waitersInTexts, withWaitsMarked } from "../../../cli/runner/engines/yosys/assertions/waits.ts";
 import { unseenChanges } from "../../../cli/runner/engines/yosys/compare/caveats.ts";
 import { compare, portsOf } from "../../corpus/equivalence/compare.ts";
 import { differ, replayBody, simulate } from "../../corpus/equivalence/icarus.ts";
@@ -172,7 +172,16 @@ test.each([
   ["always @(posedge c) if (r) #1 q <= 0; else q <= #1 d;", false],
   ["always @* begin q = d; assert property (@(posedge c) q); end", false],
   ["initial begin #5 $finish; end", false],
+  ["initial begin p::pause(1); q = 0; end", true],
+  ["initial begin `REST q = 0; end", true],
+  ["initial `DELAY q = 0;", true],
+  ["always `EDGE(c) begin q <= 1; `EDGE(c) q <= 0; end", true],
+  ["always `EDGE(c) q <= `DELAY d;", false],
   ["`ifdef A\nalways @(posedge c)\n`else\nalways @(negedge c)\n`endif\nq <= d;", false],
 ])("whether a block waits on its way: %s", (text, waits) => {
-  expect(withWaitsMarked(text) !== text).toBe(waits);
+  const elsewhere = `package p; task automatic pause(input n); #20; endtask endpackage
+    \`define DELAY #1
+    \`define EDGE(clock) @(posedge clock)
+    \`define REST p::pause(1);`;
+  expect(withWaitsMarked(text, waitersInTexts([elsewhere, text])) !== text).toBe(waits);
 });

@@ -3,7 +3,7 @@ import { clip, decode } from "../../../../shared/base/text.ts";
 import type { JobDiagnostic } from "../../../../shared/jobs/protocol/plan.ts";
 import { isRtlFile } from "../../../../shared/sources/source-text.ts";
 import type { Job } from "../common/engine.ts";
-import { isMarked, withWaitsMarked } from "./assertions/waits.ts";
+import { isMarked, waitersInTexts, withWaitsMarked } from "./assertions/waits.ts";
 import type { Lowered } from "./compare/circuit.ts";
 import { elaborate } from "./elaborate.ts";
 import { DESIGN, DIAGNOSTICS_FILE, formatPosition, Inputs, READ } from "./inputs.ts";
@@ -50,8 +50,11 @@ export async function lowerToCompare(job: Job, signal: AbortSignal): Promise<Com
 
 async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDesign | Unlowered> {
   const { job } = inputs;
+  const paths = [...job.files.keys()].filter((path) => isRtlFile(path) || job.plan.sources.includes(path));
+  const texts = paths.map((path) => inputs.text(path));
+  const waiters = waitersInTexts(texts);
   const sources = inputs.files((text, isPlain) =>
-    withResetsRepeated(withWaitsMarked(withOpenCells(asSynthesisReads(text, isPlain)))),
+    withResetsRepeated(withWaitsMarked(withOpenCells(asSynthesisReads(text, isPlain)), waiters)),
   );
   const files = new Map([...dataFiles(job), ...sources]);
   const ran = await runInThread({ script: SCRIPT, files, outputs: [DIAGNOSTICS_FILE] }, signal);
@@ -78,8 +81,6 @@ async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDes
       reason: "a block waits on its way for a delay or an event, which is not modelled",
       errors,
     };
-  const paths = [...job.files.keys()].filter((path) => isRtlFile(path) || job.plan.sources.includes(path));
-  const texts = paths.map((path) => inputs.text(path));
   return {
     netlist,
     losesZ: found.some(({ message }) => message.startsWith("high-impedance")),

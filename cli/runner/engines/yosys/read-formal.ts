@@ -6,7 +6,7 @@ import { droppedCheckers } from "./assertions/dropped.ts";
 import { expand } from "./assertions/expand.ts";
 import { type Found, type Line, Rewriter } from "./assertions/rewrite.ts";
 import { unheededIn } from "./assertions/unheeded.ts";
-import { isMarked } from "./assertions/waits.ts";
+import { isMarked, waitersIn } from "./assertions/waits.ts";
 import { plainVerilogIn } from "./dialect.ts";
 import { DESIGN, DIAGNOSTICS_FILE, Inputs, READ, type SourcePosition } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
@@ -23,11 +23,12 @@ const MAX_ATTEMPTS = 40;
 
 export async function readFormal(job: Job, signal: AbortSignal) {
   const { sources, hidden } = expand(job);
+  const waiters = waitersIn(sources);
   const refused = new Map<number, string>();
   const plainVerilog = new Set<string>();
   for (let attempt = 1; ; attempt++) {
     const found: Found = { statements: [], changes: [], refused };
-    const lines = new Map(sources.map((source) => [source.path, new Rewriter(source, found).lines]));
+    const lines = new Map(sources.map((source) => [source.path, new Rewriter(source, found, waiters).lines]));
     const files = new Map(job.files);
     for (const [path, own] of lines)
       files.set(path, Buffer.from(own.map(({ text }) => `${text}\n`).join(""), "latin1"));

@@ -76,6 +76,14 @@ describe("verdicts", () => {
     });
   });
 
+  test("there is no verdict on a block that waits in a task of another file", async () => {
+    const result = await prove({
+      "p.sv": "package p; task automatic pause; #20; endtask endpackage",
+      "top.sv": counter("reg q = 1; initial begin p::pause(); q = 0; end always @* assert (!q);"),
+    });
+    expect(result).toMatchObject({ passed: null, summary: expect.stringContaining("the waits") });
+  });
+
   test("a failure names its instance, and what is no assertion is said to be unchecked", async () => {
     const result = await prove(`${counter(`for (genvar i = 0; i < 3; i++) begin : g leaf u(en && i == 1); end
       narrow: assert property (@(posedge clk) $sampled(n + 4'd15) + 5'd0 == n + 5'd15);

@@ -17,7 +17,7 @@ import {
   type Tokens,
   Unsupported,
 } from "./tokens.ts";
-import { markOf, waitingBlocks } from "./waits.ts";
+import { markOf, type Waiters, waitingBlocks } from "./waits.ts";
 
 /** A line of the new text, with where it came from. */
 export interface Line extends Place {
@@ -52,10 +52,10 @@ export class Rewriter {
   /** Up to here, the text is left out. */
   #offUntil = 0;
 
-  constructor({ tokens, places }: Expanded, found: Found) {
+  constructor({ tokens, places }: Expanded, found: Found, waiters: Waiters) {
     [this.#tokens, this.#places, this.#found] = [tokens, places, found];
     this.#declarations = declarationsIn(tokens);
-    this.#waiting = waitingBlocks(tokens);
+    this.#waiting = waitingBlocks(tokens, waiters);
     for (let at = 0; at < tokens.length;) at = this.#step(at);
   }
 

@@ -1,6 +1,6 @@
 // A block that waits on its way. The front end drops its delays and events and runs it all at once, so a model
 // with such a block is not the design.
-import { tokenize } from "../../../../../shared/rtl/tokenize.ts";
+import { type Directive, tokenize } from "../../../../../shared/rtl/tokenize.ts";
 import { assigns, outermost, past, statementEnd, type Tokens } from "./tokens.ts";
 
 /** A wire of this name stands for such a block, and is in the netlist only if the design has the block. */
@@ -19,29 +19,63 @@ function waits(block: Tokens): boolean {
   );
 }
 
-/** By where it starts, each block that assigns and waits, or calls a task of its file that waits. */
-export function waitingBlocks(tokens: Tokens): Map<number, Tokens> {
-  const starts = (pattern: RegExp) => tokens.flatMap((token, at) => (pattern.test(token) ? [at] : []));
-  const tasks = starts(/^task$/).map((at) => {
-    const body = tokens.slice(at, past(tokens, at, "endtask"));
-    return { body, name: body[body.findIndex((token) => token === "(" || token === ";") - 1] ?? "" };
-  });
-  const slow = new Set(
-    tasks.filter(({ body }) => body.includes("endtask") && waits(body)).map(({ name }) => name),
+/** The tasks and macros, of any of a design's files, that wait or use one that does. A macro has its text. */
+export type Waiters = Map<string, Tokens | undefined>;
+
+const startsOf = (tokens: Tokens, pattern: RegExp) =>
+  tokens.flatMap((token, at) => (pattern.test(token) ? [at] : []));
+
+export function waitersIn(files: { tokens: Tokens; directives?: Directive[] }[]): Waiters {
+  const tasks = files.flatMap(({ tokens }) =>
+    startsOf(tokens, /^task$/)
+      .map((at) => tokens.slice(at, past(tokens, at, "endtask")))
+      .filter((body) => body.includes("endtask"))
+      .map((body) => ({
+        body,
+        name: body[body.findIndex((token) => token === "(" || token === ";") - 1] ?? "",
+      })),
   );
-  for (const task of slow) for (const { name, body } of tasks) if (body.includes(task)) slow.add(name);
-  return new Map(
-    starts(/^(?:initial|always(?:_ff)?)$/)
-      .map((at): [number, Tokens] => [at, tokens.slice(at, statementEnd(tokens, at + 1))])
-      .filter(([, block]) => (waits(block) && assigns(block)) || block.some((token) => slow.has(token))),
+  const macros = files.flatMap(({ directives = [] }) =>
+    directives.flatMap(({ text }) => {
+      const [head, name] = /^`define\s+([\w$]+)(?:\([^)]*\))?/.exec(text) ?? [];
+      return head ? { name: `\`${name}`, body: tokenize(text.slice(head.length)).texts } : [];
+    }),
   );
+  const units = [...tasks, ...macros];
+  const waiters: Waiters = new Map();
+  const add = ({ name, body }: (typeof units)[number]) =>
+    waiters.set(name, name.startsWith("`") ? body : undefined);
+  units.filter(({ body }) => waits(body)).forEach(add);
+  for (const waiter of waiters.keys()) units.filter(({ body }) => body.includes(waiter)).forEach(add);
+  return waiters;
 }
 
+/** By where it starts, each block that assigns and waits, or calls a task that waits. */
+export function waitingBlocks(written: Tokens, waiters: Waiters): Map<number, Tokens> {
+  const expand = (token: string) => waiters.get(token) ?? [token];
+  const tokens = written.flatMap(expand);
+  const origins = written.flatMap((token, at) => expand(token).map(() => at));
+  const blocks = new Map<number, Tokens>();
+  for (const at of startsOf(tokens, /^(?:initial|always(?:_ff)?)$/)) {
+    const block = tokens.slice(at, statementEnd(tokens, at + 1));
+    const [first = 0, last = first] = [origins[at], origins[at + block.length - 1]];
+    if ((waits(block) && assigns(block)) || block.some((token) => waiters.has(token)))
+      blocks.set(first, written.slice(first, last + 1));
+  }
+  return blocks;
+}
+
+/** Like `waitersIn`, for sources whose macros are not expanded. */
+export const waitersInTexts = (sources: string[]): Waiters =>
+  waitersIn(
+    sources.map((source) => tokenize(source)).map(({ texts, directives }) => ({ tokens: texts, directives })),
+  );
+
 /** Puts a mark in the place of each such block. Lines and directives stay where they are. */
-export function withWaitsMarked(text: string): string {
+export function withWaitsMarked(text: string, waiters: Waiters): string {
   const { texts, starts } = tokenize(text);
   let [rewritten, from] = ["", 0];
-  for (const [at, block] of waitingBlocks(texts)) {
+  for (const [at, block] of waitingBlocks(texts, waiters)) {
     // The sides of an `ifdef can each begin the same block.
     if ((starts[at] ?? 0) < from || block.slice(1).some((token) => /^(?:always|initial$)/.test(token)))
       continue;
