@@ -40,7 +40,8 @@ async function embed({ html, args, result, context }) {
 export async function chatIn(page, client) {
   const { tools } = await client.listTools();
   const toolOf = (name) => tools.find((tool) => tool.name === name);
-  const [calls, problems, answers] = [[], [], []];
+  const [calls, problems] = [[], []];
+  const answers: Promise<unknown>[] = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => problems.push(`Loaded ${request.url()}`));
