@@ -107,6 +107,13 @@ test.each([
     "q = 1",
     /a block waits on its way/,
   ],
+  [
+    "a bit that only a macro's asynchronous reset assigns",
+    "`define FF(v) always @(posedge clk or posedge rst) if (rst) q <= v; else q[1:0] <= a;\nreg [3:0] q; `FF(4) assign y = q;",
+    "FF(4)",
+    "FF(8)",
+    /nothing drives a bit of [qy]/,
+  ],
   ["a loop", "assign y = a;", "= a", "= a ^ y", /combinational loop runs through y/],
   ["a second driver", "assign y = a;", ";", "; assign y = ~a;", /more than one driver/],
   ["a syntax error", "assign y = a;", "= a", "= ", /cannot be read: top.sv:2/],

@@ -9,7 +9,7 @@ import { elaborate } from "./elaborate.ts";
 import { DESIGN, DIAGNOSTICS_FILE, formatPosition, Inputs, READ } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { readNetlist } from "./model/netlist.ts";
-import { withResetsRepeated } from "./resets.ts";
+import { mayLoseResets, undrivenIn, withResetsRepeated } from "./resets.ts";
 import { asSynthesisReads, withOpenCells } from "./rewrites.ts";
 import { errorsIn, printedBy, slangDiagnostics, yosysError } from "./slang-diagnostics.ts";
 import { dataFiles } from "./synthesize.ts";
@@ -79,6 +79,12 @@ async function attempt(inputs: Inputs, signal: AbortSignal): Promise<ComparedDes
   if (isMarked(netlist.netnames))
     return {
       reason: "a block waits on its way for a delay or an event, which is not modelled",
+      errors,
+    };
+  const undriven = texts.some(mayLoseResets) ? undrivenIn(netlist) : undefined;
+  if (undriven !== undefined)
+    return {
+      reason: `nothing drives a bit of ${clip(undriven, 100)}. If only an asynchronous reset assigns it, assign it at the clock's edge too`,
       errors,
     };
   return {

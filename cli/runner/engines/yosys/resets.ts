@@ -3,6 +3,7 @@
 import { decode } from "../../../../shared/base/text.ts";
 import { tokenize } from "../../../../shared/rtl/tokenize.ts";
 import { after, statementEnd, type Tokens } from "./assertions/tokens.ts";
+import type { Netlist } from "./model/netlist.ts";
 import type { YosysResult } from "./yosys-thread.ts";
 
 export const RESET_BITS = "resets~";
@@ -43,6 +44,34 @@ export function withResetsRepeated(text: string): string {
   return rewritten + text.slice(copied);
 }
 
+/** Whether a text may have a block with an asynchronous reset that `withResetsRepeated` leaves as it is. */
+export function mayLoseResets(text: string): boolean {
+  const { texts, directives } = tokenize(text, true);
+  const isInMacro = directives.some((directive) => directive.text.split(/\b(?:pos|neg)edge\b/).length > 2);
+  return isInMacro || texts.some((_, at) => resetBranchesAt(texts, at).length < edgesAt(texts, at) - 1);
+}
+
+/** A signal with a bit that is read and never driven. The front end ties such a bit to `x`, through a buffer. */
+export function undrivenIn({ ports, cells, netnames }: Netlist): string | undefined {
+  const tied = Object.values(cells).flatMap(({ type, connections: { A = [], Y = [] } }) =>
+    type === "$buf" ? Y.filter((_, at) => A[at] === "x") : [],
+  );
+  const inputs = Object.values(cells).flatMap(({ connections, port_directions: directions }) =>
+    Object.entries(connections).flatMap(([port, bits]) => (directions?.[port] === "output" ? [] : bits)),
+  );
+  const read = new Set([...inputs, ...Object.values(ports).flatMap(({ bits }) => bits)]);
+  const undriven = new Set(tied.filter((bit) => read.has(bit)));
+  return Object.entries(netnames).find(
+    ([, net]) => !net.hide_name && net.bits.some((bit) => undriven.has(bit)),
+  )?.[0];
+}
+
+/** On how many edges the block that starts here waits. */
+function edgesAt(tokens: Tokens, at: number): number {
+  if (!/^always(?:_ff)?$/.test(tokens[at] ?? "") || tokens[at + 1] !== "@") return 0;
+  return tokens.slice(at, after(tokens, at + 2)).filter((token) => /^(?:pos|neg)edge$/.test(token)).length;
+}
+
 /** The places of an `if`, of its first statement, and of its `else`. */
 interface Branch {
   from: number;
@@ -52,10 +81,9 @@ interface Branch {
 
 /** If a block with several edges starts here, a branch for each of them but the clock. */
 function resetBranchesAt(tokens: Tokens, at: number): Branch[] {
-  if (!/^always(?:_ff)?$/.test(tokens[at] ?? "") || tokens[at + 1] !== "@") return [];
-  let from = after(tokens, at + 2);
-  const edges = tokens.slice(at, from).filter((token) => /^(?:pos|neg)edge$/.test(token)).length;
+  const edges = edgesAt(tokens, at);
   if (edges < 2) return [];
+  let from = after(tokens, at + 2);
   while (!/^(?:if|end|endmodule)$/.test(tokens[from] ?? "end")) from++;
   const branches: Branch[] = [];
   while (branches.length < edges - 1 && tokens[from] === "if") {
