@@ -61,7 +61,7 @@ function crawler(session, within, met) {
   async function read(url) {
     const response = await session.get(url);
     const html = await response.text();
-    expect(response.status, url).toBeLessThan(500);
+    expect(response.status, `the status of ${url}`).toBeLessThan(500);
     const forms = formsOf(html).filter(({ action }) => !OUTSIDE.test(action));
     for (const { name, action } of forms) {
       expect(name, `${url} has a form to ${action} that was not made with defineForm`).toBeDefined();
@@ -131,7 +131,9 @@ async function tryForm({ session, stored, typed, definition, reload }, form) {
         (each) => each.name === name && isDeepStrictEqual(each.ticket.about, ticket.about),
       ) ?? {};
     const marked = controls.filter((control) => control["aria-invalid"]).map((control) => control.name);
-    if (id) expect.soft(marked, `${name}: ${/role="alert">[^<]{0,200}/.exec(html)?.[0]}`).toEqual([field]);
+    // Only a field with a label has a place for its mistake.
+    const alert = /role="alert">[^<]{0,200}/.exec(html)?.[0];
+    expect.soft(id ? marked : [field], `${name}: ${alert}`).toEqual([field]);
     for (const { name: other, type, value } of controls.filter(
       (control) => control.name !== field && control.name in good,
     ))

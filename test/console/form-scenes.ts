@@ -104,7 +104,7 @@ export async function wellFilled() {
       limit: "100000",
       confirm: project.slug,
     },
-    async before(name) {
+    before: async (name) => {
       if (!/^changes\.(?:stage|unstage|discard|commit)/.test(name)) return;
       await project.add({ [`staged${++count}.txt`]: "1", [`saved${count}.txt`]: "1" });
       await call("git.stage", { paths: [`staged${count}.txt`] });
