@@ -27,7 +27,9 @@ export async function newScene(organization) {
 }
 
 export async function stateOf({ sql, must, call }) {
-  if ((await call("projects.get")).error) return { isGone: true };
+  // A project is erased in the background, and answers here until then.
+  const { error, state } = await call("projects.get");
+  if (error || state === "deleting") return { isGone: true };
   const saved = await sql("SELECT path, sha256 FROM files JOIN blobs ON blobs.id = blob_id");
   const { branch, head, entries } = await must("git.status");
   const [details, members, jobs, drafts, settings, { source }] = await Promise.all(
