@@ -67,7 +67,12 @@ export class StoredWaveform implements Waveform {
   }
 
   *gaps(from: number, to: number): Generator<Unrecorded, undefined> {
-    for (const slice of this.sliceNumbers(from, to)) {
+    const slices = this.sliceNumbers(from, to);
+    const [first, last] = [slices[0], slices.at(-1)];
+    if (first === undefined || last === undefined) return;
+    // Most recordings have no gap, and the last slice tells that of all the others.
+    const hasEarlier = this.head(last).earlierGap >= (this.contents.sliceTimes[first] ?? 0);
+    for (const slice of hasEarlier ? slices : [last]) {
       for (const [start, end, why] of this.head(slice).gaps)
         if (start <= to && (end ?? from) >= from) yield { from: start, to: end, why };
     }

@@ -86,7 +86,11 @@ test("a token that someone else made neither uses nor changes a person's keys", 
 test("an app gets each AI scope only when it is ticked", async () => {
   const app = await newApp(await connected(world, ["openai"]));
   async function granted(...ticked) {
-    const who = await app.connect({}, (form) => ticked.forEach((scope) => form.append("scope", scope)));
+    const who = await app.connect({}, (form) => {
+      // The page starts from the choices of the last time.
+      form.delete("scope", "cloud.ai.infer");
+      for (const scope of ticked) form.append("scope", scope);
+    });
     const { tools } = await (await who.get("/api/tools")).json();
     return tools.map(({ name }) => name).filter((name) => name.startsWith("ai."));
   }

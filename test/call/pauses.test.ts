@@ -102,7 +102,7 @@ test("the console shows the start of a diff of very many short lines, and says s
   const commit = await commitIn(project, { "a.hex": "0\n".repeat(20_000) });
   const page = await consoleOf(project.organization, project);
   const html = await page(`history/commits/${commit}`);
-  expect(html.split('class="added"').length).toBeGreaterThan(4900);
-  expect(html.split('class="added"').length).toBeLessThan(5001);
+  expect(html.split('class="line added"').length).toBeGreaterThan(4900);
+  expect(html.split('class="line added"').length).toBeLessThan(5001);
   expect(html).toContain("The rest is too long to show.");
 });

@@ -149,5 +149,5 @@ test("signals past the limit are left out, which is said", () => {
     signals: [{}, {}],
     note: expect.stringContaining("Only its first"),
   });
-  expect(() => page(waveform, { signals: ["n2"] })).toThrow("Only its first");
+  expect(() => page(waveform, { signals: ["n2"] })).toThrow("has more than are kept");
 });
