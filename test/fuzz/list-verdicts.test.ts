@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -14,6 +14,8 @@ import { fuzz } from "./fuzz.ts";
 import { listedProjects } from "./listed-project.ts";
 
 const [icarus, verilator] = [IVERILOG.find(), VERILATOR_PROGRAMS[0].find()];
+// conda-forge's Verilator needs the compiler that lies beside it.
+const env = { ...process.env, PATH: dirname(verilator) + delimiter + process.env.PATH };
 const COMMANDS = {
   "icarus simulate": [
     [icarus, "-g2012", "-o", "sim", "-f", "sim.f"],
@@ -29,6 +31,7 @@ const COMMANDS = {
       "-j",
       "2",
       "-Wno-fatal",
+      "-Werror-USERERROR",
       "-MAKEFLAGS",
       "OPT_FAST=-O0 OPT_GLOBAL=-O0 OBJCACHE=",
       "-o",
@@ -52,7 +55,7 @@ async function runBare(files, commands) {
     for (const [program, ...args] of commands) {
       if (failed) break;
       await new Promise((resolve) =>
-        execFile(program, args, { cwd }, (error, stdout, stderr) => {
+        execFile(program, args, { cwd, env }, (error, stdout, stderr) => {
           [log, failed] = [log + stdout + stderr, Boolean(error)];
           resolve();
         }),
