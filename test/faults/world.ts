@@ -96,8 +96,9 @@ async function signIn(signInUrl) {
   const session = await sessionFrom(signInUrl);
   return async (projectId) => {
     const page = `/console/projects/${projectId}/settings`;
+    // Where protection is off already, the form offers the lock, ticked.
     const response = await session
-      .submit(page, "settings.nda", { protected: "false" })
+      .submit(page, "settings.nda", { protected: "false", lock: "false" })
       .catch(() => undefined);
     if (!response) return NO_REPLY;
     await response.arrayBuffer();

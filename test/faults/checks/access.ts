@@ -22,14 +22,22 @@ export function* checkProtection(calls) {
 
 export function* checkPolicy(calls) {
   const updates = calls.filter(({ name }) => name === "admin.policy.update");
+  const flips = (list, tool) => updates.filter(({ args }) => args[list]?.includes(tool)).map(outcomeOf);
+  const grantsOf = (tool) => [{ result: {}, start: 0, end: 0 }, ...flips("allow", tool)];
   for (const call of calls) {
     const tool = call.name.startsWith("download.") ? "workspace.files.read" : call.name;
-    const flips = (list) => updates.filter(({ args }) => args[list]?.includes(tool)).map(outcomeOf);
-    const [denials, grants] = [flips("deny"), [{ result: {}, start: 0, end: 0 }, ...flips("allow")]];
+    // An entry of `apply` does the work of the tool that has its name.
+    const entries = tool === "workspace.files.apply" ? call.args.changes : [];
     for (const attempt of call.attempts.filter((each) => !isFault(each))) {
-      const wasDenied = attempt.reply.error?.code === "TOOL_NOT_AVAILABLE";
-      if (wasDenied ? surelyHolds(grants, denials, attempt) : surelyHolds(denials, grants, attempt))
-        yield `The policy was not followed for ${describe(call)}`;
+      const { code, details } = attempt.reply.error ?? {};
+      const isNew = isSuccess(attempt) && !attempt.reply.replayed;
+      const used = [tool, ...(isNew ? entries.map(({ op }) => `workspace.files.${op}`) : [])];
+      const closed = details?.closedTool ?? tool;
+      const isWrong =
+        code === "TOOL_NOT_AVAILABLE"
+          ? surelyHolds(grantsOf(closed), flips("deny", closed), attempt)
+          : used.some((each) => surelyHolds(flips("deny", each), grantsOf(each), attempt));
+      if (isWrong) yield `The policy was not followed for ${describe(call)}`;
     }
   }
 }
