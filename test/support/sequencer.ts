@@ -22,6 +22,9 @@ const LONG = [
   "runtime/lost-runner",
   "cli/runner/left-out",
   "faults/simulation",
+  "console/every-form",
+  "git/remote",
+  "cli/sync/moved-checkout",
 ];
 
 const isLong = ({ moduleId }) => LONG.some((name) => moduleId.endsWith(`/test/${name}.test.ts`));
