@@ -77,3 +77,13 @@ test("a device names the cells that it lacks, and counts a latch that became a L
     skipped: [{ what: "the inside of SB_GB" }],
   });
 });
+
+test("a bit that only an asynchronous reset assigns is kept, or said to be at risk", SLOW, async () => {
+  const block = "always @(posedge clk or posedge rst) if (rst) q <= 2; else q[0] <= d;";
+  const top = (body) => `module top(input clk, rst, d, output reg [1:0] q); ${body} endmodule`;
+  const written = await run(jobFor(top(block)));
+  expect(Buffer.from(written.artifacts[0].bytes).toString()).not.toMatch(/'[bh]x/);
+  expect(written.diagnostics).toEqual([]);
+  const inMacro = await run(jobFor(`\`define FF ${block}\n${top("`FF")}`));
+  expect(inMacro.diagnostics).toMatchObject([{ code: "reset-only-bits", path: "top.v" }]);
+});

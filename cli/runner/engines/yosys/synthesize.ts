@@ -3,6 +3,7 @@ import { clip, listSome } from "../../../../shared/base/text.ts";
 import type { Statistics } from "../../../../shared/jobs/kinds/synthesize.ts";
 import type { JobDiagnostic, Skip } from "../../../../shared/jobs/protocol/plan.ts";
 import { skipping } from "../../../../shared/jobs/protocol/skipped.ts";
+import { isRtlFile } from "../../../../shared/sources/source-text.ts";
 import { dataLinks } from "../common/data-links.ts";
 import type { EngineResultOf, Job } from "../common/engine.ts";
 import { elaborate } from "./elaborate.ts";
@@ -18,7 +19,7 @@ import {
 } from "./inputs.ts";
 import { obstacleIn } from "./lower.ts";
 import { CHECK_NETLIST, printOnly } from "./printout.ts";
-import { COUNT_RESET_BITS, RESET_BITS, resetBitsIn, withResetsRepeated } from "./resets.ts";
+import { COUNT_RESET_BITS, mayLoseResets, RESET_BITS, resetBitsIn, withResetsRepeated } from "./resets.ts";
 import { asSynthesisReads } from "./rewrites.ts";
 import { Signals } from "./signals.ts";
 import { errorsIn, printedBy, slangDiagnostics } from "./slang-diagnostics.ts";
@@ -70,6 +71,7 @@ export async function synthesize(job: Job, signal: AbortSignal): Promise<EngineR
     ...found,
     ...ignored.map(warningOf),
     ...warningsFor(findings, signals, inputs),
+    ...notesOnResets(inputs),
   ]);
   const latches = findings.filter(({ code }) => code === "latch");
   const latchSignals = latches.slice(0, 20).map(({ signal: name }) => clip(name, 199));
@@ -171,6 +173,16 @@ const warningOf = ({ cause, at }: Ignored): JobDiagnostic => ({
   code: "initial-ignored",
   message: `${at ? "This initial block is" : "All initial blocks are"} ignored, so the netlist lacks ${at ? "its" : "their"} values: ${cause.message}`,
 });
+
+/** One note, on the first file with a reset that `runFlow` cannot repeat. */
+function notesOnResets(inputs: Inputs): JobDiagnostic[] {
+  const path = [...inputs.job.files.keys()].find(
+    (each) => isRtlFile(each) && mayLoseResets(inputs.text(each)),
+  );
+  const message =
+    "An asynchronous reset here lies in a macro or has an unusual form. Any bit that only the reset assigns is missing from the netlist and the counts.";
+  return path ? [{ severity: "info", code: "reset-only-bits", message, path, line: null, column: null }] : [];
+}
 
 const skipOf = ({ cause, at }: Ignored): Skip =>
   skipping(
