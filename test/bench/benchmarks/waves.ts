@@ -8,6 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MiB } from "../../../shared/base/limits.ts";
 import { Indexer } from "../../../shared/waves/indexer.ts";
+import { iverilog, vvp } from "../../support/icarus.ts";
 import { runJob } from "../../support/job-calls.ts";
 import { root, startGateway } from "../support/gateway.ts";
 import { compare, milliseconds } from "../support/measure.ts";
@@ -68,8 +69,8 @@ async function measure(gateway, runnerPid, design, scratch, mib) {
 
   writeFileSync(join(scratch, "tb.v"), TESTBENCH);
   const byHand = await milliseconds(() => {
-    execFileSync("iverilog", ["-s", "tb", "-o", "tb.vvp", "tb.v", design], { cwd: scratch });
-    execFileSync("vvp", ["-N", "tb.vvp", `+cycles=${long.cycles}`], { cwd: scratch });
+    execFileSync(iverilog, ["-s", "tb", "-o", "tb.vvp", "tb.v", design], { cwd: scratch });
+    execFileSync(vvp, ["-N", "tb.vvp", `+cycles=${long.cycles}`], { cwd: scratch });
   });
 
   const vcd = join(scratch, "waveform.vcd");

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { randomFor } from "../../faults/random.ts";
+import { iverilog, vvp } from "../../support/icarus.ts";
 
 const STEPS = 6000;
 
@@ -26,9 +27,9 @@ export function simulate(files, { top, ports, parameters = {} }, body) {
     writeFileSync(join(cwd, "all.v"), [bench, ...Object.values(files)].join("\n"));
     const run = (program, ...args) =>
       spawnSync(program, args, { cwd, encoding: "utf8", timeout: 10_000, killSignal: "SIGKILL" });
-    const compiled = run("iverilog", "-g2012", "-s", "bench", "-o", "bench", "all.v");
+    const compiled = run(iverilog, "-g2012", "-s", "bench", "-o", "bench", "all.v");
     if (compiled.error?.code === "ENOENT") throw compiled.error;
-    const ran = compiled.status === 0 ? run("vvp", "-n", "bench") : compiled;
+    const ran = compiled.status === 0 ? run(vvp, "-n", "bench") : compiled;
     return ran.status === 0 ? ran.stdout.match(/(?<=^= ).*/gm) : undefined;
   } finally {
     rmSync(cwd, { recursive: true });

@@ -7,6 +7,7 @@ import { Circuit } from "../../../../cli/runner/engines/yosys/model/circuit.ts";
 import { nodeOf } from "../../../../cli/runner/engines/yosys/model/graph.ts";
 import { checksOf } from "../../../../cli/runner/engines/yosys/proof/checks.ts";
 import { readFormal } from "../../../../cli/runner/engines/yosys/read-formal.ts";
+import { iverilog, vvp } from "../../../support/icarus.ts";
 import { jobOf, run } from "../yosys-jobs.ts";
 
 export function prove(design, { depth, ...request } = {}, rtl = {}) {
@@ -60,4 +61,4 @@ export function printedFor(text, ...commands) {
 }
 
 export const inIcarus = (text) =>
-  printedFor(text, ["iverilog", "-g2012", "-DFORMAL", "all.sv"], ["vvp", "-n", "a.out"]);
+  printedFor(text, [iverilog, "-g2012", "-DFORMAL", "all.sv"], [vvp, "-n", "a.out"]);
