@@ -96,21 +96,15 @@ export class SavedFiles extends Tables implements Files {
   commit(changes: FileChanges, usage: Usage): void {
     this.#lock.requireUnlocked();
     this.#recorder.keep(changes);
-    const saved = [...changes].flatMap(([path, file]) => {
-      if (!file) return [];
-      return {
-        path,
-        mode: file.mode,
-        blobId: "bytes" in file ? this.#blobs.put(file) : this.#blobs.idOf(file.version),
-      };
+    const saved = [...changes].flatMap(([path, file]) =>
+      file ? { path, mode: file.mode, blobId: this.#blobs.idFor(file) } : [],
+    );
+    const held = saved.map(({ blobId }) => blobId);
+    this.#blobs.holding(held, () => {
+      for (const [path, file] of changes)
+        if (!file) this.database.run("DELETE FROM files WHERE path = ?", path);
+      for (const { path, blobId, mode } of saved) this.#save(path, blobId, mode);
     });
-    // An extra pin for the length of the change keeps content alive while it moves between paths.
-    const held = JSON.stringify(saved.map(({ blobId }) => blobId));
-    this.database.run("UPDATE blobs SET pins = pins + 1 WHERE id IN (SELECT value FROM json_each(?))", held);
-    for (const [path, file] of changes)
-      if (!file) this.database.run("DELETE FROM files WHERE path = ?", path);
-    for (const { path, blobId, mode } of saved) this.#save(path, blobId, mode);
-    this.database.run("UPDATE blobs SET pins = pins - 1 WHERE id IN (SELECT value FROM json_each(?))", held);
     this.#manifest.update(changes.keys(), usage);
     this.#changeCount += changes.size;
   }

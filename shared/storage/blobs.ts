@@ -48,6 +48,20 @@ export class Blobs extends Tables {
     return this.database.one<{ id: string }>("SELECT git_id AS id FROM blobs WHERE sha256 = ?", version).id;
   }
 
+  /** The ID of new content, which this stores, or of content that is stored already. */
+  idFor(content: BlobContent | { version: string }): number {
+    return "bytes" in content ? this.put(content) : this.idOf(content.version);
+  }
+
+  /** Pins blobs for the length of a change, which keeps content alive while it moves between paths. */
+  holding(ids: (number | null)[], change: () => void): void {
+    const held = JSON.stringify(ids);
+    const pin = "UPDATE blobs SET pins = pins + ? WHERE id IN (SELECT value FROM json_each(?))";
+    this.database.run(pin, 1, held);
+    change();
+    this.database.run(pin, -1, held);
+  }
+
   put({ version, bytes }: BlobContent): number {
     const gitId = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
     const isText = isUtf8(bytes);

@@ -98,20 +98,17 @@ export class DraftFiles extends Overlay {
     // A savepoint, since `sources.replace` goes on after one file is refused.
     this.database.transaction(() => {
       const rows = [...changes].map(([path, file]) => ({ path, file, blobId: this.#store(file) }));
-      // An extra pin for the length of the change keeps content alive while it moves between paths.
-      const held = JSON.stringify(rows.map(({ blobId }) => blobId));
-      const pin = "UPDATE blobs SET pins = pins + ? WHERE id IN (SELECT value FROM json_each(?))";
-      this.database.run(pin, 1, held);
-      for (const { path, file, blobId } of rows) this.#save(id, path, file, blobId);
-      this.database.run(pin, -1, held);
+      const held = rows.map(({ blobId }) => blobId);
+      this.blobs.holding(held, () => {
+        for (const { path, file, blobId } of rows) this.#save(id, path, file, blobId);
+      });
       this.#summarize(id, baseVersion, usage);
       afterChange();
     });
   }
 
   #store(file: PendingFile | null | undefined): number | null {
-    if (!file) return null;
-    return "bytes" in file ? this.blobs.put(file) : this.blobs.idOf(file.version);
+    return file ? this.blobs.idFor(file) : null;
   }
 
   #save(id: number, path: string, file: PendingFile | null, blobId: number | null): void {
