@@ -36,7 +36,6 @@ export type CoverageReport = z.output<typeof coverageReport>;
 
 /** The lines that hold code and differ from those at `since`. */
 export const changedLines = z.object({ since: z.string(), ranges: z.array(lineRange) });
-export type ChangedLines = z.output<typeof changedLines>;
 
 export type LineCounts = Record<LineState, number>;
 

@@ -46,8 +46,6 @@ export type Link = Site &
     | { kind: "stop"; reason: string; signals: Signal[] }
   );
 
-export type LinkOf<Kind extends Link["kind"]> = Extract<Link, { kind: Kind }>;
-
 /** The expressions that a guard asks about. Of a case, those are its subject and the labels that are tried. */
 export function askedBy(guard: Guard): Scoped[] {
   const scoped = (values: Expression[]) => values.map((value) => ({ scope: guard.scope, value }));
